@@ -1,0 +1,63 @@
+import { type Command, Option as Flag } from "commander";
+import { type Declarations, flagOf, type Option } from "../workflow/options/declare.ts";
+
+/** As much of a valibot schema as says how to read a flag's text. */
+interface Shape {
+  readonly type: string;
+  readonly item?: Shape;
+  readonly value?: Shape;
+  readonly options?: readonly unknown[];
+}
+
+const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+
+function isObject(value: unknown): value is object {
+  return typeof value === "object" && value !== null;
+}
+
+/** Whether `text` is written the way that one branch of a union would be. */
+function looksLike(shape: Shape, text: string): boolean {
+  if (shape.type === "number") return DECIMAL.test(text);
+  if (shape.type === "picklist") return shape.options?.includes(text) ?? false;
+  return shape.type !== "record" || text.includes("=");
+}
+
+/** `a=1,b=2` is two pairs, and `a=1,2` is one whose value holds a comma. */
+function readPairs(shape: Shape, text: string): [string, unknown][] {
+  return text.split(/(?<==[^=]*),(?=[^,=]+=)/).map((pair) => {
+    const at = pair.lastIndexOf("=");
+    return [pair.slice(0, at).trim(), readValue(shape, pair.slice(at + 1).trim())];
+  });
+}
+
+/** Turns a flag's text into its option's value. Text that does not fit stays text, for the library to refuse. */
+function readValue(shape: Shape, text: string, earlier?: unknown): unknown {
+  if (shape.type === "union") {
+    const branch = (shape.options as Shape[]).find((each) => looksLike(each, text));
+    return branch ? readValue(branch, text, earlier) : text;
+  }
+  if (!looksLike(shape, text)) return text;
+  if (shape.type === "number") return Number(text);
+  const { item, value } = shape;
+  if (item)
+    return [...(Array.isArray(earlier) ? earlier : []), ...text.split(",").map((each) => readValue(item, each.trim()))];
+  if (value) return { ...(isObject(earlier) ? earlier : {}), ...Object.fromEntries(readPairs(value, text)) };
+  return text;
+}
+
+function flagFor(name: string, option: Option): Flag {
+  if (!option.placeholder) return new Flag(flagOf(name), option.help);
+  return new Flag(`${flagOf(name)} <${option.placeholder}>`, option.help).argParser((text, earlier: unknown) =>
+    option.repeats ? [...((earlier as string[] | undefined) ?? []), text] : readValue(option.wrapped, text, earlier),
+  );
+}
+
+/** Gives `command` a flag for each option, under `heading` in its help. */
+export function addFlags(command: Command, heading: string, declarations: Declarations): void {
+  for (const [name, option] of Object.entries(declarations)) {
+    const flag = flagFor(name, option).helpGroup(`${heading}:`);
+    // To commander `--no-header` negates `header`; here it is the option `noHeader`, as in the library.
+    flag.negate = false;
+    command.addOption(flag);
+  }
+}

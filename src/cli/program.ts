@@ -1,0 +1,36 @@
+import { Command } from "commander";
+
+/** What each file in `commands/` exports: it gives its command arguments, flags and an action. */
+interface CommandModule {
+  define(command: Command): void;
+}
+
+const SUMMARIES: Readonly<Record<string, string>> = {
+  train: "train a pruned tree on a table, score it, and write it out",
+  generate: "write a saved model as code",
+  predict: "answer every row of a table, as CSV",
+  evaluate: "score a model on a table",
+  explain: "show a model's rules, or the reasons for one answer",
+  report: "draw a model as one page, or as single pictures",
+  diff: "show which inputs two models answer differently",
+  verify: "run generated files and compare them with their model",
+  import: "compile a model that another library trained",
+  build: "make what espalier.config.json lists",
+};
+
+/** The command line. Only the commands that `words` names are loaded, which keeps start-up short. */
+export async function createProgram(version: string, words: readonly string[]): Promise<Command> {
+  const program = new Command("espalier")
+    .description("Train a pruned decision tree on a table, and compile it to a standalone predictor.")
+    .version(version)
+    .exitOverride()
+    .addHelpText(
+      "after",
+      "\nExample:\n  espalier train weather.csv --target weather --out weather.ts --out weather.json",
+    );
+  for (const [name, summary] of Object.entries(SUMMARIES)) {
+    const command = program.command(name).description(summary);
+    if (words.includes(name)) ((await import(`./commands/${name}.js`)) as CommandModule).define(command);
+  }
+  return program;
+}

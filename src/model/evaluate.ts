@@ -1,0 +1,141 @@
+// The reference evaluator: what it answers is what a model means, and every target is tested against it.
+
+import { exp, log } from "./maths.ts";
+import { type Ensemble, type Leaf, type Link, type Model, type Row, type Test, type Tree, UNSEEN } from "./model.ts";
+import { featuresRead } from "./tree.ts";
+
+export function goesLeft(test: Test, value: number): boolean {
+  if (Number.isNaN(value)) return test.missing === "left";
+  if (test.kind === "number") return value <= test.threshold;
+  if (value === UNSEEN) return test.unseen === "left";
+  const { categories } = test;
+  let low = 0;
+  let high = categories.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (categories[middle] < value) low = middle + 1;
+    else high = middle;
+  }
+  return low < categories.length && categories[low] === value;
+}
+
+/** The index of the leaf that `row` reaches. */
+export function leafIndex(tree: Tree, row: Row): number {
+  let index = 0;
+  for (let node = tree.nodes[0]; node.kind === "split"; node = tree.nodes[index]) {
+    index = goesLeft(node.test, row[node.test.feature]) ? node.left : node.right;
+  }
+  return index;
+}
+
+function leafOf(tree: Tree, row: Row): Leaf {
+  return tree.nodes[leafIndex(tree, row)] as Leaf;
+}
+
+function rounded(ensemble: Ensemble, value: number): number {
+  return ensemble.arithmetic === "f32" ? Math.fround(value) : value;
+}
+
+function totalsOf(trees: readonly Tree[], ensemble: Ensemble, row: Row): number[] {
+  const totals = [...ensemble.base];
+  for (const tree of trees) {
+    const { value, shares } = leafOf(tree, row);
+    if (ensemble.combine === "vote") totals[value] += 1;
+    else if (ensemble.combine === "sum") totals[tree.output] = rounded(ensemble, totals[tree.output] + value);
+    else if (shares) {
+      for (let label = 0; label < shares.length; label++)
+        totals[label] = rounded(ensemble, totals[label] + shares[label]);
+    }
+  }
+  return totals;
+}
+
+function scoresOf(ensemble: Ensemble, totals: readonly number[]): number[] {
+  return totals.map((total) => rounded(ensemble, rounded(ensemble, total * ensemble.multiplier) / ensemble.divisor));
+}
+
+function linked(link: Link, scores: number[]): number[] {
+  switch (link) {
+    case "identity":
+      return scores;
+    case "sigmoid":
+      return scores.map((score) => 1 / (1 + exp(-score)));
+    case "exp":
+      return scores.map(exp);
+    case "softplus":
+      return scores.map((score) => Math.max(score, 0) + log(1 + exp(-Math.abs(score))));
+    case "square":
+      return scores.map((score) => score * Math.abs(score));
+    case "softmax": {
+      const highest = Math.max(...scores);
+      const powers = scores.map((score) => exp(score - highest));
+      const sum = powers.reduce((a, b) => a + b);
+      return powers.map((power) => power / sum);
+    }
+  }
+}
+
+function answerFrom(model: Model, ensemble: Ensemble, totals: readonly number[]): number {
+  const scores = scoresOf(ensemble, totals);
+  if (model.task === "regression") return rounded(ensemble, linked(ensemble.link, scores)[0]);
+  const { threshold } = ensemble;
+  if (threshold && totals.length === 1) return totals[0] > threshold.above ? 1 : 0;
+  if (threshold && totals[threshold.label] > threshold.above) return threshold.label;
+  let best = -1;
+  for (let label = 0; label < scores.length; label++) {
+    if (label !== threshold?.label && (best < 0 || scores[label] > scores[best])) best = label;
+  }
+  return best;
+}
+
+function probabilitiesFrom(model: Model, ensemble: Ensemble, totals: readonly number[]): number[] {
+  const shares = linked(ensemble.link, scoresOf(ensemble, totals));
+  return shares.length < model.labels.length ? [1 - shares[0], shares[0]] : shares;
+}
+
+/** The value, or the index of the label. */
+export function answerOf(model: Model, row: Row): number {
+  const { ensemble, trees } = model;
+  return ensemble ? answerFrom(model, ensemble, totalsOf(trees, ensemble, row)) : leafOf(trees[0], row).value;
+}
+
+/** One probability per label. A single tree's leaf that has no shares is certain of its label. */
+export function probabilitiesOf(model: Model, row: Row): readonly number[] {
+  const { ensemble, trees } = model;
+  if (ensemble) return probabilitiesFrom(model, ensemble, totalsOf(trees, ensemble, row));
+  const leaf = leafOf(trees[0], row);
+  return leaf.shares ?? model.labels.map((_, label) => (label === leaf.value ? 1 : 0));
+}
+
+export interface Answers {
+  /** Per row, the value or the index of the label. */
+  readonly values: Float64Array;
+  /** When asked for: row after row, one probability per label. */
+  readonly probabilities?: Float64Array;
+}
+
+/** Answers a table held as one array per feature. Only the features that the model reads are touched. */
+export function answerColumns(
+  model: Model,
+  columns: readonly { readonly values: Float64Array }[],
+  rows: number,
+  withProbabilities = false,
+): Answers {
+  const { ensemble, labels } = model;
+  const read = featuresRead(model);
+  const row = new Float64Array(model.features.length);
+  const values = new Float64Array(rows);
+  const probabilities = withProbabilities && labels.length > 0 ? new Float64Array(rows * labels.length) : undefined;
+  for (let index = 0; index < rows; index++) {
+    for (const feature of read) row[feature] = columns[feature].values[index];
+    if (ensemble) {
+      const totals = totalsOf(model.trees, ensemble, row);
+      values[index] = answerFrom(model, ensemble, totals);
+      probabilities?.set(probabilitiesFrom(model, ensemble, totals), index * labels.length);
+    } else {
+      values[index] = answerOf(model, row);
+      probabilities?.set(probabilitiesOf(model, row), index * labels.length);
+    }
+  }
+  return { values, probabilities };
+}

@@ -1,0 +1,163 @@
+/** A class as the table spelled it. A model's labels are numbers only when all are plain whole numbers. */
+export type Label = string | number;
+
+export type Side = "left" | "right";
+
+export interface NumberFeature {
+  readonly kind: "number";
+  readonly name: string;
+  /** The narrowest float that tells this column's values apart, and so its default type in C. */
+  readonly precision: "f32" | "f64";
+}
+
+export interface CategoryFeature {
+  readonly kind: "category";
+  readonly name: string;
+  /** A category's code is its place in this list. */
+  readonly categories: readonly string[];
+}
+
+export type Feature = NumberFeature | CategoryFeature;
+
+/** The code of a category that the feature does not list. */
+export const UNSEEN = -1;
+
+/** One number per feature: its value, or its category's code. NaN is missing. */
+export type Row = ArrayLike<number>;
+
+/** What training saw at a node. It never affects an answer, nor generated code. */
+export interface Statistics {
+  /** The total weight of the rows here; for boosted trees, their total hessian. */
+  readonly weight: number;
+  readonly rows?: number;
+  /** Weight per class. */
+  readonly counts?: readonly number[];
+  readonly mean?: number;
+  /** At a split, the fall in weight times impurity (or in loss) that it gives. */
+  readonly gain?: number;
+}
+
+/** Left when `x <= threshold`. A threshold of `Infinity` parts present from missing; `-Infinity` is not allowed. */
+export interface NumberTest {
+  readonly kind: "number";
+  readonly feature: number;
+  readonly threshold: number;
+  readonly missing: Side;
+}
+
+/** Left for the `categories` listed (codes, ascending), right for the feature's other categories. */
+export interface CategoryTest {
+  readonly kind: "category";
+  readonly feature: number;
+  readonly categories: readonly number[];
+  readonly missing: Side;
+  readonly unseen: Side;
+}
+
+export type Test = NumberTest | CategoryTest;
+
+export interface Split {
+  readonly kind: "split";
+  readonly test: Test;
+  readonly left: number;
+  readonly right: number;
+  readonly statistics?: Statistics;
+}
+
+export interface Leaf {
+  readonly kind: "leaf";
+  /** In a classifying single tree, or under `vote` or `shares`, a label's index. Otherwise a value or a margin. */
+  readonly value: number;
+  /** One number per label: a single tree's probabilities (optional), or what the leaf adds under `shares`. */
+  readonly shares?: readonly number[];
+  readonly statistics?: Statistics;
+}
+
+export type Node = Split | Leaf;
+
+export interface Tree {
+  /**
+   * In pre-order: the root is first, a left child follows its parent, and a subtree is one run of the list.
+   * So a forward loop goes top down, a backward loop goes bottom up, and nothing needs to recurse.
+   */
+  readonly nodes: readonly Node[];
+  /** The total that this tree adds to under `sum`; otherwise 0. */
+  readonly output: number;
+}
+
+/** `square` keeps the score's sign. Every link but `identity` and `square` is exact only to rounding. */
+export type Link = "identity" | "sigmoid" | "softmax" | "exp" | "softplus" | "square";
+
+/**
+ * How trees combine. Each total starts at its `base` and takes the trees in order; its score is
+ * `total * multiplier / divisor`; the link turns scores into probabilities or the value.
+ * A label never depends on the link: it is the first of the highest scores, unless `threshold` says otherwise.
+ */
+export interface Ensemble {
+  /** A leaf adds its value to its tree's total (`sum`), its shares to every total, or one `vote` to its label's. */
+  readonly combine: "sum" | "shares" | "vote";
+  /** `fixed` adds whole numbers whose totals fit 32 signed bits. `f32` rounds to a float after every step. */
+  readonly arithmetic: "fixed" | "f32" | "f64";
+  /** One per total: one for a value, one per label, or a single margin for the second of two labels. */
+  readonly base: readonly number[];
+  readonly multiplier: number;
+  readonly divisor: number;
+  readonly link: Link;
+  /**
+   * `label` is the answer exactly when its total is over `above`; otherwise the best of the others is.
+   * Two labels with a single margin always have one, for label 1.
+   */
+  readonly threshold?: { readonly label: number; readonly above: number };
+}
+
+/** A score from rows that had no part in any choice. */
+export interface HeldOutScore {
+  readonly metric: string;
+  readonly value: number;
+  /** The score of always giving the training rows' commonest label, or their mean. */
+  readonly guessing: number;
+  /** The score on the rows that the scored model was fitted to. */
+  readonly fitted: number;
+  /** Where the rows came from. */
+  readonly method: "holdout" | "cross-validation" | "file";
+  readonly split: "random" | "blocks" | "groups";
+  readonly rows: number;
+  /** The standard deviation over folds, under `cross-validation`. */
+  readonly spread?: number;
+  /** The score of the greedy tree of the same budget, when a search ran. */
+  readonly greedy?: number;
+}
+
+/** One of the sizes that validation chose between. Its score is a tuning score, never a test score. */
+export interface SizeScore {
+  readonly leaves: number;
+  readonly score: number;
+  readonly alpha?: number;
+  readonly chosen: boolean;
+}
+
+/** How a model was made. It never affects an answer, nor generated code. */
+export interface Training {
+  readonly rows: number;
+  /** The options that were given and that shaped the model, by their library names. */
+  readonly settings: Readonly<Record<string, unknown>>;
+  /** Per feature, the least and greatest value seen; null for categories and for empty columns. */
+  readonly ranges: readonly (readonly [number, number] | null)[];
+  readonly score?: HeldOutScore;
+  readonly sizes?: { readonly metric: string; readonly points: readonly SizeScore[] };
+  /** Whole sentences on what was left out, chosen or found wanting. */
+  readonly notices: readonly string[];
+}
+
+export interface Model {
+  readonly task: "classification" | "regression";
+  readonly target: string;
+  /** Every column offered to the trainer, in the table's order, whether or not a tree reads it. */
+  readonly features: readonly Feature[];
+  /** Sorted, when trained; an imported model keeps its source's order, which breaks its ties. Empty for regression. */
+  readonly labels: readonly Label[];
+  readonly trees: readonly Tree[];
+  /** Absent for a single tree, whose leaf is the answer. */
+  readonly ensemble?: Ensemble;
+  readonly training?: Training;
+}

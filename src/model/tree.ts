@@ -1,0 +1,63 @@
+import type { Leaf, Model, Node, Statistics, Test, Tree } from "./model.ts";
+
+/** A split whose children are still to be made from the seeds `left` and `right`. */
+export interface Fork<Seed> {
+  readonly kind: "split";
+  readonly test: Test;
+  readonly left: Seed;
+  readonly right: Seed;
+  readonly statistics?: Statistics;
+}
+
+/** Builds a tree of any depth from `root`, asking `expand` for each node in pre-order. */
+export function buildTree<Seed>(root: Seed, expand: (seed: Seed) => Leaf | Fork<Seed>, output = 0): Tree {
+  const nodes: Node[] = [];
+  const waiting: { seed: Seed; parent: { right: number } }[] = [];
+  let seed = root;
+  for (;;) {
+    const node = expand(seed);
+    if (node.kind === "split") {
+      const { test, statistics } = node;
+      const left = nodes.length + 1;
+      const split = statistics
+        ? { kind: node.kind, test, left, right: 0, statistics }
+        : { kind: node.kind, test, left, right: 0 };
+      nodes.push(split);
+      waiting.push({ seed: node.right, parent: split });
+      seed = node.left;
+      continue;
+    }
+    nodes.push(node);
+    const next = waiting.pop();
+    if (!next) return { nodes, output };
+    next.parent.right = nodes.length;
+    seed = next.seed;
+  }
+}
+
+/** Each node's distance from the root. */
+export function nodeDepths(tree: Tree): Int32Array {
+  const depths = new Int32Array(tree.nodes.length);
+  tree.nodes.forEach((node, index) => {
+    if (node.kind === "split") depths[node.left] = depths[node.right] = depths[index] + 1;
+  });
+  return depths;
+}
+
+/** The most splits on the way to a leaf. */
+export function treeDepth(tree: Tree): number {
+  return nodeDepths(tree).reduce((most, depth) => Math.max(most, depth), 0);
+}
+
+export function leafCount(model: Pick<Model, "trees">): number {
+  return model.trees.reduce((sum, tree) => sum + (tree.nodes.length + 1) / 2, 0);
+}
+
+/** The indices of the features that some split reads, ascending. */
+export function featuresRead(model: Pick<Model, "trees">): number[] {
+  const read = new Set<number>();
+  for (const tree of model.trees) {
+    for (const node of tree.nodes) if (node.kind === "split") read.add(node.test.feature);
+  }
+  return [...read].sort((a, b) => a - b);
+}
