@@ -1,6 +1,6 @@
 // The reference evaluator: what it answers is what a model means, and every target is tested against it.
 
-import { exp, log } from "./maths.ts";
+import { exp, log } from "../maths.ts";
 import { type Ensemble, type Leaf, type Link, type Model, type Row, type Test, type Tree, UNSEEN } from "./model.ts";
 import { featuresRead } from "./tree.ts";
 

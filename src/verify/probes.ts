@@ -1,4 +1,4 @@
-import { floatReading, floatThreshold, nextDown, nextUp, stepFloat } from "../model/maths.ts";
+import { floatReading, floatThreshold, nextDown, nextUp, stepFloat } from "../maths.ts";
 import { type Feature, type Model, type Test, UNSEEN } from "../model/model.ts";
 import { hasValues, nodeRegions, type Range, type Region } from "../model/region.ts";
 
