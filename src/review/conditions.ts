@@ -1,0 +1,111 @@
+import { type Feature, type Label, UNSEEN } from "../model/model.ts";
+import { hasValues, type Range, type Region } from "../model/region.ts";
+
+/** `above < x <= atMost`; an absent bound is no bound. */
+export interface NumberCondition {
+  readonly kind: "number";
+  readonly column: string;
+  readonly above?: number;
+  readonly atMost?: number;
+  /** Whether a missing value passes too. */
+  readonly missing: boolean;
+}
+
+export interface CategoryCondition {
+  readonly kind: "category";
+  readonly column: string;
+  /** The categories that pass; or under `except`, the only known ones that fail. */
+  readonly categories: readonly string[];
+  readonly except: boolean;
+  /** Whether a category that the model does not know passes. */
+  readonly unseen: boolean;
+  readonly missing: boolean;
+}
+
+/** Only a missing value passes. */
+export interface MissingCondition {
+  readonly kind: "missing";
+  readonly column: string;
+  readonly missing: true;
+}
+
+export type Condition = NumberCondition | CategoryCondition | MissingCondition;
+
+/** Up to this many categories are listed rather than bring in the word `unseen`, which a reader must look up. */
+const SHORT_LIST = 5;
+
+const PLAIN = /^[\p{L}_][\p{L}\p{N}_.-]*$/u;
+const KEYWORDS = new Set(["and", "or", "not", "in", "is", "missing", "present", "unseen", "always", "any"]);
+
+/** In quotes, on one line, with nothing that a terminal would obey or that would not show. */
+export function quoted(text: string): string {
+  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(text).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (hidden) =>
+    hidden.split("").map(escaped).join(""),
+  );
+}
+
+/** A column's name or a label as a rule shows it: bare when it is a number or one plain word, otherwise quoted. */
+export function nameText(name: Label): string {
+  return typeof name === "number" || (PLAIN.test(name) && !KEYWORDS.has(name)) ? String(name) : quoted(name);
+}
+
+/** What `range` asks of `feature`, or undefined when every reading passes. */
+export function conditionOf(feature: Feature, range: Range): Condition | undefined {
+  const { name: column } = feature;
+  const { missing } = range;
+  if (!hasValues(range)) return { kind: "missing", column, missing: true };
+  if (range.kind === "number") {
+    const { above, atMost } = range;
+    if (missing && above === -Infinity && atMost === Infinity) return undefined;
+    const bounds = { ...(above > -Infinity && { above }), ...(atMost < Infinity && { atMost }) };
+    return { kind: "number", column, ...bounds, missing };
+  }
+  const known = feature.kind === "category" ? feature.categories : [];
+  const codes = new Set(range.codes);
+  const unseen = codes.has(UNSEEN);
+  const passing = known.filter((_, code) => codes.has(code));
+  const failing = known.filter((_, code) => !codes.has(code));
+  if (missing && unseen && failing.length === 0) return undefined;
+  const [natural, other] = unseen ? [failing, passing] : [passing, failing];
+  const flip = natural.length > SHORT_LIST && other.length + 1 < natural.length;
+  return { kind: "category", column, categories: flip ? other : natural, except: unseen !== flip, unseen, missing };
+}
+
+/** One condition for each column that `region` constrains, in the order in which it came to constrain them. */
+export function conditionsOf(region: Region, features: readonly Feature[]): Condition[] {
+  return [...region].flatMap(([feature, range]) => conditionOf(features[feature], range) ?? []);
+}
+
+/** What a condition asks of a value that is present. */
+function valuesText(condition: Condition): string {
+  const name = nameText(condition.column);
+  if (condition.kind === "missing") return `${name} is missing`;
+  if (condition.kind === "number") {
+    const { above, atMost } = condition;
+    if (atMost === undefined) return above === undefined ? `${name} is present` : `${name} > ${above}`;
+    return `${above === undefined ? "" : `${above} < `}${name} <= ${atMost}`;
+  }
+  const { categories, except, unseen } = condition;
+  const items = categories.map(quoted).concat(unseen === except ? [] : "unseen");
+  if (items.length === 0) return `${name} is present`;
+  if (items.length === 1) return `${name} is ${except ? "not " : ""}${items[0]}`;
+  return `${name} ${except ? "not " : ""}in {${items.join(", ")}}`;
+}
+
+/**
+ * Such as `350 < light <= 365 and co2 > 460 (co2 may be missing)`. A missing value fails every condition unless the
+ * closing note names its column, which keeps the ordinary case in one piece.
+ */
+export function conditionsText(conditions: readonly Condition[]): string {
+  if (conditions.length === 0) return "always";
+  const text = conditions.map(valuesText).join(" and ");
+  const optional = conditions.filter(({ kind, missing }) => missing && kind !== "missing");
+  if (optional.length === 0) return text;
+  const all = optional.length === conditions.length && optional.length > 1;
+  return `${text} (${all ? "any" : optional.map(({ column }) => nameText(column)).join(", ")} may be missing)`;
+}
+
+export function regionText(region: Region, features: readonly Feature[]): string {
+  return conditionsText(conditionsOf(region, features));
+}

@@ -1,0 +1,25 @@
+// GitHub's flavour, where a pull request shows it.
+
+/** Text that shows as written, on one line. Use `markdownCode` where `@name` or a web address must not become a link. */
+export function markdownText(text: string): string {
+  return text.replace(/[\r\n]+/g, " ").replace(/[\\`*_[\]<>&~$#!]/g, "\\$&");
+}
+
+/** A code span, inside which nothing is markup. */
+export function markdownCode(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  const fence = "`".repeat(longest + 1);
+  const space = longest > 0 ? " " : "";
+  return `${fence}${space}${text.replace(/[\r\n]+/g, " ")}${space}${fence}`;
+}
+
+/** A table of cells that are already markdown. The columns from `firstNumber` on are aligned to the right. */
+export function markdownTable(
+  head: readonly string[],
+  rows: readonly (readonly string[])[],
+  firstNumber = head.length,
+): string {
+  const line = (cells: readonly string[]): string =>
+    `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
+  return [head, head.map((_, column) => (column < firstNumber ? "---" : "---:")), ...rows].map(line).join("\n");
+}
