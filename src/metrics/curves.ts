@@ -1,0 +1,68 @@
+import { type ClassFigures, figuresFrom } from "./classes.ts";
+import { mean, type Outcomes, probabilitiesIn, share } from "./outcomes.ts";
+
+/** What happens when one label is answered wherever its probability is at least `threshold`. */
+export interface CurvePoint extends ClassFigures {
+  readonly threshold: number;
+  /** The share of the other labels' rows that are given this one. Against `recall`, it draws the ROC curve. */
+  readonly falsePositiveRate: number;
+}
+
+interface Level {
+  readonly probability: number;
+  positives: number;
+  negatives: number;
+}
+
+/** Each probability that `label` is given, highest first. Trees give few, so rows are grouped before the sort. */
+function levelsOf(outcomes: Outcomes, label: number): Level[] {
+  const { truths, classes, weights } = outcomes;
+  const probabilities = probabilitiesIn(outcomes);
+  const levels = new Map<number, Level>();
+  for (let row = 0; row < truths.length; row++) {
+    const probability = probabilities[row * classes + label];
+    let level = levels.get(probability);
+    if (!level) {
+      level = { probability, positives: 0, negatives: 0 };
+      levels.set(probability, level);
+    }
+    if (truths[row] === label) level.positives += weights ? weights[row] : 1;
+    else level.negatives += weights ? weights[row] : 1;
+  }
+  return [...levels.values()].sort((a, b) => b.probability - a.probability);
+}
+
+/** One point for each threshold that makes a difference to `label`, highest first. */
+export function thresholdCurve(outcomes: Outcomes, label: number): CurvePoint[] {
+  const levels = levelsOf(outcomes, label);
+  const positives = levels.reduce((sum, level) => sum + level.positives, 0);
+  const negatives = levels.reduce((sum, level) => sum + level.negatives, 0);
+  let found = 0;
+  let mistaken = 0;
+  return levels.map((level) => {
+    found += level.positives;
+    mistaken += level.negatives;
+    const falsePositiveRate = share(mistaken, negatives);
+    return { threshold: level.probability, falsePositiveRate, ...figuresFrom(found, positives, found + mistaken) };
+  });
+}
+
+/** The area under the ROC curve of `label` against the rest. NaN unless the rows hold both. */
+export function areaUnderCurve(outcomes: Outcomes, label: number): number {
+  let positives = 0;
+  let negatives = 0;
+  let area = 0;
+  for (const level of levelsOf(outcomes, label)) {
+    area += level.negatives * (positives + level.positives / 2);
+    positives += level.positives;
+    negatives += level.negatives;
+  }
+  return area / (positives * negatives);
+}
+
+/** Of two labels, the positive one's area; of more, the mean over the labels that have one. */
+export function meanArea(outcomes: Outcomes): number {
+  if (outcomes.classes === 2) return areaUnderCurve(outcomes, outcomes.positive ?? 1);
+  const areas = Array.from({ length: outcomes.classes }, (_, label) => areaUnderCurve(outcomes, label));
+  return mean(areas.filter((area) => !Number.isNaN(area)));
+}

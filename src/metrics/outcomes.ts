@@ -1,0 +1,41 @@
+/** A model's answers beside the truth, row by row. Classes are label indices. */
+export interface Outcomes {
+  readonly truths: Float64Array;
+  readonly answers: Float64Array;
+  /** The number of labels; 0 for regression. */
+  readonly classes: number;
+  /** Row after row, one probability per label. */
+  readonly probabilities?: Float64Array;
+  readonly weights?: Float64Array;
+  /** Of two labels, the one that precision, recall and F1 describe. The second, unless given. */
+  readonly positive?: number;
+}
+
+/** The weighted mean of `term` over the rows. */
+export function meanOver(
+  { truths, weights }: Pick<Outcomes, "truths" | "weights">,
+  term: (row: number) => number,
+): number {
+  let sum = 0;
+  let total = 0;
+  for (let row = 0; row < truths.length; row++) {
+    const weight = weights ? weights[row] : 1;
+    sum += weight * term(row);
+    total += weight;
+  }
+  return sum / total;
+}
+
+export function mean(values: readonly number[]): number {
+  return values.reduce((sum, value) => sum + value, 0) / values.length;
+}
+
+/** `part / whole`, or 0 of nothing, which is scikit-learn's answer for a label that is never given or never met. */
+export function share(part: number, whole: number): number {
+  return whole > 0 ? part / whole : 0;
+}
+
+export function probabilitiesIn({ probabilities }: Outcomes): Float64Array {
+  if (!probabilities) throw new Error("this score needs probabilities");
+  return probabilities;
+}
