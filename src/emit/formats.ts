@@ -1,0 +1,44 @@
+import type { Target } from "./target.ts";
+
+/** The output options that only some formats heed. */
+export const SETTINGS = ["name", "input", "probabilities", "type", "sentinel", "optimize", "chip"] as const;
+export type Setting = (typeof SETTINGS)[number];
+
+export interface Format {
+  readonly ending: string;
+  readonly settings: readonly Setting[];
+  /** Whether a declaration file goes beside it. */
+  readonly typed?: boolean;
+  /** Absent for the model file, which is the model itself and is not compiled. */
+  readonly load?: () => Promise<Target>;
+}
+
+const SCRIPT: readonly Setting[] = ["input", "probabilities", "optimize"];
+
+const formats = {
+  ts: { ending: ".ts", settings: SCRIPT },
+  js: { ending: ".js", settings: SCRIPT, typed: true },
+  mjs: { ending: ".mjs", settings: SCRIPT, typed: true },
+  cjs: { ending: ".cjs", settings: SCRIPT, typed: true },
+  es5: { ending: ".es5.js", settings: SCRIPT },
+  c: { ending: ".h", settings: SETTINGS },
+  model: { ending: ".json", settings: [] },
+} satisfies Record<string, Format>;
+
+export type FormatName = keyof typeof formats;
+
+export const FORMATS: Readonly<Record<FormatName, Format>> = formats;
+
+export const FORMAT_NAMES = Object.keys(formats) as FormatName[];
+
+/** The format with the longest ending that fits, so that `.es5.js` wins over `.js`. */
+export function formatOf(path: string): FormatName | undefined {
+  return FORMAT_NAMES.filter((name) => path.toLowerCase().endsWith(FORMATS[name].ending)).sort(
+    (a, b) => FORMATS[b].ending.length - FORMATS[a].ending.length,
+  )[0];
+}
+
+/** Where TypeScript looks for the types of the module at `path`. */
+export function typesPath(path: string): string {
+  return path.replace(/(?:\.([cm]?)js)?$/i, ".d.$1ts");
+}
