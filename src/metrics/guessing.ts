@@ -1,0 +1,17 @@
+import { meanTruth, type Outcomes } from "./metric.ts";
+
+/** The outcomes of always giving one answer: the commonest label of `basis`, or its mean. */
+export function guessingOutcomes(
+  outcomes: Omit<Outcomes, "answers">,
+  basis: Pick<Outcomes, "truths" | "weights"> = outcomes,
+): Outcomes {
+  const { classes } = outcomes;
+  const answers = new Float64Array(outcomes.truths.length);
+  if (classes === 0) return { ...outcomes, answers: answers.fill(meanTruth(basis)) };
+  const counts = new Float64Array(classes);
+  for (let row = 0; row < basis.truths.length; row++) counts[basis.truths[row]] += basis.weights?.[row] ?? 1;
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  const commonest = counts.reduce((best, count, label) => (count > counts[best] ? label : best), 0);
+  const probabilities = new Float64Array(answers.length * classes).map((_, cell) => counts[cell % classes] / total);
+  return { ...outcomes, answers: answers.fill(commonest), probabilities };
+}

@@ -1,0 +1,89 @@
+import type { Dataset } from "../data/dataset.ts";
+import { METRICS, type MetricName } from "../metrics/metric.ts";
+import { mean } from "../metrics/outcomes.ts";
+import type { Model } from "../model/model.ts";
+import { featuresRead } from "../model/tree.ts";
+import { outcomesOf } from "./outcomes.ts";
+
+/** Per feature, its share of the gain of all splits; undefined for a model that does not record gains. */
+export function impurityImportance(model: Model): number[] | undefined {
+  const gains = model.features.map(() => 0);
+  for (const tree of model.trees) {
+    for (const node of tree.nodes) {
+      if (node.kind === "leaf") continue;
+      if (node.statistics?.gain === undefined) return undefined;
+      gains[node.test.feature] += node.statistics.gain;
+    }
+  }
+  const total = gains.reduce((sum, gain) => sum + gain, 0);
+  return gains.map((gain) => (total > 0 ? gain / total : 0));
+}
+
+export interface PermutationOptions {
+  readonly metric: MetricName;
+  readonly positive?: number;
+  readonly repeats?: number;
+  readonly seed?: number;
+  /** More rows than this are sampled. By default, as many as a few seconds' worth of tree walks allow. */
+  readonly maxRows?: number;
+}
+
+export interface Permuted {
+  /** How much worse the score gets, on average, when the column is shuffled. */
+  readonly loss: number;
+  /** The standard deviation over the shuffles. */
+  readonly spread: number;
+}
+
+const TREE_WALKS = 2e7;
+
+function shuffler(seed: number): (order: Int32Array) => void {
+  let state = (seed % 2147483646) + 1;
+  return (order) => {
+    for (let last = order.length - 1; last > 0; last--) {
+      state = (state * 48271) % 2147483647;
+      const other = state % (last + 1);
+      [order[last], order[other]] = [order[other], order[last]];
+    }
+  };
+}
+
+function gather(values: Float64Array, rows: Int32Array): Float64Array {
+  return new Float64Array(rows.length).map((_, index) => values[rows[index]]);
+}
+
+/** One entry per feature, for a dataset in the model's codes. A feature that no split reads loses nothing. */
+export function permutationImportance(model: Model, dataset: Dataset, options: PermutationOptions): Permuted[] {
+  const { positive, repeats = 5, seed = 0 } = options;
+  const metric = METRICS[options.metric];
+  const read = new Set(featuresRead(model));
+  const { maxRows = Math.max(1000, Math.floor(TREE_WALKS / (model.trees.length * read.size * repeats))) } = options;
+  const shuffle = shuffler(seed);
+
+  const all = new Int32Array(dataset.rows).map((_, row) => row);
+  shuffle(all);
+  const rows = all.slice(0, maxRows).sort();
+  const columns = dataset.columns.map((column, feature) =>
+    read.has(feature) ? { ...column, values: gather(column.values, rows) } : column,
+  );
+  const sample = {
+    rows: rows.length,
+    target: { ...dataset.target, values: gather(dataset.target.values, rows) },
+    weights: dataset.weights && gather(dataset.weights, rows),
+  };
+  const scoreOf = (given: Dataset["columns"]): number => {
+    const outcomes = outcomesOf(model, { ...sample, columns: given }, metric.needsProbabilities);
+    return metric.score({ ...outcomes, positive }) * (metric.higherIsBetter ? 1 : -1);
+  };
+
+  const intact = scoreOf(columns);
+  return dataset.columns.map((column, feature) => {
+    if (!read.has(feature)) return { loss: 0, spread: 0 };
+    const losses = Array.from({ length: repeats }, () => {
+      shuffle(rows);
+      return intact - scoreOf(columns.with(feature, { ...column, values: gather(column.values, rows) }));
+    });
+    const loss = mean(losses);
+    return { loss, spread: Math.sqrt(mean(losses.map((each) => (each - loss) * (each - loss)))) };
+  });
+}
