@@ -1,0 +1,128 @@
+// Turns a source into a model, with names from the user where the file has none.
+
+import { EspalierError, quote, suggest } from "../error.ts";
+import { floatThreshold } from "../maths.ts";
+import type { Feature, Label, Model } from "../model/model.ts";
+import { MOST_NAMES, type Source } from "./source.ts";
+
+export interface Naming {
+  readonly target?: string;
+  readonly features?: readonly string[];
+  readonly labels?: readonly string[];
+  /** By column, its categories in the order of their codes. */
+  readonly categories?: ReadonlyMap<string, readonly string[]>;
+}
+
+/** From here up, floats skip whole numbers. */
+const FLOAT_WHOLE_LIMIT = 1 << 24;
+
+function codeNames(count: number): string[] {
+  if (count > MOST_NAMES) throw new EspalierError(`the model has ${count} codes, and the limit is ${MOST_NAMES}.`);
+  return Array.from({ length: count }, (_, code) => String(code));
+}
+
+/** Names go by position. One that the file has at another position means that the user expects them to reorder. */
+function checkNames(flag: string, given: readonly string[], own: readonly (string | undefined)[]): void {
+  if (given.length !== own.length) {
+    throw new EspalierError(`${flag} lists ${given.length} names, but the model has ${own.length}.`);
+  }
+  const places = new Map(own.map((name, index) => [name, index]));
+  const moved = given.find((name, index) => (places.get(name) ?? index) !== index);
+  if (moved !== undefined) {
+    throw new EspalierError(`${flag} has ${quote(moved)} in a different place than the model has.`, {
+      remedy: "List the names in the order that the model was trained with.",
+    });
+  }
+  if (new Set(given).size < given.length || given.includes("")) {
+    throw new EspalierError(`${flag} lists an empty name, or one name twice.`);
+  }
+}
+
+function named(flag: string, own: readonly string[] | number, given?: readonly string[]): readonly string[] {
+  const names = typeof own === "number" ? codeNames(own) : own;
+  if (given) checkNames(flag, given, typeof own === "number" ? names.map(() => undefined) : names);
+  return given ?? names;
+}
+
+function labelsOf(source: Source, given?: readonly string[]): readonly Label[] {
+  if (source.labels === undefined) {
+    if (given) throw new EspalierError("--labels does not apply: the model predicts a value, not a class.");
+    return [];
+  }
+  const labels = named("--labels", source.labels, given);
+  const whole = labels.every((label) => Number.isSafeInteger(Number(label)) && String(Number(label)) === label);
+  return whole ? labels.map(Number) : labels;
+}
+
+/** The columns whose thresholds a float could not do justice to. */
+function needingDoubles(source: Source): Set<number> {
+  const needing = new Set<number>();
+  if (source.roundsInputs) return needing;
+  const thresholds = new Map<number, Set<number>>();
+  for (const { nodes } of source.trees) {
+    for (const node of nodes) {
+      if (node.kind === "leaf" || node.test.kind === "category" || node.test.threshold === Infinity) continue;
+      const { feature, threshold } = node.test;
+      thresholds.set(feature, (thresholds.get(feature) ?? new Set()).add(threshold));
+    }
+  }
+  for (const [feature, distinct] of thresholds) {
+    const floats = [...distinct].map(floatThreshold);
+    if (new Set(floats).size < floats.length || floats.some((each) => Math.abs(each) >= FLOAT_WHOLE_LIMIT)) {
+      needing.add(feature);
+    }
+  }
+  return needing;
+}
+
+function featuresOf(source: Source, { features, categories }: Naming): Feature[] {
+  const own = source.columns.map((column) => column.name);
+  if (features) checkNames("--features", features, own);
+  const names = features ?? own.map((name, index) => name ?? `c${index + 1}`);
+  const categorical = names.filter((_, index) => source.columns[index].categories !== undefined);
+  for (const name of categories?.keys() ?? []) {
+    if (categorical.includes(name)) continue;
+    throw new EspalierError(`--categories names ${quote(name)}, which is not a column of categories.`, {
+      remedy: suggest(name, categorical),
+    });
+  }
+  const doubles = needingDoubles(source);
+  return names.map((name, index) => {
+    const known = source.columns[index].categories;
+    if (known === undefined) return { kind: "number", name, precision: doubles.has(index) ? "f64" : "f32" };
+    const given = categories?.get(name);
+    // A file with only codes shows just those that its splits list, so there may be more.
+    const count = typeof known === "number" ? Math.max(known, given?.length ?? 0) : known;
+    return { kind: "category", name, categories: named(`--categories for ${quote(name)}`, count, given) };
+  });
+}
+
+/** What the user should know about names that neither they nor the file gave. */
+export function namingNotices(source: Source, model: Model, naming: Naming): string[] {
+  const coded = model.features
+    .filter(({ name }, index) => typeof source.columns[index].categories === "number" && !naming.categories?.has(name))
+    .map(({ name }) => quote(name));
+  const notices: string[] = [];
+  if (!naming.features && source.columns.some((column) => column.name === undefined)) {
+    notices.push("The file does not name its columns, so they are c1, c2 and so on. Name them with --features.");
+  }
+  if (!naming.labels && typeof source.labels === "number") {
+    notices.push("The file does not name its classes, so they are 0, 1 and so on. Name them with --labels.");
+  }
+  if (coded.length > 0) {
+    notices.push(`The categories of ${coded.join(", ")} are the codes 0, 1 and so on. Name them with --categories.`);
+  }
+  return notices;
+}
+
+export function modelOf(source: Source, naming: Naming): Model {
+  const { trees, ensemble } = source;
+  return {
+    task: source.labels === undefined ? "regression" : "classification",
+    target: naming.target ?? source.target ?? "target",
+    features: featuresOf(source, naming),
+    labels: labelsOf(source, naming.labels),
+    trees,
+    ...(ensemble && { ensemble }),
+  };
+}
