@@ -1,0 +1,117 @@
+// The ES5 program that feeds rows to a predictor in any JavaScript engine, and the reader of what it prints.
+// Small engines misread and misprint long decimals, so a double crosses as short whole numbers:
+// (high * 2^26 + low) * 2^exponent.
+
+import type { Answers } from "../model/evaluate.ts";
+import type { Feature, Model, Row } from "../model/model.ts";
+import { RunFailure } from "./programs.ts";
+
+const DRIVER = `function (predictor, print, job) {
+  var powers = { 0: 1 }, lines = [], i, j;
+  for (i = 1; i <= 1074; i++) {
+    powers[i] = powers[i - 1] * 2;
+    powers[-i] = powers[1 - i] / 2;
+  }
+  function decode(parts) {
+    return parts[0] * (parts[1] * 67108864 + parts[2]) * powers[parts[3]];
+  }
+  function encode(x) {
+    if (typeof x !== "number" || !isFinite(x)) return typeof x === "number" ? x + " 0 0" : "NaN 0 0";
+    for (var exponent = 0; x !== Math.floor(x); exponent--) x *= 2;
+    for (; Math.abs(x) / 67108864 > 134217728; exponent++) x /= 2;
+    return (x - (x % 67108864)) / 67108864 + " " + (x % 67108864) + " " + exponent;
+  }
+  var readings = job.readings.map(function (each) {
+    return Array.isArray(each) ? decode(each) : each;
+  });
+  var input = predictor.features ? [] : {};
+  var order = job.labels.map(function (label) {
+    return (predictor.labels || []).indexOf(label);
+  });
+  for (i = 0; i < job.rows.length; i++) {
+    var changes = JSON.parse("[" + job.rows[i] + "]");
+    for (j = 0; j < changes.length; j += 2) {
+      var key = predictor.features ? changes[j] : job.names[changes[j]];
+      var value = changes[j + 1] < 0 ? [NaN, null, undefined][i % 4] : readings[changes[j + 1]];
+      if (changes[j + 1] < 0 && i % 4 === 3) delete input[key];
+      else if (key !== "__proto__") input[key] = value;
+      else Object.defineProperty(input, key, { value: value, enumerable: true, configurable: true });
+    }
+    var answer = predictor.predict(input);
+    var line = job.labels.length ? "0 " + job.labels.indexOf(answer) + " 0" : encode(answer);
+    var shares = predictor.probabilities ? predictor.probabilities(input) : null;
+    for (j = 0; shares && j < order.length; j++) line += " " + shares[order[j]];
+    if (lines.push("=" + line) === 1000 || i === job.rows.length - 1) print(lines.splice(0, 1000).join("\\n"));
+  }
+}`;
+
+const double = new DataView(new ArrayBuffer(8));
+
+/** Sign, high part, low part and exponent. Infinity's bits give a product that overflows to it. */
+function partsOf(x: number): number[] {
+  double.setFloat64(0, x);
+  const bits = double.getBigUint64(0);
+  const biased = Number((bits >> 52n) & 0x7ffn);
+  const high = Number((bits >> 26n) & 0x3ffffffn) + (biased > 0 ? 1 << 26 : 0);
+  return [bits >> 63n ? -1 : 1, high, Number(bits & 0x3ffffffn), Math.max(biased, 1) - 1075];
+}
+
+function numberOf(high: number, low: number, exponent: number): number {
+  let x = high * (1 << 26) + low;
+  for (let step = Math.abs(exponent); step > 0; step--) x *= exponent > 0 ? 2 : 0.5;
+  return x;
+}
+
+/** A category that `categories` lacks. Every object inherits this name, which shows up a careless look-up. */
+function unseenIn(categories: readonly string[]): string {
+  let name = "constructor";
+  while (categories.includes(name)) name += "?";
+  return name;
+}
+
+/** Each row as what changed since the last: pairs of a feature and a reading's index, or -1 for missing. */
+function packRows(features: readonly Feature[], rows: readonly Row[]): { readings: unknown[]; rows: string[] } {
+  const readings: unknown[] = [];
+  const known = new Map<string | number, number>();
+  const indexOf = (feature: Feature, value: number): number => {
+    if (Number.isNaN(value)) return -1;
+    const text = feature.kind === "category" ? (feature.categories[value] ?? unseenIn(feature.categories)) : undefined;
+    // A Map takes -0 for 0, and no reading is NaN here.
+    const key = text ?? (Object.is(value, -0) ? Number.NaN : value);
+    if (!known.has(key)) known.set(key, readings.push(text ?? partsOf(value)) - 1);
+    return known.get(key) as number;
+  };
+  const packed = rows.map((row, index) =>
+    features
+      .flatMap((feature, at) =>
+        index > 0 && Object.is(row[at], rows[index - 1][at]) ? [] : [at, indexOf(feature, row[at])],
+      )
+      .join(),
+  );
+  return { readings, rows: packed };
+}
+
+/** JSON text as an ASCII string literal, since engines differ on what source bytes mean. */
+function asLiteral(json: string): string {
+  return JSON.stringify(json).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** A statement that prints what `predictor`, an expression for the exports, answers to each row. */
+export function driverScript(predictor: string, model: Model, rows: readonly Row[]): string {
+  const names = model.features.map((feature) => feature.name);
+  const job = JSON.stringify({ names, labels: model.labels, ...packRows(model.features, rows) });
+  const print = 'typeof print === "function" ? print : console.log';
+  return `\n;(${DRIVER})(${predictor}, ${print}, JSON.parse(${asLiteral(job)}));\n`;
+}
+
+/** Reads what the driver printed. An answer that is none of the model's labels is -1, and one that is no number NaN. */
+export function readAnswers(output: string, model: Model, rows: number): Answers {
+  const lines = output
+    .split("\n")
+    .filter((line) => line.startsWith("="))
+    .map((line) => line.slice(1).split(" ").map(Number));
+  if (lines.length !== rows) throw new RunFailure(`it answered ${lines.length} of ${rows} rows`);
+  const values = Float64Array.from(lines, ([high, low, exponent]) => numberOf(high, low, exponent));
+  if (model.labels.length === 0 || !(lines[0]?.length > 3)) return { values };
+  return { values, probabilities: Float64Array.from(lines.flatMap((line) => line.slice(3))) };
+}
