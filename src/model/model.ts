@@ -33,6 +33,10 @@ export interface Statistics {
   /** Weight per class. */
   readonly counts?: readonly number[];
   readonly mean?: number;
+  /** In place of `mean`, when the criterion is absolute error. */
+  readonly median?: number;
+  /** Per unit of weight, by the criterion that the tree was grown with. */
+  readonly impurity?: number;
   /** At a split, the fall in weight times impurity (or in loss) that it gives. */
   readonly gain?: number;
 }
@@ -119,7 +123,7 @@ export interface HeldOutScore {
   /** The score on the rows that the scored model was fitted to. */
   readonly fitted: number;
   /** Where the rows came from. */
-  readonly method: "holdout" | "cross-validation" | "file";
+  readonly method: "holdout" | "cross-validation" | "file" | "out-of-bag";
   readonly split: "random" | "blocks" | "groups";
   readonly rows: number;
   /** The standard deviation over folds, under `cross-validation`. */

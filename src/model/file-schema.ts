@@ -1,0 +1,96 @@
+// The shape of a model file, as docs/model-file.md specifies it.
+
+import * as v from "valibot";
+
+export const MODEL_SIGNATURE = "espalier-model";
+export const MODEL_VERSION = 1;
+
+const side = v.picklist(["left", "right"]);
+const finite = v.pipe(v.number(), v.finite());
+const amount = v.pipe(finite, v.minValue(0));
+const label = v.union([v.string(), v.pipe(v.number(), v.safeInteger())]);
+const shares = v.optional(v.array(v.number()));
+
+export const storedNumberSplit = v.strictObject({
+  if: v.string(),
+  atMost: v.union([v.number(), v.literal("Infinity")]),
+  missing: side,
+});
+export const storedCategorySplit = v.strictObject({ if: v.string(), in: v.array(v.string()), missing: side, unseen: side });
+export const storedLabelLeaf = v.strictObject({ label, shares });
+export const storedValueLeaf = v.strictObject({ value: v.number() });
+
+export type StoredNode = v.InferOutput<
+  typeof storedNumberSplit | typeof storedCategorySplit | typeof storedLabelLeaf | typeof storedValueLeaf
+>;
+
+function perNode<Item extends v.GenericSchema>(item: Item): v.GenericSchema<v.InferOutput<Item>[] | undefined> {
+  return v.optional(v.array(v.nullable(item)));
+}
+
+/** One tree's statistics, a list per field, with null where a node lacks it. */
+export const storedStatistics = v.strictObject({
+  weight: perNode(amount),
+  rows: perNode(amount),
+  counts: perNode(v.array(amount)),
+  mean: perNode(finite),
+  median: perNode(finite),
+  impurity: perNode(finite),
+  gain: perNode(finite),
+});
+
+const training = v.strictObject({
+  rows: amount,
+  settings: v.record(v.string(), v.unknown()),
+  ranges: v.array(v.nullable(v.strictTuple([finite, finite]))),
+  score: v.optional(
+    v.strictObject({
+      metric: v.string(),
+      value: finite,
+      guessing: finite,
+      fitted: finite,
+      method: v.picklist(["holdout", "cross-validation", "file", "out-of-bag"]),
+      split: v.picklist(["random", "blocks", "groups"]),
+      rows: amount,
+      spread: v.optional(finite),
+      greedy: v.optional(finite),
+    }),
+  ),
+  sizes: v.optional(
+    v.strictObject({
+      metric: v.string(),
+      points: v.array(v.strictObject({ leaves: amount, score: finite, alpha: v.optional(finite), chosen: v.boolean() })),
+    }),
+  ),
+  notices: v.array(v.string()),
+});
+
+export const storedModel = v.strictObject({
+  format: v.literal(MODEL_SIGNATURE),
+  version: v.literal(MODEL_VERSION),
+  task: v.picklist(["classification", "regression"]),
+  target: v.string(),
+  labels: v.array(label),
+  features: v.array(
+    v.variant("kind", [
+      v.strictObject({ name: v.string(), kind: v.literal("number"), precision: v.picklist(["f32", "f64"]) }),
+      v.strictObject({ name: v.string(), kind: v.literal("category"), categories: v.array(v.string()) }),
+    ]),
+  ),
+  ensemble: v.optional(
+    v.strictObject({
+      combine: v.picklist(["sum", "shares", "vote"]),
+      arithmetic: v.picklist(["fixed", "f32", "f64"]),
+      base: v.array(v.number()),
+      multiplier: v.number(),
+      divisor: v.number(),
+      link: v.picklist(["identity", "sigmoid", "softmax", "exp", "softplus", "square"]),
+      threshold: v.optional(v.strictObject({ label: v.number(), above: v.number() })),
+    }),
+  ),
+  trees: v.array(v.strictObject({ output: v.number(), nodes: v.array(v.unknown()) })),
+  training: v.optional(training),
+  statistics: v.optional(v.array(storedStatistics)),
+});
+
+export type StoredModel = v.InferOutput<typeof storedModel>;

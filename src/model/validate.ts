@@ -1,0 +1,128 @@
+import { EspalierError, quote } from "../error.ts";
+import type { Ensemble, Leaf, Model, Test } from "./model.ts";
+
+export const LIMITS = { nodes: 10_000_000, fileBytes: 500_000_000 } as const;
+
+const INT32_MAX = 0x7fffffff;
+
+function firstRepeat<Item>(items: readonly Item[]): Item | undefined {
+  const seen = new Set<Item>();
+  return items.find((item) => seen.size === seen.add(item).size);
+}
+
+function isIndex(value: number, length: number): boolean {
+  return Number.isInteger(value) && value >= 0 && value < length;
+}
+
+function* interfaceFaults({ task, labels, features }: Model): Generator<string> {
+  if ((task === "regression") !== (labels.length === 0)) yield `a ${task} model cannot have ${labels.length} labels`;
+  if (labels.some((label) => typeof label !== typeof labels[0])) yield "its labels mix numbers and text";
+  const label = firstRepeat(labels);
+  if (label !== undefined) yield `the label ${quote(String(label))} is listed twice`;
+  const name = firstRepeat(features.map((feature) => feature.name));
+  if (name !== undefined) yield `the feature ${quote(name)} is listed twice`;
+  for (const feature of features) {
+    const category = feature.kind === "category" ? firstRepeat(feature.categories) : undefined;
+    if (category !== undefined) yield `${quote(feature.name)} lists the category ${quote(category)} twice`;
+  }
+}
+
+function testFault(model: Model, test: Test): string | undefined {
+  const feature = model.features[test.feature];
+  if (!feature) return "it reads a feature that the model does not list";
+  if (test.kind === "number" && feature.kind === "number") {
+    return test.threshold > -Infinity ? undefined : `its threshold is ${test.threshold}`;
+  }
+  if (test.kind === "category" && feature.kind === "category") {
+    const codes = test.categories;
+    const listed = codes.every((code, at) => isIndex(code, feature.categories.length) && !(code <= codes[at - 1]));
+    return listed ? undefined : `it repeats a category, or names one that ${quote(feature.name)} does not list`;
+  }
+  return `it is a ${test.kind} test, but ${quote(feature.name)} is a ${feature.kind}`;
+}
+
+/** Whether a leaf's value is a label's index, as opposed to a value or a margin. */
+export function leavesHoldLabels(model: Pick<Model, "task" | "ensemble">): boolean {
+  return model.task === "classification" && model.ensemble?.combine !== "sum";
+}
+
+function leafFault(model: Model, { value, shares }: Leaf): string | undefined {
+  if (!Number.isFinite(value)) return `its value is ${value}`;
+  if (leavesHoldLabels(model) && !isIndex(value, model.labels.length)) return "its label is not one of the model's";
+  if (!shares) return model.ensemble?.combine === "shares" ? "it has no shares" : undefined;
+  const sound = shares.length === model.labels.length && shares.every((share) => share >= 0 && share < Infinity);
+  return sound ? undefined : "it needs one share, of at least 0, for each label";
+}
+
+function* treeFaults(model: Model): Generator<string> {
+  if (model.trees.length === 0) yield "it has no tree";
+  if (model.trees.length > 1 && !model.ensemble) yield "it has several trees, but no ensemble to combine them";
+  if (model.trees.reduce((sum, tree) => sum + tree.nodes.length, 0) > LIMITS.nodes) {
+    yield `it has more than the limit of ${LIMITS.nodes} nodes`;
+  }
+  const outputs = model.ensemble?.combine === "sum" ? model.ensemble.base.length : 1;
+  for (const [number, { nodes, output }] of model.trees.entries()) {
+    if (!isIndex(output, outputs)) yield `tree ${number + 1} feeds an output that the model does not have`;
+    for (let index = 0; index < nodes.length; index++) {
+      const node = nodes[index];
+      const fault = node.kind === "leaf" ? leafFault(model, node) : testFault(model, node.test);
+      if (fault) yield `tree ${number + 1}, node ${index + 1}: ${fault}`;
+    }
+  }
+}
+
+/** Whether every number is whole, and no choice of leaves takes a total past 32 signed bits. */
+function fitsFixedPoint(model: Model, { combine, base }: Ensemble): boolean {
+  const reach = base.map(Math.abs);
+  for (const tree of model.trees) {
+    const most = base.map(() => (combine === "vote" ? 1 : 0));
+    for (const node of tree.nodes) {
+      if (node.kind === "split" || combine === "vote") continue;
+      const added = combine === "sum" ? [node.value] : (node.shares ?? []);
+      if (!added.every(Number.isInteger)) return false;
+      added.forEach((amount, at) => {
+        most[tree.output + at] = Math.max(most[tree.output + at], Math.abs(amount));
+      });
+    }
+    for (const output of reach.keys()) reach[output] += most[output];
+  }
+  return reach.every((total) => Number.isInteger(total) && total <= INT32_MAX);
+}
+
+function* ensembleFaults(model: Model, ensemble: Ensemble): Generator<string> {
+  const { combine, base, link, threshold } = ensemble;
+  const classes = model.labels.length;
+  const oneMargin = classes === 2 && base.length === 1 && combine === "sum";
+  if (!oneMargin && base.length !== Math.max(classes, 1)) yield `its ensemble cannot have ${base.length} base scores`;
+  if (!base.every(Number.isFinite)) yield "a base score is not finite";
+  if (![ensemble.multiplier, ensemble.divisor].every((factor) => factor > 0 && factor < Infinity)) {
+    yield "its multiplier and divisor must be above 0";
+  }
+  if (classes === 0 && (combine !== "sum" || link === "softmax" || threshold)) yield "its ensemble is one for classes";
+  if (oneMargin && threshold?.label !== 1) yield "a single margin needs a threshold for the second label";
+  if (threshold && !(classes > 1 && isIndex(threshold.label, classes) && Number.isFinite(threshold.above))) {
+    yield "its decision threshold needs one of the model's labels and a finite total";
+  }
+  if (ensemble.arithmetic === "fixed" && !fitsFixedPoint(model, ensemble)) {
+    yield "its fixed-point totals are not whole numbers within 32 bits";
+  }
+}
+
+function* faults(model: Model): Generator<string> {
+  yield* interfaceFaults(model);
+  yield* treeFaults(model);
+  if (model.ensemble) yield* ensembleFaults(model, model.ensemble);
+  if (model.training && model.training.ranges.length !== model.features.length) yield "it needs a range per feature";
+}
+
+export function damagedModel(fault: string, file?: string): EspalierError {
+  return new EspalierError(`the model is not valid: ${fault}.`, {
+    file,
+    remedy: "Restore the file, or train or import the model again.",
+  });
+}
+
+/** Throws unless the model keeps the promises that its types cannot state. Its trees come from `buildTree`. */
+export function validateModel(model: Model, file?: string): void {
+  for (const fault of faults(model)) throw damagedModel(fault, file);
+}
