@@ -16,7 +16,12 @@ export const storedNumberSplit = v.strictObject({
   atMost: v.union([v.number(), v.literal("Infinity")]),
   missing: side,
 });
-export const storedCategorySplit = v.strictObject({ if: v.string(), in: v.array(v.string()), missing: side, unseen: side });
+export const storedCategorySplit = v.strictObject({
+  if: v.string(),
+  in: v.array(v.string()),
+  missing: side,
+  unseen: side,
+});
 export const storedLabelLeaf = v.strictObject({ label, shares });
 export const storedValueLeaf = v.strictObject({ value: v.number() });
 
@@ -59,7 +64,9 @@ const training = v.strictObject({
   sizes: v.optional(
     v.strictObject({
       metric: v.string(),
-      points: v.array(v.strictObject({ leaves: amount, score: finite, alpha: v.optional(finite), chosen: v.boolean() })),
+      points: v.array(
+        v.strictObject({ leaves: amount, score: finite, alpha: v.optional(finite), chosen: v.boolean() }),
+      ),
     }),
   ),
   notices: v.array(v.string()),

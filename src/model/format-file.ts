@@ -14,7 +14,9 @@ function block(open: string, lines: readonly string[], close: string, indent: st
 }
 
 function fields(record: object): string[] {
-  return Object.entries(record).flatMap(([key, value]) => (value === undefined ? [] : `"${key}": ${JSON.stringify(value)}`));
+  return Object.entries(record).flatMap(([key, value]) =>
+    value === undefined ? [] : `"${key}": ${JSON.stringify(value)}`,
+  );
 }
 
 function inline(record: object): string {
@@ -29,7 +31,11 @@ function storeNode(model: Model, node: Node): StoredNode {
   const { test } = node;
   const feature = model.features[test.feature];
   if (test.kind === "number") {
-    return { if: feature.name, atMost: test.threshold === Infinity ? "Infinity" : test.threshold, missing: test.missing };
+    return {
+      if: feature.name,
+      atMost: test.threshold === Infinity ? "Infinity" : test.threshold,
+      missing: test.missing,
+    };
   }
   const names = feature.kind === "category" ? test.categories.map((code) => feature.categories[code]) : [];
   return { if: feature.name, in: names, missing: test.missing, unseen: test.unseen };
@@ -37,7 +43,9 @@ function storeNode(model: Model, node: Node): StoredNode {
 
 function formatTree(model: Model, tree: Tree): string {
   const depths = nodeDepths(tree);
-  const lines = tree.nodes.map((node, index) => " ".repeat(Math.min(depths[index], DEEPEST_INDENT)) + inline(storeNode(model, node)));
+  const lines = tree.nodes.map(
+    (node, index) => " ".repeat(Math.min(depths[index], DEEPEST_INDENT)) + inline(storeNode(model, node)),
+  );
   return block(`{ "output": ${tree.output}, "nodes": [`, lines, "] }", "    ");
 }
 
@@ -57,7 +65,12 @@ export function formatModel(model: Model): string {
     ...fields({ format: MODEL_SIGNATURE, version: MODEL_VERSION, task, target, labels }),
     block('"features": [', features, "]", "  "),
     ...(ensemble ? [`"ensemble": ${inline(ensemble)}`] : []),
-    block('"trees": [', trees.map((tree) => formatTree(model, tree)), "]", "  "),
+    block(
+      '"trees": [',
+      trees.map((tree) => formatTree(model, tree)),
+      "]",
+      "  ",
+    ),
   ];
   if (training) lines.push(block('"training": {', fields(training), "}", "  "));
   if (trees.some((tree) => tree.nodes[0].statistics)) {

@@ -99,10 +99,13 @@ export function parseModel(text: string, file?: string): Model {
     });
   }
   if (typeof json.version === "number" && json.version > MODEL_VERSION) {
-    throw new EspalierError(`the model has format version ${json.version}, newer than the ${MODEL_VERSION} known here.`, {
-      file,
-      remedy: "Upgrade espalier.",
-    });
+    throw new EspalierError(
+      `the model has format version ${json.version}, newer than the ${MODEL_VERSION} known here.`,
+      {
+        file,
+        remedy: "Upgrade espalier.",
+      },
+    );
   }
   const fail: Fail = (fault) => {
     throw damagedModel(fault, file);

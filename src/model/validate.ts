@@ -75,7 +75,7 @@ function* treeFaults(model: Model): Generator<string> {
 function fitsFixedPoint(model: Model, { combine, base }: Ensemble): boolean {
   const reach = base.map(Math.abs);
   for (const tree of model.trees) {
-    const most = base.map(() => (combine === "vote" ? 1 : 0));
+    const most: number[] = base.map(() => (combine === "vote" ? 1 : 0));
     for (const node of tree.nodes) {
       if (node.kind === "split" || combine === "vote") continue;
       const added = combine === "sum" ? [node.value] : (node.shares ?? []);
