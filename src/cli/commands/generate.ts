@@ -1,0 +1,23 @@
+import type { Command } from "commander";
+import { writeOutputs } from "../../workflow/generate.ts";
+import { loadModel } from "../../workflow/model-file.ts";
+import { type OutputOptions, outOption, outputOptions } from "../../workflow/options/output.ts";
+import { addFlags } from "../flags.ts";
+import { jsonOption, print, printJson } from "../print.ts";
+import { describeWritten } from "../written.ts";
+
+type Flags = OutputOptions & { out?: string[]; json?: boolean };
+
+export function define(command: Command): void {
+  command.argument("<model>", "a model file");
+  // The chip only says how --max-bytes counts, and never changes a file.
+  const { chip: _chip, ...flags } = outputOptions;
+  addFlags(command, "Output", { ...outOption, ...flags, ...jsonOption });
+  command.action(async (path: string, { out, json, ...options }: Flags) => {
+    if (!out) return command.error("error: there is nothing to write.\nName a file, as in --out model.ts.");
+    const model = await loadModel(path);
+    const files = await writeOutputs(model, out, options);
+    if (json) printJson({ files });
+    else print(describeWritten(files));
+  });
+}
