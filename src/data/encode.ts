@@ -1,0 +1,78 @@
+// A table read by a model's column types, and not by what its cells look like.
+
+import { EspalierError } from "../error.ts";
+import { takeRows } from "./builder.ts";
+import { placeFinder, recode, spellingsOf } from "./categories.ts";
+import type { Column, ColumnType, Dataset, Target } from "./dataset.ts";
+import { numbersOf } from "./numbers.ts";
+import { type Cells, columnFinder, noSuchColumn, type Table } from "./table.ts";
+import { encodeTarget, usableRows, weightsOf } from "./target.ts";
+
+/** Kept per feature, since `predict` encodes a long file in many parts. */
+const placeFinders = new WeakMap<readonly string[], ReturnType<typeof placeFinder>>();
+
+function encode(table: Table, cells: Cells, feature: ColumnType): Float64Array {
+  if (feature.kind === "number") {
+    return numbersOf(table, cells, { otherwise: ": the model reads this column as numbers", infinite: true });
+  }
+  const placeOf = placeFinders.get(feature.categories) ?? placeFinder(feature.categories);
+  placeFinders.set(feature.categories, placeOf);
+  return recode(spellingsOf(cells), (word) => placeOf(word) ?? -1);
+}
+
+/**
+ * One column per feature, in the model's codes. Only the features in `needed` must be there and be readable; any other
+ * that is not is all missing.
+ */
+export function encodeColumns(table: Table, features: readonly ColumnType[], needed: readonly number[]): Column[] {
+  const find = columnFinder(table);
+  const required = new Set(needed);
+  const names = new Set(features.map(({ name }) => name));
+  let missing: Float64Array | undefined;
+  return features.map((feature, index) => {
+    const found = find(feature.name);
+    // With features `t` and `T`, a lone column `T` is not also `t`.
+    const cells = found && (found.name === feature.name || !names.has(found.name)) ? found : undefined;
+    try {
+      if (cells) return { ...feature, values: encode(table, cells, feature) };
+    } catch (error) {
+      if (required.has(index) || !(error instanceof EspalierError)) throw error;
+    }
+    if (required.has(index)) throw noSuchColumn(table, feature.name, ", which the model reads");
+    missing ??= new Float64Array(table.rows).fill(NaN);
+    return { ...feature, values: missing };
+  });
+}
+
+export interface Schema {
+  readonly features: readonly ColumnType[];
+  readonly target: string;
+  readonly labels: Target["labels"];
+}
+
+/** The rows that have a target, in the model's codes. Labels that the model lacks follow its own in `target.labels`. */
+export function encodeDataset(
+  whole: Table,
+  { features, target, labels }: Schema,
+  needed: readonly number[],
+  { weight }: { readonly weight?: string } = {},
+): Dataset {
+  const column = (from: Table, name: string, purpose: string): Cells => {
+    const cells = columnFinder(from)(name);
+    if (!cells) throw noSuchColumn(from, name, purpose);
+    return cells;
+  };
+  const targetOf = (from: Table): Target => encodeTarget(from, column(from, target, ", the model's target"), labels);
+  const weightOf = (from: Table): Cells | undefined =>
+    weight === undefined ? undefined : column(from, weight, " for --weight");
+  const everyTarget = targetOf(whole);
+  const rows = usableRows(whole, everyTarget, weightOf(whole));
+  const table = rows ? takeRows(whole, rows) : whole;
+  const weights = weightOf(table);
+  return {
+    rows: table.rows,
+    columns: encodeColumns(table, features, needed),
+    target: rows ? targetOf(table) : everyTarget,
+    ...(weights && { weights: weightsOf(table, weights) }),
+  };
+}

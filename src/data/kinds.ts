@@ -1,0 +1,136 @@
+// What a column holds, judged from its cells. Each scan stops at the first row that settles it.
+
+import { isText } from "./numbers.ts";
+import { meansNoNumber } from "./numerals.ts";
+import { type Cells, ROW_NAMES, spelling } from "./table.ts";
+
+/** The different numbers in `values`, or undefined if they are more than `most`. */
+export function distinctNumbers(values: Float64Array, most: number): Set<number> | undefined {
+  const seen = new Set<number>();
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
+    if (value !== values[row - 1] && !Number.isNaN(value) && seen.add(value).size > most) return undefined;
+  }
+  return seen;
+}
+
+/** An amount with a currency, a unit or a bound: `$4.50`, `12 %`, `3.5 kg`, `(20)`, `<0.1`. */
+const AMOUNT =
+  /^[-+(<>]?\s?(\p{Sc}\s?-?\d[\d.,\s]*|\d[\d.,\s]*(\p{Sc}|[%)]|\s[°\p{L}/²³]{1,5}|[.,]\d+[°\p{L}]{1,4})?)\)?$/u;
+
+/** Whether the column is one of numbers, though some cells may need correcting. If not, it is text. */
+export function holdsNumbers(cells: Cells): boolean {
+  if (cells.words.length === 0) return true;
+  const text = cells.words.map(isText);
+  const texts = cells.words.filter((_, index) => text[index]);
+  if (texts.length === 0) return true;
+  if (texts.length > 20) return texts.every((word) => word.length < 40 && AMOUNT.test(word));
+  const written = cells.words.map((word, index) => !text[index] && !meansNoNumber(word));
+  if (cells.numbers === 0 && !written.includes(true)) return false;
+  let balance = 0;
+  for (const [row, code] of cells.codes.entries()) {
+    if (text[code - 1]) balance--;
+    else if (written[code - 1] || !Number.isNaN(cells.values[row])) balance++;
+  }
+  return balance >= 0 || (texts.length <= 3 && !distinctNumbers(cells.values, 10));
+}
+
+const DATE = String.raw`(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|(\w{3,9},? )?(\d\d?[- ]\p{L}{3,9}\.?[- ,]+|\p{L}{3,9}\.? \d\d?,? )\d{2,4})`;
+const TIME = String.raw`\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)? ?(Z|UTC|GMT)?([+-]\d\d:?(\d\d)?)?`;
+const TIMESTAMP = new RegExp(`^(${DATE}([T ,_]+${TIME})?|${TIME})$`, "iu");
+
+/** The words of a name, in lower case: `sensorID` and `Sensor id` are both `sensor id`. */
+function wordsOf(name: string): string {
+  return name
+    .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+    .replace(/[\s_.:-]+/g, " ")
+    .toLowerCase();
+}
+
+const ID_NAME = /(^| )(id|uuid|guid|uid|identifier|rowid)$|^id |^serial( no| number)? ?$/;
+const COUNTER_NAME = /^(#|no ?|nr|n|num|index|idx|row|line|record|sample|obs|seq|c1|编号|序号)( ?(no|num|number))?$/;
+const TIME_NAME = /(^| )(time|timestamp|date|datetime|epoch|ts|millis|uptime)( |$)| at$/;
+
+/** Whether each value is above the one before it: by exactly `step`, if that is given. */
+function rises(values: Float64Array, step?: number): boolean {
+  for (let row = 1; row < values.length; row++) {
+    if (step ? values[row] !== values[row - 1] + step : !(values[row] > values[row - 1])) return false;
+  }
+  return true;
+}
+
+/** Seconds, or thousandths or less of them, from 1970 to some time between 2001 and 2100. */
+function isEpochTime(value: number): boolean {
+  return [1, 1e3, 1e6, 1e9].some((unit) => value >= 1e9 * unit && value < 4.1e9 * unit);
+}
+
+function isCompactDate(value: number): boolean {
+  return /^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?$/.test(String(value));
+}
+
+/** Whole numbers of several lengths in the order of a dictionary (84, 843, 85): a key's order, and never a reading's. */
+function isSortedAsText(cells: Cells): boolean {
+  const rows = Math.min(cells.values.length, 200);
+  let falls = 0;
+  let fallsAsText = 0;
+  for (let row = 1; row < rows && fallsAsText * 20 <= rows; row++) {
+    if (cells.values[row] < cells.values[row - 1]) falls++;
+    if (spelling(cells, row) <= spelling(cells, row - 1)) fallsAsText++;
+  }
+  return fallsAsText * 20 <= rows && falls * 5 >= rows;
+}
+
+/** Why a column that names rows and does not describe them is left out. A `doubtful` one stays if little else would. */
+export interface Unfit {
+  readonly holds: "row numbers" | "ids" | "timestamps" | "free text" | "nothing";
+  readonly doubtful?: boolean;
+}
+
+function unfitNumbers(cells: Cells, first: boolean): Unfit | undefined {
+  const { values } = cells;
+  const rows = values.length;
+  if (cells.numbers === 0) return cells.words.every(meansNoNumber) ? { holds: "nothing" } : undefined;
+  const name = wordsOf(cells.name);
+  if (TIME_NAME.test(name)) {
+    if (values.every((value) => Number.isNaN(value) || isEpochTime(value) || isCompactDate(value))) {
+      return { holds: "timestamps" };
+    }
+    if (rows >= 20 && rises(values)) return { holds: "timestamps", doubtful: true };
+  }
+  if (rows >= 20 && isEpochTime(values[0]) && rises(values)) return { holds: "timestamps", doubtful: true };
+  if (cells.marks !== 0 || !Number.isInteger(values[0])) return undefined;
+  if (ID_NAME.test(name) && !distinctNumbers(values, cells.numbers / 2)) {
+    if (values.every((value) => Number.isNaN(value) || Number.isInteger(value))) return { holds: "ids" };
+  }
+  if (rises(values, 1)) {
+    if (COUNTER_NAME.test(name) && rows >= 10) return { holds: "row numbers", doubtful: name === "c1" || name === "n" };
+    if (rows >= 100 && (first || values[0] === 0 || values[0] === 1)) return { holds: "row numbers", doubtful: true };
+  }
+  return first && rows >= 50 && isSortedAsText(cells) ? { holds: "ids", doubtful: true } : undefined;
+}
+
+function unfitText(cells: Cells): Unfit | undefined {
+  const sample = cells.words.slice(0, 100).filter((word) => !meansNoNumber(word));
+  const most = (pattern: RegExp): boolean =>
+    sample.filter((word) => word.length < 200 && pattern.test(word)).length > sample.length * 0.9;
+  const name = wordsOf(cells.name);
+  if (/\d/.test(sample[0]) && (most(TIMESTAMP) || (TIME_NAME.test(name) && most(/\d\d[-/.:]\d\d[-/.:]\d\d/)))) {
+    return { holds: "timestamps" };
+  }
+  const different = cells.words.length + (cells.numbers > 0 ? (distinctNumbers(cells.values, Infinity)?.size ?? 0) : 0);
+  if (different < 10 && !ID_NAME.test(name)) return undefined;
+  let filled = 0;
+  for (let row = 0; row < cells.codes.length && filled < different * 2; row++) {
+    if (cells.codes[row] > 0 || !Number.isNaN(cells.values[row])) filled++;
+  }
+  if (filled >= different * 2) return undefined;
+  if (ID_NAME.test(name)) return { holds: "ids" };
+  if (different < filled && different <= 50) return undefined;
+  return { holds: most(/^\S+$/) ? "ids" : "free text", doubtful: different <= 100 };
+}
+
+/** `first` says that it is the table's first column, where ids mostly are. */
+export function unfitness(cells: Cells, numeric: boolean, first: boolean): Unfit | undefined {
+  if (cells.name === ROW_NAMES || /^(Unnamed: 0|__index_level_0__)$/.test(cells.name)) return { holds: "row numbers" };
+  return numeric ? unfitNumbers(cells, first) : unfitText(cells);
+}

@@ -1,0 +1,23 @@
+import { totalmem } from "node:os";
+import { EspalierError, type Mistake } from "../error.ts";
+
+/** Set well above real use. docs/tables.md states them. */
+export const TABLE_LIMITS = {
+  cellCharacters: 1_000_000,
+  rowBytes: 16_000_000,
+  columns: 100_000,
+  classes: 1_000,
+  categories: 65_535,
+  /** Of a JSON array or a piped Parquet file, which cannot be read in pieces. */
+  wholeBytes: 500_000_000,
+  /** Half of the machine's memory, or of its container's, which leaves the other half to train in. */
+  memoryBytes: Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2,
+} as const;
+
+export function counted(count: number, noun: string): string {
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function overLimit(what: string, limit: number, unit: string, where: Mistake): EspalierError {
+  return new EspalierError(`${what} is over the limit of ${counted(limit, unit)}.`, where);
+}

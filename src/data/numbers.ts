@@ -1,0 +1,77 @@
+// A column read as numbers.
+
+import { COMMA, type DecimalMark, isNumber, meansNoNumber, POINT, readNumber } from "./numerals.ts";
+import { type Cells, cellError, isBlank, shellWord, spelling, type Table } from "./table.ts";
+
+/** The marks that are surely decimal ones in `cells`, counting numbers such as `1,234.5`. */
+function sureMarks(cells: Cells): number {
+  let marks = cells.decimalMarks;
+  for (const word of cells.words) {
+    const byPoint = !Number.isNaN(readNumber(word, "."));
+    if (byPoint === Number.isNaN(readNumber(word, ","))) marks |= byPoint ? POINT : COMMA;
+  }
+  return marks;
+}
+
+/** Whether the table's numbers have decimal commas, and no decimal points. */
+export function hasDecimalCommas(table: Table): boolean {
+  return table.columns.reduce((marks, cells) => marks | cells.decimalMarks, 0) === COMMA;
+}
+
+/** The mark to read a column by. The column itself must show it where a cell such as `1,234` has two readings. */
+function decimalMark(table: Table, cells: Cells): DecimalMark {
+  if (table.decimal) return table.decimal;
+  const sure = sureMarks(cells);
+  if (sure === POINT) return ".";
+  if (sure === COMMA) return ",";
+  if (cells.marks === 0 && sure === 0) return ".";
+  const commas = sure === 0 && hasDecimalCommas(table);
+  if (sure === 0 && cells.marks === (commas ? COMMA : POINT)) return commas ? "," : ".";
+  const odd = commas ? "." : ",";
+  const row = cells.values.findIndex((_, at) => spelling(cells, at).includes(odd));
+  const text = spelling(cells, row);
+  if (sure !== 0) {
+    const remedy = "Write every number in the column with the same decimal mark.";
+    throw cellError(table, cells, row, "has a comma, but other numbers here have a decimal point.", remedy);
+  }
+  const [byPoint, byComma] = [readNumber(text, "."), readNumber(text, ",")];
+  const remedy = `Give --decimal . to read ${byPoint}, or --decimal , to read ${byComma}.`;
+  throw cellError(table, cells, row, "can be read in two ways.", remedy);
+}
+
+/** Whether a word neither is a number nor says that one is missing. */
+export function isText(word: string): boolean {
+  return !isNumber(word) && !meansNoNumber(word);
+}
+
+export interface NumberRules {
+  /** Ends the sentence that says what to do about a word, after the advice to give `--na`. */
+  readonly otherwise: string;
+  /** A model answers an infinite reading, but cannot be trained on one. */
+  readonly infinite?: boolean;
+}
+
+/** Per row, the number or NaN. It is the table's own array when that needs no change, as it mostly does not. */
+export function numbersOf(table: Table, cells: Cells, rules: NumberRules): Float64Array {
+  const refuse = (row: number, problem: string): never => {
+    const first = row === 0 || table.files.some((file) => file.row === row);
+    const units = first && table.lines[row] > 0 ? " If this row holds units, give --units-row." : "";
+    const remedy = `Correct it, or give --na ${shellWord(spelling(cells, row))} if it means missing${rules.otherwise}.`;
+    throw cellError(table, cells, row, problem, remedy + units);
+  };
+  const stray = cells.words.findIndex(isText);
+  if (stray >= 0) refuse(cells.codes.indexOf(stray + 1), "is not a number.");
+  const mark = decimalMark(table, cells);
+  const other = mark === "." ? COMMA : POINT;
+  const unread = cells.words.some((word) => !meansNoNumber(word) && !Number.isFinite(Number(word)));
+  if (!unread && !(cells.marks & other)) return cells.values;
+  return cells.values.map((value, row) => {
+    if (isBlank(cells, row) || !(Number.isNaN(value) || cells.forms[row] & other)) return value;
+    const text = spelling(cells, row);
+    if (meansNoNumber(text)) return NaN;
+    const number = readNumber(text, mark);
+    if (Number.isNaN(number)) refuse(row, `is not a number whose decimal mark is "${mark}".`);
+    if (!rules.infinite && !Number.isFinite(number)) refuse(row, "is not a finite number.");
+    return number;
+  });
+}

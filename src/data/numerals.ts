@@ -1,0 +1,63 @@
+// How numbers are written. A number's *form* is one byte from which, with its value, its spelling can be had again,
+// so that a table keeps the spelling of millions of numbers without a string for any.
+
+export type DecimalMark = "." | ",";
+
+/** The low bits count the digits after the mark. All set, the number is spelled in as few digits as tell it apart. */
+export const PLACES = 15;
+export const POINT = 16;
+export const COMMA = 32;
+export const PLUS = 64;
+/** No zero before the mark, as in `.5`. */
+export const BARE = 128;
+
+export function spell(value: number, form: number): string {
+  if (form === 0) return String(value);
+  const places = form & PLACES;
+  let digits = places === PLACES ? String(Math.abs(value)) : Math.abs(value).toFixed(places);
+  if (places === 0 && form & (POINT | COMMA)) digits += ".";
+  if (form & BARE) digits = digits.slice(1);
+  if (form & COMMA) digits = digits.replace(".", ",");
+  return `${value < 0 || Object.is(value, -0) ? "-" : form & PLUS ? "+" : ""}${digits}`;
+}
+
+/** A number with either mark and no separators of thousands. */
+export const NUMERAL = /^[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?$/i;
+
+const WRITTEN: Readonly<Record<DecimalMark, RegExp>> = {
+  ".": /^[+-]?((\d+|[1-9]\d{0,2}((,\d{2,3})*,\d{3}|([\s'’]\d{3})+))(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i,
+  ",": /^[+-]?((\d+|[1-9]\d{0,2}((\.\d{3})+|([\s'’]\d{3})+))(,\d*)?|,\d+)(e[+-]?\d+)?$/i,
+};
+
+/** The number that `text` is where `mark` is the decimal mark and thousands may be set apart; NaN if it is none. */
+export function readNumber(text: string, mark: DecimalMark): number {
+  const plain = text.replace(/^−/, "-");
+  if (/^[+-]?(inf|infinity|∞)$/i.test(plain)) return plain[0] === "-" ? -Infinity : Infinity;
+  if (plain.length > 400 || !WRITTEN[mark].test(plain)) return NaN;
+  return Number(plain.replace(mark === "." ? /[\s'’,]/g : /[\s'’.]/g, "").replace(",", "."));
+}
+
+export function isNumber(text: string): boolean {
+  return /\d|inf|∞/i.test(text) && !(Number.isNaN(readNumber(text, ".")) && Number.isNaN(readNumber(text, ",")));
+}
+
+/** Whether `text` is how programs and spreadsheets write that a number is missing. Among text it is a word. */
+export function meansNoNumber(text: string): boolean {
+  return /^(na|[+-]?nan|null|n\/a|<na>|\\N|#n\/a|#(div\/0|value|ref|num|null|spill|calc)!|#name\?|err:\d+)$/i.test(
+    text,
+  );
+}
+
+/** `007` and `01` are codes: the same number without its zeros is another one. */
+export function isPadded(text: string): boolean {
+  return /^[+-]?0\d/.test(text);
+}
+
+/** The shortest decimal that prints a 32-bit float, which is the reading that the float stands for. */
+export function floatReading(value: number): number {
+  for (let digits = 6; digits < 9; digits++) {
+    const decimal = Number(value.toPrecision(digits));
+    if (Math.fround(decimal) === value) return decimal;
+  }
+  return Number(value.toPrecision(9));
+}

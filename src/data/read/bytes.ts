@@ -1,0 +1,155 @@
+// From a path to blocks of whole lines in UTF-8.
+
+import { isUtf8 } from "node:buffer";
+import { createReadStream } from "node:fs";
+import { pipeline, Readable } from "node:stream";
+import { EspalierError, quote } from "../../error.ts";
+import { overLimit, TABLE_LIMITS } from "../limits.ts";
+
+export type Chunks = AsyncIterable<Buffer>;
+
+/** Small enough that a block's cells are garbage before they are old, and large enough to be worth sending to a thread. */
+export const BLOCK_BYTES = 1 << 18;
+
+const [LF, CR, QUOTE] = [10, 13, 34];
+
+/** The first `length` bytes or more, and the whole stream again. */
+export async function peek(chunks: Chunks, length: number): Promise<[Buffer, Chunks]> {
+  const iterator = chunks[Symbol.asyncIterator]();
+  const seen: Buffer[] = [];
+  for (let size = 0; size < length; ) {
+    const { done, value } = await iterator.next();
+    if (done) break;
+    seen.push(value);
+    size += value.length;
+  }
+  const head = Buffer.concat(seen);
+  async function* again(): Chunks {
+    try {
+      yield head;
+      yield* { [Symbol.asyncIterator]: () => iterator };
+    } finally {
+      await iterator.return?.();
+    }
+  }
+  return [head, again()];
+}
+
+const REFUSALS: Readonly<Record<string, string>> = {
+  ENOENT: "there is no such file.",
+  EISDIR: "this is a folder, not a table.",
+  EACCES: "there is no permission to read it.",
+  Z_BUF_ERROR: "the gzip data is cut short.",
+  Z_DATA_ERROR: "the gzip data is damaged.",
+};
+
+/** The bytes of a file, or of standard input for `-`, unzipped if they are gzip. */
+export async function* bytesOf(path: string, file: string): Chunks {
+  try {
+    const [head, chunks] = await peek(
+      path === "-" ? process.stdin : createReadStream(path, { highWaterMark: BLOCK_BYTES }),
+      2,
+    );
+    if (head[0] !== 0x1f || head[1] !== 0x8b) yield* chunks;
+    // An error in any stage reaches whoever reads the last one, so the callback has nothing to do.
+    else yield* pipeline(Readable.from(chunks), (await import("node:zlib")).createGunzip(), () => {});
+  } catch (error) {
+    const problem = REFUSALS[(error as NodeJS.ErrnoException).code ?? ""];
+    throw problem ? new EspalierError(problem, { file }) : error;
+  }
+}
+
+export function invalidText(encoding: string, file: string, line?: number): EspalierError {
+  const remedy = "Name the file's encoding, as in --encoding windows-1252, gbk, shift_jis or utf-16le.";
+  return new EspalierError(`the bytes are not valid ${encoding.toUpperCase()} text.`, { file, line, remedy });
+}
+
+/** Text in UTF-8, without its byte order mark. Text that was UTF-8 already is checked later, where lines are counted. */
+export async function* asUtf8(source: Chunks, file: string, encoding = "utf-8"): Chunks {
+  const [head, chunks] = await peek(source, 3);
+  const marked = { fffe: "utf-16le", feff: "utf-16be", efbb: "utf-8" }[head.toString("hex", 0, 2)];
+  let decoder: InstanceType<typeof TextDecoder>;
+  try {
+    decoder = new TextDecoder(marked ?? encoding, { fatal: true });
+  } catch {
+    const remedy = "Give one that browsers know, such as utf-8, windows-1252, gbk or shift_jis.";
+    throw new EspalierError(`--encoding ${quote(encoding)} is not known.`, { remedy });
+  }
+  const decode = (chunk?: Buffer): Buffer => {
+    try {
+      return Buffer.from(decoder.decode(chunk, { stream: chunk !== undefined }));
+    } catch {
+      throw invalidText(decoder.encoding, file);
+    }
+  };
+  const utf8 = decoder.encoding === "utf-8";
+  let skip = head.toString("hex", 0, 3) === "efbbbf" ? 3 : 0;
+  for await (const chunk of chunks) {
+    yield utf8 ? chunk.subarray(skip) : decode(chunk);
+    skip = 0;
+  }
+  if (!utf8) yield decode();
+}
+
+/** Just after the last line ending before `end`; 0 if there is none. A final CR may be half of a CRLF. */
+function lineStart(bytes: Buffer, end: number): number {
+  const before = bytes.subarray(0, end);
+  return before.lastIndexOf(LF) + 1 || before.subarray(0, -1).lastIndexOf(CR) + 1;
+}
+
+/** Where to end a block: at a line that, going by the count of quotes before it, is not inside a quoted cell. */
+function blockEnd(bytes: Buffer): number {
+  const last = lineStart(bytes, bytes.length);
+  const quotes: number[] = [];
+  for (let at = bytes.indexOf(QUOTE); at >= 0 && at < last; at = bytes.indexOf(QUOTE, at + 1)) quotes.push(at);
+  let end = last;
+  while (quotes.length % 2 === 1) {
+    end = lineStart(bytes, quotes[quotes.length - 1]);
+    while (quotes[quotes.length - 1] >= end) quotes.pop();
+  }
+  return end || last;
+}
+
+/** Blocks of whole lines. They depend only on the bytes, not on how those arrived. */
+export async function* blocksOf(chunks: Chunks, file: string): Chunks {
+  let held: Buffer[] = [];
+  let size = 0;
+  let wanted = BLOCK_BYTES;
+  for await (const chunk of chunks) {
+    held.push(chunk);
+    size += chunk.length;
+    while (size >= wanted) {
+      const bytes = held.length === 1 ? held[0] : Buffer.concat(held);
+      const end = blockEnd(bytes.subarray(0, wanted));
+      if (end === 0 && wanted > TABLE_LIMITS.rowBytes)
+        throw overLimit("a line", TABLE_LIMITS.rowBytes, "byte", { file });
+      if (end > 0) yield bytes.subarray(0, end);
+      wanted = end > 0 ? BLOCK_BYTES : wanted * 2;
+      held = [bytes.subarray(end)];
+      size -= end;
+    }
+  }
+  if (size > 0) yield Buffer.concat(held);
+}
+
+export async function allOf(chunks: Chunks, file: string, remedy: string): Promise<Buffer> {
+  const held: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    held.push(chunk);
+    size += chunk.length;
+    if (size > TABLE_LIMITS.wholeBytes) throw overLimit("the file", TABLE_LIMITS.wholeBytes, "byte", { file, remedy });
+  }
+  return Buffer.concat(held);
+}
+
+export function countLines(text: string): number {
+  return text.match(/\r\n?|\n/g)?.length ?? 0;
+}
+
+/** The line, from 1, of the first bytes that are not UTF-8 text. Zero bytes are valid, but only UTF-16 has them. */
+export function invalidLine(bytes: Buffer): number | undefined {
+  if (isUtf8(bytes) && !bytes.includes(0)) return undefined;
+  const text = bytes.toString();
+  return 1 + countLines(text.slice(0, text.search(/[\0\uFFFD]/)));
+}

@@ -1,0 +1,147 @@
+// CSV and its kin, block by block.
+
+import { availableParallelism } from "node:os";
+import type { Tinypool } from "tinypool";
+import { EspalierError, quote } from "../../error.ts";
+import { counted, overLimit, TABLE_LIMITS } from "../limits.ts";
+import { NUMERAL } from "../numerals.ts";
+import { tableOfLists } from "../records.ts";
+import type { Table } from "../table.ts";
+import { type Fault, type Layout, type Parsed, parseBlock } from "./block.ts";
+import { BLOCK_BYTES, blocksOf, type Chunks, invalidLine, invalidText, peek } from "./bytes.ts";
+import { findLayout } from "./layout.ts";
+import type { Settings } from "./settings.ts";
+
+/** Threads take about as long to start as this much text takes to read. */
+const THREADED_BYTES = 16 * BLOCK_BYTES;
+/** Past this many, the thread that joins the blocks is the slow one. */
+const MOST_THREADS = 8;
+
+/** Drops the first `count` lines. */
+async function* afterLines(blocks: Chunks, count: number): Chunks {
+  let left = count;
+  for await (const block of blocks) {
+    const [text, ending] = [left > 0 ? block.toString("latin1") : "", /\r\n?|\n/g];
+    while (left > 0 && ending.test(text)) left--;
+    if (left === 0 && ending.lastIndex < block.length) yield block.subarray(ending.lastIndex);
+  }
+}
+
+/** Each block with what it parses to, in order. A long file's blocks are parsed ahead by other threads. */
+async function* parseAll(blocks: Chunks, layout: Layout, threads: number): AsyncIterable<[Buffer, Parsed | Fault]> {
+  const waiting: [Buffer, Promise<Parsed | Fault> | undefined][] = [];
+  let pool: Tinypool | undefined;
+  const send = (block: Buffer): Promise<Parsed | Fault> | undefined => {
+    const bytes = pool && new Uint8Array(block);
+    const result = bytes && pool?.run({ bytes, layout }, { transferList: [bytes.buffer] });
+    // Ending the pool rejects the blocks that nobody is left to wait for.
+    result?.catch(() => {});
+    return result;
+  };
+  const next = async (): Promise<[Buffer, Parsed | Fault]> => {
+    const [block, result] = waiting.shift() as (typeof waiting)[number];
+    return [block, await (result ?? parseBlock(block, layout))];
+  };
+  try {
+    for await (const block of blocks) {
+      waiting.push([block, send(block)]);
+      if (threads > 1 && waiting.length * BLOCK_BYTES < THREADED_BYTES) continue;
+      if (threads > 1 && !pool) {
+        const filename = new URL("../../../dist/data/read/worker.js", import.meta.url).href;
+        pool = new (await import("tinypool")).Tinypool({
+          filename,
+          minThreads: threads,
+          maxThreads: threads,
+          concurrentTasksPerWorker: 2,
+        });
+        for (const entry of waiting.slice(2)) entry[1] = send(entry[0]);
+      }
+      yield await next();
+    }
+    while (waiting.length > 0) yield await next();
+  } finally {
+    await pool?.destroy();
+  }
+}
+
+function errorOf({ fault, cells = [] }: Fault, layout: Layout, file: string, line: number): EspalierError {
+  if (fault === "encoding") return invalidText("utf-8", file, line);
+  if (fault === "long cell") return overLimit("a cell", TABLE_LIMITS.cellCharacters, "character", { file, line });
+  if (fault !== "width") {
+    const problem =
+      fault === "open quote" ? "a quote is never closed." : "a quoted cell goes on after its closing quote.";
+    return new EspalierError(problem, {
+      file,
+      line,
+      remedy: 'Close the quote, and write a quote inside a cell as "".',
+    });
+  }
+  const { names, least, delimiter } = layout;
+  const [detail, advice] =
+    cells.length < least
+      ? [`it ends at ${quote(cells[cells.length - 1])}`, "Give it a cell, even an empty one, for each column"]
+      : [`${quote(cells[names.length])} is past the last`, `Put quotes round any cell that holds ${quote(delimiter)}`];
+  return new EspalierError(`the row has ${counted(cells.length, "cell")} for ${counted(least, "column")}: ${detail}.`, {
+    file,
+    line,
+    remedy: `${advice}. If the columns were misread, give --delimiter, or --skip-lines N for lines above the header.`,
+  });
+}
+
+/** `--na a,b` is two ways to be missing, but `--na -200,0` is one where a comma can be a decimal mark. */
+export function missingWords(na: readonly string[] = [], decimalCommas = false): string[] {
+  return na
+    .flatMap((text) => (decimalCommas && NUMERAL.test(text) ? text : text.split(",")))
+    .map((text) => text.trim());
+}
+
+/** The file's rows in parts, of which there is at least one. */
+export async function* readDelimited(text: Chunks, file: string, settings: Settings): AsyncIterable<Table> {
+  const skipped = settings.skipLines ?? 0;
+  const [head, blocks] = await peek(afterLines(blocksOf(text, file), skipped), BLOCK_BYTES / 2);
+  const invalid = invalidLine(head);
+  if (invalid) throw invalidText("utf-8", file, skipped + invalid);
+  const found = findLayout(head, skipped + 1, settings, file);
+  const na = missingWords(settings.na, found.layout.delimiter !== "," || settings.decimal === ",");
+  const layout = { ...found.layout, na };
+  const threads = Math.min(settings.threads ?? availableParallelism(), MOST_THREADS);
+  const files = [{ name: file, row: 0 }];
+  const blankRows = (lines: readonly number[]): Table => {
+    const cells = new Array(lines.length);
+    return { ...tableOfLists(layout.names.map((name) => [name, cells])), files, lines: Uint32Array.from(lines) };
+  };
+
+  let above = found.dataLine - 1;
+  let blanks: number[] = [];
+  let open: [Buffer, Fault] | undefined;
+  let empty = true;
+  for await (let [block, result] of parseAll(afterLines(blocks, above - skipped), layout, threads)) {
+    // A block that ended inside a quoted cell is read again with the next, whose own reading began in the wrong state.
+    if (open) {
+      block = Buffer.concat([open[0], block]);
+      result = parseBlock(block, layout);
+      open = undefined;
+    }
+    if ("fault" in result) {
+      const mayClose = result.fault === "open quote" && block.length < 3 * TABLE_LIMITS.cellCharacters;
+      if (!mayClose) throw errorOf(result, layout, file, above + result.line);
+      open = [block, result];
+      continue;
+    }
+    if (result.lines.length > 0) {
+      if (blanks.length > 0) yield blankRows(blanks);
+      yield {
+        rows: result.lines.length,
+        columns: result.columns,
+        files,
+        lines: result.lines.map((line) => above + line),
+      };
+      blanks = [];
+      empty = false;
+    }
+    for (const line of result.blanks) blanks.push(above + line);
+    above += result.lineCount;
+  }
+  if (open) throw errorOf(open[1], layout, file, above + open[1].line);
+  if (empty) yield blankRows([]);
+}

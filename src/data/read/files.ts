@@ -1,0 +1,90 @@
+import { statSync } from "node:fs";
+import { EspalierError, quote } from "../../error.ts";
+import { columnFinder, ROW_NAMES, type Table } from "../table.ts";
+import { allOf, asUtf8, bytesOf, peek } from "./bytes.ts";
+import { missingWords, readDelimited } from "./delimited.ts";
+import type { Settings } from "./settings.ts";
+
+const DELIMITED_ONLY = {
+  delimiter: "--delimiter",
+  header: "--header",
+  noHeader: "--no-header",
+  names: "--names",
+  skipLines: "--skip-lines",
+  unitsRow: "--units-row",
+} as const;
+
+function refuseSettings(
+  settings: Settings,
+  flags: Readonly<Record<string, string>>,
+  format: string,
+  file: string,
+): void {
+  for (const [name, flag] of Object.entries(flags)) {
+    const value = settings[name as keyof Settings];
+    if (value !== undefined && value !== false)
+      throw new EspalierError(`${flag} does not apply to ${format}.`, { file });
+  }
+}
+
+/** A part of a table. In a `sparse` one, a column is absent where no record of the part has it. */
+export type Part = Table & { readonly sparse?: boolean };
+
+/** The format is told from the first bytes, so that a pipe needs no flag. */
+async function* readFile(path: string, settings: Settings): AsyncIterable<Part> {
+  const file = path === "-" ? "standard input" : path;
+  const [magic, bytes] = await peek(bytesOf(path, file), 5);
+  const na = missingWords(settings.na);
+  try {
+    if (/^(504b0304|d0cf11e0)/.test(magic.toString("hex", 0, 4))) {
+      throw new EspalierError("this is a workbook or an archive.", { file, remedy: "Save the table as CSV." });
+    }
+    if (magic.toString("latin1", 0, 4) === "PAR1" && magic[4] < 32) {
+      refuseSettings(settings, { ...DELIMITED_ONLY, encoding: "--encoding" }, "Parquet", file);
+      const seekable = path !== "-" && !path.endsWith(".gz") && statSync(path).isFile();
+      const from = seekable ? path : await allOf(bytes, file, "Give the Parquet file by its path, and not zipped.");
+      return yield* (await import("./parquet.ts")).readParquet(from, file, na);
+    }
+    const [head, text] = await peek(asUtf8(bytes, file, settings.encoding), 256);
+    const opening = /^\s*(\{\s*["}]|\[\s*[{\]])/.exec(head.toString("utf8", 0, 256))?.[1];
+    if (!opening) return yield* readDelimited(text, file, settings);
+    refuseSettings(settings, DELIMITED_ONLY, "JSON", file);
+    const { readJsonArray, readJsonLines } = await import("./json.ts");
+    const parts = (opening[0] === "[" ? readJsonArray : readJsonLines)(text, file, na);
+    for await (const part of parts) yield { ...part, sparse: opening[0] === "{" };
+  } finally {
+    // Leaving a generator that never started closes nothing, so the file is closed by starting to read it.
+    for await (const _ of bytes) break;
+  }
+}
+
+/** `part` under the names that the first file gave its columns. */
+function alignedWith(first: Part, part: Part): Part {
+  const find = columnFinder(first);
+  const columns = part.columns.map((cells) => ({ ...cells, name: find(cells.name)?.name ?? cells.name }));
+  const onlyIn = (one: Table["columns"], other: Table["columns"]): string | undefined => {
+    const names = new Set(other.map(({ name }) => name));
+    return one.find(({ name }) => !names.has(name) && name !== ROW_NAMES)?.name;
+  };
+  const extra = first.sparse ? undefined : onlyIn(columns, first.columns);
+  const odd = extra ?? (part.sparse ? undefined : onlyIn(first.columns, columns));
+  if (odd !== undefined) {
+    const [has, lacks] = (extra === undefined ? [first, part] : [part, first]).map(({ files }) => files[0].name);
+    throw new EspalierError(`there is no column ${quote(odd)}, which ${has} has.`, {
+      file: lacks,
+      remedy: "Files that are read as one table must have the same columns, in any order.",
+    });
+  }
+  return new Set(columns.map(({ name }) => name)).size === columns.length ? { ...part, columns } : part;
+}
+
+/** The rows of the files, in order, in parts of bounded size. */
+export async function* readParts(paths: readonly string[], settings: Settings): AsyncIterable<Part> {
+  let first: Part | undefined;
+  for (const [index, path] of paths.entries()) {
+    for await (const part of readFile(path, settings)) {
+      first ??= part;
+      yield { ...(index > 0 ? alignedWith(first, part) : part), decimal: settings.decimal };
+    }
+  }
+}

@@ -1,0 +1,51 @@
+// JSON Lines, and one JSON array of records.
+
+import { EspalierError } from "../../error.ts";
+import { isRecord, tableOfRecords } from "../records.ts";
+import type { Table } from "../table.ts";
+import { allOf, blocksOf, type Chunks, countLines, invalidLine, invalidText } from "./bytes.ts";
+
+function textOf(bytes: Buffer, file: string, above: number): string {
+  const invalid = invalidLine(bytes);
+  if (invalid) throw invalidText("utf-8", file, above + invalid);
+  return bytes.toString();
+}
+
+function parseJson(text: string, file: string, firstLine: number): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const position = /at position (\d+)/.exec((error as Error).message)?.[1];
+    const lines = position ? countLines(text.slice(0, Number(position))) : 0;
+    throw new EspalierError("this is not valid JSON.", {
+      file,
+      line: position || countLines(text) === 0 ? firstLine + lines : undefined,
+      remedy: "A table in JSON is one array of objects, or one object on each line. A missing cell is null.",
+    });
+  }
+}
+
+export async function* readJsonLines(text: Chunks, file: string, na: readonly string[]): AsyncIterable<Table> {
+  let above = 0;
+  for await (const block of blocksOf(text, file)) {
+    const records: object[] = [];
+    const lines: number[] = [];
+    const texts = textOf(block, file, above).split(/\r\n?|\n/);
+    for (const [index, each] of texts.entries()) {
+      if (each.trim() === "") continue;
+      const line = above + index + 1;
+      const record = parseJson(each, file, line);
+      if (!isRecord(record)) throw new EspalierError("this is not an object of named cells.", { file, line });
+      records.push(record);
+      lines.push(line);
+    }
+    above += texts.length - 1;
+    yield { ...tableOfRecords(records, na), files: [{ name: file, row: 0 }], lines: Uint32Array.from(lines) };
+  }
+}
+
+export async function* readJsonArray(text: Chunks, file: string, na: readonly string[]): AsyncIterable<Table> {
+  const bytes = await allOf(text, file, "Save it as JSON Lines, which can be of any length.");
+  const records = parseJson(textOf(bytes, file, 0), file, 1) as unknown[];
+  yield { ...tableOfRecords(records, na), files: [{ name: file, row: 0 }] };
+}

@@ -1,0 +1,15 @@
+import type { DecimalMark } from "../numerals.ts";
+
+/** How to read a file. options/reading.ts says what each one means. */
+export interface Settings {
+  readonly delimiter?: string;
+  readonly decimal?: DecimalMark;
+  readonly encoding?: string;
+  readonly header?: boolean;
+  readonly noHeader?: boolean;
+  readonly names?: readonly string[];
+  readonly skipLines?: number;
+  readonly unitsRow?: boolean;
+  readonly na?: readonly string[];
+  readonly threads?: number;
+}

@@ -1,0 +1,75 @@
+import { EspalierError, quote } from "../error.ts";
+import { ColumnBuilder } from "./builder.ts";
+import { counted, overLimit, TABLE_LIMITS } from "./limits.ts";
+import { floatReading } from "./numerals.ts";
+import type { Cells, Table } from "./table.ts";
+
+function textOf(value: unknown): string {
+  if (value === null || value === undefined) return "";
+  if (value instanceof Date) return value.toJSON() ?? "";
+  if (typeof value !== "object") return String(value);
+  return JSON.stringify(value, (_key, inner) => (typeof inner === "bigint" ? String(inner) : inner));
+}
+
+function cellsOf(name: string, items: ArrayLike<unknown>, na?: readonly string[]): Cells {
+  const builder = new ColumnBuilder(items.length, na);
+  const floats = items instanceof Float32Array;
+  for (let row = 0; row < items.length; row++) {
+    const item = items[row];
+    if (typeof item === "number" && Math.abs(item) !== Infinity) {
+      builder.setNumber(row, floats ? floatReading(item) : item);
+      continue;
+    }
+    const text = textOf(item);
+    if (text.length > TABLE_LIMITS.cellCharacters) {
+      throw overLimit("a cell", TABLE_LIMITS.cellCharacters, "character", { column: name });
+    }
+    builder.setText(row, text);
+  }
+  return builder.finish(name.trim().normalize(), items.length);
+}
+
+/** A table of named lists of equal length. */
+export function tableOfLists(lists: readonly (readonly [string, ArrayLike<unknown>])[], na?: readonly string[]): Table {
+  if (lists.length > TABLE_LIMITS.columns) throw overLimit("the table", TABLE_LIMITS.columns, "column", {});
+  const rows = lists[0]?.[1]?.length ?? 0;
+  const seen = new Set<string>();
+  const columns = lists.map(([column, items]) => {
+    if (typeof items !== "object" || typeof items?.length !== "number") {
+      throw new EspalierError("a column must be an array or a typed array.", { column });
+    }
+    if (items.length !== rows) {
+      const problem = `there are ${counted(items.length, "cell")}, but ${quote(lists[0][0])} has ${rows}.`;
+      throw new EspalierError(problem, { column });
+    }
+    const cells = cellsOf(column, items, na);
+    if (seen.has(cells.name)) throw new EspalierError("two columns have this name.", { column });
+    seen.add(cells.name);
+    return cells;
+  });
+  return { rows, columns, files: [], lines: new Uint32Array(rows) };
+}
+
+export function isRecord(value: unknown): value is object {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** A table with a column for every key, in order of appearance. A key that a record lacks is a missing cell. */
+export function tableOfRecords(records: readonly unknown[], na?: readonly string[]): Table {
+  const lists = new Map<string, unknown[]>();
+  for (const [row, record] of records.entries()) {
+    if (!isRecord(record)) throw new EspalierError(`record ${row + 1} is not an object of named cells.`);
+    for (const [name, value] of Object.entries(record)) {
+      let list = lists.get(name);
+      if (!list) {
+        if ((lists.size + 1) * records.length * 21 > TABLE_LIMITS.memoryBytes) {
+          throw overLimit("the table", Math.floor(TABLE_LIMITS.memoryBytes / 1e6), "megabyte", {});
+        }
+        list = new Array(records.length);
+        lists.set(name, list);
+      }
+      list[row] = value;
+    }
+  }
+  return { ...tableOfLists([...lists], na), rows: records.length, lines: new Uint32Array(records.length) };
+}

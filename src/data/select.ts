@@ -1,0 +1,164 @@
+import { EspalierError, quote } from "../error.ts";
+import { takeRows } from "./builder.ts";
+import { checkCase, sortCategories, spellingsOf } from "./categories.ts";
+import type { Column, Dataset, Target } from "./dataset.ts";
+import { holdsNumbers, type Unfit, unfitness } from "./kinds.ts";
+import { counted, TABLE_LIMITS } from "./limits.ts";
+import { numbersOf } from "./numbers.ts";
+import { type Cells, cellError, columnFinder, fileOf, isBlank, noSuchColumn, shellWord, type Table } from "./table.ts";
+import { readTarget, type Task, usableRows, weightsOf } from "./target.ts";
+
+export interface ColumnChoices {
+  readonly target?: string;
+  readonly ignore?: readonly string[];
+  readonly keep?: readonly string[];
+  readonly categorical?: readonly string[];
+  readonly task?: Task;
+  readonly weight?: string;
+  readonly group?: string;
+}
+
+export interface Selection {
+  readonly dataset: Dataset;
+  /** Sentences on the rows and columns that were left out. */
+  readonly notices: string[];
+}
+
+const ROLES = ["target", "weight", "group", "ignore", "keep"] as const;
+type Role = (typeof ROLES)[number];
+
+/** The columns that each option names, by the table's own spelling. */
+function namedColumns(table: Table, choices: ColumnChoices): { roles: Map<string, Role>; categorical: Set<string> } {
+  const find = columnFinder(table);
+  const named = (option: Role | "categorical"): string[] => {
+    const names = [choices[option] ?? []].flat();
+    // A flag's list is cut at commas, so a name that holds one arrives in pieces.
+    const whole = names.length > 1 && !names.every(find) && (find(names.join(",")) || find(names.join(", ")));
+    if (whole) return [whole.name];
+    return names.map((name) => {
+      const cells = find(name);
+      if (!cells) throw noSuchColumn(table, name, ` for --${option}`);
+      return cells.name;
+    });
+  };
+  const roles = new Map<string, Role>();
+  for (const role of ROLES) {
+    for (const column of named(role)) {
+      const earlier = roles.get(column) ?? role;
+      const harmless = role === "ignore" && (earlier === "weight" || earlier === "group");
+      if (earlier !== role && !harmless) {
+        throw new EspalierError(`--${earlier} and --${role} both name it.`, { column, remedy: "Give it to only one." });
+      }
+      roles.set(column, earlier);
+    }
+  }
+  return { roles, categorical: new Set(named("categorical")) };
+}
+
+function readFeature(table: Table, cells: Cells, numeric: boolean, declared: boolean): Column {
+  const { name } = cells;
+  if (numeric) {
+    if (cells.words.length === 0 && cells.marks === 0) return { kind: "number", name, values: cells.values };
+    const otherwise = `, --categorical ${shellWord(name)} if the column holds categories, or --ignore ${shellWord(name)}`;
+    return { kind: "number", name, values: numbersOf(table, cells, { otherwise }) };
+  }
+  const spellings = spellingsOf(cells);
+  if (spellings.words.length > TABLE_LIMITS.categories) {
+    throw new EspalierError(
+      `there are more than the limit of ${counted(TABLE_LIMITS.categories, "different value")}.`,
+      {
+        ...fileOf(table),
+        column: name,
+        remedy: `Give --ignore ${shellWord(name)}, or merge its rare categories.`,
+      },
+    );
+  }
+  if (!declared) checkCase(table, cells);
+  return { kind: "category", name, ...sortCategories(spellings) };
+}
+
+function groupsOf(table: Table, cells: Cells): Int32Array {
+  const { codes } = spellingsOf(cells);
+  const row = codes.indexOf(0);
+  if (row >= 0) throw cellError(table, cells, row, "names no group.", "Give every row a group.");
+  return Int32Array.from(sortCategories(spellingsOf(cells)).values);
+}
+
+function leftOutNotices(unfit: ReadonlyMap<string, Unfit>): string[] {
+  const byReason = new Map<Unfit["holds"], string[]>();
+  for (const [name, { holds }] of unfit) byReason.set(holds, [...(byReason.get(holds) ?? []).slice(0, 12), name]);
+  return [...byReason].map(([holds, names]) => {
+    const shown = names.slice(0, 12);
+    const list = `${shown.map(quote).join(", ")}${names.length > 12 ? " and more" : ""}`;
+    const [verb, them] = names.length === 1 ? ["holds", "it"] : ["hold", "them"];
+    const remedy = holds === "nothing" ? "" : ` To use ${them}, give --keep ${shellWord(shown.join(","))}.`;
+    return `Left out ${list}, which ${verb} ${holds}.${remedy}`;
+  });
+}
+
+function rowNotices(table: Table, target: Target, used: number): string[] {
+  let blank = 0;
+  let missing = 0;
+  for (let row = 0; row < table.rows; row++) {
+    if (!Number.isNaN(target.values[row])) continue;
+    if (table.columns.every((cells) => isBlank(cells, row))) blank++;
+    else missing++;
+  }
+  const weightless = table.rows - used - blank - missing;
+  return [
+    ...(missing > 0 ? [`Left out ${counted(missing, "row")} with no ${quote(target.name)}.`] : []),
+    ...(weightless > 0 ? [`Left out ${counted(weightless, "row")} of weight 0.`] : []),
+  ];
+}
+
+/** Decides what each column is, and which rows and columns to train on. Columns of plain numbers are not copied. */
+export function selectDataset(whole: Table, choices: ColumnChoices): Selection {
+  if (choices.target === undefined) {
+    const last = whole.columns.at(-1)?.name ?? "COL";
+    const remedy = `Name the column to predict, as in --target ${shellWord(last)}.`;
+    throw new EspalierError("there is no target.", { remedy });
+  }
+  const { roles, categorical } = namedColumns(whole, choices);
+  const withRole = (from: Table, role: Role): Cells | undefined =>
+    from.columns.find((cells) => roles.get(cells.name) === role);
+  const targetOf = (from: Table): Target => {
+    const cells = withRole(from, "target") as Cells;
+    if (choices.task === "regression" && categorical.has(cells.name)) {
+      throw new EspalierError("--categorical makes the target labels, but --task regression makes it a number.");
+    }
+    return readTarget(from, cells, choices.task, categorical.has(cells.name));
+  };
+
+  const everyTarget = targetOf(whole);
+  const rows = usableRows(whole, everyTarget, withRole(whole, "weight"));
+  const table = rows ? takeRows(whole, rows) : whole;
+  const offered = table.columns.filter(({ name }) => (roles.get(name) ?? "keep") === "keep");
+  const numeric = offered.map((cells) => !categorical.has(cells.name) && holdsNumbers(cells));
+
+  const unfit = new Map<string, Unfit>();
+  for (const [index, cells] of offered.entries()) {
+    if (roles.has(cells.name) || categorical.has(cells.name)) continue;
+    const reason = unfitness(cells, numeric[index], cells === table.columns[0]);
+    if (reason) unfit.set(cells.name, reason);
+  }
+  // Beside one other column or none, a run of 1, 2, 3 is more likely the subject of the table than its index.
+  if (offered.length - unfit.size < 2) for (const [name, { doubtful }] of unfit) if (doubtful) unfit.delete(name);
+  const notices = [...(rows ? rowNotices(whole, everyTarget, rows.length) : []), ...leftOutNotices(unfit)];
+
+  const columns = offered.flatMap((cells, index) =>
+    unfit.has(cells.name) ? [] : readFeature(table, cells, numeric[index], categorical.has(cells.name)),
+  );
+  if (columns.length === 0) {
+    const remedy = notices.join("\n") || "A table needs a column beside its target.";
+    throw new EspalierError("no column is left to learn from.", { ...fileOf(table), remedy });
+  }
+  const [weight, group] = [withRole(table, "weight"), withRole(table, "group")];
+  const dataset = {
+    rows: table.rows,
+    columns,
+    target: rows ? targetOf(table) : everyTarget,
+    ...(weight && { weights: weightsOf(table, weight) }),
+    ...(group && { groups: groupsOf(table, group) }),
+  };
+  return { dataset, notices };
+}
