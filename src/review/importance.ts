@@ -3,6 +3,7 @@ import { METRICS, type MetricName } from "../metrics/metric.ts";
 import { mean } from "../metrics/outcomes.ts";
 import type { Model } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
+import { seededRandom, shuffle } from "../random.ts";
 import { outcomesOf } from "./outcomes.ts";
 
 /** Per feature, its share of the gain of all splits; undefined for a model that does not record gains. */
@@ -37,17 +38,6 @@ export interface Permuted {
 
 const TREE_WALKS = 2e7;
 
-function shuffler(seed: number): (order: Int32Array) => void {
-  let state = (seed % 2147483646) + 1;
-  return (order) => {
-    for (let last = order.length - 1; last > 0; last--) {
-      state = (state * 48271) % 2147483647;
-      const other = state % (last + 1);
-      [order[last], order[other]] = [order[other], order[last]];
-    }
-  };
-}
-
 function gather(values: Float64Array, rows: Int32Array): Float64Array {
   return new Float64Array(rows.length).map((_, index) => values[rows[index]]);
 }
@@ -58,11 +48,10 @@ export function permutationImportance(model: Model, dataset: Dataset, options: P
   const metric = METRICS[options.metric];
   const read = new Set(featuresRead(model));
   const { maxRows = Math.max(1000, Math.floor(TREE_WALKS / (model.trees.length * read.size * repeats))) } = options;
-  const shuffle = shuffler(seed);
+  const random = seededRandom(seed);
 
   const all = new Int32Array(dataset.rows).map((_, row) => row);
-  shuffle(all);
-  const rows = all.slice(0, maxRows).sort();
+  const rows = shuffle(all, random).slice(0, maxRows).sort();
   const columns = dataset.columns.map((column, feature) =>
     read.has(feature) ? { ...column, values: gather(column.values, rows) } : column,
   );
@@ -80,7 +69,7 @@ export function permutationImportance(model: Model, dataset: Dataset, options: P
   return dataset.columns.map((column, feature) => {
     if (!read.has(feature)) return { loss: 0, spread: 0 };
     const losses = Array.from({ length: repeats }, () => {
-      shuffle(rows);
+      shuffle(rows, random);
       return intact - scoreOf(columns.with(feature, { ...column, values: gather(column.values, rows) }));
     });
     const loss = mean(losses);
