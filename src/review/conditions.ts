@@ -100,10 +100,12 @@ function valuesText(condition: Condition): string {
 export function conditionsText(conditions: readonly Condition[]): string {
   if (conditions.length === 0) return "always";
   const text = conditions.map(valuesText).join(" and ");
-  const optional = conditions.filter(({ kind, missing }) => missing && kind !== "missing");
-  if (optional.length === 0) return text;
-  const all = optional.length === conditions.length && optional.length > 1;
-  return `${text} (${all ? "any" : optional.map(({ column }) => nameText(column)).join(", ")} may be missing)`;
+  // In a diff one column can have two conditions: as numbers to one model, and as categories to the other.
+  const optional = new Set(conditions.map(({ column }) => column));
+  for (const { kind, column, missing } of conditions) if (!missing || kind === "missing") optional.delete(column);
+  if (optional.size === 0) return text;
+  const all = optional.size === conditions.length && optional.size > 1;
+  return `${text} (${all ? "any" : [...optional].map(nameText).join(", ")} may be missing)`;
 }
 
 export function regionText(region: Region, features: readonly Feature[]): string {

@@ -1,0 +1,54 @@
+// Two models may order their features, categories and labels differently. Here they get one numbering, by name.
+
+import { goesLeft } from "../../model/evaluate.ts";
+import { type Feature, type Model, type Test, UNSEEN } from "../../model/model.ts";
+import { featuresRead } from "../../model/tree.ts";
+
+function alike(a: Feature, b: Feature): boolean {
+  return a.name === b.name && a.kind === b.kind;
+}
+
+/** The features that either model reads. A column that is numbers to one and categories to the other comes twice. */
+function sharedFeatures(models: readonly Model[]): Feature[] {
+  const shared: Feature[] = [];
+  for (const model of models) {
+    for (const feature of featuresRead(model).map((index) => model.features[index])) {
+      const at = shared.findIndex((other) => alike(other, feature));
+      const other = shared[at];
+      if (!other) shared.push(feature);
+      else if (other.kind === "category" && feature.kind === "category") {
+        shared[at] = { ...other, categories: [...new Set(other.categories.concat(feature.categories))].sort() };
+      }
+    }
+  }
+  return shared;
+}
+
+/** For each category of `shared`, its code in `own`. */
+function ownCodes(own: Feature, shared: Feature | undefined): number[] {
+  if (own.kind !== "category" || shared?.kind !== "category") return [];
+  const codes = new Map(own.categories.map((category, code) => [category, code]));
+  return shared.categories.map((category) => codes.get(category) ?? UNSEEN);
+}
+
+function onFeatures(model: Model, features: readonly Feature[]): Model {
+  const places = model.features.map((own) => features.findIndex((shared) => alike(own, shared)));
+  const codes = model.features.map((own, index) => ownCodes(own, features[places[index]]));
+  const moved = (test: Test): Test => {
+    const feature = places[test.feature];
+    if (test.kind === "number") return { ...test, feature };
+    const categories = codes[test.feature].flatMap((own, code) => (goesLeft(test, own) ? code : []));
+    return { ...test, feature, categories };
+  };
+  const trees = model.trees.map((tree) => ({
+    ...tree,
+    nodes: tree.nodes.map((node) => (node.kind === "split" ? { ...node, test: moved(node.test) } : node)),
+  }));
+  return { ...model, features, trees };
+}
+
+/** The same two models, on one list of features. */
+export function align(before: Model, after: Model): [Model, Model] {
+  const features = sharedFeatures([before, after]);
+  return [onFeatures(before, features), onFeatures(after, features)];
+}

@@ -1,0 +1,124 @@
+// What two models do with the rows of a table.
+
+import type { Column } from "../../data/dataset.ts";
+import { METRICS } from "../../metrics/metric.ts";
+import { answerColumns } from "../../model/evaluate.ts";
+import type { Feature, Label, Model } from "../../model/model.ts";
+import { answerIn, type Differ } from "./answers.ts";
+
+/** A table, as much as a comparison needs of it. */
+export interface Sample {
+  readonly rows: number;
+  /** The column of true answers, when there is one. */
+  readonly target?: string;
+  encode(features: readonly Feature[]): readonly Column[];
+}
+
+export interface Answered {
+  readonly columns: readonly Column[];
+  readonly before: readonly Label[];
+  readonly after: readonly Label[];
+  readonly changed: readonly number[];
+  /** Per row, the true answer: undefined where it is missing, and null for a label that neither model has. */
+  readonly truths?: readonly (Label | null | undefined)[];
+  readonly regression: boolean;
+}
+
+export interface Tally {
+  /** Changed rows that were wrong and are now right; for values, that came closer to the truth. */
+  readonly fixed: number;
+  readonly broken: number;
+}
+
+export interface ScoreChange {
+  readonly metric: "accuracy" | "rmse";
+  readonly before: number;
+  readonly after: number;
+}
+
+function truthsIn(sample: Sample, name: string, labels: readonly Label[]): Answered["truths"] {
+  const categories = labels.some((label) => typeof label === "string") ? [...new Set(labels.map(String))] : undefined;
+  const [{ values }] = sample.encode([
+    categories ? { kind: "category", name, categories } : { kind: "number", name, precision: "f64" },
+  ]);
+  if (values.every(Number.isNaN)) return undefined;
+  return Array.from(values, (value) => {
+    if (Number.isNaN(value)) return undefined;
+    return categories ? (categories[value] ?? null) : value;
+  });
+}
+
+/** Answers every row with two aligned models. */
+export function answerRows(models: readonly Model[], sample: Sample, differ: Differ): Answered {
+  const [first, second] = models;
+  const columns = sample.encode(first.features);
+  const [before, after] = models.map((model) =>
+    Array.from(answerColumns(model, columns, sample.rows).values, (value) => answerIn(model, value)),
+  );
+  const changed = [...before.keys()].filter((row) => differ(before[row], after[row]));
+  const scored = sample.target !== undefined && first.task === second.task;
+  const truths = scored ? truthsIn(sample, sample.target, first.labels.concat(second.labels)) : undefined;
+  return { columns, before, after, changed, truths, regression: models.some(({ task }) => task === "regression") };
+}
+
+function errorOf(answer: Label, truth: Label | null, regression: boolean): number {
+  if (regression) return Math.abs(Number(answer) - Number(truth));
+  return truth !== null && String(answer) === String(truth) ? 0 : 1;
+}
+
+export function tally({ before, after, truths, regression }: Answered, rows: readonly number[]): Tally | undefined {
+  if (!truths) return undefined;
+  const counts = { fixed: 0, broken: 0 };
+  for (const row of rows) {
+    const truth = truths[row];
+    if (truth === undefined) continue;
+    const gain = errorOf(before[row], truth, regression) - errorOf(after[row], truth, regression);
+    if (gain > 0) counts.fixed++;
+    if (gain < 0) counts.broken++;
+  }
+  return counts;
+}
+
+export function scoreChange({ before, after, truths, regression }: Answered): ScoreChange | undefined {
+  if (!truths) return undefined;
+  const metric = regression ? "rmse" : "accuracy";
+  // Both scores rest only on each row's error, so the errors are scored as answers whose truth is 0.
+  const score = (answers: readonly Label[]): number => {
+    const errors = truths.flatMap((truth, row) =>
+      truth === undefined ? [] : errorOf(answers[row], truth, regression),
+    );
+    const outcomes = { truths: new Float64Array(errors.length), answers: Float64Array.from(errors) };
+    return METRICS[metric].score({ ...outcomes, classes: regression ? 0 : 2 });
+  };
+  return { metric, before: score(before), after: score(after) };
+}
+
+export interface RowGroup {
+  readonly title: string;
+  readonly from: Label;
+  readonly to: Label;
+  readonly rows: readonly number[];
+}
+
+/** The changed rows by their two labels, or by whether their value rose, largest group first. */
+export function rowGroups({ before, after, changed, regression }: Answered): RowGroup[] {
+  const groups = new Map<string, number[]>();
+  const numbers = regression && typeof before[0] === "number" && typeof after[0] === "number";
+  for (const row of changed) {
+    const direction = after[row] > before[row] ? "rows that rise, on average" : "rows that fall, on average";
+    const key = numbers ? direction : JSON.stringify([before[row], after[row]]);
+    if (!groups.get(key)?.push(row)) groups.set(key, [row]);
+  }
+  const typical = (answers: readonly Label[], rows: readonly number[]): Label =>
+    numbers
+      ? Number((rows.reduce((sum, row) => sum + Number(answers[row]), 0) / rows.length).toPrecision(6))
+      : answers[rows[0]];
+  return [...groups]
+    .map(([key, rows]) => ({
+      title: numbers ? key : "some rows",
+      from: typical(before, rows),
+      to: typical(after, rows),
+      rows,
+    }))
+    .sort((a, b) => b.rows.length - a.rows.length);
+}

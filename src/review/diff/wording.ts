@@ -1,0 +1,89 @@
+import { counted, figureText, metricTitle, percentText, scoreText } from "../../metrics/wording.ts";
+import { nameText } from "../conditions.ts";
+import { markdownCode, markdownTable } from "../markdown.ts";
+import type { Change, Difference } from "./compare.ts";
+import type { Tally } from "./rows.ts";
+
+function tallyWords({ score }: Difference): [string, string] {
+  return score?.metric === "rmse" ? ["closer", "further"] : ["fixed", "broken"];
+}
+
+function tallyText(difference: Difference, { fixed, broken }: Partial<Tally>): string {
+  if (fixed === undefined || broken === undefined) return "";
+  const [better, worse] = tallyWords(difference);
+  return `: ${figureText(fixed)} ${better}, ${figureText(broken)} ${worse}`;
+}
+
+function verdict({ equivalent, compared, reason, tolerance, totalChanges }: Difference): string {
+  if (compared === "rows") return `${reason}, so the models were compared only on the rows of the data.`;
+  if (totalChanges > 0) {
+    const rules =
+      totalChanges === 1 ? "1 rule changes its answer" : `${figureText(totalChanges)} rules change their answers`;
+    return `${rules}${tolerance ? ` by more than ${tolerance}` : ""}.`;
+  }
+  if (!equivalent) return "No answer changes, except in its type.";
+  return `The models are equivalent: every input gets the same answer${tolerance ? `, to within ${tolerance}` : ""}.`;
+}
+
+/** Whole sentences that hold none of the user's text. */
+function summary(difference: Difference): string[] {
+  const { rows, changedRows, score, tolerance } = difference;
+  const sentences = [verdict(difference)];
+  if (rows !== undefined && changedRows !== undefined) {
+    const of = `of ${counted(rows, "row")} ${changedRows === 1 ? "changes" : "change"}`;
+    const past = tolerance && difference.compared === "rows" ? ` by more than ${tolerance}` : "";
+    const share = changedRows > 0 ? ` (${percentText(changedRows / rows)})${tallyText(difference, difference)}` : "";
+    sentences.push(`${figureText(changedRows)} ${of}${past}${share}.`);
+  }
+  if (score) {
+    const [before, after] = [score.before, score.after].map((value) => scoreText(score.metric, value));
+    sentences.push(`On these rows, ${metricTitle(score.metric)} was ${before} and is now ${after}.`);
+  }
+  return sentences;
+}
+
+function unlisted({ changes, totalChanges, changedRows }: Difference): string[] {
+  const more = totalChanges - changes.length;
+  if (more === 0) return [];
+  const rows = changes.reduce((left, change) => left - (change.rows ?? 0), changedRows ?? 0);
+  const holding = changedRows === undefined ? "" : `, with ${counted(rows, "row")} in all`;
+  return [`And ${figureText(more)} more${holding}. Give --max-rules all to list them.`];
+}
+
+function paragraphs(blocks: readonly (readonly string[])[]): string {
+  return blocks.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+}
+
+export function differenceText(difference: Difference): string {
+  const line = (change: Change): string => {
+    const { rule, from, to, rows } = change;
+    const count =
+      rows === undefined ? "" : `  [${counted(rows, "row")}${rows > 0 ? tallyText(difference, change) : ""}]`;
+    return `  ${rule}: ${nameText(from)} -> ${nameText(to)}${count}`;
+  };
+  const changes = difference.interface.map(({ text }) => `  ${text}`);
+  return paragraphs([
+    changes.length > 0 ? ["The interface changes:"].concat(changes) : [],
+    summary(difference),
+    difference.changes.map(line),
+    unlisted(difference),
+  ]);
+}
+
+export function differenceMarkdown(difference: Difference): string {
+  const { changes, rows, score } = difference;
+  const [better, worse] = tallyWords(difference).map((word) => word[0].toUpperCase() + word.slice(1));
+  const head = ["Where", "Was", "Now"].concat(rows === undefined ? [] : "Rows", score ? [better, worse] : []);
+  const cells = ({ rule, from, to, rows, fixed, broken }: Change): string[] => [
+    ...[rule, nameText(from), nameText(to)].map(markdownCode),
+    ...[rows, fixed, broken].flatMap((count) => (count === undefined ? [] : figureText(count))),
+  ];
+  const [first, ...rest] = summary(difference);
+  const items = difference.interface.map(({ text }) => `- ${markdownCode(text)}`);
+  return paragraphs([
+    items.length > 0 ? ["**The interface changes.**", ""].concat(items) : [],
+    [`**${first}**`, ...rest],
+    changes.length > 0 ? [markdownTable(head, changes.map(cells), 3)] : [],
+    unlisted(difference),
+  ]);
+}
