@@ -9,6 +9,7 @@ import {
 } from "../metrics/classes.ts";
 import { guessingOutcomes } from "../metrics/guessing.ts";
 import { METRICS, type Outcomes } from "../metrics/metric.ts";
+import { metricTitle, scoreText } from "../metrics/wording.ts";
 import type { Label, Model } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
 import { outcomesOf } from "./outcomes.ts";
@@ -79,6 +80,14 @@ export function isTrainingData(model: Model, data: Dataset): boolean {
   return tallyNodes(trees[0], data).every(({ rows }, node) => rows === (nodes[node].statistics?.rows ?? rows));
 }
 
+/** What to say of scores on the training data. */
+export function flatteryNotice({ training }: Model): string {
+  const notice = "This is the data that the model was trained on, so scores on it flatter the model.";
+  if (!training?.score) return notice;
+  const { metric, value } = training.score;
+  return `${notice} On held-out rows, its ${metricTitle(metric)} was ${scoreText(metric, value)}.`;
+}
+
 function compareLabels(a: Label, b: Label): number {
   if (typeof a === "number" && typeof b === "number") return a - b;
   return String(a) < String(b) ? -1 : 1;
@@ -123,7 +132,8 @@ export function evaluationOf(
   const { labels } = outcomes;
   const guesses = guessingOutcomes(outcomes);
   const head = { target, rows: data.rows };
-  const tail = { trainingData: isTrainingData(model, data), notices };
+  const trainingData = isTrainingData(model, data);
+  const tail = { trainingData, notices: trainingData ? [...notices, flatteryNotice(model)] : notices };
   if (task === "regression") {
     const guessing = { answer: guesses.answers[0], ...scored(task, guesses) };
     return { task, ...head, ...scored(task, outcomes), guessing, ...tail };

@@ -1,0 +1,67 @@
+import type { Dataset } from "../data/dataset.ts";
+import { encodeDataset } from "../data/encode.ts";
+import type { Table } from "../data/table.ts";
+import { EspalierError, quote, suggest } from "../error.ts";
+import { counted } from "../metrics/wording.ts";
+import type { Label, Model } from "../model/model.ts";
+import { featuresRead } from "../model/tree.ts";
+import { type Evaluation, evaluationOf, type SortedOutcomes, sortedOutcomes } from "../review/evaluation.ts";
+import { checkOptions } from "./options/declare.ts";
+import { type EvaluateOptions, evaluateOptions } from "./options/evaluate.ts";
+
+export { SCORE_FIELDS } from "../review/evaluation.ts";
+export type { Evaluation };
+
+/** The one of `labels` that an option names, whether as text or as a number. */
+export function findLabel(labels: readonly Label[], given: Label): Label {
+  const label = labels.find((each) => String(each) === String(given));
+  if (label !== undefined) return label;
+  throw new EspalierError(`there is no label ${quote(String(given))}.`, {
+    remedy: suggest(String(given), labels.map(String)),
+  });
+}
+
+/** The label that `--positive` names, if it is given. */
+export function positiveLabel({ target }: Dataset, { positive }: EvaluateOptions): Label | undefined {
+  if (positive === undefined) return undefined;
+  if (target.labels.length === 2) return findLabel(target.labels, positive);
+  const found = target.labels.length === 0 ? "this model predicts a value" : `there are ${target.labels.length}`;
+  throw new EspalierError(`--positive picks one of two labels, and ${found}.`);
+}
+
+/** The rows of `table` that can be scored, and what a reader of their scores should know. */
+export function scorableRows(
+  model: Model,
+  table: Table,
+  { weight }: EvaluateOptions,
+): { data: Dataset; notices: string[] } {
+  const data = encodeDataset(table, model, featuresRead(model), { weight });
+  const notices: string[] = [];
+  if (data.rows < table.rows) {
+    const lacking = weight === undefined ? "no target" : "no target or no weight";
+    notices.push(`Left out ${counted(table.rows - data.rows, "row")} with ${lacking}.`);
+  }
+  const strangers = data.target.labels.slice(model.labels.length).map((label) => quote(String(label)));
+  if (strangers.length > 0) {
+    const named = `${strangers.slice(0, 5).join(", ")}${strangers.length > 5 ? ", ..." : ""}`;
+    notices.push(`The model never answers ${counted(strangers.length, "label")} that this table has: ${named}.`);
+  }
+  return { data, notices };
+}
+
+/** An evaluation, with the rows and answers that it was made from. */
+export function assess(
+  model: Model,
+  table: Table,
+  options: EvaluateOptions,
+): { data: Dataset; outcomes: SortedOutcomes; evaluation: Evaluation } {
+  const { data, notices } = scorableRows(model, table, options);
+  const outcomes = sortedOutcomes(model, data, positiveLabel(data, options));
+  return { data, outcomes, evaluation: evaluationOf(model, data, outcomes, notices) };
+}
+
+/** Scores `model` on the rows of `table` that have a target. */
+export function evaluate(model: Model, table: Table, options: EvaluateOptions = {}): Evaluation {
+  checkOptions(evaluateOptions, options);
+  return assess(model, table, options).evaluation;
+}
