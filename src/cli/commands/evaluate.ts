@@ -22,7 +22,7 @@ function scoresTable(evaluation: Evaluation): string {
   const positive = task === "classification" ? evaluation.positive : undefined;
   const whose = positive === undefined ? ", macro average" : ` of ${nameText(positive)}`;
   const rows = Object.entries(SCORE_FIELDS[task]).map(([field, metric]) => [
-    metricTitle(metric) + (CLASS_FIGURES.includes(metric) ? whose : ""),
+    metricTitle(metric) + (CLASS_FIGURES.some((figure) => figure === metric) ? whose : ""),
     ...[evaluation, guessing].map((scores) => scoreText(metric, Reflect.get(scores, field))),
   ]);
   const guess = task === "regression" ? figureText(Number(guessing.answer)) : nameText(guessing.answer);
