@@ -1,0 +1,65 @@
+// The only way that a model's numbers and text reach the output.
+
+import type { Label } from "../../model/model.ts";
+
+/** `es5-size` is ES5 in the fewest bytes. */
+export type Dialect = "module" | "es5" | "es5-size";
+
+/** What could end a line, a comment or an HTML script element, or hide text from a reviewer. */
+const UNSAFE = /[\u007f-\u009f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]|<(?=[/!])|(?<=\*)\//g;
+
+function escapeUnit(unit: string): string {
+  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+/** A string literal that is also safe inside a comment. In ES5 it is ASCII: small engines differ on encodings. */
+export function textLiteral(text: string, dialect: Dialect): string {
+  const literal = JSON.stringify(text).replace(UNSAFE, escapeUnit);
+  return dialect === "module" ? literal : literal.replace(/[^ -~]/g, escapeUnit);
+}
+
+/** Whether even a reader that scales the digits by a power of ten, as MuJS does, has both exactly and rounds once. */
+function readsExactly(value: number): boolean {
+  const [, whole, fraction = "", exponent = "0"] = /(\d+)(?:\.(\d+))?(?:e(.+))?/.exec(String(value)) as string[];
+  return whole.length + fraction.length <= 15 && Number(exponent) <= 0 && fraction.length - Number(exponent) <= 22;
+}
+
+/** A whole number times or over powers of two. Every step is exact, whatever the value. */
+function binaryProduct(value: number): string {
+  let whole = Math.abs(value);
+  let twos = 0;
+  for (; !Number.isInteger(whole); twos--) whole *= 2;
+  for (; whole % 2 === 0; twos++) whole /= 2;
+  let product = `${value < 0 ? "-" : ""}0x${whole.toString(16)}`;
+  for (let left = Math.abs(twos); left > 0; left -= 52) {
+    product += ` ${twos < 0 ? "/" : "*"} 0x${(1n << BigInt(Math.min(left, 52))).toString(16)}`;
+  }
+  return `(${product})`;
+}
+
+/** An expression for exactly `value`. In ES5, one that small engines would misread is built from short literals. */
+export function numberLiteral(value: number, dialect: Dialect): string {
+  if (Object.is(value, -0)) return "-0";
+  if (dialect === "module" || !Number.isFinite(value)) return String(value);
+  const plain = (short: number): string => (dialect === "es5" ? String(short) : String(short).replace(/\b0\./, "."));
+  if (readsExactly(value)) return plain(value);
+  const head = Number(value.toPrecision(9));
+  const tail = Number((value - head).toPrecision(9));
+  if (head + tail !== value || !readsExactly(head) || !readsExactly(tail)) return binaryProduct(value);
+  return `(${plain(head)} ${tail < 0 ? "-" : "+"} ${plain(Math.abs(tail))})`;
+}
+
+export function valueLiteral(value: Label, dialect: Dialect): string {
+  return typeof value === "number" ? numberLiteral(value, dialect) : textLiteral(value, dialect);
+}
+
+/** An array of literals, one to a line if one line would be long. */
+export function listLiteral(items: readonly string[]): string {
+  const line = `[${items.join(", ")}]`;
+  return line.length <= 72 ? line : `[\n  ${items.join(",\n  ")}\n]`;
+}
+
+/** Whether a column's name can follow a dot, or stand unquoted in a type. */
+export function isPlainName(name: string): boolean {
+  return /^[A-Za-z_$][\w$]*$/.test(name);
+}
