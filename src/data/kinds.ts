@@ -1,7 +1,7 @@
 // What a column holds, judged from its cells. Each scan stops at the first row that settles it.
 
 import { isText } from "./numbers.ts";
-import { meansNoNumber } from "./numerals.ts";
+import { isAmount, meansNoNumber } from "./numerals.ts";
 import { type Cells, ROW_NAMES, spelling } from "./table.ts";
 
 /** The different numbers in `values`, or undefined if they are more than `most`. */
@@ -14,25 +14,26 @@ export function distinctNumbers(values: Float64Array, most: number): Set<number>
   return seen;
 }
 
-/** An amount with a currency, a unit or a bound: `$4.50`, `12 %`, `3.5 kg`, `(20)`, `<0.1`. */
-const AMOUNT =
-  /^[-+(<>]?\s?(\p{Sc}\s?-?\d[\d.,\s]*|\d[\d.,\s]*(\p{Sc}|[%)]|\s[°\p{L}/²³]{1,5}|[.,]\d+[°\p{L}]{1,4})?)\)?$/u;
-
 /** Whether the column is one of numbers, though some cells may need correcting. If not, it is text. */
 export function holdsNumbers(cells: Cells): boolean {
-  if (cells.words.length === 0) return true;
-  const text = cells.words.map(isText);
-  const texts = cells.words.filter((_, index) => text[index]);
+  const { words, codes, values } = cells;
+  if (cells.numbers === 0 && words.length > 1000 && words.slice(0, 1000).every(isText)) return words.every(isAmount);
+  const text = words.map(isText);
+  const texts = words.filter((_, index) => text[index]);
   if (texts.length === 0) return true;
-  if (texts.length > 20) return texts.every((word) => word.length < 40 && AMOUNT.test(word));
-  const written = cells.words.map((word, index) => !text[index] && !meansNoNumber(word));
+  // A few amounts, such as `36 months` and `60 months`, do well as categories. Prices would not.
+  if (texts.length > (/[\p{Sc}%.]/u.test(texts[0]) ? 2 : 10) && texts.every(isAmount)) return true;
+  const written = words.map((word, index) => !text[index] && !meansNoNumber(word));
   if (cells.numbers === 0 && !written.includes(true)) return false;
-  let balance = 0;
-  for (const [row, code] of cells.codes.entries()) {
-    if (text[code - 1]) balance--;
-    else if (written[code - 1] || !Number.isNaN(cells.values[row])) balance++;
+  let textRows = 0;
+  let numberRows = 0;
+  for (let row = 0; row < codes.length; row++) {
+    if (codes[row] === 0 ? !Number.isNaN(values[row]) : written[codes[row] - 1]) numberRows++;
+    else if (codes[row] > 0 && text[codes[row] - 1]) textRows++;
   }
-  return balance >= 0 || (texts.length <= 3 && !distinctNumbers(cells.values, 10));
+  // Many different words among numbers are codes, such as tickets; a few are notes, such as `error`.
+  if (texts.length > 20) return numberRows >= textRows * 9;
+  return numberRows >= textRows || (texts.length <= 3 && !distinctNumbers(values, 10));
 }
 
 const DATE = String.raw`(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|(\w{3,9},? )?(\d\d?[- ]\p{L}{3,9}\.?[- ,]+|\p{L}{3,9}\.? \d\d?,? )\d{2,4})`;
@@ -77,13 +78,14 @@ function isSortedAsText(cells: Cells): boolean {
     if (cells.values[row] < cells.values[row - 1]) falls++;
     if (spelling(cells, row) <= spelling(cells, row - 1)) fallsAsText++;
   }
-  return fallsAsText * 20 <= rows && falls * 5 >= rows;
+  return fallsAsText * 20 <= rows && falls >= fallsAsText * 2 + 5;
 }
 
-/** Why a column that names rows and does not describe them is left out. A `doubtful` one stays if little else would. */
+/** Why a column that names rows and does not describe them is left out.  */
 export interface Unfit {
   readonly holds: "row numbers" | "ids" | "timestamps" | "free text" | "nothing";
-  readonly doubtful?: boolean;
+  /** Where there is doubt, it stays unless this many other columns do: 1, 2, 3 may be the very subject of a table. */
+  readonly beside?: number;
 }
 
 function unfitNumbers(cells: Cells, first: boolean): Unfit | undefined {
@@ -95,18 +97,19 @@ function unfitNumbers(cells: Cells, first: boolean): Unfit | undefined {
     if (values.every((value) => Number.isNaN(value) || isEpochTime(value) || isCompactDate(value))) {
       return { holds: "timestamps" };
     }
-    if (rows >= 20 && rises(values)) return { holds: "timestamps", doubtful: true };
+    if (rows >= 20 && rises(values)) return { holds: "timestamps", beside: 2 };
   }
-  if (rows >= 20 && isEpochTime(values[0]) && rises(values)) return { holds: "timestamps", doubtful: true };
+  if (first && rows >= 20 && isEpochTime(values[0]) && rises(values)) return { holds: "timestamps", beside: 2 };
   if (cells.marks !== 0 || !Number.isInteger(values[0])) return undefined;
   if (ID_NAME.test(name) && !distinctNumbers(values, cells.numbers / 2)) {
     if (values.every((value) => Number.isNaN(value) || Number.isInteger(value))) return { holds: "ids" };
   }
   if (rises(values, 1)) {
-    if (COUNTER_NAME.test(name) && rows >= 10) return { holds: "row numbers", doubtful: name === "c1" || name === "n" };
-    if (rows >= 100 && (first || values[0] === 0 || values[0] === 1)) return { holds: "row numbers", doubtful: true };
+    if (COUNTER_NAME.test(name) && rows >= 10)
+      return { holds: "row numbers", beside: name === "c1" || name === "n" ? 2 : 0 };
+    if (rows >= 1000 && (first || values[0] === 0 || values[0] === 1)) return { holds: "row numbers", beside: 2 };
   }
-  return first && rows >= 50 && isSortedAsText(cells) ? { holds: "ids", doubtful: true } : undefined;
+  return first && rows >= 50 && isSortedAsText(cells) ? { holds: "ids", beside: 2 } : undefined;
 }
 
 function unfitText(cells: Cells): Unfit | undefined {
@@ -126,7 +129,7 @@ function unfitText(cells: Cells): Unfit | undefined {
   if (filled >= different * 2) return undefined;
   if (ID_NAME.test(name)) return { holds: "ids" };
   if (different < filled && different <= 50) return undefined;
-  return { holds: most(/^\S+$/) ? "ids" : "free text", doubtful: different <= 100 };
+  return { holds: most(/^\S+$/) ? "ids" : "free text", beside: different <= 100 ? 1 : 0 };
 }
 
 /** `first` says that it is the table's first column, where ids mostly are. */

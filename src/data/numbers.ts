@@ -1,6 +1,6 @@
 // A column read as numbers.
 
-import { COMMA, type DecimalMark, isNumber, meansNoNumber, POINT, readNumber } from "./numerals.ts";
+import { COMMA, type DecimalMark, isAmount, isNumber, meansNoNumber, POINT, readNumber } from "./numerals.ts";
 import { type Cells, cellError, isBlank, shellWord, spelling, type Table } from "./table.ts";
 
 /** The marks that are surely decimal ones in `cells`, counting numbers such as `1,234.5`. */
@@ -13,9 +13,14 @@ function sureMarks(cells: Cells): number {
   return marks;
 }
 
+const marksOfTables = new WeakMap<Table, number>();
+
 /** Whether the table's numbers have decimal commas, and no decimal points. */
-export function hasDecimalCommas(table: Table): boolean {
-  return table.columns.reduce((marks, cells) => marks | cells.decimalMarks, 0) === COMMA;
+function hasDecimalCommas(table: Table): boolean {
+  let marks = marksOfTables.get(table);
+  marks ??= table.columns.reduce((all, cells) => all | cells.decimalMarks, 0);
+  marksOfTables.set(table, marks);
+  return marks === COMMA;
 }
 
 /** The mark to read a column by. The column itself must show it where a cell such as `1,234` has two readings. */
@@ -27,12 +32,13 @@ function decimalMark(table: Table, cells: Cells): DecimalMark {
   if (cells.marks === 0 && sure === 0) return ".";
   const commas = sure === 0 && hasDecimalCommas(table);
   if (sure === 0 && cells.marks === (commas ? COMMA : POINT)) return commas ? "," : ".";
-  const odd = commas ? "." : ",";
+  const odd = commas || (sure !== 0 && !(cells.marks & COMMA)) ? "." : ",";
   const row = cells.values.findIndex((_, at) => spelling(cells, at).includes(odd));
+  if (row < 0) return odd === "." ? "," : ".";
   const text = spelling(cells, row);
   if (sure !== 0) {
     const remedy = "Write every number in the column with the same decimal mark.";
-    throw cellError(table, cells, row, "has a comma, but other numbers here have a decimal point.", remedy);
+    throw cellError(table, cells, row, "is in a column that has both decimal points and decimal commas.", remedy);
   }
   const [byPoint, byComma] = [readNumber(text, "."), readNumber(text, ",")];
   const remedy = `Give --decimal . to read ${byPoint}, or --decimal , to read ${byComma}.`;
@@ -44,7 +50,12 @@ export function isText(word: string): boolean {
   return !isNumber(word) && !meansNoNumber(word);
 }
 
-export interface NumberRules {
+/** Whether a column is numbers that need no second look. */
+export function isPlain(table: Table, { words, marks, decimalMarks }: Cells): boolean {
+  return words.length === 0 && (marks === 0 || (marks === POINT && decimalMarks === POINT && table.decimal !== ","));
+}
+
+interface NumberRules {
   /** Ends the sentence that says what to do about a word, after the advice to give `--na`. */
   readonly otherwise: string;
   /** A model answers an infinite reading, but cannot be trained on one. */
@@ -54,10 +65,12 @@ export interface NumberRules {
 /** Per row, the number or NaN. It is the table's own array when that needs no change, as it mostly does not. */
 export function numbersOf(table: Table, cells: Cells, rules: NumberRules): Float64Array {
   const refuse = (row: number, problem: string): never => {
-    const first = row === 0 || table.files.some((file) => file.row === row);
-    const units = first && table.lines[row] > 0 ? " If this row holds units, give --units-row." : "";
-    const remedy = `Correct it, or give --na ${shellWord(spelling(cells, row))} if it means missing${rules.otherwise}.`;
-    throw cellError(table, cells, row, problem, remedy + units);
+    const text = spelling(cells, row);
+    const fix = isAmount(text) ? "Save the column as plain numbers, with no unit" : "Correct it";
+    const first = table.lines[row] > 1 && table.files.some((file) => file.row === row) && !isAmount(text);
+    const units = first ? " If this row holds units, give --units-row." : "";
+    const remedy = `${fix}, or give --na ${shellWord(text)} if it means missing${rules.otherwise}.${units}`;
+    throw cellError(table, cells, row, problem, remedy);
   };
   const stray = cells.words.findIndex(isText);
   if (stray >= 0) refuse(cells.codes.indexOf(stray + 1), "is not a number.");

@@ -41,6 +41,15 @@ export function isNumber(text: string): boolean {
   return /\d|inf|∞/i.test(text) && !(Number.isNaN(readNumber(text, ".")) && Number.isNaN(readNumber(text, ",")));
 }
 
+/** Whether `text` is a number with a currency, a unit or a bound: `$4.50`, `12%`, `3.5 kg`, `(20)`, `<0.1`. */
+export function isAmount(text: string): boolean {
+  const digits =
+    text.length < 40 &&
+    /^[-+(<>]?\s?(?:\p{Sc}\s?)?(-?[\d.,\s]*\d)(\s?[\p{Sc}%°][CF]?|\s[\p{L}/²³]{1,6}|\p{L}{1,3})?\)?$/u.exec(text);
+  // A letter straight after a whole number, as in seat `12A`, makes a code.
+  return digits ? isNumber(digits[1]) && !/^\d+\p{Lu}+$/u.test(text) : false;
+}
+
 /** Whether `text` is how programs and spreadsheets write that a number is missing. Among text it is a word. */
 export function meansNoNumber(text: string): boolean {
   return /^(na|[+-]?nan|null|n\/a|<na>|\\N|#n\/a|#(div\/0|value|ref|num|null|spill|calc)!|#name\?|err:\d+)$/i.test(
@@ -51,13 +60,4 @@ export function meansNoNumber(text: string): boolean {
 /** `007` and `01` are codes: the same number without its zeros is another one. */
 export function isPadded(text: string): boolean {
   return /^[+-]?0\d/.test(text);
-}
-
-/** The shortest decimal that prints a 32-bit float, which is the reading that the float stands for. */
-export function floatReading(value: number): number {
-  for (let digits = 6; digits < 9; digits++) {
-    const decimal = Number(value.toPrecision(digits));
-    if (Math.fround(decimal) === value) return decimal;
-  }
-  return Number(value.toPrecision(9));
 }

@@ -1,7 +1,7 @@
 import { EspalierError, quote } from "../error.ts";
+import { floatReading } from "../maths.ts";
 import { ColumnBuilder } from "./builder.ts";
 import { counted, overLimit, TABLE_LIMITS } from "./limits.ts";
-import { floatReading } from "./numerals.ts";
 import type { Cells, Table } from "./table.ts";
 
 function textOf(value: unknown): string {

@@ -4,7 +4,7 @@ import { checkCase, sortCategories, spellingsOf } from "./categories.ts";
 import type { Column, Dataset, Target } from "./dataset.ts";
 import { holdsNumbers, type Unfit, unfitness } from "./kinds.ts";
 import { counted, TABLE_LIMITS } from "./limits.ts";
-import { numbersOf } from "./numbers.ts";
+import { isPlain, numbersOf } from "./numbers.ts";
 import { type Cells, cellError, columnFinder, fileOf, isBlank, noSuchColumn, shellWord, type Table } from "./table.ts";
 import { readTarget, type Task, usableRows, weightsOf } from "./target.ts";
 
@@ -58,7 +58,7 @@ function namedColumns(table: Table, choices: ColumnChoices): { roles: Map<string
 function readFeature(table: Table, cells: Cells, numeric: boolean, declared: boolean): Column {
   const { name } = cells;
   if (numeric) {
-    if (cells.words.length === 0 && cells.marks === 0) return { kind: "number", name, values: cells.values };
+    if (isPlain(table, cells)) return { kind: "number", name, values: cells.values };
     const otherwise = `, --categorical ${shellWord(name)} if the column holds categories, or --ignore ${shellWord(name)}`;
     return { kind: "number", name, values: numbersOf(table, cells, { otherwise }) };
   }
@@ -78,10 +78,10 @@ function readFeature(table: Table, cells: Cells, numeric: boolean, declared: boo
 }
 
 function groupsOf(table: Table, cells: Cells): Int32Array {
-  const { codes } = spellingsOf(cells);
-  const row = codes.indexOf(0);
+  const spellings = spellingsOf(cells);
+  const row = spellings.codes.indexOf(0);
   if (row >= 0) throw cellError(table, cells, row, "names no group.", "Give every row a group.");
-  return Int32Array.from(sortCategories(spellingsOf(cells)).values);
+  return Int32Array.from(sortCategories(spellings).values);
 }
 
 function leftOutNotices(unfit: ReadonlyMap<string, Unfit>): string[] {
@@ -141,8 +141,8 @@ export function selectDataset(whole: Table, choices: ColumnChoices): Selection {
     const reason = unfitness(cells, numeric[index], cells === table.columns[0]);
     if (reason) unfit.set(cells.name, reason);
   }
-  // Beside one other column or none, a run of 1, 2, 3 is more likely the subject of the table than its index.
-  if (offered.length - unfit.size < 2) for (const [name, { doubtful }] of unfit) if (doubtful) unfit.delete(name);
+  const sure = offered.length - unfit.size;
+  for (const [name, { beside = 0 }] of unfit) if (sure < beside) unfit.delete(name);
   const notices = [...(rows ? rowNotices(whole, everyTarget, rows.length) : []), ...leftOutNotices(unfit)];
 
   const columns = offered.flatMap((cells, index) =>

@@ -5,7 +5,7 @@ import { checkCase, placeFinder, plainValue, recode, sortCategories, spellingsOf
 import type { Target } from "./dataset.ts";
 import { distinctNumbers, holdsNumbers } from "./kinds.ts";
 import { counted, TABLE_LIMITS } from "./limits.ts";
-import { numbersOf } from "./numbers.ts";
+import { isText, numbersOf } from "./numbers.ts";
 import { isNumber, isPadded, meansNoNumber } from "./numerals.ts";
 import { type Cells, cellError, fileOf, shellWord, type Table } from "./table.ts";
 
@@ -57,11 +57,7 @@ function wholeClasses(name: string, numbers: Float64Array, distinct: ReadonlySet
 export function readTarget(table: Table, cells: Cells, task: Task | undefined, categorical: boolean): Target {
   const { name } = cells;
   if (categorical) return spelledClasses(table, cells, false);
-  if (task !== "regression" && !holdsNumbers(cells)) {
-    checkCase(table, cells);
-    return spelledClasses(table, cells, false);
-  }
-  if (task === "classification" && !cells.words.every((word) => isNumber(word) || meansNoNumber(word))) {
+  if (task ? task === "classification" && cells.words.some(isText) : !holdsNumbers(cells)) {
     checkCase(table, cells);
     return spelledClasses(table, cells, false);
   }

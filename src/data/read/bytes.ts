@@ -44,7 +44,7 @@ const REFUSALS: Readonly<Record<string, string>> = {
 };
 
 /** The bytes of a file, or of standard input for `-`, unzipped if they are gzip. */
-export async function* bytesOf(path: string, file: string): Chunks {
+export async function* bytesOf(path: string, file: string): AsyncGenerator<Buffer> {
   try {
     const [head, chunks] = await peek(
       path === "-" ? process.stdin : createReadStream(path, { highWaterMark: BLOCK_BYTES }),

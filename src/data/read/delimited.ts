@@ -27,38 +27,32 @@ async function* afterLines(blocks: Chunks, count: number): Chunks {
   }
 }
 
-/** Each block with what it parses to, in order. A long file's blocks are parsed ahead by other threads. */
+async function startPool(threads: number): Promise<Tinypool> {
+  const { Tinypool } = await import("tinypool");
+  const filename = new URL("../../../dist/data/read/worker.js", import.meta.url).href;
+  return new Tinypool({ filename, minThreads: threads, maxThreads: threads, concurrentTasksPerWorker: 2 });
+}
+
+/** Each block with what it parses to, in order. Once a file proves long, other threads parse ahead. */
 async function* parseAll(blocks: Chunks, layout: Layout, threads: number): AsyncIterable<[Buffer, Parsed | Fault]> {
-  const waiting: [Buffer, Promise<Parsed | Fault> | undefined][] = [];
+  const ahead: Promise<[Buffer, Parsed | Fault]>[] = [];
   let pool: Tinypool | undefined;
-  const send = (block: Buffer): Promise<Parsed | Fault> | undefined => {
-    const bytes = pool && new Uint8Array(block);
-    const result = bytes && pool?.run({ bytes, layout }, { transferList: [bytes.buffer] });
-    // Ending the pool rejects the blocks that nobody is left to wait for.
-    result?.catch(() => {});
-    return result;
-  };
-  const next = async (): Promise<[Buffer, Parsed | Fault]> => {
-    const [block, result] = waiting.shift() as (typeof waiting)[number];
-    return [block, await (result ?? parseBlock(block, layout))];
-  };
+  let size = 0;
   try {
     for await (const block of blocks) {
-      waiting.push([block, send(block)]);
-      if (threads > 1 && waiting.length * BLOCK_BYTES < THREADED_BYTES) continue;
-      if (threads > 1 && !pool) {
-        const filename = new URL("../../../dist/data/read/worker.js", import.meta.url).href;
-        pool = new (await import("tinypool")).Tinypool({
-          filename,
-          minThreads: threads,
-          maxThreads: threads,
-          concurrentTasksPerWorker: 2,
-        });
-        for (const entry of waiting.slice(2)) entry[1] = send(entry[0]);
+      size += block.length;
+      if (threads === 1 || size < THREADED_BYTES) {
+        yield [block, parseBlock(block, layout)];
+        continue;
       }
-      yield await next();
+      pool ??= await startPool(threads);
+      const bytes = new Uint8Array(block);
+      ahead.push(pool.run({ bytes, layout }, { transferList: [bytes.buffer] }).then((result) => [block, result]));
+      // Ending the pool rejects the blocks that nobody is left to wait for.
+      ahead[ahead.length - 1].catch(() => {});
+      if (ahead.length > 4 * threads) yield* ahead.splice(0, 1);
     }
-    while (waiting.length > 0) yield await next();
+    yield* ahead;
   } finally {
     await pool?.destroy();
   }

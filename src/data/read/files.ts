@@ -33,7 +33,8 @@ export type Part = Table & { readonly sparse?: boolean };
 /** The format is told from the first bytes, so that a pipe needs no flag. */
 async function* readFile(path: string, settings: Settings): AsyncIterable<Part> {
   const file = path === "-" ? "standard input" : path;
-  const [magic, bytes] = await peek(bytesOf(path, file), 5);
+  const source = bytesOf(path, file);
+  const [magic, bytes] = await peek(source, 5);
   const na = missingWords(settings.na);
   try {
     if (/^(504b0304|d0cf11e0)/.test(magic.toString("hex", 0, 4))) {
@@ -53,8 +54,7 @@ async function* readFile(path: string, settings: Settings): AsyncIterable<Part> 
     const parts = (opening[0] === "[" ? readJsonArray : readJsonLines)(text, file, na);
     for await (const part of parts) yield { ...part, sparse: opening[0] === "{" };
   } finally {
-    // Leaving a generator that never started closes nothing, so the file is closed by starting to read it.
-    for await (const _ of bytes) break;
+    await source.return(undefined);
   }
 }
 
@@ -81,10 +81,18 @@ function alignedWith(first: Part, part: Part): Part {
 /** The rows of the files, in order, in parts of bounded size. */
 export async function* readParts(paths: readonly string[], settings: Settings): AsyncIterable<Part> {
   let first: Part | undefined;
+  const marks = new Map<string, number>();
   for (const [index, path] of paths.entries()) {
-    for await (const part of readFile(path, settings)) {
-      first ??= part;
-      yield { ...(index > 0 ? alignedWith(first, part) : part), decimal: settings.decimal };
+    for await (const read of readFile(path, settings)) {
+      first ??= read;
+      const part = index > 0 ? alignedWith(first, read) : read;
+      // What earlier rows showed of a column's decimal mark holds for these rows too.
+      const columns = part.columns.map((cells) => {
+        const decimalMarks = cells.decimalMarks | (marks.get(cells.name) ?? 0);
+        marks.set(cells.name, decimalMarks);
+        return { ...cells, decimalMarks };
+      });
+      yield { ...part, columns, decimal: settings.decimal };
     }
   }
 }

@@ -1,8 +1,8 @@
 import { type AsyncBuffer, asyncBufferFromFile, parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { EspalierError } from "../../error.ts";
+import { floatReading } from "../../maths.ts";
 import { overLimit, TABLE_LIMITS } from "../limits.ts";
-import { floatReading } from "../numerals.ts";
 import { tableOfLists } from "../records.ts";
 import type { Table } from "../table.ts";
 
@@ -38,6 +38,7 @@ async function* rowGroups(source: AsyncBuffer, file: string, na: readonly string
           (lists.get(name) ?? []).map((item) => (typeof item === "number" ? read(item) : item)),
         );
     }
+    // The file began before this part did, which keeps the row numbers in messages right.
     yield { ...tableOfLists([...lists], na), files: [{ name: file, row: -rowStart }] };
     rowStart += rows;
   }

@@ -1,0 +1,114 @@
+import type { Column } from "../data/dataset.ts";
+import { encodeColumns } from "../data/encode.ts";
+import { counted } from "../data/limits.ts";
+import { NUMERAL } from "../data/numerals.ts";
+import type { Part } from "../data/read/files.ts";
+import { columnFinder, spelling, type Table } from "../data/table.ts";
+import { EspalierError, quote } from "../error.ts";
+import { answerColumns } from "../model/evaluate.ts";
+import { type Label, type Model, UNSEEN } from "../model/model.ts";
+import { featuresRead } from "../model/tree.ts";
+import { checkOptions, type OptionsOf, toggle } from "./options/declare.ts";
+
+export const predictOptions = { probabilities: toggle("add each class's probability, in sorted order") };
+
+export type PredictOptions = OptionsOf<typeof predictOptions>;
+
+export interface Predictions {
+  /** Per row, the label or the value. */
+  readonly predictions: Label[];
+  /** With `probabilities`: the classes, sorted. */
+  readonly labels?: Label[];
+  /** With `probabilities`: per row, one for each of `labels`. */
+  readonly probabilities?: number[][];
+}
+
+function checkRequest(model: Model, options: PredictOptions): void {
+  checkOptions(predictOptions, options);
+  if (options.probabilities && model.task === "regression") {
+    throw new EspalierError("--probabilities applies to classes, and this model predicts a value.");
+  }
+}
+
+function answer(model: Model, columns: readonly Column[], rows: number, options: PredictOptions): Predictions {
+  const { labels } = model;
+  const { values, probabilities } = answerColumns(model, columns, rows, options.probabilities);
+  const predictions = Array.from(values, (value) => (model.task === "regression" ? value : labels[value]));
+  if (!probabilities) return { predictions };
+  // An imported model keeps its source's order of labels.
+  const order = [...labels.keys()].sort((a, b) => (labels[a] < labels[b] ? -1 : 1));
+  return {
+    predictions,
+    labels: order.map((label) => labels[label]),
+    probabilities: predictions.map((_, row) => order.map((label) => probabilities[row * labels.length + label])),
+  };
+}
+
+/** Answers every row, in order. The table needs only the columns that the model reads. */
+export function predict(model: Model, table: Table, options: PredictOptions = {}): Predictions {
+  checkRequest(model, options);
+  return answer(model, encodeColumns(table, model.features, featuresRead(model)), table.rows, options);
+}
+
+/** Per column that had any: how many cells were of no category that the model knows, and the first. */
+type Unseen = Map<string, { cells: number; example: string }>;
+
+function countUnseen(unseen: Unseen, part: Table, { name, kind, values }: Column): void {
+  const row = kind === "category" ? values.indexOf(UNSEEN) : -1;
+  const cells = row < 0 ? undefined : columnFinder(part)(name);
+  if (!cells) return;
+  const tally = unseen.get(name) ?? { cells: 0, example: spelling(cells, row) };
+  for (const value of values) if (value === UNSEEN) tally.cells++;
+  unseen.set(name, tally);
+}
+
+/** Answers a table a part at a time, in constant memory. At the end it adds to `notices`. */
+export async function* predictParts(
+  model: Model,
+  parts: AsyncIterable<Part>,
+  options: PredictOptions,
+  notices: string[],
+): AsyncIterable<Predictions> {
+  checkRequest(model, options);
+  const read = featuresRead(model);
+  const unseen: Unseen = new Map();
+  // A key may first appear late in JSON Lines. Answers wait until every column has: it may be misspelt, and never come.
+  const held: Predictions[] = [];
+  let awaited = read;
+  let last: Table | undefined;
+  for await (const part of parts) {
+    const find = columnFinder(part);
+    const present = new Set(read.filter((feature) => !part.sparse || find(model.features[feature].name)));
+    const columns = encodeColumns(part, model.features, [...present]);
+    for (const feature of present) countUnseen(unseen, part, columns[feature]);
+    held.push(answer(model, columns, part.rows, options));
+    awaited = awaited.filter((feature) => !present.has(feature));
+    if (awaited.length === 0) yield* held.splice(0);
+    last = part;
+  }
+  if (last && awaited.length > 0) encodeColumns(last, model.features, awaited);
+  for (const [name, { cells, example }] of unseen) {
+    notices.push(
+      `${quote(name)} has ${counted(cells, "cell")} of no category that the model knows, such as ${quote(example)}.`,
+    );
+  }
+}
+
+/** A cell that stays what it is in a spreadsheet, which would run `=A1` and `-2+3` but leaves `-3` and `+` alone. */
+export function csvCell(value: Label): string {
+  if (typeof value === "number") return String(value);
+  const formula = /^\s*[=+\-@＝＋－＠]./s.test(value) && !NUMERAL.test(value);
+  const text = formula ? `'${value}` : value;
+  return /[",;\t\r\n]|^$/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+/** The answers as CSV text, with the header before the first. */
+export async function* predictionsAsCsv(parts: AsyncIterable<Predictions>): AsyncIterable<string> {
+  let header = true;
+  for await (const { predictions, labels = [], probabilities } of parts) {
+    const lines = predictions.map((each, row) => `${csvCell(each)}${probabilities ? `,${probabilities[row]}` : ""}\n`);
+    if (header) yield `${["prediction", ...labels.map((label) => csvCell(`probability_${label}`))]}\n`;
+    header = false;
+    yield lines.join("");
+  }
+}
