@@ -93,6 +93,11 @@ function compareLabels(a: Label, b: Label): number {
   return String(a) < String(b) ? -1 : 1;
 }
 
+/** Where the positive label is among a dataset's own: by default, it is the second in sorted order. */
+export function positiveIndex({ target }: Dataset, positive = target.labels.toSorted(compareLabels)[1]): number {
+  return target.labels.indexOf(positive);
+}
+
 /** A model's outcomes with the labels sorted, which an imported model's and a new table's need not be. */
 export interface SortedOutcomes extends Outcomes {
   readonly labels: readonly Label[];

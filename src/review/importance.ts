@@ -76,3 +76,23 @@ export function permutationImportance(model: Model, dataset: Dataset, options: P
     return { loss, spread: Math.sqrt(mean(losses.map((each) => (each - loss) * (each - loss)))) };
   });
 }
+
+export interface Importance {
+  readonly column: string;
+  /** Its share of the gain of all splits. */
+  readonly impurity?: number;
+  readonly permutation?: Permuted;
+}
+
+/** The columns that the model reads, the most important first: by permutation when there are rows to permute. */
+export function rankColumns(model: Model, dataset: Dataset | undefined, options: PermutationOptions): Importance[] {
+  const gains = impurityImportance(model);
+  const permuted = dataset && permutationImportance(model, dataset, options);
+  return featuresRead(model)
+    .map((feature) => ({
+      column: model.features[feature].name,
+      impurity: gains?.[feature],
+      permutation: permuted?.[feature],
+    }))
+    .sort((a, b) => (b.permutation?.loss ?? 0) - (a.permutation?.loss ?? 0) || (b.impurity ?? 0) - (a.impurity ?? 0));
+}

@@ -1,0 +1,35 @@
+import type { Command } from "commander";
+import { explain } from "../../workflow/explain.ts";
+import { loadModel } from "../../workflow/model-file.ts";
+import { checkOptions, choice, flagOf, pickOptions, repeated } from "../../workflow/options/declare.ts";
+import { explainOptions } from "../../workflow/options/explain.ts";
+import { readingOptions } from "../../workflow/options/reading.ts";
+import { readTable } from "../../workflow/table.ts";
+import { describeModel, describeRow, STYLES } from "../explanation.ts";
+import { addFlags } from "../flags.ts";
+import { jsonOption, print, printJson, printNotices } from "../print.ts";
+
+const dataOption = { data: repeated("DATA", "a table to count the rules on, and to measure importance with") };
+const printOptions = { format: choice(["text", "markdown"], "how to print (default: text)"), ...jsonOption };
+
+export function define(command: Command): void {
+  command.argument("<model>", "a model file");
+  addFlags(command, "Explaining", { ...dataOption, ...explainOptions, ...printOptions });
+  addFlags(command, "Reading", readingOptions);
+  command.action(async (path: string, flags) => {
+    const printing = pickOptions(printOptions, flags);
+    checkOptions(printOptions, printing);
+    if (printing.json && printing.format) command.error("error: --format does not apply with --json.");
+    const reading = pickOptions(readingOptions, flags);
+    const [idle] = flags.data ? [] : Object.keys(reading);
+    if (idle) command.error(`error: ${flagOf(idle)} needs --data.`);
+
+    const model = await loadModel(path);
+    const table = flags.data && (await readTable(flags.data, reading));
+    const result = explain(model, table, pickOptions(explainOptions, flags));
+    const style = STYLES[printing.format ?? "text"];
+    if (printing.json) printJson(result);
+    else print("path" in result ? describeRow(result, style) : describeModel(result, style));
+    printNotices(result.notices);
+  });
+}

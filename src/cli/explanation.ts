@@ -1,0 +1,150 @@
+// Explanations in words, written once for both a terminal and markdown.
+
+import type { Explanation } from "../workflow/explain.ts";
+import type { RowExplanation } from "../workflow/explain-row.ts";
+import {
+  type Condition,
+  conditionsText,
+  counted,
+  figureText,
+  markdownCode,
+  markdownTable,
+  metricTitle,
+  nameText,
+  percentText,
+  quoted,
+  signedText,
+} from "../workflow/wording.ts";
+import { textTable } from "./table.ts";
+
+type Branch = Explanation["outline"][number];
+type Verdict = NonNullable<Branch["verdict"]>;
+
+export interface Style {
+  /** Text that holds a user's names. */
+  code(text: string): string;
+  section(title: string, body: string): string;
+  /** Lines whose spacing matters. None of them starts with a user's text. */
+  drawing(lines: readonly string[]): string;
+  table(head: readonly string[], rows: readonly (readonly string[])[], firstNumber: number): string;
+}
+
+export const STYLES: Readonly<Record<"text" | "markdown", Style>> = {
+  text: {
+    code: (text) => text,
+    section: (title, body) => `${title}\n\n${body.replace(/^(?=.)/gm, "  ")}`,
+    drawing: (lines) => lines.join("\n"),
+    table: textTable,
+  },
+  markdown: {
+    code: markdownCode,
+    section: (title, body) => `### ${title}\n\n${body}`,
+    drawing: (lines) => ["```text", ...lines, "```"].join("\n"),
+    table: markdownTable,
+  },
+};
+
+function testText(condition: Condition): string {
+  if (condition.kind === "missing" || !condition.missing) return conditionsText([condition]);
+  return `${conditionsText([{ ...condition, missing: false }])} or missing`;
+}
+
+function verdictText({ answer, adds = 0, to }: Verdict): string {
+  if (answer !== undefined) return nameText(answer);
+  return to === undefined ? signedText(adds) : `${signedText(adds)} to ${nameText(to)}`;
+}
+
+function evidence({ rows, support }: Pick<Branch, "rows" | "support">, { confidence, error }: Verdict = {}): string[] {
+  const figures =
+    support === undefined ? [] : [rows === undefined ? `${percentText(support)} of the weight` : counted(rows, "row")];
+  if (confidence !== undefined) figures.push(`${percentText(confidence)} right`);
+  if (error !== undefined) figures.push(`mean error ${figureText(error)}`);
+  return figures;
+}
+
+function inBrackets(figures: readonly string[]): string {
+  return figures.length > 0 ? `  [${figures.join(", ")}]` : "";
+}
+
+function treeLines(outline: readonly Branch[]): string[] {
+  const lastChild = new Map(outline.map(({ parent }, index) => [parent, index]));
+  const margins: string[] = [];
+  return outline.map((branch, index) => {
+    const { parent, condition, verdict } = branch;
+    const last = lastChild.get(parent) === index;
+    margins.push(parent < 0 ? "" : margins[parent] + (last ? "   " : "│  "));
+    const stem =
+      parent < 0 ? "all" : `${margins[parent]}${last ? "└─" : "├─"} ${condition ? testText(condition) : "always"}`;
+    return stem + (verdict ? ` -> ${verdictText(verdict)}` : "") + inBrackets(evidence(branch, verdict));
+  });
+}
+
+function ruleLines({ rules }: Explanation, style: Style): string[] {
+  return rules.map((rule, index) => {
+    const { support, rows, confidence, error } = rule;
+    const figures = [
+      support !== undefined &&
+        `support ${percentText(support)}${rows === undefined ? "" : ` (${counted(rows, "row")})`}`,
+      confidence !== undefined && `confidence ${percentText(confidence)}`,
+      error !== undefined && `mean error ${figureText(error)}`,
+    ].filter(Boolean);
+    const number = `${index + 1}. `;
+    const text = style.code(`${conditionsText(rule.conditions)} -> ${verdictText(rule)}`);
+    return number + text + (figures.length > 0 ? `\n${" ".repeat(number.length)}${figures.join(", ")}` : "");
+  });
+}
+
+function importanceTable({ importances, metric }: Explanation, style: Style): string | undefined {
+  const head = ["column"];
+  if (metric) head.push(`${metricTitle(metric)} lost when shuffled`);
+  if (importances[0]?.impurity !== undefined) head.push("share of the gain");
+  if (importances.length === 0 || head.length === 1) return undefined;
+  const rows = importances.map(({ column, permutation, impurity }) => [
+    style.code(nameText(column)),
+    ...(permutation ? [`${figureText(permutation.loss, 3)} ± ${figureText(permutation.spread, 2)}`] : []),
+    ...(impurity === undefined ? [] : [percentText(impurity)]),
+  ]);
+  return style.table(head, rows, 1);
+}
+
+export function describeModel(explanation: Explanation, style: Style): string {
+  const { target, tree, trees, countedOn, outline } = explanation;
+  const which = trees > 1 ? `Tree ${tree} of ${trees}` : "Tree";
+  const whose = { data: ", counted on the data", training: ", counted on the training rows", none: "" }[
+    countedOn ?? "none"
+  ];
+  const importances = importanceTable(explanation, style);
+  return [
+    style.section(`${which} for ${style.code(nameText(target))}${whose}`, style.drawing(treeLines(outline))),
+    style.section(trees > 1 ? `Rules of tree ${tree}` : "Rules", ruleLines(explanation, style).join("\n")),
+    ...(importances ? [style.section(trees > 1 ? "Importance over all trees" : "Importance", importances)] : []),
+  ].join("\n\n");
+}
+
+export function describeRow(explanation: RowExplanation, style: Style): string {
+  const { row, target, prediction, probabilities, input, tree, trees, path, leaf, shap } = explanation;
+  const cells = (column: string): string[] => {
+    const value = input[column];
+    return [nameText(column), typeof value === "string" ? quoted(value) : String(value ?? "missing")].map(style.code);
+  };
+  const steps = path.map(({ column, condition }) => [...cells(column), style.code(testText(condition))]);
+  const end = `Leaf: ${style.code(verdictText(leaf.verdict ?? {}))}${inBrackets(evidence(leaf, leaf.verdict))}`;
+
+  const columns = Object.keys(input).sort((a, b) => Math.abs(shap.values[b]) - Math.abs(shap.values[a]));
+  const total = columns.reduce((sum, column) => sum + shap.values[column], shap.base);
+  const effects = [
+    ["(base)", "", figureText(shap.base)],
+    ...columns.map((column) => [...cells(column), signedText(shap.values[column])]),
+    ["(total)", "", figureText(total)],
+  ];
+  const explained = `the ${shap.scale} of ${style.code(nameText(shap.label ?? target))}`;
+  const chance = probabilities ? `, with probability ${percentText(probabilities[prediction])}` : "";
+  return [
+    `Row ${row}: ${style.code(nameText(target))} is predicted to be ${style.code(nameText(prediction))}${chance}.`,
+    style.section(
+      trees > 1 ? `Path through tree ${tree} of ${trees}` : "Path",
+      steps.length > 0 ? `${style.table(["column", "value", "branch"], steps, 3)}\n\n${end}` : end,
+    ),
+    style.section(`SHAP values for ${explained}`, style.table(["column", "value", "effect"], effects, 2)),
+  ].join("\n\n");
+}
