@@ -1,0 +1,32 @@
+import type { Label, Model } from "../../model/model.ts";
+import type { EmitOptions, ScalarType } from "../target.ts";
+
+export type DeviceInput =
+  | { readonly name: string; readonly type: ScalarType; readonly sentinel?: number }
+  | { readonly name: string; readonly categories: readonly string[] };
+
+/** All that an image and a model must agree on. It is the `interface` of the JSON, and its key order counts. */
+export interface Device {
+  readonly inputs: readonly DeviceInput[];
+  readonly labels: readonly Label[];
+  readonly probabilities: boolean;
+}
+
+export const NARROW = 0;
+export const WIDE = -1;
+
+/** How a split on `input` holds its test: in one word, in a pair, or in a set of so many words. */
+export function widthOf(input: DeviceInput): number {
+  if ("categories" in input) return (input.categories.length >> 5) + 1;
+  return input.type === "f64" || input.type === "u32" ? WIDE : NARROW;
+}
+
+export function deviceOf(model: Model, options: EmitOptions): Device {
+  const inputs = model.features.map((feature, index): DeviceInput => {
+    const { name } = feature;
+    if (feature.kind === "category") return { name, categories: feature.categories };
+    const { type = feature.precision, sentinel } = options.declared[index];
+    return { name, type, sentinel };
+  });
+  return { inputs, labels: model.labels, probabilities: options.probabilities };
+}

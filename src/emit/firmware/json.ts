@@ -1,0 +1,153 @@
+// The format is specified in docs/firmware-json.md, and read by templates/firmware-reader.h.
+
+import { EspalierError } from "../../error.ts";
+import { floatThreshold, powerOfTen } from "../../maths.ts";
+import { type Ensemble, type Leaf, type Link, type Model, type Test, UNSEEN } from "../../model/model.ts";
+import type { EmitOptions, Target } from "../target.ts";
+import { type Device, type DeviceInput, deviceOf, NARROW, widthOf } from "./device.ts";
+import { floatKey, numberWords, pairOf, Records } from "./words.ts";
+
+export const FIRMWARE_FORMAT = { format: "espalier-firmware", version: 1 } as const;
+
+/** The fields that say how leaves make an answer, and the words of a leaf. */
+interface Rule {
+  readonly fields: {
+    readonly combine: "tree" | Ensemble["combine"];
+    readonly arithmetic: Ensemble["arithmetic"];
+    readonly link: Link;
+    readonly scale: number[];
+    readonly threshold: number[];
+    readonly base: number[];
+  };
+  readonly record: (leaf: Leaf) => number[];
+}
+
+/** The link, where the reader needs one. A label never does. */
+function linkFor({ link }: Ensemble, device: Device): Link {
+  const value = device.labels.length === 0;
+  if (!value && !device.probabilities) return "identity";
+  if ((value ? ["identity", "square"] : ["identity", "sigmoid", "softmax"]).includes(link)) return link;
+  throw new EspalierError(`firmware JSON cannot give this model's ${link} link exactly.`, {
+    remedy: "Write a C header (.h) instead.",
+  });
+}
+
+function thresholdWords({ threshold, arithmetic }: Ensemble): number[] {
+  if (!threshold) return [];
+  if (arithmetic !== "fixed") return [threshold.label, ...numberWords(threshold.above, "f64")];
+  const withinReach = Math.max(-0x1_0000_0000, Math.min(0x1_0000_0000, Math.floor(threshold.above)));
+  return [threshold.label, ...pairOf(BigInt(withinReach))];
+}
+
+function ensembleRule(ensemble: Ensemble, device: Device): Rule {
+  const { combine, arithmetic, multiplier, divisor, base } = ensemble;
+  const words = (number: number): number[] => numberWords(number, arithmetic);
+  const scale = [multiplier, divisor].flatMap((factor) => numberWords(factor, "f64"));
+  const link = linkFor(ensemble, device);
+  return {
+    fields: { combine, arithmetic, link, scale, threshold: thresholdWords(ensemble), base: base.flatMap(words) },
+    record: ({ value, shares = [] }) => {
+      if (combine === "vote") return [value];
+      return combine === "sum" ? words(value) : shares.flatMap(words);
+    },
+  };
+}
+
+/** A single tree of values is a sum of one: of whole numbers over a power of ten if that is exact, else of doubles. */
+function valueRule(model: Model, device: Device): Rule {
+  const values = model.trees[0].nodes.flatMap((node) => (node.kind === "leaf" ? [node.value] : []));
+  const divisor = Array.from({ length: 23 }, (_, digits) => powerOfTen(digits)).find((power) =>
+    values.every((value) => (Math.round(value * power) | 0) / power === value),
+  );
+  const sum = { combine: "sum", base: [0], multiplier: 1, link: "identity" } as const;
+  if (!divisor) return ensembleRule({ ...sum, arithmetic: "f64", divisor: 1 }, device);
+  const { fields } = ensembleRule({ ...sum, arithmetic: "fixed", divisor }, device);
+  return { fields, record: ({ value }) => [Math.round(value * divisor)] };
+}
+
+function ruleOf(model: Model, device: Device): Rule {
+  if (model.ensemble) return ensembleRule(model.ensemble, device);
+  if (model.task === "regression") return valueRule(model, device);
+  return {
+    fields: { combine: "tree", arithmetic: "fixed", link: "identity", scale: [], threshold: [], base: [] },
+    record: ({ value, shares }) => {
+      if (!device.probabilities) return [value];
+      const certain = device.labels.map((_, label) => (label === value ? 1 : 0));
+      return [value, ...(shares ?? certain).flatMap((share) => numberWords(share, "f32"))];
+    },
+  };
+}
+
+/** The greatest key that goes left. `deviceOf` has made sure that an integer type holds every finite threshold. */
+function thresholdKey(threshold: number, input: DeviceInput): bigint {
+  const type = "type" in input ? input.type : undefined;
+  if (type === "f64") return floatKey(threshold, type);
+  if (type === "f32") return floatKey(floatThreshold(threshold), type);
+  return BigInt(Math.min(Math.floor(threshold), type === "u32" ? 0xffffffff : 0x7fffffff));
+}
+
+/** A split's second word: its threshold, or where that or its set of categories starts in the pool. */
+function operandOf(test: Test, input: DeviceInput, pool: Records): number {
+  if (test.kind === "number") {
+    const key = thresholdKey(test.threshold, input);
+    return widthOf(input) === NARROW ? Number(key) : pool.place(pairOf(key));
+  }
+  const set: number[] = Array(widthOf(input)).fill(0);
+  const unseen = "categories" in input ? input.categories.length : UNSEEN;
+  for (const bit of test.unseen === "left" ? [...test.categories, unseen] : test.categories) {
+    set[bit >> 5] |= 1 << (bit & 31);
+  }
+  return pool.place(set);
+}
+
+function flatten(model: Model, device: Device, rule: Rule): Record<"leaves" | "pool" | "splits" | "trees", number[]> {
+  const [leaves, pool] = [new Records(), new Records()];
+  const splits: number[] = [];
+  const trees: number[] = [];
+  for (const { nodes, output } of model.trees) {
+    let next = splits.length / 4;
+    const references = nodes.map((node) => {
+      if (node.kind === "split") return next++;
+      const record = rule.record(node);
+      return -1 - leaves.place(record) / record.length;
+    });
+    trees.push(references[0], output);
+    for (const node of nodes) {
+      if (node.kind === "leaf") continue;
+      const { test, left, right } = node;
+      const operand = operandOf(test, device.inputs[test.feature], pool);
+      splits.push(2 * test.feature + (test.missing === "left" ? 1 : 0), operand, references[left], references[right]);
+    }
+  }
+  return { leaves: leaves.words, pool: pool.words, splits, trees };
+}
+
+/** One field a line, and one input or split a line, so that a line diff of two models can be read. */
+function laidOut(document: { interface: Device; splits: number[] }): string {
+  const block = (open: string, items: readonly string[], close: string, indent: string): string =>
+    items.length > 0 ? `${open}\n${items.map((item) => `${indent}  ${item}`).join(",\n")}\n${indent}${close}` : open + close;
+  const fields = (object: object, indent: string, special: Record<string, string>): string => {
+    const lines = Object.entries(object).map(([name, value]) => `"${name}": ${special[name] ?? JSON.stringify(value)}`);
+    return block("{", lines, "}", indent);
+  };
+  const inputs = document.interface.inputs.map((input) => JSON.stringify(input));
+  const splits = Array.from({ length: document.splits.length / 4 }, (_, at) => document.splits.slice(4 * at, 4 * at + 4).join());
+  return fields(document, "", {
+    interface: fields(document.interface, "  ", { inputs: block("[", inputs, "]", "    ") }),
+    splits: block("[", splits, "]", "  "),
+  });
+}
+
+function firmwareJson(model: Model, options: EmitOptions): string {
+  const device = deviceOf(model, options);
+  const rule = ruleOf(model, device);
+  const body = { ...rule.fields, ...flatten(model, device, rule) };
+  const words = Object.values(body).reduce((sum, field) => sum + (Array.isArray(field) ? field.length : 0), 0);
+  const document = { ...FIRMWARE_FORMAT, interface: device, words, ...body };
+  return `${options.optimize === "size" ? JSON.stringify(document) : laidOut(document)}\n`;
+}
+
+export const firmware: Target = {
+  emit: (model, options) => ({ code: firmwareJson(model, options) }),
+  bytes: (model, options) => Buffer.byteLength(firmwareJson(model, options)),
+};
