@@ -125,13 +125,17 @@ function flatten(model: Model, device: Device, rule: Rule): Record<"leaves" | "p
 /** One field a line, and one input or split a line, so that a line diff of two models can be read. */
 function laidOut(document: { interface: Device; splits: number[] }): string {
   const block = (open: string, items: readonly string[], close: string, indent: string): string =>
-    items.length > 0 ? `${open}\n${items.map((item) => `${indent}  ${item}`).join(",\n")}\n${indent}${close}` : open + close;
+    items.length > 0
+      ? `${open}\n${items.map((item) => `${indent}  ${item}`).join(",\n")}\n${indent}${close}`
+      : open + close;
   const fields = (object: object, indent: string, special: Record<string, string>): string => {
     const lines = Object.entries(object).map(([name, value]) => `"${name}": ${special[name] ?? JSON.stringify(value)}`);
     return block("{", lines, "}", indent);
   };
   const inputs = document.interface.inputs.map((input) => JSON.stringify(input));
-  const splits = Array.from({ length: document.splits.length / 4 }, (_, at) => document.splits.slice(4 * at, 4 * at + 4).join());
+  const splits = Array.from({ length: document.splits.length / 4 }, (_, at) =>
+    document.splits.slice(4 * at, 4 * at + 4).join(),
+  );
   return fields(document, "", {
     interface: fields(document.interface, "  ", { inputs: block("[", inputs, "]", "    ") }),
     splits: block("[", splits, "]", "  "),
