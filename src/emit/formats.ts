@@ -15,12 +15,19 @@ export interface Format {
 
 const SCRIPT: readonly Setting[] = ["input", "probabilities", "optimize"];
 
+const loadEsModule = async (): Promise<Target> => (await import("./js/es-module.ts")).esModule;
+
 const formats = {
-  ts: { ending: ".ts", settings: SCRIPT },
-  js: { ending: ".js", settings: SCRIPT, typed: true },
-  mjs: { ending: ".mjs", settings: SCRIPT, typed: true },
-  cjs: { ending: ".cjs", settings: SCRIPT, typed: true },
-  es5: { ending: ".es5.js", settings: SCRIPT },
+  ts: { ending: ".ts", settings: SCRIPT, load: async () => (await import("./js/typescript.ts")).typescript },
+  js: { ending: ".js", settings: SCRIPT, typed: true, load: loadEsModule },
+  mjs: { ending: ".mjs", settings: SCRIPT, typed: true, load: loadEsModule },
+  cjs: {
+    ending: ".cjs",
+    settings: SCRIPT,
+    typed: true,
+    load: async () => (await import("./js/common-js.ts")).commonJs,
+  },
+  es5: { ending: ".es5.js", settings: SCRIPT, load: async () => (await import("./js/es5.ts")).es5 },
   c: { ending: ".h", settings: SETTINGS },
   model: { ending: ".json", settings: [] },
 } satisfies Record<string, Format>;
