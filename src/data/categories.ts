@@ -50,31 +50,47 @@ export function sortCategories(spellings: Spellings): { categories: string[]; va
 
 /** What `1`, `1.0` and `1,0` share, since programs respell numbers as they save them. `01` is a code and has none. */
 export function plainValue(word: string): number | undefined {
-  const plain = word.length <= 15 && NUMERAL.test(word) && !isPadded(word) && !/e/i.test(word);
+  const plain = word.length <= 15 && NUMERAL.test(word) && !isPadded(word) && !/e|,\d{3}$/i.test(word);
   return plain ? Number(word.replace(",", ".")) : undefined;
 }
 
-/** Finds a cell's place among a model's categories or labels. */
+/** Programs respell `true` as well: R and spreadsheets write `TRUE`, and pandas `True`. */
+function meaningOf(word: string): string | number {
+  return plainValue(word) ?? (/^(true|false)$/i.test(word) ? word.toLowerCase() : word);
+}
+
+/** Finds a cell's place among a model's categories or labels: by its spelling, or else by what it means. */
 export function placeFinder(known: readonly (string | number)[]): (word: string) => number | undefined {
-  const places = new Map<string | number | undefined, number>();
-  for (const [place, each] of known.entries()) {
-    const word = String(each).trim().normalize();
-    for (const key of [word, plainValue(word) ?? word]) if (!places.has(key)) places.set(key, place);
-  }
-  for (const [place, each] of known.entries()) places.set(String(each), place);
-  return (word) => places.get(word) ?? places.get(plainValue(word));
+  const spelled = new Map(known.map((each, place) => [String(each), place]));
+  const meant = new Map(known.map((each, place) => [meaningOf(String(each).trim().normalize()), place]));
+  return (word) => spelled.get(word) ?? meant.get(meaningOf(word));
+}
+
+/** What is left of a word without the differences that typing makes: case, width, doubled spaces, a full stop. */
+export function roughly(word: string): string {
+  return word
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/\s+/g, " ")
+    .replace(/(?<=\p{L})\.$/u, "");
+}
+
+/** Goes on from the text of a cell that is `roughly` the `other`. */
+export function differsSlightly(word: string, other: string): string {
+  const how = word.toLowerCase() === other.toLowerCase() ? "letter case" : "how it was typed";
+  return `differs from ${quote(other)} only in ${how}.`;
 }
 
 /** Refuses `Yes` beside `yes`, which are more often one thing typed in two ways than two things. */
-export function checkCase(table: Table, cells: Cells): void {
+export function checkSpellings(table: Table, cells: Cells): void {
   const seen = new Map<string, string>();
   for (const [index, word] of cells.words.entries()) {
-    const earlier = seen.get(word.toLowerCase());
+    const key = roughly(word);
+    const earlier = seen.get(key);
     if (earlier !== undefined) {
-      const problem = `differs from ${quote(earlier)} only in letter case.`;
       const remedy = `Spell them alike, or give --categorical ${shellWord(cells.name)} if they are different things.`;
-      throw cellError(table, cells, cells.codes.indexOf(index + 1), problem, remedy);
+      throw cellError(table, cells, cells.codes.indexOf(index + 1), differsSlightly(word, earlier), remedy);
     }
-    seen.set(word.toLowerCase(), word);
+    seen.set(key, word);
   }
 }

@@ -65,7 +65,9 @@ function isEpochTime(value: number): boolean {
   return [1, 1e3, 1e6, 1e9].some((unit) => value >= 1e9 * unit && value < 4.1e9 * unit);
 }
 
-function isCompactDate(value: number): boolean {
+/** Such as 20240301, or, where the name says so, a spreadsheet's count of days to some date between 1970 and 2100. */
+function isDate(value: number, name: string): boolean {
+  if (/date|timestamp/.test(name) && value >= 25569 && value < 73051) return true;
   return /^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?$/.test(String(value));
 }
 
@@ -94,7 +96,7 @@ function unfitNumbers(cells: Cells, first: boolean): Unfit | undefined {
   if (cells.numbers === 0) return cells.words.every(meansNoNumber) ? { holds: "nothing" } : undefined;
   const name = wordsOf(cells.name);
   if (TIME_NAME.test(name)) {
-    if (values.every((value) => Number.isNaN(value) || isEpochTime(value) || isCompactDate(value))) {
+    if (values.every((value) => Number.isNaN(value) || isEpochTime(value) || isDate(value, name))) {
       return { holds: "timestamps" };
     }
     if (rows >= 20 && rises(values)) return { holds: "timestamps", beside: 2 };

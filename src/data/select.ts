@@ -1,6 +1,6 @@
 import { EspalierError, quote } from "../error.ts";
 import { takeRows } from "./builder.ts";
-import { checkCase, sortCategories, spellingsOf } from "./categories.ts";
+import { checkSpellings, sortCategories, spellingsOf } from "./categories.ts";
 import type { Column, Dataset, Target } from "./dataset.ts";
 import { holdsNumbers, type Unfit, unfitness } from "./kinds.ts";
 import { counted, TABLE_LIMITS } from "./limits.ts";
@@ -73,7 +73,7 @@ function readFeature(table: Table, cells: Cells, numeric: boolean, declared: boo
       },
     );
   }
-  if (!declared) checkCase(table, cells);
+  if (!declared) checkSpellings(table, cells);
   return { kind: "category", name, ...sortCategories(spellings) };
 }
 

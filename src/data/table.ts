@@ -64,7 +64,7 @@ export function cellError(table: Table, cells: Cells, row: number, problem: stri
 
 /** Text as one word of a shell command. */
 export function shellWord(text: string): string {
-  if (/^[\p{L}\p{N}_./+-]{1,80}$/u.test(text)) return text;
+  if (/^[\p{L}\p{N}_.,/+-]{1,80}$/u.test(text)) return text;
   return `'${quote(text).slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "'\\''")}'`;
 }
 

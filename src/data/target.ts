@@ -1,12 +1,21 @@
 // The target column, and the weights: together they say which rows count.
 
 import { EspalierError } from "../error.ts";
-import { checkCase, placeFinder, plainValue, recode, sortCategories, spellingsOf } from "./categories.ts";
+import {
+  checkSpellings,
+  differsSlightly,
+  placeFinder,
+  plainValue,
+  recode,
+  roughly,
+  sortCategories,
+  spellingsOf,
+} from "./categories.ts";
 import type { Target } from "./dataset.ts";
 import { distinctNumbers, holdsNumbers } from "./kinds.ts";
 import { counted, TABLE_LIMITS } from "./limits.ts";
 import { isText, numbersOf } from "./numbers.ts";
-import { isNumber, isPadded, meansNoNumber } from "./numerals.ts";
+import { isNumber, isPadded, meansNoNumber, PLUS } from "./numerals.ts";
 import { type Cells, cellError, fileOf, shellWord, type Table } from "./table.ts";
 
 export type Task = "classification" | "regression";
@@ -58,7 +67,7 @@ export function readTarget(table: Table, cells: Cells, task: Task | undefined, c
   const { name } = cells;
   if (categorical) return spelledClasses(table, cells, false);
   if (task ? task === "classification" && cells.words.some(isText) : !holdsNumbers(cells)) {
-    checkCase(table, cells);
+    checkSpellings(table, cells);
     return spelledClasses(table, cells, false);
   }
   const otherwise = task ? "" : `, or --categorical ${shellWord(name)} if the target is labels`;
@@ -66,7 +75,7 @@ export function readTarget(table: Table, cells: Cells, task: Task | undefined, c
   if (task === "regression") return { name, labels: [], values };
   const distinct = distinctNumbers(values, MOST_NUMBER_CLASSES);
   const few = distinct && [...distinct].every(Number.isInteger);
-  if (few && cells.words.length === 0 && cells.forms.every((form) => form === 0)) {
+  if (few && cells.words.length === 0 && cells.marks === 0 && !cells.forms.includes(PLUS)) {
     return wholeClasses(name, values, distinct);
   }
   const codes = cells.marks === 0 && cells.words.some(isPadded);
@@ -82,12 +91,12 @@ export function encodeTarget(table: Table, cells: Cells, known: Target["labels"]
   const knownPlace = placeFinder(known);
   const unknown = spellings.words.filter((word) => knownPlace(word) === undefined && !(numeric && meansNoNumber(word)));
   checkClasses(table, cells, unknown.length);
-  const folded = new Map(known.map((label) => [String(label).toLowerCase(), label]));
-  const twin = unknown.find((word) => folded.has(word.toLowerCase()));
-  if (twin !== undefined) {
-    const row = spellings.codes.indexOf(spellings.words.indexOf(twin) + 1);
-    const remedy = `Spell it ${shellWord(String(folded.get(twin.toLowerCase())))}, as the model does.`;
-    throw cellError(table, cells, row, "differs from one of the model's labels only in letter case.", remedy);
+  const rough = new Map(known.map((label) => [roughly(String(label)), String(label)]));
+  for (const word of unknown) {
+    const label = rough.get(roughly(word));
+    if (label === undefined) continue;
+    const row = spellings.codes.indexOf(spellings.words.indexOf(word) + 1);
+    throw cellError(table, cells, row, differsSlightly(word, label), "Spell the label as the model does.");
   }
   const wholes = typeof known[0] === "number" && unknown.every((word) => Number.isInteger(plainValue(word)));
   const added = wholes

@@ -4,7 +4,7 @@ import { CsvError, type Options, parse } from "csv-parse/sync";
 import { ColumnBuilder } from "../builder.ts";
 import { TABLE_LIMITS } from "../limits.ts";
 import type { Cells } from "../table.ts";
-import { countLines, invalidLine } from "./bytes.ts";
+import { countLines, isUtf8Text } from "./bytes.ts";
 
 /** The delimiter that stands for any run of spaces and tabs. */
 export const SPACES = " ";
@@ -32,6 +32,8 @@ export interface Parsed {
 export interface Fault {
   readonly fault: "encoding" | "open quote" | "closing quote" | "width" | "long cell";
   readonly line: number;
+  /** Whether an open quote's cell is still short enough to end in the next block. */
+  readonly mayClose?: boolean;
   readonly cells?: readonly string[];
 }
 
@@ -48,7 +50,15 @@ export function splitRecords(bytes: Buffer, delimiter: string, more: Options = {
     ...(keepsEmpty && { cast: (cell, { quoting }) => (quoting && cell === "" ? " " : cell) }),
     ...more,
   };
-  const records = parse(bytes, options) as string[][];
+  // Rows of unequal length are several times slower to parse, and runs of spaces would make them so.
+  const even =
+    spaced && !quoted
+      ? bytes
+          .toString()
+          .replace(/[ \t]+/g, " ")
+          .replace(/^ | $/gm, "")
+      : bytes;
+  const records = parse(even, options) as string[][];
   return spaced ? records.map((cells) => cells.filter((cell) => cell !== "")) : records;
 }
 
@@ -60,7 +70,12 @@ function splitStrictly(bytes: Buffer, delimiter: string, relaxed = false): strin
     if (!(error instanceof CsvError)) throw error;
     if (error.code === "INVALID_OPENING_QUOTE" && !relaxed) return splitStrictly(bytes, delimiter, true);
     const line = 1 + countLines(bytes.toString("utf8", 0, error.bytes as number));
-    return { fault: error.code === "CSV_QUOTE_NOT_CLOSED" ? "open quote" : "closing quote", line };
+    if (error.code !== "CSV_QUOTE_NOT_CLOSED") return { fault: "closing quote", line };
+    return {
+      fault: "open quote",
+      line,
+      mayClose: bytes.length - (error.bytes as number) < 3 * TABLE_LIMITS.cellCharacters,
+    };
   }
 }
 
@@ -80,8 +95,7 @@ function repeats(header: readonly string[], cells: readonly string[]): boolean {
 }
 
 export function parseBlock(bytes: Buffer, { delimiter, names, least, header, na }: Layout): Parsed | Fault {
-  const invalid = invalidLine(bytes);
-  if (invalid) return { fault: "encoding", line: invalid };
+  if (!isUtf8Text(bytes)) return { fault: "encoding", line: 1 };
   const records = splitStrictly(bytes, delimiter);
   if (!Array.isArray(records)) return records;
   const quoted = bytes.includes('"');

@@ -10,6 +10,7 @@ export type Chunks = AsyncIterable<Buffer>;
 
 /** Small enough that a block's cells are garbage before they are old, and large enough to be worth sending to a thread. */
 export const BLOCK_BYTES = 1 << 18;
+const WIDE_BLOCK_BYTES = 32 * BLOCK_BYTES;
 
 const [LF, CR, QUOTE] = [10, 13, 34];
 
@@ -59,9 +60,12 @@ export async function* bytesOf(path: string, file: string): AsyncGenerator<Buffe
   }
 }
 
-export function invalidText(encoding: string, file: string, line?: number): EspalierError {
+function invalidText(encoding: string, file: string, line?: number, zero = false): EspalierError {
+  const problem = zero
+    ? "there is a zero byte, as in UTF-16 or a damaged file."
+    : `the bytes are not valid ${encoding.toUpperCase()} text.`;
   const remedy = "Name the file's encoding, as in --encoding windows-1252, gbk, shift_jis or utf-16le.";
-  return new EspalierError(`the bytes are not valid ${encoding.toUpperCase()} text.`, { file, line, remedy });
+  return new EspalierError(problem, { file, line, remedy });
 }
 
 /** Text in UTF-8, without its byte order mark. Text that was UTF-8 already is checked later, where lines are counted. */
@@ -123,8 +127,15 @@ export async function* blocksOf(chunks: Chunks, file: string): Chunks {
       const end = blockEnd(bytes.subarray(0, wanted));
       if (end === 0 && wanted > TABLE_LIMITS.rowBytes)
         throw overLimit("a line", TABLE_LIMITS.rowBytes, "byte", { file });
-      if (end > 0) yield bytes.subarray(0, end);
-      wanted = end > 0 ? BLOCK_BYTES : wanted * 2;
+      // Each column of a block has a fixed cost, which only a fair number of rows repays.
+      const few = wanted < WIDE_BLOCK_BYTES && (end - lineStart(bytes, end - 1)) * 100 > wanted;
+      if (end === 0 || few) {
+        held = [bytes];
+        wanted *= 2;
+        continue;
+      }
+      yield bytes.subarray(0, end);
+      wanted = BLOCK_BYTES;
       held = [bytes.subarray(end)];
       size -= end;
     }
@@ -147,9 +158,15 @@ export function countLines(text: string): number {
   return text.match(/\r\n?|\n/g)?.length ?? 0;
 }
 
-/** The line, from 1, of the first bytes that are not UTF-8 text. Zero bytes are valid, but only UTF-16 has them. */
-export function invalidLine(bytes: Buffer): number | undefined {
-  if (isUtf8(bytes) && !bytes.includes(0)) return undefined;
+/** Zero bytes are valid UTF-8, but no table has them. */
+export function isUtf8Text(bytes: Buffer): boolean {
+  return isUtf8(bytes) && !bytes.includes(0);
+}
+
+/** Throws unless `bytes`, which have that many lines `above` them, are UTF-8 text. */
+export function checkText(bytes: Buffer, file: string, above: number): void {
+  if (isUtf8Text(bytes)) return;
   const text = bytes.toString();
-  return 1 + countLines(text.slice(0, text.search(/[\0\uFFFD]/)));
+  const at = text.search(/[\0\uFFFD]/);
+  throw invalidText("utf-8", file, above + 1 + countLines(text.slice(0, at)), text[at] === "\0");
 }

@@ -8,7 +8,7 @@ import { NUMERAL } from "../numerals.ts";
 import { tableOfLists } from "../records.ts";
 import type { Table } from "../table.ts";
 import { type Fault, type Layout, type Parsed, parseBlock } from "./block.ts";
-import { BLOCK_BYTES, blocksOf, type Chunks, invalidLine, invalidText, peek } from "./bytes.ts";
+import { BLOCK_BYTES, blocksOf, type Chunks, checkText, peek } from "./bytes.ts";
 import { findLayout } from "./layout.ts";
 import type { Settings } from "./settings.ts";
 
@@ -59,7 +59,6 @@ async function* parseAll(blocks: Chunks, layout: Layout, threads: number): Async
 }
 
 function errorOf({ fault, cells = [] }: Fault, layout: Layout, file: string, line: number): EspalierError {
-  if (fault === "encoding") return invalidText("utf-8", file, line);
   if (fault === "long cell") return overLimit("a cell", TABLE_LIMITS.cellCharacters, "character", { file, line });
   if (fault !== "width") {
     const problem =
@@ -93,8 +92,7 @@ export function missingWords(na: readonly string[] = [], decimalCommas = false):
 export async function* readDelimited(text: Chunks, file: string, settings: Settings): AsyncIterable<Table> {
   const skipped = settings.skipLines ?? 0;
   const [head, blocks] = await peek(afterLines(blocksOf(text, file), skipped), BLOCK_BYTES / 2);
-  const invalid = invalidLine(head);
-  if (invalid) throw invalidText("utf-8", file, skipped + invalid);
+  checkText(head, file, skipped);
   const found = findLayout(head, skipped + 1, settings, file);
   const na = missingWords(settings.na, found.layout.delimiter !== "," || settings.decimal === ",");
   const layout = { ...found.layout, na };
@@ -117,8 +115,8 @@ export async function* readDelimited(text: Chunks, file: string, settings: Setti
       open = undefined;
     }
     if ("fault" in result) {
-      const mayClose = result.fault === "open quote" && block.length < 3 * TABLE_LIMITS.cellCharacters;
-      if (!mayClose) throw errorOf(result, layout, file, above + result.line);
+      if (result.fault === "encoding") checkText(block, file, above);
+      if (!result.mayClose) throw errorOf(result, layout, file, above + result.line);
       open = [block, result];
       continue;
     }

@@ -3,11 +3,10 @@
 import { EspalierError } from "../../error.ts";
 import { isRecord, tableOfRecords } from "../records.ts";
 import type { Table } from "../table.ts";
-import { allOf, blocksOf, type Chunks, countLines, invalidLine, invalidText } from "./bytes.ts";
+import { allOf, blocksOf, type Chunks, checkText, countLines } from "./bytes.ts";
 
 function textOf(bytes: Buffer, file: string, above: number): string {
-  const invalid = invalidLine(bytes);
-  if (invalid) throw invalidText("utf-8", file, above + invalid);
+  checkText(bytes, file, above);
   return bytes.toString();
 }
 
