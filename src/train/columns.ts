@@ -1,0 +1,102 @@
+import type { Column, Dataset } from "../data/dataset.ts";
+import type { Feature } from "../model/model.ts";
+import { multipleOf, thresholdBetween } from "./decimal.ts";
+import { Ranker, type Ranking, sharedDoubles } from "./rank.ts";
+
+/** Where a column's thresholds may fall: on the multiples of a step, or on the listed cuts. */
+export type Marks = number | readonly number[];
+
+/** For a category column the levels are the codes that occur. With `marks`, each value stands at the mark above it. */
+export interface RankedColumn extends Ranking {
+  readonly kind: "number" | "category";
+  readonly marks?: Marks;
+}
+
+/** A dataset sorted once, in shared memory, for every fold, grid point and tree to use. */
+export interface TrainingData {
+  readonly rows: number;
+  readonly columns: readonly RankedColumn[];
+  /** 0 for regression. */
+  readonly classes: number;
+  /** Per row, the value or the label's index. */
+  readonly targets: Float64Array;
+  readonly weights?: Float64Array;
+}
+
+/** The least mark at or above `value`, so that `x <= mark` cannot tell the two apart. */
+function markAbove(marks: Marks, value: number): number {
+  if (Number.isNaN(value)) return value;
+  if (typeof marks !== "number") return marks.find((cut) => value <= cut) ?? Number.MAX_VALUE;
+  const count = Math.round(value / marks);
+  const nearest = multipleOf(marks, count);
+  return value <= nearest ? nearest : multipleOf(marks, count + 1);
+}
+
+function shared(values: Float64Array): Float64Array {
+  const copy = sharedDoubles(values.length);
+  copy.set(values);
+  return copy;
+}
+
+/** `marks` is by column index. */
+export function prepareData(dataset: Dataset, marks: ReadonlyMap<number, Marks> = new Map()): TrainingData {
+  const ranker = new Ranker(dataset.rows);
+  const columns = dataset.columns.map(({ kind, values }, index): RankedColumn => {
+    const allowed = marks.get(index);
+    const { ranks, levels } = ranker.rank(allowed ? values.map((value) => markAbove(allowed, value)) : values);
+    return { kind, ranks, levels, marks: allowed };
+  });
+  const { rows, target, weights } = dataset;
+  return { rows, columns, classes: target.labels.length, targets: shared(target.values), weights: weights && shared(weights) };
+}
+
+/** A row's reading, as tests take it: its value or its category's code, or NaN. */
+export function readingOf({ ranks, levels }: Ranking, row: number): number {
+  const rank = ranks[row];
+  return rank < levels.length ? levels[rank] : Number.NaN;
+}
+
+/** The threshold that parts the ranks up to `low` from those from `high` on. */
+export function thresholdOf({ levels, marks }: RankedColumn, low: number, high: number): number {
+  if (high === levels.length) return Infinity;
+  if (marks === undefined) return thresholdBetween(levels[low], levels[high]);
+  if (typeof marks !== "number") return levels[low];
+  return multipleOf(marks, Math.floor(Math.round(levels[low] / marks + levels[high] / marks - 1) / 2));
+}
+
+function floatsTellApart(levels: Float64Array): boolean {
+  let last = -Infinity;
+  for (let level = 0; level < levels.length; level++) {
+    const float = Math.fround(levels[level]);
+    if (float === last) return false;
+    last = float;
+  }
+  return last < Infinity;
+}
+
+export function featureOf(column: Column, { levels, marks }: RankedColumn): Feature {
+  const { name } = column;
+  if (column.kind === "category") return { kind: "category", name, categories: column.categories };
+  const values = Array.isArray(marks) ? Float64Array.from(marks) : levels;
+  return { kind: "number", name, precision: floatsTellApart(values) ? "f32" : "f64" };
+}
+
+/** The least and greatest value of a number column that has any. */
+export function rangeOf({ values }: Column, { kind, levels, marks }: RankedColumn): [number, number] | null {
+  if (kind === "category" || levels.length === 0) return null;
+  const sorted = marks === undefined ? levels : values.filter((value) => !Number.isNaN(value)).sort();
+  return [sorted[0] + 0, sorted[sorted.length - 1] + 0];
+}
+
+export function allRows(count: number): Int32Array {
+  const rows = new Int32Array(count);
+  for (let row = 0; row < count; row++) rows[row] = row;
+  return rows;
+}
+
+/** The `values` at `rows`. */
+export function gather(values: Float64Array, rows: Int32Array): Float64Array {
+  const picked = new Float64Array(rows.length);
+  for (let at = 0; at < rows.length; at++) picked[at] = values[rows[at]];
+  return picked;
+}

@@ -1,0 +1,75 @@
+import type { Statistics } from "../../model/model.ts";
+
+/**
+ * A node's rows in the order of one column: `items[start..end)`. An item is a row, or else a cell that sums the rows
+ * of one rank (and of one class, where classes are kept apart). Criteria scan both alike.
+ */
+export interface Line {
+  items: Int32Array;
+  start: number;
+  end: number;
+  /** By item. A cut falls only between items whose ranks differ. */
+  ranks: Int32Array;
+  /** Two numbers per item: its weight, then its class if classes are kept apart, or else its weighted target. */
+  pairs: Float64Array;
+}
+
+/** The statistics of a node in a tree being grown. */
+export interface Summary extends Statistics {
+  readonly rows: number;
+  /** Exactly 0 when all rows have the same target. */
+  readonly impurity: number;
+}
+
+/** Gains that differ by less than this share of a node's total impurity are a tie, which the earlier cut wins. */
+export const TIE = 1e-10;
+
+/** A measure of impurity, with the buffers that it scans in. */
+export interface Criterion {
+  /** The `pairs` of a line of rows. */
+  readonly pairs: Float64Array;
+  /** Cells to a rank: the number of classes if they are kept apart, 1 if not, and 0 if rows cannot be summed. */
+  readonly slots: number;
+  /** The gain of the cut that `scan` last found: the fall in weight times impurity. */
+  readonly gain: number;
+  summarise(rows: Int32Array, start: number, end: number): Summary;
+  /** Makes `rows[start..end)` the node that lines are scanned for. */
+  focus(node: Summary, rows: Int32Array, start: number, end: number): void;
+  /** The place in `first..last` of the last item left of the best cut whose gain is above `floor`, or -1. */
+  scan(line: Line, first: number, last: number, floor: number): number;
+  /** The mean gain, at the node in focus, of a two-way split that is unrelated to the target. */
+  chanceGain(): number;
+}
+
+/** What a criterion measures: per row a target and a weight, which is 1 without `weights`. */
+export interface Truths {
+  readonly classes: number;
+  readonly targets: Float64Array;
+  readonly weights?: Float64Array;
+}
+
+/** Pairs of each row's weight and its class, or its weighted distance from `origin` if one is given. */
+export function pairsOf({ targets, weights }: Truths, origin?: number): Float64Array {
+  const pairs = new Float64Array(2 * targets.length);
+  for (let row = 0; row < targets.length; row++) {
+    const weight = weights ? weights[row] : 1;
+    pairs[2 * row] = weight;
+    pairs[2 * row + 1] = origin === undefined ? targets[row] : weight * (targets[row] - origin);
+  }
+  return pairs;
+}
+
+/** The weight of each class in `rows[start..end)`. */
+export function countClasses(truths: Truths, rows: Int32Array, start: number, end: number): number[] {
+  const { classes, targets, weights } = truths;
+  const counts: number[] = [];
+  for (let label = 0; label < classes; label++) counts.push(0);
+  for (let at = start; at < end; at++) counts[targets[rows[at]] | 0] += weights ? weights[rows[at]] : 1;
+  return counts;
+}
+
+export function sumOf(counts: readonly number[]): number {
+  let sum = 0;
+  for (const count of counts) sum += count;
+  return sum;
+}

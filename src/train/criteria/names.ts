@@ -1,0 +1,21 @@
+import { Absolute } from "./absolute.ts";
+import type { Criterion, Truths } from "./criterion.ts";
+import { Entropy } from "./entropy.ts";
+import { Gini } from "./gini.ts";
+import { Variance } from "./variance.ts";
+
+export const CRITERION_TASKS = {
+  gini: "classification",
+  entropy: "classification",
+  "gain-ratio": "classification",
+  mse: "regression",
+  mae: "regression",
+} as const;
+
+export type CriterionName = keyof typeof CRITERION_TASKS;
+
+export function createCriterion(name: CriterionName, truths: Truths): Criterion {
+  if (name === "mae") return new Absolute(truths);
+  if (name === "entropy" || name === "gain-ratio") return new Entropy(truths);
+  return name === "mse" || truths.classes === 2 ? new Variance(truths) : new Gini(truths);
+}

@@ -1,0 +1,35 @@
+import type { CriterionName } from "./criteria/names.ts";
+import type { Decision } from "./leaves.ts";
+
+/** How one tree is grown. Plain data, so that it can go to a worker thread. */
+export interface Growth {
+  readonly criterion: CriterionName;
+  readonly maxDepth: number;
+  readonly maxLeaves: number;
+  readonly minLeaf: number;
+  readonly minSplit: number;
+  /** The least fall in the whole tree's impurity that a split must give. */
+  readonly minGain: number;
+  readonly categories: "sets" | "multiway";
+  readonly missing: "learn" | "impute";
+  /** A factor on the weight of each label's rows, or whatever makes the labels weigh the same. */
+  readonly classWeight?: "balanced" | readonly number[];
+  /** Off in textbook mode. */
+  readonly chargeSets: boolean;
+  readonly decision?: Decision;
+}
+
+/** Textbook CART, fully grown. */
+export function textbookGrowth(classes: number): Growth {
+  return {
+    criterion: classes > 0 ? "gini" : "mse",
+    maxDepth: Infinity,
+    maxLeaves: Infinity,
+    minLeaf: 1,
+    minSplit: 2,
+    minGain: 0,
+    categories: "sets",
+    missing: "learn",
+    chargeSets: false,
+  };
+}

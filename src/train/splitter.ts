@@ -1,0 +1,172 @@
+import { categoryOrders, type Run, runsOf } from "./category-orders.ts";
+import type { RankedColumn } from "./columns.ts";
+import { type Criterion, type Line, type Summary, TIE } from "./criteria/criterion.ts";
+import { weighedLog } from "./criteria/entropy.ts";
+import { LineMaker } from "./lines.ts";
+
+/** A way to split a node, in ranks. */
+export interface Cut {
+  readonly feature: number;
+  readonly gain: number;
+  /** What cuts are compared by: the gain, less what a choice among many category sets gains by chance. */
+  readonly score: number;
+  /** For a number: the node's last rank on the left, and its first on the right. */
+  readonly low: number;
+  readonly high: number;
+  /** For a number: whether missing values, if the node has any, go left. */
+  readonly missingLeft: boolean;
+  /** For a category: the ranks on the left, that of missing values included. */
+  readonly set: readonly number[] | undefined;
+  /** Under `gain-ratio`: the entropy, in bits, of the sizes of the branches. */
+  readonly information: number;
+}
+
+export interface SplitRules {
+  readonly minLeaf: number;
+  /** Whether a column of many categories pays for the many sets that it can choose from. */
+  readonly chargeSets: boolean;
+  /** Whether a category column is scored with a branch per category, and cut one category at a time. */
+  readonly multiway: boolean;
+  readonly gainRatio: boolean;
+}
+
+/** Finds a column's best cut of one node. */
+export class Splitter {
+  readonly lines: LineMaker;
+  private readonly columns: readonly RankedColumn[];
+  private readonly criterion: Criterion;
+  private readonly rules: SplitRules;
+  private readonly arranged: Line;
+  private node: Summary = { weight: 0, rows: 0, impurity: 0 };
+
+  /** `capacity` is the most rows that a node will have. */
+  constructor(columns: readonly RankedColumn[], criterion: Criterion, rules: SplitRules, capacity: number) {
+    this.columns = columns;
+    this.criterion = criterion;
+    this.rules = rules;
+    this.lines = new LineMaker(criterion, columns, capacity, rules.minLeaf > 1);
+    const items = new Int32Array(capacity);
+    this.arranged = { items, start: 0, end: 0, ranks: items, pairs: criterion.pairs };
+  }
+
+  focus(node: Summary, rows: Int32Array, start: number, end: number): void {
+    this.node = node;
+    this.criterion.focus(node, rows, start, end);
+  }
+
+  /** The score that a later cut must pass to displace one of `score`. */
+  above(score: number): number {
+    return score + TIE * this.node.weight * this.node.impurity;
+  }
+
+  /** The line of the node in focus for `cut`. */
+  lineOf(feature: number, rows: Int32Array, start: number, end: number): Line {
+    const column = this.columns[feature];
+    const needsRows = this.rules.multiway && column.kind === "category";
+    return needsRows ? this.lines.sort(column, rows, start, end) : this.lines.lineOf(column, rows, start, end);
+  }
+
+  /** The best cut of `line` whose score is above `floor`, if there is one. */
+  cut(feature: number, line: Line, floor: number): Cut | undefined {
+    if (this.columns[feature].kind === "number") return this.cutNumbers(feature, line, floor);
+    return this.rules.multiway ? this.cutMultiway(feature, line, floor) : this.cutCategories(feature, line, floor);
+  }
+
+  private cutNumbers(feature: number, line: Line, floor: number): Cut | undefined {
+    const missing = this.columns[feature].levels.length;
+    const cut = this.cutBetween(feature, line, floor, false);
+    const { items, start, end, ranks } = line;
+    if (ranks[items[end - 1]] !== missing) return cut;
+    // Missing values rank last, so they went right. Moved to the front of the line, they go left.
+    let gap = end - 1;
+    while (gap > start && ranks[items[gap - 1]] === missing) gap--;
+    const turned = this.arrange(line, [
+      { start: gap, end },
+      { start, end: gap },
+    ]);
+    return this.cutBetween(feature, turned, cut ? this.above(cut.score) : floor, true) ?? cut;
+  }
+
+  private cutBetween(feature: number, line: Line, floor: number, missingLeft: boolean): Cut | undefined {
+    const at = this.scan(line, floor);
+    if (at < 0) return undefined;
+    const { gain } = this.criterion;
+    const low = line.ranks[line.items[at]];
+    const high = line.ranks[line.items[at + 1]];
+    // Missing values alone on the left is the cut that the first scan made with them alone on the right.
+    if (low > high) return undefined;
+    return { feature, gain, score: gain, low, high, missingLeft, set: undefined, information: this.information(line, at) };
+  }
+
+  /** The gain that the best of the sets of `categories` categories has by chance, over that of a single split. */
+  private charge(categories: number): number {
+    return this.rules.chargeSets ? (categories - 2) * this.criterion.chanceGain() : 0;
+  }
+
+  private cutCategories(feature: number, line: Line, floor: number): Cut | undefined {
+    const runs = runsOf(line);
+    const charge = this.charge(runs.length);
+    let best: Cut | undefined;
+    for (const order of categoryOrders(line, runs, this.node, this.criterion.slots)) {
+      const arranged = this.arrange(line, order);
+      const at = this.scan(arranged, (best ? this.above(best.score) : floor) + charge);
+      if (at < 0) continue;
+      const { gain } = this.criterion;
+      const last = arranged.ranks[arranged.items[at]];
+      const set = order.slice(0, order.findIndex((run) => run.rank === last) + 1).map((run) => run.rank);
+      const information = this.information(arranged, at);
+      best = { feature, gain, score: gain - charge, low: 0, high: 0, missingLeft: false, set, information };
+    }
+    return best;
+  }
+
+  private cutMultiway(feature: number, line: Line, floor: number): Cut | undefined {
+    const { node, rules } = this;
+    const runs = runsOf(line);
+    const isBranch = (run: Run): boolean => Math.min(run.end - run.start, node.rows - run.end + run.start) >= rules.minLeaf;
+    const first = runs.find(isBranch);
+    let gain = node.weight * node.impurity;
+    let bits = weighedLog(node.weight);
+    for (const run of runs) {
+      const { weight, impurity } = this.criterion.summarise(line.items, run.start, run.end);
+      gain -= weight * impurity;
+      bits -= weighedLog(weight);
+    }
+    const score = gain - this.charge(runs.length);
+    if (!first || !(score > floor)) return undefined;
+    return { feature, gain, score, low: 0, high: 0, missingLeft: false, set: [first.rank], information: bits / node.weight };
+  }
+
+  /** The line with its `parts` in the order given. */
+  private arrange(line: Line, parts: readonly Pick<Run, "start" | "end">[]): Line {
+    const { arranged } = this;
+    const { items } = arranged;
+    let size = 0;
+    for (const { start, end } of parts) for (let at = start; at < end; at++) items[size++] = line.items[at];
+    arranged.end = size;
+    arranged.ranks = line.ranks;
+    arranged.pairs = line.pairs;
+    return arranged;
+  }
+
+  /** Scans the cuts that leave `minLeaf` rows on each side. */
+  private scan(line: Line, floor: number): number {
+    const { minLeaf } = this.rules;
+    const { sizes } = this.lines;
+    const { items, start, end } = line;
+    if (!sizes) return this.criterion.scan(line, start + minLeaf - 1, end - minLeaf, floor);
+    let first = start;
+    let last = end - 1;
+    for (let rows = sizes[items[first]]; rows < minLeaf && first < last; rows += sizes[items[first]]) first++;
+    for (let rows = sizes[items[last]]; rows < minLeaf && last > start; rows += sizes[items[last]]) last--;
+    return this.criterion.scan(line, first, last, floor);
+  }
+
+  private information({ items, start, pairs }: Line, last: number): number {
+    if (!this.rules.gainRatio) return 0;
+    const { weight } = this.node;
+    let left = 0;
+    for (let at = start; at <= last; at++) left += pairs[2 * items[at]];
+    return (weighedLog(weight) - weighedLog(left) - weighedLog(weight - left)) / weight;
+  }
+}
