@@ -111,7 +111,8 @@ export function readSklearn(content: unknown): Source {
   const saved = parse(Saved, content);
   if (saved.names) checkLengths(saved.categories.length, { names: saved.names });
   return {
-    description: `scikit-learn ${saved.estimator}`,
+    library: "scikit-learn",
+    kind: saved.estimator,
     columns: saved.categories.map((each, index) => ({ name: saved.names?.[index], categories: each ?? undefined })),
     labels: saved.labels ?? undefined,
     roundsInputs: saved.kind !== "histogram",

@@ -13,8 +13,9 @@ export interface SourceColumn {
 
 /** Another library's model, with only the names that its file gives. */
 export interface Source {
-  /** The library and the kind of model, for people. */
-  readonly description: string;
+  readonly library: "scikit-learn" | "XGBoost" | "LightGBM" | "Spark";
+  /** Its estimator or objective, in the library's words. */
+  readonly kind: string;
   readonly target?: string;
   readonly columns: readonly SourceColumn[];
   /** For a classifier: its labels, or how many there are when the file has only codes. */
@@ -49,6 +50,9 @@ export const numbers = v.custom<readonly number[]>(
   (input) => Array.isArray(input) && input.every((each) => typeof each === "number"),
 );
 
+export const count = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(MOST_NAMES));
+export const countText = v.pipe(v.string(), v.transform(Number), count);
+
 /** Throws unless each of `lists` has `length` entries. */
 export function checkLengths(length: number, lists: Readonly<Record<string, ArrayLike<unknown>>>): void {
   for (const [name, list] of Object.entries(lists)) {
@@ -56,20 +60,12 @@ export function checkLengths(length: number, lists: Readonly<Record<string, Arra
   }
 }
 
-/** Guards a walk over nodes numbered below `size`. Meeting each only once keeps a damaged file from looping. */
-export function nodeGuard(size: number): (node: number) => void {
-  const met = new Uint8Array(size);
-  return (node) => {
-    if (met[node] !== 0) throw damaged(`a tree ${met[node] ? "reaches twice" : "lacks"} its node ${node}`);
-    met[node] = 1;
-  };
-}
-
-/** Builds a tree from nodes numbered below `size`, whose root is 0. */
+/** Builds a tree from nodes numbered below `size`, whose root is 0. Meeting each only once keeps it from looping. */
 export function readTree(size: number, expand: (node: number) => Leaf | Fork<number>, output = 0): Tree {
-  const meet = nodeGuard(size);
+  const met = new Uint8Array(size);
   const guarded = (node: number): Leaf | Fork<number> => {
-    meet(node);
+    if (met[node] !== 0) throw damaged(met[node] ? `a tree reaches node ${node} twice` : `a tree lacks node ${node}`);
+    met[node] = 1;
     return expand(node);
   };
   return buildTree(0, guarded, output);
@@ -82,6 +78,19 @@ export function codesIn(words: readonly number[]): number[] {
     for (let bit = 0; word !== 0 && bit < 32; bit++) if ((word >>> bit) & 1) codes.push(32 * index + bit);
   });
   return codes;
+}
+
+/** For each column that is split by category, one more than the highest code that a split lists. */
+export function codesListed(trees: readonly Tree[]): Map<number, number> {
+  const counts = new Map<number, number>();
+  for (const { nodes } of trees) {
+    for (const node of nodes) {
+      if (node.kind === "leaf" || node.test.kind === "number") continue;
+      const { feature, categories } = node.test;
+      counts.set(feature, Math.max(counts.get(feature) ?? 1, (categories.at(-1) ?? 0) + 1));
+    }
+  }
+  return counts;
 }
 
 export function firstHighest(values: readonly number[]): number {

@@ -1,8 +1,54 @@
-import { readFile } from "node:fs/promises";
-import { modelOf } from "../import/naming.ts";
-import { readSklearn } from "../import/sklearn.ts";
+import { EspalierError } from "../error.ts";
+import { modelOf, type Naming, namingNotices } from "../import/naming.ts";
+import { readSource } from "../import/read-source.ts";
 import type { Model } from "../model/model.ts";
+import { leafCount } from "../model/tree.ts";
+import { validateModel } from "../model/validate.ts";
+import { checkOptions, flagOf } from "./options/declare.ts";
+import { type CategoryNames, type ImportOptions, importOptions } from "./options/import.ts";
 
-export async function importModel(path: string): Promise<Model> {
-  return modelOf(readSklearn(JSON.parse(await readFile(path, "utf8"))), {});
+export interface Imported {
+  readonly model: Model;
+  /** The library that saved the model, and its kind. */
+  readonly source: string;
+  readonly leaves: number;
+  /** Whole sentences on what the file left open. */
+  readonly notices: readonly string[];
+}
+
+const LIBRARY_OF = { rounds: "XGBoost", categorical: "LightGBM" } as const;
+
+function categoriesByColumn(given: CategoryNames = []): Naming["categories"] {
+  if (!Array.isArray(given)) return new Map(Object.entries(given as Exclude<CategoryNames, readonly string[]>));
+  return new Map(
+    given.map((text: string) => {
+      const at = text.indexOf("=");
+      const names = text.slice(at + 1).split(",");
+      return [text.slice(0, at).trim(), names.map((name) => name.trim())];
+    }),
+  );
+}
+
+/** `importModel`, with what there is to tell about the import. */
+export async function importWithSummary(path: string, options: ImportOptions = {}): Promise<Imported> {
+  checkOptions(importOptions, options);
+  const naming = { ...options, categories: categoriesByColumn(options.categories) };
+  try {
+    const source = await readSource(path, options);
+    for (const name of ["rounds", "categorical"] as const) {
+      if (options[name] === undefined || source.library === LIBRARY_OF[name]) continue;
+      throw new EspalierError(`${flagOf(name)} is for ${LIBRARY_OF[name]}, and this model is from ${source.library}.`);
+    }
+    const model = modelOf(source, naming);
+    validateModel(model);
+    const notices = [...(source.notices ?? []), ...namingNotices(source, model, naming)];
+    return { model, source: `${source.library} ${source.kind}`, leaves: leafCount(model), notices };
+  } catch (error) {
+    throw error instanceof EspalierError ? new EspalierError(error.problem, { ...error.where, file: path }) : error;
+  }
+}
+
+/** Reads a model that XGBoost, LightGBM or Spark ML saved, or that templates/export_sklearn.py wrote. */
+export async function importModel(path: string, options: ImportOptions = {}): Promise<Model> {
+  return (await importWithSummary(path, options)).model;
 }

@@ -1,0 +1,34 @@
+import type { Command } from "commander";
+import { checkOutputs, writeOutputs } from "../../workflow/generate.ts";
+import { importWithSummary } from "../../workflow/import.ts";
+import { pickOptions } from "../../workflow/options/declare.ts";
+import { type ImportOptions, importOptions } from "../../workflow/options/import.ts";
+import { type OutputOptions, outOption, outputOptions } from "../../workflow/options/output.ts";
+import { counted } from "../../workflow/wording.ts";
+import { addFlags } from "../flags.ts";
+import { jsonOption, print, printJson, printNotices } from "../print.ts";
+import { describeWritten } from "../written.ts";
+
+type Flags = ImportOptions & OutputOptions & { out?: string[]; json?: boolean };
+
+export function define(command: Command): void {
+  command.argument("<file>", "an XGBoost or LightGBM model, a Spark ML folder, or what export_sklearn.py wrote");
+  const { chip: _chip, ...outputFlags } = outputOptions;
+  addFlags(command, "Importing", importOptions);
+  addFlags(command, "Output", { ...outOption, ...outputFlags, ...jsonOption });
+  command.action(async (path: string, flags: Flags) => {
+    if (!flags.out) return command.error("error: there is nothing to write.\nName a file, as in --out model.ts.");
+    const output = pickOptions(outputOptions, flags);
+    await checkOutputs(flags.out, output);
+    const { model, source, leaves, notices } = await importWithSummary(path, pickOptions(importOptions, flags));
+    const files = await writeOutputs(model, flags.out, output);
+    const { task, labels } = model;
+    const [trees, features] = [model.trees.length, model.features.map((feature) => feature.name)];
+    printNotices(notices);
+    if (flags.json) return printJson({ source, task, features, labels, trees, leaves, notices, files });
+    const answers = task === "regression" ? "a value" : `one of ${counted(labels.length, "label")}`;
+    const size = `${counted(trees, "tree")}, ${counted(leaves, "leaf", "leaves")}`;
+    print(`${source}: ${size}, predicting ${answers} from ${counted(features.length, "column")}`);
+    print(describeWritten(files));
+  });
+}

@@ -1,0 +1,59 @@
+// Tells from its content which library saved a model, and hands it to that library's importer.
+
+import { readFile, stat } from "node:fs/promises";
+import { EspalierError } from "../error.ts";
+import { LIMITS } from "../model/validate.ts";
+import { parseJson } from "./json.ts";
+import { readLightgbm } from "./lightgbm/lightgbm.ts";
+import { readSklearn, SKLEARN_FORMAT } from "./sklearn.ts";
+import type { Source } from "./source.ts";
+import { parseUbjson } from "./xgboost/ubjson.ts";
+import { type Rounds, readXgboost } from "./xgboost/xgboost.ts";
+
+/** What some files leave open. */
+export interface Choices {
+  readonly rounds?: Rounds;
+  readonly features?: readonly string[];
+  readonly categorical?: readonly string[];
+}
+
+const KNOWN =
+  "It takes XGBoost's JSON or UBJSON, LightGBM's text, a Spark ML folder, or what export_sklearn.py writes.";
+
+/** Files that people are likely to try, by how they start. */
+const NEAR_MISSES: readonly (readonly [start: RegExp, what: string, remedy: string])[] = [
+  [
+    /^\x80/,
+    "a Python pickle, which espalier never opens",
+    "Load it in Python. Then call the library's save_model, or for scikit-learn use templates/export_sklearn.py.",
+  ],
+  [/^\{\s*"format":\s*"espalier-model"/, "already an espalier model", "Use `espalier generate` to compile it."],
+  [/^(\[\s*\{\s*"nodeid"|booster\[0\])/, "an XGBoost dump, which lacks the base score", "Use save_model instead."],
+  [/^\{\s*"name":\s*"tree"/, "a LightGBM dump", "Use save_model instead."],
+  [/^binf/, "in XGBoost's old binary format", "Load it in XGBoost and save it under a name that ends in .json."],
+];
+
+function has(content: unknown, key: string): content is Record<string, unknown> {
+  return typeof content === "object" && content !== null && key in content;
+}
+
+function readBytes(bytes: Buffer, { rounds, features, categorical }: Choices): Source {
+  const start = bytes.toString("latin1", 0, 64);
+  const miss = NEAR_MISSES.find(([pattern]) => pattern.test(start));
+  if (miss) throw new EspalierError(`this is ${miss[1]}.`, { remedy: miss[2] });
+  if (/^\{[LlIiU]/.test(start)) return readXgboost(parseUbjson(bytes), rounds);
+  const text = new TextDecoder().decode(bytes);
+  if (/^tree\r?\n/.test(text)) return readLightgbm(text, features, categorical);
+  const content = /^\s*\{/.test(text) ? parseJson(text) : undefined;
+  if (has(content, "learner")) return readXgboost(content, rounds);
+  if (has(content, "format") && content.format === SKLEARN_FORMAT) return readSklearn(content);
+  throw new EspalierError("this is not a model that espalier can import.", { remedy: KNOWN });
+}
+
+export async function readSource(path: string, choices: Choices): Promise<Source> {
+  const found = await stat(path).catch(() => undefined);
+  if (!found) throw new EspalierError("there is no such file or folder.");
+  if (found.isDirectory()) return (await import("./spark/spark.ts")).readSpark(path);
+  if (found.size > LIMITS.fileBytes) throw new EspalierError(`a model may have at most ${LIMITS.fileBytes / 1e6} MB.`);
+  return readBytes(await readFile(path), choices);
+}
