@@ -6,17 +6,17 @@ import { fingerprint } from "../passes/identifiers.ts";
 import { isPlainName, listLiteral, numberLiteral, textLiteral, valueLiteral } from "./literals.ts";
 import { bodyOf, type Routine, type Scope } from "./scope.ts";
 
-/** Code that is true for the readings that go to `side`. */
+/** A question that is true for the readings that go to `side`. */
 export interface Condition {
-  readonly code: string;
   readonly side: Side;
+  /** Whether it mentions the reading more than once. */
+  readonly repeats: boolean;
+  /** Its code, given the reading's first mention and the later ones. */
+  code(first: string, later: string): string;
 }
 
 /** More categories than this are looked up in a list. */
 const MOST_COMPARED = 4;
-
-/** With more columns than this, reading them all before the first test costs more than the tests do. */
-const MOST_READ_AHEAD = 12;
 
 /** Whether a column's categories are all plain whole numbers, which callers are likely to pass as numbers. */
 export function takesNumbers({ categories }: CategoryFeature): boolean {
@@ -51,50 +51,26 @@ function access({ model, dialect, input, parameter }: Scope, feature: number): s
   return isPlainName(name) ? `${parameter.name}.${name}` : `${parameter.name}[${textLiteral(name, dialect)}]`;
 }
 
-/** Whether a function that tests a feature `tests` times reads it into a variable first. */
-export function readsAhead(scope: Scope, feature: number, tests: number): boolean {
-  const { model, dialect, variables } = scope;
-  if (model.features[feature].kind === "category") return true;
-  if (dialect === "module") return !model.ensemble && model.features.length <= MOST_READ_AHEAD;
-  if (dialect === "es5") return false;
-  // Whichever is shorter. About half of the tests that read the input itself must also rule out null.
-  const [direct, variable] = [access(scope, feature).length, variables[feature].length];
-  return tests * (direct + (direct + "&&!=null".length) / 2) > (tests + 2) * variable + 2 * direct + 12;
-}
-
-function reading(scope: Scope, index: number): string {
+/** An expression for a feature's reading. A missing number is NaN in a module, but may still be null in ES5. */
+export function reading(scope: Scope, index: number): string {
   const feature = scope.model.features[index];
   const value = access(scope, index);
   // An inherited method needs no care where a number is wanted: it compares as NaN does.
-  if (feature.kind === "number")
-    return scope.dialect === "module" ? `${value} ?? NaN` : `${value} == null ? NaN : ${value}`;
+  if (feature.kind === "number") return scope.dialect === "module" ? `${value} ?? NaN` : value;
   const whole = takesNumbers(feature);
   const reader = scope.once(whole ? "numberedCategory" : "category", (name) => categoryReader(name, whole));
   if (scope.input === "array" || !isInherited(feature.name)) return `${reader}(${value})`;
   return `${reader}(Object.prototype.hasOwnProperty.call(${scope.parameter.name}, "${feature.name}") ? ${value} : null)`;
 }
 
-/** The statements that read these features into their variables. */
-export function readings(scope: Scope, features: readonly number[]): string[] {
-  const each = features.map((feature) => `${scope.variables[feature]} = ${reading(scope, feature)}`);
-  if (scope.dialect === "es5-size") return each.length > 0 ? [`var ${each.join()};`] : [];
-  return each.map((assignment) => `${scope.dialect === "module" ? "const" : "var"} ${assignment};`);
-}
-
 /** A comparison with NaN is false, so the test is turned for missing values to fail it. */
-export function numberCondition(scope: Scope, test: NumberTest, readAhead: boolean): Condition {
-  const { dialect } = scope;
+export function numberCondition({ dialect }: Scope, test: NumberTest, mayBeNull: boolean): Condition {
   const side = test.missing === "left" ? "right" : "left";
   const comparison = `${side === "left" ? "<=" : ">"} ${numberLiteral(test.threshold, dialect)}`;
-  if (readAhead) return { code: `${scope.variables[test.feature]} ${comparison}`, side };
-  if (dialect === "module") return { code: `(${reading(scope, test.feature)}) ${comparison}`, side };
   // null compares as 0 does, so it needs ruling out only where 0 passes.
-  const value = access(scope, test.feature);
-  const zeroPasses = 0 <= test.threshold === (side === "left");
-  return {
-    code: `${value} ${comparison}${zeroPasses ? ` && ${value} ${dialect === "es5" ? "!==" : "!="} null` : ""}`,
-    side,
-  };
+  const repeats = mayBeNull && (side === "left" ? test.threshold >= 0 : test.threshold < 0);
+  const notNull = dialect === "es5-size" ? "!= null" : "!== null";
+  return { side, repeats, code: (first, later) => `${first} ${comparison}${repeats ? ` && ${later} ${notNull}` : ""}` };
 }
 
 /** Names the categories of one side, of those that reach the test: the side without unseen ones, or else the shorter. */
@@ -111,13 +87,15 @@ export function categoryCondition(scope: Scope, test: CategoryTest, region: Regi
   const items = range.codes.map((code) => valueLiteral(spell(feature.categories[code]), dialect));
   if (range.missing) items.push("null");
 
-  const variable = scope.variables[test.feature];
-  if (items.length <= MOST_COMPARED) return { code: items.map((item) => `${variable} === ${item}`).join(" || "), side };
+  if (items.length <= MOST_COMPARED) {
+    const code: Condition["code"] = (first, later) =>
+      items.map((item, at) => `${at === 0 ? first : later} === ${item}`).join(" || ");
+    return { side, repeats: items.length > 1, code };
+  }
   const value = listLiteral(items);
-  const list = scope.once(
-    `${variable}_${fingerprint(value)}`,
-    (name) => ({ name, type: "readonly unknown[]", value }),
-    value,
-  );
-  return { code: dialect === "module" ? `${list}.includes(${variable})` : `${list}.indexOf(${variable}) >= 0`, side };
+  const wanted = `${scope.variables[test.feature]}_${fingerprint(value)}`;
+  const list = scope.once(wanted, (name) => ({ name, type: "readonly unknown[]", value }), value);
+  const code: Condition["code"] = (first) =>
+    dialect === "module" ? `${list}.includes(${first})` : `${list}.indexOf(${first}) >= 0`;
+  return { side, repeats: false, code };
 }

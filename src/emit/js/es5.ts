@@ -1,29 +1,56 @@
 import type { Model } from "../../model/model.ts";
 import { BANNER, type EmitOptions, SIGNATURE, type Target } from "../target.ts";
-import { declarationText, exportedNames, writeProgram } from "./program.ts";
+import { declarationText, exportedNames, type Program, writeProgram } from "./program.ts";
+import type { Declaration } from "./scope.ts";
 
-/** MuJS cannot jump far into a script, and declaring this many functions takes it a sixth of the way. */
-const MOST_BEFORE_A_JUMP = 1000;
+// MuJS holds line numbers and jump addresses in 16 bits. These leave room for the user's code in the same script.
+const MOST_LINES = 50_000;
+const MOST_TOP_LEVEL = 1000;
 
 /** Drops the spaces and semicolons that nothing needs. The code has no comment and no regular expression. */
 function squeeze(code: string): string {
   return code.replace(/("(?:\\.|[^"\\])*"|(?<=[\w$]) (?=[\w$]))|;\s*(?=\})|\s+/g, "$1");
 }
 
+function readable(declaration: Declaration): string {
+  return declarationText(declaration, "var", false);
+}
+
+function squeezed(declaration: Declaration): string {
+  return squeeze(readable({ ...declaration, doc: undefined }));
+}
+
+function lineCount(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+/** Every function and internal constant. A great many go inside one function, which hands out the public ones. */
+function definitions(
+  { routines, internals }: Program,
+  print: (declaration: Declaration) => string,
+  gap: string,
+): string {
+  const text = [...routines, ...internals].map(print).join(gap);
+  if (internals.length <= MOST_TOP_LEVEL) return text;
+  const names = routines.map((routine) => routine.name);
+  const unpacking = names.map((name, at) => `${name}=predict[${at}]`).reverse();
+  return `var predict=(function(){${gap}${text}${gap}return[${names}]})(),${unpacking};${gap}`;
+}
+
 function script(model: Model, options: EmitOptions): string {
   const small = options.optimize === "size";
   const program = writeProgram(model, options, small ? "es5-size" : "es5", !small);
-  const declarations = [...program.constants, ...program.routines, ...program.internals];
-  const pieces = declarations.map((each) => declarationText(small ? { ...each, doc: undefined } : each, "var", false));
   const assignments = exportedNames(program).map((name) => `  exports.${name} = ${name};\n`);
   const exporting = `if (typeof exports === "object") {\n${assignments.join("")}}\n`;
-  const far = declarations.length > MOST_BEFORE_A_JUMP;
-  pieces.splice(
-    program.constants.length + program.routines.length,
-    0,
-    far ? `(function () {\n${exporting}})();\n` : exporting,
-  );
-  return small ? `// ${SIGNATURE}\n${pieces.map(squeeze).join("")}\n` : [`// ${BANNER}\n`, ...pieces].join("\n");
+  if (small) {
+    const lists = program.constants.map(squeezed).join("");
+    return `// ${SIGNATURE}\n${lists}${definitions(program, squeezed, "")}${squeeze(exporting)}\n`;
+  }
+  let defined = definitions(program, readable, "\n");
+  if (lineCount(defined) > MOST_LINES) defined = `${definitions(program, squeezed, "\n")}\n`;
+  return [`// ${BANNER}\n`, ...program.constants.map(readable), defined, exporting].join("\n");
 }
 
 /** A script for embedded engines. It is ASCII, so its length is its size. */

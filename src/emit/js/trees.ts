@@ -1,14 +1,17 @@
 // A tree as functions of nested ifs, in any dialect.
 
-import type { Leaf, Node, Split, Tree } from "../../model/model.ts";
+import type { Leaf, Side, Split, Tree } from "../../model/model.ts";
 import { EVERYWHERE, narrow, type Region } from "../../model/region.ts";
 import { cutTree, type FunctionLimits } from "../passes/cut.ts";
 import { fingerprint } from "../passes/identifiers.ts";
-import { categoryCondition, numberCondition, readings, readsAhead } from "./conditions.ts";
+import { categoryCondition, numberCondition, reading } from "./conditions.ts";
 import { bodyOf, type Routine, type Scope } from "./scope.ts";
 
 /** V8 stops optimising a function at about 2,000 splits and is fastest well below; MuJS refuses 48 levels. */
 const LIMITS: FunctionLimits = { splits: 250, depth: 32 };
+
+/** With more columns than this, reading them all before the first test costs more than the tests do. */
+const MOST_READ_AHEAD = 12;
 
 /** What a tree's functions do at a leaf. */
 export interface Leaves {
@@ -24,72 +27,126 @@ interface Part {
   readonly region: Region;
 }
 
-/** The features that the function starting at `start` reads into variables, ascending. */
-function featuresAhead(scope: Scope, nodes: readonly Node[], start: number, starts: Set<number>): number[] {
-  const tests = new Map<number, number>();
-  const waiting = [start];
-  for (const index of waiting) {
-    const node = nodes[index];
-    if (node.kind === "leaf" || (index !== start && starts.has(index))) continue;
-    tests.set(node.test.feature, (tests.get(node.test.feature) ?? 0) + 1);
-    waiting.push(node.left, node.right);
-  }
-  return [...tests]
-    .flatMap(([feature, count]) => (readsAhead(scope, feature, count) ? feature : []))
-    .sort((a, b) => a - b);
+/** What is known on the way to a node, within one function. */
+interface Path {
+  readonly index: number;
+  /** It narrows categories only. */
+  readonly region: Region;
+  /** The features that are in variables. */
+  readonly read: readonly number[];
+  /** The features that have passed a test, and so are not null. */
+  readonly present: readonly number[];
 }
 
-/** One function's body. It recurses no deeper than `LIMITS` allows, and `call` names the functions below it. */
-function writeBody(
-  scope: Scope,
-  { nodes }: Tree,
-  leaves: Leaves,
-  starts: Set<number>,
-  part: Part,
-  call: (index: number, region: Region) => string,
-): string {
-  const ahead = new Set(featuresAhead(scope, nodes, part.index, starts));
-  const isCall = (index: number): boolean => index !== part.index && starts.has(index);
+/** A split as code. `declaration` goes before the condition. */
+interface Fork {
+  readonly declaration: string;
+  readonly condition: string;
+  readonly passed: Path;
+  readonly failed: Path;
+}
 
-  const fork = (node: Split, region: Region): [string, number, Region, number, Region] => {
-    const { test } = node;
-    const { code, side } =
-      test.kind === "number"
-        ? numberCondition(scope, test, ahead.has(test.feature))
-        : categoryCondition(scope, test, region);
-    const other = side === "left" ? "right" : "left";
-    if (test.kind === "number") return [code, node[side], region, node[other], region];
-    const { features } = scope.model;
-    const [passed, failed] = [side, other].map((each) => narrow(region, features, test, each as typeof side) as Region);
-    return [code, node[side], passed, node[other], failed];
-  };
+/** One function in the writing. */
+interface Sheet {
+  readonly scope: Scope;
+  readonly nodes: Tree["nodes"];
+  readonly leaves: Leaves;
+  /** The variables that expressions have assigned to. */
+  readonly assigned: Set<string>;
+  isCall(index: number): boolean;
+  call(path: Path): string;
+}
 
-  const expression = (index: number, region: Region): string => {
-    const node = nodes[index];
-    if (isCall(index)) return call(index, region);
-    if (node.kind === "leaf") {
-      const steps = leaves.code(node);
-      return steps.length > 1 ? `(${steps.join()})` : (steps[0] ?? "0");
+/** The feature of each test in this function from `index` down. */
+function testedFrom({ nodes, isCall }: Sheet, index: number): number[] {
+  const features: number[] = [];
+  const waiting = [index];
+  for (const next of waiting) {
+    const node = nodes[next];
+    if (node.kind === "leaf" || isCall(next)) continue;
+    features.push(node.test.feature);
+    waiting.push(node.left, node.right);
+  }
+  return features;
+}
+
+/** A module leaves repeated reads to the compiler. Small engines only interpret, so ES5 reads once, when needed. */
+function forkAt(sheet: Sheet, path: Path): Fork {
+  const { scope } = sheet;
+  const { dialect, model } = scope;
+  const node = sheet.nodes[path.index] as Split;
+  const { test } = node;
+  const { feature } = test;
+  const mayBeNull = dialect !== "module" && !path.present.includes(feature);
+  const { side, repeats, code } =
+    test.kind === "number" ? numberCondition(scope, test, mayBeNull) : categoryCondition(scope, test, path.region);
+
+  const variable = scope.variables[feature];
+  let { read } = path;
+  let first = variable;
+  let declaration = "";
+  if (!read.includes(feature)) {
+    const value = reading(scope, feature);
+    if (dialect === "module") first = `(${value})`;
+    else if (!repeats && testedFrom(sheet, path.index).lastIndexOf(feature) === 0) first = value;
+    else {
+      read = [...read, feature];
+      if (dialect === "es5") declaration = `var ${variable} = ${value};`;
+      else first = `(${variable} = ${value})`;
+      sheet.assigned.add(variable);
     }
-    const [code, yes, passed, no, failed] = fork(node, region);
-    return `${code}?${expression(yes, passed)}:${expression(no, failed)}`;
-  };
+  }
+  const pathTo = (to: Side): Path => ({
+    index: node[to],
+    region: test.kind === "number" ? path.region : (narrow(path.region, model.features, test, to) as Region),
+    read,
+    present: to === side && mayBeNull ? [...path.present, feature] : path.present,
+  });
+  const failed = pathTo(side === "left" ? "right" : "left");
+  return { declaration, condition: code(first, variable), passed: pathTo(side), failed };
+}
 
-  const statements = (index: number, region: Region, indent: string): string => {
-    const node = nodes[index];
-    if (isCall(index)) return `${indent}return ${call(index, region)};\n`;
-    if (node.kind === "leaf") {
-      const steps = leaves.code(node);
-      if (leaves.returns !== "void") return `${indent}return ${steps[0]};\n`;
-      return steps.map((step) => `${indent}${step};\n`).join("") + (indent === "  " ? "" : `${indent}return;\n`);
-    }
-    const [code, yes, passed, no, failed] = fork(node, region);
-    return `${indent}if (${code}) {\n${statements(yes, passed, `${indent}  `)}${indent}}\n${statements(no, failed, indent)}`;
-  };
+// These two recurse no deeper than `LIMITS` allows.
 
-  const opening = bodyOf(readings(scope, [...ahead]));
-  if (scope.dialect !== "es5-size") return opening + statements(part.index, part.region, "  ");
-  return `${opening}${leaves.returns === "void" ? "" : "return "}${expression(part.index, part.region)};`;
+function expression(sheet: Sheet, path: Path): string {
+  const node = sheet.nodes[path.index];
+  if (sheet.isCall(path.index)) return sheet.call(path);
+  if (node.kind === "leaf") {
+    const steps = sheet.leaves.code(node);
+    return steps.length > 1 ? `(${steps.join()})` : (steps[0] ?? "0");
+  }
+  const { condition, passed, failed } = forkAt(sheet, path);
+  return `${condition} ? ${expression(sheet, passed)} : ${expression(sheet, failed)}`;
+}
+
+function statements(sheet: Sheet, path: Path, indent: string): string {
+  const node = sheet.nodes[path.index];
+  if (sheet.isCall(path.index)) return `${indent}return ${sheet.call(path)};\n`;
+  if (node.kind === "leaf") {
+    const steps = sheet.leaves.code(node);
+    if (sheet.leaves.returns !== "void") return `${indent}return ${steps[0]};\n`;
+    return steps.map((step) => `${indent}${step};\n`).join("") + (indent === "  " ? "" : `${indent}return;\n`);
+  }
+  const { declaration, condition, passed, failed } = forkAt(sheet, path);
+  const opening = `${declaration && `${indent}${declaration}\n`}${indent}if (${condition}) {\n`;
+  return `${opening}${statements(sheet, passed, `${indent}  `)}${indent}}\n${statements(sheet, failed, indent)}`;
+}
+
+function writeBody(sheet: Sheet, { index, region }: Part): string {
+  const { scope, leaves, assigned } = sheet;
+  const { model, dialect, variables } = scope;
+  const start = { index, region, read: [], present: [] };
+  if (dialect === "es5") return statements(sheet, start, "  ");
+  if (dialect === "es5-size") {
+    const answer = `${leaves.returns === "void" ? "" : "return "}${expression(sheet, start)};`;
+    return assigned.size > 0 ? `var ${[...assigned].join()};${answer}` : answer;
+  }
+  const everyOne = !model.ensemble && model.features.length <= MOST_READ_AHEAD;
+  const read = [...new Set(testedFrom(sheet, index))]
+    .filter((feature) => everyOne || model.features[feature].kind === "category")
+    .sort((a, b) => a - b);
+  const opening = bodyOf(read.map((feature) => `const ${variables[feature]} = ${reading(scope, feature)};`));
+  return opening + statements(sheet, { ...start, read }, "  ");
 }
 
 /**
@@ -99,7 +156,7 @@ function writeBody(
 export function writeTree(scope: Scope, tree: Tree, leaves: Leaves, name: string, stem = name): Routine {
   const starts = cutTree(tree, LIMITS);
   const parts: Part[] = [{ name, index: 0, region: EVERYWHERE }];
-  const call = (index: number, region: Region): string => {
+  const call = ({ index, region }: Path): string => {
     const { test } = tree.nodes[index] as Split;
     const key = `${scope.model.features[test.feature].name} ${test.kind === "number" ? test.threshold : ""}`;
     const part = { name: scope.name(`${stem}_${fingerprint(key)}`), index, region };
@@ -108,7 +165,8 @@ export function writeTree(scope: Scope, tree: Tree, leaves: Leaves, name: string
   };
   const routines: Routine[] = [];
   for (const part of parts) {
-    const body = writeBody(scope, tree, leaves, starts, part, call);
+    const isCall = (index: number): boolean => index !== part.index && starts.has(index);
+    const body = writeBody({ scope, nodes: tree.nodes, leaves, assigned: new Set(), isCall, call }, part);
     // A lone leaf reads nothing, and a leading underscore is how TypeScript is told so.
     const unused = tree.nodes.length === 1 && scope.dialect === "module";
     const parameter = unused ? { ...scope.parameter, name: "_input" } : scope.parameter;

@@ -1,0 +1,126 @@
+import { describe, expect, test } from "vitest";
+import { floatRounder } from "../../../src/emit/js/ensemble.ts";
+import { numberLiteral } from "../../../src/emit/js/literals.ts";
+import { stepFloat } from "../../../src/maths.ts";
+import { ENGINES } from "../../../src/verify/scripts.ts";
+import { need } from "../../support/command.ts";
+import {
+  atMost,
+  categoryFeature,
+  leaf,
+  MODEL_KINDS,
+  modelOf,
+  numberFeature,
+  oneOf,
+  randomModel,
+  seeded,
+} from "../../support/models.ts";
+import { awkwardModel, chain, expectExact, variants } from "./support.ts";
+
+const RUNS = [
+  ["Node", "ts", "speed"],
+  ["Node", "cjs", "speed"],
+  ...["Duktape", "MuJS", "QuickJS"].flatMap((engine) => [
+    [engine, "es5", "speed"],
+    [engine, "es5", "size"],
+  ]),
+];
+
+const SUM = { combine: "sum", arithmetic: "fixed", base: [0], multiplier: 1, divisor: 1, link: "identity" };
+
+/** Doubles of every length and size. */
+function awkwardNumbers(count) {
+  const random = seeded(1);
+  const some = Array.from({ length: count }, (_, index) => {
+    const exponent = Math.round((random() - 0.5) * (index % 5 === 0 ? 600 : 40));
+    return Number(`${(random() - 0.5).toFixed(2 + (index % 17))}e${exponent}`);
+  });
+  return [...some, Number.MIN_VALUE, Number.MAX_VALUE, -Number.MAX_VALUE, 2 ** 53 + 2, 1e15, 1e21, 1e23, 0.1 + 0.2];
+}
+
+describe.for(RUNS)("%s runs %s for %s", ([engine, format, optimize]) => {
+  const exact = (context, model, options = {}, rows?) => {
+    if (engine === "Duktape" || engine === "MuJS") need(context, ENGINES[engine]);
+    return expectExact(engine, format, model, { optimize, ...options }, rows);
+  };
+  const offset = RUNS.findIndex((run) => run.join() === [engine, format, optimize].join());
+
+  test.for(MODEL_KINDS)("a random %s, on and beside every threshold", async (kind, context) => {
+    const seed = offset * 7 + MODEL_KINDS.indexOf(kind);
+    const arithmetic = ["fixed", "f32", "f64"][offset % 3];
+    const model = randomModel(seed, {
+      kind,
+      arithmetic,
+      trees: 3,
+      leaves: /classifier|regressor/.test(kind) ? 300 : 6,
+    });
+    for (const [index, each] of [model, ...variants(model)].entries()) {
+      await exact(context, each, { probabilities: true, input: (seed + index) % 2 ? "array" : "object" });
+    }
+  });
+
+  test.for(["left", "right"])("a tree 599 deep, with missing values going %s", (side, context) =>
+    exact(context, chain(599, side)),
+  );
+
+  test.for(["number", "category"])("awkward names of %s columns", (kind, context) =>
+    exact(context, awkwardModel(kind), { probabilities: true }),
+  );
+
+  test("numbers of any length and size, as thresholds and as values", (context) => {
+    const numbers = [...new Set(awkwardNumbers(600))].sort((a, b) => a - b);
+    const grow = (from, to, middle = (from + to) >> 1) =>
+      from === to ? leaf(numbers[from]) : atMost(0, numbers[middle], grow(from, middle), grow(middle + 1, to));
+    return exact(context, modelOf([numberFeature("x")], [], [grow(0, numbers.length - 1)]));
+  });
+
+  test("a split on 5,000 categories", (context) => {
+    const categories = Array.from({ length: 10_000 }, (_, code) => `c${code}`);
+    const root = oneOf(
+      0,
+      [...categories.keys()].filter((code) => code % 2),
+      leaf(0),
+      leaf(1),
+      "left",
+    );
+    const rows = [[Number.NaN], [-1], [0], [1], [9998], [9999]];
+    return exact(context, modelOf([categoryFeature("c", categories)], ["a", "b"], [root]), {}, rows);
+  });
+
+  test("10,000 stumps", (context) => {
+    const stumps = Array.from({ length: 10_000 }, (_, tree) => atMost(0, tree, leaf(tree), leaf(-1)));
+    const margin = { ...SUM, divisor: 1e7, link: "sigmoid", threshold: { label: 1, above: 3e7 } };
+    const model = modelOf([numberFeature("x")], ["a", "b"], stumps, margin);
+    return exact(context, model, { probabilities: true }, [[-1], [7000], [Number.NaN]]);
+  });
+
+  test("a tree of 40,000 nodes", (context) => {
+    const grow = (from, to, middle = (from + to) >> 1) =>
+      from === to ? leaf(from) : atMost(200, middle, grow(from, middle), grow(middle + 1, to));
+    const features = Array.from({ length: 201 }, (_, index) => numberFeature(`x${index}`));
+    const rows = Array.from({ length: 200 }, (_, row) => features.map(() => row * 101));
+    return exact(context, modelOf(features, [], [grow(0, 20_000)]), {}, rows);
+  });
+});
+
+test("an ES module answers as the model does", () =>
+  expectExact("Node", "mjs", randomModel(1), { probabilities: true }));
+
+test("ES5 rounds to a float as Math.fround does, ties and both ends of the range included", () => {
+  const fround = new Function("x", floatRounder({ dialect: "es5" }, "fround").body);
+  const floats = [0, 3.4028234663852886e38, ...awkwardNumbers(20_000).map(Math.fround)];
+  const ties = floats.map((float) => (float + stepFloat(float, 1)) / 2);
+  const numbers = [...awkwardNumbers(20_000), ...ties, 3.4028235677973366e38, 3.4028235677973362e38];
+  expect(numbers.filter((x) => !Number.isNaN(x) && fround(x) !== Math.fround(x))).toEqual([]);
+});
+
+test("ES5 keeps a short number as it is, and builds a long one from short ones", () => {
+  expect([2.45, -365, 1e-7, -0, Infinity].map((x) => numberLiteral(x, "es5"))).toEqual([
+    "2.45",
+    "-365",
+    "1e-7",
+    "-0",
+    "Infinity",
+  ]);
+  expect(numberLiteral(Math.fround(2.45), "es5")).toBe("(2.45000005 - 2.31628405e-9)");
+});

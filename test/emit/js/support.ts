@@ -1,0 +1,68 @@
+import { expect } from "vitest";
+import { commonJs } from "../../../src/emit/js/common-js.ts";
+import { esModule } from "../../../src/emit/js/es-module.ts";
+import { es5 } from "../../../src/emit/js/es5.ts";
+import { typescript } from "../../../src/emit/js/typescript.ts";
+import { simplify } from "../../../src/model/simplify.ts";
+import { differingRows, modelAnswers } from "../../../src/verify/compare.ts";
+import { probeRows } from "../../../src/verify/probes.ts";
+import { runScript } from "../../../src/verify/scripts.ts";
+import { atMost, categoryFeature, leaf, modelOf, numberFeature, oneOf } from "../../support/models.ts";
+
+export const TARGETS = { ts: typescript, mjs: esModule, cjs: commonJs, es5 };
+
+export function emit(format, model, given = {}) {
+  const options = { name: "model", input: "object", probabilities: false, optimize: "speed", ...given };
+  const simplified = simplify(model, options.probabilities);
+  const emitted = TARGETS[format].emit(simplified, options);
+  return { ...emitted, bytes: () => TARGETS[format].bytes(simplified, options) };
+}
+
+/** The exports of the model's CommonJS module or ES5 script. */
+export function load(format, model, options?) {
+  const module = { exports: {} };
+  new Function("module", "exports", emit(format, model, options).code)(module, module.exports);
+  return module.exports;
+}
+
+export async function expectExact(engine, format, model, options = {}, rows = [...probeRows(model)]) {
+  const answers = await runScript(engine, { format, text: emit(format, model, options).code }, model, rows);
+  const wrong = differingRows(model, modelAnswers(model, rows), answers).map((row) => rows[row]);
+  expect(wrong.slice(0, 3), `${engine}, ${format}, ${JSON.stringify(options)}`).toEqual([]);
+}
+
+/** Labels that alternate over ordered values: a chain of tests, each inside the last or each after it. */
+export function chain(depth, missing) {
+  let root = leaf(depth % 2);
+  for (let step = depth - 1; step >= 0; step--) root = atMost(0, step + 0.5, leaf(step % 2), root, missing);
+  return modelOf([numberFeature("x")], ["even", "odd"], [root]);
+}
+
+export const AWKWARD = [
+  ...['say "hi"', "line\nbreak", "*/", "2nd", "class", "__proto__", "a-b", "a_b", "constructor", "toString", ""],
+  ...["input", "NaN", "category", "totals", "tree1", "Math", "back\\slash", "`$&", "</script>", "\u2028", "温度"],
+];
+
+/** Every awkward text as a column of this kind, a category, a label and in the target's name. */
+export function awkwardModel(kind) {
+  const features = AWKWARD.map((name) => (kind === "number" ? numberFeature(name) : categoryFeature(name, AWKWARD)));
+  const root = AWKWARD.reduceRight(
+    (rest, _, at) =>
+      kind === "number" ? atMost(at, -1 - at, leaf(at), rest) : oneOf(at, [at], leaf(at), rest, "left", "right"),
+    leaf(0),
+  );
+  return { ...modelOf(features, AWKWARD, [root]), target: AWKWARD.join(" ") };
+}
+
+/** The ensembles that `randomModel` lacks: other links, a multiplier, and thresholds on several totals. */
+export function variants(model) {
+  const { ensemble, task } = model;
+  if (!ensemble) return [];
+  const changes =
+    task === "regression"
+      ? ["exp", "softplus", "square", "sigmoid"].map((link) => ({ link, multiplier: 0.3 }))
+      : ensemble.base.length === 1
+        ? [{ multiplier: 2, threshold: { label: 1, above: -Number.MIN_VALUE } }]
+        : [{ threshold: { label: 1, above: 1 } }, { link: "sigmoid", multiplier: 3 }];
+  return changes.map((change) => ({ ...model, ensemble: { ...ensemble, ...change } }));
+}
