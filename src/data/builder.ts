@@ -3,6 +3,8 @@ import { BARE, COMMA, isPadded, NUMERAL, PLACES, PLUS, POINT } from "./numerals.
 import type { Cells, Table } from "./table.ts";
 
 const POWERS = [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+/** A value, a form and a code. */
+const CELL_BYTES = 8 + 1 + 4;
 const NO_CODES = new Int32Array(0);
 
 /** `array`, or a copy with room for `length` items. Room that is never written takes no memory. */
@@ -171,9 +173,6 @@ export function takeRows(table: Table, rows: Uint32Array): Table {
   };
 }
 
-/** A Map holds no more than this. */
-const MOST_WORDS_BYTES = 64 * 16_000_000;
-
 /** One table of the rows of `parts`. A column that a part lacks is missing there. */
 export async function joinTables(parts: AsyncIterable<Table>, memory = TABLE_LIMITS.memoryBytes): Promise<Table> {
   const builders = new Map<string, ColumnBuilder>();
@@ -188,11 +187,13 @@ export async function joinTables(parts: AsyncIterable<Table>, memory = TABLE_LIM
     const added = [...given.keys()].filter((name) => !builders.has(name));
     const width = builders.size + added.length;
     if (width > TABLE_LIMITS.columns) throw overLimit("the table", TABLE_LIMITS.columns, "column", { file });
-    let bytes = end * width * 13;
-    for (const { wordBytes } of builders.values()) bytes += wordBytes > MOST_WORDS_BYTES ? Infinity : wordBytes;
-    if (bytes > memory) {
+    let text = 0;
+    for (const { wordBytes } of builders.values()) text += wordBytes;
+    if (text > TABLE_LIMITS.textBytes || text + end * width * CELL_BYTES > memory) {
+      const [what, limit] =
+        text > TABLE_LIMITS.textBytes ? ["the table's text", TABLE_LIMITS.textBytes] : ["the table", memory];
       const remedy = "Use a sample of the rows. `espalier predict` takes a table of any length.";
-      throw overLimit("the table", Math.floor(memory / 1e6), "megabyte", { file, line: part.lines[0], remedy });
+      throw overLimit(what, Math.floor(limit / 1e6), "megabyte", { file, line: part.lines[0], remedy });
     }
     for (const name of added) {
       const builder = new ColumnBuilder(0);

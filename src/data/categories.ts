@@ -2,7 +2,7 @@
 
 import { quote } from "../error.ts";
 import { isPadded, NUMERAL } from "./numerals.ts";
-import { type Cells, cellError, shellWord, spelling, type Table } from "./table.ts";
+import { type Categories, type Cells, cellError, shellWord, spelling, type Table } from "./table.ts";
 
 /** A column's different spellings, and per row 1 + the index of the cell's spelling, or 0 for a missing cell. */
 export interface Spellings {
@@ -42,10 +42,19 @@ export function recode({ words, codes }: Spellings, codeOf: (word: string) => nu
 }
 
 /** Sorted, so that codes do not depend on the order of the rows. */
-export function sortCategories(spellings: Spellings): { categories: string[]; values: Float64Array } {
+export function sortCategories(spellings: Spellings): Categories {
   const categories = spellings.words.toSorted();
   const codes = new Map(categories.map((word, code) => [word, code]));
   return { categories, values: recode(spellings, (word) => codes.get(word) as number) };
+}
+
+/** Codes the columns of a few words once, so that each of many fits on the table need not. */
+export function withCategories(table: Table): Table {
+  const few = ({ numbers, words }: Cells): boolean => numbers === 0 && words.length > 0 && words.length <= 1000;
+  return {
+    ...table,
+    columns: table.columns.map((cells) => (few(cells) ? { ...cells, sorted: sortCategories(cells) } : cells)),
+  };
 }
 
 /** What `1`, `1.0` and `1,0` share, since programs respell numbers as they save them. `01` is a code and has none. */

@@ -7,9 +7,11 @@ import { type Cells, ROW_NAMES, spelling } from "./table.ts";
 /** The different numbers in `values`, or undefined if they are more than `most`. */
 export function distinctNumbers(values: Float64Array, most: number): Set<number> | undefined {
   const seen = new Set<number>();
+  let last = NaN;
   for (let row = 0; row < values.length; row++) {
-    const value = values[row];
-    if (value !== values[row - 1] && !Number.isNaN(value) && seen.add(value).size > most) return undefined;
+    if (values[row] === last) continue;
+    last = values[row];
+    if (!Number.isNaN(last) && seen.add(last).size > most) return undefined;
   }
   return seen;
 }

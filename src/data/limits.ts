@@ -9,7 +9,11 @@ export const TABLE_LIMITS = {
   classes: 1_000,
   categories: 65_535,
   /** Of a JSON array or a piped Parquet file, which cannot be read in pieces. */
-  wholeBytes: 500_000_000,
+  wholeBytes: 250_000_000,
+  /** Of a list of records or a Parquet row group, which are held as objects on their way in. */
+  batchCells: 100_000_000,
+  /** Of a table's different texts, at 64 bytes each beside their characters. Unlike numbers, they fill the engine's heap. */
+  textBytes: 1_000_000_000,
   /** Half of the machine's memory, or of its container's, which leaves the other half to train in. */
   memoryBytes: Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2,
 } as const;

@@ -12,7 +12,7 @@ export const PLUS = 64;
 export const BARE = 128;
 
 export function spell(value: number, form: number): string {
-  if (form === 0) return String(value);
+  if (form === 0 && value !== 0) return String(value);
   const places = form & PLACES;
   let digits = places === PLACES ? String(Math.abs(value)) : Math.abs(value).toFixed(places);
   if (places === 0 && form & (POINT | COMMA)) digits += ".";

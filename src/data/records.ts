@@ -11,18 +11,24 @@ function textOf(value: unknown): string {
   return JSON.stringify(value, (_key, inner) => (typeof inner === "bigint" ? String(inner) : inner));
 }
 
-function cellsOf(name: string, items: ArrayLike<unknown>, na?: readonly string[]): Cells {
+/** Where records came from, if from a file, and more ways that it writes a missing cell. */
+export interface Origin {
+  readonly file?: string;
+  readonly na?: readonly string[];
+}
+
+function cellsOf(name: string, items: ArrayLike<unknown>, { file, na }: Origin): Cells {
   const builder = new ColumnBuilder(items.length, na);
   const floats = items instanceof Float32Array;
   for (let row = 0; row < items.length; row++) {
     const item = items[row];
     if (typeof item === "number" && Math.abs(item) !== Infinity) {
-      builder.setNumber(row, floats ? floatReading(item) : item);
+      builder.setNumber(row, floats ? floatReading(item) : item + 0);
       continue;
     }
     const text = textOf(item);
     if (text.length > TABLE_LIMITS.cellCharacters) {
-      throw overLimit("a cell", TABLE_LIMITS.cellCharacters, "character", { column: name });
+      throw overLimit("a cell", TABLE_LIMITS.cellCharacters, "character", { file, column: name });
     }
     builder.setText(row, text);
   }
@@ -30,8 +36,9 @@ function cellsOf(name: string, items: ArrayLike<unknown>, na?: readonly string[]
 }
 
 /** A table of named lists of equal length. */
-export function tableOfLists(lists: readonly (readonly [string, ArrayLike<unknown>])[], na?: readonly string[]): Table {
-  if (lists.length > TABLE_LIMITS.columns) throw overLimit("the table", TABLE_LIMITS.columns, "column", {});
+export function tableOfLists(lists: readonly (readonly [string, ArrayLike<unknown>])[], origin: Origin = {}): Table {
+  const { file } = origin;
+  if (lists.length > TABLE_LIMITS.columns) throw overLimit("the table", TABLE_LIMITS.columns, "column", { file });
   const rows = lists[0]?.[1]?.length ?? 0;
   const seen = new Set<string>();
   const columns = lists.map(([column, items]) => {
@@ -42,12 +49,12 @@ export function tableOfLists(lists: readonly (readonly [string, ArrayLike<unknow
       const problem = `there are ${counted(items.length, "cell")}, but ${quote(lists[0][0])} has ${rows}.`;
       throw new EspalierError(problem, { column });
     }
-    const cells = cellsOf(column, items, na);
-    if (seen.has(cells.name)) throw new EspalierError("two columns have this name.", { column });
+    const cells = cellsOf(column, items, origin);
+    if (seen.has(cells.name)) throw new EspalierError("two columns have this name.", { file, column });
     seen.add(cells.name);
     return cells;
   });
-  return { rows, columns, files: [], lines: new Uint32Array(rows) };
+  return { rows, columns, files: file ? [{ name: file, row: 0 }] : [], lines: new Uint32Array(rows) };
 }
 
 export function isRecord(value: unknown): value is object {
@@ -55,15 +62,16 @@ export function isRecord(value: unknown): value is object {
 }
 
 /** A table with a column for every key, in order of appearance. A key that a record lacks is a missing cell. */
-export function tableOfRecords(records: readonly unknown[], na?: readonly string[]): Table {
+export function tableOfRecords(records: readonly unknown[], origin: Origin = {}): Table {
+  const { file } = origin;
   const lists = new Map<string, unknown[]>();
   for (const [row, record] of records.entries()) {
-    if (!isRecord(record)) throw new EspalierError(`record ${row + 1} is not an object of named cells.`);
+    if (!isRecord(record)) throw new EspalierError(`record ${row + 1} is not an object of named cells.`, { file });
     for (const [name, value] of Object.entries(record)) {
       let list = lists.get(name);
       if (!list) {
-        if ((lists.size + 1) * records.length * 21 > TABLE_LIMITS.memoryBytes) {
-          throw overLimit("the table", Math.floor(TABLE_LIMITS.memoryBytes / 1e6), "megabyte", {});
+        if ((lists.size + 1) * records.length > TABLE_LIMITS.batchCells) {
+          throw overLimit("a list of records", TABLE_LIMITS.batchCells, "cell", { file });
         }
         list = new Array(records.length);
         lists.set(name, list);
@@ -71,5 +79,5 @@ export function tableOfRecords(records: readonly unknown[], na?: readonly string
       list[row] = value;
     }
   }
-  return { ...tableOfLists([...lists], na), rows: records.length, lines: new Uint32Array(records.length) };
+  return { ...tableOfLists([...lists], origin), rows: records.length, lines: new Uint32Array(records.length) };
 }

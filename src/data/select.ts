@@ -74,7 +74,7 @@ function readFeature(table: Table, cells: Cells, numeric: boolean, declared: boo
     );
   }
   if (!declared) checkSpellings(table, cells);
-  return { kind: "category", name, ...sortCategories(spellings) };
+  return { kind: "category", name, ...(cells.sorted ?? sortCategories(spellings)) };
 }
 
 function groupsOf(table: Table, cells: Cells): Int32Array {

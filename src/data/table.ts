@@ -1,6 +1,12 @@
 import { EspalierError, type Mistake, quote, suggest } from "../error.ts";
 import { type DecimalMark, spell } from "./numerals.ts";
 
+export interface Categories {
+  readonly categories: readonly string[];
+  /** Per row, the category's code, or NaN. */
+  readonly values: Float64Array;
+}
+
 /** A column as it was read, before anything says whether it holds numbers, categories or labels. */
 export interface Cells {
   readonly name: string;
@@ -18,6 +24,8 @@ export interface Cells {
   readonly marks: number;
   /** The same, for marks that cannot be setting thousands apart. */
   readonly decimalMarks: number;
+  /** The column as categories, where that was worked out ahead. */
+  readonly sorted?: Categories;
 }
 
 /** Rows and named columns, from a file or from memory. Treat it as opaque but for `rows` and the columns' names. */

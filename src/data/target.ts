@@ -41,7 +41,7 @@ function spelledClasses(table: Table, cells: Cells, numeric: boolean): Target {
   const respelled = numeric && !numbers.includes(undefined) && new Set(numbers).size < words.length;
   const whole = numbers.every((value, at) => Number.isInteger(value) && (respelled || String(value) === words[at]));
   if (!whole && !numeric) {
-    const { categories, values } = sortCategories(spellings);
+    const { categories, values } = cells.sorted ?? sortCategories(spellings);
     return { name: cells.name, labels: categories, values };
   }
   const labels = whole
@@ -56,8 +56,10 @@ function wholeClasses(name: string, numbers: Float64Array, distinct: ReadonlySet
   const labels = [...distinct].sort((a, b) => a - b);
   if (labels.every((label, place) => label === place)) return { name, labels, values: numbers };
   const values = new Float64Array(numbers.length);
+  let place = 0;
   for (let row = 0; row < values.length; row++) {
-    values[row] = Number.isNaN(numbers[row]) ? NaN : labels.indexOf(numbers[row]);
+    if (place < 0 || numbers[row] !== labels[place]) place = labels.indexOf(numbers[row]);
+    values[row] = place < 0 ? NaN : place;
   }
   return { name, labels, values };
 }

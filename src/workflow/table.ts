@@ -1,4 +1,5 @@
 import { joinTables } from "../data/builder.ts";
+import { withCategories } from "../data/categories.ts";
 import { type Part, readParts } from "../data/read/files.ts";
 import { isRecord, tableOfLists, tableOfRecords } from "../data/records.ts";
 import type { Table } from "../data/table.ts";
@@ -30,7 +31,7 @@ export function streamTable(paths: string | readonly string[], options: ReadingO
 
 /** Reads CSV and its kin, JSON Lines, a JSON array or Parquet, gzipped or not. `-` is standard input. */
 export async function readTable(paths: string | readonly string[], options: ReadingOptions = {}): Promise<Table> {
-  return joinTables(streamTable(paths, options));
+  return withCategories(await joinTables(streamTable(paths, options)));
 }
 
 /** A table with a column for every key. `null`, `undefined`, `NaN` and an absent key are missing cells. */
@@ -38,11 +39,11 @@ export function tableFromRecords(records: Iterable<object>): Table {
   if (typeof records !== "object" || !records?.[Symbol.iterator]) {
     throw new EspalierError("tableFromRecords takes a list of objects.");
   }
-  return tableOfRecords([...records]);
+  return withCategories(tableOfRecords([...records]));
 }
 
 /** A table of arrays or typed arrays of equal length, which are copied. */
 export function tableFromColumns(columns: Readonly<Record<string, ArrayLike<unknown>>>): Table {
   if (!isRecord(columns)) throw new EspalierError("tableFromColumns takes an object with an array for each column.");
-  return tableOfLists(Object.entries(columns));
+  return withCategories(tableOfLists(Object.entries(columns)));
 }

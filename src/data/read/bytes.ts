@@ -2,7 +2,7 @@
 
 import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
-import { pipeline, Readable } from "node:stream";
+import { pipeline } from "node:stream";
 import { EspalierError, quote } from "../../error.ts";
 import { overLimit, TABLE_LIMITS } from "../limits.ts";
 
@@ -26,12 +26,8 @@ export async function peek(chunks: Chunks, length: number): Promise<[Buffer, Chu
   }
   const head = Buffer.concat(seen);
   async function* again(): Chunks {
-    try {
-      yield head;
-      yield* { [Symbol.asyncIterator]: () => iterator };
-    } finally {
-      await iterator.return?.();
-    }
+    yield head;
+    yield* { [Symbol.asyncIterator]: () => iterator };
   }
   return [head, again()];
 }
@@ -44,20 +40,27 @@ const REFUSALS: Readonly<Record<string, string>> = {
   Z_DATA_ERROR: "the gzip data is damaged.",
 };
 
-/** The bytes of a file, or of standard input for `-`, unzipped if they are gzip. */
-export async function* bytesOf(path: string, file: string): AsyncGenerator<Buffer> {
+async function* explained(chunks: Chunks, file: string): AsyncGenerator<Buffer> {
   try {
-    const [head, chunks] = await peek(
-      path === "-" ? process.stdin : createReadStream(path, { highWaterMark: BLOCK_BYTES }),
-      2,
-    );
-    if (head[0] !== 0x1f || head[1] !== 0x8b) yield* chunks;
-    // An error in any stage reaches whoever reads the last one, so the callback has nothing to do.
-    else yield* pipeline(Readable.from(chunks), (await import("node:zlib")).createGunzip(), () => {});
+    yield* chunks;
   } catch (error) {
     const problem = REFUSALS[(error as NodeJS.ErrnoException).code ?? ""];
     throw problem ? new EspalierError(problem, { file }) : error;
   }
+}
+
+/** The bytes of a file, or of standard input for `-`. Returning from it closes the file. */
+export function bytesOf(path: string, file: string): AsyncGenerator<Buffer> {
+  return explained(path === "-" ? process.stdin : createReadStream(path, { highWaterMark: BLOCK_BYTES }), file);
+}
+
+export async function unzipped(chunks: Chunks, file: string): Promise<Chunks> {
+  const { createGunzip } = await import("node:zlib");
+  // An error in any stage reaches whoever reads the last one, so the callback has nothing to do.
+  return explained(
+    pipeline(chunks, createGunzip({ chunkSize: BLOCK_BYTES }), () => {}),
+    file,
+  );
 }
 
 function invalidText(encoding: string, file: string, line?: number, zero = false): EspalierError {

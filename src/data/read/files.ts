@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { EspalierError, quote } from "../../error.ts";
 import { columnFinder, ROW_NAMES, type Table } from "../table.ts";
-import { allOf, asUtf8, bytesOf, peek } from "./bytes.ts";
+import { allOf, asUtf8, bytesOf, peek, unzipped } from "./bytes.ts";
 import { missingWords, readDelimited } from "./delimited.ts";
 import type { Settings } from "./settings.ts";
 
@@ -34,15 +34,17 @@ export type Part = Table & { readonly sparse?: boolean };
 async function* readFile(path: string, settings: Settings): AsyncIterable<Part> {
   const file = path === "-" ? "standard input" : path;
   const source = bytesOf(path, file);
-  const [magic, bytes] = await peek(source, 5);
   const na = missingWords(settings.na);
   try {
+    const [first, raw] = await peek(source, 2);
+    const zipped = first[0] === 0x1f && first[1] === 0x8b;
+    const [magic, bytes] = await peek(zipped ? await unzipped(raw, file) : raw, 5);
     if (/^(504b0304|d0cf11e0)/.test(magic.toString("hex", 0, 4))) {
       throw new EspalierError("this is a workbook or an archive.", { file, remedy: "Save the table as CSV." });
     }
     if (magic.toString("latin1", 0, 4) === "PAR1" && magic[4] < 32) {
       refuseSettings(settings, { ...DELIMITED_ONLY, encoding: "--encoding" }, "Parquet", file);
-      const seekable = path !== "-" && !path.endsWith(".gz") && statSync(path).isFile();
+      const seekable = path !== "-" && !zipped && statSync(path).isFile();
       const from = seekable ? path : await allOf(bytes, file, "Give the Parquet file by its path, and not zipped.");
       return yield* (await import("./parquet.ts")).readParquet(from, file, na);
     }
@@ -54,7 +56,8 @@ async function* readFile(path: string, settings: Settings): AsyncIterable<Part> 
     const parts = (opening[0] === "[" ? readJsonArray : readJsonLines)(text, file, na);
     for await (const part of parts) yield { ...part, sparse: opening[0] === "{" };
   } finally {
-    await source.return(undefined);
+    // Not awaited: a pipe that is still being read from may never give its next bytes.
+    source.return(undefined);
   }
 }
 

@@ -5,6 +5,15 @@ import { isRecord, tableOfRecords } from "../records.ts";
 import type { Table } from "../table.ts";
 import { allOf, blocksOf, type Chunks, checkText, countLines } from "./bytes.ts";
 
+const SHAPE = "A table in JSON is one array of objects, or one object on each line. A missing cell is null.";
+
+/** An object of nothing but lists or objects is a whole table in some other layout, and not one row. */
+function isRow(value: unknown): value is object {
+  if (!isRecord(value)) return false;
+  const cells = Object.values(value);
+  return cells.length === 0 || cells.some((cell) => cell === null || typeof cell !== "object");
+}
+
 function textOf(bytes: Buffer, file: string, above: number): string {
   checkText(bytes, file, above);
   return bytes.toString();
@@ -19,7 +28,7 @@ function parseJson(text: string, file: string, firstLine: number): unknown {
     throw new EspalierError("this is not valid JSON.", {
       file,
       line: position || countLines(text) === 0 ? firstLine + lines : undefined,
-      remedy: "A table in JSON is one array of objects, or one object on each line. A missing cell is null.",
+      remedy: SHAPE,
     });
   }
 }
@@ -34,17 +43,18 @@ export async function* readJsonLines(text: Chunks, file: string, na: readonly st
       if (each.trim() === "") continue;
       const line = above + index + 1;
       const record = parseJson(each, file, line);
-      if (!isRecord(record)) throw new EspalierError("this is not an object of named cells.", { file, line });
+      if (!isRow(record))
+        throw new EspalierError("this is not an object of named cells.", { file, line, remedy: SHAPE });
       records.push(record);
       lines.push(line);
     }
     above += texts.length - 1;
-    yield { ...tableOfRecords(records, na), files: [{ name: file, row: 0 }], lines: Uint32Array.from(lines) };
+    yield { ...tableOfRecords(records, { file, na }), lines: Uint32Array.from(lines) };
   }
 }
 
 export async function* readJsonArray(text: Chunks, file: string, na: readonly string[]): AsyncIterable<Table> {
   const bytes = await allOf(text, file, "Save it as JSON Lines, which can be of any length.");
   const records = parseJson(textOf(bytes, file, 0), file, 1) as unknown[];
-  yield { ...tableOfRecords(records, na), files: [{ name: file, row: 0 }] };
+  yield tableOfRecords(records, { file, na });
 }

@@ -67,12 +67,7 @@ function findDelimiter(bytes: Buffer, firstLine: number): string {
   for (const delimiter of DELIMITERS) {
     if (best.fit === 1 || !bytes.includes(delimiter)) continue;
     const fit = fitOf(sampleRows(bytes, delimiter, firstLine), delimiter);
-    if (
-      fit > best.fit * (delimiter === SPACES ? 1.5 : 1) ||
-      (fit === 1 && delimiter === SPACES && best.delimiter === ",")
-    ) {
-      best = { delimiter, fit };
-    }
+    if (fit > best.fit) best = { delimiter, fit };
   }
   return best.delimiter;
 }
@@ -89,8 +84,8 @@ function isTitle(rows: readonly Row[], index: number, width: number): boolean {
   const namesBelow = !below.cells.some(isNumber);
   if (filled === 1 && cells[0] !== "") return width > 2 || namesBelow;
   if (cells.length >= width && filled * 2 > width) return false;
-  if (cells[0].startsWith("#") || filled * 2 <= width)
-    return cells[0] !== "" && (namesBelow || cells.length < width - 1);
+  if (cells[0].startsWith("#") && cells.length < width - 1) return true;
+  if (filled * 2 <= width) return cells[0] !== "" && namesBelow;
   const numbersFurther = rows[index + 2]?.cells.some(isNumber);
   return namesBelow && (below.line > next || (numbersFurther && below.cells.length === width));
 }

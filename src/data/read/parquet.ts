@@ -9,13 +9,11 @@ import type { Table } from "../table.ts";
 async function* rowGroups(source: AsyncBuffer, file: string, na: readonly string[]): AsyncIterable<Table> {
   const metadata = await parquetMetadataAsync(source);
   const fields = parquetSchema(metadata).children.map(({ element }) => element);
-  const files = [{ name: file, row: 0 }];
   let rowStart = 0;
   for (const group of metadata.row_groups) {
     const rows = Number(group.num_rows);
-    if (rows * fields.length * 32 > TABLE_LIMITS.memoryBytes) {
-      throw overLimit("a row group", Math.floor(TABLE_LIMITS.memoryBytes / 1e6), "megabyte", { file });
-    }
+    if (rows * fields.length > TABLE_LIMITS.batchCells)
+      throw overLimit("a row group", TABLE_LIMITS.batchCells, "cell", { file });
     const lists = new Map(fields.map(({ name }) => [name, new Array<unknown>(rows)]));
     await parquetRead({
       file: source,
@@ -39,10 +37,14 @@ async function* rowGroups(source: AsyncBuffer, file: string, na: readonly string
         );
     }
     // The file began before this part did, which keeps the row numbers in messages right.
-    yield { ...tableOfLists([...lists], na), files: [{ name: file, row: -rowStart }] };
+    yield { ...tableOfLists([...lists], { file, na }), files: [{ name: file, row: -rowStart }] };
     rowStart += rows;
   }
-  if (rowStart === 0) yield { ...tableOfLists(fields.map(({ name }) => [name, []])), files };
+  if (rowStart === 0)
+    yield tableOfLists(
+      fields.map(({ name }) => [name, []]),
+      { file },
+    );
 }
 
 /** Reads a row group at a time: from the file at a path, or from bytes that came through a pipe. */
