@@ -23,6 +23,16 @@ export function heldAs(value: number, domain: Domain): number | undefined {
   return Number.isInteger(value) && value >= domain.least && value <= domain.most ? value : undefined;
 }
 
+/** A row's number as a caller gives it: a number, a category's name, or null. `unseen` starts an unknown name. */
+export function readingOf(feature: Feature, value: number, unseen = "unseen"): number | string | null {
+  if (Number.isNaN(value)) return null;
+  if (feature.kind === "number") return value;
+  if (value !== UNSEEN) return feature.categories[value];
+  let name = unseen;
+  while (feature.categories.includes(name)) name += "?";
+  return name;
+}
+
 /** The last reading at or under `threshold`, the next and the one before, as far as the domain has them. */
 function around(threshold: number, domain: Domain): number[] {
   if (domain === "f64") return [threshold, nextUp(threshold), nextDown(threshold)];

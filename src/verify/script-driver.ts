@@ -2,8 +2,10 @@
 // Small engines misread and misprint long decimals, so a double crosses as short whole numbers:
 // (high * 2^26 + low) * 2^exponent.
 
+import { textLiteral } from "../emit/js/literals.ts";
 import type { Answers } from "../model/evaluate.ts";
 import type { Feature, Model, Row } from "../model/model.ts";
+import { readingOf } from "./probes.ts";
 import { RunFailure } from "./programs.ts";
 
 const DRIVER = `function (predictor, print, job) {
@@ -62,23 +64,17 @@ function numberOf(high: number, low: number, exponent: number): number {
   return x;
 }
 
-/** A category that `categories` lacks. Every object inherits this name, which shows up a careless look-up. */
-function unseenIn(categories: readonly string[]): string {
-  let name = "constructor";
-  while (categories.includes(name)) name += "?";
-  return name;
-}
-
 /** Each row as what changed since the last: pairs of a feature and a reading's index, or -1 for missing. */
 function packRows(features: readonly Feature[], rows: readonly Row[]): { readings: unknown[]; rows: string[] } {
   const readings: unknown[] = [];
   const known = new Map<string | number, number>();
   const indexOf = (feature: Feature, value: number): number => {
-    if (Number.isNaN(value)) return -1;
-    const text = feature.kind === "category" ? (feature.categories[value] ?? unseenIn(feature.categories)) : undefined;
+    // Every object inherits this name, so as an unseen category it shows up a careless look-up.
+    const reading = readingOf(feature, value, "constructor");
+    if (reading === null) return -1;
     // A Map takes -0 for 0, and no reading is NaN here.
-    const key = text ?? (Object.is(value, -0) ? Number.NaN : value);
-    if (!known.has(key)) known.set(key, readings.push(text ?? partsOf(value)) - 1);
+    const key = Object.is(reading, -0) ? Number.NaN : reading;
+    if (!known.has(key)) known.set(key, readings.push(typeof reading === "string" ? reading : partsOf(reading)) - 1);
     return known.get(key) as number;
   };
   const packed = rows.map((row, index) =>
@@ -91,17 +87,14 @@ function packRows(features: readonly Feature[], rows: readonly Row[]): { reading
   return { readings, rows: packed };
 }
 
-/** JSON text as an ASCII string literal, since engines differ on what source bytes mean. */
-function asLiteral(json: string): string {
-  return JSON.stringify(json).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
-
 /** A statement that prints what `predictor`, an expression for the exports, answers to each row. */
 export function driverScript(predictor: string, model: Model, rows: readonly Row[]): string {
   const names = model.features.map((feature) => feature.name);
   const job = JSON.stringify({ names, labels: model.labels, ...packRows(model.features, rows) });
+  // MuJS's JSON.parse takes U+2028 for a line break, so the JSON itself must be ASCII.
+  const ascii = job.replace(/[^ -~]+/g, (text) => textLiteral(text, "es5").slice(1, -1));
   const print = 'typeof print === "function" ? print : console.log';
-  return `\n;(${DRIVER})(${predictor}, ${print}, JSON.parse(${asLiteral(job)}));\n`;
+  return `\n;(${DRIVER})(${predictor}, ${print}, JSON.parse(${JSON.stringify(ascii)}));\n`;
 }
 
 /** Reads what the driver printed. An answer that is none of the model's labels is -1, and one that is no number NaN. */

@@ -1,4 +1,4 @@
-import { createRequire } from "node:module";
+import { loadMorph } from "../emit/js/morph.ts";
 import type { Answers } from "../model/evaluate.ts";
 import type { Model, Row } from "../model/model.ts";
 import { inFolder, RunFailure, runProgram, TIME_LIMIT_MS } from "./programs.ts";
@@ -25,8 +25,7 @@ const TOP_LEVEL = `{ predict: predict, ${["probabilities", "features", "labels"]
   .join(", ")} }`;
 
 function withoutTypes(text: string): string {
-  // `require` loads ts-morph in about half the time that `import` takes.
-  const { ts } = createRequire(import.meta.url)("ts-morph") as typeof import("ts-morph");
+  const { ts } = loadMorph();
   const compilerOptions = { target: ts.ScriptTarget.ESNext, module: ts.ModuleKind.ESNext };
   const { outputText, diagnostics } = ts.transpileModule(text, { compilerOptions, reportDiagnostics: true });
   if (diagnostics?.length) throw new RunFailure(ts.flattenDiagnosticMessageText(diagnostics[0].messageText, "\n"));
