@@ -25,7 +25,7 @@ export function holdsNumbers(cells: Cells): boolean {
   if (texts.length === 0) return true;
   // A few amounts, such as `36 months` and `60 months`, do well as categories. Prices would not.
   if (texts.length > (/[\p{Sc}%.]/u.test(texts[0]) ? 2 : 10) && texts.every(isAmount)) return true;
-  const written = words.map((word, index) => !text[index] && !meansNoNumber(word));
+  const written = words.map((word, index) => !text[index] && !meansNoNumber(word) && /\d/.test(word));
   if (cells.numbers === 0 && !written.includes(true)) return false;
   let textRows = 0;
   let numberRows = 0;
@@ -35,7 +35,7 @@ export function holdsNumbers(cells: Cells): boolean {
   }
   // Many different words among numbers are codes, such as tickets; a few are notes, such as `error`.
   if (texts.length > 20) return numberRows >= textRows * 9;
-  return numberRows >= textRows || (texts.length <= 3 && !distinctNumbers(values, 10));
+  return numberRows >= textRows || texts.length === 1 || (texts.length <= 3 && !distinctNumbers(values, 10));
 }
 
 const DATE = String.raw`(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|(\w{3,9},? )?(\d\d?[- ]\p{L}{3,9}\.?[- ,]+|\p{L}{3,9}\.? \d\d?,? )\d{2,4})`;

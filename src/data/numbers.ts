@@ -67,9 +67,12 @@ export function numbersOf(table: Table, cells: Cells, rules: NumberRules): Float
   const refuse = (row: number, problem: string): never => {
     const text = spelling(cells, row);
     const fix = isAmount(text) ? "Save the column as plain numbers, with no unit" : "Correct it";
-    const first = table.lines[row] > 1 && table.files.some((file) => file.row === row) && !isAmount(text);
-    const units = first ? " If this row holds units, give --units-row." : "";
-    const remedy = `${fix}, or give --na ${shellWord(text)} if it means missing${rules.otherwise}.${units}`;
+    const first = table.lines[row] > 0 && table.files.some((file) => file.row === row) && !isAmount(text);
+    const hint =
+      table.lines[row] === 1
+        ? " If this row is the header, give --header."
+        : " If this row holds units, give --units-row.";
+    const remedy = `${fix}, or give --na ${shellWord(text)} if it means missing${rules.otherwise}.${first ? hint : ""}`;
     throw cellError(table, cells, row, problem, remedy);
   };
   const stray = cells.words.findIndex(isText);

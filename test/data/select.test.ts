@@ -69,6 +69,11 @@ describe("a feature", () => {
     expect(Object.keys(await datasetOf(text, {}, { ignore: ["x"] }))).toEqual(["z", "y"]);
   });
 
+  test("is numbers beside one word, however common, but text where a word only looks like infinity", async () => {
+    await expect(datasetOf(column(["1", "-", "-", "-"]))).rejects.toThrow("--na -");
+    expect((await datasetOf(column(["Inf", "Sup"]))).x).toEqual(["Inf", "Sup"]);
+  });
+
   test("follows the other columns' decimal commas, and then doubts a point", async () => {
     expect((await datasetOf("x;z;y\n1,234;2,5;a\n")).x).toEqual([1.234]);
     await expect(datasetOf("x;z;y\n1.234;2,5;a\n")).rejects.toThrow("can be read in two ways");

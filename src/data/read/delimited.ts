@@ -12,8 +12,8 @@ import { BLOCK_BYTES, blocksOf, type Chunks, checkText, peek } from "./bytes.ts"
 import { findLayout } from "./layout.ts";
 import type { Settings } from "./settings.ts";
 
-/** Threads take about as long to start as this much text takes to read. */
-const THREADED_BYTES = 16 * BLOCK_BYTES;
+/** On less text than this, threads take longer to start and to warm up than they save. */
+const THREADED_BYTES = 12_000_000;
 /** Past this many, the thread that joins the blocks is the slow one. */
 const MOST_THREADS = 8;
 
@@ -34,14 +34,19 @@ async function startPool(threads: number): Promise<Tinypool> {
 }
 
 /** Each block with what it parses to, in order. Once a file proves long, other threads parse ahead. */
-async function* parseAll(blocks: Chunks, layout: Layout, threads: number): AsyncIterable<[Buffer, Parsed | Fault]> {
+async function* parseAll(
+  blocks: Chunks,
+  layout: Layout,
+  threads: number,
+  leastSize: number,
+): AsyncIterable<[Buffer, Parsed | Fault]> {
   const ahead: Promise<[Buffer, Parsed | Fault]>[] = [];
   let pool: Tinypool | undefined;
   let size = 0;
   try {
     for await (const block of blocks) {
       size += block.length;
-      if (threads === 1 || size < THREADED_BYTES) {
+      if (threads === 1 || Math.max(size, leastSize) < THREADED_BYTES) {
         yield [block, parseBlock(block, layout)];
         continue;
       }
@@ -88,8 +93,13 @@ export function missingWords(na: readonly string[] = [], decimalCommas = false):
     .map((text) => text.trim());
 }
 
-/** The file's rows in parts, of which there is at least one. */
-export async function* readDelimited(text: Chunks, file: string, settings: Settings): AsyncIterable<Table> {
+/** The file's rows in parts, of which there is at least one. `leastSize` is what is known of the text's length. */
+export async function* readDelimited(
+  text: Chunks,
+  file: string,
+  settings: Settings,
+  leastSize: number,
+): AsyncIterable<Table> {
   const skipped = settings.skipLines ?? 0;
   const [head, blocks] = await peek(afterLines(blocksOf(text, file), skipped), BLOCK_BYTES / 2);
   checkText(head, file, skipped);
@@ -107,7 +117,7 @@ export async function* readDelimited(text: Chunks, file: string, settings: Setti
   let blanks: number[] = [];
   let open: [Buffer, Fault] | undefined;
   let empty = true;
-  for await (let [block, result] of parseAll(afterLines(blocks, above - skipped), layout, threads)) {
+  for await (let [block, result] of parseAll(afterLines(blocks, above - skipped), layout, threads, leastSize)) {
     // A block that ended inside a quoted cell is read again with the next, whose own reading began in the wrong state.
     if (open) {
       block = Buffer.concat([open[0], block]);

@@ -37,6 +37,8 @@ async function* readFile(path: string, settings: Settings): AsyncIterable<Part> 
   const na = missingWords(settings.na);
   try {
     const [first, raw] = await peek(source, 2);
+    // Only a file on disk has a size, and can be read out of order.
+    const size = path === "-" ? 0 : statSync(path).size;
     const zipped = first[0] === 0x1f && first[1] === 0x8b;
     const [magic, bytes] = await peek(zipped ? await unzipped(raw, file) : raw, 5);
     if (/^(504b0304|d0cf11e0)/.test(magic.toString("hex", 0, 4))) {
@@ -44,13 +46,13 @@ async function* readFile(path: string, settings: Settings): AsyncIterable<Part> 
     }
     if (magic.toString("latin1", 0, 4) === "PAR1" && magic[4] < 32) {
       refuseSettings(settings, { ...DELIMITED_ONLY, encoding: "--encoding" }, "Parquet", file);
-      const seekable = path !== "-" && !zipped && statSync(path).isFile();
-      const from = seekable ? path : await allOf(bytes, file, "Give the Parquet file by its path, and not zipped.");
+      const from =
+        size > 0 && !zipped ? path : await allOf(bytes, file, "Give the Parquet file by its path, and not zipped.");
       return yield* (await import("./parquet.ts")).readParquet(from, file, na);
     }
     const [head, text] = await peek(asUtf8(bytes, file, settings.encoding), 256);
     const opening = /^\s*(\{\s*["}]|\[\s*[{\]])/.exec(head.toString("utf8", 0, 256))?.[1];
-    if (!opening) return yield* readDelimited(text, file, settings);
+    if (!opening) return yield* readDelimited(text, file, settings, size);
     refuseSettings(settings, DELIMITED_ONLY, "JSON", file);
     const { readJsonArray, readJsonLines } = await import("./json.ts");
     const parts = (opening[0] === "[" ? readJsonArray : readJsonLines)(text, file, na);

@@ -90,6 +90,16 @@ function isTitle(rows: readonly Row[], index: number, width: number): boolean {
   return namesBelow && (below.line > next || (numbersFurther && below.cells.length === width));
 }
 
+/** Where the header is: past notes of another width, if a row of names over numbers follows them, and past titles. */
+function headerIndex(rows: readonly Row[]): number {
+  const width = usualWidth(rows);
+  const full = rows.findIndex(({ cells }) => cells.length === width);
+  const plain = !rows[full].cells.slice(1).some(fitsNumbers) && rows[full + 1]?.cells.slice(1).some(isNumber);
+  let index = plain ? full : 0;
+  while (isTitle(rows, index, width)) index++;
+  return index;
+}
+
 /** The first cell of a header that is more like the rows below it than like their names. */
 function dataLikeCell(header: readonly string[], below: readonly Row[]): string | undefined {
   const numbered = header.filter(isNumber);
@@ -138,7 +148,8 @@ function headerNames(header: Row, below: readonly Row[], settings: Settings, fil
     throw new EspalierError(`the header looks like data: ${quote(suspect)} would be a column's name.`, {
       file,
       line: header.line,
-      remedy: "If the file has no header, give --no-header or --names a,b,c. If these are names, give --header.",
+      remedy:
+        "Give --no-header or --names a,b,c if the file has none, --header if these are names, or --skip-lines N if it is further down.",
     });
   }
   return hasRowNames(header.cells, below) ? ["", ...header.cells] : [...header.cells];
@@ -159,9 +170,7 @@ export function findLayout(
     throw new EspalierError("the table is empty.", { file });
   }
   const headed = settings.header || !(settings.noHeader || settings.names);
-  const width = usualWidth(rows);
-  let top = 0;
-  while (headed && settings.skipLines === undefined && isTitle(rows, top, width)) top++;
+  const top = headed && settings.skipLines === undefined ? headerIndex(rows) : 0;
   const first = rows[top];
   const below = rows.slice(top + (settings.unitsRow ? 2 : 1));
   const given = settings.names ?? (headed ? headerNames(first, below, settings, file) : first.cells.map(() => ""));
@@ -169,11 +178,10 @@ export function findLayout(
     (name, index) => name.trim().normalize() || (index === 0 && headed ? ROW_NAMES : `c${index + 1}`),
   );
   checkNames(names, file, settings.names ? undefined : first.line);
-  const least =
-    (settings.names ?? (headed ? given : undefined))?.findLastIndex((name) => name !== "") ?? names.length - 1;
+  const least = headed || settings.names ? given.findLastIndex((name) => name !== "") + 1 : names.length;
   const above = rows[top + Number(headed) + Number(settings.unitsRow ?? false) - 1];
   return {
-    layout: { delimiter, names, least: least + 1, header: headed ? first.cells : undefined },
+    layout: { delimiter, names, least, header: headed ? first.cells : undefined },
     dataLine: above?.next ?? first.line,
   };
 }

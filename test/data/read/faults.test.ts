@@ -85,9 +85,9 @@ test("any text reads or gives a clear error", async () => {
 });
 
 // A stray quote in every few rows spoils the count of quotes, so that some blocks end inside a cell.
-const LONG = listOf(60_000, (row) => [
+const LONG = listOf(15_000, (row) => [
   `${row}.50`,
-  row % 7 ? `${"text ".repeat(12)}\nline ${row % 9}\nend` : '5" disk',
+  row % 7 ? `${"text ".repeat(200)}\nline ${row % 9}\nend` : '5" disk',
 ]);
 const LONG_TEXT = `x,y\r\n${LONG.map(([x, y]) => `${x},${y.includes("\n") ? `"${y}"` : y}\r\n`).join("")}`;
 

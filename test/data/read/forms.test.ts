@@ -54,6 +54,7 @@ test.each([
   ["a title", `Weather in 2024\n${CLEAN}`],
   ["a padded title and a blank row", `Weather,,,\n,,,\n${CLEAN}`],
   ["a title with commas", `Weather, by site, 2024\n\n${CLEAN}`],
+  ["notes of another width", `Station,Oslo\nYear,2024\n${CLEAN}`],
   ["comments", `# station 7\n# exported, by hand\n${CLEAN}`],
   ["lines to skip", `a,b,c,d\n"\n${CLEAN}`, { skipLines: 2 }],
   ["a sep= line", `sep=;\n${CLEAN.replaceAll(",", ";")}`],
