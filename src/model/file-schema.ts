@@ -69,6 +69,7 @@ const training = v.strictObject({
       ),
     }),
   ),
+  path: v.optional(v.array(v.strictObject({ alpha: amount, leaves: amount, impurity: finite }))),
   notices: v.array(v.string()),
 });
 

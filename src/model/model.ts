@@ -149,6 +149,8 @@ export interface Training {
   readonly ranges: readonly (readonly [number, number] | null)[];
   readonly score?: HeldOutScore;
   readonly sizes?: { readonly metric: string; readonly points: readonly SizeScore[] };
+  /** On request, each step of the greedy tree's cost-complexity path, with the total impurity of its leaves. */
+  readonly path?: readonly { readonly alpha: number; readonly leaves: number; readonly impurity: number }[];
   /** Whole sentences on what was left out, chosen or found wanting. */
   readonly notices: readonly string[];
 }

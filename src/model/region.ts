@@ -35,7 +35,8 @@ export function hasValues(range: Range): boolean {
   return range.kind === "number" ? range.above < range.atMost : range.codes.length > 0;
 }
 
-function narrowRange(range: Range, test: Test, side: Side): Range {
+/** The part of `range` that `test` sends to `side`, which may be nothing. */
+export function narrowRange(range: Range, test: Test, side: Side): Range {
   const missing = range.missing && test.missing === side;
   if (range.kind === "category") {
     return {

@@ -1,5 +1,5 @@
 import { EspalierError, quote } from "../error.ts";
-import type { Ensemble, Leaf, Model, Test } from "./model.ts";
+import type { Ensemble, Leaf, Model, Node, Test } from "./model.ts";
 
 export const LIMITS = { nodes: 10_000_000, fileBytes: 500_000_000 } as const;
 
@@ -89,6 +89,13 @@ function fitsFixedPoint(model: Model, { combine, base }: Ensemble): boolean {
   return reach.every((total) => Number.isInteger(total) && total <= INT32_MAX);
 }
 
+function holdsFloats({ trees }: Model, { base, multiplier, divisor }: Ensemble): boolean {
+  const isFloat = (value: number): boolean => Math.fround(value) === value;
+  const floatNode = (node: Node): boolean =>
+    node.kind === "split" || (isFloat(node.value) && (node.shares ?? []).every(isFloat));
+  return [...base, multiplier, divisor].every(isFloat) && trees.every((tree) => tree.nodes.every(floatNode));
+}
+
 function* ensembleFaults(model: Model, ensemble: Ensemble): Generator<string> {
   const { combine, base, link, threshold } = ensemble;
   const classes = model.labels.length;
@@ -103,6 +110,8 @@ function* ensembleFaults(model: Model, ensemble: Ensemble): Generator<string> {
   if (threshold && !(classes > 1 && isIndex(threshold.label, classes) && Number.isFinite(threshold.above))) {
     yield "its decision threshold needs one of the model's labels and a finite total";
   }
+  if (ensemble.arithmetic === "f32" && !holdsFloats(model, ensemble))
+    yield "its arithmetic is f32, but not all its numbers are";
   if (ensemble.arithmetic === "fixed" && !fitsFixedPoint(model, ensemble)) {
     yield "its fixed-point totals are not whole numbers within 32 bits";
   }

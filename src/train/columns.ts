@@ -47,7 +47,13 @@ export function prepareData(dataset: Dataset, marks: ReadonlyMap<number, Marks> 
     return { kind, ranks, levels, marks: allowed };
   });
   const { rows, target, weights } = dataset;
-  return { rows, columns, classes: target.labels.length, targets: shared(target.values), weights: weights && shared(weights) };
+  return {
+    rows,
+    columns,
+    classes: target.labels.length,
+    targets: shared(target.values),
+    weights: weights && shared(weights),
+  };
 }
 
 /** A row's reading, as tests take it: its value or its category's code, or NaN. */

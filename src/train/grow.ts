@@ -151,7 +151,13 @@ class Grower {
     const middle = partitioner.divide(rows, start, end);
     const left = this.sprout(start, middle, depth + 1, live, -1);
     const right = this.sprout(middle, end, depth + 1, live, chained ? cut.feature : -1);
-    node.fork = { kind: "split", test, left, right, statistics: splitStatistics(node.summary, left.summary, right.summary) };
+    node.fork = {
+      kind: "split",
+      test,
+      left,
+      right,
+      statistics: splitStatistics(node.summary, left.summary, right.summary),
+    };
     if (!this.mayGrow(left) && !this.mayGrow(right)) return [];
     for (const feature of live) {
       const sorted = this.sorted[feature];

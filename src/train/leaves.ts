@@ -32,14 +32,15 @@ export function labelOf(counts: readonly number[], weight: number, decision?: De
 }
 
 /** A mean keeps the digits down to a tenth of its standard error. A value that the data holds is kept whole. */
-function valueOf({ mean = 0, median, impurity = 0, rows = 1 }: Statistics): number {
-  if (median !== undefined) return impurity > 0 && median !== 0 ? roundTo(median, exponentOf(Math.abs(median)) - 14) : median + 0;
+function roundedValue({ mean = 0, median, impurity = 0, rows = 1 }: Statistics): number {
+  if (median !== undefined)
+    return impurity > 0 && median !== 0 ? roundTo(median, exponentOf(Math.abs(median)) - 14) : median + 0;
   return impurity > 0 ? roundTo(mean, exponentOf(Math.sqrt(impurity / rows) / 10)) : mean + 0;
 }
 
 /** A leaf's label index or value, from what training saw there. */
 export function answerFor(statistics: Statistics, decision?: Decision): number {
-  return statistics.counts ? labelOf(statistics.counts, statistics.weight, decision) : valueOf(statistics);
+  return statistics.counts ? labelOf(statistics.counts, statistics.weight, decision) : roundedValue(statistics);
 }
 
 /** The leaf that stands for a node's rows, rounded to the digits that they support. */

@@ -5,7 +5,14 @@ import { Sorter } from "./sort.ts";
 /** Counting pays while a node has at least one row to this many cells. Below that, sorting its rows is faster. */
 const CELLS_PER_ROW = 2;
 
-function addSums(cells: Float64Array, pairs: Float64Array, ranks: Int32Array, rows: Int32Array, start: number, end: number): void {
+function addSums(
+  cells: Float64Array,
+  pairs: Float64Array,
+  ranks: Int32Array,
+  rows: Int32Array,
+  start: number,
+  end: number,
+): void {
   for (let at = start; at < end; at++) {
     const row = rows[at];
     const cell = ranks[row] << 1;
@@ -14,7 +21,15 @@ function addSums(cells: Float64Array, pairs: Float64Array, ranks: Int32Array, ro
   }
 }
 
-function addClasses(cells: Float64Array, slots: number, pairs: Float64Array, ranks: Int32Array, rows: Int32Array, start: number, end: number): void {
+function addClasses(
+  cells: Float64Array,
+  slots: number,
+  pairs: Float64Array,
+  ranks: Int32Array,
+  rows: Int32Array,
+  start: number,
+  end: number,
+): void {
   for (let at = start; at < end; at++) {
     const row = rows[at];
     cells[(Math.imul(ranks[row], slots) + (pairs[(row << 1) | 1] | 0)) << 1] += pairs[row << 1];
@@ -60,7 +75,9 @@ export class LineMaker {
   }
 
   lineOf(column: Ranking, rows: Int32Array, start: number, end: number): Line {
-    return this.counts(column, end - start) ? this.count(column, rows, start, end) : this.sort(column, rows, start, end);
+    return this.counts(column, end - start)
+      ? this.count(column, rows, start, end)
+      : this.sort(column, rows, start, end);
   }
 
   /** A line of rows. */

@@ -20,7 +20,9 @@ export class Partitioner {
    * What the node never saw follows most of its rows, unless the cut is one link of a `chain` of categories.
    */
   mark(column: RankedColumn, cut: Cut, rows: Int32Array, start: number, end: number, chain = false): Test {
-    return cut.set ? this.markSet(column, cut.feature, cut.set, rows, start, end, chain) : this.markNumbers(column, cut, rows, start, end);
+    return cut.set
+      ? this.markSet(column, cut.feature, cut.set, rows, start, end, chain)
+      : this.markNumbers(column, cut, rows, start, end);
   }
 
   private markNumbers(column: RankedColumn, cut: Cut, rows: Int32Array, start: number, end: number): Test {
@@ -44,7 +46,15 @@ export class Partitioner {
   }
 
   /** The smaller side goes left, so that a test lists only categories that its node saw. */
-  private markSet(column: RankedColumn, feature: number, set: readonly number[], rows: Int32Array, start: number, end: number, chain: boolean): Test {
+  private markSet(
+    column: RankedColumn,
+    feature: number,
+    set: readonly number[],
+    rows: Int32Array,
+    start: number,
+    end: number,
+    chain: boolean,
+  ): Test {
     const { sides, rankSides } = this;
     const { ranks, levels } = column;
     for (const rank of set) rankSides[rank] = 1;
@@ -66,7 +76,13 @@ export class Partitioner {
     for (const rank of set) rankSides[rank] = 0;
     const categories = left.filter((rank) => rank < levels.length).map((rank) => levels[rank]);
     categories.sort((a, b) => a - b);
-    return { kind: "category", feature, categories, missing: categories.length < left.length ? "left" : "right", unseen: "right" };
+    return {
+      kind: "category",
+      feature,
+      categories,
+      missing: categories.length < left.length ? "left" : "right",
+      unseen: "right",
+    };
   }
 
   /** Partitions `rows[start..end)` as marked, and gives the place where the right child starts. */

@@ -14,7 +14,11 @@ export interface Sample extends TrainingData {
   readonly fills?: readonly number[];
 }
 
-function weightsFor(data: TrainingData, rows: Int32Array, classWeight: Growth["classWeight"]): Float64Array | undefined {
+function weightsFor(
+  data: TrainingData,
+  rows: Int32Array,
+  classWeight: Growth["classWeight"],
+): Float64Array | undefined {
   if (!classWeight) return data.weights;
   const counts = countClasses(data, rows, 0, rows.length);
   const share = sumOf(counts) / counts.filter((count) => count > 0).length;
@@ -36,7 +40,11 @@ function typicalRank({ kind, ranks, levels }: RankedColumn, rows: Int32Array): n
   return Math.max(median, 0);
 }
 
-export function sampleOf(data: TrainingData, rows: Int32Array, growth: Pick<Growth, "classWeight" | "missing">): Sample {
+export function sampleOf(
+  data: TrainingData,
+  rows: Int32Array,
+  growth: Pick<Growth, "classWeight" | "missing">,
+): Sample {
   const weighted = { ...data, weights: weightsFor(data, rows, growth.classWeight) };
   if (growth.missing === "learn") return weighted;
   const typical = data.columns.map((column) => typicalRank(column, rows));
@@ -54,7 +62,11 @@ export function withFill({ fills }: Sample, test: Test): Test {
 }
 
 /** A copy of `rows` in the order that the criterion needs: by target for medians, and otherwise as they are. */
-export function orderedRows(data: TrainingData, rows: Int32Array, { criterion }: Pick<Growth, "criterion">): Int32Array {
+export function orderedRows(
+  data: TrainingData,
+  rows: Int32Array,
+  { criterion }: Pick<Growth, "criterion">,
+): Int32Array {
   if (criterion !== "mae") return rows.slice();
   const { ranks } = new Ranker(rows.length).rank(gather(data.targets, rows));
   const places = rows.map((_, at) => at);

@@ -95,7 +95,16 @@ export class Splitter {
     const high = line.ranks[line.items[at + 1]];
     // Missing values alone on the left is the cut that the first scan made with them alone on the right.
     if (low > high) return undefined;
-    return { feature, gain, score: gain, low, high, missingLeft, set: undefined, information: this.information(line, at) };
+    return {
+      feature,
+      gain,
+      score: gain,
+      low,
+      high,
+      missingLeft,
+      set: undefined,
+      information: this.information(line, at),
+    };
   }
 
   /** The gain that the best of the sets of `categories` categories has by chance, over that of a single split. */
@@ -123,7 +132,8 @@ export class Splitter {
   private cutMultiway(feature: number, line: Line, floor: number): Cut | undefined {
     const { node, rules } = this;
     const runs = runsOf(line);
-    const isBranch = (run: Run): boolean => Math.min(run.end - run.start, node.rows - run.end + run.start) >= rules.minLeaf;
+    const isBranch = (run: Run): boolean =>
+      Math.min(run.end - run.start, node.rows - run.end + run.start) >= rules.minLeaf;
     const first = runs.find(isBranch);
     let gain = node.weight * node.impurity;
     let bits = weighedLog(node.weight);
@@ -134,7 +144,16 @@ export class Splitter {
     }
     const score = gain - this.charge(runs.length);
     if (!first || !(score > floor)) return undefined;
-    return { feature, gain, score, low: 0, high: 0, missingLeft: false, set: [first.rank], information: bits / node.weight };
+    return {
+      feature,
+      gain,
+      score,
+      low: 0,
+      high: 0,
+      missingLeft: false,
+      set: [first.rank],
+      information: bits / node.weight,
+    };
   }
 
   /** The line with its `parts` in the order given. */

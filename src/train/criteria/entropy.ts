@@ -1,5 +1,14 @@
 import { log } from "../../maths.ts";
-import { type Criterion, countClasses, type Line, pairsOf, type Summary, sumOf, TIE, type Truths } from "./criterion.ts";
+import {
+  type Criterion,
+  countClasses,
+  type Line,
+  pairsOf,
+  type Summary,
+  sumOf,
+  TIE,
+  type Truths,
+} from "./criterion.ts";
 
 /** `x log2 x` for whole numbers, which is what counts are unless rows are weighted. */
 let known: Float64Array = new Float64Array(1);

@@ -1,4 +1,13 @@
-import { type Criterion, countClasses, type Line, pairsOf, type Summary, sumOf, TIE, type Truths } from "./criterion.ts";
+import {
+  type Criterion,
+  countClasses,
+  type Line,
+  pairsOf,
+  type Summary,
+  sumOf,
+  TIE,
+  type Truths,
+} from "./criterion.ts";
 
 export function giniSummary(truths: Truths, rows: Int32Array, start: number, end: number): Summary {
   const counts = countClasses(truths, rows, start, end);

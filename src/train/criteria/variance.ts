@@ -15,7 +15,12 @@ function meanSummary({ targets, weights }: Truths, rows: Int32Array, start: numb
     squares += share * distance * distance;
   }
   const offset = sum / weight;
-  return { weight, rows: end - start, mean: origin + offset, impurity: Math.max(0, squares / weight - offset * offset) };
+  return {
+    weight,
+    rows: end - start,
+    mean: origin + offset,
+    impurity: Math.max(0, squares / weight - offset * offset),
+  };
 }
 
 /** The middle one of a few targets: sums measured from it stay small, and whole numbers stay whole. */

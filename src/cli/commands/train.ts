@@ -1,0 +1,45 @@
+import type { Command } from "commander";
+import { EspalierError } from "../../error.ts";
+import { writeOutputs } from "../../workflow/generate.ts";
+import { pickOptions } from "../../workflow/options/declare.ts";
+import { outOption, outputOptions } from "../../workflow/options/output.ts";
+import { columnOptions, readingOptions } from "../../workflow/options/reading.ts";
+import {
+  budgetOptions,
+  ensembleOptions,
+  growingOptions,
+  retrainingOptions,
+  scoringOptions,
+} from "../../workflow/options/training.ts";
+import { summarise } from "../../workflow/summary.ts";
+import { type TrainFilesOptions, trainFiles } from "../../workflow/train-files.ts";
+import { addFlags } from "../flags.ts";
+import { jsonOption, print, printJson, printNotices } from "../print.ts";
+import { withProgress } from "../progress.ts";
+import { describeSummary } from "../summary.ts";
+import { describeWritten } from "../written.ts";
+
+export function define(command: Command): void {
+  command.argument("<data...>", "the table: one file, several with the same columns, or - for standard input");
+  addFlags(command, "Columns", columnOptions);
+  addFlags(command, "Output", { ...outOption, ...outputOptions, ...jsonOption });
+  addFlags(command, "The budget", budgetOptions);
+  addFlags(command, "Growing", growingOptions);
+  addFlags(command, "Pruning and scoring", scoringOptions);
+  addFlags(command, "Ensembles", ensembleOptions);
+  addFlags(command, "Retraining", retrainingOptions);
+  addFlags(command, "Reading", readingOptions);
+  command.action(async (data: string[], { json, ...options }: TrainFilesOptions & { json?: boolean }) => {
+    if (options.chip && options.maxBytes === undefined)
+      throw new EspalierError("--chip matters to training only with --max-bytes.");
+    const model = await withProgress((onProgress) => trainFiles(data, { ...options, onProgress }));
+    const files = await writeOutputs(model, options.out ?? [], pickOptions(outputOptions, options));
+    const summary = summarise(model);
+    if (json) printJson({ ...summary, files });
+    else
+      print(
+        `${describeSummary(summary, options.task !== undefined)}\n\n${describeWritten(files) || "No --out was given, so nothing was written."}`,
+      );
+    printNotices(summary.notices ?? []);
+  });
+}

@@ -1,0 +1,31 @@
+import type { SingleBar } from "cli-progress";
+import type { Progress } from "../workflow/train.ts";
+
+/** A run that ends sooner than this needs no bar. */
+const PATIENCE_MS = 700;
+
+/** Runs `job` with a progress bar on standard error, if that is a terminal and the job turns out to be long. */
+export async function withProgress<Result>(
+  job: (onProgress?: (progress: Progress) => void) => Promise<Result>,
+): Promise<Result> {
+  if (!process.stderr.isTTY) return job();
+  const { SingleBar } = await import("cli-progress");
+  let bar: SingleBar | undefined;
+  let shown = 0;
+  const show = ({ done, planned }: Progress): void => {
+    if (performance.now() < PATIENCE_MS) return;
+    if (!bar) {
+      bar = new SingleBar({ format: "training {bar} {percentage}%", clearOnComplete: true, linewrap: true });
+      bar.start(1, 0);
+    }
+    // More work is planned as a run goes on, and the bar should neither run backwards nor end early.
+    shown = Math.max(shown, (0.95 * done) / planned);
+    bar.update(shown);
+    bar.render();
+  };
+  try {
+    return await job(show);
+  } finally {
+    bar?.stop();
+  }
+}

@@ -1,0 +1,76 @@
+import type { Summary } from "../workflow/summary.ts";
+import { counted, figureText, metricTitle, nameText, scoreText } from "../workflow/wording.ts";
+import { textTable } from "./table.ts";
+
+const MOST_NAMES = 12;
+const SIZES_SHOWN = 6;
+
+function nameList(names: readonly (string | number)[]): string {
+  const more = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : "";
+  return names.slice(0, MOST_NAMES).map(nameText).join(", ") + more;
+}
+
+function taskLine({ task, target, labels, rows = 0, features }: Summary, taskGiven: boolean): string {
+  const kind = task === "regression" ? "a value" : counted(labels.length, "class", "classes");
+  const numeric = labels.every((label) => Number.isFinite(Number(label)));
+  const other = task === "regression" ? "classification" : "regression";
+  const hint = taskGiven ? "" : numeric ? ` (--task ${other} overrides)` : ` (--task ${task})`;
+  return `Predicting ${nameText(target)} as ${kind}${hint}, from ${counted(rows, "row")} of ${counted(features.length, "column")}.`;
+}
+
+function scoreRows({ score, task }: Summary): string[][] {
+  if (!score) return [["score", "not measured"]];
+  const text = (value: number): string => scoreText(score.metric, value);
+  const held = { random: "", blocks: ", in blocks", groups: ", by group" }[score.split];
+  const source = {
+    holdout: `on ${counted(score.rows, "held-out row")}${held}`,
+    "cross-validation": `± ${text(score.spread ?? 0)} over folds that each hold out their rows${held}`,
+    file: `on the ${counted(score.rows, "row")} of the test table`,
+    "out-of-bag": `on ${counted(score.rows, "row")}, each out of bag`,
+  }[score.method];
+  return [
+    [metricTitle(score.metric), `${text(score.value)} ${source}`],
+    ...(score.greedy === undefined ? [] : [["greedy tree", `${text(score.greedy)} in the same budget`]]),
+    ["guessing", `${text(score.guessing)} by always giving the ${task === "regression" ? "mean" : "commonest label"}`],
+  ];
+}
+
+function sizeRows({ trees, leaves, comparisons, reads }: Summary): string[][] {
+  const size = counted(leaves, "leaf", "leaves") + (trees > 1 ? ` in ${counted(trees, "tree")}` : "");
+  return [
+    ["size", size],
+    ["comparisons", `at most ${figureText(comparisons.worst)}, and ${figureText(comparisons.mean, 3)} on average`],
+    ["reads", reads.length > 0 ? nameList(reads) : "no column"],
+  ];
+}
+
+/** The chosen size, and others spread evenly from the smallest to the largest. */
+function tradeOff({ metric, points }: NonNullable<Summary["sizes"]>): string {
+  const chosen = points.findIndex((point) => point.chosen);
+  const spread = (from: number, to: number, count: number): number[] =>
+    Array.from({ length: count + 1 }, (_, step) => Math.round(from + ((to - from) * step) / count));
+  const shown = new Set([...spread(0, chosen, SIZES_SHOWN / 2), ...spread(chosen, points.length - 1, SIZES_SHOWN / 2)]);
+  const rows = points
+    .filter((_, at) => shown.has(at))
+    .map((point) => [figureText(point.leaves), scoreText(metric, point.score), point.chosen ? "<- chosen" : ""]);
+  return textTable(["leaves", `${metricTitle(metric)} while tuning`, ""], rows, 0);
+}
+
+function pathTable(path: NonNullable<Summary["path"]>): string {
+  const rows = path.map(({ alpha, leaves, impurity }) => [
+    figureText(alpha, 6),
+    figureText(leaves),
+    figureText(impurity, 6),
+  ]);
+  return textTable(["alpha", "leaves", "impurity"], rows, 0);
+}
+
+export function describeSummary(summary: Summary, taskGiven: boolean): string {
+  const { sizes, path } = summary;
+  const tables = [
+    textTable([], [...scoreRows(summary), ...sizeRows(summary)], 2),
+    ...(sizes && sizes.points.length > 1 ? [tradeOff(sizes)] : []),
+    ...(path ? [pathTable(path)] : []),
+  ];
+  return [taskLine(summary, taskGiven), ...tables.map((table) => table.replace(/^/gm, "  "))].join("\n\n");
+}

@@ -1,0 +1,107 @@
+import { seededRandom, shuffle } from "../random.ts";
+import type { TrainingData } from "./columns.ts";
+
+/** How rows are set apart for scoring. */
+export type Splitting =
+  | { readonly kind: "random" }
+  /** In runs of neighbours; `byClass` takes a run from each class, for a table that is sorted by class. */
+  | { readonly kind: "blocks"; readonly byClass: boolean }
+  | { readonly kind: "groups"; readonly groups: Int32Array };
+
+/** Rows to fit to, and rows to check the fit on. Both ascend. */
+export interface Fold {
+  readonly fit: Int32Array;
+  readonly check: Int32Array;
+}
+
+/** `rows` in lists that share a key, by ascending key. */
+function listsBy(rows: Int32Array, keys: ArrayLike<number>): number[][] {
+  const lists: number[][] = [];
+  for (const row of rows) {
+    lists[keys[row]] ??= [];
+    lists[keys[row]].push(row);
+  }
+  return lists.filter((list) => list.length > 0);
+}
+
+/** Which part, from 0, each row falls in. The parts are as near to `shares` of the rows as the splitting allows. */
+function assignParts(
+  data: TrainingData,
+  rows: Int32Array,
+  splitting: Splitting,
+  shares: readonly number[],
+  seed: number,
+): Int32Array {
+  const parts = new Int32Array(data.rows);
+  const random = seededRandom(seed, rows.length);
+  const sizes = shares.map(() => 0);
+  // Each lot goes to the part that it leaves least full for its share, so every stratum is dealt in proportion.
+  const deal = (size: number): number => {
+    let part = 0;
+    for (let other = 1; other < shares.length; other++) {
+      if ((sizes[other] + size / 2) * shares[part] < (sizes[part] + size / 2) * shares[other]) part = other;
+    }
+    sizes[part] += size;
+    return part;
+  };
+  if (splitting.kind === "groups") {
+    const groups = listsBy(rows, splitting.groups);
+    const order = shuffle([...groups.keys()], random).sort((a, b) => groups[b].length - groups[a].length);
+    for (const [place, group] of order.entries()) {
+      // However uneven the groups, no part is left empty while there are groups to fill it.
+      const empty = sizes.filter((size) => size === 0).length;
+      const part = order.length - place <= empty ? sizes.indexOf(0) : deal(groups[group].length);
+      sizes[part] ||= groups[group].length;
+      for (const row of groups[group]) parts[row] = part;
+    }
+    return parts;
+  }
+  const stratified = data.classes > 0 && (splitting.kind === "random" || splitting.byClass);
+  for (const stratum of stratified ? listsBy(rows, data.targets) : [[...rows]]) {
+    const dealt = Int32Array.from(stratum, () => deal(1));
+    if (splitting.kind === "random") shuffle(dealt, random);
+    else dealt.sort();
+    for (let at = 0; at < stratum.length; at++) parts[stratum[at]] = dealt[at];
+  }
+  return parts;
+}
+
+function foldOf(rows: Int32Array, parts: Int32Array, part: number): Fold {
+  const fit = new Int32Array(rows.length);
+  const check = new Int32Array(rows.length);
+  let fitted = 0;
+  let checked = 0;
+  for (const row of rows) {
+    if (parts[row] === part) check[checked++] = row;
+    else fit[fitted++] = row;
+  }
+  return { fit: fit.slice(0, fitted), check: check.slice(0, checked) };
+}
+
+function hasBothSides({ fit, check }: Fold): boolean {
+  return fit.length > 0 && check.length > 0;
+}
+
+/** Up to `count` folds, each row checked in one. There are fewer when there are too few rows or groups. */
+export function crossFolds(
+  data: TrainingData,
+  rows: Int32Array,
+  splitting: Splitting,
+  count: number,
+  seed: number,
+): Fold[] {
+  const shares = Array.from({ length: Math.min(count, rows.length) }, () => 1);
+  const parts = assignParts(data, rows, splitting, shares, seed);
+  return shares.map((_, part) => foldOf(rows, parts, part)).filter(hasBothSides);
+}
+
+/** One fold that checks `share` of the rows (the last block, in blocks), or none if the rows cannot be parted. */
+export function holdoutFolds(
+  data: TrainingData,
+  rows: Int32Array,
+  splitting: Splitting,
+  share: number,
+  seed: number,
+): Fold[] {
+  return [foldOf(rows, assignParts(data, rows, splitting, [1 - share, share], seed), 1)].filter(hasBothSides);
+}

@@ -1,0 +1,168 @@
+// The usual way to learn: grow a tree greedily, and prune it as far as validation allows.
+
+import { METRICS } from "../metrics/metric.ts";
+import type { SizeScore, Tree } from "../model/model.ts";
+import type { TrainingData } from "./columns.ts";
+import { countClasses } from "./criteria/criterion.ts";
+import { createCriterion } from "./criteria/names.ts";
+import { exponentOf, roundTo } from "./decimal.ts";
+import { crossFolds, type Fold, holdoutFolds } from "./folds.ts";
+import { growTree } from "./grow.ts";
+import { refitTree } from "./measure.ts";
+import { type Fitted, growingWork, type Plan, type Session } from "./plan.ts";
+import { cutBack, decisiveSplits, pruningPath, splitStrengths, withoutIdleSplits } from "./prune.ts";
+import { keepLabels, tellableLabels } from "./rare-labels.ts";
+import { pruneOnHoldout } from "./reduced-error.ts";
+import { orderedRows, sampleOf } from "./sample.ts";
+import { meanAndSpread, simplestOf } from "./scoring.ts";
+import type { Growth } from "./settings.ts";
+import { type Trial, UNPRUNED, validateSizes } from "./validate-sizes.ts";
+
+/** With fewer rows than this, validation is noise, and it would prune every tree to a single leaf. */
+export const FEWEST_TO_VALIDATE = 20;
+
+const HOLDOUT_SHARE = 0.25;
+
+/** The alphas that `plan` chooses among, descending. They are the same in every fold, so no fold waits for another. */
+export function candidateAlphas(data: TrainingData, rows: Int32Array, { prune, growth }: Plan): number[] {
+  if (prune !== "cv") return [typeof prune === "number" && prune > 0 ? prune : UNPRUNED];
+  const criterion = createCriterion(growth.criterion, sampleOf(data, rows, { ...growth, missing: "learn" }));
+  const { impurity } = criterion.summarise(orderedRows(data, rows, growth), 0, rows.length);
+  const alphas: number[] = [];
+  for (let alpha = 2 * impurity; alpha > impurity / (1000 * rows.length); alpha *= 0.8) {
+    alphas.push(roundTo(alpha, exponentOf(alpha) - 2));
+  }
+  return [...alphas, 0];
+}
+
+/** Per depth, then per alpha, a trial per fold. */
+export async function validateGrowth(
+  session: Session,
+  folds: readonly Fold[],
+  plan: Plan,
+  depths: readonly number[],
+  alphas: readonly number[],
+): Promise<Trial[][][]> {
+  const { data, crew } = session;
+  const growth = { ...plan.growth, maxDepth: Math.max(...depths) };
+  const byFold = await Promise.all(
+    folds.map((fold) => {
+      const task = { data, fold, growth, depths, alphas, scoring: plan.tuning };
+      return crew.run("validate-sizes", validateSizes, task, growingWork(data, fold.fit, growth));
+    }),
+  );
+  return depths.map((_depth, depth) => alphas.map((_alpha, alpha) => byFold.map((trials) => trials[depth][alpha])));
+}
+
+interface PruneTask {
+  readonly data: TrainingData;
+  readonly rows: Int32Array;
+  readonly growth: Growth;
+  readonly alphas: readonly number[];
+  readonly chosen: number;
+  /** Labels that pruning must not take out of the tree. */
+  readonly labels: readonly number[];
+  /** Whether only answers matter, so that splits which change only probabilities go too. */
+  readonly answersOnly: boolean;
+}
+
+/** A job: the tree pruned at the chosen alpha, and the number of leaves that each alpha would leave. */
+export function growPruned({ data, rows, growth, alphas, chosen, labels, answersOnly }: PruneTask): {
+  tree: Tree;
+  leaves: number[];
+} {
+  const grown = growTree(data, rows, growth);
+  const strengths = splitStrengths(grown);
+  const keptAt = (alpha: number, wanted: readonly number[]): Uint8Array => {
+    const kept = new Uint8Array(strengths.length);
+    for (let index = 0; index < kept.length; index++) kept[index] = Number(strengths[index] > alpha);
+    keepLabels(grown, kept, wanted, growth.decision);
+    return answersOnly ? decisiveSplits(grown, (index) => kept[index] === 1, growth.decision) : kept;
+  };
+  const kept = keptAt(alphas[chosen], labels);
+  const leaves = alphas.map((alpha, at) =>
+    (at === chosen ? kept : keptAt(alpha, [])).reduce((sum, split) => sum + split, 1),
+  );
+  return { tree: cutBack(grown, (index) => kept[index] === 1, growth.decision), leaves };
+}
+
+/** One point per number of leaves: the chosen one, or else the first. */
+function distinctSizes(points: readonly SizeScore[]): SizeScore[] {
+  const bySize = new Map<number, SizeScore>();
+  for (const point of points) {
+    if (!Number.isNaN(point.score) && (point.chosen || !bySize.has(point.leaves))) bySize.set(point.leaves, point);
+  }
+  return [...bySize.values()].sort((a, b) => a.leaves - b.leaves);
+}
+
+async function crossValidated(session: Session, rows: Int32Array, plan: Plan, folds: readonly Fold[]): Promise<Fitted> {
+  const { data, crew } = session;
+  const { growth, tuning } = plan;
+  const alphas = candidateAlphas(data, rows, plan);
+  const [trials] = await validateGrowth(session, folds, plan, [growth.maxDepth], alphas);
+  const scores = trials.map((byFold) => byFold.map((trial) => trial.score));
+  const chosen = simplestOf(scores, tuning);
+  const counts = data.classes > 0 ? countClasses({ ...data, weights: undefined }, rows, 0, rows.length) : [];
+  const labels = tellableLabels(
+    trials,
+    counts.map((count) => count / rows.length),
+  );
+  const task = { data, rows, growth, alphas, chosen, labels, answersOnly: !METRICS[tuning.metric].needsProbabilities };
+  const { tree, leaves } = await crew.run("greedy", growPruned, task, growingWork(data, rows, growth));
+  const points = alphas.map((alpha, at) => ({
+    leaves: leaves[at],
+    score: meanAndSpread(scores[at]).mean,
+    alpha,
+    chosen: at === chosen,
+  }));
+  return { trees: [tree], sizes: { metric: tuning.metric, points: distinctSizes(points) }, notices: [] };
+}
+
+function prunedAt(tree: Tree, alpha: number, { decision }: Growth): Tree {
+  const strengths = splitStrengths(tree);
+  return cutBack(tree, (index) => strengths[index] > alpha, decision);
+}
+
+/** The whole cost-complexity path of the greedy tree on `rows`, with each step's total impurity. */
+export function wholePath(
+  data: TrainingData,
+  rows: Int32Array,
+  growth: Growth,
+): { alpha: number; leaves: number; impurity: number }[] {
+  const tree = growTree(data, rows, growth);
+  let impurity = 0;
+  for (const { kind, statistics } of tree.nodes) {
+    if (kind === "leaf" && statistics) impurity += statistics.weight * (statistics.impurity ?? 0);
+  }
+  impurity /= tree.nodes[0].statistics?.weight ?? 1;
+  return pruningPath(tree).map(({ alpha, leaves }, step, path) => {
+    if (step > 0) impurity += alpha * (path[step - 1].leaves - leaves);
+    return { alpha, leaves, impurity };
+  });
+}
+
+export async function learnGreedy(session: Session, rows: Int32Array, plan: Plan): Promise<Fitted> {
+  const { data, splitting, crew } = session;
+  const { prune, growth, seed } = plan;
+  if (prune === "none" || typeof prune === "number") {
+    const tree = growTree(data, rows, growth);
+    return { trees: [prune === "none" || prune === 0 ? tree : prunedAt(tree, prune, growth)], notices: [] };
+  }
+  const folds =
+    prune === "cv"
+      ? crossFolds(data, rows, splitting, plan.folds, seed)
+      : holdoutFolds(data, rows, splitting, HOLDOUT_SHARE, seed);
+  if (rows.length < FEWEST_TO_VALIDATE || folds.length === 0) {
+    const tree = withoutIdleSplits(growTree(data, rows, growth), growth.decision);
+    return {
+      trees: [tree],
+      notices: [
+        `There are too few ${folds.length > 0 || splitting.kind !== "groups" ? "rows" : "groups"} to validate on, so the tree is not pruned.`,
+      ],
+    };
+  }
+  if (prune === "cv") return crossValidated(session, rows, plan, folds);
+  const task = { data, fold: folds[0], growth };
+  const tree = await crew.run("reduced-error", pruneOnHoldout, task, growingWork(data, rows, growth));
+  return { trees: [withoutIdleSplits(refitTree(tree, data, rows, growth), growth.decision)], notices: [] };
+}

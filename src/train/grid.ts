@@ -1,0 +1,63 @@
+import { crossFolds, type Fold } from "./folds.ts";
+import { candidateAlphas, validateGrowth } from "./greedy.ts";
+import { learn } from "./learn.ts";
+import { modelOf, type Plan, type Session } from "./plan.ts";
+import { bestOf, meanAndSpread, scoreRows, simplestOf } from "./scoring.ts";
+
+/** Plans with the same key can share one tree per fold. A limit on leaves makes depth change more than the bottom. */
+function familyKey(plan: Plan): string {
+  const { growth, tuning, prune } = plan;
+  const maxDepth = growth.maxLeaves < Infinity ? growth.maxDepth : 0;
+  return JSON.stringify([{ ...growth, maxDepth }, tuning, prune]);
+}
+
+/** Whether a greedy tree and cost-complexity pruning stand for what the plan would learn. */
+function growsGreedily({ ensemble, from, prune, maxBytes, maxColumns }: Plan): boolean {
+  return !ensemble && !from && prune !== "holdout" && maxBytes === Infinity && maxColumns === Infinity;
+}
+
+function scoreByLearning(session: Session, folds: readonly Fold[], plan: Plan): Promise<number[]> {
+  return Promise.all(
+    folds.map(async ({ fit, check }) => {
+      const fitted = await learn(session, fit, { ...plan, effort: 0 });
+      return scoreRows(modelOf(session, fitted), session.data, check, plan.tuning);
+    }),
+  );
+}
+
+/** Per plan, its score in each fold. */
+async function scorePlans(
+  session: Session,
+  rows: Int32Array,
+  folds: readonly Fold[],
+  plans: readonly Plan[],
+): Promise<number[][]> {
+  const keys = plans.map(familyKey);
+  const families = new Map<string, ReturnType<typeof validateGrowth>>();
+  return Promise.all(
+    plans.map(async (plan, at) => {
+      if (!growsGreedily(plan)) return scoreByLearning(session, folds, plan);
+      const depths = plans.filter((_, other) => keys[other] === keys[at]).map(({ growth }) => growth.maxDepth);
+      const family =
+        families.get(keys[at]) ??
+        validateGrowth(session, folds, plan, depths, candidateAlphas(session.data, rows, plan));
+      families.set(keys[at], family);
+      const scores = (await family)[depths.indexOf(plan.growth.maxDepth)].map((trials) =>
+        trials.map(({ score }) => score),
+      );
+      return scores[simplestOf(scores, plan.tuning)];
+    }),
+  );
+}
+
+/** The place of the first of the best `plans`, and each one's mean score. These are tuning scores. */
+export async function searchGrid(
+  session: Session,
+  rows: Int32Array,
+  plans: readonly Plan[],
+): Promise<{ best: number; scores: number[] }> {
+  const [{ folds: count, seed, tuning }] = plans;
+  const folds = crossFolds(session.data, rows, session.splitting, count, seed);
+  const scores = await scorePlans(session, rows, folds, plans);
+  return { best: bestOf(scores, tuning), scores: scores.map((each) => meanAndSpread(each).mean) };
+}

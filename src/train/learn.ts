@@ -1,0 +1,7 @@
+import { learnGreedy } from "./greedy.ts";
+import type { Fitted, Plan, Session } from "./plan.ts";
+
+/** Learns from `rows` in the way that `plan` asks. Ways other than the usual are loaded only when they are used. */
+export async function learn(session: Session, rows: Int32Array, plan: Plan): Promise<Fitted> {
+  return learnGreedy(session, rows, plan);
+}

@@ -1,0 +1,82 @@
+import type { MetricName } from "../metrics/metric.ts";
+import type { Feature, Model, Training, Tree } from "../model/model.ts";
+import type { TrainingData } from "./columns.ts";
+import type { Crew } from "./crew.ts";
+import type { Splitting } from "./folds.ts";
+import type { Growth } from "./settings.ts";
+
+/** How answers are judged. */
+export interface Scoring {
+  readonly metric: MetricName;
+  readonly positive?: number;
+  /** A factor on the weight of each label's rows. */
+  readonly labelWeights?: readonly number[];
+}
+
+/** A decision threshold for `label` that validation is to choose: the best by a metric, or the highest with a recall. */
+export type DecisionGoal = { readonly label: number } & ({ readonly metric: MetricName } | { readonly recall: number });
+
+export interface EnsemblePlan {
+  readonly kind: "forest" | "boost";
+  /** Each of these is absent unless the user gave it. */
+  readonly trees?: number;
+  readonly vote?: "soft" | "hard";
+  readonly learningRate?: number;
+  readonly l1?: number;
+  readonly l2?: number;
+  readonly rowSample?: number;
+  readonly columnSample?: number;
+}
+
+/** Everything that says how to get from rows to a model. */
+export interface Plan {
+  readonly growth: Growth;
+  /** A number is the alpha of cost-complexity pruning, as scikit-learn scales it. */
+  readonly prune: "cv" | "holdout" | "none" | number;
+  readonly folds: number;
+  /** What validation chooses by. */
+  readonly tuning: Scoring;
+  readonly seed: number;
+  /** 0 is greedy, and 1 is the default search. */
+  readonly effort: number;
+  readonly maxColumns: number;
+  readonly maxBytes: number;
+  readonly goal?: DecisionGoal;
+  readonly ensemble?: EnsemblePlan;
+  /** The tree to stay close to, in this data's features, categories and labels. */
+  readonly from?: Tree;
+}
+
+/** What every step of one training run shares. It stays on the main thread. */
+export interface Session {
+  readonly data: TrainingData;
+  readonly splitting: Splitting;
+  readonly crew: Crew;
+  /** The model, but for its trees. */
+  readonly frame: Pick<Model, "task" | "target" | "labels"> & { readonly features: readonly Feature[] };
+  /** The bytes that `maxBytes` limits. */
+  readonly cost?: (model: Model) => number;
+}
+
+/** What a way of learning makes of some rows. */
+export interface Fitted extends Pick<Model, "trees" | "ensemble">, Pick<Training, "sizes" | "notices"> {
+  /** When a search ran: the greedy tree of the same budget. */
+  readonly greedy?: Tree;
+  /** From a forest: its answers, and for classes its probabilities, for the fitted rows that some tree left out. */
+  readonly outOfBag?: {
+    readonly rows: Int32Array;
+    readonly values: Float64Array;
+    readonly probabilities?: Float64Array;
+  };
+}
+
+export type Learner = (session: Session, rows: Int32Array, plan: Plan) => Promise<Fitted>;
+
+export function modelOf({ frame }: Session, { trees, ensemble }: Pick<Fitted, "trees" | "ensemble">): Model {
+  return { ...frame, trees, ...(ensemble && { ensemble }) };
+}
+
+/** The work of growing one tree on `rows`, for `Crew.run`. */
+export function growingWork({ columns }: TrainingData, rows: Int32Array, { maxDepth }: Growth): number {
+  return (rows.length * columns.length * Math.min(maxDepth + 1, 16)) / 16;
+}

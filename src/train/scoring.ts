@@ -1,0 +1,73 @@
+import { METRICS, type Outcomes } from "../metrics/metric.ts";
+import { type Answers, answerColumns } from "../model/evaluate.ts";
+import type { Model } from "../model/model.ts";
+import { featuresRead } from "../model/tree.ts";
+import { gather, readingOf, type TrainingData } from "./columns.ts";
+import type { Scoring } from "./plan.ts";
+
+/** The truth of `rows`, weighted as `scoring` says. */
+export function truthsOf(
+  data: TrainingData,
+  rows: Int32Array,
+  { positive, labelWeights }: Scoring,
+): Omit<Outcomes, "answers"> {
+  const truths = gather(data.targets, rows);
+  const given = data.weights && gather(data.weights, rows);
+  const weights = labelWeights ? truths.map((label, at) => labelWeights[label] * (given?.[at] ?? 1)) : given;
+  return { truths, weights, classes: data.classes, positive };
+}
+
+export function answerRows(model: Model, data: TrainingData, rows: Int32Array, withProbabilities: boolean): Answers {
+  const columns: { values: Float64Array }[] = [];
+  for (const feature of featuresRead(model)) {
+    const values = new Float64Array(rows.length);
+    for (let at = 0; at < rows.length; at++) values[at] = readingOf(data.columns[feature], rows[at]);
+    columns[feature] = { values };
+  }
+  return answerColumns(model, columns, rows.length, withProbabilities);
+}
+
+export function scoreAnswers(
+  truths: Omit<Outcomes, "answers">,
+  { values, probabilities }: Answers,
+  { metric }: Scoring,
+): number {
+  return METRICS[metric].score({ ...truths, answers: values, probabilities });
+}
+
+export function scoreRows(model: Model, data: TrainingData, rows: Int32Array, scoring: Scoring): number {
+  const answers = answerRows(model, data, rows, METRICS[scoring.metric].needsProbabilities);
+  return scoreAnswers(truthsOf(data, rows, scoring), answers, scoring);
+}
+
+/** The mean and standard deviation of the scores that are defined. */
+export function meanAndSpread(scores: readonly number[]): { mean: number; spread: number; count: number } {
+  const defined = scores.filter((score) => !Number.isNaN(score));
+  const count = defined.length;
+  const mean = defined.reduce((sum, score) => sum + score, 0) / count;
+  const squares = defined.reduce((sum, score) => sum + (score - mean) * (score - mean), 0);
+  return { mean, spread: count > 1 ? Math.sqrt(squares / (count - 1)) : 0, count };
+}
+
+/** The place of the first of the candidates with the best mean score. Each has a score per fold. */
+export function bestOf(candidates: readonly (readonly number[])[], { metric }: Scoring): number {
+  const sign = METRICS[metric].higherIsBetter ? 1 : -1;
+  const means = candidates.map((scores) => sign * meanAndSpread(scores).mean);
+  return means.reduce(
+    (best, mean, at) => (mean > means[best] || (Number.isNaN(means[best]) && !Number.isNaN(mean)) ? at : best),
+    0,
+  );
+}
+
+/**
+ * The place of the first candidate that cannot be told from the best: one that trails it by no more than the
+ * standard error of their difference over the folds. List the candidates simplest first.
+ */
+export function simplestOf(candidates: readonly (readonly number[])[], scoring: Scoring): number {
+  const best = bestOf(candidates, scoring);
+  const close = candidates.findIndex((scores) => {
+    const { mean, spread, count } = meanAndSpread(scores.map((score, fold) => candidates[best][fold] - score));
+    return Math.abs(mean) <= spread / Math.sqrt(count);
+  });
+  return close < 0 ? best : close;
+}

@@ -1,0 +1,28 @@
+import type { Model } from "../model/model.ts";
+import { checkOutputs } from "./generate.ts";
+import { pickOptions } from "./options/declare.ts";
+import { outputOptions } from "./options/output.ts";
+import { columnOptions, type ReadingOptions, readingOptions } from "./options/reading.ts";
+import { trainingOptions } from "./options/training.ts";
+import { readTable } from "./table.ts";
+import { type TrainOptions, train } from "./train.ts";
+
+export type TrainFilesOptions = TrainOptions & ReadingOptions;
+
+/** The `train` command up to the point of writing: checks the outputs, reads the tables, and trains. */
+export async function trainFiles(paths: readonly string[], options: TrainFilesOptions): Promise<Model> {
+  const { test, from, out = [], threads, onProgress } = options;
+  const reading = pickOptions(readingOptions, options);
+  const output = pickOptions(outputOptions, options);
+  await checkOutputs(out, output);
+  const table = await readTable([...paths], reading);
+  return train(table, {
+    ...pickOptions({ ...columnOptions, ...trainingOptions }, { ...options, test: undefined, from: undefined }),
+    ...(options.maxBytes !== undefined && output),
+    test: typeof test === "string" && test !== "none" ? await readTable(test, reading) : test,
+    from,
+    out,
+    threads,
+    onProgress,
+  });
+}
