@@ -24,7 +24,9 @@ function codeNames(count: number): string[] {
 /** Names go by position. One that the file has at another position means that the user expects them to reorder. */
 function checkNames(flag: string, given: readonly string[], own: readonly (string | undefined)[]): void {
   if (given.length !== own.length) {
-    throw new EspalierError(`${flag} lists ${given.length} names, but the model has ${own.length}.`);
+    throw new EspalierError(
+      `${flag} lists ${given.length} ${given.length === 1 ? "name" : "names"}, but the model has ${own.length}.`,
+    );
   }
   const places = new Map(own.map((name, index) => [name, index]));
   const moved = given.find((name, index) => (places.get(name) ?? index) !== index);

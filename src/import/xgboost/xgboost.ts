@@ -1,10 +1,20 @@
+import { isAscii } from "node:buffer";
 import * as v from "valibot";
 import { EspalierError, quote } from "../../error.ts";
 import type { Leaf, Statistics, Tree } from "../../model/model.ts";
 import type { Fork } from "../../model/tree.ts";
 import { floatBelow } from "../boundaries.ts";
 import { parseJson } from "../json.ts";
-import { checkLengths, codesListed, parse, readTree, type Source, type SourceColumn, unsupported } from "../source.ts";
+import {
+  checkLengths,
+  codesListed,
+  numbers,
+  parse,
+  readTree,
+  type Source,
+  type SourceColumn,
+  unsupported,
+} from "../source.ts";
 import { ensembleOf } from "./objectives.ts";
 import { Forest, Learner, type SavedTree, VectorLeaves, Wrapper } from "./saved.ts";
 
@@ -72,20 +82,33 @@ function treesOf(tree: SavedTree, output: number, outputs: number, weight: numbe
   );
 }
 
-function categoryNames(forest: Forest, column: number): string[] | undefined {
+/** Before 3.4, XGBoost cuts the names' bytes apart by counts of characters, which ruins them unless all are ASCII. */
+function savedCategories(
+  forest: Forest,
+  column: number,
+  [major, minor]: readonly number[],
+): SourceColumn["categories"] {
   const { offsets, values = [] } = forest.cats?.enc[column] ?? {};
   if (values.length === 0) return undefined;
   if (!offsets) return values.map(String);
   const bytes = Buffer.from(values);
+  if (major === 3 && minor < 4 && !isAscii(bytes)) return offsets.length - 1;
   return offsets.slice(1).map((end, index) => bytes.toString("utf8", offsets[index], end));
 }
 
-function columnsOf(learner: Learner, forest: Forest, trees: readonly Tree[]): SourceColumn[] {
+function columnsOf(
+  learner: Learner,
+  forest: Forest,
+  trees: readonly Tree[],
+  version: readonly number[],
+): SourceColumn[] {
   const listed = codesListed(trees);
   return Array.from({ length: learner.learner_model_param.num_feature }, (_, index) => ({
     name: learner.feature_names[index],
     categories:
-      categoryNames(forest, index) ?? listed.get(index) ?? (learner.feature_types[index] === "c" ? 1 : undefined),
+      savedCategories(forest, index, version) ??
+      listed.get(index) ??
+      (learner.feature_types[index] === "c" ? 1 : undefined),
   }));
 }
 
@@ -106,7 +129,7 @@ function treesKept(learner: Learner, forest: Forest, outputs: number, rounds?: R
 }
 
 export function readXgboost(content: unknown, rounds?: Rounds): Source {
-  const { learner } = parse(v.object({ learner: Learner }), content);
+  const { learner, version } = parse(v.object({ learner: Learner, version: v.optional(numbers, []) }), content);
   const { gradient_booster: booster, learner_model_param: shape, objective } = learner;
   if (booster.name !== "gbtree" && booster.name !== "dart")
     throw unsupported(`XGBoost's booster ${quote(booster.name)}`);
@@ -133,7 +156,7 @@ export function readXgboost(content: unknown, rounds?: Rounds): Source {
   return {
     library: "XGBoost",
     kind: objective.name,
-    columns: columnsOf(learner, forest, trees),
+    columns: columnsOf(learner, forest, trees, version),
     labels: ensemble.link === "softmax" ? outputs : ensemble.threshold && 2,
     roundsInputs: true,
     trees,
