@@ -7,6 +7,9 @@ import type { Declaration } from "./scope.ts";
 const MOST_LINES = 50_000;
 const MOST_TOP_LEVEL = 1000;
 
+/** The first line under `--optimize size`. */
+export const SHORT_BANNER = `// ${SIGNATURE}\n`;
+
 /** Drops the spaces and semicolons that nothing needs. The code has no comment and no regular expression. */
 function squeeze(code: string): string {
   return code.replace(/("(?:\\.|[^"\\])*"|(?<=[\w$]) (?=[\w$]))|;\s*(?=\})|\s+/g, "$1");
@@ -46,7 +49,7 @@ function script(model: Model, options: EmitOptions): string {
   const exporting = `if (typeof exports === "object") {\n${assignments.join("")}}\n`;
   if (small) {
     const lists = program.constants.map(squeezed).join("");
-    return `// ${SIGNATURE}\n${lists}${definitions(program, squeezed, "")}${squeeze(exporting)}\n`;
+    return `${SHORT_BANNER}${lists}${definitions(program, squeezed, "")}${squeeze(exporting)}\n`;
   }
   let defined = definitions(program, readable, "\n");
   if (lineCount(defined) > MOST_LINES) defined = `${definitions(program, squeezed, "\n")}\n`;

@@ -60,7 +60,7 @@ export function variants(model) {
   if (!ensemble) return [];
   const changes =
     task === "regression"
-      ? ["exp", "softplus", "square", "sigmoid"].map((link) => ({ link, multiplier: 0.3 }))
+      ? ["exp", "softplus", "square", "sigmoid"].map((link) => ({ link, multiplier: 0.375 }))
       : ensemble.base.length === 1
         ? [{ multiplier: 2, threshold: { label: 1, above: -Number.MIN_VALUE } }]
         : [{ threshold: { label: 1, above: 1 } }, { link: "sigmoid", multiplier: 3 }];

@@ -1,0 +1,78 @@
+// What a module declares at its top level. Anything else there could change an answer, and so is refused.
+
+import type { ts as Syntax } from "ts-morph";
+import type { Dialect } from "../../emit/js/literals.ts";
+import { binary, departure, listIn, misread, nameOf, ts, type Value, valueIn } from "./syntax.ts";
+
+export interface Routine {
+  readonly parameter: string;
+  readonly body: Syntax.Block;
+}
+
+export interface Outline {
+  dialect: Dialect;
+  readonly routines: Map<string, Routine>;
+  readonly lists: Map<string, Value[]>;
+  readonly types: Map<string, Syntax.InterfaceDeclaration | Syntax.TypeAliasDeclaration>;
+}
+
+const BUILT_IN = new Set(["NaN", "Infinity", "undefined", "Math", "Number", "Object", "String"]);
+
+/** The name that `node` declares, which must hide nothing that the code relies on. */
+export function newName({ routines, lists }: Outline, node: Syntax.Node): string {
+  const name = nameOf(node);
+  if (!name || BUILT_IN.has(name) || routines.has(name) || lists.has(name))
+    throw misread(node, "a name not yet in use");
+  return name;
+}
+
+function routineOf(outline: Outline, node: Syntax.FunctionDeclaration): Routine {
+  const { parameters, body, asteriskToken, modifiers = [] } = node;
+  const plain = !asteriskToken && modifiers.every((modifier) => modifier.kind === ts.SyntaxKind.ExportKeyword);
+  if (!plain || !body || parameters.length !== 1 || parameters[0].initializer || parameters[0].dotDotDotToken) {
+    throw misread(node, "a plain function of one parameter");
+  }
+  return { parameter: newName(outline, parameters[0].name), body };
+}
+
+/** `"use strict"`, or `module.exports = { predict }`. */
+function isCommonJs({ expression }: Syntax.ExpressionStatement): boolean {
+  const { left, operator, right } = binary(expression) ?? {};
+  if (!left || !right) return valueIn(expression) === "use strict";
+  const listed = ts.isObjectLiteralExpression(right) && right.properties.every(ts.isShorthandPropertyAssignment);
+  return listed && operator === "=" && nameOf(left) === "module.exports";
+}
+
+/** The `if` with which an ES5 script fills `exports`. */
+function isExporting(
+  { thenStatement, elseStatement, expression }: Syntax.IfStatement,
+  { routines, lists }: Outline,
+): boolean {
+  const names = ["predict", "probabilities", "labels", "features"].filter(
+    (name) => routines.has(name) || lists.has(name),
+  );
+  const assignments = names.map((name) => `exports.${name} = ${name};`).join("");
+  const asks = binary(expression);
+  if (elseStatement || !asks || !ts.isTypeOfExpression(asks.left) || valueIn(asks.right) !== "object") return false;
+  return ts.isBlock(thenStatement) && !departure(thenStatement, assignments);
+}
+
+export function outlineOf(source: Syntax.SourceFile): Outline {
+  const outline: Outline = { dialect: "module", routines: new Map(), lists: new Map(), types: new Map() };
+  for (const statement of source.statements) {
+    if (ts.isFunctionDeclaration(statement) && statement.name) {
+      outline.routines.set(newName(outline, statement.name), routineOf(outline, statement));
+    } else if (ts.isVariableStatement(statement)) {
+      for (const { name, initializer } of statement.declarationList.declarations) {
+        outline.lists.set(newName(outline, name), listIn(initializer ?? name));
+      }
+    } else if (ts.isInterfaceDeclaration(statement) || ts.isTypeAliasDeclaration(statement)) {
+      outline.types.set(statement.name.text, statement);
+    } else if (ts.isIfStatement(statement) && isExporting(statement, outline)) {
+      outline.dialect = "es5";
+    } else if (!ts.isEmptyStatement(statement) && !(ts.isExpressionStatement(statement) && isCommonJs(statement))) {
+      throw misread(statement, "a type, a list or a function");
+    }
+  }
+  return outline;
+}
