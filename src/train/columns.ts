@@ -24,7 +24,7 @@ export interface TrainingData {
 }
 
 /** The least mark at or above `value`, so that `x <= mark` cannot tell the two apart. */
-function markAbove(marks: Marks, value: number): number {
+export function markAbove(marks: Marks, value: number): number {
   if (Number.isNaN(value)) return value;
   if (typeof marks !== "number") return marks.find((cut) => value <= cut) ?? Number.MAX_VALUE;
   const count = Math.round(value / marks);

@@ -1,0 +1,100 @@
+// Stable retraining: the old tree stands, part by part, until the new rows prove a part wrong.
+
+import type { Statistics, Tree } from "../../model/model.ts";
+import { buildTree, featuresRead, leafCount, nodeDepths } from "../../model/tree.ts";
+import { createCriterion } from "../criteria/names.ts";
+import { learnGreedy } from "../greedy.ts";
+import { answerFor } from "../leaves.ts";
+import { lossOf } from "../loss.ts";
+import { type Fitted, type Learner, modelOf, type Plan, type Session } from "../plan.ts";
+import { cutBack, splitStrengths, statisticsOf } from "../prune.ts";
+import { orderedRows, sampleOf } from "../sample.ts";
+import type { Growth } from "../settings.ts";
+import { type Adjuster, adjustTree } from "./adjust.ts";
+import { describeChanges } from "./changes.ts";
+import { lossIn } from "./evidence.ts";
+import { type Contest, challenge, regrowTree } from "./regrow.ts";
+
+/** Replacing the whole tree must save this share of the loss of guessing, and replacing a part its share of that. */
+const WHOLE_PRICE = 0.01;
+
+function adjusterFor({ data }: Session, rows: Int32Array, growth: Growth, old: Tree): Adjuster {
+  const sample = sampleOf(data, rows, { ...growth, missing: "learn" });
+  const criterion = createCriterion(growth.criterion, sample);
+  const ordered = orderedRows(data, rows, growth);
+  const loss = lossOf(sample, growth);
+  const guess = answerFor(criterion.summarise(ordered, 0, ordered.length), growth.decision);
+  const guessing = rows.reduce((sum, row) => sum + loss(row, guess), 0);
+  const price = (WHOLE_PRICE * guessing) / Math.max(16, leafCount({ trees: [old] }));
+  return { data, loss, price, criterion, decision: growth.decision, rows: ordered };
+}
+
+/** Whether every leaf holds what it held when the tree was made, in which case there is no news. */
+function sameRows(old: Tree, measured: Tree): boolean {
+  const held = ({ rows, weight, counts, mean, median }: Partial<Statistics> = {}): string =>
+    [rows, weight, ...(counts ?? [mean ?? median])].map((figure) => (rows === 0 ? 0 : figure?.toPrecision(10))).join();
+  return old.nodes.every((node, index) => node.kind === "split" || held(node.statistics) === held(measured.nodes[index].statistics));
+}
+
+/** The tree cut back to the limits on growth, weakest splits first. */
+function withinLimits(tree: Tree, { maxDepth, maxLeaves, minLeaf, minSplit, decision }: Growth): Tree {
+  const depths = nodeDepths(tree);
+  const rowsAt = (index: number): number => statisticsOf(tree.nodes[index]).rows ?? 0;
+  // The default floors say nothing, so that a split which no new row happens to reach can stay.
+  const allowed = (index: number): boolean => {
+    const node = tree.nodes[index];
+    const thin = minLeaf > 1 && node.kind === "split" && Math.min(rowsAt(node.left), rowsAt(node.right)) < minLeaf;
+    return depths[index] < maxDepth && !thin && (minSplit <= 2 || rowsAt(index) >= minSplit);
+  };
+  const shallow = cutBack(tree, allowed, decision);
+  const strengths = splitStrengths(shallow);
+  const splits = [...strengths.keys()].filter((index) => shallow.nodes[index].kind === "split");
+  const kept = new Set(splits.sort((a, b) => strengths[b] - strengths[a]).slice(0, maxLeaves - 1));
+  return cutBack(shallow, (index) => kept.has(index), decision);
+}
+
+/** A drifting sensor is best met by moving thresholds first, and a drifting target by changing leaves first. */
+function mendInPlace(adjuster: Adjuster, tree: Tree): Tree {
+  const mend = (from: Tree): Tree => adjustTree(adjuster, adjustTree(adjuster, from, "tests"), "leaves");
+  const total = (of: Tree): number => adjuster.rows.reduce((sum, row) => sum + lossIn(adjuster, of, 0, row), 0);
+  const [testsFirst, leavesFirst] = [mend(tree), mend(adjustTree(adjuster, tree, "leaves"))];
+  return total(leavesFirst) < total(testsFirst) ? leavesFirst : testsFirst;
+}
+
+function contestFor(session: Session, adjuster: Adjuster, tree: Tree): Contest {
+  const losses = new Float64Array(session.data.rows);
+  for (const row of adjuster.rows) losses[row] = lossIn(adjuster, tree, 0, row);
+  return { ...adjuster, session, losses };
+}
+
+/** A leaf that is certain carries no shares. */
+function tidyLeaves({ nodes }: Tree): Tree {
+  return buildTree(0, (index) => {
+    const node = nodes[index];
+    if (node.kind === "split") return node;
+    const { value, shares, statistics } = node;
+    return { kind: "leaf", value, ...(shares && shares[value] !== 1 && { shares }), statistics };
+  });
+}
+
+/** `fresh` is how the plan would learn with no old tree. */
+export async function retrain(session: Session, rows: Int32Array, { from, ...plan }: Plan & Required<Pick<Plan, "from">>, fresh: Learner): Promise<Fitted> {
+  const { growth, maxColumns, maxBytes } = plan;
+  const fits = (tree: Tree): boolean =>
+    featuresRead({ trees: [tree] }).length <= maxColumns && (session.cost?.(modelOf(session, { trees: [tree] })) ?? 0) <= maxBytes;
+  const result = (tree: Tree): Fitted => ({ trees: [tidyLeaves(tree)], notices: describeChanges(session.frame, from.tree, tree) });
+  const adjuster = adjusterFor(session, rows, growth, from.tree);
+  const measured = adjustTree(adjuster, from.tree, "nothing");
+  if (from.sameOptions && sameRows(from.tree, measured) && fits(measured)) return result(measured);
+
+  const mended = withinLimits(mendInPlace(adjuster, measured), growth);
+  const regrown = await regrowTree(contestFor(session, adjuster, mended), mended, rows, learnGreedy, plan);
+  const best = [regrown, mended, withinLimits(measured, growth)].find(fits);
+  if (!best) {
+    const [tree] = (await fresh(session, rows, plan)).trees;
+    return { trees: [tree], notices: ["The old tree does not fit the budget, so a new one was trained."] };
+  }
+  const replaced = Math.max(16, leafCount({ trees: [from.tree] }));
+  const winner = await challenge(contestFor(session, adjuster, best), rows, replaced, fresh, plan);
+  return result(winner ?? adjustTree(adjuster, best, "nothing"));
+}

@@ -1,0 +1,50 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { thresholdBetween } from "../../src/train/decimal.ts";
+import { Ranker } from "../../src/train/rank.ts";
+import { seeded } from "../support/models.ts";
+
+const SHAPES = {
+  "whole numbers": (random) => Math.floor(random() * 50) - 20,
+  "whole numbers far apart": (random) => Math.floor(random() * 1e12),
+  "a few decimals": (random) => Math.floor(random() * 90) / 100,
+  "both zeros": (random) => [0, -0, 0.5][Math.floor(random() * 3)],
+  "a cluster beside an outlier": (random) => (random() < 0.01 ? -1e9 : 1.7e9 + random()),
+  "every magnitude": (random) => (random() - 0.5) * 10 ** (random() * 600 - 300),
+  "the widest range": (random) => (random() * 2 - 1) * Number.MAX_VALUE,
+  "the least doubles": (random) => Math.floor(random() * 300) * Number.MIN_VALUE,
+};
+
+test.each(Object.entries(SHAPES))("ranks of %s are places in the sorted distinct values", (_name, draw) => {
+  for (const rows of [1, 7, 300, 5000, 60_000]) {
+    const random = seeded(rows);
+    const ranker = new Ranker(rows);
+    for (const gaps of [0, 0.3, 1]) {
+      const values = Float64Array.from({ length: rows }, () => (random() < gaps ? Number.NaN : draw(random)));
+      const sorted = [...new Set(values.filter((value) => !Number.isNaN(value)))].sort((a, b) => a - b);
+      const { ranks, levels } = ranker.rank(values);
+      expect(levels.length).toBe(sorted.length);
+      expect(sorted.findIndex((value, rank) => levels[rank] !== value)).toBe(-1);
+      expect(values.findIndex((value, row) => (Number.isNaN(value) ? ranks[row] !== sorted.length : sorted[ranks[row]] !== value))).toBe(-1);
+    }
+  }
+});
+
+test.each([[1.9, 3, 2.5], [0, 1, 0.5], [6, 7, 6.5], [-7, -6, -6.5], [-1, 2, 0], [360, 371, 366], [90, 130, 100], [1e-30, 3e-30, 2e-30]])(
+  "the threshold between %d and %d is %d",
+  (low, high, threshold) => {
+    expect(thresholdBetween(low, high)).toBe(threshold);
+  },
+);
+
+test("a threshold parts any two doubles", () => {
+  const finite = fc.double({ noNaN: true, noDefaultInfinity: true });
+  fc.assert(
+    fc.property(finite, finite, (a, b) => {
+      fc.pre(a !== b);
+      const threshold = thresholdBetween(Math.min(a, b), Math.max(a, b));
+      return Math.min(a, b) <= threshold && threshold < Math.max(a, b);
+    }),
+    { seed: 1, numRuns: 5000 },
+  );
+});
