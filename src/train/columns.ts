@@ -1,7 +1,11 @@
 import type { Column, Dataset } from "../data/dataset.ts";
+import { EspalierError } from "../error.ts";
 import type { Feature } from "../model/model.ts";
 import { multipleOf, thresholdBetween } from "./decimal.ts";
 import { Ranker, type Ranking, sharedDoubles } from "./rank.ts";
+
+/** Squares of larger values could overflow. */
+const LARGEST_TARGET = 1e100;
 
 /** Where a column's thresholds may fall: on the multiples of a step, or on the listed cuts. */
 export type Marks = number | readonly number[];
@@ -40,13 +44,19 @@ function shared(values: Float64Array): Float64Array {
 
 /** `marks` is by column index. */
 export function prepareData(dataset: Dataset, marks: ReadonlyMap<number, Marks> = new Map()): TrainingData {
-  const ranker = new Ranker(dataset.rows);
+  const { rows, target, weights } = dataset;
+  if (target.labels.length === 0 && target.values.some((value) => Math.abs(value) > LARGEST_TARGET)) {
+    throw new EspalierError(`a value is beyond the limit of ${LARGEST_TARGET}.`, {
+      column: target.name,
+      remedy: "Give it in a larger unit.",
+    });
+  }
+  const ranker = new Ranker(rows);
   const columns = dataset.columns.map(({ kind, values }, index): RankedColumn => {
     const allowed = marks.get(index);
     const { ranks, levels } = ranker.rank(allowed ? values.map((value) => markAbove(allowed, value)) : values);
     return { kind, ranks, levels, marks: allowed };
   });
-  const { rows, target, weights } = dataset;
   return {
     rows,
     columns,

@@ -14,6 +14,9 @@ export interface Fold {
   readonly check: Int32Array;
 }
 
+/** One block of a log is one mood of it, and may hold a single label, so a hold-out takes several along its length. */
+const HELD_OUT_BLOCKS = 4;
+
 /** `rows` in lists that share a key, by ascending key. */
 function listsBy(rows: Int32Array, keys: ArrayLike<number>): number[][] {
   const lists: number[][] = [];
@@ -24,13 +27,17 @@ function listsBy(rows: Int32Array, keys: ArrayLike<number>): number[][] {
   return lists.filter((list) => list.length > 0);
 }
 
-/** Which part, from 0, each row falls in. The parts are as near to `shares` of the rows as the splitting allows. */
+/**
+ * Which part, from 0, each row falls in. The parts are as near to `shares` of the rows as the splitting allows.
+ * In blocks, each part is that many `runs` of neighbours.
+ */
 function assignParts(
   data: TrainingData,
   rows: Int32Array,
   splitting: Splitting,
   shares: readonly number[],
   seed: number,
+  runs = 1,
 ): Int32Array {
   const parts = new Int32Array(data.rows);
   const random = seededRandom(seed, rows.length);
@@ -59,8 +66,9 @@ function assignParts(
   const stratified = data.classes > 0 && (splitting.kind === "random" || splitting.byClass);
   for (const stratum of stratified ? listsBy(rows, data.targets) : [[...rows]]) {
     const dealt = Int32Array.from(stratum, () => deal(1));
+    const edge = (run: number): number => Math.floor((run * dealt.length) / runs);
     if (splitting.kind === "random") shuffle(dealt, random);
-    else dealt.sort();
+    else for (let run = 0; run < runs; run++) dealt.subarray(edge(run), edge(run + 1)).sort();
     for (let at = 0; at < stratum.length; at++) parts[stratum[at]] = dealt[at];
   }
   return parts;
@@ -95,7 +103,7 @@ export function crossFolds(
   return shares.map((_, part) => foldOf(rows, parts, part)).filter(hasBothSides);
 }
 
-/** One fold that checks `share` of the rows (the last block, in blocks), or none if the rows cannot be parted. */
+/** One fold that checks `share` of the rows, or none if the rows cannot be parted. */
 export function holdoutFolds(
   data: TrainingData,
   rows: Int32Array,
@@ -103,5 +111,7 @@ export function holdoutFolds(
   share: number,
   seed: number,
 ): Fold[] {
-  return [foldOf(rows, assignParts(data, rows, splitting, [1 - share, share], seed), 1)].filter(hasBothSides);
+  return [foldOf(rows, assignParts(data, rows, splitting, [1 - share, share], seed, HELD_OUT_BLOCKS), 1)].filter(
+    hasBothSides,
+  );
 }

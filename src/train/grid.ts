@@ -12,8 +12,8 @@ function familyKey(plan: Plan): string {
 }
 
 /** Whether a greedy tree and cost-complexity pruning stand for what the plan would learn. */
-function growsGreedily({ ensemble, from, prune, maxBytes, maxColumns }: Plan): boolean {
-  return !ensemble && !from && prune !== "holdout" && maxBytes === Infinity && maxColumns === Infinity;
+function growsGreedily({ ensemble, prune, maxBytes, maxColumns }: Plan): boolean {
+  return !ensemble && prune !== "holdout" && maxBytes === Infinity && maxColumns === Infinity;
 }
 
 function scoreByLearning(session: Session, folds: readonly Fold[], plan: Plan): Promise<number[]> {

@@ -8,95 +8,42 @@ import { EspalierError, quote } from "../error.ts";
 import { figureText } from "../metrics/wording.ts";
 import type { HeldOutScore, Model, Training } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
-import { allRows, featureOf, prepareData, rangeOf, type TrainingData } from "../train/columns.ts";
-import { Crew, type Progress } from "../train/crew.ts";
+import { allRows, featureOf, type Marks, prepareData, rangeOf, type TrainingData } from "../train/columns.ts";
+import { Crew } from "../train/crew.ts";
 import { crossFolds, type Fold, holdoutFolds, type Splitting } from "../train/folds.ts";
 import { wholePath } from "../train/greedy.ts";
 import { scoreOnFolds, scoreOnTable } from "../train/held-out.ts";
 import { weaknesses } from "../train/notices.ts";
-import { modelOf, type Plan, type Session } from "../train/plan.ts";
+import { modelOf, type Plan, type Scoring, type Session } from "../train/plan.ts";
 import { looksLikeLog, sortedByTarget } from "../train/row-order.ts";
 import { type Tuned, tune } from "../train/tune.ts";
-import { describePoint, gridPoints, withGridNames } from "./grid.ts";
-import { checkOptions, pickOptions } from "./options/declare.ts";
-import { type OutputOptions, outputOptions } from "./options/output.ts";
-import { type ColumnOptions, columnOptions, readingOptions } from "./options/reading.ts";
-import { type TrainingOptions, trainingOptions } from "./options/training.ts";
+import { describePoint, gridPoints } from "./grid.ts";
+import { pickOptions } from "./options/declare.ts";
+import { outputOptions } from "./options/output.ts";
 import { marksOf, planOf, reportedScoring } from "./plan.ts";
 import { readTable } from "./table.ts";
+import { type CheckedOptions, checkedOptions, settingsOf, type TrainOptions } from "./train-options.ts";
 
-export type { Progress };
+export type { Progress } from "../train/crew.ts";
+export type { TrainOptions };
 
 /** Under this many rows one hold-out is too noisy, so every row is held out in turn. */
 const FEW_ROWS = 1000;
 const HELD_OUT_SHARE = 0.2;
 
-/** Squares of larger values could overflow. */
-const LARGEST_TARGET = 1e100;
-
-export interface TrainOptions extends ColumnOptions, Omit<TrainingOptions, "test" | "from">, OutputOptions {
-  /** A share of the rows, `"none"`, or another table or its path. */
-  readonly test?: number | string | Table;
-  /** A model, or the path of a model file or of a generated module. */
-  readonly from?: string | Model;
-  readonly threads?: number;
-  /** The files that `maxBytes` holds for; or give `format`. Nothing is written. */
-  readonly out?: readonly string[];
-  readonly onProgress?: (progress: Progress) => void;
+/** Whether any rows will be held out, for a score or for a choice. Textbook mode computes nothing but the tree. */
+function holdsOut({ test }: CheckedOptions, plans: readonly Plan[]): boolean {
+  const chooses = ({ prune, goal, from }: Plan): boolean => prune === "cv" || prune === "holdout" || !!goal || !!from;
+  return test !== "none" || plans.length > 1 || plans.some(chooses);
 }
 
-const DECLARED = { ...columnOptions, ...trainingOptions, ...outputOptions, threads: readingOptions.threads };
-
-/** The options as their declarations know them, where a table or a model stands as a path would. */
-function checkedOptions({
-  test,
-  from,
-  out: _out,
-  onProgress: _onProgress,
-  ...rest
-}: TrainOptions): TrainingOptions & ColumnOptions {
-  const options = { ...rest, test: typeof test === "object" ? "" : test, from: typeof from === "object" ? "" : from };
-  checkOptions(DECLARED, options);
-  const stray = Object.keys(pickOptions(outputOptions, rest))[0];
-  if (stray && rest.maxBytes === undefined) {
-    throw new EspalierError(`the output option ${quote(stray)} matters to training only with --max-bytes.`);
-  }
-  return withGridNames(options);
-}
-
-/** What the model file records: no path, and nothing that leaves the model as it is. */
-function settingsOf(options: TrainingOptions & ColumnOptions): Training["settings"] {
-  const {
-    test,
-    from,
-    path: _path,
-    target: _target,
-    ...settings
-  } = pickOptions({ ...columnOptions, ...trainingOptions }, options);
-  return {
-    ...settings,
-    ...((typeof test === "number" || test === "none") && { test }),
-    ...(from !== undefined && { from: true }),
-  };
-}
-
-function splittingOf(data: TrainingData, { groups }: Dataset, { split }: TrainingOptions, needed: boolean): Splitting {
-  if (groups && split)
+function splittingOf(data: TrainingData, { groups }: Dataset, { split }: TrainOptions, matters: boolean): Splitting {
+  if (groups && split) {
     throw new EspalierError("--group and --split both say which rows are held out.", { remedy: "Give only one." });
+  }
   if (groups) return { kind: "groups", groups };
-  const blocks = split ? split === "blocks" : needed && looksLikeLog(data);
+  const blocks = split ? split === "blocks" : matters && looksLikeLog(data);
   return blocks ? { kind: "blocks", byClass: sortedByTarget(data) } : { kind: "random" };
-}
-
-function testFolds(
-  { data, splitting }: Session,
-  rows: Int32Array,
-  { folds, seed }: Plan,
-  { test, from }: TrainingOptions,
-): Fold[] {
-  if (typeof test === "string" || from !== undefined) return [];
-  if (test === undefined && rows.length < FEW_ROWS) return crossFolds(data, rows, splitting, folds, seed);
-  return holdoutFolds(data, rows, splitting, test ?? HELD_OUT_SHARE, seed);
 }
 
 async function costOf({ out, maxBytes, ...options }: TrainOptions): Promise<Session["cost"]> {
@@ -105,21 +52,69 @@ async function costOf({ out, maxBytes, ...options }: TrainOptions): Promise<Sess
   return byteCost(out ?? (options.format ? ["model"] : []), pickOptions(outputOptions, options));
 }
 
-function choiceNotices({ frame, splitting }: Session, { grid, decision }: Tuned, options: TrainingOptions): string[] {
+async function openSession(
+  dataset: Dataset,
+  marks: ReadonlyMap<number, Marks>,
+  given: TrainOptions,
+  validates: boolean,
+): Promise<Session> {
+  const { columns, target } = dataset;
+  const data = prepareData(dataset, marks);
+  const features = columns.map((column, index) => featureOf(column, data.columns[index]));
+  const task = data.classes > 0 ? "classification" : "regression";
+  return {
+    data,
+    splitting: splittingOf(data, dataset, given, validates),
+    crew: new Crew(given.threads ?? availableParallelism(), given.onProgress),
+    frame: { task, target: target.name, features, labels: target.labels },
+    cost: await costOf(given),
+  };
+}
+
+function testFolds({ data, splitting }: Session, rows: Int32Array, plan: Plan, { test }: CheckedOptions): Fold[] {
+  if (typeof test === "string" || plan.from) return [];
+  if (test === undefined && rows.length < FEW_ROWS) return crossFolds(data, rows, splitting, plan.folds, plan.seed);
+  return holdoutFolds(data, rows, splitting, test ?? HELD_OUT_SHARE, plan.seed);
+}
+
+/** Fits all the rows, and beside that measures how the same procedure does on rows that it has not seen. */
+async function fitAndScore(
+  session: Session,
+  plans: readonly Plan[],
+  scoring: Scoring,
+  options: CheckedOptions,
+  testTable: Table | undefined,
+): Promise<{ tuned: Tuned; score: HeldOutScore | undefined }> {
+  const rows = allRows(session.data.rows);
+  const folds = testFolds(session, rows, plans[0], options);
+  const [tuned, score] = await Promise.all([
+    tune(session, rows, plans),
+    folds.length > 0 ? scoreOnFolds(session, folds, plans, scoring) : undefined,
+  ]).finally(() => session.crew.close());
+  if (!testTable) return { tuned, score };
+  const read = featuresRead({ trees: tuned.greedy ? [...tuned.trees, tuned.greedy] : tuned.trees });
+  const test = encodeDataset(testTable, session.frame, read, { weight: options.weight });
+  return { tuned, score: scoreOnTable(session, tuned, rows, test, scoring) };
+}
+
+function choiceNotices({ frame, splitting }: Session, { grid, decision }: Tuned, options: CheckedOptions): string[] {
   const notices: string[] = [];
   if (splitting.kind === "blocks" && !options.split) {
     notices.push(
-      "Neighbouring rows are alike, as in a log, so rows are held out in blocks. --split random overrides this, and flatters the score.",
+      "Neighbouring rows are alike, as in a log, so rows are held out in blocks. --split random overrides this.",
     );
   }
-  if (grid)
+  if (options.from !== undefined && options.test === undefined) {
+    notices.push("There is no score, since the old tree may have seen these rows. --test FILE scores on new ones.");
+  }
+  if (grid) {
     notices.push(
       `Of ${grid.scores.length} grid points, validation chose ${describePoint(gridPoints(options)[grid.best])}.`,
     );
+  }
   if (decision) {
-    notices.push(
-      `Validation chose to answer ${quote(String(frame.labels[decision.label]))} from a probability of ${figureText(decision.share)} up.`,
-    );
+    const label = quote(String(frame.labels[decision.label]));
+    notices.push(`Validation chose to answer ${label} from a probability of ${figureText(decision.share)} up.`);
   }
   return notices;
 }
@@ -127,64 +122,36 @@ function choiceNotices({ frame, splitting }: Session, { grid, decision }: Tuned,
 /** Trains a model on `table`. Its `training` holds the held-out score, the sizes that were tried, and any notices. */
 export async function train(table: Table, given: TrainOptions): Promise<Model> {
   const options = checkedOptions(given);
-  const { dataset, notices } = selectDataset(table, options);
-  const { columns, target } = dataset;
-  if (target.labels.length === 0 && target.values.some((value) => Math.abs(value) > LARGEST_TARGET)) {
-    throw new EspalierError(`a value is beyond the limit of ${LARGEST_TARGET}.`, {
-      column: target.name,
-      remedy: "Give it in a larger unit.",
-    });
-  }
-  const plans = gridPoints(options).map((point) => planOf(dataset, { ...options, ...point }, options));
+  const settings = settingsOf(options);
+  const selection = selectDataset(table, options);
+  const marks = marksOf(selection.dataset, options);
+  const { dataset, from } = given.from
+    ? await (await import("./retraining.ts")).startFrom(given.from, selection.dataset, marks, settings)
+    : { dataset: selection.dataset, from: undefined };
+  const plans = gridPoints(options).map((point) => ({ ...planOf(dataset, { ...options, ...point }, options), from }));
   const scoring = reportedScoring(dataset, options);
-  const testTable = typeof given.test === "string" && given.test !== "none" ? await readTable(given.test) : given.test;
+  const test = typeof given.test === "string" && given.test !== "none" ? await readTable(given.test) : given.test;
 
-  const data = prepareData(dataset, marksOf(dataset, options));
-  const features = columns.map((column, index) => featureOf(column, data.columns[index]));
-  const validates =
-    options.test !== "none" ||
-    plans.length > 1 ||
-    plans.some(({ prune, goal }) => goal || prune === "cv" || prune === "holdout");
-  const session: Session = {
-    data,
-    splitting: splittingOf(data, dataset, options, validates),
-    crew: new Crew(given.threads ?? availableParallelism(), given.onProgress),
-    frame: {
-      task: data.classes > 0 ? "classification" : "regression",
-      target: target.name,
-      features,
-      labels: target.labels,
-    },
-    cost: await costOf(given),
-  };
-  const rows = allRows(data.rows);
-  const folds = testFolds(session, rows, plans[0], options);
-  const [tuned, foldScore] = await Promise.all([
-    tune(session, rows, plans),
-    folds.length > 0 ? scoreOnFolds(session, folds, plans, scoring) : undefined,
-  ]).finally(() => session.crew.close());
-
+  const validates = holdsOut(options, plans);
+  const session = await openSession(dataset, marks, given, validates);
+  const { data } = session;
+  const { tuned, score } = await fitAndScore(
+    session,
+    plans,
+    scoring,
+    options,
+    typeof test === "object" ? test : undefined,
+  );
   const model = modelOf(session, tuned);
-  let score: HeldOutScore | undefined = foldScore;
-  if (typeof testTable === "object") {
-    const read = featuresRead({ trees: tuned.greedy ? [...tuned.trees, tuned.greedy] : tuned.trees });
-    score = scoreOnTable(
-      session,
-      tuned,
-      rows,
-      encodeDataset(testTable, model, read, { weight: options.weight }),
-      scoring,
-    );
-  }
   const training: Training = {
     rows: data.rows,
-    settings: settingsOf(options),
-    ranges: columns.map((column, index) => rangeOf(column, data.columns[index])),
+    settings,
+    ranges: dataset.columns.map((column, index) => rangeOf(column, data.columns[index])),
     ...(score && { score }),
     ...(tuned.sizes && { sizes: tuned.sizes }),
-    ...(options.path && { path: wholePath(data, rows, plans[tuned.grid?.best ?? 0].growth) }),
+    ...(options.path && { path: wholePath(data, allRows(data.rows), plans[tuned.grid?.best ?? 0].growth) }),
     notices: [
-      ...notices,
+      ...selection.notices,
       ...(validates ? findLeaks(dataset) : []),
       ...choiceNotices(session, tuned, options),
       ...tuned.notices,

@@ -24,7 +24,10 @@ function cost(criterion, { target, weights }, rows) {
 function everySplit({ kind, values }, rows) {
   const seen = [...new Set(rows.map((row) => values[row]))];
   if (kind === "category") {
-    return Array.from({ length: 1 << (seen.length - 1) }, (_, set) => (x) => (set >> seen.findIndex((each) => Object.is(each, x))) & 1);
+    return Array.from(
+      { length: 1 << (seen.length - 1) },
+      (_, set) => (x) => (set >> seen.findIndex((each) => Object.is(each, x))) & 1,
+    );
   }
   return seen.flatMap((threshold) => [(x) => x <= threshold, (x) => !(x > threshold)]);
 }
@@ -46,7 +49,9 @@ function randomDataset(seed, classes, withCategories) {
     { kind: "number", name: "few", values: draw(() => below(3)) },
     { kind: "number", name: "many", values: draw(() => random() * 10 - 5) },
     { kind: "number", name: "tied", values: draw(() => below(12) / 10) },
-    ...(withCategories ? [{ kind: "category", name: "kind", categories: [..."abcde"], values: draw(() => below(5)) }] : []),
+    ...(withCategories
+      ? [{ kind: "category", name: "kind", categories: [..."abcde"], values: draw(() => below(5)) }]
+      : []),
   ];
   const values = Float64Array.from({ length: rows }, () => (classes > 0 ? below(classes) : below(40) / 4 + 1e6));
   const weigh = [() => 1, () => 1 + below(3), () => 0.1 + random()][below(3)];
@@ -54,13 +59,24 @@ function randomDataset(seed, classes, withCategories) {
   return { rows, columns, target, weights: values.map(weigh) };
 }
 
-describe.each([["gini", 2], ["gini", 4], ["entropy", 2], ["entropy", 3], ["mse", 0], ["mae", 0]])("%s with %i classes", (criterion, classes) => {
+describe.each([
+  ["gini", 2],
+  ["gini", 4],
+  ["entropy", 2],
+  ["entropy", 3],
+  ["mse", 0],
+  ["mae", 0],
+])("%s with %i classes", (criterion, classes) => {
   test("every split gains as much as the best that brute force finds, and every leaf is final", () => {
     for (let seed = 0; seed < 25; seed++) {
       const minLeaf = seed % 3 === 0 ? 3 : 1;
       // Ordering categories by their means is exact only with no floor on leaves, and not for medians.
       const dataset = randomDataset(seed, classes, minLeaf === 1 && criterion !== "mae");
-      const { nodes } = growTree(prepareData(dataset), allRows(dataset.rows), { ...textbookGrowth(classes), criterion, minLeaf });
+      const { nodes } = growTree(prepareData(dataset), allRows(dataset.rows), {
+        ...textbookGrowth(classes),
+        criterion,
+        minLeaf,
+      });
       const rowsAt = [[...allRows(dataset.rows)]];
       nodes.forEach((node, index) => {
         const rows = rowsAt[index];
@@ -87,12 +103,20 @@ const repeat = (...runs) => runs.flatMap(([count, value]) => Array(count).fill(v
 
 test("impurities and gains match the hand-worked values", async () => {
   const columns = { x: repeat([45, 0], [15, 1], [5, 0], [35, 1]), y: repeat([60, "a"], [40, "b"]) };
-  const root = async (table, criterion) => (await trainOn(table, { ...TEXTBOOK, criterion })).trees[0].nodes[0].statistics;
+  const root = async (table, criterion) =>
+    (await trainOn(table, { ...TEXTBOOK, criterion })).trees[0].nodes[0].statistics;
   expect((await root(columns, "gini")).impurity).toBeCloseTo(0.48, 10);
-  expect(await root(columns, "entropy")).toMatchObject({ impurity: expect.closeTo(0.971, 4), gain: expect.closeTo(29.58, 2) });
+  expect(await root(columns, "entropy")).toMatchObject({
+    impurity: expect.closeTo(0.971, 4),
+    gain: expect.closeTo(29.58, 2),
+  });
   const y = [300, 320, 310, 290, 330, 315, 305, 325, 295, 310];
   const model = await trainOn({ x: y.map((value) => Number(value > 305)), y }, { ...TEXTBOOK, task: "regression" });
-  expect(model.trees[0].nodes[0].statistics).toMatchObject({ mean: 310, impurity: 150, gain: expect.closeTo(1041.67, 2) });
+  expect(model.trees[0].nodes[0].statistics).toMatchObject({
+    mean: 310,
+    impurity: 150,
+    gain: expect.closeTo(1041.67, 2),
+  });
   expect(leavesOf(model).map((leaf) => leaf.value)).toEqual([297.5, 318.3]);
 });
 
@@ -102,10 +126,23 @@ test.each([
   ["neighbouring doubles", { a: [1, 1 + Number.EPSILON, 5e-324, 1e-323, 1e308, -1e308], y: [0, 1, 0, 1, 0, 1] }],
   ["a label that says whether the value was missing", { a: [1, 2, Number.NaN, Number.NaN], y: [0, 0, 1, 1] }],
   ["gaps that belong with the least value", { a: [1, 2, 3, Number.NaN], y: [0, 1, 1, 0] }],
-  ["five classes, each with its own flag", drawColumns(1, 20, (_, row) => ({ ...Object.fromEntries([..."abcde"].map((name, at) => [name, Number(row % 5 === at)])), y: row % 5 }))],
+  [
+    "five classes, each with its own flag",
+    drawColumns(1, 20, (_, row) => ({
+      ...Object.fromEntries([..."abcde"].map((name, at) => [name, Number(row % 5 === at)])),
+      y: row % 5,
+    })),
+  ],
 ])("an unpruned tree gets every row right for %s", async (_name, { y, ...features }) => {
   const model = await trainOn({ ...features, y }, TEXTBOOK);
-  expect(y.map((_, row) => answerOf(model, model.features.map(({ name }) => features[name][row])))).toEqual(y);
+  expect(
+    y.map((_, row) =>
+      answerOf(
+        model,
+        model.features.map(({ name }) => features[name][row]),
+      ),
+    ),
+  ).toEqual(y);
 });
 
 test("a column needs doubles only where floats cannot tell its values apart", async () => {
@@ -114,13 +151,30 @@ test("a column needs doubles only where floats cannot tell its values apart", as
 });
 
 test("labels that alternate over 600 values give a tree 599 deep", async () => {
-  const model = await trainOn(drawColumns(1, 600, (_, row) => ({ x: row, y: row % 2 })), TEXTBOOK);
+  const model = await trainOn(
+    drawColumns(1, 600, (_, row) => ({ x: row, y: row % 2 })),
+    TEXTBOOK,
+  );
   expect(treeDepth(model.trees[0])).toBe(599);
 });
 
 test.each([TEXTBOOK, {}])("a constant target, or identical rows, give one leaf", async (options) => {
-  expect(leavesOf(await trainOn(drawColumns(1, 30, (random) => ({ x: random(), y: "a" })), options))).toHaveLength(1);
-  expect(leavesOf(await trainOn(drawColumns(1, 30, (random) => ({ x: 1, y: random() })), options))).toHaveLength(1);
+  expect(
+    leavesOf(
+      await trainOn(
+        drawColumns(1, 30, (random) => ({ x: random(), y: "a" })),
+        options,
+      ),
+    ),
+  ).toHaveLength(1);
+  expect(
+    leavesOf(
+      await trainOn(
+        drawColumns(1, 30, (random) => ({ x: 1, y: random() })),
+        options,
+      ),
+    ),
+  ).toHaveLength(1);
 });
 
 test("what a node never saw follows most of its rows", async () => {
@@ -133,7 +187,10 @@ test("what a node never saw follows most of its rows", async () => {
 });
 
 test("one split parts three of forty categories from the rest", async () => {
-  const columns = drawColumns(1, 400, (_, row) => ({ x: `k${10 + (row % 40)}`, y: [1, 31, 33].includes(row % 40) ? "in" : "out" }));
+  const columns = drawColumns(1, 400, (_, row) => ({
+    x: `k${10 + (row % 40)}`,
+    y: [1, 31, 33].includes(row % 40) ? "in" : "out",
+  }));
   expect(testsOf(await trainOn(columns))).toMatchObject([{ categories: [1, 31, 33] }]);
 });
 
@@ -156,25 +213,36 @@ const noisy = drawColumns(2, 400, (random) => {
 
 test("a whole-number weight counts as that many copies of the row", async () => {
   const w = noisy.y.map((_, row) => 1 + (row % 3));
-  const copies = Object.fromEntries(Object.entries(noisy).map(([name, values]) => [name, values.flatMap((value, row) => Array(w[row]).fill(value))]));
+  const copies = Object.fromEntries(
+    Object.entries(noisy).map(([name, values]) => [name, values.flatMap((value, row) => Array(w[row]).fill(value))]),
+  );
   const options = { ...TEXTBOOK, maxDepth: 4 };
-  expect(testsOf(await trainOn({ ...noisy, w }, { ...options, weight: "w" }))).toEqual(testsOf(await trainOn(copies, options)));
+  expect(testsOf(await trainOn({ ...noisy, w }, { ...options, weight: "w" }))).toEqual(
+    testsOf(await trainOn(copies, options)),
+  );
 });
 
 test("each limit holds, and binds", async () => {
-  const splitsOf = async (options) => (await trainOn(noisy, { ...TEXTBOOK, ...options })).trees[0].nodes.filter((node) => node.kind === "split");
+  const splitsOf = async (options) =>
+    (await trainOn(noisy, { ...TEXTBOOK, ...options })).trees[0].nodes.filter((node) => node.kind === "split");
   expect(await splitsOf({ maxDepth: 3 })).toHaveLength(7);
   expect(await splitsOf({ maxLeaves: 11 })).toHaveLength(10);
   expect(Math.min(...(await splitsOf({ minSplit: 10 })).map((node) => node.statistics.rows))).toBe(10);
-  expect(Math.min(...leavesOf(await trainOn(noisy, { ...TEXTBOOK, minLeaf: 7 })).map((node) => node.statistics.rows))).toBe(7);
+  expect(
+    Math.min(...leavesOf(await trainOn(noisy, { ...TEXTBOOK, minLeaf: 7 })).map((node) => node.statistics.rows)),
+  ).toBe(7);
   const gains = (await splitsOf({ minGain: 0.01 })).map((node) => node.statistics.gain / 400);
   expect([gains.length > 3, Math.min(...gains) >= 0.01]).toEqual([true, true]);
 });
 
 test("--step and --cuts keep thresholds on their marks", async () => {
   const tests = testsOf(await trainOn(noisy, { ...TEXTBOOK, step: { a: 0.1 }, cuts: { b: [0.75, 0.33] } }));
-  const used = (feature) => [...new Set(tests.filter((each) => each.feature === feature).map((each) => each.threshold))].sort();
-  expect([used(0), used(1)]).toEqual([[0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9], [0.33, 0.75]]);
+  const used = (feature) =>
+    [...new Set(tests.filter((each) => each.feature === feature).map((each) => each.threshold))].sort();
+  expect([used(0), used(1)]).toEqual([
+    [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9],
+    [0.33, 0.75],
+  ]);
 });
 
 test("under --missing impute a gap gets the answer of the median, or of the mode", async () => {

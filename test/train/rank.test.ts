@@ -25,17 +25,27 @@ test.each(Object.entries(SHAPES))("ranks of %s are places in the sorted distinct
       const { ranks, levels } = ranker.rank(values);
       expect(levels.length).toBe(sorted.length);
       expect(sorted.findIndex((value, rank) => levels[rank] !== value)).toBe(-1);
-      expect(values.findIndex((value, row) => (Number.isNaN(value) ? ranks[row] !== sorted.length : sorted[ranks[row]] !== value))).toBe(-1);
+      expect(
+        values.findIndex((value, row) =>
+          Number.isNaN(value) ? ranks[row] !== sorted.length : sorted[ranks[row]] !== value,
+        ),
+      ).toBe(-1);
     }
   }
 });
 
-test.each([[1.9, 3, 2.5], [0, 1, 0.5], [6, 7, 6.5], [-7, -6, -6.5], [-1, 2, 0], [360, 371, 366], [90, 130, 100], [1e-30, 3e-30, 2e-30]])(
-  "the threshold between %d and %d is %d",
-  (low, high, threshold) => {
-    expect(thresholdBetween(low, high)).toBe(threshold);
-  },
-);
+test.each([
+  [1.9, 3, 2.5],
+  [0, 1, 0.5],
+  [6, 7, 6.5],
+  [-7, -6, -6.5],
+  [-1, 2, 0],
+  [360, 371, 366],
+  [90, 130, 100],
+  [1e-30, 3e-30, 2e-30],
+])("the threshold between %d and %d is %d", (low, high, threshold) => {
+  expect(thresholdBetween(low, high)).toBe(threshold);
+});
 
 test("a threshold parts any two doubles", () => {
   const finite = fc.double({ noNaN: true, noDefaultInfinity: true });

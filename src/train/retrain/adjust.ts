@@ -43,7 +43,8 @@ function movers(levels: readonly Level[], price: number): { count: number; gain:
   let best = { count: 0, gain: 0, proved: false };
   levels.forEach(({ gains }, at) => {
     for (const gain of gains) evidence.add(gain);
-    if (evidence.gain > best.gain) best = { count: at + 1, gain: evidence.gain, proved: evidence.passes(price, STRONG) };
+    if (evidence.gain > best.gain)
+      best = { count: at + 1, gain: evidence.gain, proved: evidence.passes(price, STRONG) };
   });
   return best.proved ? best : { count: 0, gain: 0 };
 }
@@ -54,10 +55,17 @@ function moveThreshold(test: NumberTest, column: RankedColumn, levels: readonly 
   const down = movers(levels.slice(1, edge).reverse(), price);
   const up = movers(levels.slice(edge, -1), price);
   const moved = down.gain > up.gain ? edge - down.count : edge + up.count;
-  return moved === edge ? test : { ...test, threshold: thresholdOf(column, levels[moved - 1].rank, levels[moved].rank) };
+  return moved === edge
+    ? test
+    : { ...test, threshold: thresholdOf(column, levels[moved - 1].rank, levels[moved].rank) };
 }
 
-function moveCategories(test: CategoryTest, column: RankedColumn, levels: readonly Level[], price: number): CategoryTest {
+function moveCategories(
+  test: CategoryTest,
+  column: RankedColumn,
+  levels: readonly Level[],
+  price: number,
+): CategoryTest {
   const left = new Set(test.categories);
   for (const level of levels.filter((each) => movers([each], price).count > 0)) {
     if (!left.delete(column.levels[level.rank])) left.add(column.levels[level.rank]);
@@ -71,7 +79,8 @@ function adjustTest(scales: Scales, tree: Tree, split: Split, rows: Int32Array):
   const column = scales.data.columns[test.feature];
   const levels = levelsAt(scales, tree, split, rows);
   const gaps = levels.at(-1)?.rank === column.levels.length ? levels.splice(-1) : [];
-  const moved = test.kind === "number" ? moveThreshold(test, column, levels, price) : moveCategories(test, column, levels, price);
+  const moved =
+    test.kind === "number" ? moveThreshold(test, column, levels, price) : moveCategories(test, column, levels, price);
   return movers(gaps, price).count > 0 ? { ...moved, missing: test.missing === "left" ? "right" : "left" } : moved;
 }
 
@@ -90,7 +99,11 @@ function adjustLeaf({ loss, price, decision }: Adjuster, leaf: Leaf, rows: Int32
   if (evidence.passes(price, STRONG)) return fresh;
   const { value, shares } = leaf;
   if (shares && sharesHold(shares, summary)) return leaf;
-  return { kind: "leaf", value, shares: summary.counts && (fresh.shares ?? summary.counts.map((count) => Math.sign(count))) };
+  return {
+    kind: "leaf",
+    value,
+    shares: summary.counts && (fresh.shares ?? summary.counts.map((count) => Math.sign(count))),
+  };
 }
 
 const NO_ROWS: Summary = { weight: 0, rows: 0, impurity: 0 };
@@ -102,14 +115,20 @@ const NO_ROWS: Summary = { weight: 0, rows: 0, impurity: 0 };
 export function adjustTree(adjuster: Adjuster, tree: Tree, mend: "tests" | "leaves" | "nothing"): Tree {
   const { data, criterion, decision } = adjuster;
   const seedOf = (index: number, rows: Int32Array, above: Summary) => {
-    const summary = rows.length > 0 ? criterion.summarise(rows, 0, rows.length) : { ...above, ...NO_ROWS, counts: above.counts?.map(() => 0) };
+    const summary =
+      rows.length > 0
+        ? criterion.summarise(rows, 0, rows.length)
+        : { ...above, ...NO_ROWS, counts: above.counts?.map(() => 0) };
     return { index, rows, summary, nearest: rows.length > 0 ? summary : above };
   };
   return buildTree(seedOf(0, adjuster.rows, NO_ROWS), ({ index, rows, summary, nearest }) => {
     const node = tree.nodes[index];
     if (node.kind === "leaf") {
       const known = Number.isNaN(node.value) ? leafFor(nearest, decision) : node;
-      return { ...(mend === "leaves" && rows.length > 0 ? adjustLeaf(adjuster, known, rows, summary) : known), statistics: summary };
+      return {
+        ...(mend === "leaves" && rows.length > 0 ? adjustLeaf(adjuster, known, rows, summary) : known),
+        statistics: summary,
+      };
     }
     const test = mend === "tests" ? adjustTest(adjuster, tree, node, rows) : node.test;
     const [onLeft, onRight] = routeRows(data, rows, test);

@@ -19,7 +19,8 @@ function testChange(name: string, was: Test, now: Test): string | undefined {
 /** What a retrain kept of the old tree and what it changed, as sentences. */
 export function describeChanges({ features, labels }: Session["frame"], before: Tree, after: Tree): string[] {
   const answer = (value: number): string => (labels.length > 0 ? quote(String(labels[value])) : String(value));
-  const what = (node: Node): string => (node.kind === "leaf" ? "a leaf" : `a branch on ${quote(features[node.test.feature].name)}`);
+  const what = (node: Node): string =>
+    node.kind === "leaf" ? "a leaf" : `a branch on ${quote(features[node.test.feature].name)}`;
   const changes: string[] = [];
   const kept = { split: 0, leaf: 0 };
   const waiting = [[0, 0]];

@@ -31,7 +31,12 @@ export class Evidence {
 }
 
 /** The loss of `row` in the subtree at `index`. */
-export function lossIn({ data, loss }: Pick<Scales, "data" | "loss">, { nodes }: Tree, index: number, row: number): number {
+export function lossIn(
+  { data, loss }: Pick<Scales, "data" | "loss">,
+  { nodes }: Tree,
+  index: number,
+  row: number,
+): number {
   let node = nodes[index];
   while (node.kind === "split") {
     node = nodes[goesLeft(node.test, readingOf(data.columns[node.test.feature], row)) ? node.left : node.right];

@@ -25,7 +25,13 @@ function weigh(contest: Contest, tree: Tree, rows: Int32Array, evidence: Evidenc
 }
 
 /** What `learner` makes of `rows`, if the gain pays for the `replaced` leaves and holds up in cross-validation. */
-export async function challenge(contest: Contest, rows: Int32Array, replaced: number, learner: Learner, plan: Plan): Promise<Tree | undefined> {
+export async function challenge(
+  contest: Contest,
+  rows: Int32Array,
+  replaced: number,
+  learner: Learner,
+  plan: Plan,
+): Promise<Tree | undefined> {
   const { session, data, price } = contest;
   const [tree] = (await learner(session, rows, plan)).trees;
   if (!weigh(contest, tree, rows).passes(price * replaced, STRONG)) return undefined;
@@ -45,7 +51,13 @@ function rowsByNode({ data }: Scales, { nodes }: Tree, rows: Int32Array): Int32A
 }
 
 /** Challenges each subtree with `learner`'s, lowest first, so that a fault is mended as near to it as will do. */
-export async function regrowTree(contest: Contest, tree: Tree, rows: Int32Array, learner: Learner, plan: Plan): Promise<Tree> {
+export async function regrowTree(
+  contest: Contest,
+  tree: Tree,
+  rows: Int32Array,
+  learner: Learner,
+  plan: Plan,
+): Promise<Tree> {
   const { nodes } = tree;
   const { growth } = plan;
   const own = rowsByNode(contest, tree, rows);
@@ -63,9 +75,16 @@ export async function regrowTree(contest: Contest, tree: Tree, rows: Int32Array,
     const ceiling = new Evidence();
     for (const row of held) ceiling.add(contest.losses[row]);
     if (!ceiling.passes(contest.price * leaves[index], STRONG)) continue;
-    const quick = growTree(contest.data, held, { ...growth, maxDepth, maxLeaves: Math.min(maxLeaves, leaves[index] + 3) });
+    const quick = growTree(contest.data, held, {
+      ...growth,
+      maxDepth,
+      maxLeaves: Math.min(maxLeaves, leaves[index] + 3),
+    });
     if (!weigh(contest, quick, held).passes(contest.price * leaves[index], STRONG)) continue;
-    const graft = await challenge(contest, held, leaves[index], learner, { ...plan, growth: { ...growth, maxDepth, maxLeaves } });
+    const graft = await challenge(contest, held, leaves[index], learner, {
+      ...plan,
+      growth: { ...growth, maxDepth, maxLeaves },
+    });
     if (!graft) continue;
     grafts.set(index, graft);
     for (const row of held) contest.losses[row] = lossIn(contest, graft, 0, row);
@@ -76,6 +95,8 @@ export async function regrowTree(contest: Contest, tree: Tree, rows: Int32Array,
     const graft = seed.from === tree ? grafts.get(seed.index) : undefined;
     const from = graft ?? seed.from;
     const node = from.nodes[graft ? 0 : seed.index];
-    return node.kind === "leaf" ? node : { ...node, left: { from, index: node.left }, right: { from, index: node.right } };
+    return node.kind === "leaf"
+      ? node
+      : { ...node, left: { from, index: node.left }, right: { from, index: node.right } };
   });
 }

@@ -33,7 +33,9 @@ function adjusterFor({ data }: Session, rows: Int32Array, growth: Growth, old: T
 function sameRows(old: Tree, measured: Tree): boolean {
   const held = ({ rows, weight, counts, mean, median }: Partial<Statistics> = {}): string =>
     [rows, weight, ...(counts ?? [mean ?? median])].map((figure) => (rows === 0 ? 0 : figure?.toPrecision(10))).join();
-  return old.nodes.every((node, index) => node.kind === "split" || held(node.statistics) === held(measured.nodes[index].statistics));
+  return old.nodes.every(
+    (node, index) => node.kind === "split" || held(node.statistics) === held(measured.nodes[index].statistics),
+  );
 }
 
 /** The tree cut back to the limits on growth, weakest splits first. */
@@ -78,11 +80,20 @@ function tidyLeaves({ nodes }: Tree): Tree {
 }
 
 /** `fresh` is how the plan would learn with no old tree. */
-export async function retrain(session: Session, rows: Int32Array, { from, ...plan }: Plan & Required<Pick<Plan, "from">>, fresh: Learner): Promise<Fitted> {
+export async function retrain(
+  session: Session,
+  rows: Int32Array,
+  { from, ...plan }: Plan & Required<Pick<Plan, "from">>,
+  fresh: Learner,
+): Promise<Fitted> {
   const { growth, maxColumns, maxBytes } = plan;
   const fits = (tree: Tree): boolean =>
-    featuresRead({ trees: [tree] }).length <= maxColumns && (session.cost?.(modelOf(session, { trees: [tree] })) ?? 0) <= maxBytes;
-  const result = (tree: Tree): Fitted => ({ trees: [tidyLeaves(tree)], notices: describeChanges(session.frame, from.tree, tree) });
+    featuresRead({ trees: [tree] }).length <= maxColumns &&
+    (session.cost?.(modelOf(session, { trees: [tree] })) ?? 0) <= maxBytes;
+  const result = (tree: Tree): Fitted => ({
+    trees: [tidyLeaves(tree)],
+    notices: describeChanges(session.frame, from.tree, tree),
+  });
   const adjuster = adjusterFor(session, rows, growth, from.tree);
   const measured = adjustTree(adjuster, from.tree, "nothing");
   if (from.sameOptions && sameRows(from.tree, measured) && fits(measured)) return result(measured);

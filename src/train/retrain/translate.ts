@@ -22,7 +22,12 @@ export function withOldCategories(dataset: Dataset, old: Model): Dataset {
   return { ...dataset, columns };
 }
 
-function translateTest(test: Test, old: Model, { columns }: Dataset, marks: ReadonlyMap<number, Marks>): Test | undefined {
+function translateTest(
+  test: Test,
+  old: Model,
+  { columns }: Dataset,
+  marks: ReadonlyMap<number, Marks>,
+): Test | undefined {
   const was = old.features[test.feature];
   const feature = columns.findIndex(({ name }) => name === was.name);
   const column = columns[feature];
@@ -35,7 +40,11 @@ function translateTest(test: Test, old: Model, { columns }: Dataset, marks: Read
   const known = new Set(was.categories);
   const left = new Set(test.categories.map((code) => was.categories[code]));
   const goesLeft = (category: string): boolean => (known.has(category) ? left.has(category) : test.unseen === "left");
-  return { ...test, feature, categories: column.categories.flatMap((category, code) => (goesLeft(category) ? code : [])) };
+  return {
+    ...test,
+    feature,
+    categories: column.categories.flatMap((category, code) => (goesLeft(category) ? code : [])),
+  };
 }
 
 function translateLeaf(leaf: Leaf, old: Model, { target }: Dataset): Leaf {

@@ -1,0 +1,62 @@
+import type { Table } from "../data/table.ts";
+import { EspalierError, quote } from "../error.ts";
+import type { Model, Training } from "../model/model.ts";
+import type { Progress } from "../train/crew.ts";
+import { withGridNames } from "./grid.ts";
+import { checkOptions, pickOptions } from "./options/declare.ts";
+import { type OutputOptions, outputOptions } from "./options/output.ts";
+import { type ColumnOptions, columnOptions, readingOptions } from "./options/reading.ts";
+import { type TrainingOptions, trainingOptions } from "./options/training.ts";
+
+export interface TrainOptions extends ColumnOptions, Omit<TrainingOptions, "test" | "from">, OutputOptions {
+  /** A share of the rows, `"none"`, or another table or its path. */
+  readonly test?: number | string | Table;
+  /** A model, or the path of a model file or of a generated module. */
+  readonly from?: string | Model;
+  readonly threads?: number;
+  /** The files that `maxBytes` holds for; or give `format`. Nothing is written. */
+  readonly out?: readonly string[];
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export type CheckedOptions = TrainingOptions & ColumnOptions;
+
+const RECORDED = { ...columnOptions, ...trainingOptions };
+const DECLARED = { ...RECORDED, ...outputOptions, threads: readingOptions.threads };
+
+/** The options as their declarations know them, where a table or a model stands as a path would. */
+export function checkedOptions({
+  test,
+  from,
+  out: _out,
+  onProgress: _onProgress,
+  ...rest
+}: TrainOptions): CheckedOptions {
+  const options = { ...rest, test: typeof test === "object" ? "" : test, from: typeof from === "object" ? "" : from };
+  checkOptions(DECLARED, options);
+  const stray = Object.keys(pickOptions(outputOptions, rest))[0];
+  if (stray && rest.maxBytes === undefined) {
+    throw new EspalierError(`the output option ${quote(stray)} matters to training only with --max-bytes.`);
+  }
+  if (from !== undefined && typeof test === "number") {
+    throw new EspalierError(
+      "with --from, a share of the rows gives no honest score: the old tree may have seen them.",
+      {
+        remedy: "Give --test a file of rows that are new to both trees.",
+      },
+    );
+  }
+  if (from !== undefined && rest.grid) {
+    throw new EspalierError("--grid cannot be judged with --from: the old tree may have seen the rows of every fold.", {
+      remedy: "Give the options that the grid chose before.",
+    });
+  }
+  return withGridNames(options);
+}
+
+/** What the model file records: no path, and nothing that leaves the model as it is. */
+export function settingsOf(options: CheckedOptions): Training["settings"] {
+  const { test, from, path: _path, target: _target, ...settings } = pickOptions(RECORDED, options);
+  const rowsAreItsOwn = typeof test === "number" || test === "none";
+  return { ...settings, ...(rowsAreItsOwn && { test }), ...(from !== undefined && { from: true }) };
+}
