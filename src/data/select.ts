@@ -86,7 +86,11 @@ function groupsOf(table: Table, cells: Cells): Int32Array {
 
 function leftOutNotices(unfit: ReadonlyMap<string, Unfit>): string[] {
   const byReason = new Map<Unfit["holds"], string[]>();
-  for (const [name, { holds }] of unfit) byReason.set(holds, [...(byReason.get(holds) ?? []).slice(0, 12), name]);
+  for (const [name, { holds }] of unfit) {
+    // A column with neither a name nor a cell is only a separator at the end of each line.
+    if (holds === "nothing" && /^c\d+$/.test(name)) continue;
+    byReason.set(holds, [...(byReason.get(holds) ?? []).slice(0, 12), name]);
+  }
   return [...byReason].map(([holds, names]) => {
     const shown = names.slice(0, 12);
     const list = `${shown.map(quote).join(", ")}${names.length > 12 ? " and more" : ""}`;

@@ -72,8 +72,8 @@ export function cellError(table: Table, cells: Cells, row: number, problem: stri
 
 /** Text as one word of a shell command. */
 export function shellWord(text: string): string {
-  if (/^[\p{L}\p{N}_.,/+-]{1,80}$/u.test(text)) return text;
-  return `'${quote(text).slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "'\\''")}'`;
+  if (text.length > 400 || /[\p{Cc}\p{Cf}]/u.test(text)) return quote(text).replace(/[$`!]/g, "\\$&");
+  return /^[\p{L}\p{N}_.,/+-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 function folded(name: string): string {

@@ -162,6 +162,11 @@ describe("the target", () => {
   });
 });
 
+test("an empty column is named, unless it is only a separator at the end of each line", async () => {
+  const { notices } = selectDataset(await tableOf("x,spare,y,\n1,,a,\n2,NA,b,\n"), { target: "y" });
+  expect(notices).toEqual(['Left out "spare", which holds nothing.']);
+});
+
 test("weights and groups are not features", () => {
   const columns = { x: [1, 2, 3], w: [2, 0, 0.5], g: ["q", "r", "p"], y: ["a", "c", "b"] };
   const { dataset, notices } = select(columns, { weight: "w", group: "g" });

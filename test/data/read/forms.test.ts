@@ -115,6 +115,11 @@ test.each([
   ["spaces and decimal commas", "a b\n1,5 2,5\n3,5 4\n", { a: ["1,5", "3,5"], b: ["2,5", "4"] }],
   ["names that pandas made", "0,1,2\n5,6,7\n", { 0: ["5"], 1: ["6"], 2: ["7"] }],
   ["years beside a name", "n,2023,2024\n1,2,3\n", { n: ["1"], 2023: ["2"], 2024: ["3"] }],
+  [
+    "JSON as Python writes it",
+    '{"a": NaN, "b": "NaN \\" NaN", "c": -Infinity}',
+    { a: [""], b: ['NaN " NaN'], c: ["-Infinity"] },
+  ],
   ["a header and no rows", "a,b\n", { a: [], b: [] }],
   ["a column named __proto__", "__proto__,b\n1,2\n", { ["__proto__"]: ["1"], b: ["2"] }],
 ])("reads %s", async (_form, content, cells) => {
