@@ -23,8 +23,14 @@ function squeezed(declaration: Declaration): string {
   return squeeze(readable({ ...declaration, doc: undefined }));
 }
 
-function lineCount(text: string): number {
-  let count = 0;
+function oneLine(declaration: Declaration): string {
+  return readable(declaration).split(/\n */).join("");
+}
+
+/** The lines that a declaration takes, with its comment and the gap after it. */
+function lineCount(declaration: Declaration): number {
+  const text = "body" in declaration ? declaration.body : declaration.value;
+  let count = 4;
   for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
   return count;
 }
@@ -51,8 +57,8 @@ function script(model: Model, options: EmitOptions): string {
     const lists = program.constants.map(squeezed).join("");
     return `${SHORT_BANNER}${lists}${definitions(program, squeezed, "")}${squeeze(exporting)}\n`;
   }
-  let defined = definitions(program, readable, "\n");
-  if (lineCount(defined) > MOST_LINES) defined = `${definitions(program, squeezed, "\n")}\n`;
+  const lines = [...program.routines, ...program.internals].reduce((sum, each) => sum + lineCount(each), 0);
+  const defined = definitions(program, lines > MOST_LINES ? oneLine : readable, "\n");
   return [`// ${BANNER}\n`, ...program.constants.map(readable), defined, exporting].join("\n");
 }
 

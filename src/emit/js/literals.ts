@@ -18,11 +18,8 @@ export function textLiteral(text: string, dialect: Dialect): string {
   return dialect === "module" ? literal : literal.replace(/[^ -~]/g, escapeUnit);
 }
 
-/** Whether even a reader that scales the digits by a power of ten, as MuJS does, has both exactly and rounds once. */
-function readsExactly(value: number): boolean {
-  const [, whole, fraction = "", exponent = "0"] = /(\d+)(?:\.(\d+))?(?:e(.+))?/.exec(String(value)) as string[];
-  return whole.length + fraction.length <= 15 && Number(exponent) <= 0 && fraction.length - Number(exponent) <= 22;
-}
+/** Numerals that come out exact even from a reader that scales up to 15 digits by a power of ten, as MuJS does. */
+const SHORT = /^-?(\d{1,15}|(?=.*\.)[\d.]{3,16}|\d(\.\d{1,8})?e-(\d|1[0-4]))$/;
 
 /** A whole number times or over powers of two. Every step is exact, whatever the value. */
 function binaryProduct(value: number): string {
@@ -41,12 +38,14 @@ function binaryProduct(value: number): string {
 export function numberLiteral(value: number, dialect: Dialect): string {
   if (Object.is(value, -0)) return "-0";
   if (dialect === "module" || !Number.isFinite(value)) return String(value);
-  const plain = (short: number): string => (dialect === "es5" ? String(short) : String(short).replace(/\b0\./, "."));
-  if (readsExactly(value)) return plain(value);
+  const plain = (numeral: string): string => (dialect === "es5" ? numeral : numeral.replace(/\b0\./, "."));
+  const numeral = String(value);
+  if (SHORT.test(numeral)) return plain(numeral);
   const head = Number(value.toPrecision(9));
   const tail = Number((value - head).toPrecision(9));
-  if (head + tail !== value || !readsExactly(head) || !readsExactly(tail)) return binaryProduct(value);
-  return `(${plain(head)} ${tail < 0 ? "-" : "+"} ${plain(Math.abs(tail))})`;
+  const parts = [String(head), String(Math.abs(tail))];
+  if (head + tail !== value || !parts.every((part) => SHORT.test(part))) return binaryProduct(value);
+  return `(${parts.map(plain).join(tail < 0 ? " - " : " + ")})`;
 }
 
 export function valueLiteral(value: Label, dialect: Dialect): string {

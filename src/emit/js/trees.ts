@@ -5,7 +5,7 @@ import { EVERYWHERE, narrow, type Region } from "../../model/region.ts";
 import { cutTree, type FunctionLimits } from "../passes/cut.ts";
 import { fingerprint } from "../passes/identifiers.ts";
 import { categoryCondition, numberCondition, reading } from "./conditions.ts";
-import { bodyOf, type Routine, type Scope } from "./scope.ts";
+import type { Routine, Scope } from "./scope.ts";
 
 /** V8 stops optimising a function at about 2,000 splits and is fastest well below; MuJS refuses 48 levels. */
 const LIMITS: FunctionLimits = { splits: 250, depth: 32 };
@@ -51,6 +51,8 @@ interface Sheet {
   readonly scope: Scope;
   readonly nodes: Tree["nodes"];
   readonly leaves: Leaves;
+  /** The code so far. Joined once, it takes far less memory than a string that is added to. */
+  readonly pieces: string[];
   /** The variables that expressions have assigned to. */
   readonly assigned: Set<string>;
   isCall(index: number): boolean;
@@ -108,45 +110,59 @@ function forkAt(sheet: Sheet, path: Path): Fork {
 
 // These two recurse no deeper than `LIMITS` allows.
 
-function expression(sheet: Sheet, path: Path): string {
+function writeExpression(sheet: Sheet, path: Path): void {
+  const { pieces, leaves } = sheet;
   const node = sheet.nodes[path.index];
-  if (sheet.isCall(path.index)) return sheet.call(path);
-  if (node.kind === "leaf") {
-    const steps = sheet.leaves.code(node);
-    return steps.length > 1 ? `(${steps.join()})` : (steps[0] ?? "0");
+  if (sheet.isCall(path.index)) pieces.push(sheet.call(path));
+  else if (node.kind === "leaf") {
+    const steps = leaves.code(node);
+    pieces.push(steps.length > 1 ? `(${steps.join()})` : (steps[0] ?? "0"));
+  } else {
+    const { condition, passed, failed } = forkAt(sheet, path);
+    pieces.push(condition, "?");
+    writeExpression(sheet, passed);
+    pieces.push(":");
+    writeExpression(sheet, failed);
   }
-  const { condition, passed, failed } = forkAt(sheet, path);
-  return `${condition} ? ${expression(sheet, passed)} : ${expression(sheet, failed)}`;
 }
 
-function statements(sheet: Sheet, path: Path, indent: string): string {
+function writeStatements(sheet: Sheet, path: Path, indent: string): void {
+  const { pieces, leaves } = sheet;
   const node = sheet.nodes[path.index];
-  if (sheet.isCall(path.index)) return `${indent}return ${sheet.call(path)};\n`;
-  if (node.kind === "leaf") {
-    const steps = sheet.leaves.code(node);
-    if (sheet.leaves.returns !== "void") return `${indent}return ${steps[0]};\n`;
-    return steps.map((step) => `${indent}${step};\n`).join("") + (indent === "  " ? "" : `${indent}return;\n`);
-  }
-  const { declaration, condition, passed, failed } = forkAt(sheet, path);
-  const opening = `${declaration && `${indent}${declaration}\n`}${indent}if (${condition}) {\n`;
-  return `${opening}${statements(sheet, passed, `${indent}  `)}${indent}}\n${statements(sheet, failed, indent)}`;
+  if (sheet.isCall(path.index)) pieces.push(indent, "return ", sheet.call(path), ";\n");
+  else if (node.kind === "split") {
+    const { declaration, condition, passed, failed } = forkAt(sheet, path);
+    if (declaration) pieces.push(indent, declaration, "\n");
+    pieces.push(indent, "if (", condition, ") {\n");
+    writeStatements(sheet, passed, `${indent}  `);
+    pieces.push(indent, "}\n");
+    writeStatements(sheet, failed, indent);
+  } else if (leaves.returns === "void") {
+    for (const step of leaves.code(node)) pieces.push(indent, step, ";\n");
+    if (indent !== "  ") pieces.push(indent, "return;\n");
+  } else pieces.push(indent, "return ", leaves.code(node)[0], ";\n");
+}
+
+/** The features that a module's function reads before its first test, ascending. */
+function readAhead(sheet: Sheet, index: number): number[] {
+  const { ensemble, features } = sheet.scope.model;
+  const all = !ensemble && features.length <= MOST_READ_AHEAD;
+  return [...new Set(testedFrom(sheet, index))]
+    .filter((feature) => all || features[feature].kind === "category")
+    .sort((a, b) => a - b);
 }
 
 function writeBody(sheet: Sheet, { index, region }: Part): string {
-  const { scope, leaves, assigned } = sheet;
-  const { model, dialect, variables } = scope;
-  const start = { index, region, read: [], present: [] };
-  if (dialect === "es5") return statements(sheet, start, "  ");
-  if (dialect === "es5-size") {
-    const answer = `${leaves.returns === "void" ? "" : "return "}${expression(sheet, start)};`;
-    return assigned.size > 0 ? `var ${[...assigned].join()};${answer}` : answer;
-  }
-  const everyOne = !model.ensemble && model.features.length <= MOST_READ_AHEAD;
-  const read = [...new Set(testedFrom(sheet, index))]
-    .filter((feature) => everyOne || model.features[feature].kind === "category")
-    .sort((a, b) => a - b);
-  const opening = bodyOf(read.map((feature) => `const ${variables[feature]} = ${reading(scope, feature)};`));
-  return opening + statements(sheet, { ...start, read }, "  ");
+  const { scope, leaves, assigned, pieces } = sheet;
+  const read = scope.dialect === "module" ? readAhead(sheet, index) : [];
+  for (const feature of read) pieces.push(`  const ${scope.variables[feature]} = ${reading(scope, feature)};\n`);
+  const start = { index, region, read, present: [] };
+  if (scope.dialect === "es5-size") {
+    if (leaves.returns !== "void") pieces.push("return ");
+    writeExpression(sheet, start);
+    if (assigned.size > 0) pieces.unshift(`var ${[...assigned].join()};`);
+  } else writeStatements(sheet, start, "  ");
+  return pieces.join("");
 }
 
 /**
@@ -166,7 +182,7 @@ export function writeTree(scope: Scope, tree: Tree, leaves: Leaves, name: string
   const routines: Routine[] = [];
   for (const part of parts) {
     const isCall = (index: number): boolean => index !== part.index && starts.has(index);
-    const body = writeBody({ scope, nodes: tree.nodes, leaves, assigned: new Set(), isCall, call }, part);
+    const body = writeBody({ scope, nodes: tree.nodes, leaves, pieces: [], assigned: new Set(), isCall, call }, part);
     // A lone leaf reads nothing, and a leading underscore is how TypeScript is told so.
     const unused = tree.nodes.length === 1 && scope.dialect === "module";
     const parameter = unused ? { ...scope.parameter, name: "_input" } : scope.parameter;
