@@ -20,7 +20,10 @@ export function saveLines(name, header, lines) {
 export function splitTable(table, seed) {
   const { header, lines } = shuffledLines(table, seed);
   const cut = Math.round(lines.length * 0.75);
-  return { fit: saveLines(`${table.name}-${seed}-fit`, header, lines.slice(0, cut)), test: saveLines(`${table.name}-${seed}-test`, header, lines.slice(cut)) };
+  return {
+    fit: saveLines(`${table.name}-${seed}-fit`, header, lines.slice(0, cut)),
+    test: saveLines(`${table.name}-${seed}-test`, header, lines.slice(cut)),
+  };
 }
 
 /** A generated table of floats with two classes, which depend on five of the columns and on noise. */

@@ -13,9 +13,14 @@ import { Evidence, lossIn, type Scales, STRONG } from "./evidence.ts";
 export interface Adjuster extends Scales {
   readonly criterion: Criterion;
   readonly decision?: Decision;
+  /** The columns shown so far to have drifted. Their old thresholds lose the benefit of the doubt. */
+  readonly drifted: Set<number>;
   /** In the order that the criterion needs. */
   readonly rows: Int32Array;
 }
+
+/** Standard errors at which a moved threshold shows that its whole column has drifted. */
+const DRIFTED = 5;
 
 /** The rows of one rank: what they would gain by changing sides. */
 interface Level {
@@ -38,22 +43,37 @@ function levelsAt(scales: Scales, tree: Tree, { test, left, right }: Split, rows
 }
 
 /** How many of `levels`, from the first, should change sides together: the number that gains most, if it is proved. */
-function movers(levels: readonly Level[], price: number): { count: number; gain: number } {
+function movers(
+  levels: readonly Level[],
+  price: number,
+  errors = STRONG,
+): { count: number; gain: number; sure: boolean } {
   const evidence = new Evidence();
-  let best = { count: 0, gain: 0, proved: false };
+  let best = { count: 0, gain: 0, sure: false };
   levels.forEach(({ gains }, at) => {
     for (const gain of gains) evidence.add(gain);
-    if (evidence.gain > best.gain)
-      best = { count: at + 1, gain: evidence.gain, proved: evidence.passes(price, STRONG) };
+    if (evidence.gain <= best.gain) return;
+    best = {
+      count: evidence.passes(price, errors) ? at + 1 : 0,
+      gain: evidence.gain,
+      sure: evidence.passes(price, DRIFTED),
+    };
   });
-  return best.proved ? best : { count: 0, gain: 0 };
+  return best.count > 0 ? best : { count: 0, gain: 0, sure: false };
 }
 
-function moveThreshold(test: NumberTest, column: RankedColumn, levels: readonly Level[], price: number): NumberTest {
+function moveThreshold(
+  { price, drifted }: Adjuster,
+  test: NumberTest,
+  column: RankedColumn,
+  levels: readonly Level[],
+): NumberTest {
   const edge = levels.filter((level) => level.left).length;
+  const errors = drifted.has(test.feature) ? 0 : STRONG;
   // One level stays on each side, since a split that parts nothing is for regrowing to remove.
-  const down = movers(levels.slice(1, edge).reverse(), price);
-  const up = movers(levels.slice(edge, -1), price);
+  const down = movers(levels.slice(1, edge).reverse(), price, errors);
+  const up = movers(levels.slice(edge, -1), price, errors);
+  if (down.sure || up.sure) drifted.add(test.feature);
   const moved = down.gain > up.gain ? edge - down.count : edge + up.count;
   return moved === edge
     ? test
@@ -73,14 +93,14 @@ function moveCategories(
   return { ...test, categories: [...left].sort((a, b) => a - b) };
 }
 
-function adjustTest(scales: Scales, tree: Tree, split: Split, rows: Int32Array): Test {
+function adjustTest(scales: Adjuster, tree: Tree, split: Split, rows: Int32Array): Test {
   const { test } = split;
   const { price } = scales;
   const column = scales.data.columns[test.feature];
   const levels = levelsAt(scales, tree, split, rows);
   const gaps = levels.at(-1)?.rank === column.levels.length ? levels.splice(-1) : [];
   const moved =
-    test.kind === "number" ? moveThreshold(test, column, levels, price) : moveCategories(test, column, levels, price);
+    test.kind === "number" ? moveThreshold(scales, test, column, levels) : moveCategories(test, column, levels, price);
   return movers(gaps, price).count > 0 ? { ...moved, missing: test.missing === "left" ? "right" : "left" } : moved;
 }
 

@@ -26,7 +26,7 @@ function adjusterFor({ data }: Session, rows: Int32Array, growth: Growth, old: T
   const guess = answerFor(criterion.summarise(ordered, 0, ordered.length), growth.decision);
   const guessing = rows.reduce((sum, row) => sum + loss(row, guess), 0);
   const price = (WHOLE_PRICE * guessing) / Math.max(16, leafCount({ trees: [old] }));
-  return { data, loss, price, criterion, decision: growth.decision, rows: ordered };
+  return { data, loss, price, criterion, decision: growth.decision, drifted: new Set(), rows: ordered };
 }
 
 /** Whether every leaf holds what it held when the tree was made, in which case there is no news. */
@@ -57,7 +57,13 @@ function withinLimits(tree: Tree, { maxDepth, maxLeaves, minLeaf, minSplit, deci
 
 /** A drifting sensor is best met by moving thresholds first, and a drifting target by changing leaves first. */
 function mendInPlace(adjuster: Adjuster, tree: Tree): Tree {
-  const mend = (from: Tree): Tree => adjustTree(adjuster, adjustTree(adjuster, from, "tests"), "leaves");
+  const mend = (from: Tree): Tree => {
+    const own = { ...adjuster, drifted: new Set<number>() };
+    let moved = adjustTree(own, from, "tests");
+    // A threshold was judged with stale ones below it, so a drifted column takes a few passes to settle.
+    for (let pass = 0; pass < 3 && own.drifted.size > 0; pass++) moved = adjustTree(own, moved, "tests");
+    return adjustTree(own, moved, "leaves");
+  };
   const total = (of: Tree): number => adjuster.rows.reduce((sum, row) => sum + lossIn(adjuster, of, 0, row), 0);
   const [testsFirst, leavesFirst] = [mend(tree), mend(adjustTree(adjuster, tree, "leaves"))];
   return total(leavesFirst) < total(testsFirst) ? leavesFirst : testsFirst;

@@ -11,7 +11,9 @@ import { saveLines, shuffledLines } from "../rows.mjs";
 async function changedLines(...models) {
   const paths = ["old.ts", "new.ts"].map((name) => join(SCRATCH, name));
   for (const [at, model] of models.entries()) writeFileSync(paths[at], (await generate(model))[0].text);
-  const [added = 0, removed = 0] = spawnSync("git", ["diff", "--no-index", "--numstat", ...paths], { encoding: "utf8" }).stdout.split("\t");
+  const [added = 0, removed = 0] = spawnSync("git", ["diff", "--no-index", "--numstat", ...paths], {
+    encoding: "utf8",
+  }).stdout.split("\t");
   return Number(added) + Number(removed);
 }
 
@@ -38,7 +40,9 @@ async function measure(table) {
   const compare = async (rows) => {
     const [fit, test] = [await read(rows.slice(0, cut)), await read(rows.slice(cut))];
     const [fresh, kept] = [await train(fit, options), await train(fit, { ...options, from: old })];
-    const [a, b] = [fresh, kept].map((model) => evaluate(model, test)).map((scores) => 100 * (scores.accuracy ?? scores.r2));
+    const [a, b] = [fresh, kept]
+      .map((model) => evaluate(model, test))
+      .map((scores) => 100 * (scores.accuracy ?? scores.r2));
     return { fresh, kept, loss: a - b };
   };
   const more = await compare(lines);

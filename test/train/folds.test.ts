@@ -1,0 +1,92 @@
+import { expect, test } from "vitest";
+import { allRows } from "../../src/train/columns.ts";
+import { crossFolds, holdoutFolds } from "../../src/train/folds.ts";
+import { drawColumns, trainOn } from "../support/tables.ts";
+
+const rows = allRows(103);
+const targets = Float64Array.from(rows, (row) => (row < 10 ? 0 : row < 40 ? 1 : 2));
+const data = { rows: 103, columns: [], classes: 3, targets };
+const groups = rows.map((row) => Math.floor(Math.sqrt(row)));
+
+test.each([
+  { kind: "random" },
+  { kind: "blocks", byClass: false },
+  { kind: "blocks", byClass: true },
+  { kind: "groups", groups },
+])("$kind folds check each row once, and never one that they fit", (splitting) => {
+  const folds = crossFolds(data, rows, splitting, 5, 0);
+  expect(folds).toHaveLength(5);
+  expect(folds.flatMap(({ check }) => [...check]).sort((a, b) => a - b)).toEqual([...rows]);
+  for (const { fit, check } of folds) expect([...fit, ...check].sort((a, b) => a - b)).toEqual([...rows]);
+});
+
+test("random folds and hold-outs have each class in proportion", () => {
+  const random = { kind: "random" };
+  for (const { check } of [...crossFolds(data, rows, random, 5, 0), ...holdoutFolds(data, rows, random, 0.2, 0)]) {
+    expect([0, 1].map((label) => check.filter((row) => targets[row] === label).length)).toEqual([2, 6]);
+  }
+});
+
+test("a block is one run of rows, and a group is never parted", () => {
+  for (const { check } of crossFolds(data, rows, { kind: "blocks", byClass: false }, 5, 0))
+    expect(check.at(-1) - check[0] + 1).toBe(check.length);
+  for (const { fit, check } of crossFolds(data, rows, { kind: "groups", groups }, 5, 0)) {
+    expect(check.filter((row) => fit.some((other) => groups[other] === groups[row]))).toHaveLength(0);
+  }
+});
+
+/** Sensors that wander, and a state that changes now and then and has nothing to do with them. */
+function log(seed) {
+  const now = { a: 0, b: 0, c: 0, y: "open" };
+  return drawColumns(seed, 4000, (random, row) => {
+    for (const sensor of "abc") now[sensor] += random() - 0.5;
+    if (row % 100 === 0) now.y = random() < 0.5 ? "open" : "shut";
+    return { ...now };
+  });
+}
+
+test("a log is held out in blocks, which take away the score that shuffling gives it", async () => {
+  const { score, notices } = (await trainOn(log(1))).training;
+  const shuffled = (await trainOn(log(1), { split: "random" })).training.score;
+  expect(score.split).toBe("blocks");
+  expect(notices.join()).toMatch(/--split random/);
+  expect(score.value).toBeLessThan(0.7);
+  expect(shuffled.value - score.value).toBeGreaterThan(0.25);
+});
+
+test.each([
+  [
+    "sorted by class",
+    (random, row) => ({ a: random() + Math.floor(row / 200), b: random(), y: Math.floor(row / 200) }),
+  ],
+  [
+    "sorted by class, then by size",
+    (random, row) => ({
+      area: row * 1.5,
+      side: Math.sqrt(row + random()),
+      b: random(),
+      c: random(),
+      y: Math.floor(row / 200),
+    }),
+  ],
+  ["sorted by its value", (random, row) => ({ a: row + 10 * random(), y: row * 1.5 })],
+  [
+    "made by two loops",
+    (_random, row) => ({ a: row % 25, b: Math.floor(row / 25), y: row % 25 > row / 25 ? "p" : "q" }),
+  ],
+])("a table that is only %s is not a log", async (_name, makeRow) => {
+  expect((await trainOn(drawColumns(1, 600, makeRow))).training.score.split).toBe("random");
+});
+
+test("--group holds out whole patients, whose rows would otherwise give each other away", async () => {
+  const patients = drawColumns(1, 60, (random) => ({ height: random(), y: random() < 0.5 ? "a" : "b" }));
+  const columns = drawColumns(2, 1200, (random) => {
+    const patient = Math.floor(random() * 60);
+    return { patient, height: patients.height[patient], y: patients.y[patient] };
+  });
+  expect((await trainOn(columns, { ignore: ["patient"] })).training.score.value).toBe(1);
+  expect((await trainOn(columns, { group: "patient" })).training.score).toMatchObject({
+    split: "groups",
+    value: expect.toSatisfy((value) => value < 0.8),
+  });
+});
