@@ -1,84 +1,57 @@
 // TypeScript, ES and CommonJS modules. ts-morph builds all that they export. Internal functions, of which an
-// ensemble can have millions of lines, follow as text: ts-morph would keep a syntax tree of them.
+// ensemble can have a million lines, follow as text: ts-morph would keep a syntax tree of them.
 
-import type { StatementStructures } from "ts-morph";
 import type { Model } from "../../model/model.ts";
 import { BANNER, type EmitOptions, type Target } from "../target.ts";
-import { loadMorph, printStatements } from "./morph.ts";
-import { declarationText, exportedNames, type Program, writeProgram } from "./program.ts";
-import { typeStructures } from "./types.ts";
+import { type Exports, printExports } from "./exports.ts";
+import { declarationText, exportedNames, writeProgram } from "./program.ts";
+import { writeTypes } from "./types.ts";
 
-export type ModuleKind = "typescript" | "es" | "commonjs";
+type ModuleKind = Exclude<Exports["kind"], "declarations">;
 
-/** The exports as `kind` spells them, or as a declaration file does. */
-function exportStructures(
+const HEADING = `// ${BANNER}\n\n`;
+
+/** A module's exports, and the text that goes before and after them. */
+function layOut(
   model: Model,
   options: EmitOptions,
-  program: Program,
-  kind: ModuleKind | "types",
-): StatementStructures[] {
-  const { StructureKind, VariableDeclarationKind } = loadMorph();
-  const declared = kind === "types";
-  const typed = declared || kind === "typescript";
-  const modifiers = { isExported: kind !== "commonjs", hasDeclareKeyword: declared };
-  const constants = program.constants.map(
-    ({ name, doc, value }): StatementStructures => ({
-      kind: StructureKind.VariableStatement,
-      ...modifiers,
-      docs: doc ? [doc] : [],
-      declarationKind: VariableDeclarationKind.Const,
-      declarations: [
-        declared ? { name, type: `readonly ${value}` } : { name, initializer: typed ? `${value} as const` : value },
-      ],
-    }),
-  );
-  const routines = program.routines.map(
-    ({ name, doc, parameter, returns, body }): StatementStructures => ({
-      kind: StructureKind.Function,
-      ...modifiers,
-      docs: doc ? [doc] : [],
-      name,
-      parameters: [typed ? parameter : { name: parameter.name }],
-      returnType: typed ? returns : undefined,
-      statements: declared ? undefined : (writer) => writer.write(body.replace(/^ {2}/gm, "").trimEnd()),
-    }),
-  );
-  return [...(typed ? typeStructures(model, options) : []), ...constants, ...routines];
-}
-
-/** The text before and after what ts-morph prints. */
-function surroundings(program: Program, kind: ModuleKind): string[] {
-  const internals = program.internals.map((each) => `\n${declarationText(each, "const", kind === "typescript")}`);
-  if (kind !== "commonjs") return [`// ${BANNER}\n\n`, internals.join("")];
+  kind: ModuleKind,
+): { before: string; exports: Exports; after: string } {
+  const program = writeProgram(model, options, "module", kind !== "typescript");
+  const { constants, routines, internals } = program;
+  const exports = { kind, types: writeTypes(model, options), constants, routines };
+  const after = internals.map((each) => `\n${declarationText(each, "const", kind === "typescript")}`).join("");
+  if (kind !== "commonjs") return { before: HEADING, exports, after };
   const exporting = `\nmodule.exports = { ${exportedNames(program).join(", ")} };\n`;
-  return [`// ${BANNER}\n\n"use strict";\n\n`, exporting + internals.join("")];
+  return { before: `${HEADING}"use strict";\n\n`, exports, after: exporting + after };
 }
 
 const STAND_IN = "  return;\n";
+const MOST_REMEMBERED = 1000;
+const frameBytes = new Map<string, number>();
+
+/** A search asks the size of many trees that differ only in their bodies, so the size of the rest is remembered. */
+function exportBytes(exports: Exports): number {
+  const frame = { ...exports, routines: exports.routines.map((routine) => ({ ...routine, body: STAND_IN })) };
+  const key = JSON.stringify(frame);
+  const bytes = frameBytes.get(key) ?? Buffer.byteLength(printExports(frame));
+  if (frameBytes.size === MOST_REMEMBERED) frameBytes.clear();
+  frameBytes.set(key, bytes);
+  return exports.routines.reduce((sum, { body }) => sum + Buffer.byteLength(body) - STAND_IN.length, bytes);
+}
 
 export function moduleTarget(kind: ModuleKind): Target {
-  const programOf = (model: Model, options: EmitOptions): Program =>
-    writeProgram(model, options, "module", kind !== "typescript");
-  // A search asks the size of many trees that differ only in their functions' bodies.
-  const frameBytes = new Map<string, number>();
   return {
     emit(model, options) {
-      const program = programOf(model, options);
-      const [before, after] = surroundings(program, kind);
-      const code = before + printStatements(exportStructures(model, options, program, kind)) + after;
-      if (kind === "typescript") return { code };
-      return { code, types: `// ${BANNER}\n\n${printStatements(exportStructures(model, options, program, "types"))}` };
+      const { before, exports, after } = layOut(model, options, kind);
+      const code = before + printExports(exports) + after;
+      return kind === "typescript"
+        ? { code }
+        : { code, types: HEADING + printExports({ ...exports, kind: "declarations" }) };
     },
     bytes(model, options) {
-      const program = programOf(model, options);
-      const routines = program.routines.map((routine) => ({ ...routine, body: STAND_IN }));
-      const frame = exportStructures(model, options, { ...program, routines }, kind);
-      const key = JSON.stringify(frame);
-      if (frameBytes.size > 1000) frameBytes.clear();
-      if (!frameBytes.has(key))
-        frameBytes.set(key, Buffer.byteLength(printStatements(frame)) - routines.length * STAND_IN.length);
-      const texts = [...surroundings(program, kind), ...program.routines.map((routine) => routine.body)];
-      return texts.reduce((sum, text) => sum + Buffer.byteLength(text), frameBytes.get(key) as number);
+      const { before, exports, after } = layOut(model, options, kind);
+      return Buffer.byteLength(before + after) + exportBytes(exports);
     },
   };
 }

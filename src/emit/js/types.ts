@@ -1,26 +1,26 @@
-// The types of a module's input and answer, as ts-morph structures.
-
-import type { StatementStructures } from "ts-morph";
 import type { Feature, Model } from "../../model/model.ts";
 import { featuresRead } from "../../model/tree.ts";
 import type { EmitOptions } from "../target.ts";
 import { isInherited, takesNumbers } from "./conditions.ts";
 import { isPlainName, textLiteral, valueLiteral } from "./literals.ts";
-import { loadMorph } from "./morph.ts";
+
+/** An alias or an interface. */
+export type TypeDeclaration =
+  | { readonly name: string; readonly type: string }
+  | { readonly name: string; readonly properties: { name: string; hasQuestionToken: boolean; type: string }[] };
 
 function readingType(feature: Feature): string {
   if (feature.kind === "number") return "number | null";
   return takesNumbers(feature) ? "number | string | null" : "string | null";
 }
 
-function inputType(model: Model, { input }: EmitOptions): StatementStructures {
-  const { StructureKind } = loadMorph();
+function inputType(model: Model, { input }: EmitOptions): TypeDeclaration {
   const { features } = model;
   if (input === "array") {
     const type = features.every((feature) => feature.kind === "number")
       ? "ArrayLike<number | null>"
       : `readonly [${features.map(readingType).join(", ")}]`;
-    return { kind: StructureKind.TypeAlias, isExported: true, name: "Input", type };
+    return { name: "Input", type };
   }
   const read = new Set(featuresRead(model));
   const properties = features.map((feature, index) => ({
@@ -29,14 +29,12 @@ function inputType(model: Model, { input }: EmitOptions): StatementStructures {
     // An object without the key still has the inherited method, which has to fit.
     type: !read.has(index) && isInherited(feature.name) ? "unknown" : readingType(feature),
   }));
-  return { kind: StructureKind.Interface, isExported: true, name: "Input", properties };
+  return { name: "Input", properties };
 }
 
-export function typeStructures(model: Model, options: EmitOptions): StatementStructures[] {
+/** The types of a module's answer and input. */
+export function writeTypes(model: Model, options: EmitOptions): TypeDeclaration[] {
   if (model.task === "regression") return [inputType(model, options)];
   const type = model.labels.map((label) => valueLiteral(label, "module")).join(" | ");
-  return [
-    { kind: loadMorph().StructureKind.TypeAlias, isExported: true, name: "Label", type },
-    inputType(model, options),
-  ];
+  return [{ name: "Label", type }, inputType(model, options)];
 }
