@@ -1,7 +1,7 @@
 // One tree as a person reads it: branches with their conditions, and leaves with what they say and how reliably.
 
 import type { Label, Leaf, Model, Node, Tree } from "../model/model.ts";
-import { nodeRegions, type Range, type Region } from "../model/region.ts";
+import { EVERYWHERE, narrow, nodeRegions, type Range, type Region } from "../model/region.ts";
 import { type Condition, conditionOf, conditionsOf } from "./conditions.ts";
 import type { Tally } from "./tally.ts";
 
@@ -123,4 +123,15 @@ export function pathTo(outline: readonly Branch[], node: number): Branch[] {
   let branch = outline.find((each) => each.node === node);
   for (; branch && branch.parent >= 0; branch = outline[branch.parent]) path.push(branch);
   return path.reverse();
+}
+
+/** The merged conditions on the way to `node`. */
+export function conditionsAt({ features }: Model, { nodes }: Tree, node: number): Condition[] {
+  let region = EVERYWHERE;
+  for (let at = 0, split = nodes[0]; at !== node && split.kind === "split"; split = nodes[at]) {
+    const side = node < split.right ? "left" : "right";
+    region = narrow(region, features, split.test, side) ?? region;
+    at = split[side];
+  }
+  return conditionsOf(region, features);
 }

@@ -3,6 +3,9 @@ import { leafIndex } from "../model/evaluate.ts";
 import type { Leaf, Statistics, Tree } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
 
+/** Rows in a model's codes, with their targets. */
+export type Scorable = Dataset;
+
 /** Rows in a model's codes, with or without their targets. */
 export type Readings = Pick<Dataset, "rows" | "columns"> & Partial<Dataset>;
 

@@ -1,0 +1,40 @@
+import type { MetricName } from "../metrics/metric.ts";
+import type { Model, Tree } from "../model/model.ts";
+import type { Evaluation, SortedOutcomes } from "../review/evaluation.ts";
+import type { Importance } from "../review/importance.ts";
+import type { Branch } from "../review/outline.ts";
+import type { Scorable, Tally } from "../review/tally.ts";
+
+/** What a picture is drawn from: a model, and how it fares on a table. */
+export interface Facts {
+  readonly model: Model;
+  readonly data: Scorable;
+  readonly outcomes: SortedOutcomes;
+  readonly evaluation: Evaluation;
+  /** The tree to draw, with the rows of `data` at its nodes. */
+  readonly tree: Tree;
+  readonly tallies: readonly Tally[];
+  readonly outline: readonly Branch[];
+  /** The names of the columns that have a missing cell in `data`. */
+  readonly gaps: ReadonlySet<string>;
+}
+
+export interface DeviceCost {
+  readonly device: string;
+  readonly measure: string;
+  /** Absent when the model cannot run there. */
+  readonly bytes?: number;
+}
+
+/** What only the page needs. */
+export interface PageFacts extends Facts {
+  readonly importances: readonly Importance[];
+  readonly metric: MetricName;
+  /** The training options that were given, as flags. */
+  readonly flags: readonly string[];
+  readonly costs: readonly DeviceCost[];
+  /** Per answer. The mean is 0 when the model does not record where its rows fell. */
+  readonly comparisons: { readonly worst: number; readonly mean: number };
+  /** ES5 that declares `predict`, and for classes `probabilities` and `labels`. */
+  generate(model: Model): Promise<string>;
+}

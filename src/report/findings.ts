@@ -1,0 +1,105 @@
+// The sections that measure the model: its answers, its size, its columns and its cost.
+
+import { counted, figureText, metricTitle, percentText, scoreText } from "../metrics/wording.ts";
+import type { ClassificationEvaluation, RegressionEvaluation } from "../review/evaluation.ts";
+import type { Facts, PageFacts } from "./facts.ts";
+import { type Picture, svg } from "./look.ts";
+import { bar, type Content, type Markup, markup, named, table } from "./markup.ts";
+import { confusionPictures, fitPictures, rocPictures, sizePictures, thresholdPictures } from "./plots.ts";
+
+const MOST_ROWS = 25;
+
+function figures(pictures: readonly Picture[]): Content {
+  return pictures.map((picture) => markup`<figure style="--width:${picture.width}px">${svg(picture)}</figure>`);
+}
+
+/** A table of the first rows, with a count of the rest. */
+export function shortTable(head: readonly string[], rows: readonly (readonly Content[])[], noun: string): Markup {
+  const rest = rows.length - MOST_ROWS;
+  return markup`${table(head, rows.slice(0, MOST_ROWS))}${rest > 0 && markup`<p class="aside">${counted(rest, `more ${noun}`)} not shown.</p>`}`;
+}
+
+function curvesPart(facts: Facts): Content {
+  const [roc, thresholds] = [rocPictures(facts), thresholdPictures(facts)];
+  const rocText = `The ROC curve shows how many cases can be found at the price of how many false alarms; the nearer it comes to the top
+    left corner, the better.`;
+  const thresholdText = `Giving a label only when its probability reaches a higher threshold finds fewer of its cases (recall), but is
+    usually right more often (precision).`;
+  if (roc.length === 0) return undefined;
+  if (roc.length === 1) {
+    return markup`<h3>Finding more, or erring less</h3><p>${rocText} ${thresholdText}</p>
+      <div class="pair">${figures([...roc, ...thresholds])}</div>`;
+  }
+  const some = roc.length < facts.outcomes.classes && ` These are the ${roc.length} commonest labels.`;
+  return markup`<h3>Each label against the rest</h3><p>${rocText}${some}</p><div class="multiples">${figures(roc)}</div>
+    <h3>Moving the threshold</h3><p>${thresholdText}</p><div class="multiples">${figures(thresholds)}</div>`;
+}
+
+function classAnswers(evaluation: ClassificationEvaluation, facts: Facts): Markup {
+  const { accuracy, guessing, classes } = evaluation;
+  const rows = (classes.length > MOST_ROWS ? classes.toSorted((a, b) => b.support - a.support) : classes).map(
+    (each) => [
+      named(each.label),
+      figureText(each.support),
+      each.support > 0 ? percentText(each.recall) : "–",
+      each.given > 0 ? percentText(each.precision) : "–",
+    ],
+  );
+  return markup`<p>On these rows the model is right ${percentText(accuracy)} of the time. Always answering
+    ${named(guessing.answer)} would be right ${percentText(guessing.accuracy)} of the time.</p>
+    <div class="pair">${figures(confusionPictures(facts))}<div>${shortTable(["Label", "Cases", "Recall", "Precision"], rows, "label")}
+    <p class="aside">Recall is the share of a label's cases that the model finds. Precision is how often the model is right
+    when it gives that label.</p></div></div>${curvesPart(facts)}`;
+}
+
+function valueAnswers({ mae, rmse, r2, guessing }: RegressionEvaluation, facts: Facts): Markup {
+  return markup`<p>On these rows the model is off by ${figureText(mae, 3)} on average (RMSE ${scoreText("rmse", rmse)}, R²
+    ${scoreText("r2", r2)}). Always answering the average, ${figureText(Number(guessing.answer))}, would be off by
+    ${figureText(guessing.mae, 3)}.</p><div class="pair">${figures(fitPictures(facts))}</div>`;
+}
+
+export function answersSection(facts: Facts): Markup {
+  const { evaluation } = facts;
+  return evaluation.task === "regression" ? valueAnswers(evaluation, facts) : classAnswers(evaluation, facts);
+}
+
+export function sizeSection(facts: Facts): Markup {
+  const pictures = sizePictures(facts);
+  if (pictures.length === 0)
+    return markup`<p>This model records no comparison of sizes, so there is no trade-off to show.</p>`;
+  return markup`<div class="pair"><div><p>A larger model can follow the data more closely, but it is harder to check, and past some
+    size it only learns noise. Several sizes were tried during training, each on rows that it had not been fitted to.</p>
+    <p class="aside">These scores guided the choice, so they are not a test of it.</p></div>${figures(pictures)}</div>`;
+}
+
+export function importanceSection({ importances, metric, model }: PageFacts): Markup {
+  if (importances.length === 0) return markup`<p>The model reads no column.</p>`;
+  const losses = importances.map(({ permutation }) => permutation?.loss ?? 0);
+  const mostGain = importances.reduce((most, { impurity = 0 }) => Math.max(most, impurity), 0);
+  const lossText = (loss: number): string =>
+    metric === "accuracy" ? `${figureText(Math.round(1000 * loss) / 10)} points` : scoreText(metric, loss);
+  const rows = importances.map(({ column, impurity = 0 }, place) => [
+    named(column),
+    bar(losses[place] / losses[0], lossText(losses[place])),
+    ...(mostGain > 0 ? [bar(impurity / mostGain, percentText(impurity))] : []),
+  ]);
+  const unread = model.features.length - importances.length;
+  const head = [
+    "Column",
+    `Loss of ${metricTitle(metric)} when shuffled`,
+    ...(mostGain > 0 ? ["Share of what training gained"] : []),
+  ];
+  return markup`<p>Shuffling a column's values among the rows shows how much the answers depend on it. That tells what the model
+    leans on, and not what causes ${named(model.target)}.${unread > 0 && ` It never reads the other ${unread > 1 ? counted(unread, "column") : "column"}.`}</p>
+    <div class="bars">${shortTable(head, rows, "column")}</div>`;
+}
+
+export function costSection({ costs, comparisons: { worst, mean } }: PageFacts): Markup {
+  const rows = costs.map(({ device, measure, bytes }) => [
+    device,
+    measure,
+    bytes === undefined ? "cannot run there" : counted(bytes, "byte"),
+  ]);
+  return markup`<p>The model compiles to code that needs no library. One answer takes at most
+    ${counted(worst, "comparison")}${mean > 0 && `, and ${figureText(mean, 3)} on average`}.</p>${table(["Runs on", "Needs", "Size"], rows, 2)}`;
+}

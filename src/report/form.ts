@@ -1,0 +1,64 @@
+import type { Model } from "../model/model.ts";
+import { featuresRead } from "../model/tree.ts";
+import type { PageFacts } from "./facts.ts";
+import { type Markup, markup, named } from "./markup.ts";
+import { answerPhrase, evidencePhrase, phrase } from "./phrases.ts";
+
+/** The form starts from each column's median or commonest category, so that it shows nobody's own row. */
+function field({ data }: PageFacts, feature: number): Markup {
+  const column = data.columns[feature];
+  const present = column.values.filter((value) => (column.kind === "number" ? Number.isFinite(value) : value >= 0));
+  if (column.kind === "number") {
+    const median = present.sort()[present.length >> 1];
+    return markup`<label>${named(column.name)}<input type="number" step="any" value="${median}" placeholder="missing"></label>`;
+  }
+  const counts = new Int32Array(column.categories.length);
+  for (const code of present) counts[code]++;
+  const commonest = counts.reduce((best, count, code) => (count > counts[best] ? code : best), 0);
+  const options = column.categories.map(
+    (name, code) => markup`<option${code === commonest && " selected"}>${name}</option>`,
+  );
+  return markup`<label>${named(column.name)}<select>${options}<option>(something else)</option><option>(missing)</option></select></label>`;
+}
+
+export function formSection(facts: PageFacts): Markup {
+  const { model } = facts;
+  return markup`<p>Change a value to see the answer, or clear one to leave it missing. This runs the model's generated code in your
+    browser, and sends nothing anywhere.</p>
+    <div class="trial"><form autocomplete="off">${featuresRead(model).map((feature) => field(facts, feature))}</form>
+    <div class="result" aria-live="polite"><p class="aside">Predicted ${named(model.target)}</p><output id="answer"></output>
+    <p id="chance"></p><h3>${model.ensemble ? "Its path through the tree above" : "Because"}</h3><ol id="path"></ol>
+    <p class="aside" id="evidence"></p></div></div>`;
+}
+
+/** The drawn tree as a model that answers with the branch that a row ends on. */
+function branchFinder({ model, tree, outline }: PageFacts): Model {
+  const places = new Map(outline.map(({ node }, place) => [node, place]));
+  const nodes = tree.nodes.map((node, index) =>
+    node.kind === "split" ? node : { kind: node.kind, value: places.get(index) ?? 0 },
+  );
+  return { task: "regression", target: "branch", features: model.features, labels: [], trees: [{ nodes, output: 0 }] };
+}
+
+/** Defines `report`, which templates/report/form.js reads. */
+export async function formData(facts: PageFacts): Promise<string> {
+  const { model, outline } = facts;
+  const fields = featuresRead(model).map((feature) => model.features[feature]);
+  const branches = outline.map((branch) => {
+    const { parent, condition, verdict } = branch;
+    const says = model.ensemble && verdict ? `This tree says ${answerPhrase(verdict, facts)}` : "This rule";
+    return {
+      parent,
+      column: condition?.column,
+      phrase: condition && phrase(condition, 5),
+      evidence: verdict && `${says}: ${evidencePhrase(branch, verdict)}`,
+    };
+  });
+  const module = async (of: Model): Promise<string> =>
+    `(function (exports) {\n${await facts.generate(of)}return exports;\n})({})`;
+  const script = `const report = ${JSON.stringify({ fields, branches })};
+report.predictor = ${await module(model)};
+report.finder = ${await module(branchFinder(facts))};\n`;
+  // These would end the script or change how it is read. They can only be in a string or a comment, where `\x3c` is `<`.
+  return script.replace(/<(?=\/?script|!--)/gi, "\\x3c");
+}

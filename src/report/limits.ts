@@ -1,0 +1,70 @@
+import { counted, figureText, percentText } from "../metrics/wording.ts";
+import { UNSEEN } from "../model/model.ts";
+import { featuresRead } from "../model/tree.ts";
+import { rangeOf } from "../review/evaluation.ts";
+import { trainingTallies } from "../review/tally.ts";
+import type { Facts } from "./facts.ts";
+import { shortTable } from "./findings.ts";
+import { type Content, listed, type Markup, markup, named } from "./markup.ts";
+
+const FEW_ROWS = 10;
+const WEAK = 0.7;
+const MOST_NAMED = 8;
+
+function someOf(items: readonly Content[]): Content {
+  const rest = items.length - MOST_NAMED;
+  return listed(rest > 1 ? [...items.slice(0, MOST_NAMED), `${figureText(rest)} more`] : items);
+}
+
+function weakLabels({ evaluation }: Facts): Content {
+  if (evaluation.task === "regression") return undefined;
+  const met = evaluation.classes.filter(({ support }) => support > 0).sort((a, b) => a.recall - b.recall);
+  const weak = met.filter(({ recall }) => recall < WEAK);
+  const rare = met.filter(({ support }) => support < FEW_ROWS);
+  const found = weak.map(
+    ({ label, recall }) => markup`${recall > 0 ? percentText(recall) : "none"} of ${named(label)}`,
+  );
+  return markup`<dt>Weak labels</dt><dd>
+    ${weak.length > 0 ? markup`The model finds ${someOf(found)}.` : `None: the model finds at least ${percentText(met[0].recall)} of each label's cases.`}
+    ${rare.length > 0 && markup`With fewer than ${FEW_ROWS} cases, little can be said of ${someOf(rare.map(({ label }) => named(label)))}.`}</dd>`;
+}
+
+function thinLeaves({ model, tree, tallies }: Facts): Content {
+  // An ensemble's leaves are thin by design, and no answer rests on one of them.
+  if (model.ensemble) return undefined;
+  const trained = trainingTallies(tree);
+  const counts = trained?.[0].rows === undefined ? tallies : trained;
+  const whose = counts === tallies ? "of these rows" : "training rows";
+  const leaves = [...tree.nodes.keys()].filter((node) => tree.nodes[node].kind === "leaf");
+  const thin = leaves.filter((node) => (counts[node].rows ?? 0) < FEW_ROWS);
+  const reached = thin.reduce((sum, node) => sum + (tallies[node].rows ?? 0), 0) / (tallies[0].rows ?? 1);
+  const text =
+    thin.length === 0
+      ? `None: every rule rests on at least ${FEW_ROWS} ${whose}.`
+      : `Rules that rest on fewer than ${FEW_ROWS} ${whose} may be accidents of the data. That is ${figureText(thin.length)} of
+        the ${figureText(leaves.length)}, answering ${percentText(reached)} of the rows.`;
+  return markup`<dt>Thin rules</dt><dd>${text}</dd>`;
+}
+
+function rangeRow({ model, data }: Facts, feature: number): Content[] {
+  const column = data.columns[feature];
+  const range = model.training ? model.training.ranges[feature] : rangeOf(column);
+  const [least, greatest] = range ?? [-Infinity, Infinity];
+  let outside = 0;
+  let missing = 0;
+  for (const value of column.values) {
+    if (Number.isNaN(value)) missing++;
+    else if (column.kind === "category" ? value === UNSEEN : value < least || value > greatest) outside++;
+  }
+  const numbers = range ? range.map((end) => figureText(end, 6)).join(" to ") : "no value";
+  const seen = column.kind === "category" ? counted(column.categories.length, "category", "categories") : numbers;
+  return [named(column.name), seen, figureText(outside), figureText(missing)];
+}
+
+export function limitsSection(facts: Facts): Markup {
+  const rows = featuresRead(facts.model).map((feature) => rangeRow(facts, feature));
+  const head = ["Column", facts.model.training ? "Seen in training" : "Seen here", "Rows outside", "Rows missing"];
+  const ranges = markup`<dt>Ranges</dt><dd>The model knows nothing beyond the values that it has seen. Past them it still answers,
+    as it would at the nearest edge, and gives no warning.</dd>`;
+  return markup`<dl>${weakLabels(facts)}${thinLeaves(facts)}${rows.length > 0 && ranges}</dl>${rows.length > 0 && shortTable(head, rows, "column")}`;
+}

@@ -1,0 +1,130 @@
+// The top of the page: what the model is, how good it is, and how that was found.
+
+import { METRICS, type MetricName } from "../metrics/metric.ts";
+import { counted, figureText, metricTitle, percentText, scoreText } from "../metrics/wording.ts";
+import type { HeldOutScore, Model } from "../model/model.ts";
+import { leafCount } from "../model/tree.ts";
+import type { PageFacts } from "./facts.ts";
+import { type Content, listed, type Markup, markup, named } from "./markup.ts";
+
+interface Headline {
+  readonly metric: string;
+  readonly value: number;
+  readonly guessing: number;
+  readonly rows: string;
+}
+
+/** The fairest score there is: on the rows given, unless they trained the model and a held-out score was kept. */
+function headline({ evaluation, model }: PageFacts): Headline {
+  const score = model.training?.score;
+  if (evaluation.trainingData && score) return { ...score, rows: "rows held out from training" };
+  const rows = evaluation.trainingData ? "its own training rows" : `the ${counted(evaluation.rows, "row")} given`;
+  return evaluation.task === "regression"
+    ? { metric: "r2", value: evaluation.r2, guessing: evaluation.guessing.r2, rows }
+    : { metric: "accuracy", value: evaluation.accuracy, guessing: evaluation.guessing.accuracy, rows };
+}
+
+function whatSentence({ model, importances }: PageFacts): Markup {
+  const { trees, target } = model;
+  const means = model.ensemble
+    ? `by combining ${counted(trees.length, "tree")}`
+    : `with ${counted(leafCount(model), "rule")}`;
+  const names = importances.map(({ column }) => named(column));
+  const columns = names.length > 3 ? [`${names.length} columns, above all `, listed(names.slice(0, 2))] : listed(names);
+  return names.length === 0
+    ? markup`This model gives the same ${named(target)} for every row, and reads no column.`
+    : markup`This model predicts ${named(target)} ${means} that ${leafCount(model) > 1 ? "read" : "reads"} ${columns}.`;
+}
+
+function scoreSentence({ metric, value, guessing, rows }: Headline, { task }: Model): Markup {
+  const guess = `always giving the ${task === "regression" ? "average" : "commonest answer"}`;
+  const [ours, theirs] = [value, guessing].map((score) => scoreText(metric, score));
+  if (metric === "accuracy")
+    return markup`On ${rows} it is right <strong>${ours}</strong> of the time, against ${theirs} for ${guess}.`;
+  if (metric === "r2" && value > 0) {
+    return markup`On ${rows} it accounts for <strong>${percentText(value)}</strong> of the variation, where ${guess} accounts for none.`;
+  }
+  return markup`On ${rows} its ${metricTitle(metric)} is <strong>${ours}</strong>, against ${theirs} for ${guess}.`;
+}
+
+function warningSentence({ metric, value, guessing }: Headline, { evaluation }: PageFacts): Markup {
+  const sign = METRICS[metric as MetricName]?.higherIsBetter === false ? -1 : 1;
+  if (sign * (value - guessing) <= 0)
+    return markup`That is <strong>no better than guessing</strong>, so it should not be relied on.`;
+  const where = evaluation.trainingData ? "In the training rows" : "In these rows";
+  if (evaluation.task === "regression")
+    return markup`${where} its answer is off by ${figureText(evaluation.mae, 3)} on average.`;
+  const weakest = evaluation.classes
+    .filter(({ support }) => support > 0)
+    .reduce((a, b) => (b.recall < a.recall ? b : a));
+  if (weakest.recall === 1) return markup`${where} it makes no mistake.`;
+  const found = weakest.recall === 0 ? "none" : percentText(weakest.recall);
+  return markup`${where} it does worst on ${named(weakest.label)}, finding ${found} of those cases.`;
+}
+
+export function opening(facts: PageFacts): Markup {
+  const { model, evaluation, importances } = facts;
+  const score = headline(facts);
+  const figures = [
+    [scoreText(score.metric, score.value), `${metricTitle(score.metric)} on ${score.rows}`],
+    [scoreText(score.metric, score.guessing), `${metricTitle(score.metric)} of always guessing`],
+    [
+      figureText(leafCount(model)),
+      model.ensemble ? `leaves in ${counted(model.trees.length, "tree")}` : "rules in all",
+    ],
+    [`${importances.length} of ${model.features.length}`, "columns are read"],
+  ];
+  const flatters = markup`<p class="warning"><strong>This is the data that the model was trained on.</strong>
+    A model does better on rows that it has seen, so the counts and pictures below flatter it.
+    ${model.training?.score ? "The held-out score above is the one to expect." : "Only new rows can show how good it is."}</p>`;
+  return markup`<p class="summary">${whatSentence(facts)} ${scoreSentence(score, model)} ${warningSentence(score, facts)}</p>
+    <ul class="figures">${figures.map(([figure, meaning]) => markup`<li><b>${figure}</b> ${meaning}</li>`)}</ul>
+    ${evaluation.trainingData && flatters}`;
+}
+
+function kindOf({ ensemble, trees, labels }: Model): string {
+  const gives = labels.length > 0 ? `one of ${counted(labels.length, "label")}` : "a number";
+  if (!ensemble) return `One decision tree: a series of questions about a row, which ends in ${gives}.`;
+  const joins = {
+    vote: "Each casts a vote",
+    shares: "Their probabilities are averaged",
+    sum: "What each gives is added up",
+  };
+  return `${counted(trees.length, "decision tree")}. ${joins[ensemble.combine]}, to choose ${gives}.`;
+}
+
+function testOf({ method, split, rows, metric, value, spread }: HeldOutScore): string {
+  const picked = { random: "at random", blocks: "in runs of neighbours", groups: "by whole groups" }[split];
+  const how = {
+    holdout: `${counted(rows, "row")} were set aside ${picked}, to score a model made in the same way from the rest`,
+    "cross-validation": `Rows were set aside ${picked}, each in its turn, to score models made in the same way from the rest`,
+    file: `A separate table of ${counted(rows, "row")} was kept for scoring`,
+    "out-of-bag": "Each row was scored by the trees that had not seen it",
+  }[method];
+  return `${how}: ${metricTitle(metric)} ${scoreText(metric, value)}${spread ? ` ± ${scoreText(metric, spread)}` : ""}.`;
+}
+
+export function method({ model, evaluation, flags }: PageFacts): Markup {
+  const { training } = model;
+  const own = evaluation.trainingData
+    ? "They are the training rows."
+    : "They are a fair test if none of them was used in training.";
+  const notes = [
+    ...(training?.notices ?? []),
+    ...(evaluation.trainingData ? evaluation.notices.slice(0, -1) : evaluation.notices),
+  ];
+  const entries: [string, Content][] = [
+    ["Model", kindOf(model)],
+    [
+      "Training",
+      training
+        ? `${counted(training.rows, "row")} of ${counted(model.features.length, "column")}.`
+        : "The model holds no record of its training.",
+    ],
+    ["Testing", training && (training.score ? testOf(training.score) : "No rows were set aside for a score.")],
+    ["Settings", training && (flags.length > 0 ? flags.map((flag) => markup`<code>${flag}</code> `) : "The defaults.")],
+    ["This report", `Its counts and pictures are of ${counted(evaluation.rows, "row")}. ${own}`],
+    ["Notes", notes.length > 0 && notes.map((note) => markup`<p>${note}</p>`)],
+  ];
+  return markup`<dl>${entries.map(([term, text]) => text && markup`<dt>${term}</dt><dd>${text}</dd>`)}</dl>`;
+}

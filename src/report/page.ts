@@ -1,0 +1,37 @@
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import type { PageFacts } from "./facts.ts";
+import { answersSection, costSection, importanceSection, sizeSection } from "./findings.ts";
+import { formData, formSection } from "./form.ts";
+import { limitsSection } from "./limits.ts";
+import { Markup, markup } from "./markup.ts";
+import { method, opening } from "./opening.ts";
+import { rulesSection, treeSection } from "./tree-section.ts";
+
+function template(name: string): Promise<string> {
+  return readFile(new URL(`../../templates/report/${name}`, import.meta.url), "utf8");
+}
+
+/** The whole report as one file. Its security policy lets it run its own script, and load nothing. */
+export async function reportPage(facts: PageFacts): Promise<string> {
+  const [page, style, form] = await Promise.all(["page.html", "page.css", "form.js"].map(template));
+  // A browser hashes a script after it has made every line ending a line feed.
+  const script = `${await formData(facts)}${form}`.replaceAll("\r\n", "\n");
+  const slots: Readonly<Record<string, Markup>> = {
+    target: markup`${facts.model.target}`,
+    hash: new Markup(createHash("sha256").update(script).digest("base64")),
+    style: new Markup(`<style>\n${style}</style>`),
+    script: new Markup(`<script>${script}</script>`),
+    opening: opening(facts),
+    method: method(facts),
+    tree: await treeSection(facts),
+    rules: rulesSection(facts),
+    answers: answersSection(facts),
+    size: sizeSection(facts),
+    importance: importanceSection(facts),
+    cost: costSection(facts),
+    limits: limitsSection(facts),
+    form: formSection(facts),
+  };
+  return page.replace(/%(\w+)%|<!-- %(\w+)% -->/g, (_, inText, alone) => slots[inText ?? alone].source);
+}

@@ -1,0 +1,58 @@
+// Conditions and verdicts for a reader who does not code.
+
+import { counted, figureText, percentText, signedText } from "../metrics/wording.ts";
+import type { Label } from "../model/model.ts";
+import type { CategoryCondition, Condition } from "../review/conditions.ts";
+import type { Cover, Verdict } from "../review/outline.ts";
+import type { Facts } from "./facts.ts";
+import { GREEN, labelColour } from "./look.ts";
+import type { Fold } from "./parts.ts";
+
+function categoriesPhrase({ categories, except }: CategoryCondition, most: number): string {
+  if (categories.length === 0) return except ? "any value" : "a new value";
+  const items =
+    categories.length > most + 1
+      ? [...categories.slice(0, most), counted(categories.length - most, "other")]
+      : categories;
+  const list = items.length > 1 ? `${items.slice(0, -1).join(", ")} or ${items.at(-1)}` : items[0];
+  return except ? `not ${list}` : list;
+}
+
+/** What follows "COLUMN is", for a value that is present. It names about `most` categories. */
+export function phrase(condition: Condition, most = Infinity): string {
+  if (condition.kind === "missing") return "missing";
+  if (condition.kind === "category") return categoriesPhrase(condition, most);
+  const { above, atMost } = condition;
+  if (above === undefined) return atMost === undefined ? "any value" : `up to ${atMost}`;
+  return atMost === undefined ? `over ${above}` : `over ${above}, up to ${atMost}`;
+}
+
+/** Every split has a side for missing values. It is worth a reader's time only where the data has some. */
+export function takesGaps(condition: Condition, { gaps }: Facts): boolean {
+  return condition.missing && condition.kind !== "missing" && gaps.has(condition.column);
+}
+
+export function fullPhrase(condition: Condition, facts: Facts, most?: number): string {
+  return phrase(condition, most) + (takesGaps(condition, facts) ? ", or missing" : "");
+}
+
+export function answerPhrase({ answer, adds = 0, to }: Verdict, { model }: Facts): string {
+  if (answer === undefined) return to === undefined ? signedText(adds) : `${signedText(adds)} to ${to}`;
+  return model.task === "regression" ? figureText(Number(answer), 6) : String(answer);
+}
+
+/** Such as `93.2% right · 412 rows`. */
+export function evidencePhrase({ rows = 0 }: Cover, { confidence, error }: Verdict): string {
+  if (rows === 0) return "no rows here";
+  if (confidence !== undefined) return `${percentText(confidence)} right · ${counted(rows, "row")}`;
+  return `${error === undefined ? "" : `off by ${figureText(error, 3)} · `}${counted(rows, "row")}`;
+}
+
+export function foldPhrase({ leaves, part }: Fold): string {
+  return part ? `Part ${part}: ${counted(leaves, "rule")}` : `${counted(leaves, "rule")} not drawn`;
+}
+
+export function colourOf(label: Label | undefined, { outcomes }: Facts): string {
+  const place = label === undefined ? -1 : outcomes.labels.indexOf(label);
+  return place < 0 ? GREEN : labelColour(place);
+}

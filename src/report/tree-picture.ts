@@ -1,0 +1,175 @@
+// Graphviz places the boxes, and they are drawn here: it has no font metrics for most scripts, so it cannot size them.
+
+import { Graphviz } from "@hpcc-js/wasm-graphviz";
+import { counted } from "../metrics/wording.ts";
+import type { Facts } from "./facts.ts";
+import { fitted, GREEN, INK, MUTED, type Picture, RULE, textWidth } from "./look.ts";
+import { type Content, type Markup, markup } from "./markup.ts";
+import type { Part, Twig } from "./parts.ts";
+import { answerPhrase, colourOf, evidencePhrase, foldPhrase, fullPhrase, phrase, takesGaps } from "./phrases.ts";
+
+interface Line {
+  readonly text: string;
+  readonly strong?: boolean;
+}
+
+interface Box {
+  readonly lines: readonly Line[];
+  readonly rank: number;
+  /** The box that it grows from, and the share of the part's rows that come this way. */
+  readonly from?: number;
+  readonly share: number;
+  readonly kind: "root" | "branch" | "answer" | "folded";
+  readonly tooltip?: string;
+  readonly colour?: string;
+  readonly link?: number;
+}
+
+const SIZE = { strong: 13.5, plain: 11.5 };
+const LINE = 15;
+const PADDING = 9;
+const WIDEST = 156;
+const GAP = 26;
+const MARK = 20;
+/** In a deeper picture, answers stay beside their branches rather than line up far away. */
+const DEEPEST_ALIGNED = 6;
+
+const sizeOf = ({ strong }: Line): number => (strong ? SIZE.strong : SIZE.plain);
+const heightOf = ({ lines }: Box): number => lines.length * LINE + 10;
+const isEnd = ({ kind }: Box): boolean => kind === "answer" || kind === "folded";
+
+function line(text: string, strong = false, width = WIDEST): Line {
+  return { text: fitted(text, sizeOf({ text, strong }), width), strong };
+}
+
+/** Up to three lines, broken at spaces. */
+function wrapped(text: string): Line[] {
+  const lines: string[] = [];
+  for (const word of text.split(" ")) {
+    const joined = `${lines.at(-1)} ${word}`;
+    if (lines.length === 3 || (lines.length > 0 && textWidth(joined, SIZE.strong) <= WIDEST))
+      lines[lines.length - 1] = joined;
+    else lines.push(word);
+  }
+  return lines.map((each) => line(each, true));
+}
+
+function branchBox({ index, depth }: Twig, facts: Facts): Pick<Box, "kind" | "lines" | "tooltip"> {
+  const { condition, rows = 0 } = facts.outline[index];
+  if (depth === 0) return { kind: "root", lines: [line("Start", true), line(counted(rows, "row"))] };
+  if (!condition) return { kind: "branch", lines: [line("always", true)] };
+  const gaps = takesGaps(condition, facts) ? [line("or missing")] : [];
+  return {
+    kind: "branch",
+    lines: [line(condition.column), ...wrapped(phrase(condition, 3)), ...gaps],
+    tooltip: `${condition.column} is ${fullPhrase(condition, facts, 50)}: ${counted(rows, "row")}`,
+  };
+}
+
+function endBox({ index, folded }: Twig, facts: Facts): Omit<Box, "rank" | "share"> {
+  const branch = facts.outline[index];
+  const { verdict = {} } = branch;
+  const evidence = line(evidencePhrase(branch, verdict), false, Infinity);
+  if (folded) return { kind: "folded", lines: [line(foldPhrase(folded), true, Infinity), evidence], link: folded.part };
+  const answer = answerPhrase(verdict, facts);
+  const colour = colourOf(verdict.answer ?? verdict.to, facts);
+  return { kind: "answer", lines: [line(answer, true), evidence], tooltip: answer, colour };
+}
+
+function boxesOf(part: Part, facts: Facts): Box[] {
+  const shareOf = ({ index }: Twig): number =>
+    (facts.outline[index].rows ?? 0) / (facts.outline[part[0].index].rows || 1);
+  const parents = new Map(part.flatMap(({ children }, place) => children.map((child) => [child, place])));
+  const deepest = part.reduce((most, { depth }) => Math.max(most, depth), 0);
+  const branches = part.map((twig) => ({
+    ...branchBox(twig, facts),
+    rank: twig.depth,
+    from: parents.get(twig),
+    share: shareOf(twig),
+  }));
+  const ends = part.flatMap((twig, from) => {
+    const rank = 1 + (deepest <= DEEPEST_ALIGNED ? deepest : twig.depth);
+    return twig.children.length > 0 ? [] : { ...endBox(twig, facts), rank, from, share: 0 };
+  });
+  return [...branches, ...ends];
+}
+
+/** The height of each box's middle, from the top. */
+async function placeBoxes(boxes: readonly Box[]): Promise<{ middles: number[]; height: number }> {
+  const statements = boxes.map((box, index) => {
+    const node = `${index} [height=${heightOf(box) / 72}]`;
+    if (box.from === undefined) return node;
+    return `${node}; ${box.from} -> ${index} [minlen=${box.rank - boxes[box.from].rank} weight=${isEnd(box) ? 50 : 1}]`;
+  });
+  const graph = `digraph { rankdir=LR; ordering=out; nodesep=0.11; splines=false
+    node [shape=box fixedsize=true label=""]; ${statements.join("\n")} }`;
+  const [whole, ...records] = (await Graphviz.load())
+    .layout(graph, "plain", "dot")
+    .split("\n")
+    .map((record) => record.split(" "));
+  const height = Math.ceil(72 * Number(whole[3])) + 2;
+  const middles: number[] = [];
+  for (const [kind, index, , y] of records)
+    if (kind === "node") middles[Number(index)] = Math.round(height - 1 - 72 * Number(y));
+  // Graphviz may leave a fork anywhere between its branches, and the middle reads best.
+  const spans = new Map<number, number[]>();
+  for (let index = boxes.length - 1; index >= 0; index--) {
+    const span = spans.get(index);
+    if (span) middles[index] = Math.round((span[0] + span[span.length - 1]) / 2);
+    const { from = -1 } = boxes[index];
+    spans.set(from, [spans.get(from)?.[0] ?? middles[index], middles[index]]);
+  }
+  return { middles, height };
+}
+
+function drawBox(box: Box, x: number, middle: number, width: number): Markup {
+  const { kind, lines, tooltip, colour, link } = box;
+  const top = middle - heightOf(box) / 2;
+  const fill = (each: Line): string => (kind === "root" ? "#fff" : !each.strong ? MUTED : link ? GREEN : INK);
+  const text = lines.map(
+    (each, index) =>
+      markup`<text x="${x + (isEnd(box) ? MARK : PADDING)}" y="${top + 16.5 + index * LINE}" font-size="${sizeOf(each)}"
+        fill="${fill(each)}"${each.strong && markup` font-weight="600"`}>${each.text}</text>`,
+  );
+  const frame = markup`x="${x}" y="${top}" width="${width}" height="${heightOf(box)}" rx="7"`;
+  const shape = {
+    root: markup`<rect ${frame} fill="${GREEN}"/>`,
+    branch: markup`<rect ${frame} fill="#fff" stroke="${RULE}"/>`,
+    answer: markup`<circle cx="${x + 7}" cy="${middle}" r="6" fill="${colour}"/>`,
+    folded: markup`<path d="M${x + 2} ${middle - 6}l10 6l-10 6z" fill="${GREEN}"/>`,
+  }[kind];
+  const content: Content = [tooltip !== undefined && markup`<title>${tooltip}</title>`, shape, text];
+  return link ? markup`<a href="#part-${link}">${content}</a>` : markup`<g>${content}</g>`;
+}
+
+/** One part of the tree, growing from left to right, each branch as thick as the rows that take it. */
+export async function treePicture(part: Part, facts: Facts): Promise<Picture> {
+  const boxes = boxesOf(part, facts);
+  const { middles, height } = await placeBoxes(boxes);
+  const widths: number[] = [];
+  for (const box of boxes) {
+    const text = Math.max(...box.lines.map((each) => textWidth(each.text, sizeOf(each))));
+    widths[box.rank] = Math.max(widths[box.rank] ?? 0, text + (isEnd(box) ? MARK : 2 * PADDING));
+  }
+  const lefts = [1];
+  for (const [rank, width] of widths.entries()) lefts.push(lefts[rank] + width + GAP);
+
+  const stems = boxes.map((box, index) => {
+    if (box.from === undefined) return undefined;
+    const start = lefts[boxes[box.from].rank + 1] - GAP;
+    const end = lefts[box.rank];
+    const [from, to] = [middles[box.from], middles[index]];
+    if (isEnd(box)) return markup`<path d="M${start} ${from}H${end - 3}" stroke="#9aa8a0" stroke-dasharray="1.5 3.5"/>`;
+    const bend = (start + end) / 2;
+    return markup`<path d="M${start - 2} ${from}C${bend} ${from} ${bend} ${to} ${end + 2} ${to}" stroke-width="${(1.2 + 9 * box.share).toFixed(1)}"/>`;
+  });
+  return {
+    title: `The decision tree for ${facts.model.target}`,
+    width: lefts[widths.length] - GAP,
+    height,
+    body: [
+      markup`<g fill="none" stroke="#9dbfae">${stems}</g>`,
+      boxes.map((box, index) => drawBox(box, lefts[box.rank], middles[index], widths[box.rank])),
+    ],
+  };
+}

@@ -1,0 +1,87 @@
+import { counted, figureText, percentText } from "../metrics/wording.ts";
+import type { Condition } from "../review/conditions.ts";
+import { conditionsAt, rulesOf, type Verdict } from "../review/outline.ts";
+import type { Facts } from "./facts.ts";
+import { svg } from "./look.ts";
+import { bar, type Content, type Markup, markup, named, table } from "./markup.ts";
+import { type Part, partsOf, type Twig } from "./parts.ts";
+import { answerPhrase, colourOf, evidencePhrase, foldPhrase, fullPhrase } from "./phrases.ts";
+import { treePicture } from "./tree-picture.ts";
+
+const PAGE_ROOM = { ends: 14, depth: 4 };
+const MOST_PARTS = 150;
+const MAIN_RULES = 10;
+
+function clause(condition: Condition, facts: Facts): Markup {
+  return markup`${named(condition.column)} is <span class="value">${fullPhrase(condition, facts, 8)}</span>`;
+}
+
+function clauses(conditions: readonly Condition[], facts: Facts): Content {
+  if (conditions.length === 0) return "Always";
+  return conditions.map(
+    (condition, index) =>
+      markup`<span class="clause">${index > 0 && markup`<i>and</i> `}${clause(condition, facts)}</span> `,
+  );
+}
+
+function answer(verdict: Verdict, facts: Facts): Markup {
+  const colour = colourOf(verdict.answer ?? verdict.to, facts);
+  return markup`<b class="answer" style="--colour:${colour}">${answerPhrase(verdict, facts)}</b>`;
+}
+
+/** The same part as nested lists, for a narrow screen. A part is only a few levels deep. */
+function twigItem({ index, depth, children, folded }: Twig, facts: Facts): Content {
+  const branch = facts.outline[index];
+  const { condition, verdict } = branch;
+  const fold =
+    folded && (folded.part ? markup`<a href="#part-${folded.part}">${foldPhrase(folded)}</a>` : foldPhrase(folded));
+  const rest =
+    children.length > 0
+      ? markup`<ul>${children.map((child) => twigItem(child, facts))}</ul>`
+      : markup`<p>${verdict ? answer(verdict, facts) : fold} <small>${evidencePhrase(branch, verdict ?? {})}</small></p>`;
+  return depth === 0 ? rest : markup`<li>${condition ? clause(condition, facts) : "always"}${rest}</li>`;
+}
+
+async function drawPart(part: Part, facts: Facts): Promise<Markup> {
+  return markup`<figure class="tree">${svg(await treePicture(part, facts))}<div class="twigs">${twigItem(part[0], facts)}</div></figure>`;
+}
+
+function whichTree({ model, tree }: Facts): string {
+  return `tree ${model.trees.indexOf(tree) + 1} of ${figureText(model.trees.length)}`;
+}
+
+export async function treeSection(facts: Facts): Promise<Markup> {
+  const { model, outline } = facts;
+  const [first, ...rest] = partsOf(outline, PAGE_ROOM, MOST_PARTS);
+  const further: Markup[] = [];
+  for (const [place, part] of rest.entries()) {
+    const conditions = conditionsAt(model, facts.tree, outline[part[0].index].node);
+    further.push(markup`<div class="part" id="part-${place + 2}"><h3>Part ${place + 2}</h3>
+      <p>Where ${clauses(conditions, facts)}</p>${await drawPart(part, facts)}</div>`);
+  }
+  return markup`<p>${model.ensemble && `This is ${whichTree(facts)}, and it is only one voice in the answer. `}Follow the branch that
+    fits a row at each fork until you reach an answer.<span class="wide"> Thicker branches carry more rows.</span>
+    ${rest.length > 0 && "The busiest branches are shown here, and the others go on in numbered parts."}</p>
+    ${await drawPart(first, facts)}
+    ${rest.length > 0 && markup`<details><summary>The rest of the tree, in ${counted(rest.length, "part")}</summary>${further}</details>`}`;
+}
+
+export function rulesSection(facts: Facts): Markup {
+  const all = rulesOf(facts.model, facts.tree, facts.tallies);
+  const main = all.slice(0, MAIN_RULES);
+  const covered = main.reduce((sum, { rows = 0 }) => sum + rows, 0) / facts.data.rows;
+  const quality = main[0].confidence !== undefined ? ["Right"] : main[0].error !== undefined ? ["Off by"] : [];
+  const rows = main.map((rule) => {
+    const { conditions, support = 0, confidence, error } = rule;
+    const figure =
+      confidence !== undefined ? percentText(confidence) : error === undefined ? "–" : figureText(error, 3);
+    const cells = [clauses(conditions, facts), answer(rule, facts), bar(support, percentText(support))];
+    return [...cells, ...quality.map((title) => markup`<span data-title="${title}">${figure}</span>`)];
+  });
+  const scope =
+    all.length > main.length
+      ? `These ${main.length} of its ${figureText(all.length)} rules cover ${percentText(covered)} of the rows.`
+      : "These are all of them.";
+  return markup`<p>Each way through ${facts.model.ensemble ? whichTree(facts) : "the tree"} is a rule, and every row meets exactly one. ${scope}</p>
+    <div class="rules">${table(["If", "Then", "Share of rows", ...quality], rows, 2)}</div>`;
+}

@@ -1,0 +1,114 @@
+import { basename, extname } from "node:path";
+import type { Table } from "../data/table.ts";
+import type { Chip } from "../emit/target.ts";
+import { EspalierError } from "../error.ts";
+import type { Model } from "../model/model.ts";
+import type { DeviceCost, Facts, PageFacts } from "../report/facts.ts";
+import type { PictureName } from "../report/pictures.ts";
+import { rankColumns } from "../review/importance.ts";
+import { outlineOf } from "../review/outline.ts";
+import { tallyNodes } from "../review/tally.ts";
+import { assess } from "./evaluate.ts";
+import { chosenTree } from "./explain.ts";
+import { byteCost, generate } from "./generate.ts";
+import { checkOptions, flagOf, pickOptions } from "./options/declare.ts";
+import { deviceOptions, PICTURE_NAMES, type ReportOptions, reportOptions } from "./options/report.ts";
+import { summarise } from "./summary.ts";
+import type { OutputFile } from "./write.ts";
+
+type Content = "page" | "dot" | PictureName;
+
+const CHIP_NAMES: Readonly<Record<Chip, string>> = {
+  "cortex-m0": "Arm Cortex-M0",
+  "cortex-m4": "Arm Cortex-M4",
+  atmega328p: "ATmega328P (Arduino Uno)",
+};
+
+function contentAt(path: string, { format, picture }: ReportOptions): Content {
+  const ending = format ?? extname(path).slice(1).toLowerCase();
+  if (ending === "html" || ending === "htm") return "page";
+  if (ending === "dot" || ending === "gv") return "dot";
+  if (ending !== "svg") {
+    const remedy = "End the name with .html, .svg or .dot, or give --format.";
+    throw new EspalierError("this ending names no kind of report.", { file: path, remedy });
+  }
+  const words = basename(path)
+    .toLowerCase()
+    .split(/[^a-z]+/);
+  return picture ?? words.flatMap((word) => PICTURE_NAMES.filter((name) => name === word)).at(-1) ?? "tree";
+}
+
+/** What each path is to hold. Fails for whatever is wrong with them that needs no model to tell. */
+export function planReports(paths: readonly string[], options: ReportOptions): Content[] {
+  checkOptions(reportOptions, options);
+  const contents = paths.map((path) => contentAt(path, options));
+  if (options.picture && !contents.includes(options.picture))
+    throw new EspalierError("--picture applies only to an .svg file.");
+  const [idle] = contents.includes("page") ? [] : Object.keys(pickOptions(deviceOptions, options));
+  if (idle) throw new EspalierError(`${flagOf(idle)} applies only to an .html report.`);
+  return contents;
+}
+
+async function deviceCosts(model: Model, options: ReportOptions): Promise<DeviceCost[]> {
+  const costs: DeviceCost[] = [];
+  for (const [chip, device] of Object.entries(CHIP_NAMES) as [Chip, string][]) {
+    const cost = await byteCost(["model.h"], { ...pickOptions(deviceOptions, options), chip });
+    costs.push({ device, measure: "flash, at most", bytes: cost(model) });
+  }
+  const source = await byteCost(["model.es5.js"], { optimize: options.optimize });
+  return [...costs, { device: "Any JavaScript engine", measure: "source", bytes: source(model) }];
+}
+
+function flagText([name, value]: [string, unknown]): string[] {
+  if (value === true) return [flagOf(name)];
+  const pairs = typeof value === "object" && value !== null && !Array.isArray(value);
+  return (pairs ? Object.entries(value).map((pair) => pair.join("=")) : [value]).map(
+    (each) => `${flagOf(name)} ${each}`,
+  );
+}
+
+async function pageFacts(facts: Facts, options: ReportOptions): Promise<PageFacts> {
+  const { model, data } = facts;
+  const metric = model.task === "regression" ? "r2" : "accuracy";
+  return {
+    ...facts,
+    metric,
+    importances: rankColumns(model, data, { metric }),
+    flags: Object.entries(model.training?.settings ?? {}).flatMap(flagText),
+    costs: await deviceCosts(model, options),
+    comparisons: summarise(model).comparisons,
+    generate: async (of) => (await generate(of, { format: "es5", probabilities: of.labels.length > 0 }))[0].text,
+  };
+}
+
+/** The drawing libraries are slow to load, so each comes in only when it is to be used. */
+async function render(content: Content, facts: Facts, options: ReportOptions): Promise<string> {
+  if (content === "dot") return (await import("../report/tree-dot.ts")).treeDot(facts);
+  if (content === "page") return (await import("../report/page.ts")).reportPage(await pageFacts(facts, options));
+  return (await import("../report/pictures.ts")).pictureFile(content, facts);
+}
+
+/** The pages and pictures that `paths` name. Nothing on disk is touched. */
+export async function renderReports(
+  model: Model,
+  table: Table,
+  paths: readonly string[],
+  options: ReportOptions = {},
+): Promise<{ files: OutputFile[]; notices: readonly string[] }> {
+  const contents = planReports(paths, options);
+  const tree = chosenTree(model, options);
+  const { data, outcomes, evaluation } = assess(model, table, options);
+  const tallies = tallyNodes(tree, data);
+  const gaps = new Set(data.columns.filter(({ values }) => values.includes(Number.NaN)).map(({ name }) => name));
+  const facts = { model, data, outcomes, evaluation, tree, tallies, outline: outlineOf(model, tree, tallies), gaps };
+  const files: OutputFile[] = [];
+  for (const [index, name] of paths.entries())
+    files.push({ name, text: await render(contents[index], facts, options) });
+  return { files, notices: evaluation.notices };
+}
+
+/** The text of the report's page; or with `picture` or `format`, of one picture. */
+export async function report(model: Model, table: Table, options: ReportOptions = {}): Promise<string> {
+  const { files } = await renderReports(model, table, [options.picture ? "report.svg" : "report.html"], options);
+  return files[0].text;
+}

@@ -1,0 +1,57 @@
+// The page defines `report` first: the form's fields, the drawn tree's branches, and two generated predictors.
+
+const form = document.querySelector("form");
+
+function readingOf(control, { categories }) {
+  if (!categories) return control.value === "" ? null : control.valueAsNumber;
+  if (control.selectedIndex !== categories.length) return categories[control.selectedIndex] ?? null;
+  let other = "something else";
+  while (categories.includes(other)) other += " again";
+  return other;
+}
+
+function stepItem({ column, phrase }, value) {
+  const name = document.createElement("bdi");
+  name.textContent = column;
+  const item = document.createElement("li");
+  if (phrase === String(value ?? "missing")) item.append(name, ` is ${phrase}`);
+  else if (value === null) item.append(name, ` is missing, which goes with “${phrase}”`);
+  else item.append(name, ` is ${value}, which ${typeof value === "number" ? `is ${phrase}` : `goes with “${phrase}”`}`);
+  return item;
+}
+
+function show(id, ...content) {
+  document.getElementById(id).replaceChildren(...content);
+}
+
+function answer() {
+  const { fields, branches, predictor, finder } = report;
+  const mistyped = [...form.elements].find((control) => control.validity.badInput);
+  if (mistyped) {
+    for (const id of ["answer", "path", "evidence"]) show(id);
+    show("chance", `${mistyped.parentElement.textContent} needs a number.`);
+    return;
+  }
+  const input = Object.fromEntries(fields.map((field, index) => [field.name, readingOf(form.elements[index], field)]));
+  const prediction = predictor.predict(input);
+  const chance = predictor.probabilities?.(input)[predictor.labels.indexOf(prediction)];
+  show("answer", String(chance === undefined ? Number(prediction.toPrecision(10)) : prediction));
+  show("chance", chance === undefined ? "" : `with a probability of ${Number((100 * chance).toFixed(1))}%`);
+
+  const leaf = branches[finder.predict(input)];
+  const steps = [];
+  for (let branch = leaf; branch.parent >= 0; branch = branches[branch.parent]) {
+    if (branch.phrase !== undefined) steps.unshift(stepItem(branch, input[branch.column]));
+  }
+  show("path", ...steps);
+  show("evidence", leaf.evidence);
+}
+
+form.addEventListener("input", answer);
+form.addEventListener("submit", (event) => event.preventDefault());
+answer();
+
+// Not every browser opens a closed section for a link that leads into it.
+for (const link of document.querySelectorAll('a[href^="#part-"]')) {
+  link.addEventListener("click", () => document.querySelector("details").setAttribute("open", ""));
+}
