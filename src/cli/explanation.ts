@@ -1,6 +1,7 @@
 // Explanations in words, written once for both a terminal and markdown.
 
-import type { Explanation } from "../workflow/explain.ts";
+import type { AnyExplanation, Explanation } from "../workflow/explain.ts";
+import type { GainsExplanation } from "../workflow/explain-gains.ts";
 import type { RowExplanation } from "../workflow/explain-row.ts";
 import {
   type Condition,
@@ -13,6 +14,7 @@ import {
   nameText,
   percentText,
   quoted,
+  scoreText,
   signedText,
 } from "../workflow/wording.ts";
 import { textTable } from "./table.ts";
@@ -20,7 +22,7 @@ import { textTable } from "./table.ts";
 type Branch = Explanation["outline"][number];
 type Verdict = NonNullable<Branch["verdict"]>;
 
-export interface Style {
+interface Style {
   /** Text that holds a user's names. */
   code(text: string): string;
   section(title: string, body: string): string;
@@ -29,7 +31,7 @@ export interface Style {
   table(head: readonly string[], rows: readonly (readonly string[])[], firstNumber: number): string;
 }
 
-export const STYLES: Readonly<Record<"text" | "markdown", Style>> = {
+const STYLES: Readonly<Record<"text" | "markdown", Style>> = {
   text: {
     code: (text) => text,
     section: (title, body) => `${title}\n\n${body.replace(/^(?=.)/gm, "  ")}`,
@@ -96,18 +98,19 @@ function ruleLines({ rules }: Explanation, style: Style): string[] {
 
 function importanceTable({ importances, metric }: Explanation, style: Style): string | undefined {
   const head = ["column"];
+  const scale = metric ?? "";
   if (metric) head.push(`${metricTitle(metric)} lost when shuffled`);
   if (importances[0]?.impurity !== undefined) head.push("share of the gain");
   if (importances.length === 0 || head.length === 1) return undefined;
   const rows = importances.map(({ column, permutation, impurity }) => [
     style.code(nameText(column)),
-    ...(permutation ? [`${figureText(permutation.loss, 3)} ± ${figureText(permutation.spread, 2)}`] : []),
+    ...(permutation ? [`${scoreText(scale, permutation.loss)} ± ${scoreText(scale, permutation.spread)}`] : []),
     ...(impurity === undefined ? [] : [percentText(impurity)]),
   ]);
   return style.table(head, rows, 1);
 }
 
-export function describeModel(explanation: Explanation, style: Style): string {
+function describeModel(explanation: Explanation, style: Style): string {
   const { target, tree, trees, countedOn, outline } = explanation;
   const which = trees > 1 ? `Tree ${tree} of ${trees}` : "Tree";
   const whose = { data: ", counted on the data", training: ", counted on the training rows", none: "" }[
@@ -121,7 +124,7 @@ export function describeModel(explanation: Explanation, style: Style): string {
   ].join("\n\n");
 }
 
-export function describeRow(explanation: RowExplanation, style: Style): string {
+function describeRow(explanation: RowExplanation, style: Style): string {
   const { row, target, prediction, probabilities, input, tree, trees, path, leaf, shap } = explanation;
   const cells = (column: string): string[] => {
     const value = input[column];
@@ -147,4 +150,18 @@ export function describeRow(explanation: RowExplanation, style: Style): string {
     ),
     style.section(`SHAP values for ${explained}`, style.table(["column", "value", "effect"], effects, 2)),
   ].join("\n\n");
+}
+
+function describeGains({ criterion, rows, impurity, gains }: GainsExplanation, style: Style): string {
+  const measure = criterion === "gain-ratio" ? "entropy" : criterion;
+  const cells = gains.map(({ name, gain, ratio }) => [style.code(nameText(name)), gain.toFixed(4), ratio.toFixed(4)]);
+  return style.section(
+    `Gains at the root, where ${measure} is ${impurity.toFixed(4)} over ${counted(rows, "row")}`,
+    style.table(["column", "gain", "gain ratio"], cells, 1),
+  );
+}
+
+export function describeExplanation(explanation: AnyExplanation, format: keyof typeof STYLES): string {
+  if ("gains" in explanation) return describeGains(explanation, STYLES[format]);
+  return "path" in explanation ? describeRow(explanation, STYLES[format]) : describeModel(explanation, STYLES[format]);
 }

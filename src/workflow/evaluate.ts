@@ -21,6 +21,10 @@ export function findLabel(labels: readonly Label[], given: Label): Label {
   });
 }
 
+export function requireModelTask(model: Model, task: Model["task"], option: string): void {
+  if (task !== model.task) throw new EspalierError(`${option} is for ${task}, and this model is for ${model.task}.`);
+}
+
 /** The label that `--positive` names, if it is given. */
 export function positiveLabel({ target }: Dataset, { positive }: EvaluateOptions): Label | undefined {
   if (positive === undefined) return undefined;

@@ -7,7 +7,8 @@ import { flatteryNotice, isTrainingData, positiveIndex } from "../review/evaluat
 import { type Importance, rankColumns } from "../review/importance.ts";
 import { type Branch, outlineOf, type Rule, rulesOf } from "../review/outline.ts";
 import { tallyNodes, trainingTallies } from "../review/tally.ts";
-import { positiveLabel, scorableRows } from "./evaluate.ts";
+import { positiveLabel, requireModelTask, scorableRows } from "./evaluate.ts";
+import { explainGains, type GainsExplanation } from "./explain-gains.ts";
 import { explainRow, type RowExplanation, readingsOf } from "./explain-row.ts";
 import { checkOptions, flagOf } from "./options/declare.ts";
 import { type ExplainOptions, explainOptions } from "./options/explain.ts";
@@ -44,9 +45,7 @@ const SCORING = ["metric", "weight", "positive"] as const;
 function explainModel(model: Model, table: Table | undefined, options: ExplainOptions): Explanation {
   const tree = chosenTree(model, options);
   const { metric = model.task === "regression" ? "r2" : "accuracy" } = options;
-  if (METRICS[metric].task !== model.task) {
-    throw new EspalierError(`--metric ${metric} is for ${METRICS[metric].task}, and this model is for ${model.task}.`);
-  }
+  requireModelTask(model, METRICS[metric].task, `--metric ${metric}`);
   const { data, notices = [] }: Partial<ReturnType<typeof scorableRows>> =
     table && columnFinder(table)(model.target) ? scorableRows(model, table, options) : {};
   if (table && !data) {
@@ -74,17 +73,29 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
   };
 }
 
-/** With `row`, the reasons for one answer. Otherwise a tree, its rules and the columns' importances. */
+export type AnyExplanation = Explanation | RowExplanation | GainsExplanation;
+
+/** A tree, its rules and the columns' importances; or the reasons for one `row`; or each column's `gains`. */
 export function explain(model: Model, table: Table, options: ExplainOptions & { row: number }): RowExplanation;
-export function explain(model: Model, table?: Table, options?: ExplainOptions & { row?: undefined }): Explanation;
-export function explain(model: Model, table?: Table, options?: ExplainOptions): Explanation | RowExplanation;
-export function explain(model: Model, table?: Table, options: ExplainOptions = {}): Explanation | RowExplanation {
+export function explain(model: Model, table: Table, options: ExplainOptions & { gains: true }): GainsExplanation;
+export function explain(
+  model: Model,
+  table?: Table,
+  options?: ExplainOptions & { row?: never; gains?: false },
+): Explanation;
+export function explain(model: Model, table?: Table, options?: ExplainOptions): AnyExplanation;
+export function explain(model: Model, table?: Table, options: ExplainOptions = {}): AnyExplanation {
   checkOptions(explainOptions, options);
-  if (!table) refuse(options, ["row", ...SCORING], "needs --data");
+  if (!options.row) refuse(options, ["label"], "needs --row");
+  if (!options.gains) refuse(options, ["criterion", "categories"], "needs --gains");
+  if (!table) refuse(options, ["row", "gains", ...SCORING], "needs --data");
+  if (table && options.gains) {
+    refuse(options, ["row", "tree", "rules", "metric", "positive"], "does not apply with --gains");
+    return explainGains(model, table, options);
+  }
   if (table && options.row) {
     refuse(options, ["rules", ...SCORING], "does not apply with --row");
     return explainRow(model, chosenTree(model, options), table, options.row, options);
   }
-  refuse(options, ["label"], "needs --row");
   return explainModel(model, table, options);
 }

@@ -5,7 +5,7 @@ import { checkOptions, choice, flagOf, pickOptions, repeated } from "../../workf
 import { explainOptions } from "../../workflow/options/explain.ts";
 import { readingOptions } from "../../workflow/options/reading.ts";
 import { readTable } from "../../workflow/table.ts";
-import { describeModel, describeRow, STYLES } from "../explanation.ts";
+import { describeExplanation } from "../explanation.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson, printNotices } from "../print.ts";
 
@@ -27,9 +27,8 @@ export function define(command: Command): void {
     const model = await loadModel(path);
     const table = flags.data && (await readTable(flags.data, reading));
     const result = explain(model, table, pickOptions(explainOptions, flags));
-    const style = STYLES[printing.format ?? "text"];
     if (printing.json) printJson(result);
-    else print("path" in result ? describeRow(result, style) : describeModel(result, style));
+    else print(describeExplanation(result, printing.format ?? "text"));
     printNotices(result.notices);
   });
 }

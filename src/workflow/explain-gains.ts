@@ -1,0 +1,40 @@
+import { selectDataset } from "../data/select.ts";
+import { columnFinder, type Table } from "../data/table.ts";
+import type { Model } from "../model/model.ts";
+import { CRITERION_TASKS, type CriterionName } from "../train/criteria/names.ts";
+import { type RootGains, rootGains } from "../train/gains.ts";
+import { textbookGrowth } from "../train/settings.ts";
+import { requireModelTask } from "./evaluate.ts";
+import type { ExplainOptions } from "./options/explain.ts";
+
+export interface GainsExplanation {
+  readonly criterion: CriterionName;
+  readonly rows: number;
+  /** Of all the rows, before any split. */
+  readonly impurity: number;
+  /** The best first: by ratio under `gain-ratio`, and otherwise by gain. */
+  readonly gains: RootGains["columns"];
+  readonly notices: readonly string[];
+}
+
+/** Reads the model's columns afresh, since a category that it never saw still takes part in a split. */
+export function explainGains(model: Model, table: Table, options: ExplainOptions): GainsExplanation {
+  const { target, task, features, labels } = model;
+  const { weight } = options;
+  const textbook = textbookGrowth(labels.length);
+  const settings: ExplainOptions = model.training?.settings ?? {};
+  const { criterion = settings.criterion ?? textbook.criterion, categories = settings.categories } = options;
+  requireModelTask(model, CRITERION_TASKS[criterion], `--criterion ${criterion}`);
+
+  const find = columnFinder(table);
+  const offered = features.filter(({ name }) => find(name) && name !== weight);
+  const keep = offered.map(({ name }) => name);
+  const categorical = offered.filter(({ kind }) => kind === "category").map(({ name }) => name);
+  const wanted = new Set([...keep, target, ...(weight === undefined ? [] : [weight])].map(find));
+  const ignore = table.columns.filter((cells) => !wanted.has(cells)).map(({ name }) => name);
+  const { dataset, notices } = selectDataset(table, { target, task, keep, categorical, ignore, weight });
+
+  const { impurity, columns } = rootGains(dataset, { criterion, categories });
+  const figure = criterion === "gain-ratio" ? "ratio" : "gain";
+  return { criterion, rows: dataset.rows, impurity, gains: columns.toSorted((a, b) => b[figure] - a[figure]), notices };
+}
