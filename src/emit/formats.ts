@@ -28,7 +28,7 @@ const formats = {
     load: async () => (await import("./js/common-js.ts")).commonJs,
   },
   es5: { ending: ".es5.js", settings: SCRIPT, load: async () => (await import("./js/es5.ts")).es5 },
-  c: { ending: ".h", settings: SETTINGS },
+  c: { ending: ".h", settings: SETTINGS, load: async () => (await import("./c/header.ts")).header },
   model: { ending: ".json", settings: [] },
 } satisfies Record<string, Format>;
 

@@ -1,0 +1,81 @@
+// Rows go to a header as the little-endian bytes of its own input types, and answers come back alike. A host and an
+// emulated chip then differ only in how they define `get` and `put`.
+
+import { access, type Input } from "../emit/c/api.ts";
+import { block } from "../emit/c/syntax.ts";
+import { TYPES } from "../emit/c/types.ts";
+import { type Answers, answerOf } from "../model/evaluate.ts";
+import { type Row, UNSEEN } from "../model/model.ts";
+import type { Header } from "./c-header.ts";
+
+/** A function `NAME_serve`, which takes one row by `get(to, bytes)` and gives its answer by `put(from, bytes)`. */
+export function serveFunction({ api, real, probabilities }: Header): string {
+  const { prefix, inputType, inputs, labels } = api;
+  return block(`static void ${prefix}_serve(void)`, [
+    `${inputType} input[${api.array ? Math.max(inputs.length, 1) : 1}];`,
+    ...inputs.map((input) => `get(&${access(input)}, sizeof ${access(input)});`),
+    `const ${real?.name ?? "int64_t"} answer = ${prefix}_predict(input);`,
+    "put(&answer, sizeof answer);",
+    probabilities && `float shares[${labels.length}];\n${prefix}_probabilities(input, shares);\nput(shares, sizeof shares);`,
+  ]);
+}
+
+/** What a caller stores in an input for a reading. It is NaN only for a float that is missing. */
+export function storedValue({ members, sentinel }: Input, reading: number): number {
+  if (members && reading === UNSEEN) return members.length - 2;
+  if (!Number.isNaN(reading)) return reading;
+  return members ? members.length - 1 : (sentinel?.value ?? reading);
+}
+
+/** The rows to send. One with a gap goes twice, the second time with the sign bit of each NaN set. */
+function sendings(rows: readonly Row[]): { index: number; again: boolean }[] {
+  return rows.flatMap((row, index) =>
+    (Array.from(row).some(Number.isNaN) ? [false, true] : [false]).map((again) => ({ index, again })),
+  );
+}
+
+/** `double` is how many bytes the compiler gives that type. */
+export function encodeRows({ api }: Header, rows: readonly Row[], double = 8): { count: number; bytes: Buffer } {
+  const widths = api.inputs.map(({ type }) => (type === TYPES.f64 ? double : type.bytes));
+  const sent = sendings(rows);
+  const bytes = Buffer.alloc(sent.length * widths.reduce((sum, width) => sum + width, 0));
+  let at = 0;
+  for (const { index, again } of sent) {
+    api.inputs.forEach((input, feature) => {
+      const { range } = input.type;
+      const reading = rows[index][feature];
+      // A float that holds a category's code may say that it is missing in either way.
+      const value = again && !range && Number.isNaN(reading) ? reading : storedValue(input, reading);
+      if (range) at = range[0] < 0 ? bytes.writeIntLE(value, at, widths[feature]) : bytes.writeUIntLE(value, at, widths[feature]);
+      else at = widths[feature] === 4 ? bytes.writeFloatLE(value, at) : bytes.writeDoubleLE(value, at);
+      if (!range && Number.isNaN(value)) bytes[at - 1] = again ? 0xff : 0x7f;
+    });
+  }
+  return { count: sent.length, bytes };
+}
+
+/** The answers to `encodeRows`. A row's is NaN if its two sendings got different ones. */
+export function decodeAnswers(header: Header, rows: readonly Row[], bytes: Buffer, double = 8): Answers {
+  const { api, real, model } = header;
+  const classes = header.probabilities ? api.labels.length : 0;
+  const width = real === TYPES.f64 ? double : (real?.bytes ?? 8);
+  const size = width + 4 * classes;
+  const places = new Map(api.labels.map(({ value }, place) => [value, place]));
+  const answerAt = (at: number, row: Row): number => {
+    if (!real) return places.get(Number(bytes.readBigInt64LE(at))) ?? Number.NaN;
+    if (width === 8) return bytes.readDoubleLE(at);
+    // A float can come no closer to the model's value than the nearest, so that one stands for it.
+    const [float, wanted] = [bytes.readFloatLE(at), answerOf(model, row)];
+    return float === Math.fround(wanted) ? wanted : float;
+  };
+  const values = new Float64Array(rows.length);
+  const shares = new Float64Array(rows.length * classes);
+  sendings(rows).forEach(({ index, again }, sending) => {
+    const at = sending * size;
+    if (again && bytes.compare(bytes, at - size, at, at, at + size) !== 0) values[index] = Number.NaN;
+    if (again) return;
+    values[index] = answerAt(at, rows[index]);
+    for (let label = 0; label < classes; label++) shares[index * classes + label] = bytes.readFloatLE(at + width + 4 * label);
+  });
+  return { values, probabilities: classes > 0 ? shares : undefined };
+}

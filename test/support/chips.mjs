@@ -1,0 +1,128 @@
+// Builds a C program for an ATmega328P or a Cortex-M0+ and runs it in a cycle-counting emulator.
+// It is JavaScript so that the benchmarks, which run on plain Node, can use it too.
+
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { AVRTimer, AVRUSART, avrInstruction, CPU, timer0Config, usart0Config } from "avr8js";
+import { RP2040 } from "rp2040js";
+
+const MOST_STEPS = 2e9;
+
+// A program reads its input from one register and writes its output to it. A write to a second register stops it.
+const ports = (data, stop) => `#include <stddef.h>
+#define PORT(address) (*(volatile unsigned char *)(address))
+static inline void get(void *to, size_t bytes) {
+  for (size_t at = 0; at < bytes; at++) ((unsigned char *)to)[at] = PORT(${data});
+}
+static inline void put(const void *from, size_t bytes) {
+  for (size_t at = 0; at < bytes; at++) PORT(${data}) = ((const unsigned char *)from)[at];
+}
+static inline void stop(void) { PORT(${stop}) = 0; }
+`;
+
+function atmega(image, io) {
+  const flash = new Uint8Array(0x8000);
+  flash.set(image);
+  const cpu = new CPU(new Uint16Array(flash.buffer), 0x800);
+  new AVRTimer(cpu, timer0Config);
+  new AVRUSART(cpu, usart0Config, 16e6).onByteTransmit = io.write;
+  cpu.readHooks[0x4a] = io.read;
+  cpu.writeHooks[0x4a] = (byte) => io.write(byte);
+  cpu.writeHooks[0x4b] = () => io.stop();
+  const step = () => {
+    avrInstruction(cpu);
+    cpu.tick();
+  };
+  return {
+    step,
+    pc: () => cpu.pc * 2,
+    sp: () => cpu.SP,
+    cycles: () => cpu.cycles,
+    returnAddress: () => ((cpu.data[cpu.SP + 1] << 8) | cpu.data[cpu.SP + 2]) * 2,
+    pushedByCall: 2,
+  };
+}
+
+let rp2040;
+
+function cortex(image, io) {
+  rp2040 ??= new RP2040();
+  const { core } = rp2040;
+  rp2040.flash.set(image);
+  const write = (offset, value) => (offset === 0 ? io.write(value & 0xff) : io.stop());
+  rp2040.peripherals[0x40070] = { readUint32: io.read, writeUint32: write, writeUint32Atomic: write };
+  core.SP = 0x20040000;
+  core.PC = io.symbols.get("main") & ~1;
+  return {
+    step: () => core.executeInstruction(),
+    pc: () => core.PC,
+    sp: () => core.SP,
+    cycles: () => core.cycles,
+    returnAddress: () => core.LR & ~1,
+    pushedByCall: 0,
+  };
+}
+
+/** `double` is that type's size, and `ports` is C that defines `get(to, bytes)`, `put(from, bytes)` and `stop()`. */
+export const BOARDS = {
+  atmega328p: { tools: "avr-", flags: ["-mmcu=atmega328p"], double: 4, ports: ports("0x4a", "0x4b"), start: atmega },
+  "cortex-m0": {
+    tools: "arm-none-eabi-",
+    flags: ["-mcpu=cortex-m0", "-mthumb", "-nostartfiles", "-Wl,--entry=main,-Ttext=0x10000000,-Tdata=0x20000000"],
+    double: 8,
+    ports: ports("0x40070000", "0x40070004"),
+    start: cortex,
+  },
+};
+
+/** Compiles `source` in `folder`, as C unless `cpp`. On the Cortex nothing sets up static RAM before `main`. */
+export function buildFirmware(chip, folder, source, { flags = [], cpp = false } = {}) {
+  const { tools, flags: chipFlags } = BOARDS[chip];
+  const run = (tool, ...words) => execFileSync(tools + tool, words, { cwd: folder, encoding: "utf8", stdio: "pipe" });
+  const file = cpp ? "firmware.cpp" : "firmware.c";
+  writeFileSync(join(folder, file), source);
+  const small = ["-Os", "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"];
+  run(cpp ? "g++" : "gcc", ...chipFlags, cpp ? "-std=c++11" : "-std=c99", ...small, file, ...flags, "-o", "firmware.elf");
+  const sections = chip === "atmega328p" ? [".text", ".data"] : [".text", ".rodata"];
+  run("objcopy", "-O", "binary", ...sections.flatMap((name) => ["-j", name]), "firmware.elf", "firmware.bin");
+  const listed = run("nm", "firmware.elf").matchAll(/^(\w+) \w (.+)$/gm);
+  const symbols = new Map(Array.from(listed, ([, address, name]) => [name, Number.parseInt(address, 16)]));
+  return { chip, image: readFileSync(join(folder, "firmware.bin")), symbols };
+}
+
+/**
+ * Runs until the program stops, and returns what it wrote, on AVR to the serial port too. For each call of the
+ * function `watch`, `calls` has the cycles from its first instruction through its return, and the stack it took.
+ */
+export function runFirmware({ chip, image, symbols }, input = [], watch = undefined) {
+  const output = [];
+  const calls = [];
+  let [read, running] = [0, true];
+  const cpu = BOARDS[chip].start(image, {
+    symbols,
+    read: () => input[read++],
+    write: (byte) => {
+      output.push(byte);
+    },
+    stop: () => {
+      running = false;
+    },
+  });
+  const entry = watch ? symbols.get(watch) & ~1 : -1;
+  for (let steps = 0; running; steps++) {
+    if (steps > MOST_STEPS) throw new Error(`the program on the ${chip} did not stop`);
+    if (cpu.pc() !== entry) {
+      cpu.step();
+      continue;
+    }
+    const [start, top, back] = [cpu.cycles(), cpu.sp(), cpu.returnAddress()];
+    let lowest = top;
+    for (; cpu.pc() !== back && steps <= MOST_STEPS; steps++) {
+      cpu.step();
+      lowest = Math.min(lowest, cpu.sp());
+    }
+    calls.push({ cycles: cpu.cycles() - start, stack: top - lowest + cpu.pushedByCall });
+  }
+  return { output: Buffer.from(output), calls };
+}
