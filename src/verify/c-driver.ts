@@ -16,7 +16,8 @@ export function serveFunction({ api, real, probabilities }: Header): string {
     ...inputs.map((input) => `get(&${access(input)}, sizeof ${access(input)});`),
     `const ${real?.name ?? "int64_t"} answer = ${prefix}_predict(input);`,
     "put(&answer, sizeof answer);",
-    probabilities && `float shares[${labels.length}];\n${prefix}_probabilities(input, shares);\nput(shares, sizeof shares);`,
+    probabilities &&
+      `float shares[${labels.length}];\n${prefix}_probabilities(input, shares);\nput(shares, sizeof shares);`,
   ]);
 }
 
@@ -46,7 +47,9 @@ export function encodeRows({ api }: Header, rows: readonly Row[], double = 8): {
       const reading = rows[index][feature];
       // A float that holds a category's code may say that it is missing in either way.
       const value = again && !range && Number.isNaN(reading) ? reading : storedValue(input, reading);
-      if (range) at = range[0] < 0 ? bytes.writeIntLE(value, at, widths[feature]) : bytes.writeUIntLE(value, at, widths[feature]);
+      if (range)
+        at =
+          range[0] < 0 ? bytes.writeIntLE(value, at, widths[feature]) : bytes.writeUIntLE(value, at, widths[feature]);
       else at = widths[feature] === 4 ? bytes.writeFloatLE(value, at) : bytes.writeDoubleLE(value, at);
       if (!range && Number.isNaN(value)) bytes[at - 1] = again ? 0xff : 0x7f;
     });
@@ -75,7 +78,8 @@ export function decodeAnswers(header: Header, rows: readonly Row[], bytes: Buffe
     if (again && bytes.compare(bytes, at - size, at, at, at + size) !== 0) values[index] = Number.NaN;
     if (again) return;
     values[index] = answerAt(at, rows[index]);
-    for (let label = 0; label < classes; label++) shares[index * classes + label] = bytes.readFloatLE(at + width + 4 * label);
+    for (let label = 0; label < classes; label++)
+      shares[index * classes + label] = bytes.readFloatLE(at + width + 4 * label);
   });
   return { values, probabilities: classes > 0 ? shares : undefined };
 }

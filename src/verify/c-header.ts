@@ -32,7 +32,8 @@ function readApi(code: string, model: Model, name: string, inputType: string): A
   const types = model.features.map((_, at) =>
     SCALAR_TYPES.find((type) => (struct ? struct[at] : inputType)?.startsWith(TYPES[type].name)),
   );
-  const describe = (declared: Declared[]): Api => describeApi(model, { name, input: struct ? "object" : "array", declared });
+  const describe = (declared: Declared[]): Api =>
+    describeApi(model, { name, input: struct ? "object" : "array", declared });
   // Only with a sentinel for every integer does the description name the constants to look for.
   const { inputs } = describe(types.map((type) => ({ type, sentinel: type && TYPES[type].range?.[0] })));
   return describe(
@@ -59,7 +60,10 @@ export function readHeader(text: string, model: Model): Header {
   }
   const absent = declarations(api).find((paragraph) => !code.includes(bare(paragraph)));
   if (absent) {
-    const shown = absent.replace(/\s*\/\*.*?\*\//g, "").replace(/\s+/g, " ").trim();
+    const shown = absent
+      .replace(/\s*\/\*.*?\*\//g, "")
+      .replace(/\s+/g, " ")
+      .trim();
     throw mismatch(`it should declare ${shown.length > 200 ? `${shown.slice(0, 200)}...` : shown}`);
   }
 

@@ -46,7 +46,8 @@ export function measureSource(
 ): Promise<Footprint | undefined> {
   const { tools, flags, linkFlags, returnAddress } = TOOLCHAINS[chip];
   return inFolder({ ...files, "main.c": `${source}\nint main(void) { return 0; }\n` }, async (folder) => {
-    const run = (tool: string, ...words: string[]): Promise<string | undefined> => runProgram(tools + tool, words, folder);
+    const run = (tool: string, ...words: string[]): Promise<string | undefined> =>
+      runProgram(tools + tool, words, folder);
     const compile = ["-std=c99", "-Os", "-ffunction-sections", "-fdata-sections", "-fstack-usage", "-c", "main.c"];
     if ((await run("gcc", ...flags, ...compile)) === undefined) return undefined;
     const link = [...flags, ...linkFlags, "-Wl,--gc-sections", "main.o"];
@@ -55,7 +56,10 @@ export function measureSource(
     const sizes = await run("size", "empty.elf", "full.elf");
     const listing = await run("objdump", "-d", "--no-show-raw-insn", "full.elf");
     if (sizes === undefined || listing === undefined) return undefined;
-    const [empty, full] = sizes.split("\n").slice(1).map((line) => line.trim().split(/\s+/).map(Number));
+    const [empty, full] = sizes
+      .split("\n")
+      .slice(1)
+      .map((line) => line.trim().split(/\s+/).map(Number));
     const [text, data, zeroed] = full.map((bytes, at) => bytes - empty[at]);
     const stack = stackBound(listing, await readFile(join(folder, "main.su"), "utf8"), entries, returnAddress);
     return { flash: text + data, stack, ram: data + zeroed };

@@ -30,7 +30,8 @@ int main(void) {
 }
 `;
   return inFolder({ "model.h": header.text, "main.c": main, rows: bytes }, async (folder) => {
-    if ((await runProgram(compiler, ["-std=c99", "-O1", "main.c", "-o", "main.exe"], folder)) === undefined) return undefined;
+    if ((await runProgram(compiler, ["-std=c99", "-O1", "main.c", "-o", "main.exe"], folder)) === undefined)
+      return undefined;
     await runProgram(join(folder, "main.exe"), [], folder);
     return decodeAnswers(header, rows, await readFile(join(folder, "answers")));
   });

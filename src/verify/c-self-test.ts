@@ -39,7 +39,10 @@ export function selfTest({ api, model, real }: Header, rows: readonly Row[]): st
   const code = [
     block(
       "typedef struct",
-      [`${inputType} input${api.array ? `[${inputs.length || 1}]` : ""};`, `${real?.name ?? `${prefix}_label`} answer;`],
+      [
+        `${inputType} input${api.array ? `[${inputs.length || 1}]` : ""};`,
+        `${real?.name ?? `${prefix}_label`} answer;`,
+      ],
       ` ${vector};`,
     ),
     block(`static const ${vector} ${vector}s[] ESPALIER_FLASH =`, vectors, ";"),

@@ -83,7 +83,16 @@ export function buildFirmware(chip, folder, source, { flags = [], cpp = false } 
   const file = cpp ? "firmware.cpp" : "firmware.c";
   writeFileSync(join(folder, file), source);
   const small = ["-Os", "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"];
-  run(cpp ? "g++" : "gcc", ...chipFlags, cpp ? "-std=c++11" : "-std=c99", ...small, file, ...flags, "-o", "firmware.elf");
+  run(
+    cpp ? "g++" : "gcc",
+    ...chipFlags,
+    cpp ? "-std=c++11" : "-std=c99",
+    ...small,
+    file,
+    ...flags,
+    "-o",
+    "firmware.elf",
+  );
   const sections = chip === "atmega328p" ? [".text", ".data"] : [".text", ".rodata"];
   run("objcopy", "-O", "binary", ...sections.flatMap((name) => ["-j", name]), "firmware.elf", "firmware.bin");
   const listed = run("nm", "firmware.elf").matchAll(/^(\w+) \w (.+)$/gm);

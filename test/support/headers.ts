@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describeJob } from "../../src/emit/c/job.ts";
 import { writeHeader } from "../../src/emit/c/header.ts";
+import { describeJob } from "../../src/emit/c/job.ts";
 import { packTable } from "../../src/emit/c/table.ts";
 import { simplify } from "../../src/model/simplify.ts";
 import { decodeAnswers, encodeRows, serveFunction } from "../../src/verify/c-driver.ts";
@@ -31,7 +31,8 @@ export function headerFor(model, { table = false, rows = undefined, ...given } =
   return { ...header, rows: rows ?? [...probeRows(model, header.domains)] };
 }
 
-export const bothLayouts = (model, options = {}) => [false, true].map((table) => headerFor(model, { ...options, table }));
+export const bothLayouts = (model, options = {}) =>
+  [false, true].map((table) => headerFor(model, { ...options, table }));
 
 /** Builds all the headers into one program for `where`, a chip or a host compiler, and gives each one's answers. */
 export function answersOn(context, where, all, flags = []) {
@@ -50,9 +51,16 @@ export function answersOn(context, where, all, flags = []) {
   if (board) {
     const cpp = flags.includes("c++");
     const options = { cpp, flags: [...STRICT, ...flags.filter((flag) => flag !== "c++")] };
-    output = runFirmware(buildFirmware(where, scratch(files), program(board.ports, "", "stop();"), options), input).output;
+    output = runFirmware(
+      buildFirmware(where, scratch(files), program(board.ports, "", "stop();"), options),
+      input,
+    ).output;
   } else {
-    const main = program(FILE_PORTS, 'rows = fopen("rows", "rb"); answers = fopen("answers", "wb");', "fclose(answers);");
+    const main = program(
+      FILE_PORTS,
+      'rows = fopen("rows", "rb"); answers = fopen("answers", "wb");',
+      "fclose(answers);",
+    );
     const cwd = scratch({ ...files, "main.c": main, rows: input });
     const language = where.endsWith("++") ? ["-x", "c++", "-std=c++11"] : ["-std=c99"];
     execFileSync(where, [...language, ...STRICT, ...flags, "main.c", "-o", "main"], { cwd, stdio: "pipe" });

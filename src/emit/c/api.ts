@@ -36,10 +36,13 @@ function elementType(features: readonly Feature[], declared: readonly Declared[]
   const types = features.map((_, index) => declared[index]?.type ?? (wide ? "f64" : "f32"));
   const other = types.findIndex((type) => type !== types[0]);
   if (other < 0) return TYPES[types[0] ?? "f32"];
-  throw new EspalierError(`an array has one type, but this is ${types[other]} and ${quote(features[0].name)} is ${types[0]}.`, {
-    column: features[other].name,
-    remedy: "Give --type one type for all columns, or use --input object.",
-  });
+  throw new EspalierError(
+    `an array has one type, but this is ${types[other]} and ${quote(features[0].name)} is ${types[0]}.`,
+    {
+      column: features[other].name,
+      remedy: "Give --type one type for all columns, or use --input object.",
+    },
+  );
 }
 
 export function describeApi(model: Pick<Model, "features" | "labels">, options: ApiOptions): Api {

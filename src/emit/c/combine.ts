@@ -48,9 +48,10 @@ function label(job: Job, ensemble: Ensemble): Lines {
   const { threshold, base } = ensemble;
   if (threshold && labels.length === 2) {
     const over = isOver(job, base.length === 1 ? 0 : threshold.label, threshold.above);
-    return ["(void)totals;", `return ${over} ? ${labels[threshold.label].name} : ${labels[1 - threshold.label].name};`].slice(
-      over.length === 1 ? 0 : 1,
-    );
+    return [
+      "(void)totals;",
+      `return ${over} ? ${labels[threshold.label].name} : ${labels[1 - threshold.label].name};`,
+    ].slice(over.length === 1 ? 0 : 1);
   }
   const first = threshold?.label === 0 ? 1 : 0;
   const others = threshold && threshold.label > 0 ? `label != ${threshold.label} && ` : "";

@@ -28,7 +28,8 @@ function doubleFault(job: Job): EspalierError | undefined {
   if (!cause) return undefined;
   return cause === "sums"
     ? new EspalierError("the model adds up in 64-bit doubles, which this chip's compiler lacks.", {
-        remedy: "Train it with espalier, whose ensembles add whole numbers, or use -mdouble=64 with avr-gcc 10 or later.",
+        remedy:
+          "Train it with espalier, whose ensembles add whole numbers, or use -mdouble=64 with avr-gcc 10 or later.",
       })
     : new EspalierError("this input is a 64-bit double, which this chip's compiler lacks.", {
         column: cause.feature.name,
@@ -46,7 +47,9 @@ function includes(job: Job, table: Table | undefined): string[] {
 function functions({ model, api, real }: Job, { body, shares }: Layout): string[] {
   const { prefix, inputType, labels } = api;
   const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
-  const means = model.ensemble ? `from ${count(model.trees.length, "tree")}` : `in at most ${count(treeDepth(model.trees[0]), "test")}`;
+  const means = model.ensemble
+    ? `from ${count(model.trees.length, "tree")}`
+    : `in at most ${count(treeDepth(model.trees[0]), "test")}`;
   const returns = labels.length > 0 ? `${prefix}_label` : real.name;
   const predict = lines([
     `/* Predicts ${mention(model.target)} ${means}. */`,

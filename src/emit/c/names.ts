@@ -12,7 +12,14 @@ const RESERVED = `alignas alignof and and_eq asm auto bitand bitor bool break ca
   unix st_atime st_ctime st_mtime L_tmpnam P_tmpdir Serial Serial1 SerialUSB
   int8_t int16_t int32_t uint8_t uint16_t uint32_t`.split(/\s+/);
 
-const SIGNS: Readonly<Record<string, string>> = { "<=": "le", ">=": "ge", "<": "lt", ">": "gt", "+": "plus", "-": "minus" };
+const SIGNS: Readonly<Record<string, string>> = {
+  "<=": "le",
+  ">=": "ge",
+  "<": "lt",
+  ">": "gt",
+  "+": "plus",
+  "-": "minus",
+};
 
 /**
  * Spells out what would otherwise be dropped and leave two names alike: `<=50K` beside `>50K`, and letters outside the

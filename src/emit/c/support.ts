@@ -38,7 +38,11 @@ ESPALIER_INLINE ${unsigned} ${name}_bits(${x}) {
   return both.bits;
 }`,
     ],
-    comparison("at_most", `(${signed})bits <= (${signed})limit && ${notNegativeNan}`, `bits >= limit && ${notNegativeNan}`),
+    comparison(
+      "at_most",
+      `(${signed})bits <= (${signed})limit && ${notNegativeNan}`,
+      `bits >= limit && ${notNegativeNan}`,
+    ),
     comparison("above", `(${signed})bits > (${signed})limit && ${notPositiveNan}`, `bits < limit && ${notPositiveNan}`),
     [
       `${name}_is_nan(`,
@@ -123,7 +127,12 @@ function labelSupport(job: Job): Support[] {
   const type = narrowest(values ?? []);
   const run = labels[0].value === 0 ? "place" : `((${labelType.name})place + ${labels[0].name})`;
   const definition = lines([
-    values && `${flashArray(`${prefix}_labels`, type, values.map((value) => literal(value, type)))}\n`,
+    values &&
+      `${flashArray(
+        `${prefix}_labels`,
+        type,
+        values.map((value) => literal(value, type)),
+      )}\n`,
     "/* The label at a place in the order of their declaration. */",
     block(`static inline ${prefix}_label ${prefix}_label_at(unsigned place)`, [
       `return (${prefix}_label)${values ? flashRead(`${prefix}_labels[place]`, type) : run};`,
@@ -156,7 +165,9 @@ export function withMacros(code: string): string[] {
     removals.push(...used.map((name) => `#undef ${name}`));
     const defined = (side: number): string[] => used.map((name) => `#define ${name}${macros[name][side]}`);
     const include = condition === "__AVR__" && "#include <avr/pgmspace.h>";
-    return used.length > 0 ? [lines([`#ifdef ${condition}`, include, ...defined(0), "#else", ...defined(1), "#endif"])] : [];
+    return used.length > 0
+      ? [lines([`#ifdef ${condition}`, include, ...defined(0), "#else", ...defined(1), "#endif"])]
+      : [];
   });
   return [...definitions, code, lines(removals)].filter(Boolean);
 }

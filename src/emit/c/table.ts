@@ -101,8 +101,19 @@ function packLeaves(job: Job, spareBits: number): { codes?: number[]; values?: C
   const column = (items: number[], type: CType): Column => ({ type: type.range ? narrowest(items) : type, items });
   const valueType = ensemble ? job.total : hasShares ? TYPES.i32 : job.real;
   const columnsOf = (some: readonly Leaf[]): { values?: Column; shares?: Column } => ({
-    values: ensemble && hasShares ? undefined : column(some.map(({ value }) => value), valueType),
-    shares: hasShares ? column(some.flatMap((leaf) => sharesOf(job, leaf)), job.total) : undefined,
+    values:
+      ensemble && hasShares
+        ? undefined
+        : column(
+            some.map(({ value }) => value),
+            valueType,
+          ),
+    shares: hasShares
+      ? column(
+          some.flatMap((leaf) => sharesOf(job, leaf)),
+          job.total,
+        )
+      : undefined,
   });
 
   const places = new Map<string | number, number>();
@@ -119,7 +130,10 @@ function packLeaves(job: Job, spareBits: number): { codes?: number[]; values?: C
 }
 
 export function columnBytes(columns: Readonly<Record<string, Column | undefined>>): number {
-  return Object.values(columns).reduce((sum, column) => sum + (column ? column.items.length * column.type.bytes : 0), 0);
+  return Object.values(columns).reduce(
+    (sum, column) => sum + (column ? column.items.length * column.type.bytes : 0),
+    0,
+  );
 }
 
 /** Packs a job whose trees read at least one input. */
@@ -153,7 +167,9 @@ export function packTable(job: Job): Table {
       const { test } = node;
       const input = job.api.inputs[test.feature];
       tests.push((slotOf.get(input) ?? 0) | (test.missing === "left" ? missingBit : 0));
-      thresholds.push(test.kind === "number" ? keyOf(test, input.type) : setStart(setOf(test, input.members?.length ?? 0)));
+      thresholds.push(
+        test.kind === "number" ? keyOf(test, input.type) : setStart(setOf(test, input.members?.length ?? 0)),
+      );
       sizes.push((node.right - node.left) >> 1);
     }
   }
@@ -170,7 +186,10 @@ export function packTable(job: Job): Table {
     slotMask: (1 << slotBits) - 1,
     codeShift: packed ? testBits : undefined,
     columns: {
-      tests: { type: testType, items: codes && packed ? tests.map((test, at) => (test | (codes[at] << testBits)) >>> 0) : tests },
+      tests: {
+        type: testType,
+        items: codes && packed ? tests.map((test, at) => (test | (codes[at] << testBits)) >>> 0) : tests,
+      },
       thresholds: { type: narrowest(thresholds), items: thresholds },
       sizes: unsignedColumn(sizes),
       limits: limits.length > 0 ? unsignedColumn(limits) : undefined,

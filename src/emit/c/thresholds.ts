@@ -20,7 +20,8 @@ function thresholdFor({ threshold }: NumberTest, { type, feature }: Input): numb
     if (threshold >= type.range[0] && threshold < type.range[1]) return Math.floor(threshold);
   } else {
     const needsDouble = feature.kind === "number" && feature.precision === "f64";
-    if (!parts || Math.abs(threshold) <= (needsDouble ? WHOLE_FLOATS : GREATEST_FLOAT)) return floatThreshold(threshold);
+    if (!parts || Math.abs(threshold) <= (needsDouble ? WHOLE_FLOATS : GREATEST_FLOAT))
+      return floatThreshold(threshold);
   }
   throw new EspalierError(`${type.name} cannot hold the readings on both sides of the threshold ${threshold}.`, {
     column: feature.name,

@@ -23,10 +23,20 @@ function arrays({ job: { api }, table }: Walk): string[] {
   );
   return [
     ...(columnBytes(table.columns) > NEAR_FLASH
-      ? ['#ifdef __AVR__\n#error "This model is over the 64 KB of flash that it can read on AVR. Train with --max-bytes."\n#endif']
+      ? [
+          '#ifdef __AVR__\n#error "This model is over the 64 KB of flash that it can read on AVR. Train with --max-bytes."\n#endif',
+        ]
       : []),
     ...Object.entries(table.columns).flatMap(([name, column]) =>
-      column ? [flashArray(`${api.prefix}_${name}`, column.type, column.items.map((item) => literal(item, column.type)))] : [],
+      column
+        ? [
+            flashArray(
+              `${api.prefix}_${name}`,
+              column.type,
+              column.items.map((item) => literal(item, column.type)),
+            ),
+          ]
+        : [],
     ),
     ...(table.offsets ? [flashArray(`${api.prefix}_offsets`, table.offsets, offsets)] : []),
   ];
@@ -44,7 +54,8 @@ function groupTest({ job, table, item }: Walk, { type, members, sentinel }: Inpu
       `const unsigned missing = ${item("limits", "slot")};`,
       `${code} code = (${code})${type.range ? `*${x}` : `${stem}_to_code(${x}, (long)missing)`};`,
       "if (code > missing) code = missing - 1;",
-      `return (${item("sets", `${threshold("size_t")} + code / 8`)} >> (code % 8)) & 1;`,
+      `const size_t set = ${threshold("size_t")};`,
+      `return (${item("sets", "set + code / 8")} >> (code % 8)) & 1;`,
     ];
   }
   if (type.range) {
@@ -59,7 +70,9 @@ function goesLeft(walk: Walk): string {
   const { job, table, index, item } = walk;
   const { prefix, inputType } = job.api;
   const { groups, offsets, columns } = table;
-  const offset = offsets ? flashRead(`${prefix}_offsets[slot]`, offsets) : `slot * sizeof(${groups[0].input.type.name})`;
+  const offset = offsets
+    ? flashRead(`${prefix}_offsets[slot]`, offsets)
+    : `slot * sizeof(${groups[0].input.type.name})`;
   const word = columns.tests.type.name;
   const masked = table.missingBit || table.codeShift !== undefined;
   return block(`ESPALIER_INLINE int ${prefix}_goes_left(const ${inputType} *input, ${index} at)`, [

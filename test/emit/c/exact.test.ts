@@ -27,13 +27,15 @@ function assortment(seed, arithmetics, inputs) {
 const everything = (seed) => assortment(seed, ["fixed", "f32", "f64"], [...INPUTS, ...WIDE_INPUTS]).flat();
 
 describe("random models compile without a warning and answer as the model does", () => {
-  test.for([
-    ["gcc", "-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover"],
-    ["gcc", "-O2", "-ffast-math"],
-    ["g++", "-O1", "-std=c++20"],
-    ["clang", "-O2", "-ffast-math"],
-    ["clang++", "-O0"],
-  ].map((words, at) => [words.join(" "), at]))("in %s", ([command, at], context) => {
+  test.for(
+    [
+      ["gcc", "-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover"],
+      ["gcc", "-O2", "-ffast-math"],
+      ["g++", "-O1", "-std=c++20"],
+      ["clang", "-O2", "-ffast-math"],
+      ["clang++", "-O0"],
+    ].map((words, at) => [words.join(" "), at]),
+  )("in %s", ([command, at], context) => {
     const [compiler, ...flags] = command.split(" ");
     expect(differencesOn(context, compiler, everything(100 * at), flags)).toEqual([]);
   });
