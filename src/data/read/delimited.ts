@@ -30,7 +30,14 @@ async function* afterLines(blocks: Chunks, count: number): Chunks {
 async function startPool(threads: number): Promise<Tinypool> {
   const { Tinypool } = await import("tinypool");
   const filename = new URL("../../../dist/data/read/worker.js", import.meta.url).href;
-  return new Tinypool({ filename, minThreads: threads, maxThreads: threads, concurrentTasksPerWorker: 2 });
+  // A thread would otherwise inherit Node's flags, and some, such as --input-type, stop it from loading a file.
+  return new Tinypool({
+    filename,
+    execArgv: [],
+    minThreads: threads,
+    maxThreads: threads,
+    concurrentTasksPerWorker: 2,
+  });
 }
 
 /** Each block with what it parses to, in order. Once a file proves long, other threads parse ahead. */

@@ -45,7 +45,11 @@ function measurePredict({ path, rows }) {
     model,
     formatModel({ task: "classification", target: "y", features, labels: [0, 1], trees: [{ nodes, output: 0 }] }),
   );
-  const report = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+  // Sampled, because the system's own peak for a child starts from its parent's.
+  const report = `data:text/javascript,let peak = 0;
+    const sample = () => (peak = Math.max(peak, process.memoryUsage.rss()));
+    setInterval(sample, 20).unref();
+    process.on("exit", () => console.error(sample()));`;
   const start = performance.now();
   const { status, stderr } = spawnSync(process.execPath, ["--import", report, CLI, "predict", model, path], {
     stdio: ["ignore", "ignore", "pipe"],
@@ -54,7 +58,7 @@ function measurePredict({ path, rows }) {
   return {
     rows,
     seconds: (performance.now() - start) / 1000,
-    "peak MB": Math.round(String(stderr).trim().split("\n").at(-1) / 1024),
+    "peak MB": Math.round(String(stderr).trim().split("\n").at(-1) / 1e6),
   };
 }
 
@@ -68,7 +72,7 @@ export async function run({ tables, only }) {
   );
   const results = [];
   for (const [index, { name, path }] of files.entries()) {
-    const time = async (job) => 1000 * (await fastest(job, { runs: 3 }));
+    const time = async (job) => 1000 * (await fastest(job, { runs: 3, budget: 4 }));
     results.push({
       table: name,
       MB: statSync(path).size / 1e6,
