@@ -93,13 +93,21 @@ function valuesText(condition: Condition): string {
   return `${name} ${except ? "not " : ""}in {${items.join(", ")}}`;
 }
 
+/** The rules of a large diff share their conditions, so each is put into words once. */
+const worded = new WeakMap<Condition, string>();
+
+function wordsFor(condition: Condition): string {
+  if (!worded.has(condition)) worded.set(condition, valuesText(condition));
+  return worded.get(condition) as string;
+}
+
 /**
  * Such as `350 < light <= 365 and co2 > 460 (co2 may be missing)`. A missing value fails every condition unless the
  * closing note names its column, which keeps the ordinary case in one piece.
  */
 export function conditionsText(conditions: readonly Condition[]): string {
   if (conditions.length === 0) return "always";
-  const text = conditions.map(valuesText).join(" and ");
+  const text = conditions.map(wordsFor).join(" and ");
   // In a diff one column can have two conditions: as numbers to one model, and as categories to the other.
   const optional = new Set(conditions.map(({ column }) => column));
   for (const { kind, column, missing } of conditions) if (!missing || kind === "missing") optional.delete(column);

@@ -1,11 +1,11 @@
-import { isDeepStrictEqual } from "node:util";
 import { EspalierError } from "../../error.ts";
 import { figureText } from "../../metrics/wording.ts";
 import type { Label, Model } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
-import { type Condition, conditionsOf, conditionsText } from "../conditions.ts";
+import { type Condition, conditionsText } from "../conditions.ts";
 import { align } from "./align.ts";
 import { differBy } from "./answers.ts";
+import { sameEnsemble } from "./ensembles.ts";
 import { type InterfaceChange, interfaceChanges } from "./interface.ts";
 import { MOST_BOXES } from "./overlay.ts";
 import { answerRows, rowGroups, type Sample, type ScoreChange, scoreChange, type Tally, tally } from "./rows.ts";
@@ -43,29 +43,28 @@ export interface Comparison {
   readonly tolerance?: number;
   /** The most changes to list. */
   readonly limit?: number;
+  /** Whether both models have their features in their tables' order. */
+  readonly ordered?: boolean;
 }
 
 const TOO_MANY = `The trees differ in over ${figureText(MOST_BOXES)} regions`;
 const ENSEMBLE = "An ensemble has too many regions to list";
 
-function alike([before, after]: readonly Model[]): boolean {
-  return (["labels", "ensemble", "trees"] as const).every((part) => isDeepStrictEqual(before[part], after[part]));
-}
-
 /** Which inputs get a different answer from `after` than from `before`. */
-export function compare(before: Model, after: Model, { sample, tolerance, limit = Infinity }: Comparison): Difference {
+export function compare(before: Model, after: Model, comparison: Comparison): Difference {
+  const { sample, tolerance, limit = Infinity, ordered = true } = comparison;
   const [was, now] = [before, after].map((model) => simplify(model, false));
   const models = align(was, now);
   const differ = differBy(tolerance);
   const answered = sample && answerRows(models, sample, differ);
   const single = !was.ensemble && !now.ensemble;
-  const regions = alike(models)
-    ? { count: 0, first: [] }
-    : single && changedRegions(models, differ, limit, answered?.columns ?? [], answered?.changed ?? []);
+  const regions = single
+    ? changedRegions(models, differ, limit, answered?.columns ?? [], answered?.changed ?? [])
+    : sameEnsemble(models) && { count: 0, first: [] };
 
   const counts = (rows: readonly number[]): object | undefined =>
     answered && { rows: rows.length, ...tally(answered, rows) };
-  const changedInterface = interfaceChanges(was, now);
+  const changedInterface = interfaceChanges(was, now, ordered);
   const retyped = changedInterface.some(({ kind }) => kind === "task" || kind === "label-type");
   const summary = {
     ...(tolerance !== undefined && { tolerance }),
@@ -75,10 +74,13 @@ export function compare(before: Model, after: Model, { sample, tolerance, limit 
   };
 
   if (regions) {
-    const changes = regions.first.map(({ region, from, to, rows }) => {
-      const conditions = conditionsOf(region, models[0].features);
-      return { rule: conditionsText(conditions), from, to, ...counts(rows), conditions };
-    });
+    const changes = regions.first.map(({ conditions, from, to, rows }) => ({
+      rule: conditionsText(conditions),
+      from,
+      to,
+      ...counts(rows),
+      conditions,
+    }));
     const equivalent = regions.count === 0 && !retyped;
     return { equivalent, compared: "inputs", ...summary, totalChanges: regions.count, changes };
   }

@@ -10,6 +10,7 @@ export interface InterfaceChange {
     | "column-kind"
     | "column-needed"
     | "column-dropped"
+    | "column-order"
     | "label-new"
     | "label-gone";
   /** The column or the label. */
@@ -41,6 +42,12 @@ function columnChanges(before: Model, after: Model): InterfaceChange[] {
   return changes.concat(dropped.map((name) => change("column-dropped", name, "is no longer read")));
 }
 
+function orderChanges(before: Model, after: Model): InterfaceChange[] {
+  const places = new Map(before.features.map(({ name }, place) => [name, place]));
+  const moved = featuresRead(after).some((place) => (places.get(after.features[place].name) ?? place) !== place);
+  return moved ? [{ kind: "column-order", text: "columns are in other places, which matters to array input" }] : [];
+}
+
 /** The labels that a simplified model can answer, by their spelling. A generated module may know of no others. */
 function labelsAnswered({ labels, trees, ensemble }: Model): Map<string, Label> {
   const leaves = trees[0].nodes.filter((node): node is Leaf => node.kind === "leaf");
@@ -69,6 +76,6 @@ function answerChanges(before: Model, after: Model): InterfaceChange[] {
 }
 
 /** How what two simplified models take and give differs. */
-export function interfaceChanges(before: Model, after: Model): InterfaceChange[] {
-  return columnChanges(before, after).concat(answerChanges(before, after));
+export function interfaceChanges(before: Model, after: Model, ordered: boolean): InterfaceChange[] {
+  return columnChanges(before, after).concat(ordered ? orderChanges(before, after) : [], answerChanges(before, after));
 }

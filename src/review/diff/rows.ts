@@ -1,6 +1,6 @@
 // What two models do with the rows of a table.
 
-import type { Column } from "../../data/dataset.ts";
+import type { Column, Target } from "../../data/dataset.ts";
 import { METRICS } from "../../metrics/metric.ts";
 import { answerColumns } from "../../model/evaluate.ts";
 import type { Feature, Label, Model } from "../../model/model.ts";
@@ -9,9 +9,9 @@ import { answerIn, type Differ } from "./answers.ts";
 /** A table, as much as a comparison needs of it. */
 export interface Sample {
   readonly rows: number;
-  /** The column of true answers, when there is one. */
-  readonly target?: string;
   encode(features: readonly Feature[]): readonly Column[];
+  /** The true answers, NaN where one is missing, when the table has them. */
+  target(labels: readonly Label[]): Target | undefined;
 }
 
 export interface Answered {
@@ -19,8 +19,8 @@ export interface Answered {
   readonly before: readonly Label[];
   readonly after: readonly Label[];
   readonly changed: readonly number[];
-  /** Per row, the true answer: undefined where it is missing, and null for a label that neither model has. */
-  readonly truths?: readonly (Label | null | undefined)[];
+  /** Per row, the true answer, where it is known. */
+  readonly truths?: readonly (Label | undefined)[];
   readonly regression: boolean;
 }
 
@@ -36,34 +36,29 @@ export interface ScoreChange {
   readonly after: number;
 }
 
-function truthsIn(sample: Sample, name: string, labels: readonly Label[]): Answered["truths"] {
-  const categories = labels.some((label) => typeof label === "string") ? [...new Set(labels.map(String))] : undefined;
-  const [{ values }] = sample.encode([
-    categories ? { kind: "category", name, categories } : { kind: "number", name, precision: "f64" },
-  ]);
-  if (values.every(Number.isNaN)) return undefined;
-  return Array.from(values, (value) => {
-    if (Number.isNaN(value)) return undefined;
-    return categories ? (categories[value] ?? null) : value;
-  });
+function truthsIn(sample: Sample, [first, second]: readonly Model[]): Answered["truths"] {
+  if (first.task !== second.task) return undefined;
+  const labels = first.labels.concat(second.labels);
+  const known = new Set(labels.some((label) => typeof label === "string") ? labels.map(String) : labels);
+  const target = sample.target([...known]);
+  if (!target || target.values.every(Number.isNaN)) return undefined;
+  return Array.from(target.values, (value) => (Number.isNaN(value) ? undefined : (target.labels[value] ?? value)));
 }
 
 /** Answers every row with two aligned models. */
 export function answerRows(models: readonly Model[], sample: Sample, differ: Differ): Answered {
-  const [first, second] = models;
-  const columns = sample.encode(first.features);
+  const columns = sample.encode(models[0].features);
   const [before, after] = models.map((model) =>
     Array.from(answerColumns(model, columns, sample.rows).values, (value) => answerIn(model, value)),
   );
   const changed = [...before.keys()].filter((row) => differ(before[row], after[row]));
-  const scored = sample.target !== undefined && first.task === second.task;
-  const truths = scored ? truthsIn(sample, sample.target, first.labels.concat(second.labels)) : undefined;
+  const truths = truthsIn(sample, models);
   return { columns, before, after, changed, truths, regression: models.some(({ task }) => task === "regression") };
 }
 
-function errorOf(answer: Label, truth: Label | null, regression: boolean): number {
+function errorOf(answer: Label, truth: Label, regression: boolean): number {
   if (regression) return Math.abs(Number(answer) - Number(truth));
-  return truth !== null && String(answer) === String(truth) ? 0 : 1;
+  return String(answer) === String(truth) ? 0 : 1;
 }
 
 export function tally({ before, after, truths, regression }: Answered, rows: readonly number[]): Tally | undefined {

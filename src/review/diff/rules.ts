@@ -1,15 +1,16 @@
 import type { Column } from "../../data/dataset.ts";
 import { leafIndex } from "../../model/evaluate.ts";
 import { type Feature, type Label, type Model, UNSEEN } from "../../model/model.ts";
-import { hasValues, type Range, type Region } from "../../model/region.ts";
+import { hasValues, type Range } from "../../model/region.ts";
+import { type Condition, conditionOf } from "../conditions.ts";
 import { answerIn, type Differ } from "./answers.ts";
 import { type Box, type Outcome, overlay } from "./overlay.ts";
 import { recut } from "./recut.ts";
-import { holds, SpanTable } from "./spans.ts";
+import { holds, type Span, SpanTable } from "./spans.ts";
 
 /** Inputs that all went from one answer to another. */
 export interface ChangedRegion {
-  readonly region: Region;
+  readonly conditions: readonly Condition[];
   readonly from: Label;
   readonly to: Label;
   readonly rows: readonly number[];
@@ -97,10 +98,17 @@ export function changedRegions(
   const laid = overlay(table, first, second, outcomeOf);
   if (!laid) return undefined;
   const boxes = recut(table, possible(table, laid, before.features), (row, feature) => columns[feature].values[row]);
+  const conditions = new Map<Span, Condition>();
+  const conditionFor = (span: Span): Condition => {
+    // A box holds no span of a whole range, so each one is a condition.
+    const condition = conditions.get(span) ?? (conditionOf(before.features[span.feature], span.range) as Condition);
+    conditions.set(span, condition);
+    return condition;
+  };
   return {
     count: boxes.length,
     first: ranked(boxes, before.features.length, limit).map(({ spans, kind, rows }) => ({
-      region: new Map(spans.map(({ feature, range }) => [feature, range])),
+      conditions: spans.map(conditionFor),
       from: was.answers[Math.floor(kind / now.answers.length)],
       to: now.answers[kind % now.answers.length],
       rows,

@@ -2,7 +2,7 @@
 // boxes are compared and hashed by their spans' identities.
 
 import type { Feature, Side, Test } from "../../model/model.ts";
-import { hasValues, narrow, type Range, wholeRange } from "../../model/region.ts";
+import { hasValues, narrowRange, type Range, wholeRange } from "../../model/region.ts";
 
 export interface Span {
   readonly feature: number;
@@ -63,12 +63,10 @@ function rangeKey(range: Range): string {
 
 /** Makes the spans of one list of features. */
 export class SpanTable {
-  readonly #features: readonly Feature[];
   readonly #made = new Map<string, Span>();
   readonly #wholes: Spans;
 
   constructor(features: readonly Feature[]) {
-    this.#features = features;
     this.#wholes = features.map((feature, index) => this.#span(index, wholeRange(feature), 0));
   }
 
@@ -110,10 +108,9 @@ export class SpanTable {
   halves(span: Span, test: Test): readonly (Span | undefined)[] {
     let halves = span.halves.get(test);
     if (!halves) {
-      const region = new Map([[span.feature, span.range]]);
       halves = (["left", "right"] as const).map((side) => {
-        const range = narrow(region, this.#features, test, side)?.get(span.feature);
-        return range && this.#span(span.feature, range);
+        const range = narrowRange(span.range, test, side);
+        return range.missing || hasValues(range) ? this.#span(span.feature, range) : undefined;
       });
       span.halves.set(test, halves);
     }

@@ -28,9 +28,15 @@ function answer(model, record) {
   return model.labels[value] ?? value;
 }
 
-const sampleOf = (records, target?) => ({
+const sampleOf = (records, name?) => ({
   rows: records.length,
-  target,
+  target(known) {
+    if (!name) return undefined;
+    const truths = records.map((record) => record[name]);
+    const labels = known.length > 0 ? [...known, "party"] : [];
+    const kind = labels.length > 0 ? "category" : "number";
+    return { name, labels, values: Float64Array.from(truths, (truth) => encode({ kind, categories: labels }, truth)) };
+  },
   encode: (features) =>
     features.map((feature) => ({
       ...feature,
@@ -128,7 +134,11 @@ describe("rules", () => {
 
   test("trees of different shapes, feature orders and label orders that always agree are equivalent", () => {
     const turned = room(atMost(1, 460, leaf(1), atMost(0, 350, leaf(1), leaf(0), "left"), "left"), LABELS.toReversed());
-    expect(compare(lit(350), reversed(turned), {})).toMatchObject({ equivalent: true, interface: [], changes: [] });
+    expect(compare(lit(350), reversed(turned), {})).toMatchObject({
+      equivalent: true,
+      interface: [{ kind: "column-order" }],
+      changes: [],
+    });
   });
 
   test("changed probabilities are not a changed answer", () => {

@@ -1,0 +1,92 @@
+import type { Command } from "commander";
+import { EspalierError } from "../../error.ts";
+import {
+  type DiffOptions,
+  type DiffResult,
+  diff,
+  differenceMarkdown,
+  differenceText,
+  RULES_SHOWN,
+} from "../../workflow/diff.ts";
+import {
+  checkOptions,
+  choice,
+  flagOf,
+  type OptionsOf,
+  pickOptions,
+  repeated,
+  toggle,
+} from "../../workflow/options/declare.ts";
+import { type DiffSettings, diffOptions } from "../../workflow/options/diff.ts";
+import { type ReadingOptions, readingOptions } from "../../workflow/options/reading.ts";
+import { nameText } from "../../workflow/wording.ts";
+import { addFlags } from "../flags.ts";
+import { jsonOption, print } from "../print.ts";
+
+const dataOption = { data: repeated("DATA", "a table whose changed rows are counted and scored; may repeat") };
+
+const printing = {
+  format: choice(["text", "markdown"], "how to print the result (default: text)"),
+  ...jsonOption,
+  gitDriver: toggle("take the arguments that git gives a diff driver, and exit with 0"),
+};
+
+const BATCH = 200;
+
+type Flags = DiffSettings & ReadingOptions & OptionsOf<typeof dataOption & typeof printing>;
+
+async function optionsFrom(flags: Flags): Promise<DiffOptions> {
+  const reading = pickOptions(readingOptions, flags);
+  const [stray] = Object.keys(reading);
+  if (stray && !flags.data) throw new EspalierError(`${flagOf(stray)} needs --data.`);
+  const data = flags.data && (await (await import("../../workflow/table.ts")).readTable(flags.data, reading));
+  return { maxRules: flags.json ? "all" : RULES_SHOWN, ...pickOptions(diffOptions, flags), data };
+}
+
+/** git passes a path, then a file, a hash and a mode for each side. It gives up at a driver's first failure. */
+async function drive(
+  [path, before, , beforeMode, after, , afterMode]: string[],
+  options: DiffOptions,
+): Promise<string> {
+  const described = async (): Promise<string> => {
+    if (after === undefined) return "The file has unmerged changes.";
+    if (beforeMode === "." || afterMode === ".") return `The file is ${afterMode === "." ? "deleted" : "new"}.`;
+    return differenceText(await diff(before, after, options));
+  };
+  const text = await described().catch((error) => {
+    if (!(error instanceof EspalierError)) throw error;
+    return `No rules can be shown: ${error.message}\nFor the text, run git diff --no-ext-diff.`;
+  });
+  return `espalier diff ${nameText(path)}\n${text}\n`;
+}
+
+/** One change to a line, in batches: the changes of two large trees can be more than one string holds. */
+function printAsJson({ changes, ...summary }: DiffResult): void {
+  print(`${JSON.stringify(summary, null, 2).slice(0, -2)},\n  "changes": [`);
+  for (let start = 0; start < changes.length; start += BATCH) {
+    const lines = changes.slice(start, start + BATCH).map((change) => `    ${JSON.stringify(change)}`);
+    print(`${lines.join(",\n")}${start + BATCH < changes.length ? "," : ""}`);
+  }
+  print("  ]\n}");
+}
+
+export function define(command: Command): void {
+  command.usage("[options] <old> <new>");
+  command.argument("<old>", "a model file or a generated module, on disk or as REV:path");
+  command.argument("[new]", "the same, for the model that replaces it").allowExcessArguments();
+  addFlags(command, "Comparing", { ...dataOption, ...diffOptions });
+  addFlags(command, "Printing", printing);
+  addFlags(command, "Reading", readingOptions);
+  command.action(async (before: string, after: string, flags: Flags) => {
+    const given = pickOptions(printing, flags);
+    checkOptions(printing, given);
+    const [one, other] = Object.keys(given).concat(flags.gitDriver && flags.failAbove !== undefined ? "failAbove" : []);
+    if (other) throw new EspalierError(`${flagOf(one)} and ${flagOf(other)} cannot both be given.`);
+    if (flags.gitDriver) return print(await drive(command.args, await optionsFrom(flags)));
+    if (command.args.length !== 2) throw new EspalierError("diff takes two models: the old one, then the new one.");
+    const result = await diff(before, after, await optionsFrom(flags));
+    if (flags.json) printAsJson(result);
+    else print((flags.format === "markdown" ? differenceMarkdown : differenceText)(result));
+    if (result.failed) process.exitCode = 1;
+  });
+}

@@ -1,0 +1,68 @@
+import { encodeColumns } from "../data/encode.ts";
+import { columnFinder, noSuchColumn, type Table } from "../data/table.ts";
+import { encodeTarget } from "../data/target.ts";
+import { EspalierError } from "../error.ts";
+import type { Model } from "../model/model.ts";
+import { compare, type Difference } from "../review/diff/compare.ts";
+import type { Sample } from "../review/diff/rows.ts";
+import { loadSource } from "./diff-source.ts";
+import { checkOptions, flagOf } from "./options/declare.ts";
+import { type DiffSettings, diffOptions } from "./options/diff.ts";
+
+export { differenceMarkdown, differenceText } from "../review/diff/wording.ts";
+
+export interface DiffOptions extends DiffSettings {
+  readonly data?: Table;
+}
+
+export interface DiffResult extends Difference {
+  /** Whether the command exits with 1: on any difference, or only past `failAbove`. */
+  readonly failed: boolean;
+}
+
+/** As many rules as a reviewer reads, and a comment on a pull request holds. */
+export const RULES_SHOWN = 50;
+
+function sampleOf(table: Table, models: readonly Model[], target?: string): Sample {
+  if (table.rows === 0) throw new EspalierError("the data has no rows.", { file: table.files[0]?.name });
+  const find = columnFinder(table);
+  if (target !== undefined && !find(target)) throw noSuchColumn(table, target, " for --target");
+  const cells = find(target ?? models[1].target) ?? find(models[0].target);
+  return {
+    rows: table.rows,
+    encode: (features) => encodeColumns(table, features, [...features.keys()]),
+    target: (labels) => cells && encodeTarget(table, cells, labels),
+  };
+}
+
+/** Which inputs `after` answers differently from `before`. Each is a model, a path, or `REV:path`. */
+export async function diff(
+  before: Model | string,
+  after: Model | string,
+  options: DiffOptions = {},
+): Promise<DiffResult> {
+  const { data, ...settings } = options;
+  checkOptions(diffOptions, settings);
+  const { target, tolerance, failAbove, maxRules } = settings;
+  for (const name of ["target", "failAbove"] as const) {
+    if (!data && settings[name] !== undefined) throw new EspalierError(`${flagOf(name)} needs --data.`);
+  }
+  if (data !== undefined && !Array.isArray(data?.columns)) {
+    throw new EspalierError("`data` takes a table.", { remedy: "Read one with readTable(path)." });
+  }
+  const sources = [await loadSource(before), await loadSource(after)];
+  const models = sources.map(({ model }) => model);
+  if (tolerance !== undefined && models.some(({ task }) => task !== "regression")) {
+    throw new EspalierError("--tolerance is for values, and these are not both models of a value.");
+  }
+  const sample = data && sampleOf(data, models, target);
+  const limit = maxRules === "all" ? undefined : maxRules;
+  const difference = compare(models[0], models[1], {
+    sample,
+    tolerance,
+    limit,
+    ordered: sources.every(({ ordered }) => ordered),
+  });
+  const { equivalent, changedRows = 0, rows = 1 } = difference;
+  return { failed: failAbove === undefined ? equivalent === false : changedRows / rows > failAbove, ...difference };
+}
