@@ -1,0 +1,44 @@
+import type { Command } from "commander";
+import { EspalierError } from "../../error.ts";
+import { type BuildResult, build } from "../../workflow/build.ts";
+import { type BuildOptions, buildOptions } from "../../workflow/options/build.ts";
+import { toggle } from "../../workflow/options/declare.ts";
+import { addFlags } from "../flags.ts";
+import { jsonOption, print, printJson, printNotices } from "../print.ts";
+import { describeWritten } from "../written.ts";
+
+type Flags = BuildOptions & { watch?: boolean; json?: boolean };
+
+function printBuilt({ models }: BuildResult): void {
+  for (const { files, notices } of models) {
+    print(describeWritten(files));
+    printNotices(notices);
+  }
+}
+
+function printChecked({ stale, models }: BuildResult): void {
+  const texts = models.flatMap((model) => model.stale?.text ?? []);
+  print(stale ? texts.concat("Run `espalier build`.").join("\n\n") : "Every output is up to date.");
+}
+
+async function watch(options: BuildOptions): Promise<void> {
+  const { watchBuild } = await import("../../workflow/build-watch.ts");
+  watchBuild(options, (outcome) => {
+    if (outcome instanceof Error) console.error(`error: ${outcome.message}`);
+    else printBuilt(outcome);
+    console.error("Watching for changes.");
+  });
+}
+
+export function define(command: Command): void {
+  const watching = { watch: toggle("build again whenever the config file or an input changes") };
+  addFlags(command, "Building", { ...buildOptions, ...watching, ...jsonOption });
+  command.action(async ({ json, watch: watches, ...options }: Flags) => {
+    if (watches && json) throw new EspalierError("--json and --watch cannot both be given.");
+    if (watches) return watch(options);
+    const result = await build(options);
+    if (json) printJson(result);
+    else (options.check ? printChecked : printBuilt)(result);
+    if (result.stale) process.exitCode = 1;
+  });
+}
