@@ -1,0 +1,3 @@
+import espalier from "espalier/plugin";
+
+export default { plugins: [espalier.vite()] };

@@ -1,0 +1,99 @@
+import { resolve } from "node:path";
+import { createUnplugin, type UnpluginInstance, type UnpluginOptions } from "unplugin";
+import { EspalierError } from "../error.ts";
+import { build } from "../workflow/build.ts";
+import { configInputs } from "../workflow/config.ts";
+import { type BuildOptions, buildOptions, CONFIG_FILE } from "../workflow/options/build.ts";
+import { checkOptions } from "../workflow/options/declare.ts";
+
+const NAME = "espalier";
+
+async function buildAndTell(options: BuildOptions): Promise<void> {
+  const { stale, models } = await build(options);
+  if (stale) {
+    const texts = models.flatMap((model) => model.stale?.text ?? []);
+    throw new EspalierError(texts.join("\n\n"), { remedy: "Run `espalier build`." });
+  }
+  for (const { files, notices } of models.filter((model) => model.files.some((file) => file.changed))) {
+    const written = files.flatMap(({ name, changed }) => (changed ? `wrote ${name}` : []));
+    for (const line of notices.concat(written)) console.warn(`${NAME}: ${line}`);
+  }
+}
+
+/** The build must end before the bundler resolves its first import, and each bundler has its own hook for that. */
+function hooks(options: BuildOptions = {}): UnpluginOptions {
+  checkOptions(buildOptions, options);
+  let root = process.cwd();
+  let serving = false;
+  let inputs: readonly string[] = [];
+  let running: Promise<unknown> = Promise.resolve();
+
+  /** One build at a time. It gives back its error, so that the inputs are watched even when they are at fault. */
+  const run = (): Promise<Error | undefined> => {
+    const config = resolve(root, options.config ?? CONFIG_FILE);
+    const outcome = running.then(() => {
+      inputs = configInputs(config).map((path) => resolve(path));
+      return buildAndTell({ ...options, config }).then(
+        () => undefined,
+        (error: Error) => error,
+      );
+    });
+    running = outcome;
+    return outcome;
+  };
+
+  async function buildStart(this: { addWatchFile(path: string): void }): Promise<void> {
+    const error = await run();
+    for (const path of inputs) this.addWatchFile(path);
+    if (error) throw error;
+  }
+
+  return {
+    name: NAME,
+    rollup: { buildStart },
+    vite: {
+      configResolved(config) {
+        root = config.root;
+        serving = config.command === "serve";
+      },
+      buildStart,
+      // The dev server starts a build only once. It reloads the predictor by itself when that file changes.
+      async watchChange(path) {
+        if (!serving || !inputs.includes(resolve(path))) return;
+        await buildStart.call(this).catch((error: Error) => this.warn(error.message));
+      },
+    },
+    esbuild: {
+      setup(bundler) {
+        root = bundler.initialOptions.absWorkingDir ?? root;
+        bundler.onStart(async () => {
+          const error = await run();
+          return { errors: error ? [{ text: error.message }] : [] };
+        });
+        bundler.onResolve({ filter: /./ }, ({ kind }) => (kind === "entry-point" ? { watchFiles: [...inputs] } : null));
+      },
+    },
+    webpack(compiler) {
+      root = compiler.context;
+      let error: Error | undefined;
+      for (const hook of [compiler.hooks.run, compiler.hooks.watchRun]) {
+        hook.tapPromise(NAME, async () => {
+          error = await run();
+        });
+      }
+      compiler.hooks.thisCompilation.tap(NAME, (compilation) => {
+        compilation.fileDependencies.addAll(inputs);
+        if (error) compilation.errors.push(new compiler.webpack.WebpackError(`${NAME}: ${error.message}`));
+      });
+    },
+  };
+}
+
+type Plugins = Pick<UnpluginInstance<BuildOptions | undefined, false>, "vite" | "rollup" | "esbuild" | "webpack">;
+
+const { vite, rollup, esbuild, webpack }: Plugins = createUnplugin<BuildOptions | undefined, false>(hooks);
+
+/** Runs `espalier build` before the bundler reads a file. Call the function named for the bundler. */
+const espalier: Plugins = { vite, rollup, esbuild, webpack };
+
+export default espalier;
