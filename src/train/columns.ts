@@ -2,7 +2,7 @@ import type { Column, Dataset } from "../data/dataset.ts";
 import { EspalierError } from "../error.ts";
 import type { Feature } from "../model/model.ts";
 import { multipleOf, thresholdBetween } from "./decimal.ts";
-import { Ranker, type Ranking, sharedDoubles } from "./rank.ts";
+import { Ranker, type Ranking, sharedCopy } from "./rank.ts";
 
 /** Squares of larger values could overflow. */
 const LARGEST_TARGET = 1e100;
@@ -36,12 +36,6 @@ export function markAbove(marks: Marks, value: number): number {
   return value <= nearest ? nearest : multipleOf(marks, count + 1);
 }
 
-function shared(values: Float64Array): Float64Array {
-  const copy = sharedDoubles(values.length);
-  copy.set(values);
-  return copy;
-}
-
 /** `marks` is by column index. */
 export function prepareData(dataset: Dataset, marks: ReadonlyMap<number, Marks> = new Map()): TrainingData {
   const { rows, target, weights } = dataset;
@@ -54,15 +48,15 @@ export function prepareData(dataset: Dataset, marks: ReadonlyMap<number, Marks> 
   const ranker = new Ranker(rows);
   const columns = dataset.columns.map(({ kind, values }, index): RankedColumn => {
     const allowed = marks.get(index);
-    const { ranks, levels } = ranker.rank(allowed ? values.map((value) => markAbove(allowed, value)) : values);
-    return { kind, ranks, levels, marks: allowed };
+    const { ranks, levels, order } = ranker.rank(allowed ? values.map((value) => markAbove(allowed, value)) : values);
+    return { kind, ranks, levels, order, marks: allowed };
   });
   return {
     rows,
     columns,
     classes: target.labels.length,
-    targets: shared(target.values),
-    weights: weights && shared(weights),
+    targets: sharedCopy(target.values),
+    weights: weights && sharedCopy(weights),
   };
 }
 

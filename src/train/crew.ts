@@ -49,7 +49,8 @@ export class Crew {
 
   private async startPool(): Promise<Tinypool> {
     const { Tinypool } = await import("tinypool");
-    return new Tinypool({ minThreads: 0, maxThreads: this.threads, idleTimeout: 60_000 });
+    // Flags such as --input-type, which a worker would inherit, stop it from starting.
+    return new Tinypool({ minThreads: 0, maxThreads: this.threads, idleTimeout: 60_000, execArgv: [] });
   }
 
   async close(): Promise<void> {

@@ -1,11 +1,12 @@
-import type { Statistics, Test, Tree } from "../model/model.ts";
-import { buildTree } from "../model/tree.ts";
+import type { Statistics, Tree } from "../model/model.ts";
+import { buildTree, type Fork } from "../model/tree.ts";
 import type { Random } from "../random.ts";
 import type { TrainingData } from "./columns.ts";
 import { type Criterion, type Line, type Summary, TIE } from "./criteria/criterion.ts";
 import { createCriterion } from "./criteria/names.ts";
 import { EMPTY, Heaps } from "./heap.ts";
 import { leafFor } from "./leaves.ts";
+import { NodeLines, type Span } from "./node-lines.ts";
 import { Partitioner } from "./partition.ts";
 import { orderedRows, type Sample, sampleOf, withFill } from "./sample.ts";
 import type { Growth } from "./settings.ts";
@@ -17,18 +18,12 @@ export interface ColumnChoice {
   readonly draw?: { readonly count: number; readonly random: Random };
 }
 
-/** A node being grown. It owns `start..end` of the grower's rows, and of each sorted list. */
-interface Sprout {
-  readonly start: number;
-  readonly end: number;
+/** A node being grown. */
+interface Sprout extends Span {
   readonly depth: number;
   readonly summary: Summary;
-  /** The columns not yet found constant on the way here. */
-  live: readonly number[];
   /** The column whose chain of categories this node continues, or -1. */
   readonly chain: number;
-  cut: Cut | undefined;
-  fork: { readonly kind: "split"; test: Test; left: Sprout; right: Sprout; statistics: Statistics } | undefined;
 }
 
 export function splitRules(growth: Growth): SplitRules {
@@ -52,6 +47,10 @@ function bestRatio(cuts: readonly Cut[]): Cut | undefined {
   return strong.reduce((best, cut) => (ratio(cut) > ratio(best) + TIE * Math.abs(ratio(best)) ? cut : best), strong[0]);
 }
 
+function isConstant({ ranks, items, start, end }: Line): boolean {
+  return ranks[items[start]] === ranks[items[end - 1]];
+}
+
 class Grower {
   private readonly sample: Sample;
   private readonly growth: Growth;
@@ -59,91 +58,93 @@ class Grower {
   private readonly rows: Int32Array;
   private readonly criterion: Criterion;
   private readonly splitter: Splitter;
+  private readonly lines: NodeLines;
   private readonly partitioner: Partitioner;
-  /** For a column with too many values to count: the rows in its order, sorted once and partitioned at each split. */
-  private readonly sorted: (Int32Array | undefined)[];
   private readonly root: Sprout;
+  /** The columns of the node being scanned, in the order that they are tried, with -1 for one found constant. */
+  private readonly trying: Int32Array;
 
-  constructor(sample: Sample, rows: Int32Array, growth: Growth, choice: ColumnChoice) {
+  constructor(sample: Sample, rows: Int32Array, growth: Growth, { features, draw }: ColumnChoice) {
     const { columns } = sample;
+    const live = features ?? [...columns.keys()];
     this.sample = sample;
     this.growth = growth;
-    this.draw = choice.draw;
+    this.draw = draw;
     this.rows = orderedRows(sample, rows, growth);
     this.criterion = createCriterion(growth.criterion, sample);
     this.splitter = new Splitter(columns, this.criterion, splitRules(growth), rows.length);
+    // Handing a column down costs the same whether or not it is scanned, so it does not pay when few are.
+    this.lines = new NodeLines(columns, this.splitter, this.rows, draw ? [] : live, growth.maxDepth);
     this.partitioner = new Partitioner(sample.rows, rows.length);
-    const live = choice.features ?? [...columns.keys()];
-    const { lines } = this.splitter;
-    // A list costs a partition at every level, scanned or not, so it pays only where most nodes would have to sort.
-    const typicalRows = rows.length >> Math.min(growth.maxDepth + 1, 6);
-    this.sorted = columns.map(() => undefined);
-    for (const feature of choice.draw ? [] : live) {
-      const column = columns[feature];
-      if (column.kind === "category" || lines.counts(column, typicalRows)) continue;
-      this.sorted[feature] = lines.sorter.sortRows(this.rows, 0, rows.length, column.ranks).slice(0, rows.length);
-    }
+    this.trying = new Int32Array(live.length);
     this.root = this.sprout(0, rows.length, 0, live, -1);
   }
 
   private sprout(start: number, end: number, depth: number, live: readonly number[], chain: number): Sprout {
-    const summary = this.criterion.summarise(this.rows, start, end);
-    return { start, end, depth, summary, live, chain, cut: undefined, fork: undefined };
+    return {
+      start,
+      end,
+      live,
+      tally: undefined,
+      depth,
+      summary: this.criterion.summarise(this.rows, start, end),
+      chain,
+    };
   }
 
   private mayGrow({ summary, depth }: Sprout): boolean {
     const { maxDepth, minSplit, minLeaf } = this.growth;
-    return summary.impurity > 0 && depth < maxDepth && summary.rows >= Math.max(minSplit, 2 * minLeaf);
-  }
-
-  /** Nothing if the column is constant in the node. */
-  private lineOf(feature: number, { start, end }: Sprout): Line | undefined {
-    const { splitter } = this;
-    const sorted = this.sorted[feature];
-    const line = sorted
-      ? splitter.lines.sorted(this.sample.columns[feature], sorted, start, end)
-      : splitter.lineOf(feature, this.rows, start, end);
-    return line.ranks[line.items[line.start]] === line.ranks[line.items[line.end - 1]] ? undefined : line;
+    return summary.impurity > 0 && depth < maxDepth && summary.rows >= minSplit && summary.rows >= 2 * minLeaf;
   }
 
   private bestCut(node: Sprout): Cut | undefined {
-    const { splitter, draw } = this;
-    const byRatio = this.growth.criterion === "gain-ratio";
+    const { splitter, draw, trying } = this;
+    const { live } = node;
+    const rivals: Cut[] | undefined = this.growth.criterion === "gain-ratio" ? [] : undefined;
     const perfect = node.summary.weight * node.summary.impurity;
-    const order = draw ? [...node.live] : node.live;
-    const cuts: Cut[] = [];
-    let constants: Set<number> | undefined;
+    let best: Cut | undefined;
     let floor = -Infinity;
-    for (let at = 0, wanted = draw?.count ?? Infinity; at < order.length && floor < perfect; at++) {
-      if (wanted <= 0 && cuts.length > 0) break;
-      if (draw) swap(order as number[], at, at + Math.floor(draw.random() * (order.length - at)));
-      const line = this.lineOf(order[at], node);
-      if (!line) {
-        constants = (constants ?? new Set()).add(order[at]);
-        continue;
-      }
-      wanted--;
-      const cut = splitter.cut(order[at], line, floor);
-      if (cut) cuts.push(cut);
-      if (cut && !byRatio) floor = splitter.above(cut.score);
+    let scanned = 0;
+    let at = 0;
+    for (let place = 0; place < live.length; place++) trying[place] = live[place];
+    for (; at < live.length && floor < perfect && !(draw && best && scanned >= draw.count); at++) {
+      const drawn = draw ? at + Math.floor(draw.random() * (live.length - at)) : at;
+      const feature = trying[drawn];
+      trying[drawn] = trying[at];
+      const line = this.lines.lineOf(feature, node);
+      trying[at] = isConstant(line) ? -1 : feature;
+      if (trying[at] < 0) continue;
+      scanned++;
+      const cut = splitter.cut(feature, line, floor);
+      if (!cut) continue;
+      best = cut;
+      if (rivals) rivals.push(cut);
+      else floor = splitter.above(cut.score);
     }
-    if (constants) node.live = node.live.filter((feature) => !constants.has(feature));
-    return byRatio ? bestRatio(cuts) : cuts.at(-1);
+    if (scanned < at && node.summary.rows > 2) {
+      const varying: number[] = [];
+      for (let place = 0; place < live.length; place++) if (trying[place] >= 0) varying.push(trying[place]);
+      node.live = varying;
+    }
+    return rivals ? bestRatio(rivals) : best;
   }
 
-  /** Finds the node's cut, and says whether it has one. */
-  private plan(node: Sprout): boolean {
-    if (!this.mayGrow(node)) return false;
-    const { splitter } = this;
-    splitter.focus(node.summary, this.rows, node.start, node.end);
-    const link = node.chain < 0 ? undefined : this.lineOf(node.chain, node);
-    node.cut = link && splitter.cut(node.chain, link, -Infinity);
-    if (node.cut) return true;
-    node.cut = this.bestCut(node);
-    return node.cut !== undefined && splitter.above(node.cut.gain) >= this.growth.minGain * this.root.summary.weight;
+  private plan(node: Sprout): Cut | undefined {
+    const { splitter, lines } = this;
+    let cut: Cut | undefined;
+    if (this.mayGrow(node)) {
+      lines.open(node);
+      splitter.focus(node.summary, this.rows, node.start, node.end);
+      if (node.chain >= 0) cut = splitter.cut(node.chain, lines.lineOf(node.chain, node), -Infinity);
+      if (cut) return cut;
+      cut = this.bestCut(node);
+    }
+    if (cut && splitter.above(cut.gain) >= this.growth.minGain * this.root.summary.weight) return cut;
+    lines.close(node);
+    return undefined;
   }
 
-  private split(node: Sprout, cut: Cut): Sprout[] {
+  private split(node: Sprout, cut: Cut): Fork<Sprout> {
     const { start, end, depth, live } = node;
     const { partitioner, sample, rows } = this;
     const chained = cut.set !== undefined && this.growth.categories === "multiway";
@@ -151,56 +152,40 @@ class Grower {
     const middle = partitioner.divide(rows, start, end);
     const left = this.sprout(start, middle, depth + 1, live, -1);
     const right = this.sprout(middle, end, depth + 1, live, chained ? cut.feature : -1);
-    node.fork = {
-      kind: "split",
-      test,
-      left,
-      right,
-      statistics: splitStatistics(node.summary, left.summary, right.summary),
-    };
-    if (!this.mayGrow(left) && !this.mayGrow(right)) return [];
-    for (const feature of live) {
-      const sorted = this.sorted[feature];
-      if (sorted) partitioner.divide(sorted, start, end);
-    }
-    return [right, left];
+    if (this.mayGrow(left) || this.mayGrow(right)) this.lines.handDown(node, left, right, partitioner);
+    this.lines.close(node);
+    return { kind: "split", test, left, right, statistics: splitStatistics(node.summary, left.summary, right.summary) };
   }
 
-  private growDepthFirst(): void {
-    const waiting = [this.root];
-    for (let node = waiting.pop(); node; node = waiting.pop()) {
-      if (this.plan(node) && node.cut) for (const child of this.split(node, node.cut)) waiting.push(child);
-    }
-  }
-
-  private growBestFirst(): void {
+  /** The splits of a tree that always splits next where it gains most, until it has its leaves. */
+  private bestFirst(): Map<Sprout, Fork<Sprout>> {
+    const forks = new Map<Sprout, Fork<Sprout>>();
     const heaps = new Heaps();
     const planned: [Sprout, Cut][] = [];
     let queue = EMPTY;
-    let fresh = [this.root];
-    for (let leaves = 1; leaves < this.growth.maxLeaves; leaves++) {
-      for (const node of fresh.reverse()) {
-        if (!this.plan(node) || !node.cut) continue;
-        planned.push([node, node.cut]);
-        queue = heaps.join(queue, heaps.add(node.cut.score));
+    for (let fresh = [this.root]; forks.size + 1 < this.growth.maxLeaves; queue = heaps.rest(queue)) {
+      for (const node of fresh) {
+        const cut = this.plan(node);
+        if (!cut) continue;
+        planned.push([node, cut]);
+        queue = heaps.join(queue, heaps.add(cut.score));
       }
-      if (queue === EMPTY) return;
-      fresh = this.split(...planned[queue]);
-      queue = heaps.rest(queue);
+      if (queue === EMPTY) break;
+      const fork = this.split(...planned[queue]);
+      forks.set(planned[queue][0], fork);
+      fresh = [fork.left, fork.right];
     }
+    return forks;
   }
 
   grow(): Tree {
-    if (this.growth.maxLeaves < Infinity) this.growBestFirst();
-    else this.growDepthFirst();
-    return buildTree(this.root, (node) => node.fork ?? leafFor(node.summary, this.growth.decision));
+    const { maxLeaves, decision } = this.growth;
+    const forks = maxLeaves < Infinity ? this.bestFirst() : undefined;
+    return buildTree(this.root, (node) => {
+      const cut = forks ? undefined : this.plan(node);
+      return (cut ? this.split(node, cut) : forks?.get(node)) ?? leafFor(node.summary, decision);
+    });
   }
-}
-
-function swap(items: number[], a: number, b: number): void {
-  const item = items[a];
-  items[a] = items[b];
-  items[b] = item;
 }
 
 /** Grows a greedy tree on `rows`, which ascend. Every node has its statistics. */

@@ -2,82 +2,126 @@ import type { Criterion, Line } from "./criteria/criterion.ts";
 import type { Ranking } from "./rank.ts";
 import { Sorter } from "./sort.ts";
 
+/** A column with more cells than this is always sorted. */
+const MOST_CELLS = 1 << 15;
+
 /** Counting pays while a node has at least one row to this many cells. Below that, sorting its rows is faster. */
 const CELLS_PER_ROW = 2;
 
-function addSums(
-  cells: Float64Array,
-  pairs: Float64Array,
-  ranks: Int32Array,
-  rows: Int32Array,
-  start: number,
-  end: number,
-): void {
-  for (let at = start; at < end; at++) {
-    const row = rows[at];
-    const cell = ranks[row] << 1;
-    cells[cell] += pairs[row << 1];
-    cells[cell | 1] += pairs[(row << 1) | 1];
+/** Two numbers to a cell, as in a line's `pairs`; under classes the second is not used. All zero between calls. */
+const cells = new Float64Array(2 * MOST_CELLS);
+const rankSizes = new Int32Array(MOST_CELLS);
+
+// The line of the cells that are not empty.
+const cellItems = new Int32Array(MOST_CELLS);
+const cellRanks = new Int32Array(MOST_CELLS);
+const cellPairs = new Float64Array(2 * MOST_CELLS);
+const cellSizes = new Int32Array(MOST_CELLS);
+for (let cell = 0; cell < MOST_CELLS; cell++) cellItems[cell] = cell;
+
+function addSum(pairs: Float64Array, pair: number, cell: number): void {
+  cells[cell] += pairs[pair];
+  cells[cell | 1] += pairs[pair | 1];
+}
+
+function addSums(pairs: Float64Array, ranks: Int32Array, rows: Int32Array, start: number, end: number): void {
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    const a = rows[at];
+    const b = rows[at + 1];
+    const c = rows[at + 2];
+    const d = rows[at + 3];
+    addSum(pairs, a << 1, ranks[a] << 1);
+    addSum(pairs, b << 1, ranks[b] << 1);
+    addSum(pairs, c << 1, ranks[c] << 1);
+    addSum(pairs, d << 1, ranks[d] << 1);
   }
+  for (; at < end; at++) addSum(pairs, rows[at] << 1, ranks[rows[at]] << 1);
+}
+
+function addClass(pairs: Float64Array, ranks: Int32Array, slots: number, row: number): void {
+  cells[(Math.imul(ranks[row], slots) + (pairs[(row << 1) | 1] | 0)) << 1] += pairs[row << 1];
 }
 
 function addClasses(
-  cells: Float64Array,
-  slots: number,
   pairs: Float64Array,
   ranks: Int32Array,
+  slots: number,
   rows: Int32Array,
   start: number,
   end: number,
 ): void {
-  for (let at = start; at < end; at++) {
-    const row = rows[at];
-    cells[(Math.imul(ranks[row], slots) + (pairs[(row << 1) | 1] | 0)) << 1] += pairs[row << 1];
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    addClass(pairs, ranks, slots, rows[at]);
+    addClass(pairs, ranks, slots, rows[at + 1]);
+    addClass(pairs, ranks, slots, rows[at + 2]);
+    addClass(pairs, ranks, slots, rows[at + 3]);
   }
+  for (; at < end; at++) addClass(pairs, ranks, slots, rows[at]);
 }
 
-/** Puts a node's rows in a column's order, the cheapest way. It reuses one line, which holds until the next call. */
+/** Moves the cells that are not empty into the line of cells, and gives their number. */
+function packCells(ranks: number, slots: number): number {
+  let size = 0;
+  for (let rank = 0, cell = 0; rank < ranks; rank++) {
+    for (let slot = 0; slot < slots; slot++, cell += 2) {
+      // Every cell is written and only a filled one is kept, which spares a branch that cannot be predicted.
+      const weight = cells[cell];
+      cellRanks[size] = rank;
+      cellPairs[size << 1] = weight;
+      cellPairs[(size << 1) | 1] = cells[cell | 1] + slot;
+      size = (size + Number(weight > 0)) | 0;
+      cells[cell] = cells[cell | 1] = 0;
+    }
+  }
+  return size;
+}
+
+/** A rank's rows all count at its first cell, which is enough where cuts fall only between ranks. */
+function countSizes(ranks: Int32Array, rows: Int32Array, start: number, end: number, size: number): Int32Array {
+  for (let at = start; at < end; at++) rankSizes[ranks[rows[at]]]++;
+  for (let cell = 0; cell < size; cell++) {
+    cellSizes[cell] = rankSizes[cellRanks[cell]];
+    rankSizes[cellRanks[cell]] = 0;
+  }
+  return cellSizes;
+}
+
+/** Puts a node's rows in a column's order, the cheapest way. A line holds only until the next is made, on any maker. */
 export class LineMaker {
   /** When the line is of cells and `countRows` is set: by item, its number of rows. */
   sizes: Int32Array | undefined;
   readonly sorter: Sorter;
   private readonly line: Line;
-  private readonly criterion: Criterion;
+  private readonly slots: number;
+  private readonly pairs: Float64Array;
   private readonly countRows: boolean;
-  /** All zero between calls. */
-  private readonly cells: Float64Array;
-  private readonly cellItems: Int32Array;
-  private readonly cellRanks: Int32Array;
-  private readonly cellPairs: Float64Array;
-  private readonly cellSizes: Int32Array;
-  private readonly rankSizes: Int32Array;
+  /** Whether a cell's weight is its number of rows, which spares counting them. */
+  readonly unweighted: boolean;
 
-  constructor(criterion: Criterion, columns: readonly Ranking[], capacity: number, countRows: boolean) {
-    const levels = columns.reduce((most, column) => Math.max(most, column.levels.length + 1), 0);
-    const cells = Math.min(levels * criterion.slots, CELLS_PER_ROW * capacity);
-    this.criterion = criterion;
+  constructor({ slots, pairs, unweighted }: Criterion, capacity: number, countRows: boolean) {
+    this.slots = slots;
+    this.pairs = pairs;
     this.countRows = countRows;
+    this.unweighted = unweighted;
     this.sorter = new Sorter(capacity);
-    this.cells = new Float64Array(2 * cells);
-    this.cellItems = new Int32Array(cells);
-    for (let cell = 0; cell < cells; cell++) this.cellItems[cell] = cell;
-    this.cellRanks = new Int32Array(cells);
-    this.cellPairs = new Float64Array(2 * cells);
-    this.cellSizes = new Int32Array(countRows ? cells : 0);
-    this.rankSizes = new Int32Array(countRows ? cells : 0);
-    this.line = { items: this.cellItems, start: 0, end: 0, ranks: this.cellRanks, pairs: this.cellPairs };
+    this.line = { items: cellItems, start: 0, end: 0, ranks: cellRanks, pairs: cellPairs };
+  }
+
+  cellsOf(column: Ranking): number {
+    return (column.levels.length + 1) * this.slots;
   }
 
   /** Whether `rows` rows are enough to count this column in place of sorting it. */
   counts(column: Ranking, rows: number): boolean {
-    const { slots } = this.criterion;
-    return slots > 0 && (column.levels.length + 1) * slots <= CELLS_PER_ROW * rows;
+    return this.slots > 0 && this.cellsOf(column) <= Math.min(CELLS_PER_ROW * rows, MOST_CELLS);
   }
 
   lineOf(column: Ranking, rows: Int32Array, start: number, end: number): Line {
-    return this.counts(column, end - start)
-      ? this.count(column, rows, start, end)
-      : this.sort(column, rows, start, end);
+    if (!this.counts(column, end - start)) return this.sort(column, rows, start, end);
+    this.add(column, rows, start, end);
+    return this.packed(column, rows, start, end);
   }
 
   /** A line of rows. */
@@ -88,7 +132,36 @@ export class LineMaker {
   /** The line of rows that are in the column's order already. */
   sorted(column: Ranking, rows: Int32Array, start: number, end: number): Line {
     this.sizes = undefined;
-    return this.point(rows, start, end, column.ranks, this.criterion.pairs);
+    return this.point(rows, start, end, column.ranks, this.pairs);
+  }
+
+  /** Counts a column's cells into `tally`, from place `at`. */
+  tally(column: Ranking, rows: Int32Array, start: number, end: number, tally: Float64Array, at: number): void {
+    this.add(column, rows, start, end);
+    for (let cell = 0, size = 2 * this.cellsOf(column); cell < size; cell++) {
+      tally[at + cell] = cells[cell];
+      cells[cell] = 0;
+    }
+  }
+
+  /** The line of cells that `tally` counted. */
+  tallied(column: Ranking, rows: Int32Array, start: number, end: number, tally: Float64Array, at: number): Line {
+    for (let cell = 0, size = 2 * this.cellsOf(column); cell < size; cell++) cells[cell] = tally[at + cell];
+    return this.packed(column, rows, start, end);
+  }
+
+  private add({ ranks }: Ranking, rows: Int32Array, start: number, end: number): void {
+    if (this.slots === 1) addSums(this.pairs, ranks, rows, start, end);
+    else addClasses(this.pairs, ranks, this.slots, rows, start, end);
+  }
+
+  private packed({ ranks, levels }: Ranking, rows: Int32Array, start: number, end: number): Line {
+    const size = packCells(levels.length + 1, this.slots);
+    if (this.countRows && this.unweighted) {
+      for (let cell = 0; cell < size; cell++) cellSizes[cell] = cellPairs[cell << 1];
+      this.sizes = cellSizes;
+    } else if (this.countRows) this.sizes = countSizes(ranks, rows, start, end, size);
+    return this.point(cellItems, 0, size, cellRanks, cellPairs);
   }
 
   private point(items: Int32Array, start: number, end: number, ranks: Int32Array, pairs: Float64Array): Line {
@@ -99,37 +172,5 @@ export class LineMaker {
     line.ranks = ranks;
     line.pairs = pairs;
     return line;
-  }
-
-  private count({ ranks, levels }: Ranking, rows: Int32Array, start: number, end: number): Line {
-    const { cells, cellRanks, cellPairs } = this;
-    const { slots, pairs } = this.criterion;
-    if (slots === 1) addSums(cells, pairs, ranks, rows, start, end);
-    else addClasses(cells, slots, pairs, ranks, rows, start, end);
-    let size = 0;
-    for (let rank = 0, cell = 0; rank <= levels.length; rank++) {
-      for (let slot = 0; slot < slots; slot++, cell += 2) {
-        // Every cell is written and only a filled one is kept, which spares a branch that cannot be predicted.
-        const weight = cells[cell];
-        cellRanks[size] = rank;
-        cellPairs[2 * size] = weight;
-        cellPairs[2 * size + 1] = cells[cell + 1] + slot;
-        size += Number(weight > 0);
-        cells[cell] = cells[cell + 1] = 0;
-      }
-    }
-    if (this.countRows) this.countSizes(ranks, rows, start, end, size);
-    return this.point(this.cellItems, 0, size, cellRanks, cellPairs);
-  }
-
-  /** A rank's rows all count at its first cell, which is enough where cuts fall only between ranks. */
-  private countSizes(ranks: Int32Array, rows: Int32Array, start: number, end: number, size: number): void {
-    const { rankSizes, cellSizes, cellRanks } = this;
-    for (let at = start; at < end; at++) rankSizes[ranks[rows[at]]]++;
-    for (let cell = 0; cell < size; cell++) {
-      cellSizes[cell] = rankSizes[cellRanks[cell]];
-      rankSizes[cellRanks[cell]] = 0;
-    }
-    this.sizes = cellSizes;
   }
 }

@@ -88,19 +88,32 @@ export class Partitioner {
   /** Partitions `rows[start..end)` as marked, and gives the place where the right child starts. */
   divide(rows: Int32Array, start: number, end: number): number {
     const { sides, spare } = this;
-    let left = start;
-    let right = 0;
     // Each row is written to both sides and counted on one, so there is no branch to mispredict.
-    for (let at = start; at < end; at++) {
-      const row = rows[at];
-      const side = sides[row];
-      rows[left] = row;
-      spare[right] = row;
-      left = (left + 1 - side) | 0;
-      right = (right + side) | 0;
+    let right = 0;
+    let at = start;
+    for (; at + 4 <= end; at += 4) {
+      const a = rows[at];
+      const b = rows[at + 1];
+      const c = rows[at + 2];
+      const d = rows[at + 3];
+      const afterA = (right + sides[a]) | 0;
+      const afterB = (afterA + sides[b]) | 0;
+      const afterC = (afterB + sides[c]) | 0;
+      const afterD = (afterC + sides[d]) | 0;
+      rows[at - right] = spare[right] = a;
+      rows[at + 1 - afterA] = spare[afterA] = b;
+      rows[at + 2 - afterB] = spare[afterB] = c;
+      rows[at + 3 - afterC] = spare[afterC] = d;
+      right = afterD;
     }
-    if (right > 200) rows.set(spare.subarray(0, right), left);
-    else for (let at = 0; at < right; at++) rows[left + at] = spare[at];
+    for (; at < end; at++) {
+      const row = rows[at];
+      rows[at - right] = spare[right] = row;
+      right = (right + sides[row]) | 0;
+    }
+    const left = end - right;
+    if (right > 40) rows.set(spare.subarray(0, right), left);
+    else for (let moved = 0; moved < right; moved++) rows[left + moved] = spare[moved];
     return left;
   }
 }

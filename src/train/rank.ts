@@ -1,4 +1,5 @@
 import { Sorter } from "./sort.ts";
+import { sortByValue } from "./sort-values.ts";
 
 /** A column as the places of its values in sorted order, which is all that finding a split needs. */
 export interface Ranking {
@@ -6,6 +7,8 @@ export interface Ranking {
   readonly ranks: Int32Array;
   /** The distinct values, ascending. */
   readonly levels: Float64Array;
+  /** The rows by rank, where ranking had to sort them anyway. */
+  readonly order?: Int32Array;
 }
 
 /** Memory that worker threads read without a copy. */
@@ -13,133 +16,127 @@ export function sharedInts(length: number): Int32Array {
   return new Int32Array(new SharedArrayBuffer(length * 4));
 }
 
-export function sharedDoubles(length: number): Float64Array {
-  return new Float64Array(new SharedArrayBuffer(length * 8));
+export function sharedCopy(values: Float64Array): Float64Array {
+  const copy = new Float64Array(new SharedArrayBuffer(values.byteLength));
+  copy.set(values);
+  return copy;
 }
 
-const float = new Float32Array(1);
-const floatBits = new Int32Array(float.buffer);
+const SLOT_BITS = 15;
+const MOST_HASHED = 6000;
 
-// A value's share of its range, plus this floor, is a float whose bits ascend with the value and spend four of
-// their 27 on the exponent. So keys are finest near the least value, where a skewed column has most of its rows.
-const FLOOR = 1 / 32768;
-const FLOOR_BITS = 112 << 23;
+/** A hash table of a column's distinct values, NaN where a slot is free. The slot after the last is for missing ones. */
+const slotValues = new Float64Array(1 << SLOT_BITS).fill(Number.NaN);
+const slotRanks = new Int32Array((1 << SLOT_BITS) + 1);
+const takenSlots = new Int32Array(MOST_HASHED + 1);
+
+const double = new Float64Array(1);
+const doubleBits = new Int32Array(double.buffer);
+
+/** Gives each row the slot of its value, and the number of slots taken, stopping once that is over `most`. */
+function hashValues(values: Float64Array, slots: Int32Array, most: number): number {
+  let taken = 0;
+  for (let row = 0, rows = values.length; row < rows; row++) {
+    const value = values[row] + 0;
+    double[0] = value;
+    const bits = doubleBits[0] ^ doubleBits[1];
+    let slot = Math.imul(bits ^ (bits >>> 15), 0x9e3779b1) >>> (32 - SLOT_BITS);
+    while (slotValues[slot] !== value) {
+      if (Number.isNaN(value)) {
+        slot = 1 << SLOT_BITS;
+        break;
+      }
+      if (Number.isNaN(slotValues[slot])) {
+        slotValues[slot] = value;
+        takenSlots[taken++] = slot;
+        if (taken > most) return taken;
+      } else slot = (slot + 1) & ((1 << SLOT_BITS) - 1);
+    }
+    slots[row] = slot;
+  }
+  return taken;
+}
+
+function slotsToRanks(ranks: Int32Array): void {
+  let row = 0;
+  for (; row + 4 <= ranks.length; row += 4) {
+    ranks[row] = slotRanks[ranks[row]];
+    ranks[row + 1] = slotRanks[ranks[row + 1]];
+    ranks[row + 2] = slotRanks[ranks[row + 2]];
+    ranks[row + 3] = slotRanks[ranks[row + 3]];
+  }
+  for (; row < ranks.length; row++) ranks[row] = slotRanks[ranks[row]];
+}
 
 /** Ranks one column after another, in buffers that it keeps. */
 export class Ranker {
   private readonly sorter: Sorter;
-  private readonly order: Int32Array;
-  private readonly levels: Float64Array;
-  private readonly rankOfWhole: Int32Array;
+  /** Values in the order of the rows or slots that are being sorted. */
+  private readonly sorted: Float64Array;
+  private readonly spare: Float64Array;
 
   constructor(rows: number) {
     this.sorter = new Sorter(rows);
-    this.order = new Int32Array(rows);
-    this.levels = new Float64Array(rows);
-    this.rankOfWhole = new Int32Array(4 * rows + 1024);
+    this.sorted = new Float64Array(rows);
+    this.spare = new Float64Array(rows);
   }
 
   rank(values: Float64Array): Ranking {
     const ranks = sharedInts(values.length);
-    const count = this.rankWholeNumbers(values, ranks) ?? this.rankBySorting(values, ranks);
-    const levels = sharedDoubles(count);
-    levels.set(this.levels.subarray(0, count));
-    return { ranks, levels };
+    return this.rankByHashing(values, ranks) ?? this.rankBySorting(values, ranks);
   }
 
-  /** Whole numbers in a short range need no sort. Gives the number of levels, or nothing for any other column. */
-  private rankWholeNumbers(values: Float64Array, ranks: Int32Array): number | undefined {
-    const { rankOfWhole, levels } = this;
-    // Offsets count from below the first value, so that one pass finds which occur. Offset 0 is for missing.
-    const origin = Math.floor(values.find((value) => !Number.isNaN(value)) ?? 0) - (rankOfWhole.length >> 1);
-    if (!Number.isSafeInteger(2 * origin)) return undefined;
-    rankOfWhole.fill(0);
-    for (let row = 0; row < values.length; row++) {
-      const value = values[row];
-      const offset = (value - origin) | 0;
-      if (offset + origin === value && offset > 0 && offset < rankOfWhole.length) {
-        rankOfWhole[offset] = 1;
-        ranks[row] = offset;
-      } else if (!Number.isNaN(value)) return undefined;
+  /** Where values repeat a lot, only the distinct ones need sorting. Gives nothing for any other column. */
+  private rankByHashing(values: Float64Array, ranks: Int32Array): Ranking | undefined {
+    const { sorted } = this;
+    const most = Math.min(MOST_HASHED, values.length >> 2);
+    const count = hashValues(values, ranks, most);
+    for (let at = 0; at < count; at++) {
+      sorted[at] = slotValues[takenSlots[at]];
+      slotValues[takenSlots[at]] = Number.NaN;
     }
-    let count = 0;
-    for (let offset = rankOfWhole.indexOf(1); offset > 0; offset = rankOfWhole.indexOf(1, offset + 1)) {
-      levels[count] = origin + offset;
-      rankOfWhole[offset] = count++;
-    }
-    rankOfWhole[0] = count;
-    for (let row = 0; row < ranks.length; row++) ranks[row] = rankOfWhole[ranks[row]];
-    return count;
+    if (count > most) return undefined;
+    sortByValue(this.sorter, sorted.subarray(0, count), takenSlots.subarray(0, count), this.spare);
+    for (let rank = 0; rank < count; rank++) slotRanks[takenSlots[rank]] = rank;
+    slotRanks[1 << SLOT_BITS] = count;
+    slotsToRanks(ranks);
+    return { ranks, levels: sharedCopy(sorted.subarray(0, count)), order: undefined };
   }
 
-  private rankBySorting(values: Float64Array, ranks: Int32Array): number {
-    const { order, levels } = this;
-    let present = 0;
-    for (let row = 0; row < values.length; row++) if (!Number.isNaN(values[row])) order[present++] = row;
-    this.sortRun(values, 0, present);
-    let count = 0;
-    let last = Number.NaN;
-    for (let at = 0; at < present; at++) {
-      const row = order[at];
-      const value = values[row];
-      count += Number(value !== last);
-      last = value;
-      levels[count - 1] = value;
-      ranks[row] = count - 1;
-    }
-    if (present < values.length) {
-      for (let row = 0; row < values.length; row++) if (Number.isNaN(values[row])) ranks[row] = count;
-    }
-    return count;
-  }
-
-  /** Sorts `order[start..end)` by value: on short keys first, then again within any run that they leave unsorted. */
-  private sortRun(values: Float64Array, start: number, end: number): void {
-    const { sorter, order } = this;
-    const count = end - start;
-    let least = Infinity;
-    let greatest = -Infinity;
-    for (let at = start; at < end; at++) {
-      const value = values[order[at]];
-      if (value < least) least = value;
-      if (value > greatest) greatest = value;
-    }
-    const shrink = greatest - least < Infinity ? 1 : 0.5;
-    const range = greatest * shrink - least * shrink;
-    const dropped = count > 50_000 ? 3 : count > 500 ? 5 : 11;
-    for (let at = 0, { keys, items } = sorter; at < count; at++) {
-      items[at] = order[start + at];
-      float[0] = (values[items[at]] * shrink - least * shrink) / range + FLOOR;
-      keys[at] = (floatBits[0] - FLOOR_BITS) >> dropped;
-    }
-    sorter.sort(count, ((1 << 27) - 1) >> dropped);
-    order.set(sorter.items.subarray(0, count), start);
-    const runs = unsortedRuns(values, sorter.items, sorter.keys, count);
-    for (let run = 0; run < runs.length; run += 2) {
-      if (runs[run + 1] - runs[run] > 24) this.sortRun(values, start + runs[run], start + runs[run + 1]);
-      else insertByValue(values, order, start + runs[run], start + runs[run + 1]);
-    }
+  private rankBySorting(values: Float64Array, ranks: Int32Array): Ranking {
+    const { sorted } = this;
+    const order = sharedInts(values.length);
+    const present = listPresent(values, order, sorted);
+    sortByValue(this.sorter, sorted.subarray(0, present), order.subarray(0, present), this.spare);
+    const count = rankSorted(sorted, order, present, ranks);
+    for (const row of order.subarray(present).reverse()) ranks[row] = count;
+    return { ranks, levels: sharedCopy(sorted.subarray(0, count)), order };
   }
 }
 
-/** The start and end of each run of equal keys whose values are out of order. */
-function unsortedRuns(values: Float64Array, items: Int32Array, keys: Int32Array, count: number): number[] {
-  const runs: number[] = [];
-  for (let at = 1; at < count; at++) {
-    if (values[items[at - 1]] <= values[items[at]]) continue;
-    let start = at - 1;
-    while (start > 0 && keys[start - 1] === keys[at]) start--;
-    while (at < count && keys[at] === keys[start]) at++;
-    runs.push(start, at);
+/** Lists the rows that have a value, with their values, and from the other end of `order` those that have none. */
+function listPresent(values: Float64Array, order: Int32Array, listed: Float64Array): number {
+  let present = 0;
+  for (let row = 0, rows = values.length; row < rows; row++) {
+    const value = values[row];
+    if (Number.isNaN(value)) order[rows - 1 - (row - present)] = row;
+    else order[present++] = row;
   }
-  return runs;
+  if (present === values.length) listed.set(values);
+  else for (let at = 0; at < present; at++) listed[at] = values[order[at]];
+  return present;
 }
 
-function insertByValue(values: Float64Array, order: Int32Array, start: number, end: number): void {
-  for (let next = start + 1; next < end; next++) {
-    const row = order[next];
-    let at = next;
-    for (; at > start && values[order[at - 1]] > values[row]; at--) order[at] = order[at - 1];
-    order[at] = row;
+/** Gives the first `count` rows of `order` their ranks, and packs `sorted` down to its distinct values. */
+function rankSorted(sorted: Float64Array, order: Int32Array, count: number, ranks: Int32Array): number {
+  let rank = -1;
+  let last = Number.NaN;
+  for (let at = 0; at < count; at++) {
+    const value = sorted[at];
+    rank = (rank + Number(value !== last)) | 0;
+    last = value;
+    sorted[rank] = value;
+    ranks[order[at]] = rank;
   }
+  return rank + 1;
 }

@@ -51,7 +51,7 @@ export function sampleOf(
   const columns = data.columns.map((column, feature) => {
     const gap = column.levels.length;
     if (!column.ranks.includes(gap)) return column;
-    return { ...column, ranks: column.ranks.map((rank) => (rank === gap ? typical[feature] : rank)) };
+    return { ...column, order: undefined, ranks: column.ranks.map((rank) => (rank === gap ? typical[feature] : rank)) };
   });
   return { ...weighted, columns, fills: typical.map((rank, feature) => columns[feature].levels[rank]) };
 }

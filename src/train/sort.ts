@@ -1,6 +1,12 @@
+// A note on the hot loops of this folder. V8 checks and reloads every typed array on each turn of a loop, unless the
+// array is a constant of its module. That costs more than the work itself, so small tables are such constants (each
+// thread has its own, and nothing is kept in them between calls), and the hottest loops take four items a turn.
+
 /** At this many items or fewer, insertion beats clearing and summing a table of digits. */
-const FEW = 20;
-const WIDEST_DIGIT = 11;
+const FEW = 16;
+const WIDEST_DIGIT = 12;
+
+const starts = new Int32Array(1 << WIDEST_DIGIT);
 
 function insertionSort(keys: Int32Array, items: Int32Array, count: number): void {
   for (let next = 1; next < count; next++) {
@@ -16,6 +22,30 @@ function insertionSort(keys: Int32Array, items: Int32Array, count: number): void
   }
 }
 
+/** Sets `starts` to the place where each digit's keys begin. */
+function countDigits(keys: Int32Array, count: number, shift: number, mask: number): void {
+  for (let digit = 0; digit <= mask; digit++) starts[digit] = 0;
+  let at = 0;
+  for (; at + 4 <= count; at += 4) {
+    starts[(keys[at] >> shift) & mask]++;
+    starts[(keys[at + 1] >> shift) & mask]++;
+    starts[(keys[at + 2] >> shift) & mask]++;
+    starts[(keys[at + 3] >> shift) & mask]++;
+  }
+  for (; at < count; at++) starts[(keys[at] >> shift) & mask]++;
+  for (let digit = 0, start = 0; digit <= mask; digit++) {
+    const size = starts[digit];
+    starts[digit] = start;
+    start = (start + size) | 0;
+  }
+}
+
+function place(keys: Int32Array, items: Int32Array, key: number, item: number, shift: number, mask: number): void {
+  const to = starts[(key >> shift) & mask]++;
+  keys[to] = key;
+  items[to] = item;
+}
+
 /** A stable radix sort of items by whole-number keys, in buffers that it keeps from one sort to the next. */
 export class Sorter {
   /** Fill the first places of these two before `sort`, and read them again after it: it swaps their buffers. */
@@ -23,7 +53,6 @@ export class Sorter {
   items: Int32Array;
   private spareKeys: Int32Array;
   private spareItems: Int32Array;
-  private readonly starts: Int32Array = new Int32Array(2 << WIDEST_DIGIT);
 
   constructor(capacity: number) {
     this.keys = new Int32Array(capacity);
@@ -32,34 +61,30 @@ export class Sorter {
     this.spareItems = new Int32Array(capacity);
   }
 
-  /** Sorts the first `count` items, whose keys run from 0 to `greatest`. */
+  /** Sorts the first `count` items, whose keys differ in no bit above the highest of `greatest`. */
   sort(count: number, greatest: number): void {
     if (count <= FEW) {
       insertionSort(this.keys, this.items, count);
       return;
     }
-    // A digit's table should be no larger than the list, or it costs more than the pass that it saves.
+    // A digit's table should be not much larger than the list, or it costs more than the pass that it saves.
     const bits = 32 - Math.clz32(greatest);
-    const passes = Math.ceil(bits / Math.min(WIDEST_DIGIT + 1, 33 - Math.clz32(count)));
-    const width = Math.ceil(bits / passes);
+    const passes = Math.ceil(bits / Math.min(WIDEST_DIGIT, 34 - Math.clz32(count)));
+    const width = Math.ceil(bits / Math.max(passes, 1));
     for (let shift = 0; shift < bits; shift += width) this.pass(count, shift, (1 << width) - 1);
   }
 
   private pass(count: number, shift: number, mask: number): void {
-    const { keys, items, spareKeys, spareItems, starts } = this;
-    for (let digit = 0; digit <= mask; digit++) starts[digit] = 0;
-    for (let at = 0; at < count; at++) starts[(keys[at] >> shift) & mask]++;
-    for (let digit = 0, start = 0; digit <= mask; digit++) {
-      const size = starts[digit];
-      starts[digit] = start;
-      start = (start + size) | 0;
+    const { keys, items, spareKeys, spareItems } = this;
+    countDigits(keys, count, shift, mask);
+    let at = 0;
+    for (; at + 4 <= count; at += 4) {
+      place(spareKeys, spareItems, keys[at], items[at], shift, mask);
+      place(spareKeys, spareItems, keys[at + 1], items[at + 1], shift, mask);
+      place(spareKeys, spareItems, keys[at + 2], items[at + 2], shift, mask);
+      place(spareKeys, spareItems, keys[at + 3], items[at + 3], shift, mask);
     }
-    for (let at = 0; at < count; at++) {
-      const key = keys[at];
-      const to = starts[(key >> shift) & mask]++;
-      spareKeys[to] = key;
-      spareItems[to] = items[at];
-    }
+    for (; at < count; at++) place(spareKeys, spareItems, keys[at], items[at], shift, mask);
     this.keys = spareKeys;
     this.items = spareItems;
     this.spareKeys = keys;
@@ -69,15 +94,16 @@ export class Sorter {
   /** Sorts `rows[start..end)` by their `ranks`, into the first places of `items`. */
   sortRows(rows: Int32Array, start: number, end: number, ranks: Int32Array): Int32Array {
     const { keys, items } = this;
-    let bits = 0;
-    for (let at = start; at < end; at++) {
+    let differing = 0;
+    for (let at = start, first = ranks[rows[start]]; at < end; at++) {
       const row = rows[at];
       const rank = ranks[row];
       items[at - start] = row;
       keys[at - start] = rank;
-      bits |= rank;
+      differing |= rank ^ first;
     }
-    this.sort(end - start, bits);
+    // The high bits that all ranks share need no pass.
+    if (differing !== 0) this.sort(end - start, differing);
     return this.items;
   }
 }

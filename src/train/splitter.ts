@@ -44,7 +44,7 @@ export class Splitter {
     this.columns = columns;
     this.criterion = criterion;
     this.rules = rules;
-    this.lines = new LineMaker(criterion, columns, capacity, rules.minLeaf > 1);
+    this.lines = new LineMaker(criterion, capacity, rules.minLeaf > 1);
     const items = new Int32Array(capacity);
     this.arranged = { items, start: 0, end: 0, ranks: items, pairs: criterion.pairs };
   }
@@ -59,11 +59,17 @@ export class Splitter {
     return score + TIE * this.node.weight * this.node.impurity;
   }
 
+  /** Whether a column's line must be of rows, and not of cells. */
+  needsRows(feature: number): boolean {
+    return this.rules.multiway && this.columns[feature].kind === "category";
+  }
+
   /** The line of the node in focus for `cut`. */
   lineOf(feature: number, rows: Int32Array, start: number, end: number): Line {
     const column = this.columns[feature];
-    const needsRows = this.rules.multiway && column.kind === "category";
-    return needsRows ? this.lines.sort(column, rows, start, end) : this.lines.lineOf(column, rows, start, end);
+    return this.needsRows(feature)
+      ? this.lines.sort(column, rows, start, end)
+      : this.lines.lineOf(column, rows, start, end);
   }
 
   /** The best cut of `line` whose score is above `floor`, if there is one. */

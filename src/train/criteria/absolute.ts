@@ -3,8 +3,9 @@ import { type Criterion, type Line, pairsOf, type Summary, TIE, type Truths } fr
 /** Mean absolute error, about the weighted median. It needs every node's rows in the order of their targets. */
 export class Absolute implements Criterion {
   readonly pairs: Float64Array;
+  readonly unweighted: boolean;
   readonly slots: number = 0;
-  gain = 0.5;
+  gain = Number.NaN;
   private readonly targets: Float64Array;
   private node: Summary = { weight: 0, rows: 0, impurity: 0 };
   /** By row, its place among the rows in focus, from 1. The arrays below are by place. */
@@ -20,6 +21,7 @@ export class Absolute implements Criterion {
   constructor(truths: Truths) {
     const size = truths.targets.length + 2;
     this.targets = truths.targets;
+    this.unweighted = !truths.weights;
     this.pairs = pairsOf(truths, 0);
     this.places = new Int32Array(size);
     this.distances = new Float64Array(size);

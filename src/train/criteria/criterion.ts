@@ -28,6 +28,8 @@ export const TIE = 1e-10;
 export interface Criterion {
   /** The `pairs` of a line of rows. */
   readonly pairs: Float64Array;
+  /** Whether every row weighs 1. */
+  readonly unweighted: boolean;
   /** Cells to a rank: the number of classes if they are kept apart, 1 if not, and 0 if rows cannot be summed. */
   readonly slots: number;
   /** The gain of the cut that `scan` last found: the fall in weight times impurity. */

@@ -26,8 +26,9 @@ export function weighedLog(weight: number): number {
 /** Entropy, in bits. */
 export class Entropy implements Criterion {
   readonly pairs: Float64Array;
+  readonly unweighted: boolean;
   readonly slots: number;
-  gain = 0.5;
+  gain = Number.NaN;
   private readonly truths: Truths;
   private readonly totals: Float64Array;
   private readonly left: Float64Array;
@@ -38,6 +39,7 @@ export class Entropy implements Criterion {
 
   constructor(truths: Truths) {
     this.truths = truths;
+    this.unweighted = !truths.weights;
     this.pairs = pairsOf(truths);
     this.slots = truths.classes;
     this.totals = new Float64Array(truths.classes);

@@ -20,17 +20,19 @@ export function giniSummary(truths: Truths, rows: Int32Array, start: number, end
 /** Gini impurity for any number of classes. For two, `Variance` gives the same cuts in less time. */
 export class Gini implements Criterion {
   readonly pairs: Float64Array;
+  readonly unweighted: boolean;
   readonly slots: number;
-  gain = 0.5;
+  gain = Number.NaN;
   private readonly truths: Truths;
   private readonly totals: Float64Array;
   private readonly left: Float64Array;
   private node: Summary = { weight: 0, rows: 0, impurity: 0 };
   private present: number[] = [];
-  private squares = 0.5;
+  private squares = Number.NaN;
 
   constructor(truths: Truths) {
     this.truths = truths;
+    this.unweighted = !truths.weights;
     this.pairs = pairsOf(truths);
     this.slots = truths.classes;
     this.totals = new Float64Array(truths.classes);

@@ -28,19 +28,33 @@ function typicalTarget({ targets }: Truths): number {
   return Float64Array.from({ length: 9 }, (_, ninth) => targets[Math.floor((ninth * targets.length) / 9)]).sort()[4];
 }
 
+/**
+ * Whether a cut with this weight and sum on its left gains more than `bar`, in units of `scale`. It gains the square
+ * of the left side's excess over the mean, over the product of the sides' weights; comparing spares the division.
+ */
+function passes(weight: number, sum: number, mean: number, total: number, bar: number): boolean {
+  const excess = sum - mean * weight;
+  return excess * excess > bar * (weight * (total - weight));
+}
+
 /** Mean squared error. It serves for the Gini impurity of two classes too, which is twice the variance of 0 and 1. */
 export class Variance implements Criterion {
   readonly pairs: Float64Array;
+  readonly unweighted: boolean;
   readonly slots: number = 1;
-  gain = 0.5;
+  gain = Number.NaN;
   private readonly truths: Truths;
   private readonly origin: number;
-  private node: Summary = { weight: 0, rows: 0, impurity: 0 };
-  private mean = 0.5;
+  private mean = Number.NaN;
+  private total = Number.NaN;
+  private scale = Number.NaN;
+  private tie = Number.NaN;
+  private chance = Number.NaN;
 
   constructor(truths: Truths) {
     this.truths = truths;
     this.origin = truths.classes > 0 ? 0 : typicalTarget(truths);
+    this.unweighted = !truths.weights;
     this.pairs = pairsOf(truths, this.origin);
   }
 
@@ -49,30 +63,53 @@ export class Variance implements Criterion {
   }
 
   focus(node: Summary): void {
-    this.node = node;
+    this.total = node.weight;
+    this.scale = node.counts ? 2 * node.weight : node.weight;
+    this.tie = (TIE * node.weight * node.impurity) / this.scale;
+    this.chance = (node.impurity * node.weight) / node.rows;
     this.mean = node.counts ? node.counts[1] / node.weight : (node.mean ?? 0) - this.origin;
   }
 
-  // A cut gains the square of the left side's excess over the mean, times total weight over the product of the
-  // sides' weights. Comparing across the division leaves nothing slow in the loop.
   scan({ items, start, ranks, pairs }: Line, first: number, last: number, floor: number): number {
-    const { node, mean } = this;
-    const total = node.weight;
-    const scale = this.truths.classes > 0 ? 2 * total : total;
-    const tie = (TIE * total * node.impurity) / scale;
+    const { mean, total, scale, tie } = this;
     let bar = floor / scale;
     let best = -1;
-    let leftWeight = 0;
-    let leftSum = 0;
-    for (let at = start; at < last; at++) {
-      const item = items[at];
-      leftWeight += pairs[2 * item];
-      leftSum += pairs[2 * item + 1];
-      const excess = leftSum - mean * leftWeight;
-      const spread = leftWeight * (total - leftWeight);
-      if (excess * excess > bar * spread && ranks[item] !== ranks[items[at + 1]] && at >= first && spread > 0) {
-        best = at;
-        bar = (excess * excess) / spread + tie;
+    let weight = 0;
+    let sum = 0;
+    for (let at = start; at < last; ) {
+      // Few cuts come near the best so far, so go four at a time until one does, and then through those four again.
+      for (; at + 4 <= last; at += 4) {
+        const a = items[at] << 1;
+        const b = items[at + 1] << 1;
+        const c = items[at + 2] << 1;
+        const d = items[at + 3] << 1;
+        const weightA = weight + pairs[a];
+        const weightB = weightA + pairs[b];
+        const weightC = weightB + pairs[c];
+        const weightD = weightC + pairs[d];
+        const sumA = sum + pairs[a | 1];
+        const sumB = sumA + pairs[b | 1];
+        const sumC = sumB + pairs[c | 1];
+        const sumD = sumC + pairs[d | 1];
+        if (passes(weightA, sumA, mean, total, bar) || passes(weightB, sumB, mean, total, bar)) break;
+        if (passes(weightC, sumC, mean, total, bar) || passes(weightD, sumD, mean, total, bar)) break;
+        weight = weightD;
+        sum = sumD;
+      }
+      for (const stop = Math.min(at + 4, last); at < stop; at++) {
+        const item = items[at];
+        weight += pairs[item << 1];
+        sum += pairs[(item << 1) | 1];
+        if (
+          passes(weight, sum, mean, total, bar) &&
+          ranks[item] !== ranks[items[at + 1]] &&
+          at >= first &&
+          weight < total
+        ) {
+          const excess = sum - mean * weight;
+          best = at;
+          bar = (excess * excess) / (weight * (total - weight)) + tie;
+        }
       }
     }
     this.gain = (bar - tie) * scale;
@@ -80,6 +117,6 @@ export class Variance implements Criterion {
   }
 
   chanceGain(): number {
-    return (this.node.impurity * this.node.weight) / this.node.rows;
+    return this.chance;
   }
 }
