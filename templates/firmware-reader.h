@@ -277,7 +277,7 @@ static inline espalier_status espalier_parse(espalier_model *m, const char *text
  * Loads `length` bytes of `text` into `buffer`, which has room for `capacity` words. The whole text is checked before
  * a word is stored, so a refusal changes neither `model` nor `buffer`, even when they hold the running model.
  */
-static inline espalier_status espalier_load(espalier_model *model, const espalier_interface *device, const char *text,
+static inline espalier_status espalier_read(espalier_model *model, const espalier_interface *device, const char *text,
                                             size_t length, int32_t *buffer, size_t capacity) {
   espalier_model loaded;
   espalier_status status = length > 0 ? ESPALIER_OK : ESPALIER_TRUNCATED;
@@ -316,8 +316,9 @@ static inline espalier_key espalier_f32_key(const float *reading) {
   return bits >> 31 ? -size : size;
 }
 
-/* A set has a bit for each of an input's `count` categories, and one more for all the others. */
+/* After an input's `count` categories come the codes for unknown, which any stray code also means, and for missing. */
 static inline espalier_key espalier_category_key(espalier_key code, int32_t count) {
+  if (code == count + 1) return ESPALIER_MISSING;
   return code >= 0 && code < count ? code : count;
 }
 
@@ -349,7 +350,7 @@ static inline void espalier_add(int32_t *total, int32_t amount) {
 }
 
 /* The index of the label, for a model in fixed point. `totals` is scratch space, one per label. */
-static inline int32_t espalier_fixed_label(const espalier_model *m, const void *input, int32_t *totals) {
+static inline int32_t espalier_choose_fixed(const espalier_model *m, const void *input, int32_t *totals) {
   const int32_t favoured = m->has_threshold ? m->threshold[0] : -1;
   int32_t tree, i, best = -1;
   if (m->combine == ESPALIER_TREE) return *espalier_leaf(m, 0, input);
@@ -427,7 +428,7 @@ static inline double espalier_value(const espalier_model *m, const void *input) 
 }
 
 /* The index of the label, in any arithmetic. `totals` is scratch space, one per label. */
-static inline int32_t espalier_label(const espalier_model *m, const void *input, double *totals) {
+static inline int32_t espalier_choose(const espalier_model *m, const void *input, double *totals) {
   const int32_t favoured = m->has_threshold ? m->threshold[0] : -1;
   int32_t i, best = -1;
   if (m->combine == ESPALIER_TREE) return *espalier_leaf(m, 0, input);
@@ -456,7 +457,7 @@ static inline double espalier_exp(double x) {
 }
 
 /* Fills `shares` with one probability per label. */
-static inline void espalier_probabilities(const espalier_model *m, const void *input, double *shares) {
+static inline void espalier_shares(const espalier_model *m, const void *input, double *shares) {
   double highest = -DBL_MAX, sum = 0;
   int32_t i;
   if (m->combine == ESPALIER_TREE) {

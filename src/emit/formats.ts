@@ -9,26 +9,41 @@ export interface Format {
   readonly settings: readonly Setting[];
   /** Whether a declaration file goes beside it. */
   readonly typed?: boolean;
-  /** Absent for the model file, which is the model itself and is not compiled. */
-  readonly load?: () => Promise<Target>;
+  /** Absent for the model file, which is not compiled. A file that holds no rules has no `bytes`. */
+  readonly load?: () => Promise<Pick<Target, "emit"> & Partial<Target>>;
 }
 
-const SCRIPT: readonly Setting[] = ["input", "probabilities", "optimize"];
+const CALLING: readonly Setting[] = ["input", "probabilities"];
 
-const loadEsModule = async (): Promise<Target> => (await import("./js/es-module.ts")).esModule;
+/** Loading ts-morph with the target, and not on first use, lets that overlap with work on other threads. */
+function withMorph(load: () => Promise<Target>): () => Promise<Target> {
+  return async () => {
+    (await import("./js/morph.ts")).loadMorph();
+    return load();
+  };
+}
+
+const typescript = withMorph(async () => (await import("./js/typescript.ts")).typescript);
+const esModule = withMorph(async () => (await import("./js/es-module.ts")).esModule);
+const commonJs = withMorph(async () => (await import("./js/common-js.ts")).commonJs);
 
 const formats = {
-  ts: { ending: ".ts", settings: SCRIPT, load: async () => (await import("./js/typescript.ts")).typescript },
-  js: { ending: ".js", settings: SCRIPT, typed: true, load: loadEsModule },
-  mjs: { ending: ".mjs", settings: SCRIPT, typed: true, load: loadEsModule },
-  cjs: {
-    ending: ".cjs",
-    settings: SCRIPT,
-    typed: true,
-    load: async () => (await import("./js/common-js.ts")).commonJs,
-  },
-  es5: { ending: ".es5.js", settings: SCRIPT, load: async () => (await import("./js/es5.ts")).es5 },
+  ts: { ending: ".ts", settings: CALLING, load: typescript },
+  js: { ending: ".js", settings: CALLING, typed: true, load: esModule },
+  mjs: { ending: ".mjs", settings: CALLING, typed: true, load: esModule },
+  cjs: { ending: ".cjs", settings: CALLING, typed: true, load: commonJs },
+  es5: { ending: ".es5.js", settings: [...CALLING, "optimize"], load: async () => (await import("./js/es5.ts")).es5 },
   c: { ending: ".h", settings: SETTINGS, load: async () => (await import("./c/header.ts")).header },
+  firmware: {
+    ending: ".firmware.json",
+    settings: [...CALLING, "type", "sentinel", "optimize"],
+    load: async () => (await import("./firmware/json.ts")).firmware,
+  },
+  reader: {
+    ending: ".firmware.h",
+    settings: [...CALLING, "type", "sentinel", "name"],
+    load: async () => (await import("./firmware/reader.ts")).reader,
+  },
   model: { ending: ".json", settings: [] },
 } satisfies Record<string, Format>;
 

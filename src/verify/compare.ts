@@ -5,7 +5,7 @@ import type { Model, Row } from "../model/model.ts";
 export const PROBABILITY_TOLERANCE = 1e-6;
 
 /** The relative error allowed of a value: none, unless the model's link takes an exponential. */
-function valueTolerance({ task, ensemble }: Model): number {
+export function valueTolerance({ task, ensemble }: Model): number {
   if (task === "classification" || !ensemble || ensemble.link === "identity" || ensemble.link === "square") return 0;
   return ensemble.arithmetic === "f32" ? 1e-6 : 1e-12;
 }

@@ -1,3 +1,4 @@
+import { TYPES } from "../emit/c/types.ts";
 import { type Declared, SCALAR_TYPES, type ScalarType } from "../emit/target.ts";
 import { EspalierError, quote, suggest } from "../error.ts";
 import type { Feature } from "../model/model.ts";
@@ -46,17 +47,10 @@ export function readDeclared({ type = [], sentinel = [] }: OutputOptions): Decla
   };
 }
 
-/** The least and greatest value of an integer type. */
-export function rangeOf(type: ScalarType | undefined): [number, number] | undefined {
-  if (!type || type.startsWith("f")) return undefined;
-  const count = Number(1n << BigInt(type.slice(1)));
-  return type.startsWith("u") ? [0, count - 1] : [-count / 2, count / 2 - 1];
-}
-
 function declareOne(feature: Feature, { types, sentinels }: DeclaredInputs): Declared {
   const column = feature.name;
   const type = types.get(column) ?? types.get(undefined);
-  const range = feature.kind === "number" ? rangeOf(type) : undefined;
+  const range = feature.kind === "number" && type ? TYPES[type].range : undefined;
   const sentinel = sentinels.get(column) ?? (range && sentinels.get(undefined));
   if (sentinel === undefined) return type ? { type } : {};
   if (!range) {

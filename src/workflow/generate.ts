@@ -114,8 +114,8 @@ export async function byteCost(
 ): Promise<(model: Model) => number> {
   const costs: ((simplified: Model) => number)[] = [];
   for (const output of planOutputs(paths, options)) {
-    const target = await output.format.load?.();
-    if (target) costs.push((model) => target.bytes(model, emitOptions(model, output, options)));
+    const bytes = (await output.format.load?.())?.bytes;
+    if (bytes) costs.push((model) => bytes(model, emitOptions(model, output, options)));
   }
   if (costs.length === 0) {
     throw new EspalierError("--max-bytes limits generated code, and none is to be written.", {

@@ -107,9 +107,19 @@ function checkReplaceable({ name, existing }: Destination, { force }: WriteOptio
   }
 }
 
-/** Fails as `writeFiles` would for these names, as far as that can be told without their text. */
-export async function checkWritable(names: readonly string[], options: WriteOptions = {}): Promise<void> {
-  for (const destination of await locateAll(names)) checkReplaceable(destination, options);
+/** Fails as `writeFiles` would for these names, as far as that shows without their text, or if one is of `inputs`. */
+export async function checkWritable(
+  names: readonly string[],
+  options: WriteOptions = {},
+  inputs: readonly string[] = [],
+): Promise<void> {
+  const read = await Promise.all(inputs.map((input) => followLinks(resolve(input))));
+  for (const destination of await locateAll(names)) {
+    if (read.includes(destination.path)) {
+      throw new EspalierError("this file is an input too.", { file: destination.name, remedy: "Choose another name." });
+    }
+    checkReplaceable(destination, options);
+  }
 }
 
 /** Does all that needs room on the disk, beside the file and without touching it. New folders join `made`. */

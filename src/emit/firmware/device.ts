@@ -1,5 +1,7 @@
-import type { Label, Model } from "../../model/model.ts";
-import type { EmitOptions, ScalarType } from "../target.ts";
+import type { Label } from "../../model/model.ts";
+import type { Api } from "../c/api.ts";
+import { TYPES } from "../c/types.ts";
+import { SCALAR_TYPES, type ScalarType } from "../target.ts";
 
 export type DeviceInput =
   | { readonly name: string; readonly type: ScalarType; readonly sentinel?: number }
@@ -21,12 +23,11 @@ export function widthOf(input: DeviceInput): number {
   return input.type === "f64" || input.type === "u32" ? WIDE : NARROW;
 }
 
-export function deviceOf(model: Model, options: EmitOptions): Device {
-  const inputs = model.features.map((feature, index): DeviceInput => {
+export function deviceOf(api: Api, probabilities: boolean): Device {
+  const inputs = api.inputs.map(({ feature, type, sentinel }): DeviceInput => {
     const { name } = feature;
     if (feature.kind === "category") return { name, categories: feature.categories };
-    const { type = feature.precision, sentinel } = options.declared[index];
-    return { name, type, sentinel };
+    return { name, type: SCALAR_TYPES.find((each) => TYPES[each] === type) as ScalarType, sentinel: sentinel?.value };
   });
-  return { inputs, labels: model.labels, probabilities: options.probabilities };
+  return { inputs, labels: api.labels.map(({ label }) => label), probabilities };
 }

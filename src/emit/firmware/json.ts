@@ -1,8 +1,10 @@
 // The format is specified in docs/firmware-json.md, and read by templates/firmware-reader.h.
 
 import { EspalierError } from "../../error.ts";
-import { floatThreshold, powerOfTen } from "../../maths.ts";
+import { powerOfTen } from "../../maths.ts";
 import { type Ensemble, type Leaf, type Link, type Model, type Test, UNSEEN } from "../../model/model.ts";
+import { describeApi } from "../c/api.ts";
+import { fitThresholds } from "../c/thresholds.ts";
 import type { EmitOptions, Target } from "../target.ts";
 import { type Device, type DeviceInput, deviceOf, NARROW, widthOf } from "./device.ts";
 import { floatKey, numberWords, pairOf, Records } from "./words.ts";
@@ -78,12 +80,10 @@ function ruleOf(model: Model, device: Device): Rule {
   };
 }
 
-/** The greatest key that goes left. `deviceOf` has made sure that an integer type holds every finite threshold. */
+/** The key of a threshold that is a value of its input's type. */
 function thresholdKey(threshold: number, input: DeviceInput): bigint {
   const type = "type" in input ? input.type : undefined;
-  if (type === "f64") return floatKey(threshold, type);
-  if (type === "f32") return floatKey(floatThreshold(threshold), type);
-  return BigInt(Math.min(Math.floor(threshold), type === "u32" ? 0xffffffff : 0x7fffffff));
+  return type === "f32" || type === "f64" ? floatKey(threshold, type) : BigInt(threshold);
 }
 
 /** A split's second word: its threshold, or where that or its set of categories starts in the pool. */
@@ -142,8 +142,10 @@ function laidOut(document: { interface: Device; splits: number[] }): string {
   });
 }
 
-function firmwareJson(model: Model, options: EmitOptions): string {
-  const device = deviceOf(model, options);
+function firmwareJson(source: Model, options: EmitOptions): string {
+  const api = describeApi(source, options);
+  const model = { ...source, trees: source.trees.map((tree) => fitThresholds(tree, api.inputs)) };
+  const device = deviceOf(api, options.probabilities);
   const rule = ruleOf(model, device);
   const body = { ...rule.fields, ...flatten(model, device, rule) };
   const words = Object.values(body).reduce((sum, field) => sum + (Array.isArray(field) ? field.length : 0), 0);

@@ -31,9 +31,9 @@ static void answer(const espalier_model *model) {
       (void)value;
       continue;
     }
-    label = model->device->floats ? espalier_label(model, &state, shares) : espalier_fixed_label(model, &state, totals);
+    label = model->device->floats ? espalier_choose(model, &state, shares) : espalier_choose_fixed(model, &state, totals);
     assert(label >= 0 && label < labels);
-    if (model->device->probabilities) espalier_probabilities(model, &state, shares);
+    if (model->device->probabilities) espalier_shares(model, &state, shares);
   }
   free(totals);
   free(shares);
@@ -45,15 +45,15 @@ static int load(const espalier_interface *device, const char *text, size_t lengt
   espalier_model model;
   size_t words;
   memset(&model, 0, sizeof model);
-  if (espalier_load(&model, device, text, length, buffer, CAPACITY) != ESPALIER_OK) {
+  if (espalier_read(&model, device, text, length, buffer, CAPACITY) != ESPALIER_OK) {
     assert(memcmp(buffer, untouched, sizeof buffer) == 0 && memcmp(&model, untouched, sizeof model) == 0);
     return 0;
   }
   /* In a buffer with no word to spare, the sanitizer sees any step outside the model. */
   words = (size_t)(model.trees - buffer) + 2 * (size_t)model.tree_count;
   exact = malloc(words * sizeof *exact);
-  assert(espalier_load(&model, device, text, length, exact, words - 1) == ESPALIER_TOO_LARGE);
-  assert(espalier_load(&model, device, text, length, exact, words) == ESPALIER_OK);
+  assert(espalier_read(&model, device, text, length, exact, words - 1) == ESPALIER_TOO_LARGE);
+  assert(espalier_read(&model, device, text, length, exact, words) == ESPALIER_OK);
   answer(&model);
   free(exact);
   return 1;

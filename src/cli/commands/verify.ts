@@ -1,0 +1,100 @@
+import type { Command } from "commander";
+import { loadModel } from "../../workflow/model-file.ts";
+import { flagOf, pickOptions, repeated } from "../../workflow/options/declare.ts";
+import { readingOptions } from "../../workflow/options/reading.ts";
+import { verifyOptions } from "../../workflow/options/verify.ts";
+import { readTable } from "../../workflow/table.ts";
+import {
+  type Answer,
+  type Difference,
+  type FileCheck,
+  type Measurement,
+  type Run,
+  verify,
+} from "../../workflow/verify.ts";
+import { counted, nameText, quoted } from "../../workflow/wording.ts";
+import { addFlags } from "../flags.ts";
+import { jsonOption, print, printJson } from "../print.ts";
+import { describeWritten } from "../written.ts";
+
+const dataOption = { data: repeated("DATA", "also run this table's rows") };
+
+function indented(text: string): string {
+  return text.replace(/^/gm, "  ");
+}
+
+/** What a program said, with nothing in it that a terminal would obey. */
+function said(message: string): string {
+  return indented(message.replace(/[^\P{C}\n]/gu, " "));
+}
+
+function answerText({ prediction, probabilities }: Answer): string {
+  const text = typeof prediction === "string" ? quoted(prediction) : String(prediction ?? "no valid answer");
+  return probabilities ? `${text}, with probabilities ${probabilities.map((p) => +p.toPrecision(7)).join(", ")}` : text;
+}
+
+function differenceText({ input, dataRow, expected, actual }: Difference): string {
+  const cells = Object.entries(input).map(([column, reading]) => {
+    return `${nameText(column)} = ${typeof reading === "string" ? nameText(reading) : (reading ?? "missing")}`;
+  });
+  const row = `${dataRow ? `row ${dataRow} of the data: ` : ""}${cells.join(", ")}`;
+  return indented(`first:  ${row}\nmodel:  ${answerText(expected)}\nfile:   ${answerText(actual)}`);
+}
+
+function runText(run: Run, rows: number): string {
+  switch (run.status) {
+    case "same":
+      return `the same answers${run.probabilities ? " and probabilities" : ""} on ${counted(rows, "row")}`;
+    case "differs":
+      return `differs on ${counted(run.differing, "row")} of ${counted(rows, "row")}\n${differenceText(run.first)}`;
+    case "failed":
+      return `failed\n${said(run.message)}`;
+    case "not installed":
+      return "not run, as it is not installed";
+  }
+}
+
+/** Engines that came to the same end share a line. */
+function runLines({ runs, rows }: FileCheck): string[] {
+  const engines = new Map<string, string[]>();
+  for (const run of runs) engines.set(runText(run, rows), [...(engines.get(runText(run, rows)) ?? []), run.engine]);
+  return [...engines].map(([text, names]) => `${names.join(", ")}: ${text}`);
+}
+
+function sizeText(size: Measurement): string {
+  if (size.status === "not installed") return `not measured, as ${size.compiler} is not installed`;
+  if (size.status === "failed") return `failed\n${said(size.message)}`;
+  return `${counted(size.flash, "byte")} of flash, ${size.stack} of stack and ${size.ram} of static RAM`;
+}
+
+function fileText(check: FileCheck): string {
+  const { file, status, message, sampledFrom, unheldRows, size } = check;
+  const lines = [
+    message && said(message).trim(),
+    ...runLines(check),
+    size && `${size.chip}: ${sizeText(size)}`,
+    sampledFrom && `The made rows are a sample of ${counted(sampledFrom, "row")}; --rows sets its size.`,
+    unheldRows && `Left out: ${counted(unheldRows, "row")} of the data that the input types cannot hold.`,
+  ];
+  return `${file}: ${status}\n${indented(lines.filter(Boolean).join("\n"))}`;
+}
+
+export function define(command: Command): void {
+  command.argument("<model>", "a model file").argument("<file...>", "files generated from it; their code is run");
+  addFlags(command, "Checking", { ...dataOption, ...verifyOptions, ...jsonOption });
+  addFlags(command, "Reading", readingOptions);
+  command.action(async (path: string, files: string[], flags) => {
+    const reading = pickOptions(readingOptions, flags);
+    const [stray] = Object.keys(reading);
+    if (stray && !flags.data) command.error(`error: ${flagOf(stray)} applies only to --data.`);
+    const model = await loadModel(path);
+    const data = flags.data && (await readTable(flags.data, reading));
+    const result = await verify(model, files, { ...pickOptions(verifyOptions, flags), data });
+    if (flags.json) printJson(result);
+    else
+      print([...result.files.map(fileText), ...(result.vectors ? [describeWritten([result.vectors])] : [])].join("\n"));
+    if (result.files.some(({ status }) => status === "failed")) process.exitCode = 1;
+    else if (!result.passed)
+      command.error("error: a file could not be run.\nInstall one of the programs listed for it.");
+  });
+}

@@ -1,0 +1,132 @@
+import { type Answers, answerOf } from "../model/evaluate.ts";
+import type { Label, Model, Row } from "../model/model.ts";
+import { featuresRead, nodeDepths } from "../model/tree.ts";
+import { differingRows, modelAnswers } from "./compare.ts";
+import { type Domain, heldAs, readingOf } from "./probes.ts";
+import { RunFailure } from "./programs.ts";
+import type { Runner } from "./subject.ts";
+
+/** Comparisons and cells that the made rows may come to: a few seconds in the slowest engine. */
+const WORK = 30_000_000;
+const MOST_ROWS = 500_000;
+
+/** Rows are run in batches of about this many cells, so that memory does not grow with a table. */
+const BATCH_CELLS = 4_000_000;
+
+export interface Case {
+  readonly row: Row;
+  /** Its place in the user's table, from 1. */
+  readonly dataRow?: number;
+}
+
+export interface Answer {
+  /** Null when the file gave neither one of the model's labels nor a number. */
+  readonly prediction: Label | null;
+  readonly probabilities?: readonly number[];
+}
+
+export interface Difference {
+  /** By column. Null is missing, and an infinity is text, which JSON can hold. */
+  readonly input: Readonly<Record<string, number | string | null>>;
+  readonly dataRow?: number;
+  readonly expected: Answer;
+  readonly actual: Answer;
+}
+
+export type Run = { readonly engine: string } & (
+  | { readonly status: "same"; readonly probabilities: boolean }
+  | { readonly status: "differs"; readonly differing: number; readonly first: Difference }
+  | { readonly status: "failed"; readonly message: string }
+  | { readonly status: "not installed" }
+);
+
+/** How many rows to make by default. It is counted and not timed, so every machine checks the same rows. */
+export function rowLimit({ trees, features }: Model): number {
+  const meanDepth = (depths: Int32Array): number => depths.reduce((sum, depth) => sum + depth, 0) / depths.length;
+  const cost = trees.reduce((sum, tree) => sum + 1 + meanDepth(nodeDepths(tree)), features.length);
+  return Math.min(MOST_ROWS, Math.ceil(WORK / cost));
+}
+
+/**
+ * A table's rows as the inputs would hold them. A row is undefined if they cannot hold it, or only by a rounding that
+ * changes its answer.
+ */
+export function* heldRows(
+  model: Model,
+  columns: readonly { readonly values: Float64Array }[],
+  rows: number,
+  domains: readonly Domain[],
+): Generator<Row | undefined> {
+  const read = new Set(featuresRead(model));
+  for (let index = 0; index < rows; index++) {
+    const given = columns.map(({ values }) => values[index]);
+    const held = given.map((value, feature) => {
+      if (model.features[feature].kind === "category") return value;
+      return heldAs(value, domains[feature] ?? "f64") ?? (read.has(feature) ? undefined : heldAs(0, domains[feature]));
+    });
+    if (!held.every((value) => value !== undefined)) yield undefined;
+    else if (held.every((value, feature) => Object.is(value, given[feature]))) yield held;
+    else yield answerOf(model, held) === answerOf(model, given) ? held : undefined;
+  }
+}
+
+function answerAt({ labels, task }: Model, answers: Answers, index: number, probabilities: boolean): Answer {
+  const value = answers.values[index];
+  const prediction = task === "regression" ? (Number.isNaN(value) ? null : value) : (labels[value] ?? null);
+  const shares = probabilities && answers.probabilities?.subarray(index * labels.length, (index + 1) * labels.length);
+  return shares ? { prediction, probabilities: [...shares] } : { prediction };
+}
+
+function inputOf({ features }: Model, row: Row): Difference["input"] {
+  const shown = (reading: number | string | null): number | string | null =>
+    reading === Infinity || reading === -Infinity ? String(reading) : reading;
+  return Object.fromEntries(features.map((feature, at) => [feature.name, shown(readingOf(feature, row[at]))]));
+}
+
+async function advance(model: Model, runner: Runner, run: Run, batch: readonly Case[], wanted: Answers): Promise<Run> {
+  if (run.status === "failed" || run.status === "not installed") return run;
+  const { engine } = runner;
+  const got = await runner.run(batch.map(({ row }) => row)).catch((error: unknown) => {
+    if (error instanceof RunFailure) return error;
+    throw error;
+  });
+  if (!got) return { engine, status: "not installed" };
+  if (got instanceof RunFailure) return { engine, status: "failed", message: got.message };
+  const differing = differingRows(model, wanted, got);
+  const probabilities = got.probabilities !== undefined;
+  if (run.status === "differs") return { ...run, differing: run.differing + differing.length };
+  if (differing.length === 0) return { engine, status: "same", probabilities };
+  const { row, dataRow } = batch[differing[0]];
+  const [expected, actual] = [wanted, got].map((answers) => answerAt(model, answers, differing[0], probabilities));
+  const first = { input: inputOf(model, row), ...(dataRow && { dataRow }), expected, actual };
+  return { engine, status: "differs", differing: differing.length, first };
+}
+
+function* batches(cases: Iterable<Case>, size: number): Generator<Case[]> {
+  let batch: Case[] = [];
+  for (const each of cases) {
+    if (batch.push(each) < size) continue;
+    yield batch;
+    batch = [];
+  }
+  if (batch.length > 0) yield batch;
+}
+
+/** Gives every case to every runner, and compares their answers with the model's. */
+export async function runCases(
+  model: Model,
+  runners: readonly Runner[],
+  cases: Iterable<Case>,
+): Promise<{ rows: number; runs: Run[] }> {
+  let runs = runners.map(({ engine }): Run => ({ engine, status: "same", probabilities: false }));
+  let rows = 0;
+  for (const batch of batches(cases, BATCH_CELLS / (8 + model.features.length + model.labels.length))) {
+    const wanted = modelAnswers(
+      model,
+      batch.map(({ row }) => row),
+    );
+    runs = await Promise.all(runs.map((run, at) => advance(model, runners[at], run, batch, wanted)));
+    rows += batch.length;
+  }
+  return { rows, runs };
+}

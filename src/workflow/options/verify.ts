@@ -1,0 +1,18 @@
+import * as v from "valibot";
+import { FORMAT_NAMES } from "../../emit/formats.ts";
+import { CHIPS } from "../../emit/target.ts";
+import { choice, type OptionsOf, option, wholeNumber } from "./declare.ts";
+import { forceOption } from "./output.ts";
+
+export const verifyOptions = {
+  format: choice(
+    FORMAT_NAMES.filter((name) => name !== "model"),
+    "the files' format, whatever their endings",
+  ),
+  rows: option(wholeNumber(1), "N", "about the most rows to make (default: all, or a few seconds' worth)"),
+  chip: choice(CHIPS, "also measure C's flash and stack, with this chip's cross compiler"),
+  vectors: option(v.string(), "FILE", "write the rows and answers for a self-test, as .h, .js, .json or .csv"),
+  ...forceOption,
+};
+
+export type VerifyOptions = OptionsOf<typeof verifyOptions>;

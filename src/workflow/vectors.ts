@@ -1,0 +1,96 @@
+// Rows and the model's answers to them, for a self-test on a device.
+
+import { extname } from "node:path";
+import { numberLiteral, valueLiteral } from "../emit/js/literals.ts";
+import { BANNER } from "../emit/target.ts";
+import { EspalierError } from "../error.ts";
+import { answerOf } from "../model/evaluate.ts";
+import type { Label, Model, Row } from "../model/model.ts";
+import { selfTest } from "../verify/c-self-test.ts";
+import { valueTolerance } from "../verify/compare.ts";
+import { readingOf } from "../verify/probes.ts";
+import type { Subject } from "../verify/subject.ts";
+import { csvCell } from "./predict.ts";
+
+type Writer = (model: Model, rows: readonly Row[], subject: Subject) => string;
+
+/** Per row, its readings and then its answer, each as `spell` writes it. */
+function spelled(model: Model, rows: readonly Row[], missing: string, spell: (value: Label) => string): string[][] {
+  return rows.map((row) => {
+    const answer = answerOf(model, row);
+    const readings = model.features.map((feature, at) => readingOf(feature, row[at]));
+    const cells = [...readings, model.task === "regression" ? answer : model.labels[answer]];
+    return cells.map((cell) => (cell === null ? missing : spell(cell)));
+  });
+}
+
+function asCsv(model: Model, rows: readonly Row[]): string {
+  const header = [...model.features.map(({ name }) => name), model.target].map(csvCell);
+  return [header, ...spelled(model, rows, "", csvCell)].map((cells) => `${cells.join()}\n`).join("");
+}
+
+function asJson(model: Model, rows: readonly Row[]): string {
+  // JSON has no infinity, but a parser reads a number this large as one.
+  const spell = (value: Label): string =>
+    typeof value === "number" ? numberLiteral(value, "module").replace("Infinity", "1e999") : JSON.stringify(value);
+  const lines = spelled(model, rows, "null", spell).map(
+    (cells) => `    { "input": [${cells.slice(0, -1).join(", ")}], "answer": ${cells.at(-1)} }`,
+  );
+  return `{
+  "format": "espalier-vectors",
+  "features": ${JSON.stringify(model.features.map(({ name }) => name))},
+  "rows": [\n${lines.join(",\n")}\n  ]
+}
+`;
+}
+
+function asScript(model: Model, rows: readonly Row[]): string {
+  const spell = (value: Label): string => valueLiteral(value, "es5");
+  const tolerance = valueTolerance(model);
+  const close = tolerance > 0 ? ` && !(Math.abs(answer / expected - 1) <= ${spell(tolerance)})` : "";
+  const lines = spelled(model, rows, "null", spell).map((cells) => `  [${cells.join(", ")}]`);
+  return `// ${BANNER}
+
+/** Returns 0 if every answer is right, or else the first wrong row, counted from 1. \`array\` is for array input. */
+function selfTest(predict, array) {
+  var names = [${model.features.map(({ name }) => spell(name)).join(", ")}];
+  for (var row = 0; row < selfTest.rows.length; row++) {
+    var cells = selfTest.rows[row];
+    var input = array ? [] : Object.create(null);
+    for (var at = 0; at < names.length; at++) input[array ? at : names[at]] = cells[at];
+    var answer = predict(input);
+    var expected = cells[names.length];
+    if (answer !== expected${close}) return row + 1;
+  }
+  return 0;
+}
+
+if (typeof exports === "object") exports.selfTest = selfTest;
+
+selfTest.rows = [\n${lines.join(",\n")}\n];
+`;
+}
+
+const WRITERS: Readonly<Record<string, Writer>> = {
+  ".h": (_, rows, { header }) => selfTest(header as NonNullable<typeof header>, rows),
+  ".js": asScript,
+  ".json": asJson,
+  ".csv": asCsv,
+};
+
+/** What writes the vectors at `path`, and which of the files to verify gives their input types. */
+export function planVectors(path: string, formats: readonly string[]): { write: Writer; source: number } {
+  const ending = extname(path).toLowerCase();
+  if (!Object.hasOwn(WRITERS, ending)) {
+    throw new EspalierError("this ending names no format for --vectors.", {
+      file: path,
+      remedy: `End the name with one of ${Object.keys(WRITERS).join(", ")}.`,
+    });
+  }
+  const source = ending === ".h" ? formats.indexOf("c") : 0;
+  if (source >= 0) return { write: WRITERS[ending], source };
+  throw new EspalierError("--vectors in C are for a header, and none is to be verified.", {
+    file: path,
+    remedy: "Name the model's .h too, or write the vectors as .json or .csv.",
+  });
+}

@@ -1,0 +1,152 @@
+import { readFile, stat } from "node:fs/promises";
+import type { Column } from "../data/dataset.ts";
+import { encodeColumns } from "../data/encode.ts";
+import type { Table } from "../data/table.ts";
+import { formatOf } from "../emit/formats.ts";
+import type { Chip } from "../emit/target.ts";
+import { EspalierError } from "../error.ts";
+import type { Model } from "../model/model.ts";
+import { featuresRead } from "../model/tree.ts";
+import { type Footprint, TOOLCHAINS } from "../verify/c-measure.ts";
+import { type Case, heldRows, type Run, rowLimit, runCases } from "../verify/check.ts";
+import { probeCount, probeRows } from "../verify/probes.ts";
+import { RunFailure } from "../verify/programs.ts";
+import { type Source, type Subject, subjectOf } from "../verify/subject.ts";
+import { checkOptions } from "./options/declare.ts";
+import { type VerifyOptions, verifyOptions } from "./options/verify.ts";
+import { planVectors } from "./vectors.ts";
+import { checkWritable, type Written, writeFiles } from "./write.ts";
+
+export type { Answer, Difference, Run } from "../verify/check.ts";
+
+export type Measurement = { readonly chip: Chip; readonly compiler: string } & (
+  | ({ readonly status: "measured" } & Footprint)
+  | { readonly status: "failed"; readonly message: string }
+  | { readonly status: "not installed" }
+);
+
+export interface FileCheck {
+  readonly file: string;
+  /** `not run` when none of the engines or compilers that could run it is installed. */
+  readonly status: "passed" | "failed" | "not run";
+  /** Why the file cannot be the model's, where that shows without running it. */
+  readonly message?: string;
+  readonly rows: number;
+  /** When the rows made are a sample: how many there are to choose from. */
+  readonly sampledFrom?: number;
+  /** Rows of the table that were left out, as the file's input types cannot hold them. */
+  readonly unheldRows: number;
+  readonly runs: readonly Run[];
+  readonly size?: Measurement;
+}
+
+export interface Verification {
+  /** Whether every file ran somewhere, and everywhere that it ran gave the model's answers. */
+  readonly passed: boolean;
+  readonly files: readonly FileCheck[];
+  readonly vectors?: Written;
+}
+
+/** What is the same for every file. */
+interface Job {
+  readonly model: Model;
+  readonly limit: number;
+  readonly chip?: Chip;
+  readonly data?: { readonly columns: readonly Column[]; readonly rows: number };
+}
+
+async function readSource(file: string, options: VerifyOptions): Promise<Source> {
+  const format = options.format ?? (/\.d\.[cm]?ts$/.test(file) ? undefined : formatOf(file));
+  if (!format || format === "model") {
+    throw new EspalierError("this ending names no kind of generated predictor.", {
+      file,
+      remedy: `${format ? "Compare two model files with `espalier diff`" : "Name a generated file"}, or give --format.`,
+    });
+  }
+  if (!(await stat(file).catch(() => undefined))?.isFile()) throw new EspalierError("there is no such file.", { file });
+  return { format, text: await readFile(file, "utf8") };
+}
+
+/** The table's rows, since a real row is the most telling one to report, and then the made ones. */
+function* casesFor({ model, limit, data }: Job, { domains }: Subject, tally = { unheldRows: 0 }): Generator<Case> {
+  let dataRow = 0;
+  for (const row of data ? heldRows(model, data.columns, data.rows, domains) : []) {
+    dataRow++;
+    if (row) yield { row, dataRow };
+    else tally.unheldRows++;
+  }
+  for (const row of probeRows(model, domains, limit)) yield { row };
+}
+
+async function measured({ measure }: Subject, chip?: Chip): Promise<Measurement | undefined> {
+  if (!chip || !measure) return undefined;
+  const tool = { chip, compiler: `${TOOLCHAINS[chip].tools}gcc` };
+  try {
+    const footprint = await measure(chip);
+    return footprint ? { ...tool, status: "measured", ...footprint } : { ...tool, status: "not installed" };
+  } catch (error) {
+    if (error instanceof RunFailure) return { ...tool, status: "failed", message: error.message };
+    throw error;
+  }
+}
+
+async function checkFile(job: Job, file: string, subject: Subject | string): Promise<FileCheck> {
+  if (typeof subject === "string")
+    return { file, status: "failed", message: subject, rows: 0, unheldRows: 0, runs: [] };
+  const tally = { unheldRows: 0 };
+  const { rows, runs } = await runCases(job.model, subject.runners, casesFor(job, subject, tally));
+  const size = await measured(subject, job.chip);
+  const statuses = [...runs, size].map((each) => each?.status);
+  const failed = statuses.includes("failed") || statuses.includes("differs");
+  const status = failed ? "failed" : statuses.includes("same") ? "passed" : "not run";
+  const all = probeCount(job.model, subject.domains);
+  return { file, status, rows, ...(all > job.limit && { sampledFrom: all }), ...tally, runs, ...(size && { size }) };
+}
+
+/** Each source ready to run, or the reason that it cannot be the model's. */
+function subjectsOf(model: Model, sources: readonly Source[]): (Subject | string)[] {
+  const json = sources.find(({ format }) => format === "firmware")?.text;
+  return sources.map((source) => {
+    try {
+      return subjectOf(model, source, json);
+    } catch (error) {
+      if (error instanceof RunFailure || error instanceof EspalierError) return error.message;
+      throw error;
+    }
+  });
+}
+
+/**
+ * Runs generated files in the engines and compilers that are installed, on rows made to reach every leaf and
+ * threshold and on the rows of `data`, and compares their answers with the model's. The files' code is executed.
+ */
+export async function verify(
+  model: Model,
+  paths: readonly string[],
+  { data: table, ...options }: VerifyOptions & { readonly data?: Table } = {},
+): Promise<Verification> {
+  checkOptions(verifyOptions, options);
+  if (paths.length === 0) throw new EspalierError("there is no file to verify.");
+  const sources = await Promise.all(paths.map((path) => readSource(path, options)));
+  const formats = sources.map(({ format }) => format);
+  if (options.chip && !formats.includes("c") && !formats.includes("reader")) {
+    throw new EspalierError("--chip measures C, and none of these files is a .h or a .firmware.h.");
+  }
+  const { vectors: name, force } = options;
+  if (force && name === undefined) throw new EspalierError("--force applies only to --vectors.");
+  const plan = name === undefined ? undefined : { name, ...planVectors(name, formats) };
+  if (plan) await checkWritable([plan.name], { force }, paths);
+
+  const data = table && { columns: encodeColumns(table, model.features, featuresRead(model)), rows: table.rows };
+  const job = { model, limit: options.rows ?? rowLimit(model), chip: options.chip, data };
+  const subjects = subjectsOf(model, sources);
+  const files: FileCheck[] = [];
+  for (const [at, path] of paths.entries()) files.push(await checkFile(job, path, subjects[at]));
+  const passed = files.every(({ status }) => status === "passed");
+
+  if (!plan || files.some(({ status }) => status === "failed")) return { passed, files };
+  const subject = subjects[plan.source] as Subject;
+  const rows = Array.from(casesFor(job, subject), ({ row }) => row);
+  const [vectors] = await writeFiles([{ name: plan.name, text: plan.write(model, rows, subject) }], { force });
+  return { passed, files, vectors };
+}
