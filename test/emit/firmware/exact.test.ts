@@ -1,0 +1,122 @@
+import { describe, expect, test } from "vitest";
+import { firmware } from "../../../src/emit/firmware/json.ts";
+import { reader } from "../../../src/emit/firmware/reader.ts";
+import { simplify } from "../../../src/model/simplify.ts";
+import { loadedReader } from "../../../src/verify/firmware.ts";
+import { probeRows } from "../../../src/verify/probes.ts";
+import { differencesOn, optionsFor } from "../../support/headers.ts";
+import { atMost, categoryFeature, leaf, MODEL_KINDS, modelOf, numberFeature, oneOf, randomModel } from "../../support/models.ts";
+
+let count = 0;
+
+/** The model's reader with its JSON loaded, as one of the headers that `differencesOn` builds into one program. */
+function loaded(model, given = {}) {
+  const options = optionsFor(model, { name: `m${++count}`, ...given });
+  options.probabilities &&= model.labels.length > 0;
+  const simple = simplify(model, options.probabilities);
+  const [text, json] = [reader, firmware].map((target) => target.emit(simple, options).code);
+  const header = loadedReader(model, text, json);
+  const { prefix, inputType } = header.api;
+  // Chips have no standard error to report to, nor static RAM that starts at zero. A refusal stops the program.
+  const loading = `
+static inline const espalier_model *${prefix}_loaded(espalier_model *model, int32_t *buffer) {
+  static const char text[] = {${Array.from(Buffer.from(json), (byte) => `(char)${byte}`)}};
+  if (${prefix}_load(model, text, sizeof text, buffer, ${JSON.parse(json).words}) != ESPALIER_OK) __builtin_trap();
+  return model;
+}
+static espalier_model ${prefix}_model;
+static int32_t ${prefix}_buffer[${JSON.parse(json).words}];
+#define ${prefix}_predict(input) ${prefix}_predict(${prefix}_loaded(&${prefix}_model, ${prefix}_buffer), (const ${inputType} *)input)
+#define ${prefix}_probabilities(input, shares) ${prefix}_probabilities(&${prefix}_model, input, shares)
+`;
+  return { ...header, text: text + loading, rows: [...probeRows(model, header.domains, given.rows)] };
+}
+
+const INPUTS = [
+  {},
+  { input: "array" },
+  { declared: { type: "i16" }, optimize: "size" },
+  { declared: { type: "i8", sentinel: -128 }, input: "array" },
+  { declared: [{ type: "i32", sentinel: 5 }, { type: "f32" }, { type: "i8", sentinel: 127 }, {}] },
+  { declared: { type: "f64" } },
+  { declared: { type: "f64" }, input: "array" },
+  { declared: { type: "i32", sentinel: -2147483648 } },
+];
+
+const assortment = (seed, rows?) =>
+  ["fixed", "f32", "f64"].flatMap((arithmetic) =>
+    MODEL_KINDS.map((kind) => {
+      const model = randomModel(++seed, { kind, arithmetic, leaves: 8, trees: 3 });
+      return loaded(model, { ...INPUTS[seed % INPUTS.length], probabilities: seed % 3 > 0, rows });
+    }),
+  );
+
+describe("random models load, without a compiler's warning, and answer as the model does", () => {
+  test("under the sanitizers", (context) => {
+    const flags = ["-fsanitize=address,undefined", "-fno-sanitize-recover"];
+    expect(differencesOn(context, "gcc", assortment(0), flags)).toEqual([]);
+  });
+
+  test("as C++ with -ffast-math", (context) => {
+    expect(differencesOn(context, "clang++", assortment(100), ["-O1", "-ffast-math"])).toEqual([]);
+  });
+
+  test("on a Cortex-M0+", (context) => {
+    expect(differencesOn(context, "cortex-m0", assortment(200, 8))).toEqual([]);
+  });
+
+  test.for(["classifier", "vote", "shares", "margin", "softmax"])("on an ATmega328P: %s", (kind, context) => {
+    const model = randomModel(kind.length, { kind, leaves: 3, trees: 2, categories: false });
+    expect(differencesOn(context, "atmega328p", [loaded(model, { optimize: "size", rows: 20 })])).toEqual([]);
+  });
+});
+
+test("awkward models answer as the model does", (context) => {
+  const x = [numberFeature("x")];
+  const stump = (threshold, labels = ["a", "b"]) => modelOf(x, labels, [atMost(0, threshold, leaf(0), leaf(1))]);
+  const values = (low, high) => modelOf(x, [], [atMost(0, 1, leaf(low), leaf(high))]);
+  const categories = (length) => [categoryFeature("c", Array.from({ length }, (_, code) => `c${code}`))];
+  const changed = (model, change) => ({ ...model, ensemble: { ...model.ensemble, ...change } });
+  const names = ['"', "\n", "*/", "1st", "class", "__proto__", "a-b", "a_b", "} \\", "é😀"];
+  const all = [
+    ...[6.5, -6.5].map((threshold) => loaded(stump(threshold), { declared: { type: "i8" } })),
+    ...[0.5, 3e9, Infinity].map((threshold) => loaded(stump(threshold), { declared: { type: "u32", sentinel: 9 } })),
+    loaded({ ...stump(16777216.5), features: [numberFeature("x", "f64")] }),
+    loaded(stump(1, [-3, 7])),
+    loaded(stump(1, names), { name: "espalier" }),
+    loaded(modelOf(names.map((name) => numberFeature(name)), ["a", "b"], [atMost(5, 1, leaf(0), leaf(1))])),
+    loaded(modelOf([], ["only"], [leaf(0)]), { probabilities: true }),
+    ...[values(0.1, -12.34), values(1e-9, 1e9), values(1 / 3, 1e300)].map((model) => loaded(model)),
+    ...[31, 32, 40].map((length) =>
+      loaded(modelOf(categories(length), ["a", "b"], [oneOf(0, [1, length - 1], leaf(0), leaf(1), "right", "left")])),
+    ),
+    ...["fixed", "f32", "f64"].flatMap((arithmetic) => {
+      const threshold = { label: 0, above: arithmetic === "fixed" ? 1999.5 : 2 };
+      return [
+        loaded(changed(randomModel(1, { kind: "shares", arithmetic }), { threshold })),
+        loaded(changed(randomModel(2, { kind: "sum", arithmetic }), { link: "square", multiplier: 0.3 })),
+      ];
+    }),
+    loaded(randomModel(3, { kind: "vote", trees: 10 })),
+  ];
+  expect(differencesOn(context, "gcc", all)).toEqual([]);
+});
+
+test("a link that cannot be exact is refused by name", () => {
+  const model = randomModel(1, { kind: "sum" });
+  const poisson = { ...model, ensemble: { ...model.ensemble, link: "exp" } };
+  expect(() => firmware.emit(poisson, optionsFor(model))).toThrow(/exp link/);
+});
+
+test("a type that cannot hold a threshold is refused by the column's name", () => {
+  const model = modelOf([numberFeature("rpm")], ["a", "b"], [atMost(0, 40_000, leaf(0), leaf(1))]);
+  expect(() => firmware.emit(model, optionsFor(model, { declared: { type: "i16" } }))).toThrow(/column "rpm"/);
+});
+
+test("the cost is the file's bytes, and both layouts hold the same JSON", () => {
+  const model = { ...randomModel(1, { kind: "classifier" }), labels: ["é", "😀", "c", "d"] };
+  const [speed, size] = ["speed", "size"].map((optimize) => optionsFor(model, { optimize }));
+  const { code } = firmware.emit(model, speed);
+  expect(firmware.bytes(model, speed)).toBe(new TextEncoder().encode(code).length);
+  expect(firmware.emit(model, size).code).toBe(`${JSON.stringify(JSON.parse(code))}\n`);
+});

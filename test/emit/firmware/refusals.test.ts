@@ -1,0 +1,71 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { firmware } from "../../../src/emit/firmware/json.ts";
+import { reader } from "../../../src/emit/firmware/reader.ts";
+import { need, scratch } from "../../support/command.ts";
+import { optionsFor } from "../../support/headers.ts";
+import { atMost, categoryFeature, leaf, modelOf, numberFeature, oneOf } from "../../support/models.ts";
+
+const features = [numberFeature("x"), categoryFeature("colour", ["blue", "red"])];
+const labels = ["old", "new"];
+const running = modelOf(features, labels, [leaf(0)]);
+const root = atMost(0, 1, oneOf(1, [0], leaf(1), leaf(0)), leaf(0));
+const update = modelOf(features, labels, [root]);
+
+const json = (model, given?) => firmware.emit(model, optionsFor(model, given)).code;
+const edited = (change) => JSON.stringify({ ...JSON.parse(json(update)), ...change });
+const withSplitWord = (at, word) => edited({ splits: JSON.parse(json(update)).splits.with(at, word) });
+const ensemble = (arithmetic) => ({ combine: "vote", arithmetic, base: [0, 0], multiplier: 1, divisor: 1, link: "identity" });
+
+/** What a device that runs the old model says after it is sent each text. */
+function send(context, texts) {
+  const files = { ...[json(running), ...texts], "model.firmware.h": reader.emit(running, optionsFor(running)).code };
+  const cwd = scratch(files);
+  const flags = ["-std=c99", "-fsanitize=address,undefined", "-fno-sanitize-recover", "-I."];
+  execFileSync(need(context, "gcc"), [...flags, join(import.meta.dirname, "swap.c"), "-o", "swap"], { cwd });
+  const paths = ["0", ...texts.map((_, at) => String(at + 1))];
+  return execFileSync("./swap", paths, { cwd, encoding: "utf8" }).trim().split("\n").slice(1);
+}
+
+test("a model that is refused leaves the running one in place, even in the same buffer", (context) => {
+  const whole = json(update).trimEnd();
+  const refused = {
+    truncated: Array.from(whole, (_, length) => whole.slice(0, length)),
+    malformed: ["[]", `${whole}x`, whole.replace("[1,0]", "[1.0,0]"), whole.replace("[1,0]", "[01,0]"), edited({ combine: "mean" })],
+    "wrong version": [edited({ version: 2 })],
+    "wrong interface": [
+      json({ ...update, labels: ["new", "old"] }),
+      json({ ...update, features: features.with(0, numberFeature("y")) }),
+      json({ ...update, features: features.with(1, categoryFeature("colour", ["red", "blue"])) }),
+      json({ ...update, features: features.with(1, categoryFeature("colour", ["blue", "r ed"])) }),
+      json(update, { declared: { type: "i16" } }),
+      json(update, { probabilities: true }),
+    ],
+    "too large": [json(modelOf(features, labels, Array(9).fill(root), ensemble("fixed")))],
+    cyclic: [withSplitWord(2, 0), withSplitWord(6, 0), withSplitWord(7, 1)],
+    "out of range": [
+      ...[4, -1].map((test) => withSplitWord(0, test)),
+      ...[2, -3].map((child) => withSplitWord(3, child)),
+      ...[1, -1].map((set) => withSplitWord(5, set)),
+      ...[2147483648, -2147483649, 1e15].map((threshold) => withSplitWord(1, threshold)),
+      ...[[2, 0], [0, 1], [-3, 0]].map((trees) => edited({ trees })),
+      ...[5, 39].map((words) => edited({ words })),
+      edited({ leaves: [2, 0] }),
+    ],
+    "needs floats": [json(modelOf(features, labels, [root], ensemble("f32")))],
+  };
+  const cases = Object.entries(refused).flatMap(([status, texts]) => texts.map((text) => ({ status, text })));
+  const said = send(context, cases.map(({ text }) => text));
+  expect(said).toEqual(cases.map(({ status }) => `${status}: old`));
+});
+
+test("one image takes a tree or a forest, however the JSON is spaced", (context) => {
+  const forest = modelOf(features, labels, [leaf(0), root, leaf(0)], ensemble("fixed"));
+  const spaced = JSON.stringify(JSON.parse(json(update)), null, "\t").replaceAll("\n", "\r\n");
+  expect(send(context, [json(update), json(forest), spaced])).toEqual(["ok: new", "ok: old", "ok: new"]);
+});
+
+test("the reader does not change when the rules do", () => {
+  expect(reader.emit(update, optionsFor(update))).toEqual(reader.emit(running, optionsFor(running)));
+});
