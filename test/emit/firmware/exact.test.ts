@@ -5,7 +5,16 @@ import { simplify } from "../../../src/model/simplify.ts";
 import { loadedReader } from "../../../src/verify/firmware.ts";
 import { probeRows } from "../../../src/verify/probes.ts";
 import { differencesOn, optionsFor } from "../../support/headers.ts";
-import { atMost, categoryFeature, leaf, MODEL_KINDS, modelOf, numberFeature, oneOf, randomModel } from "../../support/models.ts";
+import {
+  atMost,
+  categoryFeature,
+  leaf,
+  MODEL_KINDS,
+  modelOf,
+  numberFeature,
+  oneOf,
+  randomModel,
+} from "../../support/models.ts";
 
 let count = 0;
 
@@ -24,10 +33,10 @@ static inline const espalier_model *${prefix}_loaded(espalier_model *model, int3
   if (${prefix}_load(model, text, sizeof text, buffer, ${JSON.parse(json).words}) != ESPALIER_OK) __builtin_trap();
   return model;
 }
-static espalier_model ${prefix}_model;
+static espalier_model ${prefix}_running;
 static int32_t ${prefix}_buffer[${JSON.parse(json).words}];
-#define ${prefix}_predict(input) ${prefix}_predict(${prefix}_loaded(&${prefix}_model, ${prefix}_buffer), (const ${inputType} *)input)
-#define ${prefix}_probabilities(input, shares) ${prefix}_probabilities(&${prefix}_model, input, shares)
+#define ${prefix}_predict(input) ${prefix}_predict(${prefix}_loaded(&${prefix}_running, ${prefix}_buffer), (const ${inputType} *)input)
+#define ${prefix}_probabilities(input, shares) ${prefix}_probabilities(&${prefix}_running, input, shares)
 `;
   return { ...header, text: text + loading, rows: [...probeRows(model, header.domains, given.rows)] };
 }
@@ -75,7 +84,12 @@ test("awkward models answer as the model does", (context) => {
   const x = [numberFeature("x")];
   const stump = (threshold, labels = ["a", "b"]) => modelOf(x, labels, [atMost(0, threshold, leaf(0), leaf(1))]);
   const values = (low, high) => modelOf(x, [], [atMost(0, 1, leaf(low), leaf(high))]);
-  const categories = (length) => [categoryFeature("c", Array.from({ length }, (_, code) => `c${code}`))];
+  const categories = (length) => [
+    categoryFeature(
+      "c",
+      Array.from({ length }, (_, code) => `c${code}`),
+    ),
+  ];
   const changed = (model, change) => ({ ...model, ensemble: { ...model.ensemble, ...change } });
   const names = ['"', "\n", "*/", "1st", "class", "__proto__", "a-b", "a_b", "} \\", "é😀"];
   const all = [
@@ -84,7 +98,13 @@ test("awkward models answer as the model does", (context) => {
     loaded({ ...stump(16777216.5), features: [numberFeature("x", "f64")] }),
     loaded(stump(1, [-3, 7])),
     loaded(stump(1, names), { name: "espalier" }),
-    loaded(modelOf(names.map((name) => numberFeature(name)), ["a", "b"], [atMost(5, 1, leaf(0), leaf(1))])),
+    loaded(
+      modelOf(
+        names.map((name) => numberFeature(name)),
+        ["a", "b"],
+        [atMost(5, 1, leaf(0), leaf(1))],
+      ),
+    ),
     loaded(modelOf([], ["only"], [leaf(0)]), { probabilities: true }),
     ...[values(0.1, -12.34), values(1e-9, 1e9), values(1 / 3, 1e300)].map((model) => loaded(model)),
     ...[31, 32, 40].map((length) =>

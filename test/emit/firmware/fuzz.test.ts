@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { firmware } from "../../../src/emit/firmware/json.ts";
 import { need, ROOT, scratch } from "../../support/command.ts";
+import { optionsFor } from "../../support/headers.ts";
 import { MODEL_KINDS, randomModel } from "../../support/models.ts";
 
 /** Seconds of CPU time for a long run. Without it, the run is a fixed number of seeded mutations. */
@@ -17,7 +18,8 @@ function seeds() {
     const model = randomModel(seed, { kind, arithmetic, leaves: 4, trees: 2 });
     if (model.labels.length > 3 || model.features[3].categories.length !== 40) continue;
     const probabilities = model.labels.length > 0 && count % 2 === 0;
-    const { code } = firmware.emit(model, { probabilities, declared: [{}, { type: "f64" }, { type: "i16" }, {}] });
+    const declared = [{}, { type: "f64" }, { type: "i16" }, {}];
+    const { code } = firmware.emit(model, optionsFor(model, { probabilities, declared }));
     files[`corpus/${count}`] = JSON.stringify({ ...JSON.parse(code), interface: { a: ['"}'] } });
   }
   return files;

@@ -16,7 +16,14 @@ const update = modelOf(features, labels, [root]);
 const json = (model, given?) => firmware.emit(model, optionsFor(model, given)).code;
 const edited = (change) => JSON.stringify({ ...JSON.parse(json(update)), ...change });
 const withSplitWord = (at, word) => edited({ splits: JSON.parse(json(update)).splits.with(at, word) });
-const ensemble = (arithmetic) => ({ combine: "vote", arithmetic, base: [0, 0], multiplier: 1, divisor: 1, link: "identity" });
+const ensemble = (arithmetic) => ({
+  combine: "vote",
+  arithmetic,
+  base: [0, 0],
+  multiplier: 1,
+  divisor: 1,
+  link: "identity",
+});
 
 /** What a device that runs the old model says after it is sent each text. */
 function send(context, texts) {
@@ -32,7 +39,13 @@ test("a model that is refused leaves the running one in place, even in the same 
   const whole = json(update).trimEnd();
   const refused = {
     truncated: Array.from(whole, (_, length) => whole.slice(0, length)),
-    malformed: ["[]", `${whole}x`, whole.replace("[1,0]", "[1.0,0]"), whole.replace("[1,0]", "[01,0]"), edited({ combine: "mean" })],
+    malformed: [
+      "[]",
+      `${whole}x`,
+      whole.replace("[1,0]", "[1.0,0]"),
+      whole.replace("[1,0]", "[01,0]"),
+      edited({ combine: "mean" }),
+    ],
     "wrong version": [edited({ version: 2 })],
     "wrong interface": [
       json({ ...update, labels: ["new", "old"] }),
@@ -49,14 +62,21 @@ test("a model that is refused leaves the running one in place, even in the same 
       ...[2, -3].map((child) => withSplitWord(3, child)),
       ...[1, -1].map((set) => withSplitWord(5, set)),
       ...[2147483648, -2147483649, 1e15].map((threshold) => withSplitWord(1, threshold)),
-      ...[[2, 0], [0, 1], [-3, 0]].map((trees) => edited({ trees })),
+      ...[
+        [2, 0],
+        [0, 1],
+        [-3, 0],
+      ].map((trees) => edited({ trees })),
       ...[5, 39].map((words) => edited({ words })),
       edited({ leaves: [2, 0] }),
     ],
     "needs floats": [json(modelOf(features, labels, [root], ensemble("f32")))],
   };
   const cases = Object.entries(refused).flatMap(([status, texts]) => texts.map((text) => ({ status, text })));
-  const said = send(context, cases.map(({ text }) => text));
+  const said = send(
+    context,
+    cases.map(({ text }) => text),
+  );
   expect(said).toEqual(cases.map(({ status }) => `${status}: old`));
 });
 
