@@ -77,7 +77,7 @@ export function importanceSection({ importances, metric, model }: PageFacts): Ma
   const losses = importances.map(({ permutation }) => permutation?.loss ?? 0);
   const mostGain = importances.reduce((most, { impurity = 0 }) => Math.max(most, impurity), 0);
   const lossText = (loss: number): string =>
-    metric === "accuracy" ? `${figureText(Math.round(1000 * loss) / 10)} points` : scoreText(metric, loss);
+    metric === "accuracy" ? `${(Math.round(1000 * loss) / 10).toFixed(1)} points` : scoreText(metric, loss);
   const rows = importances.map(({ column, impurity = 0 }, place) => [
     named(column),
     bar(losses[place] / losses[0], lossText(losses[place])),

@@ -7,7 +7,7 @@ export const MUTED = "#5b6862";
 export const RULE = "#d5dbd4";
 export const GREEN = "#1f6b4f";
 export const RUST = "#b4531f";
-export const FONT = "system-ui, -apple-system, Segoe UI, Roboto, Helvetica, Arial, sans-serif";
+export const FONT = "-apple-system, BlinkMacSystemFont, Segoe UI, Roboto, Helvetica, Arial, sans-serif";
 
 const LABEL_COLOURS = [
   "#2f6fb0",

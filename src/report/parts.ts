@@ -50,9 +50,11 @@ function partFrom(root: number, outline: readonly Branch[], shapes: readonly Sha
   const waiting = [...twigs];
   let ends = 1;
   for (let twig = waiting.pop(); twig; twig = waiting.pop()) {
-    const { children, leaves } = shapes[twig.index];
+    const { children, leaves, height } = shapes[twig.index];
     if (children.length === 0) continue;
-    if (!whole && twig.depth > 0 && (twig.depth === room.depth || ends + children.length - 1 > room.ends)) {
+    const full = twig.depth >= room.depth || ends + children.length - 1 > room.ends;
+    const lastFork = height === 1 && leaves === 2;
+    if (full && twig.depth > 0 && !whole && !lastFork) {
       twig.folded = { leaves };
       continue;
     }

@@ -14,8 +14,9 @@ function categoriesPhrase({ categories, except }: CategoryCondition, most: numbe
     categories.length > most + 1
       ? [...categories.slice(0, most), counted(categories.length - most, "other")]
       : categories;
+  if (except && items.length === 2) return `neither ${items[0]} nor ${items[1]}`;
   const list = items.length > 1 ? `${items.slice(0, -1).join(", ")} or ${items.at(-1)}` : items[0];
-  return except ? `not ${list}` : list;
+  return except ? `${items.length > 1 ? "none of" : "not"} ${list}` : list;
 }
 
 /** What follows "COLUMN is", for a value that is present. It names about `most` categories. */

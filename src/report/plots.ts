@@ -10,7 +10,7 @@ const { document } = parseHTML("<!doctype html><html></html>");
 
 const HEADER = 42;
 const LARGE = { width: 400, height: 310 };
-const SMALL = { width: 210, height: 190 };
+const SMALL = { width: 174, height: 164 };
 const SHARES = { domain: [0, 1], ticks: [0, 0.5, 1], tickFormat: (share: number): string => `${share * 100}%` };
 const GRID = { stroke: INK, strokeOpacity: 0.1 };
 
@@ -86,14 +86,14 @@ export function confusionPictures({ evaluation }: Facts): Picture[] {
       padding: 0,
       x: axis("The model's answer", { type: "band", tickFormat: nameOf, tickRotate: slanted ? -45 : 0 }),
       y: axis("The truth", { type: "band", tickFormat: nameOf }),
-      opacity: { domain: [0, 1], range: [0.04, 0.6] },
+
       marks: [
         Plot.cell(cells, {
           ...place,
           inset: 1.5,
           rx: 3,
           fill: (cell) => (right(cell) ? "#2f9a70" : cell.weight ? "#e07a3c" : MUTED),
-          fillOpacity: "share",
+          fillOpacity: ({ share }) => 0.05 + 0.6 * share,
         }),
         Plot.cell(cells.filter(right), { ...place, inset: 1.5, rx: 3, stroke: GREEN, strokeWidth: 1.5 }),
         Plot.text(cells, {
@@ -127,28 +127,32 @@ export function rocPictures(facts: Facts): Picture[] {
     const { points, size, name } = curves(facts, label);
     const curve = [[0, 0], ...points.map(({ falsePositiveRate, recall }) => [falsePositiveRate, recall])];
     const area = scoreText("auc", areaUnderCurve(facts.outcomes, label));
-    return picture(size === LARGE ? `ROC curve for ${name}` : name, `Area ${area}; guessing has 0.5`, {
-      ...size,
-      x: axis("False alarms", SHARES),
-      y: axis("Found", SHARES),
-      marks: [
-        Plot.gridY(SHARES.ticks, GRID),
-        Plot.areaY(curve, { x: "0", y: "1", fill: GREEN, fillOpacity: 0.08 }),
-        Plot.line([0, 1], {
-          x: Plot.identity,
-          y: Plot.identity,
-          stroke: MUTED,
-          strokeWidth: 1,
-          strokeDasharray: "2 4",
-        }),
-        Plot.line(curve, { stroke: GREEN, strokeWidth: 2.2 }),
-      ],
-    });
+    return picture(
+      size === LARGE ? `ROC curve for ${name}` : name,
+      `Area ${area}${size === LARGE ? "; guessing has 0.5" : ""}`,
+      {
+        ...size,
+        x: axis("False alarms", SHARES),
+        y: axis("Found", SHARES),
+        marks: [
+          Plot.gridY(SHARES.ticks, GRID),
+          Plot.areaY(curve, { x: "0", y: "1", fill: GREEN, fillOpacity: 0.08 }),
+          Plot.line([0, 1], {
+            x: Plot.identity,
+            y: Plot.identity,
+            stroke: MUTED,
+            strokeWidth: 1,
+            strokeDasharray: "2 4",
+          }),
+          Plot.line(curve, { stroke: GREEN, strokeWidth: 2.2 }),
+        ],
+      },
+    );
   });
 }
 
 export function thresholdPictures(facts: Facts): Picture[] {
-  const key = markup`<tspan fill="${GREEN}">━━ Precision</tspan><tspan dx="12" fill="${RUST}">╍╍ Recall</tspan>`;
+  const key = markup`<tspan fill="${GREEN}">━ Precision</tspan><tspan dx="8" fill="${RUST}">╍ Recall</tspan>`;
   return curveLabels(facts).map((label) => {
     const { points, size, name } = curves(facts, label);
     const steps = [...points, { ...points[points.length - 1], threshold: 0 }];

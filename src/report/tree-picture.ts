@@ -2,6 +2,7 @@
 
 import { Graphviz } from "@hpcc-js/wasm-graphviz";
 import { counted } from "../metrics/wording.ts";
+import type { Condition } from "../review/conditions.ts";
 import type { Facts } from "./facts.ts";
 import { fitted, GREEN, INK, MUTED, type Picture, RULE, textWidth } from "./look.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
@@ -42,16 +43,21 @@ function line(text: string, strong = false, width = WIDEST): Line {
   return { text: fitted(text, sizeOf({ text, strong }), width), strong };
 }
 
-/** Up to three lines, broken at spaces. */
-function wrapped(text: string): Line[] {
+function wrapped(text: string): string[] {
   const lines: string[] = [];
   for (const word of text.split(" ")) {
     const joined = `${lines.at(-1)} ${word}`;
-    if (lines.length === 3 || (lines.length > 0 && textWidth(joined, SIZE.strong) <= WIDEST))
-      lines[lines.length - 1] = joined;
+    if (lines.length > 0 && textWidth(joined, SIZE.strong) <= WIDEST) lines[lines.length - 1] = joined;
     else lines.push(word);
   }
-  return lines.map((each) => line(each, true));
+  return lines;
+}
+
+/** At most three lines, naming as many categories as fit. */
+function phraseLines(condition: Condition): Line[] {
+  const tries = [8, 6, 4, 3, 2, 1].map((most) => wrapped(phrase(condition, most)));
+  const lines = tries.find((each) => each.length <= 3) ?? tries[tries.length - 1];
+  return [...lines.slice(0, 2), lines.slice(2).join(" ")].filter(Boolean).map((each) => line(each, true));
 }
 
 function branchBox({ index, depth }: Twig, facts: Facts): Pick<Box, "kind" | "lines" | "tooltip"> {
@@ -61,7 +67,7 @@ function branchBox({ index, depth }: Twig, facts: Facts): Pick<Box, "kind" | "li
   const gaps = takesGaps(condition, facts) ? [line("or missing")] : [];
   return {
     kind: "branch",
-    lines: [line(condition.column), ...wrapped(phrase(condition, 3)), ...gaps],
+    lines: [line(condition.column), ...phraseLines(condition), ...gaps],
     tooltip: `${condition.column} is ${fullPhrase(condition, facts, 50)}: ${counted(rows, "row")}`,
   };
 }
@@ -96,8 +102,11 @@ function boxesOf(part: Part, facts: Facts): Box[] {
 
 /** The height of each box's middle, from the top. */
 async function placeBoxes(boxes: readonly Box[]): Promise<{ middles: number[]; height: number }> {
+  // Any two branches take at least the height of their fork, so that it has room midway between them.
+  const heights: number[] = [];
   const statements = boxes.map((box, index) => {
-    const node = `${index} [height=${heightOf(box) / 72}]`;
+    heights.push(Math.max(heightOf(box), (heights[box.from ?? -1] ?? 0) / 2));
+    const node = `${index} [height=${heights[index] / 72}]`;
     if (box.from === undefined) return node;
     return `${node}; ${box.from} -> ${index} [minlen=${box.rank - boxes[box.from].rank} weight=${isEnd(box) ? 50 : 1}]`;
   });
