@@ -70,7 +70,8 @@ function hooks(options: BuildOptions = {}): UnpluginOptions {
           const error = await run();
           return { errors: error ? [{ text: error.message }] : [] };
         });
-        bundler.onResolve({ filter: /./ }, ({ kind }) => (kind === "entry-point" ? { watchFiles: [...inputs] } : null));
+        // Only a hook on some file can name files to watch. With no `contents`, loading goes on as usual.
+        bundler.onLoad({ filter: /./ }, () => ({ watchFiles: [...inputs] }));
       },
     },
     webpack(compiler) {

@@ -109,11 +109,10 @@ export function conditionsText(conditions: readonly Condition[]): string {
   if (conditions.length === 0) return "always";
   const text = conditions.map(wordsFor).join(" and ");
   // In a diff one column can have two conditions: as numbers to one model, and as categories to the other.
-  const optional = new Set(conditions.map(({ column }) => column));
-  for (const { kind, column, missing } of conditions) if (!missing || kind === "missing") optional.delete(column);
-  if (optional.size === 0) return text;
-  const all = optional.size === conditions.length && optional.size > 1;
-  return `${text} (${all ? "any" : [...optional].map(nameText).join(", ")} may be missing)`;
+  const required = conditions.filter(({ kind, missing }) => !missing || kind === "missing").map(({ column }) => column);
+  const optional = conditions.map(({ column }) => column).filter((column) => !required.includes(column));
+  if (optional.length === 0) return text;
+  return `${text} (${required.length === 0 && optional.length > 1 ? "any" : optional.map(nameText).join(", ")} may be missing)`;
 }
 
 export function regionText(region: Region, features: readonly Feature[]): string {

@@ -70,7 +70,7 @@ const BUNDLERS = {
     },
   },
   esbuild: {
-    bundle: (site, options) => esbuild.build(esbuildConfig(site, options)),
+    bundle: async (site, options) => expect((await esbuild.build(esbuildConfig(site, options))).warnings).toEqual([]),
     async watch(site) {
       const context = await esbuild.context(esbuildConfig(site, {}));
       await context.watch();
