@@ -47,8 +47,11 @@ const STYLES: Readonly<Record<"text" | "markdown", Style>> = {
 };
 
 function testText(condition: Condition): string {
-  if (condition.kind === "missing" || !condition.missing) return conditionsText([condition]);
-  return `${conditionsText([{ ...condition, missing: false }])} or missing`;
+  if (condition.kind === "missing") return conditionsText([condition]);
+  const unseen =
+    condition.kind === "category" && condition.unseen && !condition.except && condition.categories.length > 0;
+  const text = conditionsText([{ ...condition, missing: false, ...(unseen && { unseen: false }) }]);
+  return `${text}${unseen ? " or unseen" : ""}${condition.missing ? " or missing" : ""}`;
 }
 
 function verdictText({ answer, adds = 0, to }: Verdict): string {

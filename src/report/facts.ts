@@ -15,14 +15,16 @@ export interface Facts {
   readonly tree: Tree;
   readonly tallies: readonly Tally[];
   readonly outline: readonly Branch[];
-  /** The names of the columns that have a missing cell in `data`. */
+  /** The names of the columns that in `data` have a missing cell, or a category that the model does not know. */
   readonly gaps: ReadonlySet<string>;
+  readonly strangers: ReadonlySet<string>;
 }
 
 export interface DeviceCost {
   readonly device: string;
+  /** What `bytes` counts, or why the model cannot run there. */
   readonly measure: string;
-  /** Absent when the model cannot run there. */
+
   readonly bytes?: number;
 }
 

@@ -98,7 +98,7 @@ export function costSection({ costs, comparisons: { worst, mean } }: PageFacts):
   const rows = costs.map(({ device, measure, bytes }) => [
     device,
     measure,
-    bytes === undefined ? "cannot run there" : counted(bytes, "byte"),
+    bytes === undefined ? "–" : counted(bytes, "byte"),
   ]);
   return markup`<p>The model compiles to code that needs no library. One answer takes at most
     ${counted(worst, "comparison")}${mean > 0 && `, and ${figureText(mean, 3)} on average`}.</p>${table(["Runs on", "Needs", "Size"], rows, 2)}`;

@@ -4,13 +4,14 @@ import type { PageFacts } from "./facts.ts";
 import { type Markup, markup, named } from "./markup.ts";
 import { answerPhrase, evidencePhrase, phrase } from "./phrases.ts";
 
-/** The form starts from each column's median or commonest category, so that it shows nobody's own row. */
+/** The form starts from each column's median or commonest category. */
 function field({ data }: PageFacts, feature: number): Markup {
   const column = data.columns[feature];
   const present = column.values.filter((value) => (column.kind === "number" ? Number.isFinite(value) : value >= 0));
   if (column.kind === "number") {
-    const median = present.sort()[present.length >> 1];
-    return markup`<label>${named(column.name)}<input type="number" step="any" value="${median}" placeholder="missing"></label>`;
+    const median = present.sort().at(present.length >> 1);
+    const value = median === undefined || Math.abs(median) >= 1e6 ? median : Number(median.toPrecision(6));
+    return markup`<label>${named(column.name)}<input type="number" step="any" value="${value}" placeholder="missing"></label>`;
   }
   const counts = new Int32Array(column.categories.length);
   for (const code of present) counts[code]++;

@@ -25,7 +25,7 @@ function weakLabels({ evaluation }: Facts): Content {
     ({ label, recall }) => markup`${recall > 0 ? percentText(recall) : "none"} of ${named(label)}`,
   );
   return markup`<dt>Weak labels</dt><dd>
-    ${weak.length > 0 ? markup`The model finds ${someOf(found)}.` : `None: the model finds at least ${percentText(met[0].recall)} of each label's cases.`}
+    ${weak.length > 0 ? markup`The model finds ${someOf(found)}.` : `None: the model finds ${met[0].recall < 1 ? `at least ${percentText(met[0].recall)}` : "all"} of each label's cases.`}
     ${rare.length > 0 && markup`With fewer than ${FEW_ROWS} cases, little can be said of ${someOf(rare.map(({ label }) => named(label)))}.`}</dd>`;
 }
 

@@ -57,7 +57,8 @@ function warningSentence({ metric, value, guessing }: Headline, { evaluation }: 
   const weakest = evaluation.classes
     .filter(({ support }) => support > 0)
     .reduce((a, b) => (b.recall < a.recall ? b : a));
-  if (weakest.recall === 1) return markup`${where} it makes no mistake.`;
+  if (weakest.recall === 1)
+    return markup`${where} it makes no mistake${evaluation.trainingData && ", which says little about new ones"}.`;
   const found = weakest.recall === 0 ? "none" : percentText(weakest.recall);
   return markup`${where} it does worst on ${named(weakest.label)}, finding ${found} of those cases.`;
 }

@@ -28,13 +28,19 @@ export function phrase(condition: Condition, most = Infinity): string {
   return atMost === undefined ? `over ${above}` : `over ${above}, up to ${atMost}`;
 }
 
-/** Every split has a side for missing values. It is worth a reader's time only where the data has some. */
-export function takesGaps(condition: Condition, { gaps }: Facts): boolean {
-  return condition.missing && condition.kind !== "missing" && gaps.has(condition.column);
+/** Every split has a side for missing and for new values. They are worth a reader's time only where the data has some. */
+export function otherValues(condition: Condition, { gaps, strangers }: Facts): string[] {
+  if (condition.kind === "missing") return [];
+  const listsUnseen =
+    condition.kind === "category" && condition.unseen !== condition.except && condition.categories.length > 0;
+  return [
+    ...(listsUnseen && strangers.has(condition.column) ? [condition.unseen ? "or new" : "but not new"] : []),
+    ...(condition.missing && gaps.has(condition.column) ? ["or missing"] : []),
+  ];
 }
 
 export function fullPhrase(condition: Condition, facts: Facts, most?: number): string {
-  return phrase(condition, most) + (takesGaps(condition, facts) ? ", or missing" : "");
+  return [phrase(condition, most), ...otherValues(condition, facts)].join(", ");
 }
 
 export function answerPhrase({ answer, adds = 0, to }: Verdict, { model }: Facts): string {

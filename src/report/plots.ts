@@ -117,9 +117,11 @@ function curveLabels({ evaluation, outcomes }: Facts): number[] {
     : commonest(supports, MOST_CURVES).filter((label) => supports[label] > 0);
 }
 
-function curves({ outcomes }: Facts, label: number): { points: CurvePoint[]; size: typeof LARGE; name: string } {
+function curves({ outcomes, model }: Facts, label: number): { points: CurvePoint[]; size: typeof LARGE; name: string } {
   const size = outcomes.classes === 2 ? LARGE : SMALL;
-  return { points: thinned(thresholdCurve(outcomes, label), 400), size, name: String(outcomes.labels[label]) };
+  const name = outcomes.labels[label];
+  const points = thinned(thresholdCurve(outcomes, label), 400);
+  return { points, size, name: typeof name === "number" ? `${model.target} = ${name}` : name };
 }
 
 export function rocPictures(facts: Facts): Picture[] {

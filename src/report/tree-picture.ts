@@ -7,7 +7,7 @@ import type { Facts } from "./facts.ts";
 import { fitted, GREEN, INK, MUTED, type Picture, RULE, textWidth } from "./look.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
 import type { Part, Twig } from "./parts.ts";
-import { answerPhrase, colourOf, evidencePhrase, foldPhrase, fullPhrase, phrase, takesGaps } from "./phrases.ts";
+import { answerPhrase, colourOf, evidencePhrase, foldPhrase, fullPhrase, otherValues, phrase } from "./phrases.ts";
 
 interface Line {
   readonly text: string;
@@ -64,10 +64,10 @@ function branchBox({ index, depth }: Twig, facts: Facts): Pick<Box, "kind" | "li
   const { condition, rows = 0 } = facts.outline[index];
   if (depth === 0) return { kind: "root", lines: [line("Start", true), line(counted(rows, "row"))] };
   if (!condition) return { kind: "branch", lines: [line("always", true)] };
-  const gaps = takesGaps(condition, facts) ? [line("or missing")] : [];
+  const others = otherValues(condition, facts).map((text) => line(text));
   return {
     kind: "branch",
-    lines: [line(condition.column), ...phraseLines(condition), ...gaps],
+    lines: [line(condition.column), ...phraseLines(condition), ...others],
     tooltip: `${condition.column} is ${fullPhrase(condition, facts, 50)}: ${counted(rows, "row")}`,
   };
 }

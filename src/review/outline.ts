@@ -1,8 +1,8 @@
 // One tree as a person reads it: branches with their conditions, and leaves with what they say and how reliably.
 
-import type { Label, Leaf, Model, Node, Tree } from "../model/model.ts";
-import { EVERYWHERE, narrow, nodeRegions, type Range, type Region } from "../model/region.ts";
-import { type Condition, conditionOf, conditionsOf } from "./conditions.ts";
+import type { CategoryFeature, Feature, Label, Leaf, Model, Node, Split, Tree } from "../model/model.ts";
+import { EVERYWHERE, hasValues, narrow, nodeRegions, type Range, type Region } from "../model/region.ts";
+import { type Condition, conditionsOf } from "./conditions.ts";
 import type { Tally } from "./tally.ts";
 
 /** The rows that a branch or a rule covers, where they are known. */
@@ -60,24 +60,39 @@ function verdictOf(model: Model, tree: Tree, { value }: Leaf, tally?: Tally): Ve
   return tally.distance === undefined ? { answer } : { answer, error: tally.distance / tally.weight };
 }
 
+/** Names the categories that pass where they are no more than those that fail, as a textbook's last branch does. */
+function affirmed(condition: Condition, features: readonly Feature[]): Condition {
+  if (condition.kind !== "category" || !condition.except) return condition;
+  const { categories } = features.find(({ name }) => name === condition.column) as CategoryFeature;
+  const failing = new Set(condition.categories);
+  const passing = categories.filter((category) => !failing.has(category));
+  return passing.length > 0 && passing.length <= failing.size
+    ? { ...condition, categories: passing, except: false }
+    : condition;
+}
+
+function conditionsIn(region: Region, features: readonly Feature[]): Condition[] {
+  return conditionsOf(region, features).map((condition) => affirmed(condition, features));
+}
+
 /** Whether `child` only goes on sorting the categories that `parent` began to sort. */
 function continuesChain(parent: Node, child: Node): boolean {
   if (parent.kind === "leaf" || child.kind === "leaf") return false;
   return child.test.kind === "category" && child.test.feature === parent.test.feature;
 }
 
-/** The range that `node` leaves of the feature that its parent tests: of a number, only the bound that is new. */
-function rangeBelow(parent: Node & { kind: "split" }, node: number, region: Region): Range {
-  const range = region.get(parent.test.feature) as Range;
-  if (range.kind === "category" || range.above >= range.atMost) return range;
-  return node === parent.left ? { ...range, above: -Infinity } : { ...range, atMost: Infinity };
+/** What `node`'s region asks of the feature that its parent tests: of a number, only the bound that is new. */
+function stepInto(node: number, { test, left }: Split, region: Region): Region {
+  const range = region.get(test.feature) as Range;
+  const dropped = node === left ? { above: -Infinity } : { atMost: Infinity };
+  return new Map([[test.feature, range.kind === "number" && hasValues(range) ? { ...range, ...dropped } : range]]);
 }
 
 /** The branches that some input reaches, in pre-order. A chain of splits on one category column is one fork. */
 export function outlineOf(model: Model, tree: Tree, tallies?: readonly Tally[]): Branch[] {
   const { nodes } = tree;
   const outline: Branch[] = [];
-  const above = new Map<number, { split: Node & { kind: "split" }; branch: number }>();
+  const above = new Map<number, { split: Split; branch: number }>();
   for (const { index, region } of nodeRegions(tree, model.features)) {
     const node = nodes[index];
     const from = above.get(index);
@@ -92,7 +107,7 @@ export function outlineOf(model: Model, tree: Tree, tallies?: readonly Tally[]):
       node: index,
       parent,
       depth: from ? outline[parent].depth + 1 : 0,
-      condition: from && conditionOf(model.features[from.split.test.feature], rangeBelow(from.split, index, region)),
+      condition: from && conditionsIn(stepInto(index, from.split, region), model.features).at(0),
       ...coverOf(tallies, index),
       verdict: node.kind === "leaf" ? verdictOf(model, tree, node, tallies?.[index]) : undefined,
     });
@@ -106,7 +121,7 @@ export function rulesOf(model: Model, tree: Tree, tallies?: readonly Tally[]): R
   for (const { index, region } of nodeRegions(tree, model.features)) {
     const node = tree.nodes[index];
     if (node.kind === "split") continue;
-    const conditions = conditionsOf(region, model.features);
+    const conditions = conditionsIn(region, model.features);
     rules.push({
       node: index,
       conditions,
@@ -133,5 +148,5 @@ export function conditionsAt({ features }: Model, { nodes }: Tree, node: number)
     region = narrow(region, features, split.test, side) ?? region;
     at = split[side];
   }
-  return conditionsOf(region, features);
+  return conditionsIn(region, features);
 }

@@ -2,7 +2,7 @@ import { basename, extname } from "node:path";
 import type { Table } from "../data/table.ts";
 import type { Chip } from "../emit/target.ts";
 import { EspalierError } from "../error.ts";
-import type { Model } from "../model/model.ts";
+import { type Model, UNSEEN } from "../model/model.ts";
 import type { DeviceCost, Facts, PageFacts } from "../report/facts.ts";
 import type { PictureName } from "../report/pictures.ts";
 import { rankColumns } from "../review/importance.ts";
@@ -53,7 +53,13 @@ async function deviceCosts(model: Model, options: ReportOptions): Promise<Device
   const costs: DeviceCost[] = [];
   for (const [chip, device] of Object.entries(CHIP_NAMES) as [Chip, string][]) {
     const cost = await byteCost(["model.h"], { ...pickOptions(deviceOptions, options), chip });
-    costs.push({ device, measure: "flash, at most", bytes: cost(model) });
+    try {
+      costs.push({ device, measure: "flash, at most", bytes: cost(model) });
+    } catch (error) {
+      // The first chip takes every model, so a refusal there is about the options, and a later one about the chip.
+      if (!(error instanceof EspalierError) || costs.length === 0) throw error;
+      costs.push({ device, measure: `cannot run it: ${error.problem}` });
+    }
   }
   const source = await byteCost(["model.es5.js"], { optimize: options.optimize });
   return [...costs, { device: "Any JavaScript engine", measure: "source", bytes: source(model) }];
@@ -99,8 +105,20 @@ export async function renderReports(
   const tree = chosenTree(model, options);
   const { data, outcomes, evaluation } = assess(model, table, options);
   const tallies = tallyNodes(tree, data);
-  const gaps = new Set(data.columns.filter(({ values }) => values.includes(Number.NaN)).map(({ name }) => name));
-  const facts = { model, data, outcomes, evaluation, tree, tallies, outline: outlineOf(model, tree, tallies), gaps };
+  const namesOf = (columns: typeof data.columns): Set<string> => new Set(columns.map(({ name }) => name));
+  const gaps = namesOf(data.columns.filter(({ values }) => values.includes(Number.NaN)));
+  const strangers = namesOf(data.columns.filter(({ kind, values }) => kind === "category" && values.includes(UNSEEN)));
+  const facts = {
+    model,
+    data,
+    outcomes,
+    evaluation,
+    tree,
+    tallies,
+    outline: outlineOf(model, tree, tallies),
+    gaps,
+    strangers,
+  };
   const files: OutputFile[] = [];
   for (const [index, name] of paths.entries())
     files.push({ name, text: await render(contents[index], facts, options) });

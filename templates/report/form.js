@@ -35,7 +35,10 @@ function answer() {
   const input = Object.fromEntries(fields.map((field, index) => [field.name, readingOf(form.elements[index], field)]));
   const prediction = predictor.predict(input);
   const chance = predictor.probabilities?.(input)[predictor.labels.indexOf(prediction)];
-  show("answer", String(chance === undefined ? Number(prediction.toPrecision(10)) : prediction));
+  show(
+    "answer",
+    chance === undefined ? prediction.toLocaleString("en-US", { maximumSignificantDigits: 10 }) : prediction,
+  );
   show("chance", chance === undefined ? "" : `with a probability of ${Number((100 * chance).toFixed(1))}%`);
 
   const leaf = branches[finder.predict(input)];
