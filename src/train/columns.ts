@@ -45,7 +45,7 @@ export function prepareData(dataset: Dataset, marks: ReadonlyMap<number, Marks> 
       remedy: "Give it in a larger unit.",
     });
   }
-  const ranker = new Ranker(rows);
+  const ranker = new Ranker();
   const columns = dataset.columns.map(({ kind, values }, index): RankedColumn => {
     const allowed = marks.get(index);
     const { ranks, levels, order } = ranker.rank(allowed ? values.map((value) => markAbove(allowed, value)) : values);

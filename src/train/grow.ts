@@ -26,6 +26,17 @@ interface Sprout extends Span {
   readonly chain: number;
 }
 
+function sprout(
+  start: number,
+  end: number,
+  depth: number,
+  live: readonly number[],
+  summary: Summary,
+  chain: number,
+): Sprout {
+  return { start, end, live, tally: undefined, depth, summary, chain };
+}
+
 export function splitRules(growth: Growth): SplitRules {
   const { minLeaf, chargeSets, categories, criterion } = growth;
   return { minLeaf, chargeSets, multiway: categories === "multiway", gainRatio: criterion === "gain-ratio" };
@@ -77,19 +88,19 @@ class Grower {
     this.lines = new NodeLines(columns, this.splitter, this.rows, draw ? [] : live, growth.maxDepth);
     this.partitioner = new Partitioner(sample.rows, rows.length);
     this.trying = new Int32Array(live.length);
-    this.root = this.sprout(0, rows.length, 0, live, -1);
+    this.root = sprout(0, rows.length, 0, live, this.summarise(0, rows.length), -1);
   }
 
-  private sprout(start: number, end: number, depth: number, live: readonly number[], chain: number): Sprout {
-    return {
-      start,
-      end,
-      live,
-      tally: undefined,
-      depth,
-      summary: this.criterion.summarise(this.rows, start, end),
-      chain,
-    };
+  /** The summary of `start..end`. Where counts are whole, that is its `parent`'s less its `sibling`'s, with no pass. */
+  private summarise(start: number, end: number, parent?: Summary, sibling?: Summary): Summary {
+    const { criterion } = this;
+    const taken = sibling?.counts;
+    if (!parent?.counts || !taken || !criterion.unweighted || !criterion.summariseCounts)
+      return criterion.summarise(this.rows, start, end);
+    return criterion.summariseCounts(
+      parent.counts.map((count, label) => count - taken[label]),
+      end - start,
+    );
   }
 
   private mayGrow({ summary, depth }: Sprout): boolean {
@@ -150,8 +161,13 @@ class Grower {
     const chained = cut.set !== undefined && this.growth.categories === "multiway";
     const test = withFill(sample, partitioner.mark(sample.columns[cut.feature], cut, rows, start, end, chained));
     const middle = partitioner.divide(rows, start, end);
-    const left = this.sprout(start, middle, depth + 1, live, -1);
-    const right = this.sprout(middle, end, depth + 1, live, chained ? cut.feature : -1);
+    const leftIsSmaller = middle - start < end - middle;
+    const smaller = leftIsSmaller ? this.summarise(start, middle) : this.summarise(middle, end);
+    const larger = leftIsSmaller
+      ? this.summarise(middle, end, node.summary, smaller)
+      : this.summarise(start, middle, node.summary, smaller);
+    const left = sprout(start, middle, depth + 1, live, leftIsSmaller ? smaller : larger, -1);
+    const right = sprout(middle, end, depth + 1, live, leftIsSmaller ? larger : smaller, chained ? cut.feature : -1);
     if (this.mayGrow(left) || this.mayGrow(right)) this.lines.handDown(node, left, right, partitioner);
     this.lines.close(node);
     return { kind: "split", test, left, right, statistics: splitStatistics(node.summary, left.summary, right.summary) };

@@ -19,24 +19,21 @@ const cellPairs = new Float64Array(2 * MOST_CELLS);
 const cellSizes = new Int32Array(MOST_CELLS);
 for (let cell = 0; cell < MOST_CELLS; cell++) cellItems[cell] = cell;
 
-function addSum(pairs: Float64Array, pair: number, cell: number): void {
-  cells[cell] += pairs[pair];
-  cells[cell | 1] += pairs[pair | 1];
+function addSum(pairs: Float64Array, ranks: Int32Array, row: number): void {
+  const cell = ranks[row] << 1;
+  cells[cell] += pairs[row << 1];
+  cells[cell | 1] += pairs[(row << 1) | 1];
 }
 
 function addSums(pairs: Float64Array, ranks: Int32Array, rows: Int32Array, start: number, end: number): void {
   let at = start;
-  for (; at + 4 <= end; at += 4) {
-    const a = rows[at];
-    const b = rows[at + 1];
-    const c = rows[at + 2];
-    const d = rows[at + 3];
-    addSum(pairs, a << 1, ranks[a] << 1);
-    addSum(pairs, b << 1, ranks[b] << 1);
-    addSum(pairs, c << 1, ranks[c] << 1);
-    addSum(pairs, d << 1, ranks[d] << 1);
+  for (; (end - at) & 3; at++) addSum(pairs, ranks, rows[at]);
+  for (; at < end; at += 4) {
+    addSum(pairs, ranks, rows[at]);
+    addSum(pairs, ranks, rows[at + 1]);
+    addSum(pairs, ranks, rows[at + 2]);
+    addSum(pairs, ranks, rows[at + 3]);
   }
-  for (; at < end; at++) addSum(pairs, rows[at] << 1, ranks[rows[at]] << 1);
 }
 
 function addClass(pairs: Float64Array, ranks: Int32Array, slots: number, row: number): void {
@@ -52,13 +49,13 @@ function addClasses(
   end: number,
 ): void {
   let at = start;
-  for (; at + 4 <= end; at += 4) {
+  for (; (end - at) & 3; at++) addClass(pairs, ranks, slots, rows[at]);
+  for (; at < end; at += 4) {
     addClass(pairs, ranks, slots, rows[at]);
     addClass(pairs, ranks, slots, rows[at + 1]);
     addClass(pairs, ranks, slots, rows[at + 2]);
     addClass(pairs, ranks, slots, rows[at + 3]);
   }
-  for (; at < end; at++) addClass(pairs, ranks, slots, rows[at]);
 }
 
 /** Moves the cells that are not empty into the line of cells, and gives their number. */
@@ -100,12 +97,12 @@ export class LineMaker {
   /** Whether a cell's weight is its number of rows, which spares counting them. */
   readonly unweighted: boolean;
 
-  constructor({ slots, pairs, unweighted }: Criterion, capacity: number, countRows: boolean) {
+  constructor({ slots, pairs, unweighted }: Criterion, countRows: boolean) {
     this.slots = slots;
     this.pairs = pairs;
     this.countRows = countRows;
     this.unweighted = unweighted;
-    this.sorter = new Sorter(capacity);
+    this.sorter = new Sorter(0);
     this.line = { items: cellItems, start: 0, end: 0, ranks: cellRanks, pairs: cellPairs };
   }
 

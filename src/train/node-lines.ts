@@ -65,7 +65,7 @@ export class NodeLines {
     for (const feature of handed) {
       const column = columns[feature];
       const { order, ranks } = column;
-      if (lines.counts(column, rows.length >> Math.min(levels + 1, 6))) {
+      if (lines.counts(column, rows.length >> Math.min(Math.max(levels - 1, 1), 4))) {
         // Subtraction leaves an empty cell at exactly 0 only when weights are counts.
         if (!lines.unweighted || splitter.needsRows(feature)) continue;
         this.offsets[feature] = length;

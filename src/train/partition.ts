@@ -2,6 +2,59 @@ import type { Side, Test } from "../model/model.ts";
 import { type RankedColumn, thresholdOf } from "./columns.ts";
 import type { Cut } from "./splitter.ts";
 
+const HAS_GAPS = 1 << 30;
+
+/** Marks the rows whose rank is past `low` and short of `stop`. Gives their number, plus `HAS_GAPS` if any has `gap`. */
+function markBetween(
+  sides: Uint8Array,
+  ranks: Int32Array,
+  rows: Int32Array,
+  start: number,
+  end: number,
+  low: number,
+  stop: number,
+  gap: number,
+): number {
+  let marked = 0;
+  for (let at = start; at < end; at++) {
+    const row = rows[at];
+    const rank = ranks[row];
+    const side = ((low - rank) & (rank - stop)) >>> 31;
+    sides[row] = side;
+    marked = (marked + side) | (Number(rank === gap) << 30);
+  }
+  return marked;
+}
+
+/**
+ * Packs the left rows down in place and the right ones into `spare`, and gives the number of those.
+ * Each row is written to both sides and counted on one, so there is no branch to mispredict.
+ */
+function separate(rows: Int32Array, start: number, end: number, sides: Uint8Array, spare: Int32Array): number {
+  let right = 0;
+  let at = start;
+  for (; (end - at) & 3; at++) {
+    const row = rows[at];
+    rows[at - right] = spare[right] = row;
+    right = (right + sides[row]) | 0;
+  }
+  for (; at < end; at += 4) {
+    const a = rows[at];
+    const b = rows[at + 1];
+    const c = rows[at + 2];
+    const d = rows[at + 3];
+    const afterA = (right + sides[a]) | 0;
+    const afterB = (afterA + sides[b]) | 0;
+    const afterC = (afterB + sides[c]) | 0;
+    rows[at - right] = spare[right] = a;
+    rows[at + 1 - afterA] = spare[afterA] = b;
+    rows[at + 2 - afterB] = spare[afterB] = c;
+    rows[at + 3 - afterC] = spare[afterC] = d;
+    right = (afterC + sides[d]) | 0;
+  }
+  return right;
+}
+
 /** Moves a node's rows to its children: each list of rows keeps its order, with the left child's rows first. */
 export class Partitioner {
   /** By row: 1 if the cut last marked sends it right. */
@@ -30,18 +83,8 @@ export class Partitioner {
     const { ranks, levels } = column;
     const { feature, low, high } = cut;
     const gap = levels.length;
-    const turn = cut.missingLeft ? 1 : 0;
-    let right = 0;
-    let gaps = 0;
-    for (let at = start; at < end; at++) {
-      const rank = ranks[rows[at]];
-      const isGap = Number(rank === gap);
-      const side = ((low - rank) >>> 31) ^ (isGap & turn);
-      sides[rows[at]] = side;
-      right += side;
-      gaps |= isGap;
-    }
-    const missing: Side = (gaps ? cut.missingLeft : 2 * right < end - start) ? "left" : "right";
+    const marked = markBetween(sides, ranks, rows, start, end, low, cut.missingLeft ? gap : gap + 1, gap);
+    const missing: Side = (marked & HAS_GAPS ? cut.missingLeft : 2 * marked < end - start) ? "left" : "right";
     return { kind: "number", feature, threshold: thresholdOf(column, low, high), missing };
   }
 
@@ -88,29 +131,7 @@ export class Partitioner {
   /** Partitions `rows[start..end)` as marked, and gives the place where the right child starts. */
   divide(rows: Int32Array, start: number, end: number): number {
     const { sides, spare } = this;
-    // Each row is written to both sides and counted on one, so there is no branch to mispredict.
-    let right = 0;
-    let at = start;
-    for (; at + 4 <= end; at += 4) {
-      const a = rows[at];
-      const b = rows[at + 1];
-      const c = rows[at + 2];
-      const d = rows[at + 3];
-      const afterA = (right + sides[a]) | 0;
-      const afterB = (afterA + sides[b]) | 0;
-      const afterC = (afterB + sides[c]) | 0;
-      const afterD = (afterC + sides[d]) | 0;
-      rows[at - right] = spare[right] = a;
-      rows[at + 1 - afterA] = spare[afterA] = b;
-      rows[at + 2 - afterB] = spare[afterB] = c;
-      rows[at + 3 - afterC] = spare[afterC] = d;
-      right = afterD;
-    }
-    for (; at < end; at++) {
-      const row = rows[at];
-      rows[at - right] = spare[right] = row;
-      right = (right + sides[row]) | 0;
-    }
+    const right = separate(rows, start, end, sides, spare);
     const left = end - right;
     if (right > 40) rows.set(spare.subarray(0, right), left);
     else for (let moved = 0; moved < right; moved++) rows[left + moved] = spare[moved];

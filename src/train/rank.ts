@@ -28,57 +28,67 @@ const MOST_HASHED = 6000;
 /** A hash table of a column's distinct values, NaN where a slot is free. The slot after the last is for missing ones. */
 const slotValues = new Float64Array(1 << SLOT_BITS).fill(Number.NaN);
 const slotRanks = new Int32Array((1 << SLOT_BITS) + 1);
-const takenSlots = new Int32Array(MOST_HASHED + 1);
+const takenSlots = new Int32Array(MOST_HASHED + 4);
+const taken = new Int32Array(1);
 
 const double = new Float64Array(1);
 const doubleBits = new Int32Array(double.buffer);
 
-/** Gives each row the slot of its value, and the number of slots taken, stopping once that is over `most`. */
-function hashValues(values: Float64Array, slots: Int32Array, most: number): number {
-  let taken = 0;
-  for (let row = 0, rows = values.length; row < rows; row++) {
-    const value = values[row] + 0;
-    double[0] = value;
-    const bits = doubleBits[0] ^ doubleBits[1];
-    let slot = Math.imul(bits ^ (bits >>> 15), 0x9e3779b1) >>> (32 - SLOT_BITS);
-    while (slotValues[slot] !== value) {
-      if (Number.isNaN(value)) {
-        slot = 1 << SLOT_BITS;
-        break;
-      }
-      if (Number.isNaN(slotValues[slot])) {
-        slotValues[slot] = value;
-        takenSlots[taken++] = slot;
-        if (taken > most) return taken;
-      } else slot = (slot + 1) & ((1 << SLOT_BITS) - 1);
-    }
-    slots[row] = slot;
+/** The slot that `value` has or takes. Call it only while there is room for one more. */
+function slotOf(value: number): number {
+  double[0] = value;
+  const bits = doubleBits[0] ^ doubleBits[1];
+  const slot = Math.imul(bits ^ (bits >>> 15), 0x9e3779b1) >>> (32 - SLOT_BITS);
+  return slotValues[slot] === value ? slot : probe(value, slot);
+}
+
+function probe(value: number, first: number): number {
+  if (Number.isNaN(value)) return 1 << SLOT_BITS;
+  let slot = first;
+  while (slotValues[slot] !== value && !Number.isNaN(slotValues[slot])) slot = (slot + 1) & ((1 << SLOT_BITS) - 1);
+  if (slotValues[slot] !== value) takenSlots[taken[0]++] = slot;
+  slotValues[slot] = value;
+  return slot;
+}
+
+/** Gives each row the slot of its value, stopping once more than `most` are taken. Adding 0 turns -0 into 0. */
+function hashValues(values: Float64Array, slots: Int32Array, most: number): void {
+  const rows = values.length;
+  let row = 0;
+  taken[0] = 0;
+  for (; (rows - row) & 3; row++) slots[row] = slotOf(values[row] + 0);
+  for (; row < rows && taken[0] <= most; row += 4) {
+    const a = values[row] + 0;
+    const b = values[row + 1] + 0;
+    const c = values[row + 2] + 0;
+    const d = values[row + 3] + 0;
+    const slotA = slotOf(a);
+    const slotB = slotOf(b);
+    const slotC = slotOf(c);
+    slots[row + 3] = slotOf(d);
+    slots[row] = slotA;
+    slots[row + 1] = slotB;
+    slots[row + 2] = slotC;
   }
-  return taken;
 }
 
 function slotsToRanks(ranks: Int32Array): void {
-  let row = 0;
-  for (; row + 4 <= ranks.length; row += 4) {
-    ranks[row] = slotRanks[ranks[row]];
-    ranks[row + 1] = slotRanks[ranks[row + 1]];
-    ranks[row + 2] = slotRanks[ranks[row + 2]];
-    ranks[row + 3] = slotRanks[ranks[row + 3]];
-  }
-  for (; row < ranks.length; row++) ranks[row] = slotRanks[ranks[row]];
+  for (let row = 0, rows = ranks.length; row < rows; row++) ranks[row] = slotRanks[ranks[row]];
 }
 
 /** Ranks one column after another, in buffers that it keeps. */
 export class Ranker {
-  private readonly sorter: Sorter;
+  private readonly sorter: Sorter = new Sorter(0);
   /** Values in the order of the rows or slots that are being sorted. */
-  private readonly sorted: Float64Array;
-  private readonly spare: Float64Array;
+  private sorted: Float64Array = new Float64Array(0);
+  private spare: Float64Array = new Float64Array(0);
 
-  constructor(rows: number) {
-    this.sorter = new Sorter(rows);
-    this.sorted = new Float64Array(rows);
-    this.spare = new Float64Array(rows);
+  private reserve(count: number): Float64Array {
+    if (count > this.sorted.length) {
+      this.sorted = new Float64Array(count);
+      this.spare = new Float64Array(count);
+    }
+    return this.sorted;
   }
 
   rank(values: Float64Array): Ranking {
@@ -88,9 +98,10 @@ export class Ranker {
 
   /** Where values repeat a lot, only the distinct ones need sorting. Gives nothing for any other column. */
   private rankByHashing(values: Float64Array, ranks: Int32Array): Ranking | undefined {
-    const { sorted } = this;
     const most = Math.min(MOST_HASHED, values.length >> 2);
-    const count = hashValues(values, ranks, most);
+    hashValues(values, ranks, most);
+    const [count] = taken;
+    const sorted = this.reserve(count);
     for (let at = 0; at < count; at++) {
       sorted[at] = slotValues[takenSlots[at]];
       slotValues[takenSlots[at]] = Number.NaN;
@@ -104,7 +115,7 @@ export class Ranker {
   }
 
   private rankBySorting(values: Float64Array, ranks: Int32Array): Ranking {
-    const { sorted } = this;
+    const sorted = this.reserve(values.length);
     const order = sharedInts(values.length);
     const present = listPresent(values, order, sorted);
     sortByValue(this.sorter, sorted.subarray(0, present), order.subarray(0, present), this.spare);

@@ -68,7 +68,7 @@ export function orderedRows(
   { criterion }: Pick<Growth, "criterion">,
 ): Int32Array {
   if (criterion !== "mae") return rows.slice();
-  const { ranks } = new Ranker(rows.length).rank(gather(data.targets, rows));
+  const { ranks } = new Ranker().rank(gather(data.targets, rows));
   const places = rows.map((_, at) => at);
   return new Sorter(rows.length).sortRows(places, 0, rows.length, ranks).map((at) => rows[at]);
 }

@@ -66,6 +66,7 @@ function insertionSort(values: Float64Array, items: Int32Array, start: number, e
 export function sortByValue(sorter: Sorter, values: Float64Array, items: Int32Array, spare: Float64Array): void {
   const count = values.length;
   const bits = count > 50_000 ? 24 : count > 1000 ? 22 : 16;
+  sorter.reserve(count);
   fillKeys(values, sorter.keys, KEY_BITS - bits);
   for (let at = 0, places = sorter.items; at < count; at++) places[at] = at;
   sorter.sort(count, (1 << bits) - 1);

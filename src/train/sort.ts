@@ -1,6 +1,8 @@
 // A note on the hot loops of this folder. V8 checks and reloads every typed array on each turn of a loop, unless the
 // array is a constant of its module. That costs more than the work itself, so small tables are such constants (each
 // thread has its own, and nothing is kept in them between calls), and the hottest loops take four items a turn.
+// A long loop is also the last thing that its function does: V8 compiles it in the middle of the first call, and code
+// after it, not having run yet, would throw that work away on this call and on thousands after it.
 
 /** At this many items or fewer, insertion beats clearing and summing a table of digits. */
 const FEW = 16;
@@ -22,17 +24,13 @@ function insertionSort(keys: Int32Array, items: Int32Array, count: number): void
   }
 }
 
-/** Sets `starts` to the place where each digit's keys begin. */
 function countDigits(keys: Int32Array, count: number, shift: number, mask: number): void {
   for (let digit = 0; digit <= mask; digit++) starts[digit] = 0;
-  let at = 0;
-  for (; at + 4 <= count; at += 4) {
-    starts[(keys[at] >> shift) & mask]++;
-    starts[(keys[at + 1] >> shift) & mask]++;
-    starts[(keys[at + 2] >> shift) & mask]++;
-    starts[(keys[at + 3] >> shift) & mask]++;
-  }
-  for (; at < count; at++) starts[(keys[at] >> shift) & mask]++;
+  for (let at = 0; at < count; at++) starts[(keys[at] >> shift) & mask]++;
+}
+
+/** Turns each digit's count into the place where its keys begin. */
+function sumDigits(mask: number): void {
   for (let digit = 0, start = 0; digit <= mask; digit++) {
     const size = starts[digit];
     starts[digit] = start;
@@ -61,6 +59,11 @@ export class Sorter {
     this.spareItems = new Int32Array(capacity);
   }
 
+  /** Makes room for `count` items, losing any that are held. */
+  reserve(count: number): void {
+    if (count > this.keys.length) Object.assign(this, new Sorter(Math.max(count, 2 * this.keys.length)));
+  }
+
   /** Sorts the first `count` items, whose keys differ in no bit above the highest of `greatest`. */
   sort(count: number, greatest: number): void {
     if (count <= FEW) {
@@ -76,23 +79,25 @@ export class Sorter {
 
   private pass(count: number, shift: number, mask: number): void {
     const { keys, items, spareKeys, spareItems } = this;
+    this.keys = spareKeys;
+    this.items = spareItems;
+    this.spareKeys = keys;
+    this.spareItems = items;
     countDigits(keys, count, shift, mask);
+    sumDigits(mask);
     let at = 0;
-    for (; at + 4 <= count; at += 4) {
+    for (; (count - at) & 3; at++) place(spareKeys, spareItems, keys[at], items[at], shift, mask);
+    for (; at < count; at += 4) {
       place(spareKeys, spareItems, keys[at], items[at], shift, mask);
       place(spareKeys, spareItems, keys[at + 1], items[at + 1], shift, mask);
       place(spareKeys, spareItems, keys[at + 2], items[at + 2], shift, mask);
       place(spareKeys, spareItems, keys[at + 3], items[at + 3], shift, mask);
     }
-    for (; at < count; at++) place(spareKeys, spareItems, keys[at], items[at], shift, mask);
-    this.keys = spareKeys;
-    this.items = spareItems;
-    this.spareKeys = keys;
-    this.spareItems = items;
   }
 
   /** Sorts `rows[start..end)` by their `ranks`, into the first places of `items`. */
   sortRows(rows: Int32Array, start: number, end: number, ranks: Int32Array): Int32Array {
+    this.reserve(end - start);
     const { keys, items } = this;
     let differing = 0;
     for (let at = start, first = ranks[rows[start]]; at < end; at++) {

@@ -44,7 +44,7 @@ export class Splitter {
     this.columns = columns;
     this.criterion = criterion;
     this.rules = rules;
-    this.lines = new LineMaker(criterion, capacity, rules.minLeaf > 1);
+    this.lines = new LineMaker(criterion, rules.minLeaf > 1);
     const items = new Int32Array(capacity);
     this.arranged = { items, start: 0, end: 0, ranks: items, pairs: criterion.pairs };
   }

@@ -18,7 +18,7 @@ const SHAPES = {
 test.each(Object.entries(SHAPES))("ranks of %s are places in the sorted distinct values", (_name, draw) => {
   for (const rows of [1, 7, 300, 5000, 60_000]) {
     const random = seeded(rows);
-    const ranker = new Ranker(rows);
+    const ranker = new Ranker();
     for (const gaps of [0, 0.3, 1]) {
       const values = Float64Array.from({ length: rows }, () => (random() < gaps ? Number.NaN : draw(random)));
       const sorted = [...new Set(values.filter((value) => !Number.isNaN(value)))].sort((a, b) => a - b);

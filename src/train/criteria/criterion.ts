@@ -35,6 +35,8 @@ export interface Criterion {
   /** The gain of the cut that `scan` last found: the fall in weight times impurity. */
   readonly gain: number;
   summarise(rows: Int32Array, start: number, end: number): Summary;
+  /** For classes, where the counts are known already. */
+  summariseCounts?(counts: number[], rows: number): Summary;
   /** Makes `rows[start..end)` the node that lines are scanned for. */
   focus(node: Summary, rows: Int32Array, start: number, end: number): void;
   /** The place in `first..last` of the last item left of the best cut whose gain is above `floor`, or -1. */
@@ -61,17 +63,29 @@ export function pairsOf({ targets, weights }: Truths, origin?: number): Float64A
   return pairs;
 }
 
+/** Room for every class that a table may have. */
+export const MOST_CLASSES = 1024;
+
+const tally = new Float64Array(MOST_CLASSES);
+
+function tallyClasses({ targets, weights }: Truths, rows: Int32Array, start: number, end: number): void {
+  for (let at = start; at < end; at++) tally[targets[rows[at]] | 0] += weights ? weights[rows[at]] : 1;
+}
+
 /** The weight of each class in `rows[start..end)`. */
 export function countClasses(truths: Truths, rows: Int32Array, start: number, end: number): number[] {
-  const { classes, targets, weights } = truths;
-  const counts: number[] = [];
-  for (let label = 0; label < classes; label++) counts.push(0);
-  for (let at = start; at < end; at++) counts[targets[rows[at]] | 0] += weights ? weights[rows[at]] : 1;
+  const { classes } = truths;
+  tallyClasses(truths, rows, start, end);
+  const counts = new Array<number>(classes);
+  for (let label = 0; label < classes; label++) {
+    counts[label] = tally[label];
+    tally[label] = 0;
+  }
   return counts;
 }
 
 export function sumOf(counts: readonly number[]): number {
   let sum = 0;
-  for (const count of counts) sum += count;
+  for (let label = 0; label < counts.length; label++) sum += counts[label];
   return sum;
 }

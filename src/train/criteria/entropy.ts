@@ -50,11 +50,14 @@ export class Entropy implements Criterion {
   }
 
   summarise(rows: Int32Array, start: number, end: number): Summary {
-    const counts = countClasses(this.truths, rows, start, end);
+    return this.summariseCounts(countClasses(this.truths, rows, start, end), end - start);
+  }
+
+  summariseCounts(counts: number[], rows: number): Summary {
     const weight = sumOf(counts);
     let bits = weighedLog(weight);
     for (const count of counts) bits -= weighedLog(count);
-    return { weight, rows: end - start, counts, impurity: Math.max(0, bits / weight) };
+    return { weight, rows, counts, impurity: Math.max(0, bits / weight) };
   }
 
   focus(node: Summary): void {

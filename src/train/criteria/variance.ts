@@ -1,25 +1,30 @@
-import { type Criterion, type Line, pairsOf, type Summary, TIE, type Truths } from "./criterion.ts";
+import { type Criterion, countClasses, type Line, pairsOf, type Summary, TIE, type Truths } from "./criterion.ts";
 import { giniSummary } from "./gini.ts";
 
-function meanSummary({ targets, weights }: Truths, rows: Int32Array, start: number, end: number): Summary {
-  // Measuring from one of the node's own values keeps a pure node exact, and the variance from cancelling.
-  const origin = targets[rows[start]];
-  let weight = 0;
-  let sum = 0;
-  let squares = 0;
-  for (let at = start; at < end; at++) {
+/** A node's weight, and the weighted sums of its rows' distances from an origin and of their squares. */
+const moments = new Float64Array(3);
+
+function sumMoments({ targets, weights }: Truths, rows: Int32Array, start: number, end: number, origin: number): void {
+  for (let at = start, weight = 0, sum = 0, squares = 0; at < end; at++) {
     const share = weights ? weights[rows[at]] : 1;
     const distance = targets[rows[at]] - origin;
-    weight += share;
-    sum += share * distance;
-    squares += share * distance * distance;
+    moments[0] = weight += share;
+    moments[1] = sum += share * distance;
+    moments[2] = squares += share * distance * distance;
   }
-  const offset = sum / weight;
+}
+
+function meanSummary(truths: Truths, rows: Int32Array, start: number, end: number): Summary {
+  // Measuring from one of the node's own values keeps a pure node exact, and the variance from cancelling.
+  const origin = truths.targets[rows[start]];
+  sumMoments(truths, rows, start, end, origin);
+  const weight = moments[0];
+  const offset = moments[1] / weight;
   return {
     weight,
     rows: end - start,
     mean: origin + offset,
-    impurity: Math.max(0, squares / weight - offset * offset),
+    impurity: Math.max(0, moments[2] / weight - offset * offset),
   };
 }
 
@@ -59,7 +64,14 @@ export class Variance implements Criterion {
   }
 
   summarise(rows: Int32Array, start: number, end: number): Summary {
-    return (this.truths.classes > 0 ? giniSummary : meanSummary)(this.truths, rows, start, end);
+    const { truths } = this;
+    return truths.classes > 0
+      ? giniSummary(countClasses(truths, rows, start, end), end - start)
+      : meanSummary(truths, rows, start, end);
+  }
+
+  summariseCounts(counts: number[], rows: number): Summary {
+    return giniSummary(counts, rows);
   }
 
   focus(node: Summary): void {
