@@ -1,7 +1,7 @@
 // An ensemble as one function a tree, and the arithmetic of model/evaluate.ts step for step.
 
-import type { Ensemble, Link } from "../../model/model.ts";
-import { numberLiteral, valueLiteral } from "./literals.ts";
+import type { Ensemble, Leaf, Link, Tree } from "../../model/model.ts";
+import { listLiteral, numberLiteral, valueLiteral } from "./literals.ts";
 import { bodyOf, type Routine, type Scope } from "./scope.ts";
 import { type Leaves, writeTree } from "./trees.ts";
 
@@ -40,36 +40,76 @@ function totalsOf(scope: Scope, { base }: Ensemble): string {
   }));
 }
 
+function addition(scope: Scope, ensemble: Ensemble, index: number, amount: string): string {
+  const total = `${totalsOf(scope, ensemble)}[${index}]`;
+  if (ensemble.arithmetic !== "f32") return `${total} += ${amount};`;
+  return `${total} = ${rounded(scope, ensemble, `${total} + ${amount}`)};`;
+}
+
+/** The body of the function that adds the row of `list` that begins at `start`. */
+export function sharesBody(scope: Scope, ensemble: Ensemble, list: string): string {
+  const share = (label: number): string => `${list}[start${label > 0 ? ` + ${label}` : ""}]`;
+  // The row is always there, which a strict type check cannot know.
+  const known = (code: string): string => (scope.dialect === "module" ? `(${code} ?? 0)` : code);
+  return bodyOf(ensemble.base.map((_, label) => addition(scope, ensemble, label, known(share(label)))));
+}
+
+/** What a tree returns, and the statement that adds it. */
+interface Contribution extends Leaves {
+  add(call: string, tree: Tree): string;
+}
+
+/** Leaves point into one list. Were each to add its own shares, V8 would take five times as long to warm up. */
+function shareRows(scope: Scope, ensemble: Ensemble): Contribution {
+  const starts = new Map<string, number>();
+  const startOf = new Map<Leaf, number>();
+  for (const leaf of scope.model.trees.flatMap((tree) => tree.nodes)) {
+    if (leaf.kind !== "leaf") continue;
+    const row = (leaf.shares ?? []).map((share) => numberLiteral(share, scope.dialect)).join(", ");
+    if (!starts.has(row)) starts.set(row, starts.size * ensemble.base.length);
+    startOf.set(leaf, starts.get(row) as number);
+  }
+  const doc = "Rows of one share for each label. A tree returns the place where its leaf's row starts.";
+  const list = scope.once("shares", (name) => ({
+    name,
+    doc,
+    type: "readonly number[]",
+    value: listLiteral([...starts.keys()]),
+  }));
+  const adder = scope.once("addShares", (name) => ({
+    name,
+    parameter: { name: "start", type: "number" },
+    returns: "void",
+    body: sharesBody(scope, ensemble, list),
+  }));
+  return { returns: "number", code: (leaf) => String(startOf.get(leaf)), add: (call) => `${adder}(${call});` };
+}
+
+function contributionOf(scope: Scope, ensemble: Ensemble): Contribution {
+  if (ensemble.combine === "shares") return shareRows(scope, ensemble);
+  const code = ({ value }: Leaf): string => numberLiteral(value, scope.dialect);
+  if (ensemble.combine === "sum") {
+    return { returns: "number", code, add: (call, { output }) => addition(scope, ensemble, output, call) };
+  }
+  const returns = [...ensemble.base.keys()].join(" | ");
+  return { returns, code, add: (call) => `${totalsOf(scope, ensemble)}[${call}] += 1;` };
+}
+
 /** The steps that leave every total ready, with the trees that they call going to the scope. */
 function totalSteps(scope: Scope, ensemble: Ensemble): string[] {
-  const { model, dialect } = scope;
-  const totals = totalsOf(scope, ensemble);
-  const add = (index: number, amount: string): string =>
-    ensemble.arithmetic === "f32"
-      ? `${totals}[${index}] = ${rounded(scope, ensemble, `${totals}[${index}] + ${amount}`)}`
-      : `${totals}[${index}] += ${amount}`;
-  const leaves: Leaves =
-    ensemble.combine === "shares"
-      ? {
-          returns: "void",
-          code: ({ shares = [] }) =>
-            shares.flatMap((share, label) => (share === 0 ? [] : add(label, numberLiteral(share, dialect)))),
-        }
-      : {
-          returns: ensemble.combine === "vote" ? [...model.labels.keys()].join(" | ") : "number",
-          code: ({ value }) => [numberLiteral(value, dialect)],
-        };
-  const calls = model.trees.map((tree, index) => {
+  const contribution = contributionOf(scope, ensemble);
+  const calls = scope.model.trees.map((tree, index) => {
     const stem = `tree${index + 1}`;
     const at = scope.internals.length;
-    const routine = writeTree(scope, tree, leaves, scope.name(stem), stem);
+    const routine = writeTree(scope, tree, contribution, scope.name(stem), stem);
     scope.internals.splice(at, 0, routine);
-    const call = `${routine.name}(${scope.parameter.name})`;
-    return { shares: `${call};`, vote: `${totals}[${call}] += 1;`, sum: `${add(tree.output, call)};` }[
-      ensemble.combine
-    ];
+    return contribution.add(`${routine.name}(${scope.parameter.name})`, tree);
   });
-  return [...ensemble.base.map((base, index) => `${totals}[${index}] = ${numberLiteral(base, dialect)};`), ...calls];
+  const totals = totalsOf(scope, ensemble);
+  return [
+    ...ensemble.base.map((base, index) => `${totals}[${index}] = ${numberLiteral(base, scope.dialect)};`),
+    ...calls,
+  ];
 }
 
 /** Writes the trees to the scope, and returns the name of the function that adds them up. */

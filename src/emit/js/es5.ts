@@ -1,11 +1,13 @@
 import type { Model } from "../../model/model.ts";
 import { BANNER, type EmitOptions, SIGNATURE, type Target } from "../target.ts";
 import { declarationText, exportedNames, type Program, writeProgram } from "./program.ts";
-import type { Declaration } from "./scope.ts";
+import type { Constant, Declaration } from "./scope.ts";
 
-// MuJS holds line numbers and jump addresses in 16 bits. These leave room for the user's code in the same script.
+// MuJS holds line numbers and jump addresses in 16 bits, and Duktape the number of a function's constants.
+// These leave room for the user's code in the same script.
 const MOST_LINES = 50_000;
 const MOST_TOP_LEVEL = 1000;
+const MOST_LIST_BYTES = 10_000;
 
 /** The first line under `--optimize size`. */
 export const SHORT_BANNER = `// ${SIGNATURE}\n`;
@@ -35,6 +37,28 @@ function lineCount(declaration: Declaration): number {
   return count;
 }
 
+/** A long list as pieces, each built in a function of its own. */
+function inPieces(list: string): string {
+  const pieces = [""];
+  for (const line of list
+    .slice(1, -1)
+    .trim()
+    .split(/(?<=,)\n */)) {
+    if (pieces[pieces.length - 1].length > MOST_LIST_BYTES) pieces.push("");
+    pieces[pieces.length - 1] += line;
+  }
+  const built = pieces.map((piece) => `(function () { return [${piece.replace(/,$/, "")}]; })()`);
+  return `[].concat(\n  ${built.join(",\n  ")}\n)`;
+}
+
+function withListsApart(program: Program): Program {
+  const isList = (each: Declaration): each is Constant => "value" in each && each.value.startsWith("[");
+  if (program.internals.filter(isList).reduce((sum, { value }) => sum + value.length, 0) <= MOST_LIST_BYTES)
+    return program;
+  const apart = (each: Declaration): Declaration => (isList(each) ? { ...each, value: inPieces(each.value) } : each);
+  return { ...program, internals: program.internals.map(apart) };
+}
+
 /** Every function and internal constant. A great many go inside one function, which hands out the public ones. */
 function definitions(
   { routines, internals }: Program,
@@ -50,7 +74,7 @@ function definitions(
 
 function script(model: Model, options: EmitOptions): string {
   const small = options.optimize === "size";
-  const program = writeProgram(model, options, small ? "es5-size" : "es5", !small);
+  const program = withListsApart(writeProgram(model, options, small ? "es5-size" : "es5", !small));
   const assignments = exportedNames(program).map((name) => `  exports.${name} = ${name};\n`);
   const exporting = `if (typeof exports === "object") {\n${assignments.join("")}}\n`;
   if (small) {

@@ -24,7 +24,7 @@ function counted(count: number, noun: string): string {
 function treePredict(scope: Scope, tree: Tree, returns: string): Routine {
   const { model, dialect } = scope;
   const labels = model.labels.map((label) => valueLiteral(label, dialect));
-  const code = ({ value }: Leaf): string[] => [labels[value] ?? numberLiteral(value, dialect)];
+  const code = ({ value }: Leaf): string => labels[value] ?? numberLiteral(value, dialect);
   if (dialect !== "es5-size" || labels.length === 0) return writeTree(scope, tree, { returns, code }, "predict");
 
   // Where it saves bytes, each label is spelled once, in a variable.
@@ -33,13 +33,13 @@ function treePredict(scope: Scope, tree: Tree, returns: string): Routine {
   const short = labels.map((value, label) =>
     uses[label] * (value.length - 4) > value.length + 10 ? scope.once(value, (name) => ({ name, value })) : value,
   );
-  return writeTree(scope, tree, { returns, code: ({ value }) => [short[value]] }, "predict");
+  return writeTree(scope, tree, { returns, code: ({ value }) => short[value] }, "predict");
 }
 
 function treeProbabilities(scope: Scope, tree: Tree): Routine {
-  const code = ({ value, shares }: Leaf): string[] => {
+  const code = ({ value, shares }: Leaf): string => {
     const each = shares ?? scope.model.labels.map((_, label) => Number(label === value));
-    return [`[${each.map((share) => numberLiteral(share, scope.dialect)).join(", ")}]`];
+    return `[${each.map((share) => numberLiteral(share, scope.dialect)).join(", ")}]`;
   };
   return writeTree(scope, tree, { returns: "number[]", code }, "probabilities");
 }

@@ -13,11 +13,10 @@ const LIMITS: FunctionLimits = { splits: 250, depth: 32 };
 /** With more columns than this, reading them all before the first test costs more than the tests do. */
 const MOST_READ_AHEAD = 12;
 
-/** What a tree's functions do at a leaf. */
+/** What a tree's functions return: its type, and a leaf's code. */
 export interface Leaves {
-  /** Their type. With `void`, `code` gives expressions to run; otherwise one, to return. */
   readonly returns: string;
-  code(leaf: Leaf): readonly string[];
+  code(leaf: Leaf): string;
 }
 
 /** A function to write: its first node, and the categories that reach it. */
@@ -108,39 +107,22 @@ function forkAt(sheet: Sheet, path: Path): Fork {
   return { declaration, condition: code(first, variable), passed: pathTo(side), failed };
 }
 
-// These two recurse no deeper than `LIMITS` allows.
-
-function writeExpression(sheet: Sheet, path: Path): void {
-  const { pieces, leaves } = sheet;
+/** It recurses no deeper than `LIMITS` allows. The fewest bytes take one expression; otherwise it writes statements. */
+function writeNode(sheet: Sheet, path: Path, indent: string): void {
+  const { pieces } = sheet;
+  const small = sheet.scope.dialect === "es5-size";
   const node = sheet.nodes[path.index];
-  if (sheet.isCall(path.index)) pieces.push(sheet.call(path));
-  else if (node.kind === "leaf") {
-    const steps = leaves.code(node);
-    pieces.push(steps.length > 1 ? `(${steps.join()})` : (steps[0] ?? "0"));
-  } else {
-    const { condition, passed, failed } = forkAt(sheet, path);
-    pieces.push(condition, "?");
-    writeExpression(sheet, passed);
-    pieces.push(":");
-    writeExpression(sheet, failed);
+  if (node.kind === "leaf" || sheet.isCall(path.index)) {
+    const answer = node.kind === "leaf" ? sheet.leaves.code(node) : sheet.call(path);
+    pieces.push(small ? answer : `${indent}return ${answer};\n`);
+    return;
   }
-}
-
-function writeStatements(sheet: Sheet, path: Path, indent: string): void {
-  const { pieces, leaves } = sheet;
-  const node = sheet.nodes[path.index];
-  if (sheet.isCall(path.index)) pieces.push(indent, "return ", sheet.call(path), ";\n");
-  else if (node.kind === "split") {
-    const { declaration, condition, passed, failed } = forkAt(sheet, path);
-    if (declaration) pieces.push(indent, declaration, "\n");
-    pieces.push(indent, "if (", condition, ") {\n");
-    writeStatements(sheet, passed, `${indent}  `);
-    pieces.push(indent, "}\n");
-    writeStatements(sheet, failed, indent);
-  } else if (leaves.returns === "void") {
-    for (const step of leaves.code(node)) pieces.push(indent, step, ";\n");
-    if (indent !== "  ") pieces.push(indent, "return;\n");
-  } else pieces.push(indent, "return ", leaves.code(node)[0], ";\n");
+  const { declaration, condition, passed, failed } = forkAt(sheet, path);
+  if (declaration) pieces.push(`${indent}${declaration}\n`);
+  pieces.push(small ? `${condition}?` : `${indent}if (${condition}) {\n`);
+  writeNode(sheet, passed, `${indent}  `);
+  pieces.push(small ? ":" : `${indent}}\n`);
+  writeNode(sheet, failed, indent);
 }
 
 /** The features that a module's function reads before its first test, ascending. */
@@ -153,16 +135,12 @@ function readAhead(sheet: Sheet, index: number): number[] {
 }
 
 function writeBody(sheet: Sheet, { index, region }: Part): string {
-  const { scope, leaves, assigned, pieces } = sheet;
+  const { scope, assigned, pieces } = sheet;
   const read = scope.dialect === "module" ? readAhead(sheet, index) : [];
   for (const feature of read) pieces.push(`  const ${scope.variables[feature]} = ${reading(scope, feature)};\n`);
-  const start = { index, region, read, present: [] };
-  if (scope.dialect === "es5-size") {
-    if (leaves.returns !== "void") pieces.push("return ");
-    writeExpression(sheet, start);
-    if (assigned.size > 0) pieces.unshift(`var ${[...assigned].join()};`);
-  } else writeStatements(sheet, start, "  ");
-  return pieces.join("");
+  writeNode(sheet, { index, region, read, present: [] }, "  ");
+  if (scope.dialect !== "es5-size") return pieces.join("");
+  return `${assigned.size > 0 ? `var ${[...assigned].join()};` : ""}return ${pieces.join("")}`;
 }
 
 /**

@@ -2,13 +2,15 @@
 // into an answer are searched for their numbers, then generated again from those and compared.
 
 import type { ts as Syntax } from "ts-morph";
-import { ensembleBody, floatRounder } from "../../emit/js/ensemble.ts";
-import { openScope } from "../../emit/js/scope.ts";
-import type { Ensemble, Link, Model, Tree } from "../../model/model.ts";
+import { ensembleBody, floatRounder, sharesBody } from "../../emit/js/ensemble.ts";
+import { openScope, type Scope } from "../../emit/js/scope.ts";
+import type { Ensemble, Leaf, Link, Model, Tree } from "../../model/model.ts";
 import type { Module } from "./conditions.ts";
 import type { Routine } from "./outline.ts";
 import { binary, call, departure, keyIn, misread, nameOf, numberIn, tokensOf, ts } from "./syntax.ts";
-import { calledBy, claim, type LeafReader, readTree, readValue, returning } from "./trees.ts";
+import { calledBy, claim, type LeafReader, numberLeaves, readTree } from "./trees.ts";
+
+type Facts = Pick<Model, "task" | "target" | "labels">;
 
 /** What has been found of the adding. */
 interface Sums {
@@ -16,6 +18,8 @@ interface Sums {
   readonly totals: string;
   /** The name of the function that rounds to a float. */
   readonly rounder: string;
+  /** For generating code again, with those two names. */
+  readonly scope: Scope;
   readonly base: number[];
   readonly trees: Tree[];
   combine?: Ensemble["combine"];
@@ -51,47 +55,44 @@ function additionIn(sums: Sums, node: Syntax.Node): { index: number; amount: Syn
   return { index, amount };
 }
 
-function sharesReader(sums: Sums): LeafReader {
-  return (steps, result) => {
-    if (result) throw misread(result, "a return of nothing");
-    const shares = sums.base.map(() => 0);
-    for (const step of steps) {
-      const { index, amount } = additionIn(sums, step);
-      const share = numberIn(amount) ?? Number.NaN;
-      if (!(share >= 0) || shares[index] !== 0) throw misread(step, "one share, of at least 0, for each label");
-      shares[index] = share;
-    }
+/** Leaves that point into the list which `adder` adds from. */
+function shareLeaves({ outline }: Module, sums: Sums, adder: Routine): LeafReader {
+  const { base, totals, scope } = sums;
+  const names = tokensOf(adder.body.statements).flatMap(({ node }) => nameOf(node) ?? []);
+  const name = names.find((each) => each !== totals && outline.lists.has(each)) ?? "shares";
+  const arithmetic = names.includes(sums.rounder) ? "f32" : "f64";
+  const ensemble = { combine: "shares", arithmetic, base, multiplier: 1, divisor: 1, link: "identity" } as const;
+  const place = adder.parameter === "start" ? departure(adder.body, sharesBody(scope, ensemble, name)) : adder.body;
+  sums.arithmetic ??= arithmetic;
+  if (place || arithmetic !== sums.arithmetic) throw misread(place ?? adder.body, "the function as it was generated");
+  const read = (result: Syntax.Node): Leaf | undefined => {
+    const start = numberIn(result) ?? Number.NaN;
+    const shares = base.map((_, label) => outline.lists.get(name)?.[start + label] as number);
+    if (!shares.every((share) => typeof share === "number" && share >= 0)) return undefined;
     return { kind: "leaf", value: shares.indexOf(Math.max(...shares)), shares };
   };
+  return { expected: "the start of a row of shares", read };
 }
 
-function keepingFloats(sums: Sums, readLeaf: LeafReader): LeafReader {
-  return (steps, result, node) => {
-    const leaf = readLeaf(steps, result, node);
-    const rough = sums.arithmetic === "f32" && (leaf.shares ?? [leaf.value]).find((each) => each !== Math.fround(each));
-    if (rough) throw misread(node, `a 32-bit float, such as ${Math.fround(rough)}`);
-    return leaf;
-  };
-}
-
-/** How a step adds its tree: `tree(input)`, `totals[tree(input)] += 1` or `totals[0] += tree(input)`. */
-function useIn(sums: Sums, step: Syntax.Node): [Ensemble["combine"], Syntax.Node, LeafReader, number] {
-  const parts = binary(step);
-  if (!parts) return ["shares", step, sharesReader(sums), 0];
-  const { left, operator, right } = parts;
-  const indexed = ts.isElementAccessExpression(left) && nameOf(left.expression) === sums.totals;
-  if (indexed && call(left.argumentExpression) && operator === "+=" && numberIn(right) === 1) {
-    const readVote = returning("a label's place", (result) => {
-      const value = numberIn(result);
-      return value !== undefined && value in sums.base ? { kind: "leaf", value } : undefined;
-    });
-    return ["vote", left.argumentExpression, readVote, 0];
+/** How a step adds its tree: `addShares(tree(input))`, `totals[tree(input)] += 1` or `totals[0] += tree(input)`. */
+function useIn(module: Module, sums: Sums, step: Syntax.Node): [Ensemble["combine"], Syntax.Node, LeafReader, number] {
+  const called = call(step);
+  const adder = called && module.outline.routines.get(called.name);
+  if (adder) return ["shares", called.argument, shareLeaves(module, sums, adder), 0];
+  const { left, operator, right } = binary(step) ?? {};
+  const indexed = left && ts.isElementAccessExpression(left) && nameOf(left.expression) === sums.totals;
+  if (indexed && call(left.argumentExpression) && operator === "+=" && right && numberIn(right) === 1) {
+    return ["vote", left.argumentExpression, numberLeaves("a label's place", (value) => value in sums.base), 0];
   }
   const { index, amount } = additionIn(sums, step);
-  return ["sum", amount, readValue, index];
+  const leaves =
+    sums.arithmetic === "f32"
+      ? numberLeaves("a number that a 32-bit float holds exactly", (value) => value === Math.fround(value))
+      : numberLeaves("a number", Number.isFinite);
+  return ["sum", amount, leaves, index];
 }
 
-function readSums(module: Module, adder: Routine): Sums {
+function readSums(module: Module, adder: Routine, facts: Facts): Sums {
   const { dialect, lists, routines } = module.outline;
   const steps = stepsOf(module, adder);
   const first = steps[0] && binary(steps[0][0])?.left;
@@ -108,14 +109,16 @@ function readSums(module: Module, adder: Routine): Sums {
     return start;
   });
 
-  const sums: Sums = { totals, rounder, base, trees: [] };
+  const once = (wanted: string): string => (wanted === "totals" ? totals : rounder);
+  const scope = { ...openScope({ ...facts, features: [], trees: [] }, { name: "", input: "object" }, dialect), once };
+  const sums: Sums = { totals, rounder, scope, base, trees: [] };
   for (const [step, parameter] of steps.slice(count)) {
-    const [combine, use, readLeaf, output] = useIn(sums, step);
+    const [combine, use, leaves, output] = useIn(module, sums, step);
     const called = calledBy(module, use, parameter);
     sums.combine ??= combine;
     if (!called || combine !== sums.combine) throw misread(step, "a tree to be added as the others are");
     claim(module, called[0], step);
-    sums.trees.push(readTree(module, called[1], keepingFloats(sums, readLeaf), output));
+    sums.trees.push(readTree(module, called[1], leaves, output));
   }
   return sums;
 }
@@ -145,21 +148,19 @@ function* candidates(sums: Sums, routines: readonly Routine[], classifies: boole
 export function readEnsemble(
   module: Module,
   predict: Routine,
-  facts: Pick<Model, "task" | "target" | "labels">,
+  facts: Facts,
 ): Pick<Model, "trees" | "ensemble"> | undefined {
   const [opening] = predict.body.statements;
   const adder = opening && ts.isExpressionStatement(opening) && calledBy(module, opening.expression, predict.parameter);
   if (!adder) return undefined;
-  const sums = readSums(module, adder[1]);
+  const sums = readSums(module, adder[1], facts);
   const probabilities = module.outline.routines.get("probabilities");
   const routines = probabilities ? [predict, probabilities] : [predict];
-  const scope = openScope({ ...facts, features: [], trees: [] }, { name: "", input: "object" }, module.outline.dialect);
-  const once = (wanted: string): string => (wanted === "totals" ? sums.totals : sums.rounder);
 
   let furthest: Syntax.Node = opening;
   for (const ensemble of candidates(sums, routines, facts.task === "classification")) {
     const [place] = routines.flatMap(({ parameter: name, body }) => {
-      const named = { ...scope, once, parameter: { ...scope.parameter, name } };
+      const named = { ...sums.scope, parameter: { name, type: "Input" } };
       return departure(body, ensembleBody(named, ensemble, adder[0], body !== predict.body)) ?? [];
     });
     if (!place) return { trees: sums.trees, ensemble };

@@ -1,5 +1,6 @@
 // A generated module as a model. Its code is parsed and never run.
 
+import type { ts as Syntax } from "ts-morph";
 import { SHORT_BANNER } from "../../emit/js/es5.ts";
 import { EspalierError } from "../../error.ts";
 import type { Feature, Label, Leaf, Model, Node, Tree } from "../../model/model.ts";
@@ -11,7 +12,7 @@ import type { Module } from "./conditions.ts";
 import { readEnsemble } from "./ensemble.ts";
 import { type Outline, outlineOf, type Routine } from "./outline.ts";
 import { listIn, misread, parse, ts, valueIn } from "./syntax.ts";
-import { readTree, readValue, returning } from "./trees.ts";
+import { numberLeaves, readTree } from "./trees.ts";
 
 /** The labels in the exported list, or else in the type. A regressor has neither. */
 function listedLabels({ lists, types }: Outline): Label[] {
@@ -54,20 +55,21 @@ function withShares(answers: Tree, shares: Tree, features: readonly Feature[]): 
 /** A label that an edit brought in joins `labels`. */
 function readClassifier(module: Module, predict: Routine, labels: Label[]): Tree {
   const listed = labels.length;
-  const readLabel = returning("a label", (result) => {
+  const readLabel = (result: Syntax.Node): Leaf | undefined => {
     const label = valueIn(result) as Label;
     if (typeof label !== typeof labels[0]) return undefined;
     return { kind: "leaf", value: labels.includes(label) ? labels.indexOf(label) : labels.push(label) - 1 };
-  });
-  const readShares = returning("a probability for each label", (result) => {
+  };
+  const readShares = (result: Syntax.Node): Leaf | undefined => {
     const shares = listIn(result) as number[];
     if (shares.length !== listed || !shares.every((share) => typeof share === "number" && share >= 0)) return undefined;
     return { kind: "leaf", value: 0, shares: labels.map((_, label) => shares[label] ?? 0) };
-  });
-  const answers = readTree(module, predict, readLabel);
+  };
+  const answers = readTree(module, predict, { expected: "a label", read: readLabel });
   const probabilities = module.outline.routines.get("probabilities");
   if (!probabilities) return answers;
-  return withShares(answers, readTree(module, probabilities, readShares), featuresOf(module.columns));
+  const shares = readTree(module, probabilities, { expected: "a probability for each label", read: readShares });
+  return withShares(answers, shares, featuresOf(module.columns));
 }
 
 function modelIn(text: string, file: string): Model {
@@ -85,7 +87,11 @@ function modelIn(text: string, file: string): Model {
   const labels = listedLabels(outline);
   const facts = { task: labels.length > 0 ? "classification" : "regression", target: targetIn(text), labels } as const;
   const rules = readEnsemble(module, predict, facts) ?? {
-    trees: [labels.length > 0 ? readClassifier(module, predict, labels) : readTree(module, predict, readValue)],
+    trees: [
+      labels.length > 0
+        ? readClassifier(module, predict, labels)
+        : readTree(module, predict, numberLeaves("a number", Number.isFinite)),
+    ],
   };
   const model = { ...facts, features: featuresOf(module.columns), ...rules };
   validateModel(model, file);

@@ -106,9 +106,25 @@ export function valueIn(node: Syntax.Node): Value | undefined {
   return inner.kind === ts.SyntaxKind.NullKeyword ? null : numberIn(inner);
 }
 
-/** The items of an array of literals. */
+/** What a function returns, if that is all that it does. */
+function soleResult({ body }: Syntax.FunctionExpression | Syntax.ArrowFunction): Syntax.Node {
+  const [only, more] = ts.isBlock(body) ? body.statements : [];
+  return (only && !more && ts.isReturnStatement(only) && only.expression) || body;
+}
+
+function isLambda(node: Syntax.Node): node is Syntax.FunctionExpression | Syntax.ArrowFunction {
+  return ts.isFunctionExpression(node) || ts.isArrowFunction(node);
+}
+
+/** The items of an array of literals, which ES5 may build in pieces. */
 export function listIn(node: Syntax.Node): Value[] {
   const inner = bare(node);
+  if (ts.isCallExpression(inner)) {
+    const called = bare(inner.expression);
+    if (isLambda(called)) return listIn(soleResult(called));
+    const joins = ts.isPropertyAccessExpression(called) && called.name.text === "concat";
+    if (joins) return [called.expression, ...inner.arguments].flatMap(listIn);
+  }
   if (!ts.isArrayLiteralExpression(inner)) throw misread(node, "a list");
   return inner.elements.map((element) => {
     const value = valueIn(element);
@@ -131,12 +147,10 @@ export function tokensOf(statements: readonly Syntax.Node[]): Token[] {
     if (value !== undefined) tokens.push({ text: `${typeof value} ${value}`, node });
     else if (ts.isIdentifier(node)) tokens.push({ text: `name ${node.text}`, node });
     else if (ts.isBlock(node) && node.statements.length === 1) visit(node.statements[0]);
-    else if (ts.isFunctionExpression(node) || ts.isArrowFunction(node)) {
-      // Linters turn the one into the other.
-      const [only, more] = ts.isBlock(node.body) ? node.body.statements : [];
+    else if (isLambda(node)) {
+      // Linters turn one kind into the other.
       tokens.push({ text: `function of ${node.parameters.length}`, node });
-      node.parameters.forEach(visit);
-      visit((only && !more && ts.isReturnStatement(only) && only.expression) || node.body);
+      [...node.parameters, soleResult(node)].forEach(visit);
     } else {
       tokens.push({ text: `${node.kind} ${ts.isPrefixUnaryExpression(node) ? node.operator : ""}`, node });
       ts.forEachChild(node, visit);

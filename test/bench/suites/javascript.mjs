@@ -42,8 +42,10 @@ function pass(answer, rows, answers) {
 }
 
 function nanoseconds(engine, code, answer, rows) {
+  // V8 needs longer to finish optimising a large program.
+  const spell = Math.min(300, 50 + code.length / 5000);
   const path = join(SCRATCH, "timed.cjs");
-  writeFileSync(path, code + (engine === "Node" ? timer(answer, rows, 50) : timer(answer, rows.slice(0, 1000), 20)));
+  writeFileSync(path, code + (engine === "Node" ? timer(answer, rows, spell) : timer(answer, rows.slice(0, 1000), 20)));
   return Number(execFileSync(ENGINES[engine], [path]));
 }
 

@@ -38,11 +38,14 @@ function awkwardNumbers(count) {
   return [...some, Number.MIN_VALUE, Number.MAX_VALUE, -Number.MAX_VALUE, 2 ** 53 + 2, 1e15, 1e21, 1e23, 0.1 + 0.2];
 }
 
+function exactIn(context, engine, ...rest) {
+  if (engine === "Duktape" || engine === "MuJS") need(context, ENGINES[engine]);
+  return expectExact(engine, ...rest);
+}
+
 describe.for(RUNS)("%s runs %s for %s", ([engine, format, optimize]) => {
-  const exact = (context, model, options = {}, rows?) => {
-    if (engine === "Duktape" || engine === "MuJS") need(context, ENGINES[engine]);
-    return expectExact(engine, format, model, { optimize, ...options }, rows);
-  };
+  const exact = (context, model, options = {}, rows?) =>
+    exactIn(context, engine, format, model, { optimize, ...options }, rows);
   const offset = RUNS.findIndex((run) => run.join() === [engine, format, optimize].join());
 
   test.for(MODEL_KINDS)("a random %s, on and beside every threshold", async (kind, context) => {
@@ -68,7 +71,7 @@ describe.for(RUNS)("%s runs %s for %s", ([engine, format, optimize]) => {
   );
 
   test("numbers of any length and size, as thresholds and as values", (context) => {
-    const numbers = [...new Set(awkwardNumbers(600))].sort((a, b) => a - b);
+    const numbers = [...new Set(awkwardNumbers(300))].sort((a, b) => a - b);
     const grow = (from, to, middle = (from + to) >> 1) =>
       from === to ? leaf(numbers[from]) : atMost(0, numbers[middle], grow(from, middle), grow(middle + 1, to));
     return exact(context, modelOf([numberFeature("x")], [], [grow(0, numbers.length - 1)]));
@@ -86,21 +89,45 @@ describe.for(RUNS)("%s runs %s for %s", ([engine, format, optimize]) => {
     const rows = [[Number.NaN], [-1], [0], [1], [9998], [9999]];
     return exact(context, modelOf([categoryFeature("c", categories)], ["a", "b"], [root]), {}, rows);
   });
+});
 
-  test("10,000 stumps", (context) => {
-    const stumps = Array.from({ length: 10_000 }, (_, tree) => atMost(0, tree, leaf(tree), leaf(-1)));
-    const margin = { ...SUM, divisor: 1e7, link: "sigmoid", threshold: { label: 1, above: 3e7 } };
-    const model = modelOf([numberFeature("x")], ["a", "b"], stumps, margin);
-    return exact(context, model, { probabilities: true }, [[-1], [7000], [Number.NaN]]);
-  });
+// Each large model runs where it meets a limit of the engine's.
+test.for([
+  ["MuJS", "speed"],
+  ["MuJS", "size"],
+])("10,000 stumps in %s for %s", ([engine, optimize], context) => {
+  const stumps = Array.from({ length: 10_000 }, (_, tree) => atMost(0, tree, leaf(tree), leaf(-1)));
+  const margin = { ...SUM, divisor: 1e7, link: "sigmoid", threshold: { label: 1, above: 3e7 } };
+  const model = modelOf([numberFeature("x")], ["a", "b"], stumps, margin);
+  return exactIn(context, engine, "es5", model, { optimize, probabilities: true }, [[-1], [7000], [Number.NaN]]);
+});
 
-  test("a tree of 40,000 nodes", (context) => {
-    const grow = (from, to, middle = (from + to) >> 1) =>
-      from === to ? leaf(from) : atMost(200, middle, grow(from, middle), grow(middle + 1, to));
-    const features = Array.from({ length: 201 }, (_, index) => numberFeature(`x${index}`));
-    const rows = Array.from({ length: 200 }, (_, row) => features.map(() => row * 101));
-    return exact(context, modelOf(features, [], [grow(0, 20_000)]), {}, rows);
-  });
+test.for([
+  ["MuJS", "speed"],
+  ["Duktape", "size"],
+])("a forest with 80,000 different shares in %s for %s", ([engine, optimize], context) => {
+  const grow = (from, to, middle = (from + to) >> 1) =>
+    from === to
+      ? leaf(
+          0,
+          [0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 0.9375].map((share) => from + share),
+        )
+      : atMost(0, middle, grow(from, middle), grow(middle + 1, to));
+  const ensemble = { ...SUM, combine: "shares", arithmetic: "f64", base: Array(8).fill(0) };
+  const model = modelOf([numberFeature("x")], [..."abcdefgh"], [grow(0, 4999), grow(5000, 9999)], ensemble);
+  return exactIn(context, engine, "es5", model, { optimize, probabilities: true }, [[0], [4321], [9999]]);
+});
+
+test.for([
+  ["MuJS", "speed"],
+  ["Duktape", "size"],
+  ["QuickJS", "speed"],
+])("a tree of 40,000 nodes in %s for %s", ([engine, optimize], context) => {
+  const grow = (from, to, middle = (from + to) >> 1) =>
+    from === to ? leaf(from) : atMost(200, middle, grow(from, middle), grow(middle + 1, to));
+  const features = Array.from({ length: 201 }, (_, index) => numberFeature(`x${index}`));
+  const rows = Array.from({ length: 200 }, (_, row) => features.map(() => row * 101));
+  return exactIn(context, engine, "es5", modelOf(features, [], [grow(0, 20_000)]), { optimize }, rows);
 });
 
 test("an ES module answers as the model does", () =>

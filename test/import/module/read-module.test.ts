@@ -79,6 +79,16 @@ test.for(FORMATS)("deep trees, many trees, awkward names and numbered categories
   }
 });
 
+test("a forest whose shares ES5 builds in pieces reads back", () => {
+  const model = randomModel(1, { kind: "shares", arithmetic: "f32", leaves: 1, trees: 300 });
+  model.trees.forEach(({ nodes: [only] }, tree) => {
+    only.shares = only.shares.map((share) => Math.fround(share + tree / 7));
+  });
+  const { code } = emit("es5", model, { probabilities: true });
+  expect(code).toContain("[].concat(");
+  expectEquivalent(readModule(code, "forest.es5.js"), model, true);
+});
+
 test("TypeScript keeps the columns that no test reads, in order and with their kinds", () => {
   const model = modelOf([categoryFeature("c", ["a"]), ...X, numberFeature("z")], [], [atMost(1, 0, leaf(1), leaf(2))]);
   for (const input of ["object", "array"]) {
