@@ -3,6 +3,7 @@ import type { Fitted, Plan, Session } from "./plan.ts";
 
 /** Learns from `rows` in the way that `plan` asks. Ways other than the usual are loaded only when they are used. */
 export async function learn(session: Session, rows: Int32Array, plan: Plan): Promise<Fitted> {
+  if (plan.ensemble) return (await import("./ensemble/learn-ensemble.ts")).learnEnsemble(session, rows, plan);
   const { from } = plan;
   if (from) return (await import("./retrain/retrain.ts")).retrain(session, rows, { ...plan, from }, learn);
   return learnGreedy(session, rows, plan);

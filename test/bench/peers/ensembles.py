@@ -1,0 +1,43 @@
+"""Fits one library's ensemble of 100 trees or rounds on two threads. Prints its time and its test score."""
+
+import json
+
+import pandas as pd
+from frames import fastest, read_frame, request
+
+
+def estimator(library, regression):
+    if library == "scikit-learn":
+        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+        return (RandomForestRegressor if regression else RandomForestClassifier)(100, n_jobs=2, random_state=0)
+    if library == "XGBoost":
+        from xgboost import XGBClassifier, XGBRegressor
+
+        kind = XGBRegressor if regression else XGBClassifier
+        return kind(n_estimators=100, n_jobs=2, tree_method="hist", enable_categorical=True)
+    from lightgbm import LGBMClassifier, LGBMRegressor
+
+    return (LGBMRegressor if regression else LGBMClassifier)(n_estimators=100, n_jobs=2, verbose=-1)
+
+
+def measure(library, table):
+    fit = read_frame(table["fit"])
+    x = pd.concat([fit, read_frame(table["test"])], ignore_index=True)
+    y = x.pop(table["target"])
+    regression = table["task"] == "regression"
+    y = y.to_numpy(dtype=float) if regression else pd.factorize(y, sort=True)[0]
+    x.columns = [f"c{place}" for place in range(x.shape[1])]
+    text = x.select_dtypes(exclude="number").columns
+    if library == "scikit-learn" or text.empty:
+        x = pd.get_dummies(x).to_numpy(dtype="float32")
+    else:
+        x = x.astype({name: "category" for name in text})
+    cut = len(fit)
+    seconds, model = fastest(lambda: estimator(library, regression).fit(x[:cut], y[:cut]), runs=3)
+    return {"seconds": seconds, "score": 100 * model.score(x[cut:], y[cut:])}
+
+
+asked = request()
+estimator(asked["library"], False)  # So that no timing includes the import.
+print(json.dumps([measure(asked["library"], table) for table in asked["tables"]]))
