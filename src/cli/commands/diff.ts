@@ -62,9 +62,15 @@ async function drive(
 
 /** One change to a line, in batches: the changes of two large trees can be more than one string holds. */
 function printAsJson({ changes, ...summary }: DiffResult): void {
+  // Rules share their conditions, which are most of the text.
+  const texts = new Map<object, string>();
+  const textOf = (condition: object): string | undefined =>
+    texts.get(condition) ?? texts.set(condition, JSON.stringify(condition)).get(condition);
+  const line = ({ conditions, ...change }: DiffResult["changes"][number]): string =>
+    `    ${JSON.stringify(change).slice(0, -1)}${conditions ? `,"conditions":[${conditions.map(textOf)}]` : ""}}`;
   print(`${JSON.stringify(summary, null, 2).slice(0, -2)},\n  "changes": [`);
   for (let start = 0; start < changes.length; start += BATCH) {
-    const lines = changes.slice(start, start + BATCH).map((change) => `    ${JSON.stringify(change)}`);
+    const lines = changes.slice(start, start + BATCH).map(line);
     print(`${lines.join(",\n")}${start + BATCH < changes.length ? "," : ""}`);
   }
   print("  ]\n}");

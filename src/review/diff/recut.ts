@@ -7,6 +7,9 @@ import { holds, type SpanTable } from "./spans.ts";
 /** Pairs of boxes that may be looked at. It settles any diff short enough to be read through. */
 const BUDGET = 300_000;
 
+/** Nobody reads more rules than this, so a few less would not help. */
+const MOST_READ = 5000;
+
 /** The value that a row of the data has for a feature. */
 export type Reading = (row: number, feature: number) => number;
 
@@ -58,7 +61,8 @@ function improved(table: SpanTable, boxes: readonly Box[], reading: Reading): Bo
 }
 
 /** The same regions in as few boxes as the budget finds. */
-export function recut(table: SpanTable, boxes: readonly Box[], reading: Reading): Box[] {
+export function recut(table: SpanTable, boxes: Box[], reading: Reading): Box[] {
+  if (boxes.length > MOST_READ) return boxes;
   const kinds = new Map<number, Box[]>();
   for (const box of boxes) {
     if (!kinds.get(box.kind)?.push(box)) kinds.set(box.kind, [box]);
