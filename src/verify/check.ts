@@ -6,8 +6,9 @@ import { type Domain, heldAs, readingOf } from "./probes.ts";
 import { RunFailure } from "./programs.ts";
 import type { Runner } from "./subject.ts";
 
-/** Comparisons and cells that the made rows may come to: a few seconds in the slowest engine. */
-const WORK = 30_000_000;
+/** The steps that the made rows may come to: a few seconds' worth, where code is compiled and where it is not. */
+const STEPS = { compiled: 50_000_000, interpreted: 8_000_000 };
+const STEPS_TO_ENTER_A_TREE = 4;
 const MOST_ROWS = 500_000;
 
 /** Rows are run in batches of about this many cells, so that memory does not grow with a table. */
@@ -41,10 +42,10 @@ export type Run = { readonly engine: string } & (
 );
 
 /** How many rows to make by default. It is counted and not timed, so every machine checks the same rows. */
-export function rowLimit({ trees, features }: Model): number {
+export function rowLimit({ trees, features }: Model, interpreted = false): number {
   const meanDepth = (depths: Int32Array): number => depths.reduce((sum, depth) => sum + depth, 0) / depths.length;
-  const cost = trees.reduce((sum, tree) => sum + 1 + meanDepth(nodeDepths(tree)), features.length);
-  return Math.min(MOST_ROWS, Math.ceil(WORK / cost));
+  const cost = trees.reduce((sum, tree) => sum + STEPS_TO_ENTER_A_TREE + meanDepth(nodeDepths(tree)), features.length);
+  return Math.min(MOST_ROWS, Math.ceil((interpreted ? STEPS.interpreted : STEPS.compiled) / cost));
 }
 
 /**

@@ -37,7 +37,7 @@ const DRIVER = `function (predictor, print, job) {
       var value = changes[j + 1] < 0 ? [NaN, null, undefined][i % 4] : readings[changes[j + 1]];
       if (changes[j + 1] < 0 && i % 4 === 3) delete input[key];
       else if (key !== "__proto__") input[key] = value;
-      else Object.defineProperty(input, key, { value: value, enumerable: true, configurable: true });
+      else Object.defineProperty(input, key, { value: value, enumerable: true, configurable: true, writable: true });
     }
     var answer = predictor.predict(input);
     var line = job.labels.length ? "0 " + job.labels.indexOf(answer) + " 0" : encode(answer);

@@ -24,6 +24,8 @@ export interface Runner {
 export interface Subject {
   readonly domains: readonly Domain[];
   readonly runners: readonly Runner[];
+  /** Whether it runs in engines that have no compiler, and so are slow. */
+  readonly interpreted?: boolean;
   /** For a plain C header. */
   readonly header?: Header;
   /** For C. Undefined when the chip's compiler is not installed. */
@@ -49,5 +51,5 @@ export function subjectOf(model: Model, { format, text }: Source, json?: string)
   const runners = enginesFor(format).map(
     (engine): Runner => ({ engine, run: (rows) => runScript(engine, { format, text }, model, rows) }),
   );
-  return { domains: [], runners };
+  return { domains: [], runners, interpreted: format === "es5" };
 }

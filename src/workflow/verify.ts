@@ -50,7 +50,7 @@ export interface Verification {
 /** What is the same for every file. */
 interface Job {
   readonly model: Model;
-  readonly limit: number;
+  readonly rows?: number;
   readonly chip?: Chip;
   readonly data?: { readonly columns: readonly Column[]; readonly rows: number };
 }
@@ -67,15 +67,21 @@ async function readSource(file: string, options: VerifyOptions): Promise<Source>
   return { format, text: await readFile(file, "utf8") };
 }
 
+function limitFor({ model, rows }: Job, { interpreted }: Subject): number {
+  return rows ?? rowLimit(model, interpreted);
+}
+
 /** The table's rows, since a real row is the most telling one to report, and then the made ones. */
-function* casesFor({ model, limit, data }: Job, { domains }: Subject, tally = { unheldRows: 0 }): Generator<Case> {
+function* casesFor(job: Job, subject: Subject, tally = { unheldRows: 0 }): Generator<Case> {
+  const { model, data } = job;
+  const { domains } = subject;
   let dataRow = 0;
   for (const row of data ? heldRows(model, data.columns, data.rows, domains) : []) {
     dataRow++;
     if (row) yield { row, dataRow };
     else tally.unheldRows++;
   }
-  for (const row of probeRows(model, domains, limit)) yield { row };
+  for (const row of probeRows(model, domains, limitFor(job, subject))) yield { row };
 }
 
 async function measured({ measure }: Subject, chip?: Chip): Promise<Measurement | undefined> {
@@ -100,7 +106,15 @@ async function checkFile(job: Job, file: string, subject: Subject | string): Pro
   const failed = statuses.includes("failed") || statuses.includes("differs");
   const status = failed ? "failed" : statuses.includes("same") ? "passed" : "not run";
   const all = probeCount(job.model, subject.domains);
-  return { file, status, rows, ...(all > job.limit && { sampledFrom: all }), ...tally, runs, ...(size && { size }) };
+  return {
+    file,
+    status,
+    rows,
+    ...(all > limitFor(job, subject) && { sampledFrom: all }),
+    ...tally,
+    runs,
+    ...(size && { size }),
+  };
 }
 
 /** Each source ready to run, or the reason that it cannot be the model's. */
@@ -138,7 +152,7 @@ export async function verify(
   if (plan) await checkWritable([plan.name], { force }, paths);
 
   const data = table && { columns: encodeColumns(table, model.features, featuresRead(model)), rows: table.rows };
-  const job = { model, limit: options.rows ?? rowLimit(model), chip: options.chip, data };
+  const job = { model, rows: options.rows, chip: options.chip, data };
   const subjects = subjectsOf(model, sources);
   const files: FileCheck[] = [];
   for (const [at, path] of paths.entries()) files.push(await checkFile(job, path, subjects[at]));
