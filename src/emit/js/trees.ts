@@ -10,8 +10,8 @@ import type { Routine, Scope } from "./scope.ts";
 /** V8 stops optimising a function at about 2,000 splits and is fastest well below; MuJS refuses 48 levels. */
 const LIMITS: FunctionLimits = { splits: 250, depth: 32 };
 
-/** With more columns than this, reading them all before the first test costs more than the tests do. */
-const MOST_READ_AHEAD = 12;
+/** With more columns than this, reading them all before the first test starts to cost time. */
+const MOST_READ_AHEAD = 8;
 
 /** What a tree's functions return: its type, and a leaf's code. */
 export interface Leaves {
