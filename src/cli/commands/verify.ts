@@ -12,7 +12,7 @@ import {
   type Run,
   verify,
 } from "../../workflow/verify.ts";
-import { counted, nameText, quoted } from "../../workflow/wording.ts";
+import { counted, figureText, nameText, quoted } from "../../workflow/wording.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson } from "../print.ts";
 import { describeWritten } from "../written.ts";
@@ -46,7 +46,7 @@ function runText(run: Run, rows: number): string {
     case "same":
       return `the same answers${run.probabilities ? " and probabilities" : ""} on ${counted(rows, "row")}`;
     case "differs":
-      return `differs on ${counted(run.differing, "row")} of ${counted(rows, "row")}\n${differenceText(run.first)}`;
+      return `differs on ${figureText(run.differing)} of ${counted(rows, "row")}\n${differenceText(run.first)}`;
     case "failed":
       return `failed\n${said(run.message)}`;
     case "not installed":

@@ -1,9 +1,12 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { firmware } from "../../../src/emit/firmware/json.ts";
 import { reader } from "../../../src/emit/firmware/reader.ts";
 import { simplify } from "../../../src/model/simplify.ts";
 import { loadedReader } from "../../../src/verify/firmware.ts";
 import { probeRows } from "../../../src/verify/probes.ts";
+import { ROOT } from "../../support/command.ts";
 import { differencesOn, optionsFor } from "../../support/headers.ts";
 import {
   atMost,
@@ -139,4 +142,10 @@ test("the cost is the file's bytes, and both layouts hold the same JSON", () => 
   const { code } = firmware.emit(model, speed);
   expect(firmware.bytes(model, speed)).toBe(new TextEncoder().encode(code).length);
   expect(firmware.emit(model, size).code).toBe(`${JSON.stringify(JSON.parse(code))}\n`);
+});
+
+test("the specification's example is what is written", () => {
+  const model = modelOf([numberFeature("light")], ["empty", "occupied"], [atMost(0, 365.5, leaf(0), leaf(1), "left")]);
+  const { code } = firmware.emit(model, optionsFor(model, { declared: { type: "i16", sentinel: -1 } }));
+  expect(readFileSync(join(ROOT, "docs/firmware-json.md"), "utf8")).toContain(code);
 });
