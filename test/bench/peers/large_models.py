@@ -1,12 +1,15 @@
 """Trains and saves a model of 1,000 trees of depth 8, and times m2cgen on it."""
 
+import contextlib
 import json
+import signal
 import sys
+import time
 from pathlib import Path
 
 import m2cgen
 import numpy as np
-from frames import fastest, request
+from frames import request
 
 sys.path.insert(0, str(Path(__file__).parents[3] / "templates"))
 sys.setrecursionlimit(100_000)
@@ -16,7 +19,7 @@ asked = request()
 random = np.random.RandomState(0)
 x = random.normal(size=(4000, 8))
 y = np.sin(3 * x).sum(axis=1) + x.sum(axis=1) + random.normal(size=len(x))
-size = {"n_estimators": 1000, "max_depth": 8, "random_state": 0}
+size = {"n_estimators": 1000, "max_depth": 8, "random_state": 0, "n_jobs": 1}
 if asked["library"] == "xgboost":
     from xgboost import XGBRegressor
 
@@ -32,13 +35,22 @@ else:
     from export_sklearn import export
     from sklearn.ensemble import RandomForestRegressor
 
-    model = RandomForestRegressor(**size, max_features=2, n_jobs=-1).fit(x, y)
+    model = RandomForestRegressor(**size, max_features=2).fit(x, y)
     export(model, asked["path"])
 
+
+def give_up(*_):
+    raise TimeoutError
+
+
+# It runs on one core and can take minutes, so this counts processor time, up to a limit.
+signal.signal(signal.SIGPROF, give_up)
 seconds = {}
 for language in asked["languages"]:
-    try:
-        seconds[language], _ = fastest(lambda: getattr(m2cgen, f"export_to_{language}")(model), runs=1)
-    except Exception as error:
-        seconds[language] = f"fails: {type(error).__name__}"
+    start = time.process_time()
+    signal.setitimer(signal.ITIMER_PROF, asked["limit"])
+    with contextlib.suppress(TimeoutError):
+        getattr(m2cgen, f"export_to_{language}")(model)
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    seconds[language] = time.process_time() - start
 print(json.dumps(seconds))

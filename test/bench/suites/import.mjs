@@ -12,6 +12,8 @@ import { CLI, PYTHON, peer, SCRATCH, show } from "../harness.mjs";
 const RECORD = fileURLToPath(new URL("../../import/record", import.meta.url));
 const FILES = { xgboost: "large.json", lightgbm: "large.txt", sklearn: "large.sklearn.json" };
 const OUTPUTS = { javascript: "large.mjs", c: "large.h" };
+/** The seconds after which m2cgen is stopped. */
+const PATIENCE = 10;
 const TABLES = ["adult", "auto_mpg", "california_housing", "german_credit", "penguins", "segment"];
 const REPORT_MEMORY =
   "data:text/javascript,process.on('exit',()=>process.stdout.write('\\0'+process.resourceUsage().maxRSS))";
@@ -35,7 +37,7 @@ async function compareAnswers(table) {
 
 function timeLargeModel(library) {
   const path = join(SCRATCH, FILES[library]);
-  const m2cgen = peer("large_models.py", { library, path, languages: Object.keys(OUTPUTS) });
+  const m2cgen = peer("large_models.py", { library, path, languages: Object.keys(OUTPUTS), limit: PATIENCE });
   return Object.entries(OUTPUTS).map(([language, name]) => {
     const words = ["--import", REPORT_MEMORY, CLI, "import", path, "--out", join(SCRATCH, name), "--json"];
     const start = performance.now();
@@ -43,14 +45,15 @@ function timeLargeModel(library) {
     const seconds = (performance.now() - start) / 1000;
     const [summary, kilobytes] = output.split("\0").map((text) => JSON.parse(text));
     const theirs = m2cgen[language];
+    const bounded = (figure) => (theirs < PATIENCE ? figure : `over ${figure.toFixed(1)}`);
     return {
       library,
       language,
       leaves: summary.leaves,
       seconds,
       "peak MB": Math.round(kilobytes / 1024),
-      "m2cgen seconds": theirs,
-      "times as fast": typeof theirs === "number" ? theirs / seconds : "",
+      "m2cgen seconds": bounded(theirs),
+      "times as fast": bounded(theirs / seconds),
     };
   });
 }
