@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { caseNamed, savedModel } from "../import/saved.ts";
-import { espalier } from "../support/command.ts";
+import { caseNamed, savedModel } from "../../import/saved.ts";
+import { espalier } from "../../support/command.ts";
 
 test("an imported model predicts a table as its library did", () => {
   const { names, rows, answers } = caseNamed("xgboost-3.4/two.ubj");
