@@ -5,6 +5,7 @@ import type { Model } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
 import { seededRandom, shuffle } from "../random.ts";
 import { outcomesOf } from "./outcomes.ts";
+import { gather } from "./tally.ts";
 
 /** Per feature, its share of the gain of all splits; undefined for a model that does not record gains. */
 export function impurityImportance(model: Model): number[] | undefined {
@@ -37,10 +38,6 @@ export interface Permuted {
 }
 
 const TREE_WALKS = 2e7;
-
-function gather(values: Float64Array, rows: Int32Array): Float64Array {
-  return new Float64Array(rows.length).map((_, index) => values[rows[index]]);
-}
 
 /** One entry per feature, for a dataset in the model's codes. A feature that no split reads loses nothing. */
 export function permutationImportance(model: Model, dataset: Dataset, options: PermutationOptions): Permuted[] {

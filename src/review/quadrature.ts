@@ -12,7 +12,7 @@ function legendre(degree: number, x: number): { value: number; slope: number } {
   return { value, slope: (degree * (x * value - lower)) / (x * x - 1) };
 }
 
-export function gaussLegendre(count: number): Quadrature {
+function solve(count: number): Quadrature {
   const points = new Float64Array(count);
   const weights = new Float64Array(count);
   for (let index = 0; index < count; index++) {
@@ -27,4 +27,11 @@ export function gaussLegendre(count: number): Quadrature {
     weights[index] = 1 / ((1 - root * root) * slope * slope);
   }
   return { points, weights };
+}
+
+const solved: Quadrature[] = [];
+
+export function gaussLegendre(count: number): Quadrature {
+  solved[count] ??= solve(count);
+  return solved[count];
 }

@@ -1,7 +1,7 @@
 import type { Leaf, Model, Tree } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
-import { type Readings, tallyNodes, trainingTallies } from "./tally.ts";
-import { TreeShap } from "./tree-shap.ts";
+import { gather, type Readings, tallyNodes, trainingTallies } from "./tally.ts";
+import { addTreeShap, type Batch } from "./tree-shap.ts";
 
 /** What a base and its SHAP values add up to. A `score` is what the model's link turns into its answer. */
 export type ShapScale = "value" | "probability" | "log-odds" | "score";
@@ -30,14 +30,40 @@ function outputOf({ ensemble, labels }: Model, label: number): { total: number; 
   return { total: 0, start: (ensemble.link === "identity" ? 1 : 0) - start, unit: -unit };
 }
 
-/** What `tree` adds to the output for `label`, as `TreeShap` takes it; undefined when it feeds another total. */
-function nodeValues(model: Model, tree: Tree, label: number): Float64Array | undefined {
+/** What a leaf of `tree` adds to the output for `label`; undefined when the tree feeds another total. */
+function leafValues(model: Model, tree: Tree, label: number): ((leaf: Leaf) => number) | undefined {
   const { total, unit } = outputOf(model, label);
   const combine = model.ensemble?.combine ?? (model.task === "regression" ? "sum" : "shares");
-  if (combine === "sum" && tree.output !== total) return undefined;
-  const added = ({ value, shares }: Leaf): number =>
-    combine === "sum" ? value : combine === "shares" && shares ? shares[total] : Number(value === total);
-  return Float64Array.from(tree.nodes, (node) => (node.kind === "leaf" ? unit * added(node) : 1));
+  if (combine === "sum") return tree.output === total ? ({ value }) => unit * value : undefined;
+  return ({ value, shares }) => unit * (combine === "shares" && shares ? shares[total] : Number(value === total));
+}
+
+/** Enough rows for groups to pay, and few enough to stay in the processor's cache. */
+const BATCH_ROWS = 16384;
+
+/** The rows in batches that each have one label. */
+function batchesByLabel(labels: ArrayLike<number>): number[][] {
+  const batches: number[][] = [];
+  const open: number[][] = [];
+  for (let row = 0; row < labels.length; row++) {
+    const label = labels[row];
+    if (!open[label] || open[label].length === BATCH_ROWS) {
+      open[label] = [];
+      batches.push(open[label]);
+    }
+    open[label].push(row);
+  }
+  return batches;
+}
+
+function batchOf(data: Readings, rows: readonly number[], read: readonly number[]): Batch {
+  const columns: Float64Array[] = [];
+  const effects: Float64Array[] = [];
+  for (const feature of read) {
+    columns[feature] = gather(data.columns[feature].values, rows);
+    effects[feature] = new Float64Array(rows.length);
+  }
+  return { rows: rows.length, columns, effects };
 }
 
 /**
@@ -46,27 +72,24 @@ function nodeValues(model: Model, tree: Tree, label: number): Float64Array | und
  */
 export function shapOf(model: Model, data: Readings, labels: ArrayLike<number>, background = data): ShapValues {
   const width = model.features.length;
+  const read = featuresRead(model);
+  const weights = model.trees.map((tree) =>
+    (trainingTallies(tree) ?? tallyNodes(tree, background)).map(({ weight }) => weight),
+  );
   const values = new Float64Array(data.rows * width);
-  const bases = new Float64Array(data.rows).map((_, index) => outputOf(model, labels[index]).start);
-  const asked = new Set(Array.from(labels));
-  const row = new Float64Array(width);
-  for (const tree of model.trees) {
-    const read = featuresRead({ trees: [tree] });
-    const tallies = trainingTallies(tree) ?? tallyNodes(tree, background);
-    const shap = new TreeShap(
-      tree,
-      tallies.map(({ weight }) => weight),
-    );
-    for (const label of asked) {
-      const added = nodeValues(model, tree, label);
-      if (!added) continue;
-      const expectation = shap.expectation(added);
-      for (let index = 0; index < data.rows; index++) {
-        if (labels[index] !== label) continue;
-        for (const feature of read) row[feature] = data.columns[feature].values[index];
-        bases[index] += expectation;
-        shap.add(row, added, values, index * width);
-      }
+  const bases = new Float64Array(data.rows);
+  for (const rows of batchesByLabel(labels)) {
+    const label = labels[rows[0]];
+    const batch = batchOf(data, rows, read);
+    let base = outputOf(model, label).start;
+    for (const [index, tree] of model.trees.entries()) {
+      const valueAt = leafValues(model, tree, label);
+      if (valueAt) base += addTreeShap(tree, weights[index], valueAt, batch);
+    }
+    for (const row of rows) bases[row] = base;
+    for (const feature of read) {
+      const effects = batch.effects[feature];
+      for (let place = 0; place < rows.length; place++) values[rows[place] * width + feature] = effects[place];
     }
   }
   return { scale: scaleOf(model), bases, values };

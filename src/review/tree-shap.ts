@@ -1,168 +1,147 @@
-// Exact path-dependent TreeSHAP, in time that grows with nodes times depth rather than with depth squared.
+// Exact path-dependent TreeSHAP, for many rows at once.
 //
-// On the way to a leaf, let z be the share of training weight that passes a feature's tests, and o be 1 if the row
+// On the way to a leaf, let z be the share of training weight that passes a feature's tests, and o be 1 if a row
 // passes them and 0 if not. The Shapley weights are Beta integrals, so the leaf gives feature i its value times
 //
-//     the integral over t in (0, 1) of  (o_i - z_i) * product over the other features j of f_j(t),
+//     the integral over t in (0, 1) of  (o_i - z_i) * the product over the other features j of f_j(t),
 //     where f(t) = z * (1 - t) + o * t.
 //
-// That is a polynomial, so a few Gauss-Legendre points integrate it exactly. One pass down multiplies the factors
-// at those points, and one pass up sums the leaves below each split. A split on a feature that was tested above
-// swaps the earlier factor and credit for its own. A divisor always has o = 1, so it is at least t and never 0.
+// That is a polynomial, which a few Gauss-Legendre points integrate exactly, with no cancellation at any depth.
+// A row enters it only through the o's, so rows that have taken every test alike form a group that is worked out once.
 
 import { goesLeft } from "../model/evaluate.ts";
-import type { Row, Split, Tree } from "../model/model.ts";
+import type { Leaf, Test, Tree } from "../model/model.ts";
 import { gaussLegendre } from "./quadrature.ts";
 
-/** For each split, the node that the last test of its feature led to, or else the root. */
-function earlierTests({ nodes }: Tree): { earlier: Int32Array; mostFeatures: number } {
-  const earlier = new Int32Array(nodes.length);
-  const parents = new Int32Array(nodes.length);
-  const features = new Int32Array(nodes.length);
-  let mostFeatures = 1;
-  nodes.forEach((node, index) => {
-    if (node.kind === "leaf") return;
-    let above = index;
-    while (above > 0 && (nodes[parents[above]] as Split).test.feature !== node.test.feature) above = parents[above];
-    earlier[index] = above;
-    parents[node.left] = parents[node.right] = index;
-    features[node.left] = features[node.right] = features[index] + (above === 0 ? 1 : 0);
-    mostFeatures = Math.max(mostFeatures, features[node.left]);
-  });
-  return { earlier, mostFeatures };
+/** Some rows, with one array per feature that the trees read. */
+export interface Batch {
+  readonly rows: number;
+  readonly columns: readonly Float64Array[];
+  /** The SHAP values so far. */
+  readonly effects: readonly Float64Array[];
 }
 
-/** One tree, made ready to explain many rows. */
-export class TreeShap {
-  readonly #splits: readonly Split[];
-  /** Where each of the splits is among the nodes. */
-  readonly #places: Int32Array;
-  readonly #earlier: Int32Array;
-  readonly #points: number;
-  /** Per node, its share of its parent's weight. */
-  readonly #shares: Float64Array;
-  /** Per node, o and point: what the test that leads here multiplies the product by, and the credit for it. */
-  readonly #factors: Float64Array;
-  readonly #credits: Float64Array;
-  /** Per node, the o of the feature that leads here. */
-  readonly #passes: Uint8Array;
-  /** Per node and point: the product on the way down; at a split on the way up, the sum over its leaves. */
-  readonly #products: Float64Array;
+/** The way to a node. */
+interface Path {
+  readonly node: number;
+  /** The features tested so far, once each, and the z of each. */
+  readonly features: readonly number[];
+  readonly shares: readonly number[];
+  readonly groupOf: Int32Array;
+  /** For each of `features`, the o of each group. */
+  readonly passes: readonly Uint8Array[];
+}
 
-  /** `weights` holds the training weight that reached each node. */
-  constructor(tree: Tree, weights: ArrayLike<number>) {
-    const { nodes } = tree;
-    const { earlier, mostFeatures } = earlierTests(tree);
-    const rule = gaussLegendre((mostFeatures + 1) >> 1);
-    const points = rule.points.length;
-    this.#splits = nodes.filter((node) => node.kind === "split");
-    this.#places = Int32Array.from(nodes.keys()).filter((index) => nodes[index].kind === "split");
-    this.#earlier = earlier;
-    this.#points = points;
-    this.#shares = new Float64Array(nodes.length);
-    this.#factors = new Float64Array(nodes.length * 2 * points);
-    this.#credits = new Float64Array(nodes.length * 2 * points);
-    this.#passes = new Uint8Array(nodes.length).fill(1);
-    this.#products = new Float64Array(nodes.length * points);
-
-    const passing = new Float64Array(nodes.length).fill(1);
-    this.#splits.forEach(({ left, right }, split) => {
-      const total = weights[left] + weights[right];
-      const before = passing[earlier[this.#places[split]]];
-      for (const child of [left, right]) {
-        this.#shares[child] = total > 0 ? weights[child] / total : 0.5;
-        const z = before * this.#shares[child];
-        passing[child] = z;
-        rule.points.forEach((t, point) => {
-          const old = before * (1 - t) + t;
-          const at = child * 2 * points + point;
-          this.#factors[at] = (z * (1 - t)) / old;
-          this.#factors[at + points] = (z * (1 - t) + t) / old;
-          this.#credits[at] = rule.weights[point] * (-1 / (1 - t) - (1 - before) / old);
-          this.#credits[at + points] = rule.weights[point] * ((1 - z) / (z * (1 - t) + t) - (1 - before) / old);
-        });
-      }
-    });
+/** Parts each group by `test`. A new group's origin is twice its old group, plus 1 if it goes left. */
+function regroup(
+  { groupOf, passes }: Path,
+  test: Test,
+  column: Float64Array,
+): { groupOf: Int32Array; origins: number[] } {
+  const places = new Int32Array(2 * (passes[0]?.length ?? 1));
+  const parted = new Int32Array(groupOf.length);
+  const origins: number[] = [];
+  const threshold = test.kind === "number" ? test.threshold : Number.NaN;
+  for (let row = 0; row < groupOf.length; row++) {
+    const value = column[row];
+    // A plain comparison compiles to no branch, which matters since its outcome is a coin toss.
+    const left = Number.isNaN(value + threshold) ? +goesLeft(test, value) : +(value <= threshold);
+    const origin = 2 * groupOf[row] + left;
+    if (places[origin] === 0) places[origin] = origins.push(origin);
+    parted[row] = places[origin] - 1;
   }
+  return { groupOf: parted, origins };
+}
 
-  /** The mean of the leaves' `values` over the training weight. */
-  expectation(values: Float64Array): number {
-    const means = values.slice();
-    for (let split = this.#splits.length - 1; split >= 0; split--) {
-      const { left, right } = this.#splits[split];
-      means[this.#places[split]] = this.#shares[left] * means[left] + this.#shares[right] * means[right];
+function inherited(passes: Uint8Array, origins: readonly number[]): Uint8Array {
+  const result = new Uint8Array(origins.length);
+  for (let group = 0; group < origins.length; group++) result[group] = passes[origins[group] >> 1];
+  return result;
+}
+
+/** Each group's share of a leaf's `value`, for each of the path's features. */
+function groupEffects({ shares, passes }: Path, value: number): Float64Array[] {
+  const groups = passes[0].length;
+  const effects = passes.map(() => new Float64Array(groups));
+  const products = new Float64Array(groups);
+  const byPass = new Float64Array(2);
+  const { points, weights } = gaussLegendre((passes.length + 1) >> 1);
+  for (const [point, t] of points.entries()) {
+    products.fill(value * weights[point]);
+    for (let slot = 0; slot < passes.length; slot++) {
+      const passed = passes[slot];
+      byPass[0] = shares[slot] * (1 - t);
+      byPass[1] = byPass[0] + t;
+      for (let group = 0; group < groups; group++) products[group] *= byPass[passed[group]];
     }
-    return means[0];
-  }
-
-  /** Adds each feature's Shapley value to `into`, from `offset`. `values` holds one per node, and 1 at a split. */
-  add(row: Row, values: Float64Array, into: Float64Array, offset: number): void {
-    this.#descend(row);
-    this.#ascend(values, into, offset);
-  }
-
-  #descend(row: Row): void {
-    const splits = this.#splits;
-    const points = this.#points;
-    const products = this.#products;
-    const factors = this.#factors;
-    const passes = this.#passes;
-    for (let point = 0; point < points; point++) products[point] = 1;
-    for (let split = 0; split < splits.length; split++) {
-      const { test, left, right } = splits[split];
-      const place = this.#places[split];
-      const from = place * points;
-      const toLeft = left * points;
-      const toRight = right * points;
-      if (passes[this.#earlier[place]]) {
-        const side = goesLeft(test, row[test.feature]) ? 1 : 0;
-        passes[left] = side;
-        passes[right] = 1 - side;
-        const ofLeft = 2 * toLeft + side * points;
-        const ofRight = 2 * toRight + (1 - side) * points;
-        for (let point = 0; point < points; point++) {
-          const product = products[from + point];
-          products[toLeft + point] = product * factors[ofLeft + point];
-          products[toRight + point] = product * factors[ofRight + point];
-        }
-      } else {
-        // The row has already failed this feature, so only z changes.
-        passes[left] = passes[right] = 0;
-        const leftShare = this.#shares[left];
-        const rightShare = this.#shares[right];
-        for (let point = 0; point < points; point++) {
-          const product = products[from + point];
-          products[toLeft + point] = product * leftShare;
-          products[toRight + point] = product * rightShare;
-        }
-      }
+    for (let slot = 0; slot < passes.length; slot++) {
+      const passed = passes[slot];
+      const effect = effects[slot];
+      // (o - z) / f(t), with z cancelled where o is 0, so that nothing divides by a z of 0.
+      byPass[0] = -1 / (1 - t);
+      byPass[1] = (1 - shares[slot]) / (shares[slot] * (1 - t) + t);
+      for (let group = 0; group < groups; group++) effect[group] += products[group] * byPass[passed[group]];
     }
   }
+  return effects;
+}
 
-  #ascend(values: Float64Array, into: Float64Array, offset: number): void {
-    const splits = this.#splits;
-    const points = this.#points;
-    const products = this.#products;
-    const credits = this.#credits;
-    const passes = this.#passes;
-    for (let split = splits.length - 1; split >= 0; split--) {
-      const { test, left, right } = splits[split];
-      const to = this.#places[split] * points;
-      const fromLeft = left * points;
-      const fromRight = right * points;
-      const ofLeft = 2 * fromLeft + passes[left] * points;
-      const ofRight = 2 * fromRight + passes[right] * points;
-      const leftValue = values[left];
-      const rightValue = values[right];
-      let credit = 0;
-      for (let point = 0; point < points; point++) {
-        const onLeft = leftValue * products[fromLeft + point];
-        const onRight = rightValue * products[fromRight + point];
-        credit += onLeft * credits[ofLeft + point] + onRight * credits[ofRight + point];
-        products[to + point] = onLeft + onRight;
-      }
-      // Below a test that the row failed, the feature's credit is already counted in full.
-      into[offset + test.feature] += credit * (passes[left] | passes[right]);
+function addByGroup(into: Float64Array, effects: Float64Array, groupOf: Int32Array): void {
+  for (let row = 0; row < groupOf.length; row++) into[row] += effects[groupOf[row]];
+}
+
+/** Per node: the size of its subtree, and the value that all its leaves have, or NaN if they differ. */
+function survey({ nodes }: Tree, valueAt: (leaf: Leaf) => number): { sizes: Int32Array; values: Float64Array } {
+  const sizes = new Int32Array(nodes.length);
+  const values = new Float64Array(nodes.length);
+  for (let index = nodes.length - 1; index >= 0; index--) {
+    const node = nodes[index];
+    if (node.kind === "leaf") {
+      values[index] = valueAt(node);
+      continue;
+    }
+    sizes[index] = 1 + sizes[node.left] + sizes[node.right];
+    values[index] = values[node.left] === values[node.right] ? values[node.left] : Number.NaN;
+  }
+  return { sizes, values };
+}
+
+/** Adds `tree`'s SHAP values to the batch's, and returns its mean value. `weights` holds each node's training weight. */
+export function addTreeShap(
+  tree: Tree,
+  weights: readonly number[],
+  valueAt: (leaf: Leaf) => number,
+  batch: Batch,
+): number {
+  const { sizes, values } = survey(tree, valueAt);
+  const waiting: Path[] = [{ node: 0, features: [], shares: [], groupOf: new Int32Array(batch.rows), passes: [] }];
+  let mean = 0;
+  for (let path = waiting.pop(); path; path = waiting.pop()) {
+    const node = tree.nodes[path.node];
+    const value = values[path.node];
+    if (node.kind === "leaf" || !Number.isNaN(value)) {
+      mean += path.shares.reduce((product, share) => product * share, value);
+      const effects = path.node === 0 ? [] : groupEffects(path, value);
+      for (const [slot, effect] of effects.entries())
+        addByGroup(batch.effects[path.features[slot]], effect, path.groupOf);
+      continue;
+    }
+    const { test, left, right } = node;
+    const { groupOf, origins } = regroup(path, test, batch.columns[test.feature]);
+    const features = path.features.includes(test.feature) ? path.features : [...path.features, test.feature];
+    const slot = features.indexOf(test.feature);
+    const before = path.passes.map((passes) => inherited(passes, origins));
+    before[slot] ??= new Uint8Array(origins.length).fill(1);
+    const total = weights[left] + weights[right];
+    // The smaller side is taken first, so that few paths wait however deep the tree is.
+    for (const child of sizes[left] > sizes[right] ? [left, right] : [right, left]) {
+      if (values[child] === 0) continue;
+      const shares = [...path.shares];
+      shares[slot] = (shares[slot] ?? 1) * (total > 0 ? weights[child] / total : 0.5);
+      const passed = before[slot].slice();
+      for (let group = 0; group < passed.length; group++) passed[group] &= origins[group] ^ +(child === right);
+      waiting.push({ node: child, features, shares, groupOf, passes: before.with(slot, passed) });
     }
   }
+  return mean;
 }
