@@ -10,6 +10,9 @@ export const CLI = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.u
 /** A Python that has the peers in environment.yml. */
 export const PYTHON = process.env.ESPALIER_PYTHON ?? "python3";
 
+/** Some machines pin OpenBLAS to a slow kernel, which would not be fair to the peers. */
+export const PEER_ENVIRONMENT = { ...process.env, OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined };
+
 /** A folder that lasts until the benchmark ends. */
 export const SCRATCH = mkdtempSync(join(tmpdir(), "espalier-bench-"));
 process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
@@ -32,9 +35,7 @@ export function listTables(folder, only) {
 /** Runs a script in peers/ with `request` as JSON on its standard input, and returns the JSON that it prints. */
 export function peer(script, request) {
   const path = fileURLToPath(new URL(`peers/${script}`, import.meta.url));
-  // Some machines pin OpenBLAS to a slow kernel, which would not be fair to the peers.
-  const { OPENBLAS_CORETYPE: _kernel, OPENBLAS_L2_SIZE: _cache, ...env } = process.env;
-  return JSON.parse(execFileSync(PYTHON, [path], { input: JSON.stringify(request), env, maxBuffer: 1 << 30 }));
+  return JSON.parse(execFileSync(PYTHON, [path], { input: JSON.stringify(request), env: PEER_ENVIRONMENT, maxBuffer: 1 << 30 }));
 }
 
 /** The least time in seconds of up to `runs` runs, stopping early once `budget` seconds are spent. */
