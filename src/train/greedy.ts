@@ -21,7 +21,7 @@ import { type Trial, UNPRUNED, validateSizes } from "./validate-sizes.ts";
 /** With fewer rows than this, validation is noise, and it would prune every tree to a single leaf. */
 export const FEWEST_TO_VALIDATE = 20;
 
-const HOLDOUT_SHARE = 0.25;
+export const HOLDOUT_SHARE = 0.25;
 
 /** The alphas that `plan` chooses among, descending. They are the same in every fold, so no fold waits for another. */
 export function candidateAlphas(data: TrainingData, rows: Int32Array, { prune, growth }: Plan): number[] {
@@ -87,7 +87,7 @@ export function growPruned({ data, rows, growth, alphas, chosen, labels, answers
 }
 
 /** One point per number of leaves: the chosen one, or else the first. */
-function distinctSizes(points: readonly SizeScore[]): SizeScore[] {
+export function distinctSizes(points: readonly SizeScore[]): SizeScore[] {
   const bySize = new Map<number, SizeScore>();
   for (const point of points) {
     if (!Number.isNaN(point.score) && (point.chosen || !bySize.has(point.leaves))) bySize.set(point.leaves, point);
@@ -118,7 +118,7 @@ async function crossValidated(session: Session, rows: Int32Array, plan: Plan, fo
   return { trees: [tree], sizes: { metric: tuning.metric, points: distinctSizes(points) }, notices: [] };
 }
 
-function prunedAt(tree: Tree, alpha: number, { decision }: Growth): Tree {
+export function prunedAt(tree: Tree, alpha: number, { decision }: Growth): Tree {
   const strengths = splitStrengths(tree);
   return cutBack(tree, (index) => strengths[index] > alpha, decision);
 }

@@ -6,5 +6,9 @@ export async function learn(session: Session, rows: Int32Array, plan: Plan): Pro
   if (plan.ensemble) return (await import("./ensemble/learn-ensemble.ts")).learnEnsemble(session, rows, plan);
   const { from } = plan;
   if (from) return (await import("./retrain/retrain.ts")).retrain(session, rows, { ...plan, from }, learn);
+  const { growth, effort, maxBytes, maxColumns } = plan;
+  const searched = effort > 0 && Math.min(growth.maxDepth, growth.maxLeaves) < Infinity;
+  if (searched || Math.min(maxBytes, maxColumns) < Infinity)
+    return (await import("./search/budget.ts")).learnInBudget(session, rows, plan);
   return learnGreedy(session, rows, plan);
 }

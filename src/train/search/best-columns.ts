@@ -1,0 +1,88 @@
+import type { RankedColumn, TrainingData } from "../columns.ts";
+import { crossFolds, type Fold } from "../folds.ts";
+import { candidateAlphas, FEWEST_TO_VALIDATE } from "../greedy.ts";
+import { growTree } from "../grow.ts";
+import { growingWork, type Plan, type Session } from "../plan.ts";
+import { statisticsOf } from "../prune.ts";
+import { sharedInts } from "../rank.ts";
+import { bestOf } from "../scoring.ts";
+import { scorePruned } from "../validate-sizes.ts";
+
+/** Sets of columns are judged on about this many rows, counted over the folds. */
+const JUDGED_ROWS = 6000;
+/** So many of the weakest chosen columns may give way, each to one of so many of the strongest others. */
+const PLACES = 4;
+const RIVALS = 16;
+
+interface ColumnsTask {
+  readonly data: TrainingData;
+  readonly rows: Int32Array;
+  readonly folds: readonly Fold[];
+  readonly plan: Plan;
+}
+
+/** Every column, by how much a greedy tree gains from it. */
+function byImportance({ data, rows, plan }: ColumnsTask): number[] {
+  const gains = data.columns.map(() => 0);
+  const maxLeaves = Math.max(256, 4 * plan.maxColumns);
+  for (const node of growTree(data, rows, { ...plan.growth, maxDepth: Infinity, maxLeaves }).nodes) {
+    if (node.kind === "split") gains[node.test.feature] += statisticsOf(node).gain ?? 0;
+  }
+  return [...gains.keys()].sort((a, b) => gains[b] - gains[a]);
+}
+
+/** A job. Importance alone would pick two copies of one sensor, so columns are then swapped while validation gains. */
+export function chooseColumns(task: ColumnsTask): number[] {
+  const { data, rows, folds, plan } = task;
+  const { growth, tuning, maxColumns } = plan;
+  const alphas = candidateAlphas(data, rows, { ...plan, prune: "cv" }).filter((_, at) => at % 3 === 0);
+  const judged = new Map<string, number[]>();
+  const judge = (chosen: readonly number[]): number[] => {
+    const features = chosen.toSorted((a, b) => a - b);
+    const known = judged.get(features.join());
+    if (known) return known;
+    const trials = folds.map(({ fit, check }) =>
+      scorePruned(growTree(data, fit, growth, { features }), data, check, alphas, tuning, growth.decision),
+    );
+    const scores = alphas.map((_, at) => trials.map((byAlpha) => byAlpha[at].score));
+    const best = scores[bestOf(scores, tuning)];
+    judged.set(features.join(), best);
+    return best;
+  };
+  const ranked = byImportance(task).slice(0, maxColumns + RIVALS);
+  const places = Math.min(PLACES, maxColumns);
+  let chosen = ranked.slice(0, maxColumns);
+  for (let turn = 0; turn < 2 * places; turn++) {
+    const held = chosen;
+    const swaps = ranked.flatMap((rival) =>
+      held.includes(rival) ? [] : [held.with(maxColumns - 1 - (turn % places), rival)],
+    );
+    const sets = [held, ...swaps];
+    chosen = sets[bestOf(sets.map(judge), tuning)];
+  }
+  return chosen.sort((a, b) => a - b);
+}
+
+/** The `plan.maxColumns` columns from which a tree predicts best, as ascending indices. */
+export async function bestColumns(session: Session, rows: Int32Array, plan: Plan): Promise<number[]> {
+  const { data, splitting, crew } = session;
+  if (data.columns.length <= plan.maxColumns) return [...data.columns.keys()];
+  const stride = Math.ceil(rows.length / JUDGED_ROWS);
+  const thinned = ({ fit, check }: Fold): Fold => ({ fit: fit.filter((_, at) => at % stride === 0), check });
+  const crossed = rows.length < FEWEST_TO_VALIDATE ? [] : crossFolds(data, rows, splitting, plan.folds, plan.seed);
+  const folds =
+    crossed.length > 0
+      ? crossed.slice(0, Math.ceil(JUDGED_ROWS / rows.length)).map(thinned)
+      : [{ fit: rows, check: rows }];
+  const work = growingWork(data, rows, plan.growth) + PLACES * RIVALS * JUDGED_ROWS * plan.maxColumns;
+  return crew.run("search/best-columns", chooseColumns, { data, rows, folds, plan }, work);
+}
+
+/** The session with every column but `features` made constant, so that no way of learning reads it. */
+export function withColumns(session: Session, features: readonly number[]): Session {
+  const { data } = session;
+  const kept = new Set(features);
+  const constant: RankedColumn = { kind: "number", ranks: sharedInts(data.rows), levels: new Float64Array(1) };
+  const columns = data.columns.map((column, feature) => (kept.has(feature) ? column : constant));
+  return { ...session, data: { ...data, columns } };
+}

@@ -1,0 +1,60 @@
+import type { Tree } from "../../model/model.ts";
+import { buildTree, nodeDepths } from "../../model/tree.ts";
+import { growTree } from "../grow.ts";
+import { refitTree, routeRows } from "../measure.ts";
+import type { Plan, Session } from "../plan.ts";
+import { cutBack, statisticsOf } from "../prune.ts";
+import { keepLabels } from "../rare-labels.ts";
+import { sampleOf, withFill } from "../sample.ts";
+import { leavesOf, withinBytes } from "./bytes.ts";
+
+/** The tree with the few splits that give `label`, grown in the leaf that has most of it and room below. */
+function grafted({ data }: Session, rows: Int32Array, { growth }: Plan, tree: Tree, label: number): Tree {
+  const { nodes } = tree;
+  const depths = nodeDepths(tree);
+  const held = nodes.map((node, index) =>
+    node.kind === "leaf" && depths[index] < growth.maxDepth ? (statisticsOf(node).counts?.[label] ?? 0) : 0,
+  );
+  const host = held.reduce((best, count, index) => (count > held[best] ? index : best), 0);
+  if (held[host] === 0) return tree;
+  let own = rows;
+  for (let node = nodes[0]; node.kind === "split"; node = nodes[host < node.right ? node.left : node.right])
+    own = routeRows(data, own, node.test)[host < node.right ? 0 : 1];
+  // Weights, imputed values and the least gain are those of the whole tree, not of the leaf.
+  const sample = sampleOf(data, rows, growth);
+  const grown = growTree(sample, own, {
+    ...growth,
+    classWeight: undefined,
+    missing: "learn",
+    maxDepth: growth.maxDepth - depths[host],
+    maxLeaves: Infinity,
+    minGain: (growth.minGain * statisticsOf(nodes[0]).weight) / statisticsOf(nodes[host]).weight,
+  });
+  const kept = new Uint8Array(grown.nodes.length);
+  keepLabels(grown, kept, [label], growth.decision);
+  const scion = cutBack(grown, (index) => kept[index] === 1, growth.decision);
+  const joined = buildTree({ from: tree, index: 0 }, (seed) => {
+    const { from, index } = seed.from === tree && seed.index === host ? { from: scion, index: 0 } : seed;
+    const node = from.nodes[index];
+    if (node.kind === "leaf") return node;
+    const [left, right] = [node.left, node.right].map((child) => ({ from, index: child }));
+    return { kind: "split", test: withFill(sample, node.test), left, right };
+  });
+  return refitTree(joined, data, rows, growth);
+}
+
+/** Gives back each of `labels` that the tree never answers, where the budget has room. */
+export function withLabels(
+  session: Session,
+  rows: Int32Array,
+  plan: Plan,
+  tree: Tree,
+  labels: readonly number[],
+): Tree {
+  return labels.reduce((current, label) => {
+    const given = current.nodes.some((node) => node.kind === "leaf" && node.value === label);
+    if (given || leavesOf(current) >= plan.growth.maxLeaves) return current;
+    const next = grafted(session, rows, plan, current, label);
+    return leavesOf(next) <= plan.growth.maxLeaves && withinBytes(session, next, plan) === next ? next : current;
+  }, tree);
+}

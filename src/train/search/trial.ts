@@ -1,0 +1,33 @@
+import type { Tree } from "../../model/model.ts";
+import { growTree } from "../grow.ts";
+import type { Scoring } from "../plan.ts";
+import { splitStrengths } from "../prune.ts";
+import { scorePruned, type Trial } from "../validate-sizes.ts";
+import { type ClimbTask, climb } from "./climb.ts";
+
+export interface TrialTask extends Omit<ClimbTask, "start"> {
+  readonly check: Int32Array;
+  readonly alphas: readonly number[];
+  readonly scoring: Scoring;
+}
+
+/** A searched tree, and by alpha its leaves, its trial on the checked rows, and the greedy tree's trial. */
+export interface Tried {
+  readonly tree: Tree;
+  readonly leaves: readonly number[];
+  readonly searched: readonly Trial[];
+  readonly greedy: readonly Trial[];
+}
+
+/** A job: one start of the search, on a fold. */
+export function climbFold({ check, alphas, scoring, ...task }: TrialTask): Tried {
+  const { data, rows, growth } = task;
+  const start = growTree(data, rows, growth);
+  const tree = climb({ ...task, start });
+  const strengths = splitStrengths(tree);
+  const [searched, greedy] = [tree, start].map((each) =>
+    scorePruned(each, data, check, alphas, scoring, growth.decision),
+  );
+  const leaves = alphas.map((alpha) => strengths.filter((strength) => strength > alpha).length + 1);
+  return { tree, leaves, searched, greedy };
+}
