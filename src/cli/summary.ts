@@ -26,7 +26,6 @@ function scoreRows({ score, task }: Summary): string[][] {
     holdout: `on ${counted(score.rows, "held-out row")}${held}`,
     "cross-validation": `± ${text(score.spread ?? 0)} over folds that each hold out their rows${held}`,
     file: `on the ${counted(score.rows, "row")} of the test table`,
-    "out-of-bag": `on ${counted(score.rows, "row")}, each out of bag`,
   }[score.method];
   return [
     [metricTitle(score.metric), `${text(score.value)} ${source}`],
@@ -56,6 +55,11 @@ function tradeOff({ metric, points }: NonNullable<Summary["sizes"]>): string {
   return textTable(["leaves", `${metricTitle(metric)} while tuning`, ""], rows, 0);
 }
 
+function importanceTable({ metric, columns }: NonNullable<Summary["importances"]>): string {
+  const rows = columns.slice(0, MOST_NAMES).map(({ column, loss }) => [nameText(column), figureText(loss, 2)]);
+  return textTable(["column", `${metricTitle(metric)} lost when shuffled, out of bag`], rows);
+}
+
 function pathTable(path: NonNullable<Summary["path"]>): string {
   const rows = path.map(({ alpha, leaves, impurity }) => [
     figureText(alpha, 6),
@@ -66,10 +70,11 @@ function pathTable(path: NonNullable<Summary["path"]>): string {
 }
 
 export function describeSummary(summary: Summary, taskGiven: boolean): string {
-  const { sizes, path } = summary;
+  const { sizes, path, importances } = summary;
   const tables = [
     textTable([], [...scoreRows(summary), ...sizeRows(summary)], 2),
     ...(sizes && sizes.points.length > 1 ? [tradeOff(sizes)] : []),
+    ...(importances ? [importanceTable(importances)] : []),
     ...(path ? [pathTable(path)] : []),
   ];
   return [taskLine(summary, taskGiven), ...tables.map((table) => table.replace(/^/gm, "  "))].join("\n\n");

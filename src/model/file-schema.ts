@@ -54,7 +54,7 @@ const training = v.strictObject({
       value: finite,
       guessing: finite,
       fitted: finite,
-      method: v.picklist(["holdout", "cross-validation", "file", "out-of-bag"]),
+      method: v.picklist(["holdout", "cross-validation", "file"]),
       split: v.picklist(["random", "blocks", "groups"]),
       rows: amount,
       spread: v.optional(finite),
@@ -70,6 +70,9 @@ const training = v.strictObject({
     }),
   ),
   path: v.optional(v.array(v.strictObject({ alpha: amount, leaves: amount, impurity: finite }))),
+  importances: v.optional(
+    v.strictObject({ metric: v.string(), columns: v.array(v.strictObject({ column: v.string(), loss: finite })) }),
+  ),
   notices: v.array(v.string()),
 });
 

@@ -123,7 +123,7 @@ export interface HeldOutScore {
   /** The score on the rows that the scored model was fitted to. */
   readonly fitted: number;
   /** Where the rows came from. */
-  readonly method: "holdout" | "cross-validation" | "file" | "out-of-bag";
+  readonly method: "holdout" | "cross-validation" | "file";
   readonly split: "random" | "blocks" | "groups";
   readonly rows: number;
   /** The standard deviation over folds, under `cross-validation`. */
@@ -151,6 +151,11 @@ export interface Training {
   readonly sizes?: { readonly metric: string; readonly points: readonly SizeScore[] };
   /** On request, each step of the greedy tree's cost-complexity path, with the total impurity of its leaves. */
   readonly path?: readonly { readonly alpha: number; readonly leaves: number; readonly impurity: number }[];
+  /** For a forest: the score lost when each column is shuffled in out-of-bag rows, greatest first. */
+  readonly importances?: {
+    readonly metric: string;
+    readonly columns: readonly { readonly column: string; readonly loss: number }[];
+  };
   /** Whole sentences on what was left out, chosen or found wanting. */
   readonly notices: readonly string[];
 }

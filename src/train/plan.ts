@@ -59,15 +59,9 @@ export interface Session {
 }
 
 /** What a way of learning makes of some rows. */
-export interface Fitted extends Pick<Model, "trees" | "ensemble">, Pick<Training, "sizes" | "notices"> {
+export interface Fitted extends Pick<Model, "trees" | "ensemble">, Pick<Training, "sizes" | "importances" | "notices"> {
   /** When a search ran: the greedy tree of the same budget. */
   readonly greedy?: Tree;
-  /** From a forest: its answers, and for classes its probabilities, for the fitted rows that some tree left out. */
-  readonly outOfBag?: {
-    readonly rows: Int32Array;
-    readonly values: Float64Array;
-    readonly probabilities?: Float64Array;
-  };
 }
 
 export type Learner = (session: Session, rows: Int32Array, plan: Plan) => Promise<Fitted>;

@@ -5,7 +5,7 @@ import type { Model, Training } from "../model/model.ts";
 import type { Marks } from "../train/columns.ts";
 import type { Plan } from "../train/plan.ts";
 import { translateTree, withOldCategories } from "../train/retrain/translate.ts";
-import { loadModel } from "./model-file.ts";
+import { loadSource } from "./diff-source.ts";
 
 function checkFits(old: Model, { target, columns }: Dataset): void {
   const remedy = "Train without --from.";
@@ -27,7 +27,7 @@ export async function startFrom(
   marks: ReadonlyMap<number, Marks>,
   settings: Training["settings"],
 ): Promise<{ dataset: Dataset; from: Plan["from"] }> {
-  const old = typeof from === "string" ? await loadModel(from) : from;
+  const old = (await loadSource(from)).model;
   checkFits(old, selected);
   const dataset = withOldCategories(selected, old);
   const shaping = (all: Training["settings"] = {}): object => ({ ...all, from: true, test: "none" });

@@ -2,7 +2,8 @@ import type { Label, Model, Training } from "../model/model.ts";
 import { featuresRead, leafCount, treeDepth } from "../model/tree.ts";
 
 /** A trained model in figures: what `train --json` prints. */
-export interface Summary extends Partial<Pick<Training, "rows" | "score" | "sizes" | "path" | "notices">> {
+export interface Summary
+  extends Partial<Pick<Training, "rows" | "score" | "sizes" | "path" | "importances" | "notices">> {
   readonly task: Model["task"];
   readonly target: string;
   readonly labels: readonly Label[];

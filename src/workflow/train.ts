@@ -33,7 +33,8 @@ const HELD_OUT_SHARE = 0.2;
 
 /** Whether any rows will be held out, for a score or for a choice. Textbook mode computes nothing but the tree. */
 function holdsOut({ test }: CheckedOptions, plans: readonly Plan[]): boolean {
-  const chooses = ({ prune, goal, from }: Plan): boolean => prune === "cv" || prune === "holdout" || !!goal || !!from;
+  const chooses = ({ prune, goal, from, ensemble, maxBytes }: Plan): boolean =>
+    prune === "cv" || prune === "holdout" || Boolean(goal || from || (ensemble && maxBytes < Infinity));
   return test !== "none" || plans.length > 1 || plans.some(chooses);
 }
 
@@ -149,6 +150,7 @@ export async function train(table: Table, given: TrainOptions): Promise<Model> {
     ranges: dataset.columns.map((column, index) => rangeOf(column, data.columns[index])),
     ...(score && { score }),
     ...(tuned.sizes && { sizes: tuned.sizes }),
+    ...(tuned.importances && { importances: tuned.importances }),
     ...(options.path && { path: wholePath(data, allRows(data.rows), plans[tuned.grid?.best ?? 0].growth) }),
     notices: [
       ...selection.notices,

@@ -35,7 +35,9 @@ export function listTables(folder, only) {
 /** Runs a script in peers/ with `request` as JSON on its standard input, and returns the JSON that it prints. */
 export function peer(script, request) {
   const path = fileURLToPath(new URL(`peers/${script}`, import.meta.url));
-  return JSON.parse(execFileSync(PYTHON, [path], { input: JSON.stringify(request), env: PEER_ENVIRONMENT, maxBuffer: 1 << 30 }));
+  return JSON.parse(
+    execFileSync(PYTHON, [path], { input: JSON.stringify(request), env: PEER_ENVIRONMENT, maxBuffer: 1 << 30 }),
+  );
 }
 
 /** The least time in seconds of up to `runs` runs, stopping early once `budget` seconds are spent. */

@@ -38,7 +38,11 @@ export const growingOptions = {
 };
 
 export const budgetOptions = {
-  maxDepth: option(wholeNumber(0), "N", "the most splits on the way to an answer"),
+  maxDepth: option(
+    wholeNumber(0),
+    "N",
+    "the most splits on the way to an answer, in each tree (default: none; 6 for boosting)",
+  ),
   maxLeaves: option(wholeNumber(1), "N", "the most leaves in a tree"),
   maxColumns: option(wholeNumber(1), "N", "the most columns that the model reads"),
   maxBytes: option(wholeNumber(1), "N", "the most bytes of each output: of source, or for C of flash on --chip"),
@@ -79,19 +83,23 @@ export const scoringOptions = {
 
 export const ensembleOptions = {
   ensemble: choice(["forest", "boost"], "train a random forest or boosted trees, in place of one tree"),
-  trees: option(wholeNumber(1, 100_000), "N", "the most trees in a forest, or rounds of boosting"),
+  trees: option(
+    wholeNumber(1, 100_000),
+    "N",
+    "the most trees in a forest, or rounds of boosting (default: 100; boosting that validation stops, 1,000)",
+  ),
   vote: choice(
     ["soft", "hard"],
     "whether a forest averages its trees' class shares, or counts their votes (default: soft)",
   ),
-  learningRate: option(share, "X", "the share of each boosted tree that is kept"),
+  learningRate: option(share, "X", "the share of each boosted tree that is kept (default: 0.3)"),
   l1: option(numberFrom(0), "X", "boosting's penalty on the size of leaves (default: 0)"),
   l2: option(numberFrom(0), "X", "boosting's penalty on the square of leaves (default: 1)"),
   rowSample: option(share, "SHARE", "the share of the rows that each tree is grown on (default: 1)"),
   columnSample: option(
     share,
     "SHARE",
-    "the share of the columns that a forest's split, or a boosted tree, chooses from",
+    "the share of the columns that a forest's split, or a boosted tree, chooses from (default: for a forest the square root of their number, or half for a value; for boosting, 1)",
   ),
 };
 

@@ -13,7 +13,15 @@ export async function run({ tables }) {
   const records = [];
   for (const [at, { name, rows, path, target, task }] of some.entries()) {
     const table = await readTable(path);
-    const options = { target, task, effort: 0, prune: "none", test: "none", threads: 2, grid: { maxDepth: DEPTHS, minLeaf: LEAF_SIZES } };
+    const options = {
+      target,
+      task,
+      effort: 0,
+      prune: "none",
+      test: "none",
+      threads: 2,
+      grid: { maxDepth: DEPTHS, minLeaf: LEAF_SIZES },
+    };
     const seconds = await fastest(() => train(table, options), { runs: 3 });
     records.push({ table: name, rows, seconds, "peer seconds": theirs[at], times: theirs[at] / seconds });
   }
