@@ -40,7 +40,7 @@ export function chain(depth, missing) {
 
 export const AWKWARD = [
   ...['say "hi"', "line\nbreak", "*/", "2nd", "class", "__proto__", "a-b", "a_b", "constructor", "toString", ""],
-  ...["input", "NaN", "category", "totals", "tree1", "Math", "back\\slash", "`$&", "</script>", "\u2028", "温度"],
+  ...["input", "NaN", "category", "totals", "tree1", "Number", "back\\slash", "`$&", "</script>", "\u2028", "温度"],
 ];
 
 /** Every awkward text as a column of this kind, a category, a label and in the target's name. */
