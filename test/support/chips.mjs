@@ -28,6 +28,9 @@ function atmega(image, io) {
   new AVRTimer(cpu, timer0Config);
   new AVRUSART(cpu, usart0Config, 16e6).onByteTransmit = io.write;
   cpu.readHooks[0x4a] = io.read;
+  // The serial port receives the input too, and always has a byte ready.
+  cpu.readHooks[0xc6] = io.read;
+  cpu.readHooks[0xc0] = () => cpu.data[0xc0] | 0x80;
   cpu.writeHooks[0x4a] = (byte) => io.write(byte);
   cpu.writeHooks[0x4b] = () => io.stop();
   const step = () => {
@@ -101,7 +104,7 @@ export function buildFirmware(chip, folder, source, { flags = [], cpp = false } 
 }
 
 /**
- * Runs until the program stops, and returns what it wrote, on AVR to the serial port too. For each call of the
+ * Runs until the program stops or reads past its input, and returns what it wrote. For each call of the
  * function `watch`, `calls` has the cycles from its first instruction through its return, and the stack it took.
  */
 export function runFirmware({ chip, image, symbols }, input = [], watch = undefined) {
@@ -110,7 +113,10 @@ export function runFirmware({ chip, image, symbols }, input = [], watch = undefi
   let [read, running] = [0, true];
   const cpu = BOARDS[chip].start(image, {
     symbols,
-    read: () => input[read++],
+    read: () => {
+      running &&= read < input.length;
+      return input[read++];
+    },
     write: (byte) => {
       output.push(byte);
     },
