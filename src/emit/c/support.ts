@@ -21,12 +21,10 @@ function floatSupport(prefix: string, type: CType): Support[] {
     `${name}_${relation}(`,
     `ESPALIER_INLINE int ${name}_${relation}(${x}, ${type.name} threshold) {
   const ${unsigned} bits = ${name}_bits(x), limit = ${name}_bits(&threshold);
-  if (limit < ${hex(sign)}) return ${ifPositive};
-  return ${ifNegative};
+  if (limit >= ${hex(sign)}) return bits ${ifNegative} limit && !${name}_is_nan(x);
+  return (${signed})bits ${ifPositive} (${signed})limit && !${name}_is_nan(x);
 }`,
   ];
-  const notNegativeNan = `bits <= ${hex(sign + infinity)}`;
-  const notPositiveNan = `(${signed})bits <= (${signed})${hex(infinity)}`;
   return [
     [
       `${name}_bits(`,
@@ -38,24 +36,23 @@ ESPALIER_INLINE ${unsigned} ${name}_bits(${x}) {
   return both.bits;
 }`,
     ],
-    comparison(
-      "at_most",
-      `(${signed})bits <= (${signed})limit && ${notNegativeNan}`,
-      `bits >= limit && ${notNegativeNan}`,
-    ),
-    comparison("above", `(${signed})bits > (${signed})limit && ${notPositiveNan}`, `bits < limit && ${notPositiveNan}`),
     [
       `${name}_is_nan(`,
       `ESPALIER_INLINE int ${name}_is_nan(${x}) {
-  return (${name}_bits(x) & ${hex(sign - 1n)}) > ${hex(infinity)};
+  return ${name}_bits(x) << 1 > ${hex(infinity << 1n)};
 }`,
     ],
+    comparison("at_most", "<=", ">="),
+    comparison("above", ">", "<"),
     [
       `${name}_key(`,
-      `/* A whole number that orders as x does. */
-ESPALIER_INLINE ${signed} ${name}_key(${x}) {
-  const ${unsigned} bits = ${name}_bits(x);
-  return (${signed})(bits < ${hex(sign)} ? bits : bits ^ ${hex(sign - 1n)});
+      `/* A whole number that orders as x does, but shifted so that NaN of both signs wraps to one end. */
+ESPALIER_INLINE ${signed} ${name}_key(${x}, int nan_is_least) {
+  ${unsigned} key = ${name}_bits(x);
+  if (key >= ${hex(sign)}) key ^= ${hex(sign - 1n)};
+  key -= ${hex(one - 1n)};
+  if (nan_is_least) key += ${hex(2n * (one - 1n))};
+  return (${signed})key;
 }`,
     ],
     [

@@ -74,11 +74,12 @@ function slotsOf({ api, read }: Job): Pick<Table, "slots" | "groups" | "offsets"
   return { slots: runs.flat(), groups, offsets: unsignedUpTo(extent) };
 }
 
-/** A whole number that orders as the threshold does among its type's values. */
-function keyOf({ threshold }: NumberTest, type: CType): number | bigint {
+/** The threshold as a whole number. For a float, what the generated `key` function gives it. */
+function keyOf({ threshold, missing }: NumberTest, type: CType): number | bigint {
   if (type.range) return threshold;
   const magnitude = bitsOf(Math.abs(threshold), type);
-  return threshold < 0 ? ~magnitude : magnitude;
+  const nans = (1n << (type === TYPES.f32 ? 23n : 52n)) - 1n;
+  return (threshold < 0 ? ~magnitude : magnitude) + (missing === "left" ? nans : -nans);
 }
 
 function setOf(test: CategoryTest, codes: number): number[] {

@@ -4,7 +4,7 @@ import type { Input } from "./api.ts";
 import { addTo, type Job, type Layout } from "./job.ts";
 import { block, flashArray, flashRead, lines, literal } from "./syntax.ts";
 import { columnBytes, type Table } from "./table.ts";
-import { TYPES } from "./types.ts";
+import { TYPES, unsignedUpTo } from "./types.ts";
 
 /** AVR's ordinary reads of flash reach no further. */
 const NEAR_FLASH = 0xffff;
@@ -46,8 +46,9 @@ function arrays({ job: { api }, table }: Walk): string[] {
 function groupTest({ job, table, item }: Walk, { type, members, sentinel }: Input): string[] {
   const x = `(const ${type.name} *)field`;
   const stem = `${job.api.prefix}_${type.name}`;
-  const missingLeft = `return (test & ${table.missingBit}u) != 0;`;
-  const threshold = (as: string): string => `(${as})${item("thresholds", "at")}`;
+  const missingLeft = `(test & ${table.missingBit}u) != 0`;
+  const threshold = (as: string): string => 
+    (as === table.columns.thresholds.type.name ? "" : `(${as})`) + item("thresholds", "at");
   if (members) {
     const code = type.bytes > 2 ? "unsigned long" : "unsigned";
     return [
@@ -60,10 +61,10 @@ function groupTest({ job, table, item }: Walk, { type, members, sentinel }: Inpu
   }
   if (type.range) {
     const comparison = `return *${x} <= ${threshold(type.name)};`;
-    return sentinel ? [`if (*${x} == ${sentinel.name}) ${missingLeft}`, comparison] : [comparison];
+    return sentinel ? [`if (*${x} == ${sentinel.name}) return ${missingLeft};`, comparison] : [comparison];
   }
   const key = type === TYPES.f32 ? "int32_t" : "int64_t";
-  return [`if (${stem}_is_nan(${x})) ${missingLeft}`, `return ${stem}_key(${x}) <= ${threshold(key)};`];
+  return [`return ${stem}_key(${x}, ${missingLeft}) <= ${threshold(key)};`];
 }
 
 function goesLeft(walk: Walk): string {
@@ -87,9 +88,8 @@ function goesLeft(walk: Walk): string {
 
 function findLeaf({ job, table, index, item }: Walk): string {
   const { prefix, inputType } = job.api;
-  const size = table.columns.sizes.type === TYPES.u32 ? "uint32_t" : "unsigned";
   const { codeShift, columns } = table;
-  const packed = codeShift !== undefined && `(${index})${item("tests", "leaf")} >> ${codeShift}`;
+  const packed = codeShift !== undefined && `(${index})(${item("tests", "leaf")} >> ${codeShift})`;
   // A call for each tree costs less flash than a copy for each caller.
   const linkage = job.probabilities && !job.model.ensemble ? "ESPALIER_APART" : "ESPALIER_INLINE";
   return lines([
@@ -97,11 +97,15 @@ function findLeaf({ job, table, index, item }: Walk): string {
     "   A head's size counts the tree's splits, and a split's size those on its left. */",
     block(`${linkage} ${index} ${prefix}_walk(const ${inputType} *input, ${index} at)`, [
       `${index} leaf = at;`,
-      `${size} size = ${item("sizes", "at")};`,
-      block("while (size != 0)", [
+      `${index} last = (${index})(at + ${item("sizes", "at")});`,
+      block("while (leaf != last)", [
         "at++;",
-        `const ${size} left = ${item("sizes", "at")};`,
-        `${block(`if (${prefix}_goes_left(input, at))`, ["size = left;"])} ${block("else", ["at += left;", "leaf += left + 1;", "size -= left + 1;"])}`,
+        `const int goes_left = ${prefix}_goes_left(input, at);`,
+        `const ${index} size = ${item("sizes", "at")};`,
+        `${block("if (goes_left)", [`last = (${index})(leaf + size);`])} ${block("else", [
+          `at = (${index})(at + size);`,
+          `leaf = (${index})(leaf + size + 1);`,
+        ])}`,
       ]),
       `return ${packed || (columns.codes ? item("codes", "leaf") : "leaf")};`,
     ]),
@@ -111,7 +115,7 @@ function findLeaf({ job, table, index, item }: Walk): string {
 function eachShare({ job, item, index }: Walk, from: string, use: (share: string) => string): string {
   const count = job.api.labels.length;
   return lines([
-    `const ${index} first = ${job.api.prefix}_walk(input, ${from}) * ${count};`,
+    `const ${index} first = (${index})(${job.api.prefix}_walk(input, ${from}) * ${count});`,
     block(`for (unsigned label = 0; label < ${count}; label++)`, [use(item("shares", "first + label"))]),
   ]);
 }
@@ -123,7 +127,12 @@ function singleTree(walk: Walk): Omit<Layout, "definitions"> {
   const value = table.columns.values ? item("values", code) : code;
   return {
     body: `return ${labels.length > 0 ? `${prefix}_label_at((unsigned)${value})` : value};`,
-    shares: job.probabilities ? eachShare(walk, "0", (share) => `probabilities[label] = ${share};`) : undefined,
+    shares: job.probabilities
+      ? lines([
+          "volatile float *out = probabilities; /* or the loop becomes a call of memcpy */",
+          eachShare(walk, "0", (share) => `out[label] = ${share};`),
+        ])
+      : undefined,
   };
 }
 
@@ -141,7 +150,7 @@ function ensembleTrees(walk: Walk): Omit<Layout, "definitions"> {
     ],
   }[job.model.ensemble?.combine ?? "sum"];
   const entries = table.columns.sizes.items.length;
-  return { body: block(`for (${index} head = 0; head < ${entries}; head += ${item("sizes", "head")} + 1u)`, step()) };
+  return { body: block(`for (${index} head = 0; head < ${entries}; head = (${index})(head + ${item("sizes", "head")} + 1))`, step()) };
 }
 
 export function layOutTable(job: Job, table: Table): Layout {
@@ -150,7 +159,7 @@ export function layOutTable(job: Job, table: Table): Layout {
   const walk: Walk = {
     job,
     table,
-    index: longest > NEAR_FLASH ? "uint32_t" : "unsigned",
+    index: `uint_fast${8 * unsignedUpTo(longest).bytes}_t`,
     item: (column, at) => flashRead(`${prefix}_${column}[${at}]`, table.columns[column]?.type ?? TYPES.u8),
   };
   const unpadded = `sizeof(${inputType}) == ${table.slots.length} * sizeof(${table.slots[0].type.name})`;

@@ -1,0 +1,99 @@
+// Flash and cycles of generated C on a Cortex-M0 and an ATmega328P, for scikit-learn's trees.
+
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { declarations } from "../../../dist/emit/c/declarations.js";
+import { floatReading } from "../../../dist/maths.js";
+import { decodeAnswers, encodeRows, serveFunction } from "../../../dist/verify/c-driver.js";
+import { readHeader } from "../../../dist/verify/c-header.js";
+import { measureHeader } from "../../../dist/verify/c-measure.js";
+import { differingRows, modelAnswers } from "../../../dist/verify/compare.js";
+import { generate } from "../../../dist/workflow/generate.js";
+import { importModel } from "../../../dist/workflow/import.js";
+import { BOARDS, buildFirmware, runFirmware } from "../../support/chips.mjs";
+import { mean, peer, SCRATCH, show } from "../harness.mjs";
+
+// emlearn 0.23's best mode for each figure, recorded in a separate run: [flash, cycles] on the M0, then on AVR.
+const CASES = [
+  { name: "shuttle, depth 4", table: "shuttle", type: "i16", seed: 0, depth: 4, emlearn: [332, 217, 328, 430] },
+  { name: "shuttle, full", table: "shuttle", type: "i16", seed: 0, emlearn: [500, 231, 498, 441] },
+  { name: "shuttle, vote", table: "shuttle", type: "i16", seed: 0, depth: 8, trees: 10, emlearn: [6204, 523, 5160, 1111] },
+  { name: "wdbc, depth 4", table: "wdbc", type: "f32", seed: 22, depth: 4, emlearn: [376, 122, 284, 164] },
+  { name: "wdbc, full", table: "wdbc", type: "f32", seed: 22, emlearn: [488, 129, 388, 172] },
+];
+
+/** scikit-learn's forest averages shares. emlearn's, and so the one compared here, counts votes. */
+function voting(model) {
+  const { ensemble, trees } = model;
+  return ensemble ? { ...model, ensemble: { ...ensemble, combine: "vote", arithmetic: "fixed", divisor: trees.length } } : model;
+}
+
+/** m2cgen's scores, with the step to a label that its user must add. */
+function m2cgenHeader(source, { model, api }) {
+  const classes = model.labels.length;
+  const text = `${source}
+#include <stdint.h>
+${declarations(api).join("\n")}
+static inline model_label model_predict(const double *input) {
+  double scores[${classes}];
+  int best = 0;
+  score((double *)input, scores);
+  for (int label = 1; label < ${classes}; label++) if (scores[label] > scores[best]) best = label;
+  return best;
+}`;
+  return { text, model, api };
+}
+
+async function measure(header, rows, chip) {
+  const { ports, double } = BOARDS[chip];
+  const { count, bytes } = encodeRows(header, rows, double);
+  const { flash } = await measureHeader(header, chip);
+  if (chip === "atmega328p" && flash > 0x8000) return { flash };
+  writeFileSync(join(SCRATCH, "model.h"), header.text);
+  const source = `${ports}#include "model.h"
+__attribute__((noinline, noclone)) model_label timed(const ${header.api.inputType} *input) { return model_predict(input); }
+#define model_predict timed
+${serveFunction(header)}
+int main(void) { for (int row = 0; row < ${count}; row++) model_serve(); stop(); }`;
+  const { output, calls } = runFirmware(buildFirmware(chip, SCRATCH, source), bytes, "timed");
+  const wrong = differingRows(header.model, modelAnswers(header.model, rows), decodeAnswers(header, rows, output, double));
+  return { flash, cycles: mean(calls.map(({ cycles }) => cycles)), wrong: wrong.length };
+}
+
+export async function run({ tables }) {
+  const cases = CASES.flatMap((each, at) => {
+    const table = tables.find(({ name }) => name === each.table);
+    return table ? [{ ...table, ...each, file: join(SCRATCH, `${at}.json`) }] : [];
+  });
+  if (cases.length === 0) return;
+  const fitted = peer("devices.py", cases);
+  const results = { "cortex-m0": [], atmega328p: [] };
+  for (const [at, { name, file, type, emlearn }] of cases.entries()) {
+    const model = voting(await importModel(file));
+    const rows = fitted[at].rows.map((row) => row.map(floatReading));
+    const headerOf = async (options) => {
+      const [{ text }] = await generate(model, { format: "c", name: "model", input: "array", ...options });
+      return readHeader(text, model);
+    };
+    const rival = m2cgenHeader(fitted[at].m2cgen, await headerOf({ type: "f64" }));
+    for (const [index, chip] of Object.keys(results).entries()) {
+      const size = await measure(await headerOf({ type, optimize: "size" }), rows, chip);
+      const speed = await measure(await headerOf({ type, optimize: "speed" }), rows, chip);
+      const m2cgen = await measure(rival, rows.slice(0, 200), chip);
+      const [flash, cycles] = emlearn.slice(2 * index);
+      const both = (figures) => `${figures.flash} / ${figures.cycles?.toFixed(1) ?? "too large"}`;
+      results[chip].push({
+        model: name,
+        splits: model.trees.reduce((sum, { nodes }) => sum + (nodes.length >> 1), 0),
+        size: both(size),
+        speed: both(speed),
+        wrong: size.wrong + speed.wrong,
+        m2cgen: both(m2cgen),
+        "emlearn (recorded)": `${flash} / ${cycles}`,
+        "times smaller": flash / size.flash,
+        "times faster": cycles / speed.cycles,
+      });
+    }
+  }
+  for (const [chip, records] of Object.entries(results)) show(`${chip}: bytes of flash / mean cycles`, records);
+}
