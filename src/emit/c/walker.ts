@@ -47,7 +47,7 @@ function groupTest({ job, table, item }: Walk, { type, members, sentinel }: Inpu
   const x = `(const ${type.name} *)field`;
   const stem = `${job.api.prefix}_${type.name}`;
   const missingLeft = `(test & ${table.missingBit}u) != 0`;
-  const threshold = (as: string): string => 
+  const threshold = (as: string): string =>
     (as === table.columns.thresholds.type.name ? "" : `(${as})`) + item("thresholds", "at");
   if (members) {
     const code = type.bytes > 2 ? "unsigned long" : "unsigned";
@@ -150,7 +150,12 @@ function ensembleTrees(walk: Walk): Omit<Layout, "definitions"> {
     ],
   }[job.model.ensemble?.combine ?? "sum"];
   const entries = table.columns.sizes.items.length;
-  return { body: block(`for (${index} head = 0; head < ${entries}; head = (${index})(head + ${item("sizes", "head")} + 1))`, step()) };
+  return {
+    body: block(
+      `for (${index} head = 0; head < ${entries}; head = (${index})(head + ${item("sizes", "head")} + 1))`,
+      step(),
+    ),
+  };
 }
 
 export function layOutTable(job: Job, table: Table): Layout {

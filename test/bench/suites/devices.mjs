@@ -3,7 +3,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { declarations } from "../../../dist/emit/c/declarations.js";
+import { header as target } from "../../../dist/emit/c/header.js";
 import { floatReading } from "../../../dist/maths.js";
+import { simplify } from "../../../dist/model/simplify.js";
 import { decodeAnswers, encodeRows, serveFunction } from "../../../dist/verify/c-driver.js";
 import { readHeader } from "../../../dist/verify/c-header.js";
 import { measureHeader } from "../../../dist/verify/c-measure.js";
@@ -17,7 +19,15 @@ import { mean, peer, SCRATCH, show } from "../harness.mjs";
 const CASES = [
   { name: "shuttle, depth 4", table: "shuttle", type: "i16", seed: 0, depth: 4, emlearn: [332, 217, 328, 430] },
   { name: "shuttle, full", table: "shuttle", type: "i16", seed: 0, emlearn: [500, 231, 498, 441] },
-  { name: "shuttle, vote", table: "shuttle", type: "i16", seed: 0, depth: 8, trees: 10, emlearn: [6204, 523, 5160, 1111] },
+  {
+    name: "shuttle, vote",
+    table: "shuttle",
+    type: "i16",
+    seed: 0,
+    depth: 8,
+    trees: 10,
+    emlearn: [6204, 523, 5160, 1111],
+  },
   { name: "wdbc, depth 4", table: "wdbc", type: "f32", seed: 22, depth: 4, emlearn: [376, 122, 284, 164] },
   { name: "wdbc, full", table: "wdbc", type: "f32", seed: 22, emlearn: [488, 129, 388, 172] },
 ];
@@ -25,7 +35,9 @@ const CASES = [
 /** scikit-learn's forest averages shares. emlearn's, and so the one compared here, counts votes. */
 function voting(model) {
   const { ensemble, trees } = model;
-  return ensemble ? { ...model, ensemble: { ...ensemble, combine: "vote", arithmetic: "fixed", divisor: trees.length } } : model;
+  return ensemble
+    ? { ...model, ensemble: { ...ensemble, combine: "vote", arithmetic: "fixed", divisor: trees.length } }
+    : model;
 }
 
 /** m2cgen's scores, with the step to a label that its user must add. */
@@ -56,7 +68,11 @@ __attribute__((noinline, noclone)) model_label timed(const ${header.api.inputTyp
 ${serveFunction(header)}
 int main(void) { for (int row = 0; row < ${count}; row++) model_serve(); stop(); }`;
   const { output, calls } = runFirmware(buildFirmware(chip, SCRATCH, source), bytes, "timed");
-  const wrong = differingRows(header.model, modelAnswers(header.model, rows), decodeAnswers(header, rows, output, double));
+  const wrong = differingRows(
+    header.model,
+    modelAnswers(header.model, rows),
+    decodeAnswers(header, rows, output, double),
+  );
   return { flash, cycles: mean(calls.map(({ cycles }) => cycles)), wrong: wrong.length };
 }
 
@@ -81,12 +97,16 @@ export async function run({ tables }) {
       const speed = await measure(await headerOf({ type, optimize: "speed" }), rows, chip);
       const m2cgen = await measure(rival, rows.slice(0, 200), chip);
       const [flash, cycles] = emlearn.slice(2 * index);
+      const declared = model.features.map(() => ({ type }));
+      const bound = (optimize) =>
+        target.bytes(simplify(model, false), { name, input: "array", probabilities: false, declared, optimize, chip });
       const both = (figures) => `${figures.flash} / ${figures.cycles?.toFixed(1) ?? "too large"}`;
       results[chip].push({
         model: name,
         splits: model.trees.reduce((sum, { nodes }) => sum + (nodes.length >> 1), 0),
         size: both(size),
         speed: both(speed),
+        bounds: `${bound("size")}, ${bound("speed")}`,
         wrong: size.wrong + speed.wrong,
         m2cgen: both(m2cgen),
         "emlearn (recorded)": `${flash} / ${cycles}`,

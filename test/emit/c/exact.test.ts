@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { bothLayouts, differencesOn } from "../../support/headers.ts";
 import { MODEL_KINDS, randomModel } from "../../support/models.ts";
+import { variedCase } from "./varied.ts";
 
 const INPUTS = [
   {},
@@ -24,7 +25,19 @@ function assortment(seed, arithmetics, inputs) {
   );
 }
 
-const everything = (seed) => assortment(seed, ["fixed", "f32", "f64"], [...INPUTS, ...WIDE_INPUTS]).flat();
+/** Models with every link, scale, decision threshold and width of field, on a sample of their rows. */
+function varied(seed, count, doubles = true) {
+  return Array.from({ length: count }, (_, at) => {
+    const { model, options } = variedCase(seed + at, { doubles, mostLeaves: 16 });
+    return bothLayouts(model, options).map((each) => {
+      const step = Math.ceil(each.rows.length / 100);
+      return { ...each, rows: each.rows.filter((_, row) => row % step === 0) };
+    });
+  });
+}
+
+const everything = (seed) =>
+  [...assortment(seed, ["fixed", "f32", "f64"], [...INPUTS, ...WIDE_INPUTS]), ...varied(seed, 12)].flat();
 
 describe("random models compile without a warning and answer as the model does", () => {
   test.for(

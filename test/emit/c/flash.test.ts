@@ -1,0 +1,58 @@
+import { describe, expect, test } from "vitest";
+import { header } from "../../../src/emit/c/header.ts";
+import { CHIPS } from "../../../src/emit/target.ts";
+import { simplify } from "../../../src/model/simplify.ts";
+import { readHeader } from "../../../src/verify/c-header.ts";
+import { measureHeader, TOOLCHAINS } from "../../../src/verify/c-measure.ts";
+import { need } from "../../support/command.ts";
+import { optionsFor } from "../../support/headers.ts";
+import { randomModel } from "../../support/models.ts";
+import { variedCase } from "./varied.ts";
+
+/** More cases give a closer look after a change to the generated code or to its prices. */
+const CASES = Number(process.env.ESPALIER_FLASH_CASES ?? 9);
+
+async function compiled(model, given) {
+  const options = optionsFor(model, given);
+  const simple = simplify(model, options.probabilities);
+  const { code } = header.emit(simple, options);
+  const { flash, ram } = await measureHeader(readHeader(code, model), options.chip);
+  return { flash, ram, ratio: header.bytes(simple, options) / flash, table: code.includes("model_walk(") };
+}
+
+describe.for(CHIPS)("on the %s", (chip) => {
+  test("the bound is never under a real compile, and no RAM is static", async (context) => {
+    need(context, `${TOOLCHAINS[chip].tools}gcc`);
+    for (let index = 0; index < CASES; index++) {
+      const seed = 3 * index + CHIPS.indexOf(chip);
+      const [optimize, mostLeaves] = index % 3 > 0 ? ["size", 300] : ["speed", 60];
+      const { model, options } = variedCase(seed, { doubles: chip !== "atmega328p", mostLeaves });
+      const { flash, ram, ratio, table } = await compiled(model, { ...options, optimize, chip });
+      expect.soft(ram, `seed ${seed}`).toBe(0);
+      expect.soft(ratio, `seed ${seed}`).toBeGreaterThanOrEqual(1);
+      // In a small table the walker counts for most, and its size is the compiler's choice.
+      if (table) expect.soft(ratio, `seed ${seed}`).toBeLessThanOrEqual(flash > 1500 ? 1.15 : 1.4);
+    }
+  });
+
+  test.for([
+    ["i8", "classifier", 100],
+    ["i16", "classifier", 60],
+    ["f32", "classifier", 30],
+    ["i16", "vote", 12],
+  ])("the bound is within 15%% for a small table of %s: %s", async ([type, kind, leaves], context) => {
+    need(context, `${TOOLCHAINS[chip].tools}gcc`);
+    const model = randomModel(2, { kind, leaves, categories: false });
+    const { ratio, table } = await compiled(model, { declared: { type }, optimize: "size", chip });
+    expect([table, ratio]).toEqual([true, expect.toSatisfy((value) => value >= 1 && value <= 1.15)]);
+  });
+});
+
+test("size gives ifs for a small tree and a table for a large one, and the chip never changes the text", () => {
+  const texts = (leaves) => {
+    const model = simplify(randomModel(1, { kind: "classifier", leaves, categories: false }), false);
+    return new Set(CHIPS.map((chip) => header.emit(model, optionsFor(model, { optimize: "size", chip })).code));
+  };
+  expect([...texts(3)]).toEqual([expect.not.stringContaining("model_walk(")]);
+  expect([...texts(200)]).toEqual([expect.stringContaining("model_walk(")]);
+});
