@@ -3,7 +3,7 @@
 import { EspalierError, quote, suggest } from "../error.ts";
 import { floatThreshold } from "../maths.ts";
 import type { Feature, Label, Model } from "../model/model.ts";
-import { MOST_NAMES, type Source } from "./source.ts";
+import { codeNames, MOST_NAMES, type Source } from "./source.ts";
 
 export interface Naming {
   readonly target?: string;
@@ -15,11 +15,6 @@ export interface Naming {
 
 /** From here up, floats skip whole numbers. */
 const FLOAT_WHOLE_LIMIT = 1 << 24;
-
-function codeNames(count: number): string[] {
-  if (count > MOST_NAMES) throw new EspalierError(`the model has ${count} codes, and the limit is ${MOST_NAMES}.`);
-  return Array.from({ length: count }, (_, code) => String(code));
-}
 
 /** Names go by position. One that the file has at another position means that the user expects them to reorder. */
 function checkNames(flag: string, given: readonly string[], own: readonly (string | undefined)[]): void {
@@ -86,6 +81,15 @@ function featuresOf(source: Source, { features, categories }: Naming): Feature[]
     if (categorical.includes(name)) continue;
     throw new EspalierError(`--categories names ${quote(name)}, which is not a column of categories.`, {
       remedy: suggest(name, categorical),
+    });
+  }
+  const codes = source.columns.reduce(
+    (sum, each) => sum + (typeof each.categories === "number" ? each.categories : 0),
+    0,
+  );
+  if (codes > MOST_NAMES) {
+    throw new EspalierError(`the model's categories have ${codes} codes, and the limit is ${MOST_NAMES}.`, {
+      remedy: "Number each column's categories from 0 with no gaps, and train again.",
     });
   }
   const doubles = needingDoubles(source);

@@ -1,6 +1,8 @@
 // Tells from its content which library saved a model, and hands it to that library's importer.
 
+import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
+import { join } from "node:path";
 import { EspalierError } from "../error.ts";
 import { LIMITS } from "../model/validate.ts";
 import { parseJson } from "./json.ts";
@@ -53,7 +55,12 @@ function readBytes(bytes: Buffer, { rounds, features, categorical }: Choices): S
 export async function readSource(path: string, choices: Choices): Promise<Source> {
   const found = await stat(path).catch(() => undefined);
   if (!found) throw new EspalierError("there is no such file or folder.");
-  if (found.isDirectory()) return (await import("./spark/spark.ts")).readSpark(path);
+  if (found.isDirectory()) {
+    if (!existsSync(join(path, "metadata"))) {
+      throw new EspalierError("this folder is not a saved Spark ML model: it has no metadata/.", { remedy: KNOWN });
+    }
+    return (await import("./spark/spark.ts")).readSpark(path);
+  }
   if (found.size > LIMITS.fileBytes) throw new EspalierError(`a model may have at most ${LIMITS.fileBytes / 1e6} MB.`);
   return readBytes(await readFile(path), choices);
 }

@@ -93,6 +93,11 @@ export function codesListed(trees: readonly Tree[]): Map<number, number> {
   return counts;
 }
 
+/** Names for classes or categories that have only their codes. */
+export function codeNames(length: number): string[] {
+  return Array.from({ length }, (_, code) => String(code));
+}
+
 export function firstHighest(values: readonly number[]): number {
   return values.reduce((best, value, index) => (value > values[best] ? index : best), 0);
 }

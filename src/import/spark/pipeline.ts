@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import { quote } from "../../error.ts";
-import { checkLengths, count, damaged, parse, unsupported } from "../source.ts";
+import { checkLengths, codeNames, count, damaged, MOST_NAMES, parse, unsupported } from "../source.ts";
 import { readRows, type Stage } from "./folder.ts";
 
 /** A column of the user's table, as it reaches the model. */
@@ -64,10 +64,13 @@ const indexStrings: Step = async (stage, inputs) => {
 const encodeOneHot: Step = async (stage, inputs, { handleInvalid, dropLast }) => {
   const { categorySizes } = await onlyRow(stage, v.object({ categorySizes: v.array(count) }));
   checkLengths(inputs.length, { categorySizes });
+  if (categorySizes.reduce((sum, size) => sum + size, 0) > MOST_NAMES) {
+    throw unsupported(`a OneHotEncoder with more than ${MOST_NAMES} slots`);
+  }
   return inputs.map(([slot], at) => {
     if (!slot) throw damaged("a OneHotEncoder has no input");
     const size = categorySizes[at];
-    const categories = slot.categories ?? Array.from({ length: size }, (_, code) => String(code));
+    const categories = slot.categories ?? codeNames(size);
     const length = size + (handleInvalid === "keep" ? 1 : 0) - (dropLast ? 1 : 0);
     return Array.from({ length }, (_, hot) => ({
       name: slot.name,

@@ -8,6 +8,7 @@ import { parseJson } from "../json.ts";
 import {
   checkLengths,
   codesListed,
+  damaged,
   numbers,
   parse,
   readTree,
@@ -77,6 +78,7 @@ function treesOf(tree: SavedTree, output: number, outputs: number, weight: numbe
   if (width === 1) return [build((node) => split_conditions[node], output)];
   // Older files hold a vector for every node. Newer ones hold the leaves' apart, each at its right child's number.
   const vectors = leaf_weights ?? parse(VectorLeaves, tree).base_weights;
+  if (vectors.length < (width * left_children.length) / 2) throw damaged("a tree lacks its leaves' values");
   return Array.from({ length: width }, (_, place) =>
     build((node) => vectors[(leaf_weights ? right_children[node] : node) * width + place], place),
   );
