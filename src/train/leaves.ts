@@ -23,10 +23,12 @@ export function apportion(counts: readonly number[], weight: number, total: numb
 
 /** The first of the commonest labels, unless a decision threshold says otherwise. */
 export function labelOf(counts: readonly number[], weight: number, decision?: Decision): number {
-  if (decision && counts[decision.label] / weight >= decision.share) return decision.label;
+  // Fractional weights that add up to a tie do so only to rounding.
+  const slack = weight * 1e-12;
+  if (decision && counts[decision.label] + slack >= decision.share * weight) return decision.label;
   let best = -1;
   for (let label = 0; label < counts.length; label++) {
-    if (label !== decision?.label && (best < 0 || counts[label] > counts[best])) best = label;
+    if (label !== decision?.label && (best < 0 || counts[label] > counts[best] + slack)) best = label;
   }
   return Math.max(best, 0);
 }

@@ -1,7 +1,8 @@
 import { quote } from "../error.ts";
 import { METRICS, type MetricName } from "../metrics/metric.ts";
-import { counted, metricTitle, scoreText } from "../metrics/wording.ts";
+import { counted, figureText, metricTitle, scoreText } from "../metrics/wording.ts";
 import type { HeldOutScore, Model } from "../model/model.ts";
+import type { Growth } from "./settings.ts";
 
 /** A leaf with fewer rows than this rests on a handful. */
 const HANDFUL = 5;
@@ -25,7 +26,7 @@ function scoreNotices({ metric, value, guessing, fitted }: HeldOutScore): string
   return notices;
 }
 
-function leafNotices({ trees, ensemble, labels }: Model): string[] {
+function leafNotices({ trees, ensemble, labels }: Model, { classWeight, decision }: Growth): string[] {
   if (ensemble) return [];
   const notices: string[] = [];
   const given = labels.map(() => false);
@@ -39,18 +40,19 @@ function leafNotices({ trees, ensemble, labels }: Model): string[] {
   }
   if (thin > 0) {
     notices.push(
-      `${counted(thin, "leaf", "leaves")} of ${leaves} ${thin === 1 ? "rests" : "rest"} on fewer than ${HANDFUL} rows. --min-leaf sets a floor.`,
+      `${counted(thin, "leaf", "leaves")} of ${figureText(leaves)} ${thin === 1 ? "rests" : "rest"} on fewer than ${HANDFUL} rows. --min-leaf sets a floor.`,
     );
   }
   const never = labels.filter((_, label) => !given[label]).map((label) => quote(String(label)));
   if (never.length > 0) {
     const list = never.length > 6 ? counted(never.length, "of the labels", "of the labels") : never.join(" or ");
-    notices.push(`The tree never answers ${list}. --class-weight balanced makes rare labels count for more.`);
+    const remedy = classWeight || decision ? "" : " --class-weight balanced makes rare labels count for more.";
+    notices.push(`The tree never answers ${list}.${remedy}`);
   }
   return notices;
 }
 
 /** What a reader of the model should be wary of. */
-export function weaknesses(model: Model, score: HeldOutScore | undefined): string[] {
-  return [...(score ? scoreNotices(score) : []), ...leafNotices(model)];
+export function weaknesses(model: Model, growth: Growth, score: HeldOutScore | undefined): string[] {
+  return [...(score ? scoreNotices(score) : []), ...leafNotices(model, growth)];
 }

@@ -144,6 +144,8 @@ export async function train(table: Table, given: TrainOptions): Promise<Model> {
     typeof test === "object" ? test : undefined,
   );
   const model = modelOf(session, tuned);
+  const { growth } = plans[tuned.grid?.best ?? 0];
+  const { decision = growth.decision } = tuned;
   const training: Training = {
     rows: data.rows,
     settings,
@@ -151,13 +153,13 @@ export async function train(table: Table, given: TrainOptions): Promise<Model> {
     ...(score && { score }),
     ...(tuned.sizes && { sizes: tuned.sizes }),
     ...(tuned.importances && { importances: tuned.importances }),
-    ...(options.path && { path: wholePath(data, allRows(data.rows), plans[tuned.grid?.best ?? 0].growth) }),
+    ...(options.path && { path: wholePath(data, allRows(data.rows), growth) }),
     notices: [
       ...selection.notices,
       ...(validates ? findLeaks(dataset) : []),
       ...choiceNotices(session, tuned, options),
       ...tuned.notices,
-      ...weaknesses(model, score),
+      ...weaknesses(model, { ...growth, decision }, score),
     ],
   };
   return { ...model, training };

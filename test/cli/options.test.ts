@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import { createProgram } from "../../dist/cli/program.js";
+
+const cell = (text) => text.replaceAll("|", "\\|");
+
+async function optionsPage() {
+  const names = (await createProgram("0", [])).commands.map((command) => command.name());
+  const { commands } = await createProgram("0", names);
+  const table = (flags) => ["| Flag | Meaning |", "| --- | --- |", ...flags.map((flag) => `| \`${cell(flag.flags)}\` | ${cell(flag.description)} |`), ""];
+  const isReading = (flag) => flag.helpGroupHeading === "Reading:";
+  const sections = commands.flatMap((command) => {
+    const groups = [...new Set(command.options.filter((flag) => !isReading(flag)).map((flag) => flag.helpGroupHeading))];
+    return [
+      `## ${command.name()}\n`,
+      `\`espalier ${command.name()} ${command.usage()}\`: ${command.description()}.${command.options.some(isReading) ? " It takes the [reading flags](#reading) too." : ""}\n`,
+      ...groups.flatMap((group) => [
+        ...(groups.length > 1 ? [`### ${group.slice(0, -1)}\n`] : []),
+        ...table(command.options.filter((flag) => flag.helpGroupHeading === group)),
+      ]),
+    ];
+  });
+  return [
+    "# Options\n",
+    "This page is generated from the options' declarations. The [library](library.md) and the [config file](build.md) take the same names in camel case.\n",
+    "Results go to standard output, and notices and errors to standard error. The exit code is 0 on success, 1 when a check finds a difference, and 2 for bad usage or input.\n",
+    ...sections,
+    "## Reading\n",
+    ...table(commands[0].options.filter(isReading)),
+  ].join("\n");
+}
+
+test("the options page lists the flags as they are declared", async () => {
+  await expect(await optionsPage()).toMatchFileSnapshot("../../docs/options.md");
+});
