@@ -15,17 +15,24 @@ console.log(answer, file?.text.includes("export function predict"));
 void (() => train(undefined as never, { criterion: "none" }));
 `;
 
-test("the packed tarball installs outside the checkout, and does the main job by command and by library", { timeout: 300_000 }, () => {
+test("the packed tarball installs outside the checkout, and does the main job by command and by library", {
+  timeout: 300_000,
+}, () => {
   const folder = scratch({
     "package.json": '{ "type": "module" }',
     "weather.csv": readFileSync(join(ROOT, "examples/weather/weather.csv")),
     "program.ts": PROGRAM,
   });
   const run = (program, words, cwd = folder) => execFileSync(program, words, { cwd, encoding: "utf8", stdio: "pipe" });
-  const [{ filename }] = JSON.parse(run("npm", ["pack", "--ignore-scripts", "--json", "--pack-destination", folder], ROOT));
+  const [{ filename }] = JSON.parse(
+    run("npm", ["pack", "--ignore-scripts", "--json", "--pack-destination", folder], ROOT),
+  );
   run("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", "--engine-strict", `./${filename}`]);
 
-  const summary = run("npx", "espalier train weather.csv --target weather --out weather.ts --out weather.json".split(" "));
+  const summary = run(
+    "npx",
+    "espalier train weather.csv --target weather --out weather.ts --out weather.json".split(" "),
+  );
   expect(summary).toMatch(/held-out rows[\s\S]*wrote weather\.ts/);
   run(join(ROOT, "node_modules/.bin/tsc"), ["--strict", "--module", "nodenext", "--target", "es2022", "program.ts"]);
   expect(run(process.execPath, ["program.js"])).toBe("rain true\n");

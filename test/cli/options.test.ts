@@ -6,10 +6,17 @@ const cell = (text) => text.replaceAll("|", "\\|");
 async function optionsPage() {
   const names = (await createProgram("0", [])).commands.map((command) => command.name());
   const { commands } = await createProgram("0", names);
-  const table = (flags) => ["| Flag | Meaning |", "| --- | --- |", ...flags.map((flag) => `| \`${cell(flag.flags)}\` | ${cell(flag.description)} |`), ""];
+  const table = (flags) => [
+    "| Flag | Meaning |",
+    "| --- | --- |",
+    ...flags.map((flag) => `| \`${cell(flag.flags)}\` | ${cell(flag.description)} |`),
+    "",
+  ];
   const isReading = (flag) => flag.helpGroupHeading === "Reading:";
   const sections = commands.flatMap((command) => {
-    const groups = [...new Set(command.options.filter((flag) => !isReading(flag)).map((flag) => flag.helpGroupHeading))];
+    const groups = [
+      ...new Set(command.options.filter((flag) => !isReading(flag)).map((flag) => flag.helpGroupHeading)),
+    ];
     return [
       `## ${command.name()}\n`,
       `\`espalier ${command.name()} ${command.usage()}\`: ${command.description()}.${command.options.some(isReading) ? " It takes the [reading flags](#reading) too." : ""}\n`,
