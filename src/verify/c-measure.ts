@@ -37,6 +37,12 @@ export interface Footprint {
   readonly ram: number;
 }
 
+/** The total size of some sections, from what `size -A` prints of one file. */
+function sectionBytes(report: string, names: RegExp): number {
+  const sections = report.split("\n").filter((line) => names.test(line));
+  return sections.reduce((sum, line) => sum + Number(line.split(/\s+/)[1]), 0);
+}
+
 /** What keeping the functions `entries` of `source` adds to an empty program at -Os, library routines included. */
 export function measureSource(
   files: Readonly<Record<string, string>>,
@@ -53,16 +59,13 @@ export function measureSource(
     const link = [...flags, ...linkFlags, "-Wl,--gc-sections", "main.o"];
     await run("gcc", ...link, "-o", "empty.elf");
     await run("gcc", ...link, ...entries.map((entry) => `-Wl,--undefined=${entry}`), "-o", "full.elf");
-    const sizes = await run("size", "empty.elf", "full.elf");
+    const sizes = await run("size", "-A", "empty.elf", "full.elf");
     const listing = await run("objdump", "-d", "--no-show-raw-insn", "full.elf");
     if (sizes === undefined || listing === undefined) return undefined;
-    const [empty, full] = sizes
-      .split("\n")
-      .slice(1)
-      .map((line) => line.trim().split(/\s+/).map(Number));
-    const [text, data, zeroed] = full.map((bytes, at) => bytes - empty[at]);
+    const [empty, full] = sizes.split("full.elf");
+    const added = (names: RegExp): number => sectionBytes(full, names) - sectionBytes(empty, names);
     const stack = stackBound(listing, await readFile(join(folder, "main.su"), "utf8"), entries, returnAddress);
-    return { flash: text + data, stack, ram: data + zeroed };
+    return { flash: added(/^\.(text|rodata|data|ARM\.ex)/), stack, ram: added(/^\.(data|bss)/) };
   });
 }
 

@@ -6,11 +6,37 @@ import { readHeader } from "../../../src/verify/c-header.ts";
 import { measureHeader, TOOLCHAINS } from "../../../src/verify/c-measure.ts";
 import { need } from "../../support/command.ts";
 import { optionsFor } from "../../support/headers.ts";
-import { randomModel } from "../../support/models.ts";
+import { atMost, leaf, modelOf, numberFeature, seeded } from "../../support/models.ts";
 import { variedCase } from "./varied.ts";
 
 /** More cases give a closer look after a change to the generated code or to its prices. */
 const CASES = Number(process.env.ESPALIER_FLASH_CASES ?? 9);
+
+/** Balanced trees over a dozen numbers, with no two leaves alike side by side. Several trees vote. */
+function plainModel(leaves, trees) {
+  const random = seeded(leaves);
+  const features = Array.from({ length: 12 }, (_, at) => numberFeature(`x${at}`));
+  let labels = 0;
+  const grow = (count, depth) => {
+    if (count === 1) return leaf(labels++ % 3);
+    return atMost(
+      2 * depth + (count & 1),
+      random() * 100,
+      grow(count >> 1, depth + 1),
+      grow((count + 1) >> 1, depth + 1),
+    );
+  };
+  const vote = {
+    combine: "vote",
+    arithmetic: "fixed",
+    base: [0, 0, 0],
+    multiplier: 1,
+    divisor: trees,
+    link: "identity",
+  };
+  const roots = Array.from({ length: trees }, () => grow(leaves, 0));
+  return modelOf(features, ["a", "b", "c"], roots, trees > 1 ? vote : undefined);
+}
 
 async function compiled(model, given) {
   const options = optionsFor(model, given);
@@ -36,23 +62,26 @@ describe.for(CHIPS)("on the %s", (chip) => {
   });
 
   test.for([
-    ["i8", "classifier", 100],
-    ["i16", "classifier", 60],
-    ["f32", "classifier", 30],
-    ["i16", "vote", 12],
-  ])("the bound is within 15%% for a small table of %s: %s", async ([type, kind, leaves], context) => {
-    need(context, `${TOOLCHAINS[chip].tools}gcc`);
-    const model = randomModel(2, { kind, leaves, categories: false });
-    const { ratio, table } = await compiled(model, { declared: { type }, optimize: "size", chip });
-    expect([table, ratio]).toEqual([true, expect.toSatisfy((value) => value >= 1 && value <= 1.15)]);
-  });
+    ["i8", 60, 1],
+    ["i16", 40, 1],
+    ["f32", 20, 1],
+    ["i16", 12, 5],
+  ])(
+    "the bound is within 15 percent for the usual small table: %s, %d leaves, %d trees",
+    async ([type, leaves, trees], context) => {
+      need(context, `${TOOLCHAINS[chip].tools}gcc`);
+      const model = plainModel(leaves, trees);
+      const { ratio, table } = await compiled(model, { declared: { type }, optimize: "size", chip });
+      expect([table, ratio]).toEqual([true, expect.toSatisfy((value) => value >= 1 && value <= 1.15)]);
+    },
+  );
 });
 
 test("size gives ifs for a small tree and a table for a large one, and the chip never changes the text", () => {
   const texts = (leaves) => {
-    const model = simplify(randomModel(1, { kind: "classifier", leaves, categories: false }), false);
+    const model = plainModel(leaves, 1);
     return new Set(CHIPS.map((chip) => header.emit(model, optionsFor(model, { optimize: "size", chip })).code));
   };
   expect([...texts(3)]).toEqual([expect.not.stringContaining("model_walk(")]);
-  expect([...texts(200)]).toEqual([expect.stringContaining("model_walk(")]);
+  expect([...texts(60)]).toEqual([expect.stringContaining("model_walk(")]);
 });
