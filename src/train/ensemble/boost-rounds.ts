@@ -1,5 +1,4 @@
 import { METRICS } from "../../metrics/metric.ts";
-import type { Leaf, Tree } from "../../model/model.ts";
 import { type Random, seededRandom, shuffle } from "../../random.ts";
 import { allRows, type TrainingData } from "../columns.ts";
 import type { Scoring } from "../plan.ts";
@@ -8,8 +7,8 @@ import type { Growth } from "../settings.ts";
 import { type BinnedColumn, binColumns } from "./bins.ts";
 import { BoostGrower, type TreeRules } from "./boost-tree.ts";
 import { goalsOf, Margins, type Start, startOf } from "./objective.ts";
-import { type PackedTree, packTree } from "./packed.ts";
-import { leafOfRow } from "./route.ts";
+import type { PackedTree } from "./packed.ts";
+import { reachedLeaves } from "./route.ts";
 import { judgeOf, type Trial } from "./sizing.ts";
 
 export interface BoostTask {
@@ -23,8 +22,8 @@ export interface BoostTask {
   readonly rowSample: number;
   readonly columnSample: number;
   readonly seed: number;
-  /** Boosting ends with the round that takes it past this many leaves. */
-  readonly mostLeaves: number;
+  /** Boosting ends with the round that takes it past this many nodes. */
+  readonly mostNodes: number;
 }
 
 /** Validation gives up once this many counts in a row have brought nothing. */
@@ -70,12 +69,15 @@ function meanSquare(pairs: Float64Array): number {
   return squares / hessian;
 }
 
-function valueFor(tree: Tree, { columns }: TrainingData, row: number): number {
-  return (tree.nodes[leafOfRow(tree, columns, row)] as Leaf).value;
+/** Adds a tree's leaves to the `margins` at some `places` of `rows`. */
+function addTree(tree: PackedTree, data: TrainingData, rows: Int32Array, places: Int32Array, margins: Margins): void {
+  const reached = reachedLeaves(tree, data.columns, rows, places.slice());
+  const own = margins.outputs[tree.output];
+  for (let at = 0; at < places.length; at++) own[places[at]] += tree.values[reached[places[at]]];
 }
 
 /** Gives each round's trees, one per output, for as long as they are asked for. */
-function* boostRounds(task: BoostTask, start: Start): Generator<Tree[]> {
+function* boostRounds(task: BoostTask, start: Start): Generator<PackedTree[]> {
   const { data, fit, growth, rate, l2 } = task;
   const sample = sampleOf(data, fit, growth);
   const { unit } = start.scale;
@@ -100,18 +102,18 @@ function* boostRounds(task: BoostTask, start: Start): Generator<Tree[]> {
     minSplit: growth.minSplit,
     leastGain: Math.max((growth.minGain * fit.length) / size / size, 1e-6),
     step: (rate * size) / unit,
+    gainScale: size * size,
   });
-  for (let round = 0, leaves = 0; leaves <= task.mostLeaves; round++) {
+  for (let round = 0, nodes = 0; nodes <= task.mostNodes; round++) {
     const random = seededRandom(task.seed, round);
     const [places, others] = drawPlaces(all, task.rowSample, random);
     margins.settle();
     yield margins.outputs.map((own, output) => {
       margins.fillPairs(output, goals, pairs);
       const groups = drawGroups(binned, task.columnSample, random);
-      const { nodes } = grower.grow(groups, places, pairs, own, rulesFor(charges ? meanSquare(pairs) : 0), size * size);
-      const tree = { nodes, output };
-      for (const place of others) own[place] += valueFor(tree, data, fit[place]);
-      leaves += (nodes.length + 1) / 2;
+      const tree = { ...grower.grow(groups, places, pairs, own, rulesFor(charges ? meanSquare(pairs) : 0)), output };
+      if (others.length > 0) addTree(tree, data, fit, others, margins);
+      nodes += tree.rights.length;
       return tree;
     });
   }
@@ -130,7 +132,7 @@ export function boostTrees(task: BoostTask & { readonly rounds: number }): Boost
   const start = startFor(task);
   const trees: PackedTree[] = [];
   for (const round of boostRounds(task, start)) {
-    for (const tree of round) trees.push(packTree(tree, (node) => (node.kind === "leaf" ? node : undefined)));
+    for (const tree of round) trees.push(tree);
     if (trees.length === task.rounds * round.length) break;
   }
   return { ...start, trees };
@@ -154,16 +156,14 @@ export function validateRounds(task: RoundsTask): Trial[] {
     return judge(margins.answers(growth.decision));
   };
   const sign = METRICS[scoring.metric].higherIsBetter ? 1 : -1;
+  const places = allRows(check.length);
   const first = sit();
   const trials: Trial[] = [];
   let { score, error } = first;
   let rounds = 0;
   let idle = 0;
   for (const round of boostRounds(task, start)) {
-    for (const tree of round) {
-      const own = margins.outputs[tree.output];
-      for (let at = 0; at < check.length; at++) own[at] += valueFor(tree, data, check[at]);
-    }
+    for (const tree of round) addTree(tree, data, check, places, margins);
     if (++rounds < counts[trials.length]) continue;
     const trial = sit();
     const scoresBetter = sign * (trial.score - score) > LEAST_FALL * Math.abs(score - first.score);

@@ -1,5 +1,4 @@
-import type { Test, Tree } from "../../model/model.ts";
-import { buildTree } from "../../model/tree.ts";
+import type { Test } from "../../model/model.ts";
 import { thresholdOf } from "../columns.ts";
 import { TIE } from "../criteria/criterion.ts";
 import { EMPTY, Heaps } from "../heap.ts";
@@ -20,12 +19,15 @@ import {
   strength,
   subtract,
 } from "./histograms.ts";
+import { type PackedTree, Packer } from "./packed.ts";
 
 /** How one boosted tree is grown. */
 export interface TreeRules extends Penalties, Pick<Growth, "maxDepth" | "maxLeaves" | "minSplit"> {
   readonly leastGain: number;
   /** From a Newton step to a leaf's whole number: the learning rate over the unit. */
   readonly step: number;
+  /** From a gain to the one that is recorded. */
+  readonly gainScale: number;
 }
 
 /** A node of the tree being grown. */
@@ -47,14 +49,29 @@ function divide({ places, start, end }: Search, { words, lane }: BinnedColumn, t
   let left = start;
   let right = end - 1;
   // Each place is written to both ends and counted at one, so there is no branch to mispredict.
-  const move = (place: number): void => {
-    const side = sides[(words[place] >> shift) & 255];
-    to[left] = to[right] = place;
-    left = (left + 1 - side) | 0;
-    right = (right - side) | 0;
-  };
   let at = start;
-  for (; at < end; at++) move(places[at]);
+  for (; at + 4 <= end; at += 4) {
+    const a = places[at];
+    const b = places[at + 1];
+    const c = places[at + 2];
+    const d = places[at + 3];
+    const afterA = sides[(words[a] >> shift) & 255];
+    const afterB = afterA + sides[(words[b] >> shift) & 255];
+    const afterC = afterB + sides[(words[c] >> shift) & 255];
+    const afterD = afterC + sides[(words[d] >> shift) & 255];
+    to[left] = to[right] = a;
+    to[(left + 1 - afterA) | 0] = to[(right - afterA) | 0] = b;
+    to[(left + 2 - afterB) | 0] = to[(right - afterB) | 0] = c;
+    to[(left + 3 - afterC) | 0] = to[(right - afterC) | 0] = d;
+    left = (left + 4 - afterD) | 0;
+    right = (right - afterD) | 0;
+  }
+  for (; at < end; at++) {
+    const side = sides[(words[places[at]] >> shift) & 255];
+    to[left] = to[right] = places[at];
+    left += 1 - side;
+    right -= side;
+  }
   return left;
 }
 
@@ -73,7 +90,38 @@ function categoryTest({ feature, column, firsts }: BinnedColumn, left: Int32Arra
 }
 
 function addTo(margins: Float64Array, { places, start, end }: Search, value: number): void {
-  for (let at = start; at < end; at++) margins[places[at]] += value;
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    const a = places[at];
+    const b = places[at + 1];
+    const c = places[at + 2];
+    const d = places[at + 3];
+    margins[a] += value;
+    margins[b] += value;
+    margins[c] += value;
+    margins[d] += value;
+  }
+  for (; at < end; at++) margins[places[at]] += value;
+}
+
+function rootOf(places: Int32Array, pairs: Float64Array): Shoot {
+  const { length } = places;
+  let gradient = 0;
+  let hessian = 0;
+  let at = 0;
+  for (; at + 4 <= length; at += 4) {
+    const a = places[at] << 1;
+    const b = places[at + 1] << 1;
+    const c = places[at + 2] << 1;
+    const d = places[at + 3] << 1;
+    gradient += pairs[a] + pairs[b] + (pairs[c] + pairs[d]);
+    hessian += pairs[a | 1] + pairs[b | 1] + (pairs[c | 1] + pairs[d | 1]);
+  }
+  for (; at < length; at++) {
+    gradient += pairs[places[at] << 1];
+    hessian += pairs[(places[at] << 1) | 1];
+  }
+  return new Shoot(places, 0, length, gradient, hessian);
 }
 
 /** Grows one tree after another on the same rows, in buffers that it keeps. */
@@ -122,7 +170,7 @@ export class BoostGrower {
     const second = sibling && parent && this.open(sibling, rules);
     for (let place = 0; place < groups.length && (first || second); place++) {
       const group = groups[place];
-      count(group[0].words, pairs, counted);
+      count(group, pairs, counted);
       if (first) for (const binned of group) searchColumn(counted, binned, COUNTED, rules);
       if (counted.histograms) this.keep(counted, COUNTED);
       if (!second) continue;
@@ -161,25 +209,15 @@ export class BoostGrower {
     return { test: withFill(this.sample, test), left, right };
   }
 
-  /**
-   * Grows a tree on the rows at `places`, and adds its leaves to their `margins`. Each of `groups` shares its words.
-   * Gains are recorded times `gainScale`.
-   */
+  /** Grows a tree on the rows at `places`, and adds its leaves to their `margins`. Each of `groups` shares its words. */
   grow(
     groups: readonly (readonly BinnedColumn[])[],
     places: Int32Array,
     pairs: Float64Array,
     margins: Float64Array,
     rules: TreeRules,
-    gainScale: number,
-  ): Tree {
-    let gradient = 0;
-    let hessian = 0;
-    for (let at = 0; at < places.length; at++) {
-      gradient += pairs[places[at] << 1];
-      hessian += pairs[(places[at] << 1) | 1];
-    }
-    const root = new Shoot(places, 0, places.length, gradient, hessian);
+  ): PackedTree {
+    const root = rootOf(places, pairs);
     const nodes = [root];
     const waiting: Shoot[] = [];
     const heaps = new Heaps();
@@ -208,15 +246,21 @@ export class BoostGrower {
       this.release(node);
       node.cover = node.fork ? node.fork.left.cover + node.fork.right.cover : Math.ceil(1000 * node.hessian - 0.5) || 1;
     }
-    return buildTree(root, (node) => {
-      const [weight, rows] = [node.cover / 1000, node.end - node.start];
-      if (node.fork) {
-        const { test, left, right } = node.fork;
-        return { kind: "split", test, left, right, statistics: { weight, rows, gain: node.gain * gainScale } };
-      }
-      const value = Math.round((-rules.step * shrunk(node.gradient, rules.l1)) / (node.hessian + rules.l2)) + 0;
+    return this.pack(root, (nodes.length + 1) / 2, margins, rules);
+  }
+
+  private pack(root: Shoot, leaves: number, margins: Float64Array, rules: TreeRules): PackedTree {
+    const packer = new Packer(leaves, ({ mean = 0 }) => ({ value: mean, shares: undefined }));
+    const waiting = [{ node: root, parent: -1 }];
+    for (let next = waiting.pop(); next; next = waiting.pop()) {
+      const { node, parent } = next;
+      const { fork, gradient, hessian } = node;
+      const value = fork ? 0 : Math.round((-rules.step * shrunk(gradient, rules.l1)) / (hessian + rules.l2)) + 0;
+      const statistics = { weight: node.cover / 1000, rows: node.end - node.start, mean: value };
+      const index = packer.add(statistics, parent, fork?.test, fork && node.gain * rules.gainScale);
+      if (fork) waiting.push({ node: fork.right, parent: index }, { node: fork.left, parent: -1 });
       if (value !== 0) addTo(margins, node, value);
-      return { kind: "leaf", value, statistics: { weight, rows } };
-    });
+    }
+    return packer.finish();
   }
 }

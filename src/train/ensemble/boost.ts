@@ -7,7 +7,7 @@ import { type Boosted, type BoostTask, boostTrees, validateRounds } from "./boos
 import { checkNodes, summed } from "./fixed-point.ts";
 import { marginThreshold } from "./objective.ts";
 import { leavesIn, Unpacker } from "./packed.ts";
-import { type Candidate, chooseSize, fixesCount, isSized, ladder, validationFolds } from "./sizing.ts";
+import { type Candidate, chooseSize, fixesCount, isSized, ladder, sizingNotices, validationFolds } from "./sizing.ts";
 
 const ROUNDS = 100;
 /** When validation says where to stop. */
@@ -32,7 +32,7 @@ function taskOf({ data }: Session, fit: Int32Array, plan: Plan, features: readon
     rowSample: ensemble?.rowSample ?? 1,
     columnSample: ensemble?.columnSample ?? 1,
     seed,
-    mostLeaves: Math.min(plan.maxBytes, LIMITS.nodes / 2),
+    mostNodes: Math.min(2 * plan.maxBytes, LIMITS.nodes),
   };
 }
 
@@ -57,7 +57,7 @@ function assemble({ data, growth }: BoostTask, boosted: Boosted, rounds: number)
   return { trees: trees.map((tree) => unpacker.unpack(tree)), ensemble };
 }
 
-/** Each of `counts` that validation went on to, and that is not past the limit on leaves. */
+/** Each of `counts` that validation went on to, and that is not past the limit on nodes. */
 async function familyOf(
   session: Session,
   task: BoostTask,
@@ -101,7 +101,7 @@ export async function learnBoosted(
   const folds = isSized(plan) ? validationFolds(session, rows, plan) : [];
   const stops = plan.prune !== "none" && folds.length > 0;
   const rounds = plan.ensemble?.trees ?? (stops ? MOST_ROUNDS : ROUNDS);
-  const notices = plan.prune === "none" || stops ? [] : ["There is too little to validate on, so no size was chosen."];
+  const notices = sizingNotices(plan, folds);
   if (!stops && plan.maxBytes === Infinity) {
     return { ...assemble(task, await boost(session, task, rounds), rounds), notices };
   }
@@ -111,7 +111,7 @@ export async function learnBoosted(
   const checks = folds.length > 0 ? folds : [{ fit: rows, check: rows }];
   const atDepth = (depth: number): BoostTask => ({ ...task, growth: { ...task.growth, maxDepth: depth } });
   const families = await Promise.all([
-    familyOf(session, { ...atDepth(0), mostLeaves: Infinity }, plan, checks, counts.slice(0, 1)),
+    familyOf(session, { ...atDepth(0), mostNodes: Infinity }, plan, checks, counts.slice(0, 1)),
     ...[...shallower, maxDepth].map((depth) => familyOf(session, atDepth(depth), plan, checks, counts)),
   ]);
   const { chosen, sizes } = chooseSize(session, plan, families, folds.length > 0);

@@ -1,14 +1,14 @@
-import type { Leaf, Node } from "../../model/model.ts";
 import { type Random, seededRandom } from "../../random.ts";
-import type { TrainingData } from "../columns.ts";
+import { allRows, type TrainingData } from "../columns.ts";
 import { growTree } from "../grow.ts";
-import { apportion } from "../leaves.ts";
+import { apportion, labelOf } from "../leaves.ts";
 import { splitStrengths, statisticsOf } from "../prune.ts";
 import { type Sample, sampleOf } from "../sample.ts";
 import type { Growth } from "../settings.ts";
+import { BaggedGrower, growsByCounting } from "./bagged-tree.ts";
 import type { Scale } from "./fixed-point.ts";
-import { type PackedTree, packTree } from "./packed.ts";
-import { leafOfRow } from "./route.ts";
+import { type Answerer, type PackedTree, Packer, Unpacker } from "./packed.ts";
+import { reachedLeaves } from "./route.ts";
 
 /** How each of a forest's trees is grown. */
 export interface ForestGrowth {
@@ -59,13 +59,24 @@ function bootstrap(sample: Sample, rows: Int32Array, share: number, random: Rand
   return bag.subarray(0, size);
 }
 
-function answerAt(node: Node, { scale, whole, prunable }: ForestGrowth): Pick<Leaf, "value" | "shares"> | undefined {
-  if (node.kind === "split" && !prunable) return undefined;
-  const { counts, weight, mean = 0, median = mean } = statisticsOf(node);
-  if (!counts) return { value: Math.round(median / scale.unit) - scale.centre + 0 };
-  let value = 0;
-  for (let label = 1; label < counts.length; label++) if (counts[label] > counts[value]) value = label;
-  return { value, shares: whole > 1 && counts[value] < weight ? apportion(counts, weight, whole) : undefined };
+function answererOf({ scale, whole, prunable }: ForestGrowth): Answerer {
+  return ({ counts, weight, mean = 0, median = mean }, splits) => {
+    if (splits && !prunable) return undefined;
+    if (!counts) return { value: Math.round(median / scale.unit) - scale.centre + 0, shares: undefined };
+    const value = labelOf(counts, weight);
+    return { value, shares: whole > 1 && counts[value] < weight ? apportion(counts, weight, whole) : undefined };
+  };
+}
+
+/** The places in `check` of the rows that have no weight. */
+function leftOut(check: Int32Array, weights: Float64Array): Int32Array {
+  const places = new Int32Array(check.length);
+  let size = 0;
+  for (let at = 0; at < check.length; at++) {
+    places[size] = at;
+    size += Number(weights[check[at]] === 0);
+  }
+  return places.subarray(0, size);
 }
 
 /** A job. Each tree has its own stream of random numbers, so it is the same in whichever job it falls. */
@@ -74,19 +85,25 @@ export function growForestTrees(task: ForestTask): ForestTree[] {
   const sample = sampleOf(data, fit, task.growth);
   const growth: Growth = { ...task.growth, classWeight: undefined, missing: "learn", decision: undefined };
   const weights = new Float64Array(data.rows);
-  const trees: ForestTree[] = [];
-  for (let number = task.from; number < task.to; number++) {
-    const random = seededRandom(task.seed, number);
-    const bag = bootstrap(sample, fit, task.rowSample, random, weights);
+  const packer = new Packer(fit.length, answererOf(task));
+  const counter = growsByCounting(sample, fit.length, growth) && new BaggedGrower(sample, weights, growth);
+  const grow = (bag: Int32Array, random: Random): number | undefined => {
+    if (counter) return counter.grow(bag, features, drawn, random, packer);
     const draw = drawn < features.length ? { count: drawn, random } : undefined;
     const tree = growTree({ ...sample, weights }, bag, growth, { features, draw });
-    const reached = new Int32Array(check.length);
-    for (let at = 0; at < check.length; at++) {
-      reached[at] = task.outOfBag && weights[check[at]] > 0 ? -1 : leafOfRow(tree, data.columns, check[at]);
-    }
-    const impurity = statisticsOf(tree.nodes[0]).impurity || 1;
-    const strengths = task.prunable ? splitStrengths(tree).map((alpha) => alpha / impurity) : new Float64Array(0);
-    trees.push({ ...packTree(tree, (node) => answerAt(node, task)), reached, strengths });
-  }
-  return trees;
+    packer.addTree(tree);
+    return statisticsOf(tree.nodes[0]).impurity;
+  };
+  return Array.from({ length: task.to - task.from }, (_, offset) => {
+    const random = seededRandom(task.seed, task.from + offset);
+    const impurity = grow(bootstrap(sample, fit, task.rowSample, random, weights), random) || 1;
+    const tree = packer.finish();
+    const places = task.outOfBag ? leftOut(check, weights) : allRows(check.length);
+    const alphas = task.prunable ? splitStrengths(new Unpacker().unpack(tree)) : new Float64Array(0);
+    return {
+      ...tree,
+      reached: reachedLeaves(tree, data.columns, check, places),
+      strengths: alphas.map((alpha) => alpha / impurity),
+    };
+  });
 }

@@ -1,5 +1,4 @@
 import { METRICS } from "../../metrics/metric.ts";
-import { counted, metricTitle, scoreText } from "../../metrics/wording.ts";
 import type { Ensemble } from "../../model/model.ts";
 import { seededRandom, shuffle } from "../../random.ts";
 import { allRows } from "../columns.ts";
@@ -10,8 +9,18 @@ import { UNPRUNED } from "../validate-sizes.ts";
 import { checkNodes, scaleOf, summed, totalBelow, valueScale } from "./fixed-point.ts";
 import { countBallots, prunedLeaves } from "./forest-answers.ts";
 import { type ForestGrowth, type ForestTree, growForestTrees } from "./forest-trees.ts";
+import { answeredPlaces, outOfBagNotices, shuffledLosses } from "./out-of-bag.ts";
 import { Unpacker } from "./packed.ts";
-import { type Candidate, chooseSize, fixesCount, isSized, judgeOf, ladder, validationFolds } from "./sizing.ts";
+import {
+  type Candidate,
+  chooseSize,
+  fixesCount,
+  isSized,
+  judgeOf,
+  ladder,
+  sizingNotices,
+  validationFolds,
+} from "./sizing.ts";
 
 const TREES = 100;
 
@@ -20,6 +29,8 @@ const TREES_PER_FOLD = 40;
 
 /** Validation checks no more rows than this, which is plenty to tell sizes apart. */
 const MOST_CHECKED = 50_000;
+/** Fewer still, for an out-of-bag score that chooses nothing. */
+const MOST_REPORTED = 5000;
 
 /** Trees that will be pruned are not first split finer than this share of the rows, which bounds their memory. */
 const FINEST_SHARE = 1e-4;
@@ -102,11 +113,6 @@ function assemble(
   return { trees, ensemble };
 }
 
-/** The places in their `check` of the rows that some tree answered. */
-function answeredPlaces(trees: readonly ForestTree[]): Int32Array {
-  return allRows(trees[0].reached.length).filter((place) => trees.some(({ reached }) => reached[place] >= 0));
-}
-
 /** Trees, the rows that they checked, and the places among those of each fold's rows. */
 interface Exam {
   readonly trees: readonly ForestTree[];
@@ -135,7 +141,10 @@ function candidatesOf(
   );
   // A count past the number of trees that answer a row would score just as the whole forest does, so is not tried.
   const [{ trees, check }] = exams;
-  const answers = trees.reduce((sum, { reached }) => sum + reached.filter((leaf) => leaf >= 0).length, 0);
+  const answers = countBallots(trees, undefined, [trees.length], data.classes, forest)[0].voters.reduce(
+    (a, b) => a + b,
+    0,
+  );
   const fewer = ladder(grown.length, 1.3).filter((count) => count < Math.min(answers / check.length, grown.length));
   const counts = [...(fixesCount(plan) ? [] : fewer), grown.length];
   const alphas = [Infinity];
@@ -164,6 +173,15 @@ function thinned(rows: Int32Array, most: number, seed: number): Int32Array {
   return rows.length <= most ? rows : shuffle(rows.slice(), seededRandom(seed)).slice(0, most).sort();
 }
 
+/** The forest's own checked rows as an exam, in the parts that `folds` put them in. */
+function ownExam({ data }: Session, trees: readonly ForestTree[], check: Int32Array, folds: readonly Fold[]): Exam {
+  const answered = answeredPlaces(trees);
+  const foldOf = new Int32Array(data.rows);
+  for (const [number, fold] of folds.entries()) for (const row of fold.check) foldOf[row] = number;
+  const partOf = (_: unknown, fold: number): Int32Array => answered.filter((place) => foldOf[check[place]] === fold);
+  return { trees, check, parts: Array.from({ length: folds.length || 1 }, partOf) };
+}
+
 export async function learnForest(
   session: Session,
   rows: Int32Array,
@@ -171,53 +189,37 @@ export async function learnForest(
   features: readonly number[],
 ): Promise<Fitted> {
   const { data, splitting } = session;
-  const { classes } = data;
   const forest = forestGrowth(session, rows, plan, features);
-  const count = plan.ensemble?.trees ?? TREES;
+  const most = plan.ensemble?.trees ?? TREES;
   const folds = forest.prunable ? validationFolds(session, rows, plan) : [];
+  const sized = folds.length > 0 || plan.maxBytes < Infinity;
+  const unvalidated = sized && folds.length === 0;
   // A row's neighbours in a log, or in its group, are in the bag even when it is not.
-  const bagged = splitting.kind === "random" && (folds.length > 0 || !forest.prunable);
-  const unvalidated = forest.prunable && folds.length === 0;
-  const check = bagged || unvalidated ? thinned(rows, MOST_CHECKED, plan.seed) : new Int32Array(0);
+  const outOfBag = splitting.kind === "random" && !unvalidated;
+  // The forests of folds are only scored and thrown away.
+  const reports = outOfBag && rows.length === data.rows;
+  const checked = sized ? (outOfBag || unvalidated ? MOST_CHECKED : 0) : reports ? MOST_REPORTED : 0;
+  const check = thinned(rows, checked, plan.seed);
   const examine = async (fold: Fold): Promise<Exam> => {
     const own = thinned(fold.check, Math.ceil(MOST_CHECKED / folds.length), plan.seed);
-    const trees = await growTrees(session, forest, { ...fold, check: own }, Math.min(count, TREES_PER_FOLD), false);
+    const trees = await growTrees(session, forest, { ...fold, check: own }, Math.min(most, TREES_PER_FOLD), false);
     return { trees, check: own, parts: [allRows(own.length)] };
   };
-  const [grown, exams] = await Promise.all([
-    growTrees(session, forest, { fit: rows, check }, count, bagged),
-    Promise.all(bagged ? [] : folds.map(examine)),
+  const [grown, apart] = await Promise.all([
+    growTrees(session, forest, { fit: rows, check }, most, outOfBag),
+    Promise.all(outOfBag ? [] : folds.map(examine)),
   ]);
-  const answered = answeredPlaces(grown);
-  if (exams.length === 0) {
-    const foldOf = new Int32Array(data.rows);
-    for (const [number, fold] of folds.entries()) for (const row of fold.check) foldOf[row] = number;
-    const parts = Array.from({ length: folds.length || 1 }, (_, fold) =>
-      answered.filter((place) => foldOf[check[place]] === fold),
-    );
-    exams.push({ trees: grown, check, parts });
-  }
-
-  const sized = folds.length > 0 || plan.maxBytes < Infinity;
-  const size =
-    sized && chooseSize(session, plan, candidatesOf(session, rows, plan, forest, grown, exams), !unvalidated);
-  const { alpha, count: kept } = size ? size.chosen : { alpha: UNPRUNED, count };
-  const trees = grown.slice(0, kept);
-  const notices: string[] = [];
-  const places = kept < count ? answeredPlaces(trees) : answered;
-  if (bagged && places.length > 0) {
-    const stops = size ? grown.map((tree) => prunedLeaves(tree, alpha).stops) : undefined;
-    const [ballots] = countBallots(grown, stops, kept < count ? [kept, count] : [count], classes, forest);
-    const checked = answered.map((place) => check[place]);
-    const { metric } = plan.tuning;
-    const { score } = judgeOf(data, data, checked, { ...plan.tuning, labelWeights: undefined })(
-      ballots.answers(answered),
-    );
-    const caveat = size ? " Those rows chose the forest's size, so this is a tuning score." : "";
-    notices.push(
-      `Out of bag, its ${metricTitle(metric)} is ${scoreText(metric, score)} on ${counted(checked.length, "row")}.${caveat}`,
-    );
-  }
-  if (unvalidated && plan.prune !== "none") notices.push("There is too little to validate on, so no size was chosen.");
-  return { ...assemble(classes, forest, trees, alpha), sizes: size ? size.sizes : undefined, notices };
+  const exams = (): Exam[] => (apart.length > 0 ? apart : [ownExam(session, grown, check, folds)]);
+  const size = sized
+    ? chooseSize(session, plan, candidatesOf(session, rows, plan, forest, grown, exams()), !unvalidated)
+    : undefined;
+  const { alpha, count = most } = size?.chosen ?? {};
+  const fitted = assemble(data.classes, forest, grown.slice(0, count), alpha ?? UNPRUNED);
+  const bagged = { forest, grown, check, count, alpha };
+  return {
+    ...fitted,
+    sizes: size?.sizes,
+    importances: reports && sized ? shuffledLosses(session, plan, bagged, fitted.trees) : undefined,
+    notices: [...sizingNotices(plan, folds), ...(reports ? outOfBagNotices(session, plan, bagged) : [])],
+  };
 }

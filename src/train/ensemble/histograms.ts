@@ -71,32 +71,53 @@ export function strength(gradient: number, hessian: number, { l1, l2 }: Penaltie
   return (left * left) / (hessian + l2);
 }
 
-function addRow(word: number, gradient: number, hessian: number): void {
-  const a = (word & 255) << 1;
-  const b = ((word >> 7) & 510) | 512;
-  const c = ((word >> 15) & 510) | 1024;
-  const d = ((word >> 23) & 510) | 1536;
+/** Adds a row to the histograms of two lanes, whose bins are the low bytes of `word`. */
+function addTwo(word: number, first: number, gradient: number, hessian: number): void {
+  const a = ((word & 255) << 1) | first;
+  const b = ((word >> 7) & 510) | first | 512;
   cells[a] += gradient;
   cells[a | 1] += hessian;
   cells[b] += gradient;
   cells[b | 1] += hessian;
-  cells[c] += gradient;
-  cells[c | 1] += hessian;
-  cells[d] += gradient;
-  cells[d | 1] += hessian;
 }
 
-/** Makes the COUNTED histogram. `pairs` has each place's gradient and hessian. */
-export function count(words: Int32Array, pairs: Float64Array, { places, start, end }: Search): void {
-  views[0].fill(0);
-  let at = start;
-  for (; at + 2 <= end; at += 2) {
+// These take two rows a turn, and no more, since V8 would stop inlining.
+
+function countTwoLanes(words: Int32Array, pairs: Float64Array, places: Int32Array, start: number, end: number): void {
+  for (let at = start; at < end; at += 2) {
     const a = places[at];
     const b = places[at + 1];
-    addRow(words[a], pairs[a << 1], pairs[(a << 1) | 1]);
-    addRow(words[b], pairs[b << 1], pairs[(b << 1) | 1]);
+    addTwo(words[a], 0, pairs[a << 1], pairs[(a << 1) | 1]);
+    addTwo(words[b], 0, pairs[b << 1], pairs[(b << 1) | 1]);
   }
-  if (at < end) addRow(words[places[at]], pairs[places[at] << 1], pairs[(places[at] << 1) | 1]);
+}
+
+function countFourLanes(words: Int32Array, pairs: Float64Array, places: Int32Array, start: number, end: number): void {
+  for (let at = start; at < end; at += 2) {
+    const a = places[at];
+    const b = places[at + 1];
+    const wordA = words[a];
+    const wordB = words[b];
+    const gradientA = pairs[a << 1];
+    const gradientB = pairs[b << 1];
+    const hessianA = pairs[(a << 1) | 1];
+    const hessianB = pairs[(b << 1) | 1];
+    addTwo(wordA, 0, gradientA, hessianA);
+    addTwo(wordA >> 16, 1024, gradientA, hessianA);
+    addTwo(wordB, 0, gradientB, hessianB);
+    addTwo(wordB >> 16, 1024, gradientB, hessianB);
+  }
+}
+
+/** Makes the COUNTED histogram of a `group` that shares its words. `pairs` has each place's gradient and hessian. */
+export function count(group: readonly BinnedColumn[], pairs: Float64Array, { places, start, end }: Search): void {
+  const { words, lane } = group[group.length - 1];
+  const odd = (end - start) & 1;
+  views[0].fill(0);
+  (lane < 2 ? countTwoLanes : countFourLanes)(words, pairs, places, start + odd, end);
+  for (let half = 0, place = places[start]; half < 2 * odd; half++) {
+    addTwo(words[place] >> (16 * half), 1024 * half, pairs[2 * place], pairs[2 * place + 1]);
+  }
 }
 
 export function loadRemainder(parent: Float64Array): void {

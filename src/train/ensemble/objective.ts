@@ -43,15 +43,34 @@ function sigmoid(margin: number): number {
 /** Each output's margin or probability, by place. */
 type Outputs = readonly Float64Array[];
 
-function softmax(margins: Outputs, shares: Outputs, highest: Float64Array, sums: Float64Array): void {
-  const { length } = sums;
+/** The greater of two whole numbers, without a branch. */
+function greater(a: number, b: number): number {
+  return (a + b + Math.abs(a - b)) * 0.5;
+}
+
+function raise(highest: Float64Array, margins: Float64Array): void {
+  const { length } = highest;
+  let at = 0;
+  for (; at + 2 <= length; at += 2) {
+    highest[at] = greater(highest[at], margins[at]);
+    highest[at + 1] = greater(highest[at + 1], margins[at + 1]);
+  }
+  if (at < length) highest[at] = greater(highest[at], margins[at]);
+}
+
+function addPowers(margins: Float64Array, highest: Float64Array, powers: Float64Array, sums: Float64Array): void {
+  for (let at = 0, { length } = sums; at < length; at++) {
+    const power = decay(highest[at] - margins[at]);
+    powers[at] = power;
+    sums[at] += power;
+  }
+}
+
+function softmax(margins: Outputs, powers: Outputs, highest: Float64Array, sums: Float64Array): void {
   highest.set(margins[0]);
   sums.fill(0);
-  for (const own of margins) for (let at = 0; at < length; at++) if (own[at] > highest[at]) highest[at] = own[at];
-  margins.forEach((own, label) => {
-    const powers = shares[label];
-    for (let at = 0; at < length; at++) sums[at] += powers[at] = decay(highest[at] - own[at]);
-  });
+  for (const own of margins.slice(1)) raise(highest, own);
+  for (const [label, own] of margins.entries()) addPowers(own, highest, powers[label], sums);
 }
 
 /** Where boosting starts, and the units that it counts in. */

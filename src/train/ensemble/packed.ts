@@ -1,8 +1,9 @@
 // Trees as they travel between threads: copying a typed array costs a small part of what copying objects does.
 
-import type { CategoryTest, Leaf, Node, Statistics, Test, Tree } from "../../model/model.ts";
+import type { CategoryTest, Leaf, Statistics, Test, Tree } from "../../model/model.ts";
 import { buildTree } from "../../model/tree.ts";
 import { exponentOf, roundTo } from "../decimal.ts";
+import { statisticsOf } from "../prune.ts";
 
 /** A node's place in each array is its place in the tree's pre-order. */
 export interface PackedTree {
@@ -31,40 +32,78 @@ const IN_SETS = -1;
 /** Most leaves of a deep tree hold fewer rows than this, and are the same as many others. */
 const FEW = 32;
 
-/** `answerAt` says what a node would answer as a leaf, if it may become one. Gains are kept to three digits. */
-export function packTree(
-  { nodes, output }: Tree,
-  answerAt: (node: Node) => Pick<Leaf, "value" | "shares"> | undefined,
-): PackedTree {
-  const rights = new Int32Array(nodes.length);
-  const fields = new Float64Array(nodes.length * FIELDS);
-  const values = new Float64Array(nodes.length);
-  const mixes = new Int32Array(nodes.length).fill(-1);
-  const sets: CategoryTest[] = [];
-  const shares: number[] = [];
-  for (let index = 0, at = 0; index < nodes.length; index++, at += FIELDS) {
-    const node = nodes[index];
-    const { weight, rows = 0, gain = 0 } = node.statistics as Statistics;
-    const answer = answerAt(node);
-    fields[at + WEIGHT] = weight;
-    fields[at + ROWS] = rows;
-    if (answer) values[index] = answer.value;
-    if (answer?.shares) {
-      mixes[index] = shares.length;
-      for (const share of answer.shares) shares.push(share);
-    }
-    if (node.kind === "leaf") continue;
-    const { test } = node;
-    rights[index] = node.right;
+/** What a node would answer as a leaf. Nothing, for a split that will never become one. */
+export type Answerer = (statistics: Statistics, splits: boolean) => Pick<Leaf, "value" | "shares"> | undefined;
+
+/** Packs one tree after another, from their nodes in pre-order. Gains are kept to three digits. */
+export class Packer {
+  private readonly answer: Answerer;
+  private readonly rights: Int32Array;
+  private readonly fields: Float64Array;
+  private readonly values: Float64Array;
+  private readonly mixes: Int32Array;
+  private sets: CategoryTest[] = [];
+  private shares: number[] = [];
+  private size = 0;
+
+  /** No tree has more than `leaves` leaves. */
+  constructor(leaves: number, answer: Answerer) {
+    this.answer = answer;
+    this.rights = new Int32Array(2 * leaves);
+    this.fields = new Float64Array(2 * leaves * FIELDS);
+    this.values = new Float64Array(2 * leaves);
+    this.mixes = new Int32Array(2 * leaves);
+  }
+
+  /** Adds a node, which is the right child of `parent` unless that is -1, and gives its index. */
+  add(statistics: Statistics, parent: number, test?: Test, gain = 0): number {
+    const { fields, shares } = this;
+    const index = this.size++;
+    const at = index * FIELDS;
+    const answer = this.answer(statistics, test !== undefined);
+    if (parent >= 0) this.rights[parent] = index;
+    this.rights[index] = 0;
+    this.values[index] = answer?.value ?? 0;
+    this.mixes[index] = answer?.shares ? shares.length : -1;
+    if (answer?.shares) for (const share of answer.shares) shares.push(share);
+    fields[at + WEIGHT] = statistics.weight;
+    fields[at + ROWS] = statistics.rows ?? 0;
+    if (!test) return index;
     fields[at + FEATURE] = test.feature;
-    fields[at + THRESHOLD] = test.kind === "number" ? test.threshold : sets.push(test) - 1;
+    fields[at + THRESHOLD] = test.kind === "number" ? test.threshold : this.sets.push(test) - 1;
     fields[at + MISSING] = test.kind === "number" ? Number(test.missing === "left") : IN_SETS;
     fields[at + GAIN] = gain > 0 ? roundTo(gain, exponentOf(gain) - 2) : 0;
+    return index;
   }
-  return { rights, fields, sets, values, mixes, shares: Uint16Array.from(shares), output };
+
+  addTree({ nodes }: Tree): void {
+    const parents = new Int32Array(nodes.length).fill(-1);
+    nodes.forEach((node, index) => {
+      const statistics = statisticsOf(node);
+      if (node.kind === "split") parents[node.right] = index;
+      this.add(statistics, parents[index], node.kind === "split" ? node.test : undefined, statistics.gain);
+    });
+  }
+
+  finish(): PackedTree {
+    const { size, sets, shares } = this;
+    this.size = 0;
+    this.sets = [];
+    this.shares = [];
+    return {
+      rights: this.rights.slice(0, size),
+      fields: this.fields.slice(0, size * FIELDS),
+      sets,
+      values: this.values.slice(0, size),
+      mixes: this.mixes.slice(0, size),
+      shares: new Uint16Array(shares),
+      output: 0,
+    };
+  }
 }
 
-function testAt({ fields, sets }: PackedTree, at: number): Test {
+export function testAt({ fields, sets }: PackedTree, index: number): Test {
+  const at = index * FIELDS;
   const threshold = fields[at + THRESHOLD];
   if (fields[at + MISSING] === IN_SETS) return sets[threshold];
   return {
@@ -111,7 +150,7 @@ export class Unpacker {
         const rows = fields[at + ROWS] | 0;
         if (rights[index] === 0 || (keeps && !keeps(index))) return this.leafAt(packed, index, weight, rows);
         const statistics = { weight, rows, gain: fields[at + GAIN] };
-        return { kind: "split", test: testAt(packed, at), left: index + 1, right: rights[index], statistics };
+        return { kind: "split", test: testAt(packed, index), left: index + 1, right: rights[index], statistics };
       },
       output,
     );

@@ -55,6 +55,12 @@ export function validationFolds({ data, splitting }: Session, rows: Int32Array, 
   return rows.length < FEWEST_TO_VALIDATE ? [] : crossFolds(data, rows, splitting, folds, seed);
 }
 
+export function sizingNotices({ prune }: Plan, folds: readonly Fold[]): string[] {
+  return prune === "none" || folds.length > 0
+    ? []
+    : ["There is too little to validate on, so the ensemble is not pruned."];
+}
+
 function squaredError({ truths, weights, classes }: Omit<Outcomes, "answers">, answers: Answers): number {
   const { values, probabilities } = answers;
   let sum = 0;

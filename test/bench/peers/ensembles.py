@@ -6,11 +6,14 @@ import pandas as pd
 from frames import fastest, read_frame, request
 
 
-def estimator(library, regression):
+def estimator(library, regression, columns):
     if library == "scikit-learn":
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-        return (RandomForestRegressor if regression else RandomForestClassifier)(100, n_jobs=2, random_state=0)
+        # For a value, espalier draws half of the columns at each split. The peer is given the same work.
+        if regression:
+            return RandomForestRegressor(100, n_jobs=2, random_state=0, max_features=(columns + 1) // 2)
+        return RandomForestClassifier(100, n_jobs=2, random_state=0)
     if library == "XGBoost":
         from xgboost import XGBClassifier, XGBRegressor
 
@@ -34,10 +37,10 @@ def measure(library, table):
     else:
         x = x.astype({name: "category" for name in text})
     cut = len(fit)
-    seconds, model = fastest(lambda: estimator(library, regression).fit(x[:cut], y[:cut]), runs=3)
+    seconds, model = fastest(lambda: estimator(library, regression, x.shape[1]).fit(x[:cut], y[:cut]), runs=3)
     return {"seconds": seconds, "score": 100 * model.score(x[cut:], y[cut:])}
 
 
 asked = request()
-estimator(asked["library"], False)  # So that no timing includes the import.
+estimator(asked["library"], False, 1)  # So that no timing includes the import.
 print(json.dumps([measure(asked["library"], table) for table in asked["tables"]]))
