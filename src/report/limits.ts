@@ -66,5 +66,6 @@ export function limitsSection(facts: Facts): Markup {
   const head = ["Column", facts.model.training ? "Seen in training" : "Seen here", "Rows outside", "Rows missing"];
   const ranges = markup`<dt>Ranges</dt><dd>The model knows nothing beyond the values that it has seen. Past them it still answers,
     as it would at the nearest edge, and gives no warning.</dd>`;
-  return markup`<dl>${weakLabels(facts)}${thinLeaves(facts)}${rows.length > 0 && ranges}</dl>${rows.length > 0 && shortTable(head, rows, "column")}`;
+  return markup`<dl>${weakLabels(facts)}${thinLeaves(facts)}${rows.length > 0 && ranges}</dl>
+    ${rows.length > 0 && markup`<div class="ranges">${shortTable(head, rows, "column")}</div>`}`;
 }

@@ -131,7 +131,7 @@ export function rocPictures(facts: Facts): Picture[] {
     const area = scoreText("auc", areaUnderCurve(facts.outcomes, label));
     return picture(
       size === LARGE ? `ROC curve for ${name}` : name,
-      `Area ${area}${size === LARGE ? "; guessing has 0.5" : ""}`,
+      size === LARGE ? `Area ${area}; guessing has 0.5` : `ROC area ${area}`,
       {
         ...size,
         x: axis("False alarms", SHARES),

@@ -53,13 +53,18 @@ function whichTree({ model, tree }: Facts): string {
 export async function treeSection(facts: Facts): Promise<Markup> {
   const { model, outline } = facts;
   const [first, ...rest] = partsOf(outline, PAGE_ROOM, MOST_PARTS);
+  const total = model.labels.length > 0 ? "a label's score" : "the value";
+  const role =
+    model.ensemble?.combine === "sum"
+      ? `it only adds to ${total}, or takes from it`
+      : "it is only one voice in the answer";
   const further: Markup[] = [];
   for (const [place, part] of rest.entries()) {
     const conditions = conditionsAt(model, facts.tree, outline[part[0].index].node);
     further.push(markup`<div class="part" id="part-${place + 2}"><h3>Part ${place + 2}</h3>
       <p>Where ${clauses(conditions, facts)}</p>${await drawPart(part, facts)}</div>`);
   }
-  return markup`<p>${model.ensemble && `This is ${whichTree(facts)}, and it is only one voice in the answer. `}Follow the branch that
+  return markup`<p>${model.ensemble && `This is ${whichTree(facts)}, and ${role}. `}Follow the branch that
     fits a row at each fork until you reach an answer.<span class="wide"> Thicker branches carry more rows.</span>
     ${rest.length > 0 && "The busiest branches are shown here, and the others go on in numbered parts."}</p>
     ${await drawPart(first, facts)}

@@ -1,7 +1,7 @@
 import type { Leaf, Model, Tree } from "../model/model.ts";
-import { featuresRead } from "../model/tree.ts";
+
 import { gather, type Readings, tallyNodes, trainingTallies } from "./tally.ts";
-import { addTreeShap, type Batch } from "./tree-shap.ts";
+import { addTreeShap, type Batch, type BatchColumn } from "./tree-shap.ts";
 
 /** What a base and its SHAP values add up to. A `score` is what the model's link turns into its answer. */
 export type ShapScale = "value" | "probability" | "log-odds" | "score";
@@ -56,14 +56,22 @@ function batchesByLabel(labels: ArrayLike<number>): number[][] {
   return batches;
 }
 
-function batchOf(data: Readings, rows: readonly number[], read: readonly number[]): Batch {
-  const columns: Float64Array[] = [];
-  const effects: Float64Array[] = [];
-  for (const feature of read) {
-    columns[feature] = gather(data.columns[feature].values, rows);
-    effects[feature] = new Float64Array(rows.length);
-  }
-  return { rows: rows.length, columns, effects };
+/** A column is gathered when it is first needed, since the splits that bear on one label may read few. */
+function batchOf(data: Readings, rows: readonly number[]): Batch & { used: ReadonlyMap<number, BatchColumn> } {
+  const used = new Map<number, BatchColumn>();
+  const column = (feature: number): BatchColumn => {
+    const found = used.get(feature) ?? {
+      values: gather(data.columns[feature].values, rows),
+      effects: new Float64Array(rows.length),
+    };
+    used.set(feature, found);
+    return found;
+  };
+  return { rows: rows.length, column, used };
+}
+
+function scatter(effects: Float64Array, rows: readonly number[], into: Float64Array, stride: number): void {
+  for (let place = 0; place < rows.length; place++) into[rows[place] * stride] = effects[place];
 }
 
 /**
@@ -72,7 +80,7 @@ function batchOf(data: Readings, rows: readonly number[], read: readonly number[
  */
 export function shapOf(model: Model, data: Readings, labels: ArrayLike<number>, background = data): ShapValues {
   const width = model.features.length;
-  const read = featuresRead(model);
+
   const weights = model.trees.map((tree) =>
     (trainingTallies(tree) ?? tallyNodes(tree, background)).map(({ weight }) => weight),
   );
@@ -80,17 +88,14 @@ export function shapOf(model: Model, data: Readings, labels: ArrayLike<number>, 
   const bases = new Float64Array(data.rows);
   for (const rows of batchesByLabel(labels)) {
     const label = labels[rows[0]];
-    const batch = batchOf(data, rows, read);
+    const batch = batchOf(data, rows);
     let base = outputOf(model, label).start;
     for (const [index, tree] of model.trees.entries()) {
       const valueAt = leafValues(model, tree, label);
       if (valueAt) base += addTreeShap(tree, weights[index], valueAt, batch);
     }
-    for (const row of rows) bases[row] = base;
-    for (const feature of read) {
-      const effects = batch.effects[feature];
-      for (let place = 0; place < rows.length; place++) values[rows[place] * width + feature] = effects[place];
-    }
+    for (let place = 0; place < rows.length; place++) bases[rows[place]] = base;
+    for (const [feature, { effects }] of batch.used) scatter(effects, rows, values.subarray(feature), width);
   }
   return { scale: scaleOf(model), bases, values };
 }

@@ -13,12 +13,15 @@ import { goesLeft } from "../model/evaluate.ts";
 import type { Leaf, Test, Tree } from "../model/model.ts";
 import { gaussLegendre } from "./quadrature.ts";
 
-/** Some rows, with one array per feature that the trees read. */
+export interface BatchColumn {
+  readonly values: Float64Array;
+  /** The SHAP values so far. */
+  readonly effects: Float64Array;
+}
+
 export interface Batch {
   readonly rows: number;
-  readonly columns: readonly Float64Array[];
-  /** The SHAP values so far. */
-  readonly effects: readonly Float64Array[];
+  column(feature: number): BatchColumn;
 }
 
 /** The way to a node. */
@@ -123,11 +126,11 @@ export function addTreeShap(
       mean += path.shares.reduce((product, share) => product * share, value);
       const effects = path.node === 0 ? [] : groupEffects(path, value);
       for (const [slot, effect] of effects.entries())
-        addByGroup(batch.effects[path.features[slot]], effect, path.groupOf);
+        addByGroup(batch.column(path.features[slot]).effects, effect, path.groupOf);
       continue;
     }
     const { test, left, right } = node;
-    const { groupOf, origins } = regroup(path, test, batch.columns[test.feature]);
+    const { groupOf, origins } = regroup(path, test, batch.column(test.feature).values);
     const features = path.features.includes(test.feature) ? path.features : [...path.features, test.feature];
     const slot = features.indexOf(test.feature);
     const before = path.passes.map((passes) => inherited(passes, origins));

@@ -58,7 +58,8 @@ async function deviceCosts(model: Model, options: ReportOptions): Promise<Device
     } catch (error) {
       // The first chip takes every model, so a refusal there is about the options, and a later one about the chip.
       if (!(error instanceof EspalierError) || costs.length === 0) throw error;
-      costs.push({ device, measure: `cannot run it: ${error.problem}` });
+      const { column } = error.where;
+      costs.push({ device, measure: `cannot run it${column === undefined ? "" : ` (${column})`}: ${error.problem}` });
     }
   }
   const source = await byteCost(["model.es5.js"], { optimize: options.optimize });
