@@ -43,7 +43,7 @@ def export(model, path):
 
 def _texts(values):
     """Names as a table would spell them: the class 1.0 is "1"."""
-    return [str(int(each)) if isinstance(each, (float, np.floating)) and each % 1 == 0 else str(each) for each in values]
+    return [str(int(each) if isinstance(each, (float, np.floating)) and each % 1 == 0 else each) for each in values]
 
 
 def _thresholds(values):

@@ -24,7 +24,8 @@ def case(path, data, target, objective, named=False, ordered=(), rounds=3, edit=
         return data.frame(x, ordered) if named else x
 
     groups = [20] * (len(y) // 20) if "rank" in str(objective) else None
-    table = lightgbm.Dataset(given(data.x), y, group=groups, categorical_feature="auto" if named else [*data.categories])
+    categorical = "auto" if named else [*data.categories]
+    table = lightgbm.Dataset(given(data.x), y, group=groups, categorical_feature=categorical)
     booster = lightgbm.train({**SHARED, "objective": objective, "num_class": classes, **settings}, table, rounds)
     if edit:
         edit(booster)
@@ -56,7 +57,7 @@ def variants(data, folder):
         return case(folder / f"{name}.txt", *rest, **settings)
 
     plain = data.numbers()
-    for objective in ("regression", "regression_l1", "huber", "fair", "quantile", "mape", "poisson", "gamma", "tweedie"):
+    for objective in "regression regression_l1 huber fair quantile mape poisson gamma tweedie".split():
         yield made(objective, plain, "value", objective, rounds=2)
     for objective in ("cross_entropy", "cross_entropy_lambda", "lambdarank", "rank_xendcg"):
         yield made(objective, plain, "two", objective, rounds=2)
@@ -70,7 +71,8 @@ def variants(data, folder):
     yield made("ordered", data, "value", "regression", named=True, ordered=[3], num_leaves=12)
     yield made("forest", plain, "two", "binary", boosting="rf", bagging_freq=1, bagging_fraction=0.6)
     yield made("dart", plain, "value", "regression", boosting="dart", drop_rate=0.5, skip_drop=0)
-    yield made("zero-as-missing", data, "value", "regression", named=True, ordered=[3], zero_as_missing=True, num_leaves=16)
+    zeros = {"zero_as_missing": True, "num_leaves": 16}
+    yield made("zero-as-missing", data, "value", "regression", named=True, ordered=[3], **zeros)
     yield made("no-missing", plain, "value", "regression", use_missing=False, num_leaves=10)
     yield made("one-leaf", plain, "value", "regression", min_data_in_leaf=999)
 

@@ -51,7 +51,8 @@ def case(path, data, target, estimator, encoding="index", whole=True):
     numbers = [name for name in data.names if name not in texts]
     stages.append(feature.VectorAssembler(inputCols=numbers + slots, outputCol="vector", handleInvalid="keep"))
     if encoding == "vector":
-        stages.append(feature.VectorIndexer(inputCol="vector", outputCol="indexed", maxCategories=5, handleInvalid="keep"))
+        indexer = feature.VectorIndexer(inputCol="vector", outputCol="indexed", maxCategories=5, handleInvalid="keep")
+        stages.append(indexer)
     if named_classes:
         stages.append(feature.StringIndexer(inputCol="outcome", outputCol="label"))
     estimator.setParams(
@@ -92,9 +93,11 @@ def case(path, data, target, estimator, encoding="index", whole=True):
 def variants(data, folder):
     few = {"maxDepth": 3}
     plain = data.numbers()
-    yield case(folder / "tree-many", data, "many", classification.DecisionTreeClassifier(maxDepth=4).setThresholds([0.2, 0.3, 0.5]))
+    tree = classification.DecisionTreeClassifier(maxDepth=4).setThresholds([0.2, 0.3, 0.5])
+    yield case(folder / "tree-many", data, "many", tree)
     yield case(folder / "tree-value", plain, "value", regression.DecisionTreeRegressor(**few), whole=False)
-    yield case(folder / "forest-many", data, "many", classification.RandomForestClassifier(numTrees=3, **few), "one-hot")
+    forest = classification.RandomForestClassifier(numTrees=3, **few)
+    yield case(folder / "forest-many", data, "many", forest, "one-hot")
     yield case(folder / "forest-value", data, "value", regression.RandomForestRegressor(numTrees=3, **few), "vector")
     yield case(folder / "boosted-two", data, "two", classification.GBTClassifier(maxIter=3, **few))
     shifted = classification.GBTClassifier(maxIter=3, **few).setThresholds([0.8, 0.2])

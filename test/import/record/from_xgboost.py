@@ -22,7 +22,7 @@ def wrapped(path, data, target, named=False, kind=None, stop=False, **settings):
     # Category names are kept from 3.1, which then refuses a name that it has not seen.
     by_name = named and RELEASE >= (3, 1)
     # Before 3.4 it saves names wrongly unless they are ASCII, so those columns are known by their codes.
-    garbled = [at for at, names in data.categories.items() if RELEASE < (3, 4) and not "".join(map(str, names)).isascii()]
+    garbled = [at for at, names in data.categories.items() if RELEASE < (3, 4) and not str(names).isascii()]
     data = data if by_name else data.codes()
     given = data.frame if named else np.asarray
     if data.categories:
@@ -74,7 +74,8 @@ def bare(path, data, booster, decide=np.asarray):
 def trained(data, target, objective, rounds=3, stop=False, **settings):
     y = data.targets[target]
     matrix = xgboost.DMatrix(data.x, y, label_lower_bound=y, label_upper_bound=y + 1, group=[20] * (len(y) // 20))
-    watch = {"evals": [(xgboost.DMatrix(data.x, (y + y[::-1]) / 2), "other")], "early_stopping_rounds": 2} if stop else {}
+    other = xgboost.DMatrix(data.x, (y + y[::-1]) / 2)
+    watch = {"evals": [(other, "other")], "early_stopping_rounds": 2} if stop else {}
     settings = {**SHARED, "max_depth": 2, "objective": objective, **settings}
     return xgboost.train(settings, matrix, rounds, verbose_eval=False, **watch)
 
@@ -109,7 +110,8 @@ def variants(data, folder):
     yield wrapped(folder / "softmax.json", plain, "many", objective="multi:softmax", n_estimators=2)
     yield wrapped(folder / "hinge.json", plain, "two", objective="binary:hinge")
     yield wrapped(folder / "raw-classifier.json", plain, "two", objective="binary:logitraw")
-    yield wrapped(folder / "logistic-regressor.json", plain, "two", kind=xgboost.XGBRegressor, objective="binary:logistic")
+    regressor = {"kind": xgboost.XGBRegressor, "objective": "binary:logistic"}
+    yield wrapped(folder / "logistic-regressor.json", plain, "two", **regressor)
     yield wrapped(folder / "dart.json", plain, "value", booster="dart", rate_drop=0.5, n_estimators=5)
     yield wrapped(folder / "forest.json", plain, "many", num_parallel_tree=2, n_estimators=1, subsample=0.5)
     if RELEASE >= (2, 0):
