@@ -16,7 +16,7 @@ import { layOutTable } from "./walker.ts";
 const MOST_LEAVES_AS_IFS = 16_000;
 
 /** The table to write, unless the trees are to be ifs. */
-export function chooseTable(job: Job, optimize: EmitOptions["optimize"]): Table | undefined {
+function chooseTable(job: Job, optimize: EmitOptions["optimize"]): Table | undefined {
   const huge = leafCount(job.model) > MOST_LEAVES_AS_IFS;
   if (job.read.length === 0 || (optimize === "speed" && !huge)) return undefined;
   const table = packTable(job);

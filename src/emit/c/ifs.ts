@@ -11,7 +11,7 @@ import { block, lines, literal, wrap } from "./syntax.ts";
 import { INT, TYPES } from "./types.ts";
 
 /** Well within the nesting that C99 promises, and small enough that compile time stays linear. */
-export const FUNCTION_LIMITS = { splits: 250, depth: 24 };
+const FUNCTION_LIMITS = { splits: 250, depth: 24 };
 
 interface Condition {
   readonly text: string;
