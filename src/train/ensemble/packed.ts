@@ -1,7 +1,6 @@
 // Trees as they travel between threads: copying a typed array costs a small part of what copying objects does.
 
-import type { CategoryTest, Leaf, Statistics, Test, Tree } from "../../model/model.ts";
-import { buildTree } from "../../model/tree.ts";
+import type { CategoryTest, Leaf, Node, Statistics, Test, Tree } from "../../model/model.ts";
 import { exponentOf, roundTo } from "../decimal.ts";
 import { statisticsOf } from "../prune.ts";
 
@@ -128,8 +127,8 @@ export class Unpacker {
     const { certain, met } = this;
     const value = values[index];
     const mix = mixes[index];
-    const common = mix < 0 && rows < FEW && weight < FEW && Number.isInteger(weight) && value === (value | 0);
-    const key = (value * FEW + rows) * FEW + weight;
+    const common = mix < 0 && rows < FEW && weight < FEW && Number.isInteger(weight) && Math.abs(value) < 1 << 20;
+    const key = ((value * FEW + rows) * FEW + weight) | 0;
     const known = common && met.get(key);
     if (known) return known;
     const statistics = { weight, rows };
@@ -139,21 +138,30 @@ export class Unpacker {
     return leaf;
   }
 
-  /** The tree, down to the first splits that `keeps` refuses. */
+  /**
+   * The tree, down to the first splits that `keeps` refuses. This spares the drafts that `buildTree` takes: V8 makes
+   * objects straight in its old space only when nearly all that come from one place survive.
+   */
   unpack(packed: PackedTree, keeps?: (index: number) => boolean): Tree {
     const { rights, fields, output } = packed;
-    return buildTree(
-      0,
-      (index) => {
-        const at = index * FIELDS;
-        const weight = fields[at + WEIGHT];
-        const rows = fields[at + ROWS] | 0;
-        if (rights[index] === 0 || (keeps && !keeps(index))) return this.leafAt(packed, index, weight, rows);
+    const nodes: Node[] = [];
+    // The splits whose right child is still to come, by their places in `packed` and in `nodes`.
+    const waiting: number[] = [];
+    for (let index = 0; ; ) {
+      const at = index * FIELDS;
+      const weight = fields[at + WEIGHT];
+      const rows = fields[at + ROWS] | 0;
+      if (rights[index] > 0 && (!keeps || keeps(index))) {
         const statistics = { weight, rows, gain: fields[at + GAIN] };
-        return { kind: "split", test: testAt(packed, index), left: index + 1, right: rights[index], statistics };
-      },
-      output,
-    );
+        waiting.push(index, nodes.length);
+        nodes.push({ kind: "split", test: testAt(packed, index++), left: nodes.length + 1, right: 0, statistics });
+        continue;
+      }
+      nodes.push(this.leafAt(packed, index, weight, rows));
+      if (waiting.length === 0) return { nodes, output };
+      (nodes[waiting.pop() as number] as { right: number }).right = nodes.length;
+      index = rights[waiting.pop() as number];
+    }
   }
 }
 
