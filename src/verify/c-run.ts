@@ -29,8 +29,10 @@ int main(void) {
   return fclose(answers) != 0;
 }
 `;
+  // Optimising thousands of ifs takes far longer than running them unoptimised.
+  const level = header.text.length > 100_000 ? "-O0" : "-O1";
   return inFolder({ "model.h": header.text, "main.c": main, rows: bytes }, async (folder) => {
-    if ((await runProgram(compiler, ["-std=c99", "-O1", "main.c", "-o", "main.exe"], folder)) === undefined)
+    if ((await runProgram(compiler, ["-std=c99", level, "main.c", "-o", "main.exe"], folder)) === undefined)
       return undefined;
     await runProgram(join(folder, "main.exe"), [], folder);
     return decodeAnswers(header, rows, await readFile(join(folder, "answers")));
