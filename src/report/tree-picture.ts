@@ -120,7 +120,9 @@ async function placeBoxes(boxes: readonly Box[]): Promise<{ middles: number[]; h
   const middles: number[] = [];
   for (const [kind, index, , y] of records)
     if (kind === "node") middles[Number(index)] = Math.round(height - 1 - 72 * Number(y));
-  // Graphviz may leave a fork anywhere between its branches, and the middle reads best.
+  // Graphviz may leave a fork anywhere between its branches, and the middle reads best. That is free only where the
+  // answers line up: otherwise it tucks one subtree in beside another.
+  if (new Set(boxes.filter(isEnd).map(({ rank }) => rank)).size > 1) return { middles, height };
   const spans = new Map<number, number[]>();
   for (let index = boxes.length - 1; index >= 0; index--) {
     const span = spans.get(index);

@@ -32,8 +32,8 @@ test.each([0.5, 0.2, 0])("a tree of 500 leaves parted at %d shows each leaf once
   for (const { index, folded } of twigs) if (folded) expect(parts[folded.part - 1][0].index).toBe(index);
 });
 
-test("no two boxes of a picture overlap", async () => {
-  const model = modelOf(x, [], [ladder(1, 60, 0.3)]);
+test.each([0.5, 0.3])("no two boxes overlap in a picture of a tree parted at %d", async (share) => {
+  const model = modelOf(x, [], [ladder(1, 60, share)]);
   const picture = await report(model, tableFromColumns({ x: [1], y: [1] }), { picture: "tree" });
   const boxes = [...picture.matchAll(/<rect x="(\S+)" y="(\S+)" width="\S+" height="(\S+)"/g)].map((box) =>
     box.slice(1).map(Number),
