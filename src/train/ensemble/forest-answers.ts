@@ -75,7 +75,7 @@ export class Ballots {
 }
 
 /**
- * Per count, each row's ballots from the first so many trees that checked it; the last count takes them all. Counting
+ * Per count, each row's ballots from the first so many trees that checked it, or from all if fewer did. Counting
  * by row, and not by tree, makes an out-of-bag score that of a forest of just so many trees.
  */
 export function countBallots(
@@ -87,9 +87,9 @@ export function countBallots(
 ): Ballots[] {
   const rows = trees[0].reached.length;
   const staged = counts.map(() => new Ballots(rows, classes, forest));
-  const running = staged[counts.length - 1];
+  const running = new Ballots(rows, classes, forest);
   const stageAt = new Int32Array(trees.length + 1).fill(-1);
-  for (let stage = 0; stage < counts.length - 1; stage++) stageAt[counts[stage]] = stage;
+  for (const [stage, count] of counts.entries()) if (count <= trees.length) stageAt[count] = stage;
   trees.forEach((tree, number) => {
     const { reached } = tree;
     const stop = stops?.[number];

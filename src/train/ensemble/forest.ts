@@ -31,6 +31,8 @@ const TREES_PER_FOLD = 40;
 const MOST_CHECKED = 50_000;
 /** Fewer still, for an out-of-bag score that chooses nothing. */
 const MOST_REPORTED = 5000;
+/** And fewer where the rows times the trees, or times the totals kept for each, would pass this. */
+const MOST_CELLS = 20_000_000;
 
 /** Trees that will be pruned are not first split finer than this share of the rows, which bounds their memory. */
 const FINEST_SHARE = 1e-4;
@@ -140,13 +142,14 @@ function candidatesOf(
     ),
   );
   // A count past the number of trees that answer a row would score just as the whole forest does, so is not tried.
+  const most = plan.ensemble?.trees ?? TREES;
   const [{ trees, check }] = exams;
   const answers = countBallots(trees, undefined, [trees.length], data.classes, forest)[0].voters.reduce(
     (a, b) => a + b,
     0,
   );
-  const fewer = ladder(grown.length, 1.3).filter((count) => count < Math.min(answers / check.length, grown.length));
-  const counts = [...(fixesCount(plan) ? [] : fewer), grown.length];
+  const fewer = ladder(most, 1.3).filter((count) => count < Math.min(answers / check.length, most));
+  const counts = [...(fixesCount(plan) ? [] : fewer), most];
   const alphas = [Infinity];
   for (let alpha = 0.25; alpha * Math.min(rows.length, 1 / FINEST_SHARE) > 0.5; alpha /= 2) alphas.push(alpha);
   return [...alphas, UNPRUNED].map((alpha) => {
@@ -198,24 +201,27 @@ export async function learnForest(
   const outOfBag = splitting.kind === "random" && !unvalidated;
   // The forests of folds are only scored and thrown away.
   const reports = outOfBag && rows.length === data.rows;
-  const checked = sized ? (outOfBag || unvalidated ? MOST_CHECKED : 0) : reports ? MOST_REPORTED : 0;
+  // A row is out of about a third of the bags, so judging a small forest takes three times its trees.
+  const count = sized && outOfBag ? Math.max(most, Math.min(3 * most, TREES)) : most;
+  const enough = Math.min(sized ? MOST_CHECKED : MOST_REPORTED, MOST_CELLS / Math.max(count, 10 * data.classes));
+  const checked = (sized ? outOfBag || unvalidated : reports) ? Math.ceil(enough) : 0;
   const check = thinned(rows, checked, plan.seed);
   const examine = async (fold: Fold): Promise<Exam> => {
-    const own = thinned(fold.check, Math.ceil(MOST_CHECKED / folds.length), plan.seed);
+    const own = thinned(fold.check, Math.ceil(enough / folds.length), plan.seed);
     const trees = await growTrees(session, forest, { ...fold, check: own }, Math.min(most, TREES_PER_FOLD), false);
     return { trees, check: own, parts: [allRows(own.length)] };
   };
   const [grown, apart] = await Promise.all([
-    growTrees(session, forest, { fit: rows, check }, most, outOfBag),
+    growTrees(session, forest, { fit: rows, check }, count, outOfBag),
     Promise.all(outOfBag ? [] : folds.map(examine)),
   ]);
   const exams = (): Exam[] => (apart.length > 0 ? apart : [ownExam(session, grown, check, folds)]);
   const size = sized
     ? chooseSize(session, plan, candidatesOf(session, rows, plan, forest, grown, exams()), !unvalidated)
     : undefined;
-  const { alpha, count = most } = size?.chosen ?? {};
-  const fitted = assemble(data.classes, forest, grown.slice(0, count), alpha ?? UNPRUNED);
-  const bagged = { forest, grown, check, count, alpha };
+  const { alpha, count: kept = most } = size?.chosen ?? {};
+  const fitted = assemble(data.classes, forest, grown.slice(0, kept), alpha ?? UNPRUNED);
+  const bagged = { forest, grown, check, count: kept, alpha };
   return {
     ...fitted,
     sizes: size?.sizes,

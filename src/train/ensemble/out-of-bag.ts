@@ -37,7 +37,7 @@ function stopsOf({ grown, alpha }: Bagged): Int32Array[] | undefined {
 function scoreOf({ data }: Session, { tuning }: Plan, bagged: Bagged, stops: Int32Array[] | undefined): number {
   const { forest, grown, check, count } = bagged;
   const places = answeredPlaces(grown);
-  const [ballots] = countBallots(grown, stops, [...new Set([count, grown.length])], data.classes, forest);
+  const [ballots] = countBallots(grown, stops, [count], data.classes, forest);
   const rows = places.map((place) => check[place]);
   return scoreAnswers(truthsOf(data, rows, { ...tuning, labelWeights: undefined }), ballots.answers(places), tuning);
 }

@@ -155,6 +155,14 @@ describe("forest", () => {
     expect(Math.abs(importances.columns[3].loss)).toBeLessThan(0.01);
   });
 
+  test("a small forest keeps the trees that it needs", async () => {
+    const columns = drawColumns(1, 1500, (random) => {
+      const [a, b, c, d] = [random(), random(), random(), random()];
+      return { a, b, c, d, y: a + b + c + d };
+    });
+    expect((await trainOn(columns, { ensemble, test: "none", trees: 8 })).trees.length).toBeGreaterThan(5);
+  });
+
   test("a hard vote has no shares, and counts its trees", async () => {
     const model = await trainOn(mixed("two"), { ensemble, ...WHOLE, vote: "hard", trees: 8, maxDepth: 2 });
     const row = [0.45, 0.5, 0, 0.5];
