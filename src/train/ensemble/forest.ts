@@ -1,5 +1,5 @@
 import { METRICS } from "../../metrics/metric.ts";
-import type { Ensemble } from "../../model/model.ts";
+import type { Ensemble, Tree } from "../../model/model.ts";
 import { seededRandom, shuffle } from "../../random.ts";
 import { allRows } from "../columns.ts";
 import type { Fold } from "../folds.ts";
@@ -64,8 +64,11 @@ async function growTrees(
   { fit, check }: Fold,
   count: number,
   outOfBag: boolean,
+  onGrown?: (tree: ForestTree, number: number) => void,
 ): Promise<ForestTree[]> {
-  const work = (growingWork(data, fit, forest.growth) * forest.drawn) / Math.max(data.columns.length, 1);
+  // A tree of values goes on splitting where one of classes is pure.
+  const columns = forest.drawn * (data.classes > 0 ? 1 : 2);
+  const work = (growingWork(data, fit, forest.growth) * columns) / Math.max(data.columns.length, 1);
   const trees: ForestTree[][] = [];
   let next = 0;
   let nodes = 0;
@@ -78,6 +81,7 @@ async function growTrees(
       trees[job] = await crew.run("ensemble/forest-trees", growForestTrees, task, work * (to - from));
       for (const { rights } of trees[job]) nodes += rights.length;
       checkNodes(nodes);
+      for (const [at, tree] of trees[job].entries()) onGrown?.(tree, from + at);
     }
   };
   await Promise.all(Array.from({ length: TREES / TREES_PER_JOB }, growInTurn));
@@ -100,19 +104,21 @@ function ensembleOf(classes: number, { scale, whole, growth }: ForestGrowth, tre
   };
 }
 
+function unpackerFor(classes: number, { whole }: ForestGrowth): Unpacker {
+  const labels = [...allRows(classes)];
+  const certain = (label: number): number[] => labels.map((other) => (other === label ? whole : 0));
+  return new Unpacker(classes > 0 && whole > 1 ? labels.map(certain) : undefined);
+}
+
 function assemble(
   classes: number,
   forest: ForestGrowth,
   grown: readonly ForestTree[],
   alpha: number,
 ): Pick<Fitted, "trees" | "ensemble"> {
-  const ensemble = ensembleOf(classes, forest, grown);
-  const certain = (label: number): number[] => ensemble.base.map((_, other) => (other === label ? forest.whole : 0));
-  const unpacker = new Unpacker(ensemble.combine === "shares" ? ensemble.base.map((_, at) => certain(at)) : undefined);
-  const trees = grown.map((tree) =>
-    unpacker.unpack(tree, alpha === UNPRUNED ? undefined : (index) => tree.strengths[index] > alpha),
-  );
-  return { trees, ensemble };
+  const unpacker = unpackerFor(classes, forest);
+  const trees = grown.map((tree) => unpacker.unpack(tree, (index) => tree.strengths[index] > alpha));
+  return { trees, ensemble: ensembleOf(classes, forest, grown) };
 }
 
 /** Trees, the rows that they checked, and the places among those of each fold's rows. */
@@ -211,8 +217,14 @@ export async function learnForest(
     const trees = await growTrees(session, forest, { ...fold, check: own }, Math.min(most, TREES_PER_FOLD), false);
     return { trees, check: own, parts: [allRows(own.length)] };
   };
+  // Trees that will be kept whole are unpacked while the others grow.
+  const whole: Tree[] = [];
+  const unpacker = unpackerFor(data.classes, forest);
+  const keepWhole = (tree: ForestTree, number: number): void => {
+    if (!sized) whole[number] = unpacker.unpack(tree);
+  };
   const [grown, apart] = await Promise.all([
-    growTrees(session, forest, { fit: rows, check }, count, outOfBag),
+    growTrees(session, forest, { fit: rows, check }, count, outOfBag, keepWhole),
     Promise.all(outOfBag ? [] : folds.map(examine)),
   ]);
   const exams = (): Exam[] => (apart.length > 0 ? apart : [ownExam(session, grown, check, folds)]);
@@ -220,7 +232,7 @@ export async function learnForest(
     ? chooseSize(session, plan, candidatesOf(session, rows, plan, forest, grown, exams()), !unvalidated)
     : undefined;
   const { alpha, count: kept = most } = size?.chosen ?? {};
-  const fitted = assemble(data.classes, forest, grown.slice(0, kept), alpha ?? UNPRUNED);
+  const fitted = size?.chosen.build() ?? { trees: whole, ensemble: ensembleOf(data.classes, forest, grown) };
   const bagged = { forest, grown, check, count: kept, alpha };
   return {
     ...fitted,
