@@ -18,6 +18,7 @@ const CASES = [
   [20_000, { maxLeaves: 64, test: "none" }],
   [20_000, { maxLeaves: 64, test: 0.2 }],
   [20_000, { maxDepth: 30, test: "none" }],
+  [20_000, { test: "none" }],
   [200_000, { maxLeaves: 64, test: "none" }],
 ];
 
