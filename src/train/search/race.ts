@@ -55,10 +55,12 @@ class Race {
     const alpha = prune === "none" ? 0 : typeof prune === "number" ? prune : undefined;
     // With nothing to guard against but errors on these rows, the last round counts little else.
     const softness = prune === "none" && round === SHARES.length - 1 ? 0.001 : SOFTNESS;
+    // Steps that are spread over a far larger tree than the data supports are wasted.
+    const useful = this.slack ? 2 * leavesOf(this.greedy) + 16 : Infinity;
     return {
       data: this.session.data,
       rows: this.rows,
-      growth: { ...growth, maxLeaves },
+      growth: { ...growth, maxLeaves: Math.min(maxLeaves, useful) },
       steps: (this.steps * SHARES[round]) / runners,
       seeds: [seed, round, runner],
       softness: METRICS[tuning.metric].needsProbabilities ? 1 : softness,

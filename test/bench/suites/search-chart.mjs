@@ -4,18 +4,19 @@ import { writeFileSync } from "node:fs";
 import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom";
 import { generate } from "../../../dist/index.js";
-import { FONT, GREEN, INK, MUTED, RUST } from "../../../dist/report/look.js";
+import { FONT, GREEN, INK, RUST } from "../../../dist/report/look.js";
 import { readHeader } from "../../../dist/verify/c-header.js";
 import { measureHeader, measureSource } from "../../../dist/verify/c-measure.js";
 import { peer, show } from "../harness.mjs";
 import { shuffledSplit } from "../splits.mjs";
 
-const TABLES = ["pendigits", "magic", "california_housing"];
+// None has missing cells, for which m2cgen writes C that does not compile.
+const TABLES = ["pendigits", "magic", "bike_hourly"];
 const BYTES = [256, 384, 512, 1024, 2048];
 const PEER_LEAVES = [4, 8, 16, 32, 64, 128, 256];
 const CHIP = "cortex-m0";
 const OUTPUT = { format: "c", optimize: "size", chip: CHIP };
-const COLOURS = { espalier: GREEN, "espalier --effort 0": MUTED, "scikit-learn with m2cgen": RUST };
+const COLOURS = { espalier: GREEN, "espalier --effort 0": "#8a9690", "scikit-learn with m2cgen": RUST };
 const [SEARCHED, GREEDY, PEER] = Object.keys(COLOURS);
 const PANEL = { width: 300, height: 260, top: 32 };
 
@@ -48,11 +49,13 @@ function panel({ name, task }, points, place) {
     width: PANEL.width,
     height: PANEL.height,
     marginTop: 30,
+    marginRight: 28,
     marginBottom: 38,
     style: { color: INK, fontFamily: FONT, fontSize: "11px" },
     color: { type: "identity" },
     x: {
       type: "log",
+      domain: [200, 16384],
       ticks: [256, 1024, 4096, 16384],
       tickFormat: (bytes) => (bytes < 1024 ? `${bytes} B` : `${bytes / 1024} KiB`),
       label: "flash on a Cortex-M0",
@@ -68,7 +71,7 @@ function panel({ name, task }, points, place) {
       label: `${name}: test ${task === "regression" ? "R²" : "accuracy"}, %`,
     },
     marks: [
-      Plot.line(points, { x: "flash", y: "score", z: "tool", stroke: colour, strokeWidth: 2 }),
+      Plot.line(points, { x: "flash", y: "score", z: "tool", stroke: colour, strokeWidth: 2, sort: "flash" }),
       Plot.dot(points, { x: "flash", y: "score", fill: colour, r: 2.5 }),
     ],
   });

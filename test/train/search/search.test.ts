@@ -3,9 +3,12 @@ import { answerOf } from "../../../src/model/evaluate.ts";
 import { formatModel } from "../../../src/model/file.ts";
 import { featuresRead, leafCount, treeDepth } from "../../../src/model/tree.ts";
 import { validateModel } from "../../../src/model/validate.ts";
+import { readHeader } from "../../../src/verify/c-header.ts";
+import { measureHeader } from "../../../src/verify/c-measure.ts";
 import { evaluate } from "../../../src/workflow/evaluate.ts";
 import { byteCost, generate } from "../../../src/workflow/generate.ts";
 import { tableFromColumns } from "../../../src/workflow/table.ts";
+import { need } from "../../support/command.ts";
 import { drawColumns, leavesOf, testsOf, trainOn } from "../../support/tables.ts";
 
 const QUICK = { test: "none", threads: 1, effort: 0.2 };
@@ -121,7 +124,7 @@ test.each([
   ["class", { threshold: { r: 0.2 }, minGain: 0.02 }],
   ["value", { criterion: "mae", minLeaf: 30 }],
   ["value", { minSplit: 120, step: { u: 0.25 }, cuts: { v: [0.3, 0.6] } }],
-])("a %s under %j keeps every limit, and fits no worse than the greedy tree", async (task, option) => {
+])("a %s under %j keeps every limit", async (task, option) => {
   const columns = mixed(3, task);
   const options = { ...QUICK, weight: "w", prune: "none", maxDepth: 4, maxLeaves: 9, ...option };
   const model = await trainOn(columns, options);
@@ -255,4 +258,20 @@ describe.each([0, 0.2])("at effort %d", (effort) => {
 
 test("the best columns may say nothing alone", async () => {
   expect(featuresRead(await trainOn(parity(1), { ...QUICK, maxColumns: 2 }))).toEqual([1, 2]);
+});
+
+test("a header that fills its budget compiles to just under it", async (context) => {
+  need(context, "arm-none-eabi-gcc");
+  const output = { format: "c", optimize: "size" };
+  const model = await trainOn(mixed(8, "value"), { ...QUICK, ...output, prune: "none", maxBytes: 800 });
+  const [{ text }] = await generate(model, output);
+  const { flash } = await measureHeader(readHeader(text, model), "cortex-m0");
+  expect(flash).toBeLessThanOrEqual(800);
+  expect(flash).toBeGreaterThan(0.8 * 800);
+});
+
+test("a table too large to search whole is searched on a sample, and measured on every row", async () => {
+  const model = await trainOn(parity(3, 140_000), { ...QUICK, effort: 0.1, prune: "none", maxDepth: 2 });
+  expect(featuresRead(model)).toEqual([1, 2]);
+  expect(leavesOf(model).reduce((sum, { statistics }) => sum + statistics.rows, 0)).toBe(140_000);
 });
