@@ -1,4 +1,5 @@
 import { closest, distance } from "fastest-levenshtein";
+import { harmless, nameList, quoted } from "./text.ts";
 
 /** Where a mistake is, and what to do about it. Give every part that is known. */
 export interface Mistake {
@@ -21,7 +22,8 @@ export class EspalierError extends Error {
     const place = [where.file, where.line && `line ${where.line}`, where.column && `column ${quote(where.column)}`]
       .filter(Boolean)
       .join(", ");
-    super(`${place ? `${place}: ` : ""}${problem}${where.remedy ? `\n${where.remedy}` : ""}`);
+    // A parser's own message may hold a piece of the file.
+    super(harmless(`${place ? `${place}: ` : ""}${problem}${where.remedy ? `\n${where.remedy}` : ""}`));
     this.problem = problem;
     this.where = where;
   }
@@ -29,7 +31,7 @@ export class EspalierError extends Error {
 
 /** A user's text for a message: quoted, on one line and of bounded length. */
 export function quote(text: string): string {
-  return JSON.stringify(text.length > 80 ? `${text.slice(0, 77)}...` : text);
+  return quoted(text.length > 80 ? `${text.slice(0, 77)}...` : text);
 }
 
 /** A remedy for a name that is not among `known`: the likely one, or else the first few. */
@@ -40,6 +42,5 @@ export function suggest(name: string, known: readonly string[]): string {
   if (distance(name.toLowerCase(), nearest) <= Math.max(1, Math.ceil(name.length / 3))) {
     return `Did you mean ${quote(known[folded.indexOf(nearest)])}?`;
   }
-  const more = known.length > 12 ? ` and ${known.length - 12} more` : "";
-  return `Choose from ${known.slice(0, 12).map(quote).join(", ")}${more}.`;
+  return `Choose from ${nameList(known, quote)}.`;
 }

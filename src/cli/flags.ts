@@ -1,4 +1,5 @@
 import { type Command, Option as Flag } from "commander";
+import { isRecord } from "../json.ts";
 import { type Declarations, flagOf, type Option } from "../workflow/options/declare.ts";
 
 /** As much of a valibot schema as says how to read a flag's text. */
@@ -10,10 +11,6 @@ interface Shape {
 }
 
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-
-function isObject(value: unknown): value is object {
-  return typeof value === "object" && value !== null;
-}
 
 /** Whether `text` is written the way that one branch of a union would be. */
 function looksLike(shape: Shape, text: string): boolean {
@@ -41,7 +38,7 @@ function readValue(shape: Shape, text: string, earlier?: unknown): unknown {
   const { item, value } = shape;
   if (item)
     return [...(Array.isArray(earlier) ? earlier : []), ...text.split(",").map((each) => readValue(item, each.trim()))];
-  if (value) return { ...(isObject(earlier) ? earlier : {}), ...Object.fromEntries(readPairs(value, text)) };
+  if (value) return { ...(isRecord(earlier) ? earlier : {}), ...Object.fromEntries(readPairs(value, text)) };
   return text;
 }
 

@@ -1,3 +1,4 @@
+import { harmless } from "../text.ts";
 import { toggle } from "../workflow/options/declare.ts";
 
 export const jsonOption = { json: toggle("print one JSON object and nothing else") };
@@ -13,5 +14,5 @@ export function printJson(value: object): void {
 
 /** Notices go to standard error, so that they never mix with results. */
 export function printNotices(notices: readonly string[]): void {
-  for (const notice of notices) process.stderr.write(`note: ${notice}\n`);
+  for (const notice of notices) process.stderr.write(`note: ${harmless(notice)}\n`);
 }

@@ -154,7 +154,7 @@ export class ColumnBuilder {
 }
 
 /** The given rows of `cells`. */
-export function takeCells(cells: Cells, rows: Uint32Array): Cells {
+function takeCells(cells: Cells, rows: Uint32Array): Cells {
   const builder = new ColumnBuilder(rows.length);
   builder.setRows(cells, rows);
   return builder.finish(cells.name, rows.length);

@@ -1,6 +1,7 @@
 // Columns that give the target away. They are named, never dropped: a very good sensor looks just the same.
 
 import { quote } from "../error.ts";
+import { MOST_LISTED, nameList } from "../text.ts";
 import type { Column, Dataset, Target } from "./dataset.ts";
 import { distinctNumbers } from "./kinds.ts";
 import { shellWord } from "./table.ts";
@@ -107,11 +108,16 @@ function flagLeaks({ columns, target, rows }: Dataset, known: readonly Column[])
 }
 
 function listed(columns: readonly Column[]): string {
-  return columns.map(({ name }) => quote(name)).join(", ");
+  return nameList(columns, ({ name }) => quote(name));
 }
 
 function remedy(columns: readonly Column[]): string {
-  const names = shellWord(columns.map(({ name }) => name).join(","));
+  const names = shellWord(
+    columns
+      .slice(0, MOST_LISTED)
+      .map(({ name }) => name)
+      .join(","),
+  );
   return `If ${columns.length === 1 ? "it is" : "they are"} known only after the outcome, give --ignore ${names}.`;
 }
 
@@ -120,10 +126,9 @@ export function findLeaks(dataset: Dataset): string[] {
   const { columns, target, rows } = dataset;
   if (rows < LEAST_ROWS || columns.length < 2 || target.labels.length === 1) return [];
   const alone = columns.filter((column) => givesAway(column, target));
-  const shown = alone.slice(0, 12);
-  const subject = `${listed(shown)} ${alone.length === 1 ? "alone gives" : "each give"} ${quote(target.name)} away`;
+  const subject = `${listed(alone)} ${alone.length === 1 ? "alone gives" : "each give"} ${quote(target.name)} away`;
   return [
-    ...(alone.length > 0 ? [`Likely leak: ${subject}. ${remedy(shown)}`] : []),
+    ...(alone.length > 0 ? [`Likely leak: ${subject}. ${remedy(alone)}`] : []),
     ...(target.labels.length > 0 ? flagLeaks(dataset, alone) : []),
   ];
 }

@@ -1,5 +1,6 @@
 import { totalmem } from "node:os";
 import { EspalierError, type Mistake } from "../error.ts";
+import { counted } from "../text.ts";
 
 /** Set well above real use. docs/tables.md states them. */
 export const TABLE_LIMITS = {
@@ -17,10 +18,6 @@ export const TABLE_LIMITS = {
   /** Half of the machine's memory, or of its container's, which leaves the other half to train in. */
   memoryBytes: Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2,
 } as const;
-
-export function counted(count: number, noun: string): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 export function overLimit(what: string, limit: number, unit: string, where: Mistake): EspalierError {
   return new EspalierError(`${what} is over the limit of ${counted(limit, unit)}.`, where);

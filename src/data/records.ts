@@ -1,7 +1,9 @@
 import { EspalierError, quote } from "../error.ts";
+import { isRecord } from "../json.ts";
 import { floatReading } from "../maths.ts";
+import { counted } from "../text.ts";
 import { ColumnBuilder } from "./builder.ts";
-import { counted, overLimit, TABLE_LIMITS } from "./limits.ts";
+import { overLimit, TABLE_LIMITS } from "./limits.ts";
 import type { Cells, Table } from "./table.ts";
 
 function textOf(value: unknown): string {
@@ -55,10 +57,6 @@ export function tableOfLists(lists: readonly (readonly [string, ArrayLike<unknow
     return cells;
   });
   return { rows, columns, files: file ? [{ name: file, row: 0 }] : [], lines: new Uint32Array(rows) };
-}
-
-export function isRecord(value: unknown): value is object {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** A table with a column for every key, in order of appearance. A key that a record lacks is a missing cell. */

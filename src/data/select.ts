@@ -1,9 +1,10 @@
 import { EspalierError, quote } from "../error.ts";
+import { counted, MOST_LISTED, nameList } from "../text.ts";
 import { takeRows } from "./builder.ts";
 import { checkSpellings, sortCategories, spellingsOf } from "./categories.ts";
 import type { Column, Dataset, Target } from "./dataset.ts";
 import { holdsNumbers, type Unfit, unfitness } from "./kinds.ts";
-import { counted, TABLE_LIMITS } from "./limits.ts";
+import { TABLE_LIMITS } from "./limits.ts";
 import { isPlain, numbersOf } from "./numbers.ts";
 import { type Cells, cellError, columnFinder, fileOf, isBlank, noSuchColumn, shellWord, type Table } from "./table.ts";
 import { readTarget, type Task, usableRows, weightsOf } from "./target.ts";
@@ -89,14 +90,13 @@ function leftOutNotices(unfit: ReadonlyMap<string, Unfit>): string[] {
   for (const [name, { holds }] of unfit) {
     // A column with neither a name nor a cell is only a separator at the end of each line.
     if (holds === "nothing" && /^c\d+$/.test(name)) continue;
-    byReason.set(holds, [...(byReason.get(holds) ?? []).slice(0, 12), name]);
+    if (!byReason.get(holds)?.push(name)) byReason.set(holds, [name]);
   }
   return [...byReason].map(([holds, names]) => {
-    const shown = names.slice(0, 12);
-    const list = `${shown.map(quote).join(", ")}${names.length > 12 ? " and more" : ""}`;
+    const shown = names.slice(0, MOST_LISTED);
     const [verb, them] = names.length === 1 ? ["holds", "it"] : ["hold", "them"];
     const remedy = holds === "nothing" ? "" : ` To use ${them}, give --keep ${shellWord(shown.join(","))}.`;
-    return `Left out ${list}, which ${verb} ${holds}.${remedy}`;
+    return `Left out ${nameList(names, quote)}, which ${verb} ${holds}.${remedy}`;
   });
 }
 

@@ -1,6 +1,7 @@
 // The target column, and the weights: together they say which rows count.
 
 import { EspalierError } from "../error.ts";
+import { counted } from "../text.ts";
 import {
   checkSpellings,
   differsSlightly,
@@ -13,7 +14,7 @@ import {
 } from "./categories.ts";
 import type { Target } from "./dataset.ts";
 import { distinctNumbers, holdsNumbers } from "./kinds.ts";
-import { counted, TABLE_LIMITS } from "./limits.ts";
+import { TABLE_LIMITS } from "./limits.ts";
 import { isText, numbersOf } from "./numbers.ts";
 import { isNumber, isPadded, meansNoNumber, PLUS } from "./numerals.ts";
 import { type Cells, cellError, fileOf, shellWord, type Table } from "./table.ts";

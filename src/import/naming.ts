@@ -3,6 +3,7 @@
 import { EspalierError, quote, suggest } from "../error.ts";
 import { floatThreshold } from "../maths.ts";
 import type { Feature, Label, Model } from "../model/model.ts";
+import { counted, nameList } from "../text.ts";
 import { codeNames, MOST_NAMES, type Source } from "./source.ts";
 
 export interface Naming {
@@ -19,9 +20,7 @@ const FLOAT_WHOLE_LIMIT = 1 << 24;
 /** Names go by position. One that the file has at another position means that the user expects them to reorder. */
 function checkNames(flag: string, given: readonly string[], own: readonly (string | undefined)[]): void {
   if (given.length !== own.length) {
-    throw new EspalierError(
-      `${flag} lists ${given.length} ${given.length === 1 ? "name" : "names"}, but the model has ${own.length}.`,
-    );
+    throw new EspalierError(`${flag} lists ${counted(given.length, "name")}, but the model has ${own.length}.`);
   }
   const places = new Map(own.map((name, index) => [name, index]));
   const moved = given.find((name, index) => (places.get(name) ?? index) !== index);
@@ -107,7 +106,7 @@ function featuresOf(source: Source, { features, categories }: Naming): Feature[]
 export function namingNotices(source: Source, model: Model, naming: Naming): string[] {
   const coded = model.features
     .filter(({ name }, index) => typeof source.columns[index].categories === "number" && !naming.categories?.has(name))
-    .map(({ name }) => quote(name));
+    .map(({ name }) => name);
   const notices: string[] = [];
   if (!naming.features && source.columns.some((column) => column.name === undefined)) {
     notices.push("The file does not name its columns, so they are c1, c2 and so on. Name them with --features.");
@@ -116,7 +115,9 @@ export function namingNotices(source: Source, model: Model, naming: Naming): str
     notices.push("The file does not name its classes, so they are 0, 1 and so on. Name them with --labels.");
   }
   if (coded.length > 0) {
-    notices.push(`The categories of ${coded.join(", ")} are the codes 0, 1 and so on. Name them with --categories.`);
+    notices.push(
+      `The categories of ${nameList(coded, quote)} are the codes 0, 1 and so on. Name them with --categories.`,
+    );
   }
   return notices;
 }

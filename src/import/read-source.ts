@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { EspalierError } from "../error.ts";
+import { isRecord } from "../json.ts";
 import { LIMITS } from "../model/validate.ts";
 import { parseJson } from "./json.ts";
 import { readLightgbm } from "./lightgbm/lightgbm.ts";
@@ -35,10 +36,6 @@ const NEAR_MISSES: readonly (readonly [start: RegExp, what: string, remedy: stri
   [/^binf/, "in XGBoost's old binary format", "Load it in XGBoost and save it under a name that ends in .json."],
 ];
 
-function has(content: unknown, key: string): content is Record<string, unknown> {
-  return typeof content === "object" && content !== null && key in content;
-}
-
 function readBytes(bytes: Buffer, { rounds, features, categorical }: Choices): Source {
   const start = bytes.toString("latin1", 0, 64);
   const miss = NEAR_MISSES.find(([pattern]) => pattern.test(start));
@@ -47,8 +44,8 @@ function readBytes(bytes: Buffer, { rounds, features, categorical }: Choices): S
   const text = new TextDecoder().decode(bytes);
   if (/^tree\r?\n/.test(text)) return readLightgbm(text, features, categorical);
   const content = /^\s*\{/.test(text) ? parseJson(text) : undefined;
-  if (has(content, "learner")) return readXgboost(content, rounds);
-  if (has(content, "format") && content.format === SKLEARN_FORMAT) return readSklearn(content);
+  if (isRecord(content) && "learner" in content) return readXgboost(content, rounds);
+  if (isRecord(content) && content.format === SKLEARN_FORMAT) return readSklearn(content);
   throw new EspalierError("this is not a model that espalier can import.", { remedy: KNOWN });
 }
 

@@ -1,5 +1,9 @@
 // Scores and figures as people read them, the same in a terminal, in markdown and on a page.
 
+import { figureText } from "../text.ts";
+
+export { counted, figureText } from "../text.ts";
+
 const TITLES: Readonly<Record<string, string>> = {
   "balanced-accuracy": "balanced accuracy",
   f1: "F1",
@@ -23,21 +27,9 @@ export function percentText(share: number): string {
   return `${(share * 100).toFixed(1)}%`;
 }
 
-/** Any number: its whole part in full and in groups, and decimals up to `digits` figures in all. */
-export function figureText(value: number, digits = 4): string {
-  const size = Math.abs(value);
-  if (size < 1000 || size >= 1e15) return String(Number(value.toPrecision(digits)));
-  return value.toFixed(0).replace(/\B(?=(\d{3})+$)/g, ",");
-}
-
 /** With its sign, for a change. */
 export function signedText(value: number): string {
   return `${value > 0 ? "+" : ""}${figureText(value)}`;
-}
-
-/** Such as `1 row` or `1,461 rows`. */
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${figureText(count)} ${count === 1 ? one : many}`;
 }
 
 export function scoreText(metric: string, score: number): string {

@@ -1,5 +1,6 @@
 import { type Feature, type Label, UNSEEN } from "../model/model.ts";
 import { hasValues, type Range, type Region } from "../model/region.ts";
+import { quoted } from "../text.ts";
 
 /** `above < x <= atMost`; an absent bound is no bound. */
 export interface NumberCondition {
@@ -36,14 +37,6 @@ const SHORT_LIST = 5;
 
 const PLAIN = /^[\p{L}_][\p{L}\p{N}_.-]*$/u;
 const KEYWORDS = new Set(["and", "or", "not", "in", "is", "missing", "present", "unseen", "always", "any"]);
-
-/** In quotes, on one line, with nothing that a terminal would obey or that would not show. */
-export function quoted(text: string): string {
-  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(text).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (hidden) =>
-    hidden.split("").map(escaped).join(""),
-  );
-}
 
 /** A column's name or a label as a rule shows it: bare when it is a number or one plain word, otherwise quoted. */
 export function nameText(name: Label): string {
@@ -113,8 +106,4 @@ export function conditionsText(conditions: readonly Condition[]): string {
   const optional = conditions.map(({ column }) => column).filter((column) => !required.includes(column));
   if (optional.length === 0) return text;
   return `${text} (${required.length === 0 && optional.length > 1 ? "any" : optional.map(nameText).join(", ")} may be missing)`;
-}
-
-export function regionText(region: Region, features: readonly Feature[]): string {
-  return conditionsText(conditionsOf(region, features));
 }

@@ -8,7 +8,7 @@ import { outcomesOf } from "./outcomes.ts";
 import { gather } from "./tally.ts";
 
 /** Per feature, its share of the gain of all splits; undefined for a model that does not record gains. */
-export function impurityImportance(model: Model): number[] | undefined {
+function impurityImportance(model: Model): number[] | undefined {
   const gains = model.features.map(() => 0);
   for (const tree of model.trees) {
     for (const node of tree.nodes) {
@@ -40,7 +40,7 @@ export interface Permuted {
 const TREE_WALKS = 2e7;
 
 /** One entry per feature, for a dataset in the model's codes. A feature that no split reads loses nothing. */
-export function permutationImportance(model: Model, dataset: Dataset, options: PermutationOptions): Permuted[] {
+function permutationImportance(model: Model, dataset: Dataset, options: PermutationOptions): Permuted[] {
   const { positive, repeats = 5, seed = 0 } = options;
   const metric = METRICS[options.metric];
   const read = new Set(featuresRead(model));

@@ -1,10 +1,5 @@
 // GitHub's flavour, where a pull request shows it.
 
-/** Text that shows as written, on one line. Use `markdownCode` where `@name` or a web address must not become a link. */
-export function markdownText(text: string): string {
-  return text.replace(/[\r\n]+/g, " ").replace(/[\\`*_[\]<>&~$#!]/g, "\\$&");
-}
-
 /** A code span, inside which nothing is markup. */
 export function markdownCode(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);

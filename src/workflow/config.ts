@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { EspalierError, quote, suggest } from "../error.ts";
+import { isRecord } from "../json.ts";
 import { CONFIG_FILE } from "./options/build.ts";
 import { type ModelOptions, modelOptions, REQUIRED } from "./options/config.ts";
 import { checkOptions, flagOf } from "./options/declare.ts";
@@ -39,12 +40,8 @@ export function inModel(config: string, number: number, error: unknown): unknown
     : error;
 }
 
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 function checkEntry(entry: unknown): asserts entry is ModelOptions {
-  if (!isObject(entry)) throw new EspalierError("a model is an object of options.");
+  if (!isRecord(entry)) throw new EspalierError("a model is an object of options.");
   for (const [name, value] of Object.entries(entry)) {
     try {
       checkOptions(modelOptions, { [name]: value });
@@ -104,7 +101,7 @@ function readJson(file: string): unknown {
 
 export function readConfig(path = CONFIG_FILE): Config {
   const json = readJson(path);
-  const fields = isObject(json) ? json : {};
+  const fields = isRecord(json) ? json : {};
   const stray = Object.keys(fields).find((name) => !FIELDS.includes(name));
   if (stray !== undefined) {
     throw new EspalierError(`there is no field ${quote(stray)}.`, { file: path, remedy: suggest(stray, FIELDS) });

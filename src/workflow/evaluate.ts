@@ -2,10 +2,10 @@ import type { Dataset } from "../data/dataset.ts";
 import { encodeDataset } from "../data/encode.ts";
 import type { Table } from "../data/table.ts";
 import { EspalierError, quote, suggest } from "../error.ts";
-import { counted } from "../metrics/wording.ts";
 import type { Label, Model } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
 import { type Evaluation, evaluationOf, type SortedOutcomes, sortedOutcomes } from "../review/evaluation.ts";
+import { counted, nameList } from "../text.ts";
 import { checkOptions } from "./options/declare.ts";
 import { type EvaluateOptions, evaluateOptions } from "./options/evaluate.ts";
 
@@ -45,9 +45,9 @@ export function scorableRows(
     const lacking = weight === undefined ? "no target" : "no target or no weight";
     notices.push(`Left out ${counted(table.rows - data.rows, "row")} with ${lacking}.`);
   }
-  const strangers = data.target.labels.slice(model.labels.length).map((label) => quote(String(label)));
+  const strangers = data.target.labels.slice(model.labels.length).map(String);
   if (strangers.length > 0) {
-    const named = `${strangers.slice(0, 5).join(", ")}${strangers.length > 5 ? ", ..." : ""}`;
+    const named = nameList(strangers, quote);
     notices.push(`The model never answers ${counted(strangers.length, "label")} that this table has: ${named}.`);
   }
   return { data, notices };

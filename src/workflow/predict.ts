@@ -1,6 +1,5 @@
 import type { Column } from "../data/dataset.ts";
 import { encodeColumns } from "../data/encode.ts";
-import { counted } from "../data/limits.ts";
 import { NUMERAL } from "../data/numerals.ts";
 import type { Part } from "../data/read/files.ts";
 import { columnFinder, spelling, type Table } from "../data/table.ts";
@@ -8,6 +7,7 @@ import { EspalierError, quote } from "../error.ts";
 import { answerColumns } from "../model/evaluate.ts";
 import { type Label, type Model, UNSEEN } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
+import { counted } from "../text.ts";
 import { checkOptions, type OptionsOf, toggle } from "./options/declare.ts";
 
 export const predictOptions = { probabilities: toggle("add each class's probability, in sorted order") };

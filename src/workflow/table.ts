@@ -1,9 +1,10 @@
 import { joinTables } from "../data/builder.ts";
 import { withCategories } from "../data/categories.ts";
 import { type Part, readParts } from "../data/read/files.ts";
-import { isRecord, tableOfLists, tableOfRecords } from "../data/records.ts";
+import { tableOfLists, tableOfRecords } from "../data/records.ts";
 import type { Table } from "../data/table.ts";
 import { EspalierError, quote } from "../error.ts";
+import { isRecord } from "../json.ts";
 import { checkOptions } from "./options/declare.ts";
 import { type ReadingOptions, readingOptions } from "./options/reading.ts";
 

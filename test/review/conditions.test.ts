@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { conditionsOf, nameText, regionText } from "../../src/review/conditions.ts";
-import { markdownCode, markdownTable, markdownText } from "../../src/review/markdown.ts";
+import { conditionsOf, conditionsText, nameText } from "../../src/review/conditions.ts";
+import { markdownCode, markdownTable } from "../../src/review/markdown.ts";
 import { categoryFeature, numberFeature } from "../support/models.ts";
 
 const features = [numberFeature("light"), numberFeature("co2"), categoryFeature("room", [..."abcdefgh"])];
@@ -24,7 +24,7 @@ test.each([
   [{ 2: among([1, 2, 3, 4, 5, 6, 7]) }, 'room not in {"a", unseen}'],
   [{ 2: among([], true) }, "room is missing"],
 ])("says region %# as: $1", (ranges, words) => {
-  expect(regionText(regionOf(ranges), features)).toBe(words);
+  expect(conditionsText(conditionsOf(regionOf(ranges), features))).toBe(words);
 });
 
 test("conditions hold no infinity, which JSON would lose", () => {
@@ -46,7 +46,6 @@ test("a name that could pass for syntax or a number, or that a terminal would ob
 });
 
 test("markdown shows users' text as text", () => {
-  expect(markdownText("<b>*a*\n[x](y)")).toBe("\\<b\\>\\*a\\* \\[x\\](y)");
   expect(markdownCode("a``b`")).toBe("``` a``b` ```");
   expect(markdownTable(["Rule", "Rows"], [["`a|b`", "3"]], 1)).toBe("| Rule | Rows |\n| --- | ---: |\n| `a\\|b` | 3 |");
 });

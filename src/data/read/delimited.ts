@@ -3,7 +3,8 @@
 import { availableParallelism } from "node:os";
 import type { Tinypool } from "tinypool";
 import { EspalierError, quote } from "../../error.ts";
-import { counted, overLimit, TABLE_LIMITS } from "../limits.ts";
+import { counted } from "../../text.ts";
+import { overLimit, TABLE_LIMITS } from "../limits.ts";
 import { NUMERAL } from "../numerals.ts";
 import { tableOfLists } from "../records.ts";
 import type { Table } from "../table.ts";

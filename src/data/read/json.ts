@@ -1,7 +1,8 @@
 // JSON Lines, and one JSON array of records.
 
 import { EspalierError } from "../../error.ts";
-import { isRecord, tableOfRecords } from "../records.ts";
+import { isRecord, parseLooseJson } from "../../json.ts";
+import { tableOfRecords } from "../records.ts";
 import type { Table } from "../table.ts";
 import { allOf, blocksOf, type Chunks, checkText, countLines } from "./bytes.ts";
 
@@ -19,16 +20,9 @@ function textOf(bytes: Buffer, file: string, above: number): string {
   return bytes.toString();
 }
 
-const STRING_OR_NOT_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity/g;
-
-/** Python writes `NaN` and `Infinity` bare, which JSON does not allow. */
-function standard(token: string): string {
-  return token[0] === '"' ? token : token === "NaN" ? "null" : `"${token}"`;
-}
-
 function parseJson(text: string, file: string, firstLine: number): unknown {
   try {
-    return JSON.parse(/NaN|Infinity/.test(text) ? text.replace(STRING_OR_NOT_FINITE, standard) : text);
+    return parseLooseJson(text);
   } catch (error) {
     const position = /at position (\d+)/.exec((error as Error).message)?.[1];
     const lines = position ? countLines(text.slice(0, Number(position))) : 0;

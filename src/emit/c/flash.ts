@@ -137,7 +137,7 @@ function countEnsemble(job: Job, ensemble: Ensemble, count: Count): void {
 }
 
 /** Calls `count` with each of the header's parts. */
-export function countParts(job: Job, table: Table | undefined, count: Count): void {
+function countParts(job: Job, table: Table | undefined, count: Count): void {
   const { ensemble } = job.model;
   if (table) countTable(job, table, count);
   else countIfs(job, count);

@@ -1,6 +1,7 @@
 import { EspalierError } from "../../error.ts";
 import type { Model } from "../../model/model.ts";
 import { leafCount, treeDepth } from "../../model/tree.ts";
+import { plural } from "../../text.ts";
 import { BANNER, type EmitOptions, type Target } from "../target.ts";
 import { combine } from "./combine.ts";
 import { declarations } from "./declarations.ts";
@@ -46,7 +47,7 @@ function includes(job: Job, table: Table | undefined): string[] {
 
 function functions({ model, api, real }: Job, { body, shares }: Layout): string[] {
   const { prefix, inputType, labels } = api;
-  const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+  const count = (amount: number, noun: string): string => `${amount} ${plural(amount, noun)}`;
   const means = model.ensemble
     ? `from ${count(model.trees.length, "tree")}`
     : `in at most ${count(treeDepth(model.trees[0]), "test")}`;

@@ -1,6 +1,7 @@
 // The only way that a model's numbers and text reach the output.
 
 import type { Label } from "../../model/model.ts";
+import { escapeUnits } from "../../text.ts";
 
 /** `es5-size` is ES5 in the fewest bytes. */
 export type Dialect = "module" | "es5" | "es5-size";
@@ -8,14 +9,10 @@ export type Dialect = "module" | "es5" | "es5-size";
 /** What could end a line, a comment or an HTML script element, or hide text from a reviewer. */
 const UNSAFE = /[\u007f-\u009f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]|<(?=[/!])|(?<=\*)\//g;
 
-function escapeUnit(unit: string): string {
-  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-}
-
 /** A string literal that is also safe inside a comment. In ES5 it is ASCII: small engines differ on encodings. */
 export function textLiteral(text: string, dialect: Dialect): string {
-  const literal = JSON.stringify(text).replace(UNSAFE, escapeUnit);
-  return dialect === "module" ? literal : literal.replace(/[^ -~]/g, escapeUnit);
+  const literal = JSON.stringify(text).replace(UNSAFE, escapeUnits);
+  return dialect === "module" ? literal : literal.replace(/[^ -~]/g, escapeUnits);
 }
 
 /** Numerals that come out exact even from a reader that scales up to 15 digits by a power of ten, as MuJS does. */

@@ -3,6 +3,7 @@
 import type { Leaf, Model, Tree } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
 import { treeDepth } from "../../model/tree.ts";
+import { plural } from "../../text.ts";
 import type { EmitOptions } from "../target.ts";
 import { ensembleBody, writeTrees } from "./ensemble.ts";
 import { type Dialect, listLiteral, numberLiteral, textLiteral, valueLiteral } from "./literals.ts";
@@ -15,10 +16,6 @@ export interface Program {
   /** The exported functions. */
   readonly routines: readonly Routine[];
   readonly internals: readonly Declaration[];
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 function treePredict(scope: Scope, tree: Tree, returns: string): Routine {
@@ -56,7 +53,7 @@ function writeRoutines(scope: Scope, withProbabilities: boolean): Routine[] {
     return [
       {
         name: "predict",
-        doc: `${predicts} from ${counted(trees.length, "tree")}.`,
+        doc: `${predicts} from ${trees.length} ${plural(trees.length, "tree")}.`,
         parameter,
         returns,
         body: body(false),
@@ -66,8 +63,9 @@ function writeRoutines(scope: Scope, withProbabilities: boolean): Routine[] {
   }
   // A split that changes only probabilities would slow `predict` for nothing.
   const [tree] = withProbabilities ? simplify(model, false).trees : trees;
+  const depth = treeDepth(tree);
   return [
-    { ...treePredict(scope, tree, returns), doc: `${predicts} in at most ${counted(treeDepth(tree), "comparison")}.` },
+    { ...treePredict(scope, tree, returns), doc: `${predicts} in at most ${depth} ${plural(depth, "comparison")}.` },
     ...(withProbabilities ? [{ ...treeProbabilities(scope, trees[0]), doc }] : []),
   ];
 }

@@ -1,0 +1,41 @@
+// Counts and users' text as people read them, the same in every message.
+
+/** Any number: its whole part in full and in groups, and decimals up to `digits` figures in all. */
+export function figureText(value: number, digits = 4): string {
+  const size = Math.abs(value);
+  if (size < 1000 || size >= 1e15) return String(Number(value.toPrecision(digits)));
+  return value.toFixed(0).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return count === 1 ? one : many;
+}
+
+/** Such as `1 row` or `1,461 rows`. */
+export function counted(count: number, one: string, many?: string): string {
+  return `${figureText(count)} ${plural(count, one, many)}`;
+}
+
+/** Each UTF-16 unit as `\uXXXX`. */
+export function escapeUnits(text: string): string {
+  return text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** Escapes what a terminal would obey or would not show, but for line feeds and tabs. */
+export function harmless(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escapeUnits);
+}
+
+/** In quotes, on one line, and harmless. */
+export function quoted(text: string): string {
+  return harmless(JSON.stringify(text));
+}
+
+/** How many names a sentence lists. */
+export const MOST_LISTED = 12;
+
+/** Such as `a, b, c and 40 more`. */
+export function nameList<Name>(names: readonly Name[], spell: (name: Name) => string): string {
+  const more = names.length > MOST_LISTED ? ` and ${figureText(names.length - MOST_LISTED)} more` : "";
+  return names.slice(0, MOST_LISTED).map(spell).join(", ") + more;
+}
