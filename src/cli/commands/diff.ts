@@ -22,6 +22,7 @@ import { type ReadingOptions, readingOptions } from "../../workflow/options/read
 import { nameText } from "../../workflow/wording.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print } from "../print.ts";
+import { optionalTable } from "../table-flags.ts";
 
 const dataOption = { data: repeated("DATA", "a table whose changed rows are counted and scored; may repeat") };
 
@@ -36,10 +37,7 @@ const BATCH = 200;
 type Flags = DiffSettings & ReadingOptions & OptionsOf<typeof dataOption & typeof printing>;
 
 async function optionsFrom(flags: Flags): Promise<DiffOptions> {
-  const reading = pickOptions(readingOptions, flags);
-  const [stray] = Object.keys(reading);
-  if (stray && !flags.data) throw new EspalierError(`${flagOf(stray)} needs --data.`);
-  const data = flags.data && (await (await import("../../workflow/table.ts")).readTable(flags.data, reading));
+  const data = await optionalTable(flags);
   return { maxRules: flags.json ? "all" : RULES_SHOWN, ...pickOptions(diffOptions, flags), data };
 }
 

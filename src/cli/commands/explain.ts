@@ -1,13 +1,13 @@
 import type { Command } from "commander";
 import { explain } from "../../workflow/explain.ts";
 import { loadModel } from "../../workflow/model-file.ts";
-import { checkOptions, choice, flagOf, pickOptions, repeated } from "../../workflow/options/declare.ts";
+import { checkOptions, choice, pickOptions, repeated } from "../../workflow/options/declare.ts";
 import { explainOptions } from "../../workflow/options/explain.ts";
 import { readingOptions } from "../../workflow/options/reading.ts";
-import { readTable } from "../../workflow/table.ts";
 import { describeExplanation } from "../explanation.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson, printNotices } from "../print.ts";
+import { optionalTable } from "../table-flags.ts";
 
 const dataOption = { data: repeated("DATA", "a table to count the rules on, and to measure importance with") };
 const printOptions = { format: choice(["text", "markdown"], "how to print (default: text)"), ...jsonOption };
@@ -20,12 +20,9 @@ export function define(command: Command): void {
     const printing = pickOptions(printOptions, flags);
     checkOptions(printOptions, printing);
     if (printing.json && printing.format) command.error("error: --format does not apply with --json.");
-    const reading = pickOptions(readingOptions, flags);
-    const [idle] = flags.data ? [] : Object.keys(reading);
-    if (idle) command.error(`error: ${flagOf(idle)} needs --data.`);
 
     const model = await loadModel(path);
-    const table = flags.data && (await readTable(flags.data, reading));
+    const table = await optionalTable(flags);
     const result = explain(model, table, pickOptions(explainOptions, flags));
     if (printing.json) printJson(result);
     else print(describeExplanation(result, printing.format ?? "text"));

@@ -4,7 +4,7 @@ import { loadModel } from "../../workflow/model-file.ts";
 import { type OutputOptions, outOption, outputOptions } from "../../workflow/options/output.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson } from "../print.ts";
-import { describeWritten } from "../written.ts";
+import { describeWritten, requireOut } from "../written.ts";
 
 type Flags = OutputOptions & { out?: string[]; json?: boolean };
 
@@ -14,9 +14,9 @@ export function define(command: Command): void {
   const { chip: _chip, ...flags } = outputOptions;
   addFlags(command, "Output", { ...outOption, ...flags, ...jsonOption });
   command.action(async (path: string, { out, json, ...options }: Flags) => {
-    if (!out) return command.error("error: there is nothing to write.\nName a file, as in --out model.ts.");
+    const paths = requireOut(out, "model.ts");
     const model = await loadModel(path);
-    const files = await writeOutputs(model, out, options);
+    const files = await writeOutputs(model, paths, options);
     if (json) printJson({ files });
     else print(describeWritten(files));
   });

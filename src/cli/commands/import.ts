@@ -7,7 +7,7 @@ import { type OutputOptions, outOption, outputOptions } from "../../workflow/opt
 import { counted } from "../../workflow/wording.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson, printNotices } from "../print.ts";
-import { describeWritten } from "../written.ts";
+import { describeWritten, requireOut } from "../written.ts";
 
 type Flags = ImportOptions & OutputOptions & { out?: string[]; json?: boolean };
 
@@ -17,11 +17,11 @@ export function define(command: Command): void {
   addFlags(command, "Importing", importOptions);
   addFlags(command, "Output", { ...outOption, ...outputFlags, ...jsonOption });
   command.action(async (path: string, flags: Flags) => {
-    if (!flags.out) return command.error("error: there is nothing to write.\nName a file, as in --out model.ts.");
+    const out = requireOut(flags.out, "model.ts");
     const output = pickOptions(outputOptions, flags);
-    await checkOutputs(flags.out, output);
+    await checkOutputs(out, output);
     const { model, source, leaves, notices } = await importWithSummary(path, pickOptions(importOptions, flags));
-    const files = await writeOutputs(model, flags.out, output);
+    const files = await writeOutputs(model, out, output);
     const { task, labels } = model;
     const [trees, features] = [model.trees.length, model.features.map((feature) => feature.name)];
     printNotices(notices);

@@ -9,22 +9,22 @@ import { readTable } from "../../workflow/table.ts";
 import { checkWritable, writeFiles } from "../../workflow/write.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson, printNotices } from "../print.ts";
-import { describeWritten } from "../written.ts";
+import { describeWritten, requireOut } from "../written.ts";
 
 export function define(command: Command): void {
   command.argument("<model>", "a model file").argument("<data...>", "a table that has the model's target");
   addFlags(command, "Report", { ...outOption, ...reportOptions, ...forceOption, ...jsonOption });
   addFlags(command, "Reading", readingOptions);
   command.action(async (path: string, data: string[], flags) => {
-    if (!flags.out) command.error("error: there is nothing to write.\nName a file, as in --out report.html.");
+    const out = requireOut(flags.out, "report.html");
     const options = pickOptions(reportOptions, flags);
     const writing = pickOptions(forceOption, flags);
-    planReports(flags.out, options);
-    await checkWritable(flags.out, writing);
+    planReports(out, options);
+    await checkWritable(out, writing);
 
     const model = await loadModel(path);
     const table = await readTable(data, pickOptions(readingOptions, flags));
-    const rendered = await renderReports(model, table, flags.out, options);
+    const rendered = await renderReports(model, table, out, options);
     const files = await writeFiles(rendered.files, writing);
     if (flags.json) printJson({ files, notices: rendered.notices });
     else print(describeWritten(files));

@@ -1,9 +1,8 @@
 import type { Command } from "commander";
 import { loadModel } from "../../workflow/model-file.ts";
-import { flagOf, pickOptions, repeated } from "../../workflow/options/declare.ts";
+import { pickOptions, repeated } from "../../workflow/options/declare.ts";
 import { readingOptions } from "../../workflow/options/reading.ts";
 import { verifyOptions } from "../../workflow/options/verify.ts";
-import { readTable } from "../../workflow/table.ts";
 import {
   type Answer,
   type Difference,
@@ -15,6 +14,7 @@ import {
 import { counted, figureText, nameText, quoted } from "../../workflow/wording.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson } from "../print.ts";
+import { optionalTable } from "../table-flags.ts";
 import { describeWritten } from "../written.ts";
 
 const dataOption = { data: repeated("DATA", "also run this table's rows") };
@@ -84,11 +84,8 @@ export function define(command: Command): void {
   addFlags(command, "Checking", { ...dataOption, ...verifyOptions, ...jsonOption });
   addFlags(command, "Reading", readingOptions);
   command.action(async (path: string, files: string[], flags) => {
-    const reading = pickOptions(readingOptions, flags);
-    const [stray] = Object.keys(reading);
-    if (stray && !flags.data) command.error(`error: ${flagOf(stray)} applies only to --data.`);
     const model = await loadModel(path);
-    const data = flags.data && (await readTable(flags.data, reading));
+    const data = await optionalTable(flags);
     const result = await verify(model, files, { ...pickOptions(verifyOptions, flags), data });
     if (flags.json) printJson(result);
     else
