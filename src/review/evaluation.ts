@@ -107,13 +107,12 @@ export function sortedOutcomes(model: Model, data: Dataset, positive?: Label): S
   const outcomes = outcomesOf(model, data, true);
   const { classes, probabilities } = outcomes;
   const labels = data.target.labels.toSorted(compareLabels);
-  if (!probabilities) return { ...outcomes, labels };
+  const sorted = { ...outcomes, labels, positive: positive === undefined ? undefined : labels.indexOf(positive) };
+  if (!probabilities || labels.every((label, place) => label === data.target.labels[place])) return sorted;
   const places = data.target.labels.map((label) => labels.indexOf(label));
   const origins = labels.map((label) => data.target.labels.indexOf(label));
   return {
-    ...outcomes,
-    labels,
-    positive: positive === undefined ? undefined : labels.indexOf(positive),
+    ...sorted,
     truths: outcomes.truths.map((label) => places[label]),
     answers: outcomes.answers.map((label) => places[label]),
     probabilities: probabilities.map((_, cell) => probabilities[cell - (cell % classes) + origins[cell % classes]]),

@@ -53,9 +53,9 @@ export function predict(model: Model, table: Table, options: PredictOptions = {}
 /** Per column that had any: how many cells were of no category that the model knows, and the first. */
 type Unseen = Map<string, { cells: number; example: string }>;
 
-function countUnseen(unseen: Unseen, part: Table, { name, kind, values }: Column): void {
+function countUnseen(unseen: Unseen, find: ReturnType<typeof columnFinder>, { name, kind, values }: Column): void {
   const row = kind === "category" ? values.indexOf(UNSEEN) : -1;
-  const cells = row < 0 ? undefined : columnFinder(part)(name);
+  const cells = row < 0 ? undefined : find(name);
   if (!cells) return;
   const tally = unseen.get(name) ?? { cells: 0, example: spelling(cells, row) };
   for (const value of values) if (value === UNSEEN) tally.cells++;
@@ -80,7 +80,7 @@ export async function* predictParts(
     const find = columnFinder(part);
     const present = new Set(read.filter((feature) => !part.sparse || find(model.features[feature].name)));
     const columns = encodeColumns(part, model.features, [...present]);
-    for (const feature of present) countUnseen(unseen, part, columns[feature]);
+    for (const feature of present) countUnseen(unseen, find, columns[feature]);
     held.push(answer(model, columns, part.rows, options));
     awaited = awaited.filter((feature) => !present.has(feature));
     if (awaited.length === 0) yield* held.splice(0);

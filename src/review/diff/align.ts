@@ -4,24 +4,24 @@ import { goesLeft } from "../../model/evaluate.ts";
 import { type Feature, type Model, type Test, UNSEEN } from "../../model/model.ts";
 import { featuresRead } from "../../model/tree.ts";
 
-function alike(a: Feature, b: Feature): boolean {
-  return a.name === b.name && a.kind === b.kind;
+function keyOf({ kind, name }: Feature): string {
+  return `${kind} ${name}`;
 }
 
 /** The features that either model reads. A column that is numbers to one and categories to the other comes twice. */
 function sharedFeatures(models: readonly Model[]): Feature[] {
-  const shared: Feature[] = [];
+  const shared = new Map<string, Feature>();
   for (const model of models) {
     for (const feature of featuresRead(model).map((index) => model.features[index])) {
-      const at = shared.findIndex((other) => alike(other, feature));
-      const other = shared[at];
-      if (!other) shared.push(feature);
+      const key = keyOf(feature);
+      const other = shared.get(key);
+      if (!other) shared.set(key, feature);
       else if (other.kind === "category" && feature.kind === "category") {
-        shared[at] = { ...other, categories: [...new Set(other.categories.concat(feature.categories))].sort() };
+        shared.set(key, { ...other, categories: [...new Set(other.categories.concat(feature.categories))].sort() });
       }
     }
   }
-  return shared;
+  return [...shared.values()];
 }
 
 /** For each category of `shared`, its code in `own`. */
@@ -32,7 +32,8 @@ function ownCodes(own: Feature, shared: Feature | undefined): number[] {
 }
 
 function onFeatures(model: Model, features: readonly Feature[]): Model {
-  const places = model.features.map((own) => features.findIndex((shared) => alike(own, shared)));
+  const byKey = new Map(features.map((feature, place) => [keyOf(feature), place]));
+  const places = model.features.map((own) => byKey.get(keyOf(own)) ?? -1);
   const codes = model.features.map((own, index) => ownCodes(own, features[places[index]]));
   const moved = (test: Test): Test => {
     const feature = places[test.feature];

@@ -46,10 +46,10 @@ function agree(numbers: Range, codes: Range, feature: Feature): boolean {
 
 /** Leaves out the boxes that ask the impossible of a column which one model reads as numbers and the other as text. */
 function possible(table: SpanTable, boxes: Box[], features: readonly Feature[]): Box[] {
+  const numbers = new Map(features.flatMap(({ kind, name }, index) => (kind === "number" ? [[name, index]] : [])));
   return features.reduce((left, feature, index) => {
-    if (feature.kind === "number") return left;
-    const twin = features.findIndex(({ kind, name }) => kind === "number" && name === feature.name);
-    if (twin < 0) return left;
+    const twin = numbers.get(feature.name);
+    if (feature.kind === "number" || twin === undefined) return left;
     return left.filter(({ spans }) => agree(table.along(spans, twin).range, table.along(spans, index).range, feature));
   }, boxes);
 }
