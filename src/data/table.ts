@@ -82,6 +82,12 @@ function folded(name: string): string {
 
 /** Looks columns up by name: exactly, or else in any letter case when only one fits. */
 export function columnFinder(table: Table): (name: string) => Cells | undefined {
+  // Every job starts by looking for a column, so this is where a path, records or a promise would first be met.
+  if (!Array.isArray(table?.columns)) {
+    throw new EspalierError("the data is not a table.", {
+      remedy: "Make one with `await readTable(path)`, tableFromRecords or tableFromColumns.",
+    });
+  }
   const exact = new Map(table.columns.map((cells) => [cells.name, cells]));
   let loose: Map<string, Cells | undefined> | undefined;
   return (name) => {

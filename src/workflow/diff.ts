@@ -47,9 +47,6 @@ export async function diff(
   for (const name of ["target", "failAbove"] as const) {
     if (!data && settings[name] !== undefined) throw new EspalierError(`${flagOf(name)} needs --data.`);
   }
-  if (data !== undefined && !Array.isArray(data?.columns)) {
-    throw new EspalierError("`data` takes a table.", { remedy: "Read one with readTable(path)." });
-  }
   const sources = [await loadSource(before), await loadSource(after)];
   const models = sources.map(({ model }) => model);
   if (tolerance !== undefined && models.some(({ task }) => task !== "regression")) {
