@@ -2,7 +2,7 @@
 
 import { exp, log } from "../maths.ts";
 import { type Ensemble, type Leaf, type Link, type Model, type Row, type Test, type Tree, UNSEEN } from "./model.ts";
-import { featuresRead } from "./tree.ts";
+import { featuresRead, sharesOf } from "./tree.ts";
 
 export function goesLeft(test: Test, value: number): boolean {
   if (Number.isNaN(value)) return test.missing === "left";
@@ -99,12 +99,11 @@ export function answerOf(model: Model, row: Row): number {
   return ensemble ? answerFrom(model, ensemble, totalsOf(trees, ensemble, row)) : leafOf(trees[0], row).value;
 }
 
-/** One probability per label. A single tree's leaf that has no shares is certain of its label. */
+/** One probability per label. */
 export function probabilitiesOf(model: Model, row: Row): readonly number[] {
   const { ensemble, trees } = model;
   if (ensemble) return probabilitiesFrom(model, ensemble, totalsOf(trees, ensemble, row));
-  const leaf = leafOf(trees[0], row);
-  return leaf.shares ?? model.labels.map((_, label) => (label === leaf.value ? 1 : 0));
+  return sharesOf(model, leafOf(trees[0], row));
 }
 
 export interface Answers {

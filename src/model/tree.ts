@@ -49,6 +49,15 @@ export function treeDepth(tree: Tree): number {
   return nodeDepths(tree).reduce((most, depth) => Math.max(most, depth), 0);
 }
 
+export function leavesOf(tree: Tree): Leaf[] {
+  return tree.nodes.filter((node) => node.kind === "leaf");
+}
+
+/** One number per label. A leaf that has no shares is certain of its label. */
+export function sharesOf({ labels }: Pick<Model, "labels">, leaf: Leaf): readonly number[] {
+  return leaf.shares ?? labels.map((_, label) => (label === leaf.value ? 1 : 0));
+}
+
 export function leafCount(model: Pick<Model, "trees">): number {
   return model.trees.reduce((sum, tree) => sum + (tree.nodes.length + 1) / 2, 0);
 }

@@ -24,10 +24,6 @@ function impurityImportance(model: Model): number[] | undefined {
 export interface PermutationOptions {
   readonly metric: MetricName;
   readonly positive?: number;
-  readonly repeats?: number;
-  readonly seed?: number;
-  /** More rows than this are sampled. By default, as many as a few seconds' worth of tree walks allow. */
-  readonly maxRows?: number;
 }
 
 export interface Permuted {
@@ -37,15 +33,17 @@ export interface Permuted {
   readonly spread: number;
 }
 
+const SHUFFLES = 5;
+/** A few seconds' worth. Rows past what it allows are sampled. */
 const TREE_WALKS = 2e7;
 
 /** One entry per feature, for a dataset in the model's codes. A feature that no split reads loses nothing. */
 function permutationImportance(model: Model, dataset: Dataset, options: PermutationOptions): Permuted[] {
-  const { positive, repeats = 5, seed = 0 } = options;
+  const { positive } = options;
   const metric = METRICS[options.metric];
   const read = new Set(featuresRead(model));
-  const { maxRows = Math.max(1000, Math.floor(TREE_WALKS / (model.trees.length * read.size * repeats))) } = options;
-  const random = seededRandom(seed);
+  const maxRows = Math.max(1000, Math.floor(TREE_WALKS / (model.trees.length * read.size * SHUFFLES)));
+  const random = seededRandom(0);
 
   const all = new Int32Array(dataset.rows).map((_, row) => row);
   const rows = shuffle(all, random).slice(0, maxRows).sort();
@@ -65,7 +63,7 @@ function permutationImportance(model: Model, dataset: Dataset, options: Permutat
   const intact = scoreOf(columns);
   return dataset.columns.map((column, feature) => {
     if (!read.has(feature)) return { loss: 0, spread: 0 };
-    const losses = Array.from({ length: repeats }, () => {
+    const losses = Array.from({ length: SHUFFLES }, () => {
       shuffle(rows, random);
       return intact - scoreOf(columns.with(feature, { ...column, values: gather(column.values, rows) }));
     });

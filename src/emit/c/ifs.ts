@@ -3,10 +3,11 @@
 import { goesLeft } from "../../model/evaluate.ts";
 import type { CategoryTest, Leaf, NumberTest, Side, Test, Tree } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
+import { sharesOf } from "../../model/tree.ts";
 import { cutTree } from "../passes/cut.ts";
 import { fingerprint, nameGiver } from "../passes/identifiers.ts";
 import { access, type Input } from "./api.ts";
-import { addTo, type Job, type Layout, sharesOf, totalsType } from "./job.ts";
+import { addTo, type Job, type Layout, totalsType } from "./job.ts";
 import { block, lines, literal, wrap } from "./syntax.ts";
 import { INT, TYPES } from "./types.ts";
 
@@ -128,7 +129,8 @@ function singleTree(job: Job): Layout {
   const { definitions, body } = writeTree(job, job.model.trees[0], `${prefix}_shares`, {
     returns: "void",
     out: { type: "float", name: "probabilities" },
-    leaf: (leaf) => nonZero(sharesOf(job, leaf), (at, share) => `probabilities[${at}] = ${literal(share, TYPES.f32)};`),
+    leaf: (leaf) =>
+      nonZero(sharesOf(job.model, leaf), (at, share) => `probabilities[${at}] = ${literal(share, TYPES.f32)};`),
   });
   const cleared = labels.map((_, at) => `probabilities[${at}] = 0.0f;`);
   return { ...answer, definitions: [...answer.definitions, ...definitions], shares: lines([...cleared, body]) };
@@ -155,7 +157,7 @@ function treeRole(job: Job): Role {
   return {
     returns: "void",
     out: { type: totalsType(job), name: "totals" },
-    leaf: (leaf) => nonZero(sharesOf(job, leaf), (at, share) => addTo(job, at, literal(share, total))),
+    leaf: (leaf) => nonZero(sharesOf(job.model, leaf), (at, share) => addTo(job, at, literal(share, total))),
   };
 }
 

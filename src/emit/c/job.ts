@@ -1,6 +1,6 @@
 import { floatReading } from "../../maths.ts";
-import type { Ensemble, Leaf, Model, Tree } from "../../model/model.ts";
-import { featuresRead } from "../../model/tree.ts";
+import type { Ensemble, Model, Tree } from "../../model/model.ts";
+import { featuresRead, leavesOf } from "../../model/tree.ts";
 import type { EmitOptions } from "../target.ts";
 import { type Api, describeApi, type Input } from "./api.ts";
 import { fitThresholds } from "./thresholds.ts";
@@ -17,10 +17,6 @@ export interface Job {
   readonly real: CType;
   /** The type of an ensemble's totals. */
   readonly total: CType;
-}
-
-export function leavesOf(tree: Tree): Leaf[] {
-  return tree.nodes.filter((node) => node.kind === "leaf");
 }
 
 /** A bound on the magnitude of every total, at every step. */
@@ -67,11 +63,6 @@ export function describeJob(source: Model, options: EmitOptions): Job {
 /** What needs a 64-bit `double`, which AVR lacks: an input that the model reads, or its sums. */
 export function needsDouble({ read, total }: Job): Input | "sums" | undefined {
   return total === TYPES.f64 ? "sums" : read.find(({ type }) => type === TYPES.f64);
-}
-
-/** A single tree's probabilities at a leaf, or what the leaf adds to each total. */
-export function sharesOf({ model }: Job, leaf: Leaf): readonly number[] {
-  return leaf.shares ?? model.labels.map((_, label) => (label === leaf.value ? 1 : 0));
 }
 
 /** The trees of a job as C. The bodies have `input` in scope. */

@@ -4,8 +4,9 @@
 
 import { goesLeft } from "../../model/evaluate.ts";
 import { type CategoryTest, type Leaf, type NumberTest, UNSEEN } from "../../model/model.ts";
+import { leavesOf, sharesOf } from "../../model/tree.ts";
 import type { Input } from "./api.ts";
-import { type Job, leavesOf, sharesOf } from "./job.ts";
+import type { Job } from "./job.ts";
 import { bitsOf, type CType, narrowest, TYPES, unsignedUpTo } from "./types.ts";
 
 export interface Column {
@@ -111,7 +112,7 @@ function packLeaves(job: Job, spareBits: number): { codes?: number[]; values?: C
           ),
     shares: hasShares
       ? column(
-          some.flatMap((leaf) => sharesOf(job, leaf)),
+          some.flatMap((leaf) => sharesOf(job.model, leaf)),
           job.total,
         )
       : undefined,

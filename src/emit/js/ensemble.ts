@@ -1,6 +1,7 @@
 // An ensemble as one function a tree, and the arithmetic of model/evaluate.ts step for step.
 
 import type { Ensemble, Leaf, Link, Tree } from "../../model/model.ts";
+import { leavesOf } from "../../model/tree.ts";
 import { listLiteral, numberLiteral, valueLiteral } from "./literals.ts";
 import { bodyOf, type Routine, type Scope } from "./scope.ts";
 import { type Leaves, writeTree } from "./trees.ts";
@@ -63,8 +64,7 @@ interface Contribution extends Leaves {
 function shareRows(scope: Scope, ensemble: Ensemble): Contribution {
   const starts = new Map<string, number>();
   const startOf = new Map<Leaf, number>();
-  for (const leaf of scope.model.trees.flatMap((tree) => tree.nodes)) {
-    if (leaf.kind !== "leaf") continue;
+  for (const leaf of scope.model.trees.flatMap(leavesOf)) {
     const row = (leaf.shares ?? []).map((share) => numberLiteral(share, scope.dialect)).join(", ");
     if (!starts.has(row)) starts.set(row, starts.size * ensemble.base.length);
     startOf.set(leaf, starts.get(row) as number);

@@ -2,7 +2,7 @@
 
 import type { Leaf, Model, Tree } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
-import { treeDepth } from "../../model/tree.ts";
+import { sharesOf, treeDepth } from "../../model/tree.ts";
 import { plural } from "../../text.ts";
 import type { EmitOptions } from "../target.ts";
 import { ensembleBody, writeTrees } from "./ensemble.ts";
@@ -34,8 +34,8 @@ function treePredict(scope: Scope, tree: Tree, returns: string): Routine {
 }
 
 function treeProbabilities(scope: Scope, tree: Tree): Routine {
-  const code = ({ value, shares }: Leaf): string => {
-    const each = shares ?? scope.model.labels.map((_, label) => Number(label === value));
+  const code = (leaf: Leaf): string => {
+    const each = sharesOf(scope.model, leaf);
     return `[${each.map((share) => numberLiteral(share, scope.dialect)).join(", ")}]`;
   };
   return writeTree(scope, tree, { returns: "number[]", code }, "probabilities");

@@ -1,5 +1,5 @@
-import type { Feature, Label, Leaf, Model } from "../../model/model.ts";
-import { featuresRead } from "../../model/tree.ts";
+import type { Feature, Label, Model } from "../../model/model.ts";
+import { featuresRead, leavesOf } from "../../model/tree.ts";
 import { nameText } from "../conditions.ts";
 
 /** A change that the code around a predictor must allow for. */
@@ -50,8 +50,7 @@ function orderChanges(before: Model, after: Model): InterfaceChange[] {
 
 /** The labels that a simplified model can answer, by their spelling. A generated module may know of no others. */
 function labelsAnswered({ labels, trees, ensemble }: Model): Map<string, Label> {
-  const leaves = trees[0].nodes.filter((node): node is Leaf => node.kind === "leaf");
-  const given = new Set(leaves.map((leaf) => leaf.value));
+  const given = new Set(leavesOf(trees[0]).map((leaf) => leaf.value));
   return new Map(labels.filter((_, index) => ensemble || given.has(index)).map((label) => [String(label), label]));
 }
 

@@ -2,6 +2,7 @@ import type { Column } from "../../data/dataset.ts";
 import { leafIndex } from "../../model/evaluate.ts";
 import { type Feature, type Label, type Model, UNSEEN } from "../../model/model.ts";
 import { hasValues, type Range } from "../../model/region.ts";
+import { leavesOf } from "../../model/tree.ts";
 import { type Condition, conditionOf } from "../conditions.ts";
 import { answerIn, type Differ } from "./answers.ts";
 import { type Box, type Outcome, overlay } from "./overlay.ts";
@@ -27,7 +28,7 @@ const NO_ROWS: readonly number[] = [];
 /** A tree's distinct answers, and for each leaf its place among them. */
 function answersOf(model: Model): { answers: Label[]; places: number[] } {
   const { nodes } = model.trees[0];
-  const values = [...new Set(nodes.flatMap((node) => (node.kind === "leaf" ? node.value : [])))];
+  const values = [...new Set(leavesOf(model.trees[0]).map((leaf) => leaf.value))];
   const places = new Map(values.map((value, place) => [value, place]));
   return {
     answers: values.map((value) => answerIn(model, value)),
