@@ -110,6 +110,11 @@ export function encodeTarget(table: Table, cells: Cells, known: Target["labels"]
   return { name, labels, values: recode(spellings, (word) => placeOf(word) ?? NaN) };
 }
 
+export function checkWeight(table: Table, cells: Cells, weights: Float64Array, row: number): void {
+  if (weights[row] >= 0) return;
+  throw cellError(table, cells, row, "is not a weight.", "Give every row a weight of 0 or more.");
+}
+
 /** The rows that have a target and some weight, or undefined if that is all of them. */
 export function usableRows(table: Table, target: Target, weight?: Cells): Uint32Array | undefined {
   const { values } = target;
@@ -118,11 +123,9 @@ export function usableRows(table: Table, target: Target, weight?: Cells): Uint32
   if (weights || values.includes(NaN)) {
     rows = [];
     for (let row = 0; row < table.rows; row++) {
-      if (Number.isNaN(values[row]) || weights?.[row] === 0) continue;
-      if (weight && weights && !(weights[row] > 0)) {
-        throw cellError(table, weight, row, "is not a weight.", "Give every row a weight of 0 or more.");
-      }
-      rows.push(row);
+      if (Number.isNaN(values[row])) continue;
+      if (weight && weights) checkWeight(table, weight, weights, row);
+      if (weights?.[row] !== 0) rows.push(row);
     }
   }
   if ((rows?.length ?? table.rows) === 0) {

@@ -1,6 +1,6 @@
 import { encodeColumns } from "../data/encode.ts";
-import { columnFinder, noSuchColumn, type Table } from "../data/table.ts";
-import { encodeTarget } from "../data/target.ts";
+import { columnFinder, fileOf, noSuchColumn, type Table } from "../data/table.ts";
+import { checkWeight, encodeTarget, weightsOf } from "../data/target.ts";
 import { EspalierError } from "../error.ts";
 import type { Model } from "../model/model.ts";
 import { compare, type Difference } from "../review/diff/compare.ts";
@@ -23,13 +23,24 @@ export interface DiffResult extends Difference {
 /** As many rules as a reviewer reads, and a comment on a pull request holds. */
 export const RULES_SHOWN = 50;
 
-function sampleOf(table: Table, models: readonly Model[], target?: string): Sample {
-  if (table.rows === 0) throw new EspalierError("the data has no rows.", { file: table.files[0]?.name });
+/** A row with no target still counts among those that change, so every row needs a weight. */
+function weightsIn(table: Table, column: string): Float64Array {
+  const cells = columnFinder(table)(column);
+  if (!cells) throw noSuchColumn(table, column, " for --weight");
+  const weights = weightsOf(table, cells);
+  for (const row of weights.keys()) checkWeight(table, cells, weights, row);
+  if (weights.some((weight) => weight > 0)) return weights;
+  throw new EspalierError("every row has a weight of 0.", { ...fileOf(table), column });
+}
+
+function sampleOf(table: Table, models: readonly Model[], { target, weight }: DiffSettings): Sample {
+  if (table.rows === 0) throw new EspalierError("the data has no rows.", fileOf(table));
   const find = columnFinder(table);
   if (target !== undefined && !find(target)) throw noSuchColumn(table, target, " for --target");
   const cells = find(target ?? models[1].target) ?? find(models[0].target);
   return {
     rows: table.rows,
+    weights: weight === undefined ? undefined : weightsIn(table, weight),
     encode: (features) => encodeColumns(table, features, [...features.keys()]),
     target: (labels) => cells && encodeTarget(table, cells, labels),
   };
@@ -43,8 +54,8 @@ export async function diff(
 ): Promise<DiffResult> {
   const { data, ...settings } = options;
   checkOptions(diffOptions, settings);
-  const { target, tolerance, failAbove, maxRules } = settings;
-  for (const name of ["target", "failAbove"] as const) {
+  const { tolerance, failAbove, maxRules } = settings;
+  for (const name of ["target", "weight", "failAbove"] as const) {
     if (!data && settings[name] !== undefined) throw new EspalierError(`${flagOf(name)} needs --data.`);
   }
   const sources = [await loadSource(before), await loadSource(after)];
@@ -52,7 +63,7 @@ export async function diff(
   if (tolerance !== undefined && models.some(({ task }) => task !== "regression")) {
     throw new EspalierError("--tolerance is for values, and these are not both models of a value.");
   }
-  const sample = data && sampleOf(data, models, target);
+  const sample = data && sampleOf(data, models, settings);
   const limit = maxRules === "all" ? undefined : maxRules;
   const difference = compare(models[0], models[1], {
     sample,
@@ -60,6 +71,6 @@ export async function diff(
     limit,
     ordered: sources.every(({ ordered }) => ordered),
   });
-  const { equivalent, changedRows = 0, rows = 1 } = difference;
-  return { failed: failAbove === undefined ? equivalent === false : changedRows / rows > failAbove, ...difference };
+  const { equivalent, changedRows = 0, rows = 1, changedWeight = changedRows / rows } = difference;
+  return { failed: failAbove === undefined ? equivalent === false : changedWeight > failAbove, ...difference };
 }

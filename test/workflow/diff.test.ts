@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { diff } from "../../src/workflow/diff.ts";
+import { diff, differenceText } from "../../src/workflow/diff.ts";
 import { writeOutputs } from "../../src/workflow/generate.ts";
+import { tableFromColumns } from "../../src/workflow/table.ts";
 import { scratch } from "../support/command.ts";
-import { MODEL_KINDS, randomModel } from "../support/models.ts";
+import { atMost, leaf, MODEL_KINDS, modelOf, numberFeature, randomModel } from "../support/models.ts";
 
 const ENDINGS = [".ts", ".js", ".cjs", ".es5.js"];
 
@@ -38,4 +39,25 @@ test("a column that moved in array input is a change of interface", async () => 
   const [first, second, ...rest] = model.features;
   const { interface: changes } = await diff(path, { ...model, features: [second, first, ...rest] });
   expect(changes).toMatchObject([{ kind: "column-order" }]);
+});
+
+test("weights count in the scores, in the share that changes and against failAbove", async () => {
+  const [before, after] = [1, 2].map((cut) =>
+    modelOf([numberFeature("x")], ["a", "b"], [atMost(0, cut, leaf(0), leaf(1))]),
+  );
+  const weighed = (w) => {
+    const data = tableFromColumns({ x: [1, 1, 2, 3], y: [null, "a", "a", "a"], w });
+    return diff(before, after, { data, target: "y", weight: "w", failAbove: 0.5 });
+  };
+  const result = await weighed([2, 1, 6, 1]);
+  expect(result).toMatchObject({
+    failed: true,
+    changedRows: 1,
+    changedWeight: 0.6,
+    score: { before: 1 / 8, after: 7 / 8 },
+  });
+  expect(differenceText(result)).toContain("1 of 4 rows changes (60.0% of the weight)");
+  await expect(weighed([1, 1, -1, 1])).rejects.toThrow("is not a weight");
+  await expect(weighed([0, 0, 0, 0])).rejects.toThrow("weight of 0");
+  await expect(diff(before, after, { weight: "w" })).rejects.toThrow("--weight needs --data");
 });

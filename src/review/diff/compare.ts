@@ -8,7 +8,16 @@ import { differBy } from "./answers.ts";
 import { sameEnsemble } from "./ensembles.ts";
 import { type InterfaceChange, interfaceChanges } from "./interface.ts";
 import { MOST_BOXES } from "./overlay.ts";
-import { answerRows, rowGroups, type Sample, type ScoreChange, scoreChange, type Tally, tally } from "./rows.ts";
+import {
+  answerRows,
+  changedWeight,
+  rowGroups,
+  type Sample,
+  type ScoreChange,
+  scoreChange,
+  type Tally,
+  tally,
+} from "./rows.ts";
 import { changedRegions } from "./rules.ts";
 
 export interface Change extends Partial<Tally> {
@@ -32,6 +41,8 @@ export interface Difference extends Partial<Tally> {
   readonly interface: readonly InterfaceChange[];
   readonly rows?: number;
   readonly changedRows?: number;
+  /** With weights, the changed rows' share of all the weight. */
+  readonly changedWeight?: number;
   readonly score?: ScoreChange;
   /** How many changes there are, listed or not. */
   readonly totalChanges: number;
@@ -70,6 +81,7 @@ export function compare(before: Model, after: Model, comparison: Comparison): Di
     ...(tolerance !== undefined && { tolerance }),
     interface: changedInterface,
     ...(answered && { rows: sample.rows, changedRows: answered.changed.length, ...tally(answered, answered.changed) }),
+    ...(answered?.weights && { changedWeight: changedWeight(answered.changed, answered.weights) }),
     ...(answered?.truths && { score: scoreChange(answered) }),
   };
 

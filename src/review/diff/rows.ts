@@ -9,6 +9,7 @@ import { answerIn, type Differ } from "./answers.ts";
 /** A table, as much as a comparison needs of it. */
 export interface Sample {
   readonly rows: number;
+  readonly weights?: Float64Array;
   encode(features: readonly Feature[]): readonly Column[];
   /** The true answers, NaN where one is missing, when the table has them. */
   target(labels: readonly Label[]): Target | undefined;
@@ -21,6 +22,7 @@ export interface Answered {
   readonly changed: readonly number[];
   /** Per row, the true answer, where it is known. */
   readonly truths?: readonly (Label | undefined)[];
+  readonly weights?: Float64Array;
   readonly regression: boolean;
 }
 
@@ -53,7 +55,15 @@ export function answerRows(models: readonly Model[], sample: Sample, differ: Dif
   );
   const changed = [...before.keys()].filter((row) => differ(before[row], after[row]));
   const truths = truthsIn(sample, models);
-  return { columns, before, after, changed, truths, regression: models.some(({ task }) => task === "regression") };
+  return {
+    columns,
+    before,
+    after,
+    changed,
+    truths,
+    weights: sample.weights,
+    regression: models.some(({ task }) => task === "regression"),
+  };
 }
 
 function errorOf(answer: Label, truth: Label, regression: boolean): number {
@@ -74,16 +84,22 @@ export function tally({ before, after, truths, regression }: Answered, rows: rea
   return counts;
 }
 
-export function scoreChange({ before, after, truths, regression }: Answered): ScoreChange | undefined {
+/** The changed rows' share of all the weight. */
+export function changedWeight(changed: readonly number[], weights: Float64Array): number {
+  return changed.reduce((sum, row) => sum + weights[row], 0) / weights.reduce((sum, weight) => sum + weight);
+}
+
+export function scoreChange({ before, after, truths, weights, regression }: Answered): ScoreChange | undefined {
   if (!truths) return undefined;
   const metric = regression ? "rmse" : "accuracy";
+  const scored = weights?.filter((_, row) => truths[row] !== undefined);
   // Both scores rest only on each row's error, so the errors are scored as answers whose truth is 0.
   const score = (answers: readonly Label[]): number => {
     const errors = truths.flatMap((truth, row) =>
       truth === undefined ? [] : errorOf(answers[row], truth, regression),
     );
     const outcomes = { truths: new Float64Array(errors.length), answers: Float64Array.from(errors) };
-    return METRICS[metric].score({ ...outcomes, classes: regression ? 0 : 2 });
+    return METRICS[metric].score({ ...outcomes, weights: scored, classes: regression ? 0 : 2 });
   };
   return { metric, before: score(before), after: score(after) };
 }

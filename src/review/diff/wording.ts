@@ -27,12 +27,14 @@ function verdict({ equivalent, compared, reason, tolerance, totalChanges }: Diff
 
 /** Whole sentences that hold none of the user's text. */
 function summary(difference: Difference): string[] {
-  const { rows, changedRows, score, tolerance } = difference;
+  const { rows, changedRows, changedWeight, score, tolerance } = difference;
   const sentences = [verdict(difference)];
   if (rows !== undefined && changedRows !== undefined) {
     const of = `of ${counted(rows, "row")} ${changedRows === 1 ? "changes" : "change"}`;
     const past = tolerance && difference.compared === "rows" ? ` by more than ${tolerance}` : "";
-    const share = changedRows > 0 ? ` (${percentText(changedRows / rows)})${tallyText(difference, difference)}` : "";
+    const part =
+      changedWeight === undefined ? percentText(changedRows / rows) : `${percentText(changedWeight)} of the weight`;
+    const share = changedRows > 0 ? ` (${part})${tallyText(difference, difference)}` : "";
     sentences.push(`${figureText(changedRows)} ${of}${past}${share}.`);
   }
   if (score) {

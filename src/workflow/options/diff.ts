@@ -1,8 +1,10 @@
 import * as v from "valibot";
 import { numberFrom, type OptionsOf, option, wholeNumber } from "./declare.ts";
+import { columnOptions } from "./reading.ts";
 
 export const diffOptions = {
   target: option(v.string(), "COL", "the column of the data that holds the true answers (default: the models' target)"),
+  weight: columnOptions.weight,
   tolerance: option(numberFrom(0), "AMOUNT", "the most that a value may move without counting as a change"),
   failAbove: option(numberFrom(0, 1), "SHARE", "fail only when more than this share of the data's rows change"),
   maxRules: option(
