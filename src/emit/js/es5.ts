@@ -59,7 +59,13 @@ function withListsApart(program: Program): Program {
   return { ...program, internals: program.internals.map(apart) };
 }
 
-/** Every function and internal constant. A great many go inside one function, which hands out the public ones. */
+/** `text` inside one function, which hands out the functions that `names` lists. */
+export function enclosed(text: string, names: readonly string[]): string {
+  const unpacking = names.map((name, at) => `${name}=predict[${at}]`).reverse();
+  return `var predict=(function(){${text}return[${names}]})(),${unpacking};`;
+}
+
+/** Every function and internal constant. A great many are enclosed. */
 function definitions(
   { routines, internals }: Program,
   print: (declaration: Declaration) => string,
@@ -68,8 +74,7 @@ function definitions(
   const text = [...routines, ...internals].map(print).join(gap);
   if (internals.length <= MOST_TOP_LEVEL) return text;
   const names = routines.map((routine) => routine.name);
-  const unpacking = names.map((name, at) => `${name}=predict[${at}]`).reverse();
-  return `var predict=(function(){${gap}${text}${gap}return[${names}]})(),${unpacking};${gap}`;
+  return enclosed(gap + text + gap, names) + gap;
 }
 
 function script(model: Model, options: EmitOptions): string {

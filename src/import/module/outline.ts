@@ -1,8 +1,22 @@
 // What a module declares at its top level. Anything else there could change an answer, and so is refused.
 
 import type { ts as Syntax } from "ts-morph";
+import { enclosed } from "../../emit/js/es5.ts";
 import type { Dialect } from "../../emit/js/literals.ts";
-import { binary, departure, listIn, misread, nameOf, ts, type Value, valueIn } from "./syntax.ts";
+import {
+  bare,
+  binary,
+  departure,
+  isLambda,
+  listIn,
+  misread,
+  nameOf,
+  parse,
+  tokensOf,
+  ts,
+  type Value,
+  valueIn,
+} from "./syntax.ts";
 
 export interface Routine {
   readonly parameter: string;
@@ -57,9 +71,30 @@ function isExporting(
   return ts.isBlock(thenStatement) && !departure(thenStatement, assignments);
 }
 
+/** The declarations inside the function that encloses a very large ES5 script; any other statement as it is. */
+function opened(statement: Syntax.Statement): readonly Syntax.Statement[] {
+  const [first] = ts.isVariableStatement(statement) ? statement.declarationList.declarations : [];
+  const called = first?.initializer && nameOf(first.name) === "predict" && bare(first.initializer);
+  const lambda = called && ts.isCallExpression(called) && bare(called.expression);
+  if (!lambda || !isLambda(lambda) || !ts.isBlock(lambda.body)) return [statement];
+  const inner = lambda.body.statements.slice(0, -1);
+  const declares = inner.some((each) => ts.isFunctionDeclaration(each) && each.name?.text === "probabilities");
+  const wanted = enclosed("", declares ? ["predict", "probabilities"] : ["predict"]);
+  const whole = statement.getSourceFile().text;
+  const frame =
+    whole.slice(statement.pos, lambda.body.statements.pos) +
+    whole.slice(inner.at(-1)?.end ?? lambda.body.statements.pos, statement.end);
+  const spelled = (code: string): string =>
+    tokensOf(parse(code, "").statements)
+      .map(({ text }) => text)
+      .join();
+  if (spelled(frame) !== spelled(wanted)) throw misread(statement, "the enclosing function as it was generated");
+  return inner;
+}
+
 export function outlineOf(source: Syntax.SourceFile): Outline {
   const outline: Outline = { dialect: "module", routines: new Map(), lists: new Map(), types: new Map() };
-  for (const statement of source.statements) {
+  for (const statement of source.statements.flatMap(opened)) {
     if (ts.isFunctionDeclaration(statement) && statement.name) {
       outline.routines.set(newName(outline, statement.name), routineOf(outline, statement));
     } else if (ts.isVariableStatement(statement)) {

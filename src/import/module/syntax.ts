@@ -112,7 +112,7 @@ function soleResult({ body }: Syntax.FunctionExpression | Syntax.ArrowFunction):
   return (only && !more && ts.isReturnStatement(only) && only.expression) || body;
 }
 
-function isLambda(node: Syntax.Node): node is Syntax.FunctionExpression | Syntax.ArrowFunction {
+export function isLambda(node: Syntax.Node): node is Syntax.FunctionExpression | Syntax.ArrowFunction {
   return ts.isFunctionExpression(node) || ts.isArrowFunction(node);
 }
 

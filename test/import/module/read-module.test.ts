@@ -192,3 +192,13 @@ test("what cannot be read at all says why", () => {
   expect(() => readModule(emit("es5", rooms(), { optimize: "size" }).code, "a.es5.js")).toThrow("--optimize size");
   expect(() => readModule("[".repeat(100_000), "a.ts")).toThrow("nests too deeply");
 });
+
+test.for([false, true])("an ES5 script of over 1,000 functions reads back, with probabilities %s", (probabilities) => {
+  const model = randomModel(3, { kind: "margin", trees: 1001, leaves: 2 });
+  const { code } = emit("es5", model, { probabilities });
+  expect(code).toContain("var predict=(function(){");
+  const read = readModule(code, "model.es5.js");
+  expect(read.trees).toHaveLength(1001);
+  expectEquivalent(read, model, probabilities);
+  expect(() => readModule(code.replace("predict[0]", "predict[1]"), "model.es5.js")).toThrow("the enclosing function");
+});
