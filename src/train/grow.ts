@@ -84,8 +84,10 @@ class Grower {
     this.rows = orderedRows(sample, rows, growth);
     this.criterion = createCriterion(growth.criterion, sample);
     this.splitter = new Splitter(columns, this.criterion, splitRules(growth), rows.length);
+    // Classes soon turn pure, but a value is split down to single rows, so far more of its work is in small nodes.
+    const levels = Math.min(Math.max(growth.maxDepth - 1, 1), sample.classes > 0 ? 4 : 10);
     // Handing a column down costs the same whether or not it is scanned, so it does not pay when few are.
-    this.lines = new NodeLines(columns, this.splitter, this.rows, draw ? [] : live, growth.maxDepth);
+    this.lines = new NodeLines(columns, this.splitter, this.rows, draw ? [] : live, levels);
     this.partitioner = new Partitioner(sample.rows, rows.length);
     this.trying = new Int32Array(live.length);
     this.root = sprout(0, rows.length, 0, live, this.summarise(0, rows.length), -1);

@@ -1,4 +1,4 @@
-import type { Criterion, Line } from "./criteria/criterion.ts";
+import type { Criterion, Line, Pairs } from "./criteria/criterion.ts";
 import type { Ranking } from "./rank.ts";
 import { Sorter } from "./sort.ts";
 
@@ -19,13 +19,13 @@ const cellPairs = new Float64Array(2 * MOST_CELLS);
 const cellSizes = new Int32Array(MOST_CELLS);
 for (let cell = 0; cell < MOST_CELLS; cell++) cellItems[cell] = cell;
 
-function addSum(pairs: Float64Array, ranks: Int32Array, row: number): void {
+function addSum(pairs: Pairs, ranks: Int32Array, row: number): void {
   const cell = ranks[row] << 1;
   cells[cell] += pairs[row << 1];
   cells[cell | 1] += pairs[(row << 1) | 1];
 }
 
-function addSums(pairs: Float64Array, ranks: Int32Array, rows: Int32Array, start: number, end: number): void {
+function addSums(pairs: Pairs, ranks: Int32Array, rows: Int32Array, start: number, end: number): void {
   let at = start;
   for (; (end - at) & 3; at++) addSum(pairs, ranks, rows[at]);
   for (; at < end; at += 4) {
@@ -36,12 +36,12 @@ function addSums(pairs: Float64Array, ranks: Int32Array, rows: Int32Array, start
   }
 }
 
-function addClass(pairs: Float64Array, ranks: Int32Array, slots: number, row: number): void {
+function addClass(pairs: Pairs, ranks: Int32Array, slots: number, row: number): void {
   cells[(Math.imul(ranks[row], slots) + (pairs[(row << 1) | 1] | 0)) << 1] += pairs[row << 1];
 }
 
 function addClasses(
-  pairs: Float64Array,
+  pairs: Pairs,
   ranks: Int32Array,
   slots: number,
   rows: Int32Array,
@@ -92,7 +92,7 @@ export class LineMaker {
   readonly sorter: Sorter;
   private readonly line: Line;
   private readonly slots: number;
-  private readonly pairs: Float64Array;
+  private readonly pairs: Pairs;
   private readonly countRows: boolean;
   /** Whether a cell's weight is its number of rows, which spares counting them. */
   readonly unweighted: boolean;
@@ -161,7 +161,7 @@ export class LineMaker {
     return this.point(cellItems, 0, size, cellRanks, cellPairs);
   }
 
-  private point(items: Int32Array, start: number, end: number, ranks: Int32Array, pairs: Float64Array): Line {
+  private point(items: Int32Array, start: number, end: number, ranks: Int32Array, pairs: Pairs): Line {
     const { line } = this;
     line.items = items;
     line.start = start;

@@ -44,7 +44,10 @@ export class NodeLines {
   private readonly fewestToTally: number;
   private readonly spareTallies: Float64Array[] = [];
 
-  /** `handed` are the columns to hand down, and `levels` is about how many times. The rest are done afresh at each node. */
+  /**
+   * `handed` are the columns to hand down, and the rest are done afresh at each node. A column is counted only if
+   * that would still pay `levels` down.
+   */
   constructor(
     columns: readonly RankedColumn[],
     splitter: Splitter,
@@ -65,7 +68,7 @@ export class NodeLines {
     for (const feature of handed) {
       const column = columns[feature];
       const { order, ranks } = column;
-      if (lines.counts(column, rows.length >> Math.min(Math.max(levels - 1, 1), 4))) {
+      if (lines.counts(column, rows.length >> levels)) {
         // Subtraction leaves an empty cell at exactly 0 only when weights are counts.
         if (!lines.unweighted || splitter.needsRows(feature)) continue;
         this.offsets[feature] = length;

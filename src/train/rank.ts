@@ -24,6 +24,7 @@ export function sharedCopy(values: Float64Array): Float64Array {
 
 const SLOT_BITS = 15;
 const MOST_HASHED = 6000;
+const GLANCE = 512;
 
 /** A hash table of a column's distinct values, NaN where a slot is free. The slot after the last is for missing ones. */
 const slotValues = new Float64Array(1 << SLOT_BITS).fill(Number.NaN);
@@ -55,7 +56,6 @@ function probe(value: number, first: number): number {
 function hashValues(values: Float64Array, slots: Int32Array, most: number): void {
   const rows = values.length;
   let row = 0;
-  taken[0] = 0;
   for (; (rows - row) & 3; row++) slots[row] = slotOf(values[row] + 0);
   for (; row < rows && taken[0] <= most; row += 4) {
     const a = values[row] + 0;
@@ -81,13 +81,9 @@ export class Ranker {
   private readonly sorter: Sorter = new Sorter(0);
   /** Values in the order of the rows or slots that are being sorted. */
   private sorted: Float64Array = new Float64Array(0);
-  private spare: Float64Array = new Float64Array(0);
 
   private reserve(count: number): Float64Array {
-    if (count > this.sorted.length) {
-      this.sorted = new Float64Array(count);
-      this.spare = new Float64Array(count);
-    }
+    if (count > this.sorted.length) this.sorted = new Float64Array(count);
     return this.sorted;
   }
 
@@ -99,55 +95,72 @@ export class Ranker {
   /** Where values repeat a lot, only the distinct ones need sorting. Gives nothing for any other column. */
   private rankByHashing(values: Float64Array, ranks: Int32Array): Ranking | undefined {
     const most = Math.min(MOST_HASHED, values.length >> 2);
-    hashValues(values, ranks, most);
+    taken[0] = 0;
+    hashValues(values.subarray(0, GLANCE), ranks, most);
+    // Rows drawn from `most` values repeat about this often, so a column that repeats far less is not worth going on with.
+    const promising = GLANCE - taken[0] > (GLANCE * GLANCE) / (4 * most) || values.length < 4 * GLANCE;
+    if (promising && taken[0] <= most) hashValues(values, ranks, most);
     const [count] = taken;
-    const sorted = this.reserve(count);
-    for (let at = 0; at < count; at++) {
-      sorted[at] = slotValues[takenSlots[at]];
-      slotValues[takenSlots[at]] = Number.NaN;
+    const few = promising && count <= most;
+    const sorted = this.reserve(count).subarray(0, count);
+    const slots = takenSlots.subarray(0, count);
+    if (few) {
+      for (let at = 0; at < count; at++) sorted[at] = slotValues[slots[at]];
+      sortByValue(this.sorter, slotValues, slots, sorted);
     }
-    if (count > most) return undefined;
-    sortByValue(this.sorter, sorted.subarray(0, count), takenSlots.subarray(0, count), this.spare);
+    for (let at = 0; at < count; at++) slotValues[slots[at]] = Number.NaN;
+    if (!few) return undefined;
     for (let rank = 0; rank < count; rank++) slotRanks[takenSlots[rank]] = rank;
     slotRanks[1 << SLOT_BITS] = count;
     slotsToRanks(ranks);
-    return { ranks, levels: sharedCopy(sorted.subarray(0, count)), order: undefined };
+    return { ranks, levels: sharedCopy(sorted), order: undefined };
   }
 
   private rankBySorting(values: Float64Array, ranks: Int32Array): Ranking {
     const sorted = this.reserve(values.length);
     const order = sharedInts(values.length);
-    const present = listPresent(values, order, sorted);
-    sortByValue(this.sorter, sorted.subarray(0, present), order.subarray(0, present), this.spare);
-    const count = rankSorted(sorted, order, present, ranks);
+    const present = listPresent(values, order);
+    if (present === values.length) sorted.set(values);
+    else for (let at = 0; at < present; at++) sorted[at] = values[order[at]];
+    sortByValue(this.sorter, values, order.subarray(0, present), sorted.subarray(0, present));
+    const count = rankSorted(sorted, order, present, ranks) + 1;
     for (const row of order.subarray(present).reverse()) ranks[row] = count;
     return { ranks, levels: sharedCopy(sorted.subarray(0, count)), order };
   }
 }
 
-/** Lists the rows that have a value, with their values, and from the other end of `order` those that have none. */
-function listPresent(values: Float64Array, order: Int32Array, listed: Float64Array): number {
+/** Lists the rows that have a value, and from the other end of `order` those that have none. */
+function listPresent(values: Float64Array, order: Int32Array): number {
   let present = 0;
   for (let row = 0, rows = values.length; row < rows; row++) {
     const value = values[row];
     if (Number.isNaN(value)) order[rows - 1 - (row - present)] = row;
     else order[present++] = row;
   }
-  if (present === values.length) listed.set(values);
-  else for (let at = 0; at < present; at++) listed[at] = values[order[at]];
   return present;
 }
 
-/** Gives the first `count` rows of `order` their ranks, and packs `sorted` down to its distinct values. */
+/** Gives the first `count` rows of `order` their ranks, and packs `sorted` down to its distinct values. Gives the last rank. */
 function rankSorted(sorted: Float64Array, order: Int32Array, count: number, ranks: Int32Array): number {
   let rank = -1;
   let last = Number.NaN;
-  for (let at = 0; at < count; at++) {
-    const value = sorted[at];
-    rank = (rank + Number(value !== last)) | 0;
-    last = value;
-    sorted[rank] = value;
-    ranks[order[at]] = rank;
+  let at = count & 1;
+  if (at > 0) {
+    last = sorted[0];
+    ranks[order[0]] = ++rank;
   }
-  return rank + 1;
+  for (; at < count; at += 2) {
+    const first = sorted[at];
+    const second = sorted[at + 1];
+    const firstRow = order[at];
+    const secondRow = order[at + 1];
+    const firstRank = (rank + Number(first !== last)) | 0;
+    rank = (firstRank + Number(second !== first)) | 0;
+    last = second;
+    sorted[firstRank] = first;
+    sorted[rank] = second;
+    ranks[firstRow] = firstRank;
+    ranks[secondRow] = rank;
+  }
+  return rank;
 }

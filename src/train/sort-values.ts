@@ -30,19 +30,22 @@ function fillKeys(values: Float64Array, keys: Int32Array, dropped: number): void
   }
 }
 
-/** Puts the values in the order of `places`, and each place's item in its stead. Gives where the values fall. */
-function permute(values: Float64Array, items: Int32Array, places: Int32Array, unsorted: Float64Array): number[] {
-  const falls: number[] = [];
-  let last = -Infinity;
-  for (let at = 0, count = values.length; at < count; at++) {
-    const place = places[at];
-    const value = unsorted[place];
-    values[at] = value;
-    places[at] = items[place];
-    if (value < last) falls.push(at);
-    last = value;
+function lookUp(source: Float64Array, items: Int32Array, values: Float64Array): void {
+  let at = 0;
+  for (; (items.length - at) & 3; at++) values[at] = source[items[at]];
+  for (; at < items.length; at += 4) {
+    values[at] = source[items[at]];
+    values[at + 1] = source[items[at + 1]];
+    values[at + 2] = source[items[at + 2]];
+    values[at + 3] = source[items[at + 3]];
   }
-  return falls;
+}
+
+/** The first place after `from` whose value is less than the one before, or the end. */
+function nextFall(values: Float64Array, from: number): number {
+  let at = from + 1;
+  while (at < values.length && values[at - 1] <= values[at]) at++;
+  return at;
 }
 
 function insertionSort(values: Float64Array, items: Int32Array, start: number, end: number): void {
@@ -60,29 +63,27 @@ function insertionSort(values: Float64Array, items: Int32Array, start: number, e
 }
 
 /**
- * Sorts finite `values`, and `items` with them, stably: on short keys first, and then again within any run of equal
- * keys that is still out of order. A run spans a small part of its range, so that goes only a few levels deep.
+ * Sorts `items` stably by their finite values in `source`, which `values` lists before and after. It sorts on short
+ * keys, and then again within any run of equal keys that is still out of order. A run spans a small part of its
+ * range, so that goes only a few levels deep.
  */
-export function sortByValue(sorter: Sorter, values: Float64Array, items: Int32Array, spare: Float64Array): void {
-  const count = values.length;
-  const bits = count > 50_000 ? 24 : count > 1000 ? 22 : 16;
+export function sortByValue(sorter: Sorter, source: Float64Array, items: Int32Array, values: Float64Array): void {
+  const count = items.length;
+  const bits = count > 50_000 ? 24 : count > 4000 ? 22 : count > 200 ? 18 : 12;
   sorter.reserve(count);
   fillKeys(values, sorter.keys, KEY_BITS - bits);
-  for (let at = 0, places = sorter.items; at < count; at++) places[at] = at;
+  sorter.items.set(items);
   sorter.sort(count, (1 << bits) - 1);
-  spare.set(values);
-  const falls = permute(values, items, sorter.items, spare);
   items.set(sorter.items.subarray(0, count));
+  lookUp(source, items, values);
   const { keys } = sorter;
   const longRuns: [number, number][] = [];
-  let end = 0;
-  for (const fall of falls) {
-    if (fall < end) continue;
+  for (let fall = nextFall(values, 0), end = 0; fall < count; fall = nextFall(values, end)) {
     let start = fall;
     while (start > 0 && keys[start - 1] === keys[fall]) start--;
     for (end = fall; end < count && keys[end] === keys[fall]; ) end++;
     if (end - start > SHORT_RUN) longRuns.push([start, end]);
     else insertionSort(values, items, start, end);
   }
-  for (const run of longRuns) sortByValue(sorter, values.subarray(...run), items.subarray(...run), spare);
+  for (const run of longRuns) sortByValue(sorter, source, items.subarray(...run), values.subarray(...run));
 }

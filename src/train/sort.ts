@@ -26,7 +26,14 @@ function insertionSort(keys: Int32Array, items: Int32Array, count: number): void
 
 function countDigits(keys: Int32Array, count: number, shift: number, mask: number): void {
   for (let digit = 0; digit <= mask; digit++) starts[digit] = 0;
-  for (let at = 0; at < count; at++) starts[(keys[at] >> shift) & mask]++;
+  let at = 0;
+  for (; (count - at) & 3; at++) starts[(keys[at] >> shift) & mask]++;
+  for (; at < count; at += 4) {
+    starts[(keys[at] >> shift) & mask]++;
+    starts[(keys[at + 1] >> shift) & mask]++;
+    starts[(keys[at + 2] >> shift) & mask]++;
+    starts[(keys[at + 3] >> shift) & mask]++;
+  }
 }
 
 /** Turns each digit's count into the place where its keys begin. */

@@ -1,8 +1,8 @@
-import { type Criterion, type Line, pairsOf, type Summary, TIE, type Truths } from "./criterion.ts";
+import { type Criterion, type Line, type Pairs, pairsOf, type Summary, TIE, type Truths } from "./criterion.ts";
 
 /** Mean absolute error, about the weighted median. It needs every node's rows in the order of their targets. */
 export class Absolute implements Criterion {
-  readonly pairs: Float64Array;
+  readonly pairs: Pairs;
   readonly unweighted: boolean;
   readonly slots: number = 0;
   gain = Number.NaN;

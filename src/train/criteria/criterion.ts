@@ -1,5 +1,7 @@
 import type { Statistics } from "../../model/model.ts";
 
+export type Pairs = Float64Array | Uint8Array;
+
 /**
  * A node's rows in the order of one column: `items[start..end)`. An item is a row, or else a cell that sums the rows
  * of one rank (and of one class, where classes are kept apart). Criteria scan both alike.
@@ -11,7 +13,7 @@ export interface Line {
   /** By item. A cut falls only between items whose ranks differ. */
   ranks: Int32Array;
   /** Two numbers per item: its weight, then its class if classes are kept apart, or else its weighted target. */
-  pairs: Float64Array;
+  pairs: Pairs;
 }
 
 /** The statistics of a node in a tree being grown. */
@@ -27,7 +29,7 @@ export const TIE = 1e-10;
 /** A measure of impurity, with the buffers that it scans in. */
 export interface Criterion {
   /** The `pairs` of a line of rows. */
-  readonly pairs: Float64Array;
+  readonly pairs: Pairs;
   /** Whether every row weighs 1. */
   readonly unweighted: boolean;
   /** Cells to a rank: the number of classes if they are kept apart, 1 if not, and 0 if rows cannot be summed. */
@@ -52,9 +54,13 @@ export interface Truths {
   readonly weights?: Float64Array;
 }
 
+/** A scan reads pairs in no order. For more rows than this, doubles would overflow the cache where bytes do not. */
+const CACHED_ROWS = 1 << 18;
+
 /** Pairs of each row's weight and its class, or its weighted distance from `origin` if one is given. */
-export function pairsOf({ targets, weights }: Truths, origin?: number): Float64Array {
-  const pairs = new Float64Array(2 * targets.length);
+export function pairsOf({ classes, targets, weights }: Truths, origin?: number): Pairs {
+  const narrow = !weights && classes > 0 && classes <= 256 && targets.length > CACHED_ROWS;
+  const pairs = narrow ? new Uint8Array(2 * targets.length) : new Float64Array(2 * targets.length);
   for (let row = 0; row < targets.length; row++) {
     const weight = weights ? weights[row] : 1;
     pairs[2 * row] = weight;

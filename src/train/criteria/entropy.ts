@@ -3,6 +3,7 @@ import {
   type Criterion,
   countClasses,
   type Line,
+  type Pairs,
   pairsOf,
   type Summary,
   sumOf,
@@ -25,7 +26,7 @@ export function weighedLog(weight: number): number {
 
 /** Entropy, in bits. */
 export class Entropy implements Criterion {
-  readonly pairs: Float64Array;
+  readonly pairs: Pairs;
   readonly unweighted: boolean;
   readonly slots: number;
   gain = Number.NaN;

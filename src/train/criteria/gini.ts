@@ -3,6 +3,7 @@ import {
   countClasses,
   type Line,
   MOST_CLASSES,
+  type Pairs,
   pairsOf,
   type Summary,
   sumOf,
@@ -42,7 +43,7 @@ function skip({ items, pairs }: Line, from: number, last: number, room: number):
 
 /** Gini impurity for any number of classes. For two, `Variance` gives the same cuts in less time. */
 export class Gini implements Criterion {
-  readonly pairs: Float64Array;
+  readonly pairs: Pairs;
   readonly unweighted: boolean;
   readonly slots: number;
   gain = Number.NaN;

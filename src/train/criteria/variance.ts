@@ -1,4 +1,13 @@
-import { type Criterion, countClasses, type Line, pairsOf, type Summary, TIE, type Truths } from "./criterion.ts";
+import {
+  type Criterion,
+  countClasses,
+  type Line,
+  type Pairs,
+  pairsOf,
+  type Summary,
+  TIE,
+  type Truths,
+} from "./criterion.ts";
 import { giniSummary } from "./gini.ts";
 
 /** A node's weight, and the weighted sums of its rows' distances from an origin and of their squares. */
@@ -18,7 +27,7 @@ function meanSummary(truths: Truths, rows: Int32Array, start: number, end: numbe
   // Measuring from one of the node's own values keeps a pure node exact, and the variance from cancelling.
   const origin = truths.targets[rows[start]];
   sumMoments(truths, rows, start, end, origin);
-  const weight = moments[0];
+  const weight = truths.weights ? moments[0] : end - start;
   const offset = moments[1] / weight;
   return {
     weight,
@@ -44,7 +53,7 @@ function passes(weight: number, sum: number, mean: number, total: number, bar: n
 
 /** Mean squared error. It serves for the Gini impurity of two classes too, which is twice the variance of 0 and 1. */
 export class Variance implements Criterion {
-  readonly pairs: Float64Array;
+  readonly pairs: Pairs;
   readonly unweighted: boolean;
   readonly slots: number = 1;
   gain = Number.NaN;
