@@ -11,16 +11,20 @@ export async function withProgress<Result>(
   if (!process.stderr.isTTY) return job();
   const { SingleBar } = await import("cli-progress");
   let bar: SingleBar | undefined;
-  let shown = 0;
+  let finished = 0;
   const show = ({ done, planned }: Progress): void => {
     if (performance.now() < PATIENCE_MS) return;
     if (!bar) {
-      bar = new SingleBar({ format: "training {bar} {percentage}%", clearOnComplete: true, linewrap: true });
+      bar = new SingleBar({
+        format: "training {bar} {percentage}% of this stage, {duration_formatted}",
+        clearOnComplete: true,
+        linewrap: true,
+      });
       bar.start(1, 0);
     }
-    // More work is planned as a run goes on, and the bar should neither run backwards nor end early.
-    shown = Math.max(shown, (0.95 * done) / planned);
-    bar.update(shown);
+    // One step's result decides the next, so the bar is of the steps that are known, and starts over when they are done.
+    if (done < planned) bar.update((done - finished) / (planned - finished));
+    else finished = done;
     bar.render();
   };
   try {

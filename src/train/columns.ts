@@ -4,8 +4,9 @@ import type { Feature } from "../model/model.ts";
 import { multipleOf, thresholdBetween } from "./decimal.ts";
 import { Ranker, type Ranking, sharedCopy } from "./rank.ts";
 
-/** Squares of larger values could overflow. */
+// The products that splits are compared by could overflow beyond these.
 const LARGEST_TARGET = 1e100;
+const LARGEST_WEIGHT = 1e30;
 
 /** Where a column's thresholds may fall: on the multiples of a step, or on the listed cuts. */
 export type Marks = number | readonly number[];
@@ -44,6 +45,13 @@ export function prepareData(dataset: Dataset, marks: ReadonlyMap<number, Marks> 
       column: target.name,
       remedy: "Give it in a larger unit.",
     });
+  }
+  const heaviest = weights?.reduce((most, weight) => Math.max(most, weight)) ?? 1;
+  if (heaviest > LARGEST_WEIGHT || heaviest < 1 / LARGEST_WEIGHT) {
+    throw new EspalierError(
+      `the largest weight is ${heaviest}, and must be within a factor of ${LARGEST_WEIGHT} of 1.`,
+      { remedy: "Multiply all the weights by one number." },
+    );
   }
   const ranker = new Ranker();
   const columns = dataset.columns.map(({ kind, values }, index): RankedColumn => {

@@ -9,14 +9,21 @@ export interface Progress {
   readonly planned: number;
 }
 
+/** Starts a job: on the pool if one is given, and otherwise here and now. */
+type Start = (pool?: Tinypool) => Promise<void>;
+
 /**
- * Runs jobs on worker threads, or on this one while there is little to do. A job is a pure function of plain data,
- * so where it runs never changes its result.
+ * Shares jobs between this thread and, once there is enough to do, worker threads. A job is a pure function of plain
+ * data, so where it runs never changes its result.
  */
 export class Crew {
   readonly threads: number;
   private readonly onProgress: ((progress: Progress) => void) | undefined;
-  private pool: Promise<Tinypool> | undefined;
+  private readonly waiting: Start[] = [];
+  private pool: Tinypool | undefined;
+  private dealing = false;
+  /** The number of jobs that are with the workers. */
+  private away = 0;
   private done = 0;
   private planned = 0;
 
@@ -31,29 +38,53 @@ export class Crew {
    */
   async run<Task, Result>(module: string, job: (task: Task) => Result, task: Task, work: number): Promise<Result> {
     this.planned += work;
-    // Jobs that are asked for together are all counted before the first of them is placed.
-    await new Promise(setImmediate);
-    const waiting = this.planned - this.done;
-    if (this.threads > 1 && waiting > work && waiting > WORTH_THREADS) this.pool ??= this.startPool();
-    this.report();
     const filename = new URL(`../../dist/train/${module}.js`, import.meta.url).href;
-    const result: Result = this.pool ? await (await this.pool).run(task, { filename, name: job.name }) : job(task);
+    const result = await new Promise<Result>((resolve, reject) => {
+      const start = async (pool?: Tinypool): Promise<Result> =>
+        pool ? pool.run(task, { filename, name: job.name }) : job(task);
+      this.waiting.push((pool) => start(pool).then(resolve, reject));
+      if (!this.dealing) this.deal().catch(reject);
+    });
     this.done += work;
-    this.report();
+    this.onProgress?.({ done: this.done, planned: this.planned });
     return result;
   }
 
-  private report(): void {
-    this.onProgress?.({ done: this.done, planned: this.planned });
+  private async deal(): Promise<void> {
+    const { waiting, threads } = this;
+    this.dealing = true;
+    while (waiting.length > 0) {
+      // Between jobs, results come in, and jobs that are asked for together are all counted before one is placed.
+      await new Promise(setImmediate);
+      if (threads > 1 && waiting.length > 1 && this.planned - this.done > WORTH_THREADS)
+        this.pool ??= await this.startPool();
+      // This thread cannot hand out work while it does its own, so each worker gets a spare job while there are plenty.
+      while (this.pool && waiting.length > 1 && this.away < (threads - 1) * (waiting.length > threads ? 2 : 1)) {
+        this.away++;
+        void waiting
+          .shift()?.(this.pool)
+          .then(() => this.away--);
+      }
+      await waiting.shift()?.();
+    }
+    this.dealing = false;
   }
 
   private async startPool(): Promise<Tinypool> {
     const { Tinypool } = await import("tinypool");
-    // Flags such as --input-type, which a worker would inherit, stop it from starting.
-    return new Tinypool({ minThreads: 0, maxThreads: this.threads, idleTimeout: 60_000, execArgv: [] });
+    return new Tinypool({
+      minThreads: Math.min(this.threads, this.waiting.length) - 1,
+      maxThreads: this.threads - 1,
+      concurrentTasksPerWorker: 2,
+      idleTimeout: 60_000,
+      // Flags such as --input-type, which a worker would inherit, stop it from starting.
+      execArgv: [],
+    });
   }
 
+  /** Drops the jobs that have not started, as after a failure, and ends the workers. */
   async close(): Promise<void> {
-    await (await this.pool)?.destroy();
+    this.waiting.length = 0;
+    await this.pool?.destroy();
   }
 }

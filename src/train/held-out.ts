@@ -5,6 +5,7 @@ import { guessingOutcomes } from "../metrics/guessing.ts";
 import { METRICS, type Outcomes } from "../metrics/metric.ts";
 import { type Answers, answerColumns } from "../model/evaluate.ts";
 import type { HeldOutScore, Model } from "../model/model.ts";
+import { gather } from "./columns.ts";
 import type { Fold } from "./folds.ts";
 import { type Fitted, modelOf, type Plan, type Scoring, type Session } from "./plan.ts";
 import { answerRows, meanAndSpread, scoreAnswers, scoreRows, truthsOf } from "./scoring.ts";
@@ -32,7 +33,9 @@ function sit(session: Session, fitted: Fitted, rows: Int32Array, { truths, answe
 
 /** Nothing where the rows define no score, as when all have one label and the metric is `auc`. */
 function ifDefined(score: HeldOutScore): HeldOutScore | undefined {
-  return [score.value, score.guessing, score.fitted, score.greedy ?? 0].every(Number.isFinite) ? score : undefined;
+  return [score.value, score.guessing, score.fitted, score.spread ?? 0, score.greedy ?? 0].every(Number.isFinite)
+    ? score
+    : undefined;
 }
 
 /** Trains once per fold, and scores on the rows that the fold held out. */
@@ -71,21 +74,29 @@ export async function scoreOnFolds(
   });
 }
 
-/** Scores what was fitted to `rows` on another table, which may have labels of its own after the model's. */
+/** Scores what was fitted to `rows` on the `checked` rows of another table, which may have labels of its own after the model's. */
 export function scoreOnTable(
   session: Session,
   fitted: Fitted,
   rows: Int32Array,
   test: Dataset,
+  checked: Int32Array,
   scoring: Scoring,
 ): HeldOutScore | undefined {
-  const { target, weights, columns } = test;
-  const truths = { truths: target.values, weights, classes: target.labels.length, positive: scoring.positive };
+  const { target } = test;
+  const weights = test.weights && gather(test.weights, checked);
+  const columns = test.columns.map(({ values }) => ({ values: gather(values, checked) }));
+  const truths = {
+    truths: gather(target.values, checked),
+    weights,
+    classes: target.labels.length,
+    positive: scoring.positive,
+  };
   const answer = (model: Model): Answers => {
     const { values, probabilities } = answerColumns(
       model,
       columns,
-      test.rows,
+      checked.length,
       METRICS[scoring.metric].needsProbabilities,
     );
     const known = model.labels.length;
@@ -95,9 +106,9 @@ export function scoreOnTable(
         : 0;
     return {
       values,
-      probabilities: probabilities && new Float64Array(test.rows * truths.classes).map((_, cell) => widened(cell)),
+      probabilities: probabilities && new Float64Array(checked.length * truths.classes).map((_, cell) => widened(cell)),
     };
   };
   const figures = sit(session, fitted, rows, { truths, answer }, scoring);
-  return ifDefined({ metric: scoring.metric, ...figures, method: "file", split: "random", rows: test.rows });
+  return ifDefined({ metric: scoring.metric, ...figures, method: "file", split: "random", rows: checked.length });
 }

@@ -43,8 +43,8 @@ export interface Plan {
   readonly maxBytes: number;
   readonly goal?: DecisionGoal;
   readonly ensemble?: EnsemblePlan;
-  /** The tree to stay close to, in this data's indices, and whether it was trained with these same options. */
-  readonly from?: { readonly tree: Tree; readonly sameOptions: boolean };
+  /** The tree to stay close to, in this data's indices; the leaves that it had; and whether it was trained with these same options. */
+  readonly from?: { readonly tree: Tree; readonly leaves: number; readonly sameOptions: boolean };
 }
 
 /** What every step of one training run shares. It stays on the main thread. */

@@ -42,12 +42,11 @@ export function scorePruned(
   alphas: readonly number[],
   scoring: Scoring,
   decision?: Decision,
+  ofSplits: Float64Array = splitStrengths(tree),
 ): Trial[] {
   const { nodes } = tree;
   const { classes, columns } = data;
-  const strengths = splitStrengths(tree).map((strength, index) =>
-    nodes[index].kind === "leaf" ? -Infinity : strength,
-  );
+  const strengths = ofSplits.map((strength, index) => (nodes[index].kind === "leaf" ? -Infinity : strength));
   const nodeAnswers = new Float64Array(nodes.length).fill(Number.NaN);
   const truths = truthsOf(data, rows, scoring);
   const places = new Int32Array(rows.length);
@@ -96,9 +95,23 @@ export interface SizesTask {
 export function validateSizes({ data, fold, growth, depths, alphas, scoring }: SizesTask): Trial[][] {
   const maxDepth = Math.max(...depths);
   const tree = growTree(data, fold.fit, { ...growth, maxDepth });
+  const levels = nodeDepths(tree);
+  if (alphas[0] === UNPRUNED) {
+    // With its depth negated for a strength, a split falls at each limit that it reaches, so one descent scores them all.
+    const limits = depths.map((limit) => -limit).sort((a, b) => b - a);
+    const trials = scorePruned(
+      tree,
+      data,
+      fold.check,
+      limits,
+      scoring,
+      growth.decision,
+      Float64Array.from(levels).map((level) => -level),
+    );
+    return depths.map((limit) => [trials[limits.indexOf(-limit)]]);
+  }
   return depths.map((limit) => {
-    const levels = limit < maxDepth ? nodeDepths(tree) : undefined;
-    const top = levels ? cutBack(tree, (index) => levels[index] < limit, growth.decision) : tree;
+    const top = limit < maxDepth ? cutBack(tree, (index) => levels[index] < limit, growth.decision) : tree;
     return scorePruned(top, data, fold.check, alphas, scoring, growth.decision);
   });
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Dataset } from "../data/dataset.ts";
 import { EspalierError, quote } from "../error.ts";
 import type { Model, Training } from "../model/model.ts";
+import { leafCount } from "../model/tree.ts";
 import type { Marks } from "../train/columns.ts";
 import type { Plan } from "../train/plan.ts";
 import { translateTree, withOldCategories } from "../train/retrain/translate.ts";
@@ -32,5 +33,5 @@ export async function startFrom(
   const dataset = withOldCategories(selected, old);
   const shaping = (all: Training["settings"] = {}): object => ({ ...all, from: true, test: "none" });
   const sameOptions = isDeepStrictEqual(shaping(old.training?.settings), shaping(settings));
-  return { dataset, from: { tree: translateTree(old, dataset, marks), sameOptions } };
+  return { dataset, from: { tree: translateTree(old, dataset, marks), leaves: leafCount(old), sameOptions } };
 }

@@ -1,3 +1,5 @@
+import { resolve } from "node:path";
+import { EspalierError } from "../error.ts";
 import type { Model } from "../model/model.ts";
 import { checkOutputs } from "./generate.ts";
 import { pickOptions } from "./options/declare.ts";
@@ -14,6 +16,13 @@ export async function trainFiles(paths: readonly string[], options: TrainFilesOp
   const { test, from, out = [], threads, onProgress } = options;
   const reading = pickOptions(readingOptions, options);
   const output = pickOptions(outputOptions, options);
+  const inputs = [...paths, ...(typeof test === "string" ? [test] : [])].map((path) => resolve(path));
+  const lost = out.find((path) => inputs.includes(resolve(path)));
+  if (lost)
+    throw new EspalierError("this is a table to train or test on, which not even --force replaces.", {
+      file: lost,
+      remedy: "Give --out another name.",
+    });
   await checkOutputs(out, output);
   const table = await readTable([...paths], reading);
   return train(table, {

@@ -51,6 +51,14 @@ export function checkedOptions({
       remedy: "Give the options that the grid chose before.",
     });
   }
+  if (from !== undefined && Object.values(rest.threshold ?? {}).some((wish) => typeof wish === "string")) {
+    throw new EspalierError(
+      "--threshold cannot be chosen with --from: the old tree may have seen the rows of every fold.",
+      {
+        remedy: "Give it the probability that was chosen before.",
+      },
+    );
+  }
   return withGridNames(options);
 }
 

@@ -1,22 +1,20 @@
 import { availableParallelism } from "node:os";
 import type { Dataset } from "../data/dataset.ts";
-import { encodeDataset } from "../data/encode.ts";
 import { findLeaks } from "../data/leaks.ts";
 import { selectDataset } from "../data/select.ts";
 import type { Table } from "../data/table.ts";
 import { EspalierError, quote } from "../error.ts";
 import { figureText } from "../metrics/wording.ts";
-import type { HeldOutScore, Model, Training } from "../model/model.ts";
-import { featuresRead } from "../model/tree.ts";
+import type { Model, Training } from "../model/model.ts";
 import { allRows, featureOf, type Marks, prepareData, rangeOf, type TrainingData } from "../train/columns.ts";
 import { Crew } from "../train/crew.ts";
-import { crossFolds, type Fold, holdoutFolds, type Splitting } from "../train/folds.ts";
+import type { Splitting } from "../train/folds.ts";
 import { wholePath } from "../train/greedy.ts";
-import { scoreOnFolds, scoreOnTable } from "../train/held-out.ts";
 import { weaknesses } from "../train/notices.ts";
-import { modelOf, type Plan, type Scoring, type Session } from "../train/plan.ts";
+import { modelOf, type Plan, type Session } from "../train/plan.ts";
 import { looksLikeLog, sortedByTarget } from "../train/row-order.ts";
-import { type Tuned, tune } from "../train/tune.ts";
+import type { Tuned } from "../train/tune.ts";
+import { fitAndScore } from "./fit-and-score.ts";
 import { describePoint, gridPoints } from "./grid.ts";
 import { pickOptions } from "./options/declare.ts";
 import { outputOptions } from "./options/output.ts";
@@ -26,10 +24,6 @@ import { type CheckedOptions, checkedOptions, settingsOf, type TrainOptions } fr
 
 export type { Progress } from "../train/crew.ts";
 export type { TrainOptions };
-
-/** Under this many rows one hold-out is too noisy, so every row is held out in turn. */
-const FEW_ROWS = 1000;
-const HELD_OUT_SHARE = 0.2;
 
 /** Whether any rows will be held out, for a score or for a choice. Textbook mode computes nothing but the tree. */
 function holdsOut({ test }: CheckedOptions, plans: readonly Plan[]): boolean {
@@ -72,41 +66,12 @@ async function openSession(
   };
 }
 
-function testFolds({ data, splitting }: Session, rows: Int32Array, plan: Plan, { test }: CheckedOptions): Fold[] {
-  if (typeof test === "string" || plan.from) return [];
-  if (test === undefined && rows.length < FEW_ROWS) return crossFolds(data, rows, splitting, plan.folds, plan.seed);
-  return holdoutFolds(data, rows, splitting, test ?? HELD_OUT_SHARE, plan.seed);
-}
-
-/** Fits all the rows, and beside that measures how the same procedure does on rows that it has not seen. */
-async function fitAndScore(
-  session: Session,
-  plans: readonly Plan[],
-  scoring: Scoring,
-  options: CheckedOptions,
-  testTable: Table | undefined,
-): Promise<{ tuned: Tuned; score: HeldOutScore | undefined }> {
-  const rows = allRows(session.data.rows);
-  const folds = testFolds(session, rows, plans[0], options);
-  const [tuned, score] = await Promise.all([
-    tune(session, rows, plans),
-    folds.length > 0 ? scoreOnFolds(session, folds, plans, scoring) : undefined,
-  ]).finally(() => session.crew.close());
-  if (!testTable) return { tuned, score };
-  const read = featuresRead({ trees: tuned.greedy ? [...tuned.trees, tuned.greedy] : tuned.trees });
-  const test = encodeDataset(testTable, session.frame, read, { weight: options.weight });
-  return { tuned, score: scoreOnTable(session, tuned, rows, test, scoring) };
-}
-
 function choiceNotices({ frame, splitting }: Session, { grid, decision }: Tuned, options: CheckedOptions): string[] {
   const notices: string[] = [];
   if (splitting.kind === "blocks" && !options.split) {
     notices.push(
       "Neighbouring rows are alike, as in a log, so rows are held out in blocks. --split random overrides this.",
     );
-  }
-  if (options.from !== undefined && options.test === undefined) {
-    notices.push("There is no score, since the old tree may have seen these rows. --test FILE scores on new ones.");
   }
   if (grid) {
     notices.push(
@@ -136,13 +101,7 @@ export async function train(table: Table, given: TrainOptions): Promise<Model> {
   const validates = holdsOut(options, plans);
   const session = await openSession(dataset, marks, given, validates);
   const { data } = session;
-  const { tuned, score } = await fitAndScore(
-    session,
-    plans,
-    scoring,
-    options,
-    typeof test === "object" ? test : undefined,
-  );
+  const { tuned, score, notices } = await fitAndScore({ session, dataset, plans, scoring }, test, options.weight);
   const model = modelOf(session, tuned);
   const { growth } = plans[tuned.grid?.best ?? 0];
   const { decision = growth.decision } = tuned;
@@ -159,6 +118,12 @@ export async function train(table: Table, given: TrainOptions): Promise<Model> {
       ...(validates ? findLeaks(dataset) : []),
       ...choiceNotices(session, tuned, options),
       ...tuned.notices,
+      ...(session.cost
+        ? [
+            `The largest output costs at most ${figureText(session.cost(model))} of the ${figureText(plans[0].maxBytes)} bytes allowed.`,
+          ]
+        : []),
+      ...notices,
       ...weaknesses(model, { ...growth, decision }, score),
     ],
   };

@@ -4,7 +4,7 @@ import { formatModel, parseModel } from "../../src/model/file.ts";
 import { simplify } from "../../src/model/simplify.ts";
 import { featuresRead, leafCount } from "../../src/model/tree.ts";
 import { tableFromColumns } from "../../src/workflow/table.ts";
-import { drawColumns, TEXTBOOK, testsOf, trainOn } from "../support/tables.ts";
+import { drawColumns, leavesOf, TEXTBOOK, testsOf, trainOn } from "../support/tables.ts";
 
 const usual = ({ light, co2 }) => light > 350 && co2 > 450;
 
@@ -28,6 +28,24 @@ test.each([{}, TEXTBOOK, { maxLeaves: 9, effort: 0, classWeight: "balanced" }])(
     expect(again.training.notices).toContain("Kept every split and leaf of the old tree.");
   },
 );
+
+test("the same rows change nothing in a tree that has no record of them", async () => {
+  for (let seed = 0; seed < 5; seed++) {
+    const columns = drawColumns(seed, 300, (random) => {
+      const [a, b] = [random(), random()];
+      return { a, b, y: 10 * a * a + 3 * b + random() };
+    });
+    const bare = simplify(await trainOn(columns, { test: "none" }), false);
+    expect(rules(await trainOn(columns, { from: bare }))).toEqual(bare.trees);
+  }
+});
+
+test("an alpha, a least gain and a threshold hold for what is kept too", async () => {
+  expect(leafCount(await retrain(rooms(2), { prune: 0.4 }))).toBe(1);
+  expect(leafCount(await retrain(rooms(2), { minGain: 0.4 }))).toBe(1);
+  const model = await retrain(rooms(1), { threshold: { busy: 0.07 } });
+  for (const { value, shares } of leavesOf(model)) expect(value === 0).toBe((shares?.[0] ?? 1 - value) >= 0.07);
+});
 
 test("wholly new rows from the same source change no rule, where a fresh tree moves its thresholds", async () => {
   for (let seed = 2; seed < 7; seed++) {

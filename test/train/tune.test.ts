@@ -66,6 +66,18 @@ test("a test table is scored and never trained on", async () => {
   expect([model.labels, model.training.rows]).toEqual([["sick", "well"], 3000]);
 });
 
+test("training rows in a test table are left out of its score, but rows that repeat by chance are not", async () => {
+  const scoreOn = async (columns, test) =>
+    (await trainOn(columns, { prune: "none", test: tableFromColumns(test) })).training;
+  expect(await scoreOn(risk(1), risk(1))).toMatchObject({
+    notices: expect.arrayContaining([expect.stringMatching(/every row of the test table/)]),
+  });
+  expect((await scoreOn(risk(1), risk(1))).score).toBeUndefined();
+  expect((await scoreOn(risk(1, 500), risk(1, 800))).score.rows).toBe(300);
+  const coarse = ({ x, y }) => ({ x, y });
+  expect((await scoreOn(coarse(risk(1)), coarse(risk(2)))).score.rows).toBe(3000);
+});
+
 test("the tree is the same whatever is held out for the score", async () => {
   const trees = await Promise.all(
     [undefined, 0.5, "none"].map(async (test) => (await trainOn(risk(1), { test })).trees),
@@ -85,6 +97,12 @@ test("one thread and two give the same bytes", async () => {
   expect(formatModel(two)).toBe(formatModel(one));
 });
 
+test("weights that would overflow are refused", async () => {
+  await expect(trainOn({ x: [1, 2], w: [1, 1e200], y: [0, 1] }, { weight: "w" })).rejects.toThrow(
+    /largest weight is 1e\+200/,
+  );
+});
+
 test.each([
   [{ criterion: "mse" }, /--criterion mse is for a value/],
   [{ metric: "r2" }, /--metric r2 is for a value/],
@@ -97,6 +115,8 @@ test.each([
   [{ grid: { minLeaf: [0] } }, /--min-leaf takes at least 1/],
   [{ grid: { minLeaf: [2] }, minLeaf: 3 }, /both alone and in --grid/],
   [{ step: { X: 1 } }, /Did you mean "x"/],
+  [{ test: 0.001 }, /--test 0.001 leaves no rows/],
+  [{ classWeight: { sick: 1e300 } }, /--class-weight takes/],
   [{ maxBytes: 100 }, /--max-bytes limits generated code/],
 ])("%j is refused by name", async (options, message) => {
   await expect(trainOn(risk(1, 50), options)).rejects.toThrow(message);

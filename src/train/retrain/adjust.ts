@@ -6,7 +6,7 @@ import { buildTree } from "../../model/tree.ts";
 import { type RankedColumn, readingOf, thresholdOf } from "../columns.ts";
 import type { Criterion, Summary } from "../criteria/criterion.ts";
 import { splitStatistics } from "../grow.ts";
-import { type Decision, leafFor } from "../leaves.ts";
+import { type Decision, labelOf, leafFor } from "../leaves.ts";
 import { routeRows } from "../measure.ts";
 import { Evidence, lossIn, type Scales, STRONG } from "./evidence.ts";
 
@@ -117,13 +117,12 @@ function adjustLeaf({ loss, price, decision }: Adjuster, leaf: Leaf, rows: Int32
   const evidence = new Evidence();
   for (const row of rows) evidence.add(loss(row, leaf.value) - loss(row, fresh.value));
   if (evidence.passes(price, STRONG)) return fresh;
-  const { value, shares } = leaf;
-  if (shares && sharesHold(shares, summary)) return leaf;
-  return {
-    kind: "leaf",
-    value,
-    shares: summary.counts && (fresh.shares ?? summary.counts.map((count) => Math.sign(count))),
-  };
+  const { counts } = summary;
+  if (!counts) return leaf;
+  const shares =
+    leaf.shares && sharesHold(leaf.shares, summary) ? leaf.shares : (fresh.shares ?? counts.map(Math.sign));
+  // A threshold is an instruction on how shares become labels, so it needs no evidence.
+  return { kind: "leaf", value: decision ? labelOf(shares, 1, decision) : leaf.value, shares };
 }
 
 const NO_ROWS: Summary = { weight: 0, rows: 0, impurity: 0 };

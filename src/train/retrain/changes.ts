@@ -1,7 +1,6 @@
 import { quote } from "../../error.ts";
 import { counted } from "../../metrics/wording.ts";
 import type { Node, Test, Tree } from "../../model/model.ts";
-import { leafCount } from "../../model/tree.ts";
 import type { Session } from "../plan.ts";
 
 const MOST_LISTED = 8;
@@ -17,7 +16,12 @@ function testChange(name: string, was: Test, now: Test): string | undefined {
 }
 
 /** What a retrain kept of the old tree and what it changed, as sentences. */
-export function describeChanges({ features, labels }: Session["frame"], before: Tree, after: Tree): string[] {
+export function describeChanges(
+  { features, labels }: Session["frame"],
+  before: Tree,
+  after: Tree,
+  leaves: number,
+): string[] {
   const answer = (value: number): string => (labels.length > 0 ? quote(String(labels[value])) : String(value));
   const what = (node: Node): string =>
     node.kind === "leaf" ? "a leaf" : `a branch on ${quote(features[node.test.feature].name)}`;
@@ -39,7 +43,6 @@ export function describeChanges({ features, labels }: Session["frame"], before: 
     else kept[was.kind]++;
   }
   if (changes.length === 0) return ["Kept every split and leaf of the old tree."];
-  const leaves = leafCount({ trees: [before] });
   const more = changes.length > MOST_LISTED ? `; and ${changes.length - MOST_LISTED} more` : "";
   return [
     `Kept ${kept.split} of the old tree's ${counted(leaves - 1, "split")}, and ${kept.leaf} of its ${counted(leaves, "leaf", "leaves")}.`,

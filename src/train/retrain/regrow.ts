@@ -31,9 +31,10 @@ export async function challenge(
   replaced: number,
   learner: Learner,
   plan: Plan,
+  learned?: Tree,
 ): Promise<Tree | undefined> {
   const { session, data, price } = contest;
-  const [tree] = (await learner(session, rows, plan)).trees;
+  const tree = learned ?? (await learner(session, rows, plan)).trees[0];
   if (!weigh(contest, tree, rows).passes(price * replaced, STRONG)) return undefined;
   const folds = crossFolds(data, rows, session.splitting, FOLDS, plan.seed);
   const fitted = await Promise.all(folds.map(({ fit }) => learner(session, fit, plan)));

@@ -9,6 +9,7 @@ import { lossOf } from "../loss.ts";
 import { type Fitted, type Learner, modelOf, type Plan, type Session } from "../plan.ts";
 import { cutBack, splitStrengths, statisticsOf } from "../prune.ts";
 import { orderedRows, sampleOf } from "../sample.ts";
+import { answerRows } from "../scoring.ts";
 import type { Growth } from "../settings.ts";
 import { type Adjuster, adjustTree } from "./adjust.ts";
 import { describeChanges } from "./changes.ts";
@@ -38,19 +39,36 @@ function sameRows(old: Tree, measured: Tree): boolean {
   );
 }
 
+function sameAnswers(session: Session, rows: Int32Array, ...trees: [Tree, Tree]): boolean {
+  const [first, second] = trees.map(
+    (tree) => answerRows(modelOf(session, { trees: [tree] }), session.data, rows, false).values,
+  );
+  return first.every((answer, at) => answer === second[at]);
+}
+
 /** The tree cut back to the limits on growth, weakest splits first. */
-function withinLimits(tree: Tree, { maxDepth, maxLeaves, minLeaf, minSplit, decision }: Growth): Tree {
+function withinLimits(tree: Tree, { growth, prune }: Plan): Tree {
+  const { maxDepth, maxLeaves, minLeaf, minSplit, minGain, decision } = growth;
+  const leastGain = minGain * statisticsOf(tree.nodes[0]).weight;
+  const alpha = typeof prune === "number" && prune > 0 ? prune : -1;
   const depths = nodeDepths(tree);
   const rowsAt = (index: number): number => statisticsOf(tree.nodes[index]).rows ?? 0;
   // The default floors say nothing, so that a split which no new row happens to reach can stay.
   const allowed = (index: number): boolean => {
     const node = tree.nodes[index];
     const thin = minLeaf > 1 && node.kind === "split" && Math.min(rowsAt(node.left), rowsAt(node.right)) < minLeaf;
-    return depths[index] < maxDepth && !thin && (minSplit <= 2 || rowsAt(index) >= minSplit);
+    return (
+      depths[index] < maxDepth &&
+      !thin &&
+      (statisticsOf(node).gain ?? 0) >= leastGain &&
+      (minSplit <= 2 || rowsAt(index) >= minSplit)
+    );
   };
   const shallow = cutBack(tree, allowed, decision);
   const strengths = splitStrengths(shallow);
-  const splits = [...strengths.keys()].filter((index) => shallow.nodes[index].kind === "split");
+  const splits = [...strengths.keys()].filter(
+    (index) => shallow.nodes[index].kind === "split" && strengths[index] > alpha,
+  );
   const kept = new Set(splits.sort((a, b) => strengths[b] - strengths[a]).slice(0, maxLeaves - 1));
   return cutBack(shallow, (index) => kept.has(index), decision);
 }
@@ -98,20 +116,22 @@ export async function retrain(
     (session.cost?.(modelOf(session, { trees: [tree] })) ?? 0) <= maxBytes;
   const result = (tree: Tree): Fitted => ({
     trees: [tidyLeaves(tree)],
-    notices: describeChanges(session.frame, from.tree, tree),
+    notices: describeChanges(session.frame, from.tree, tree, from.leaves),
   });
   const adjuster = adjusterFor(session, rows, growth, from.tree);
   const measured = adjustTree(adjuster, from.tree, "nothing");
   if (from.sameOptions && sameRows(from.tree, measured) && fits(measured)) return result(measured);
 
-  const mended = withinLimits(mendInPlace(adjuster, measured), growth);
+  const [learned] = (await fresh(session, rows, plan)).trees;
+  // A module read back has no record of its rows. But if training afresh gives its very answers, there is no news either.
+  const relearned = withinLimits(adjustTree(adjuster, measured, "leaves"), plan);
+  if (sameAnswers(session, rows, learned, relearned) && fits(relearned)) return result(relearned);
+
+  const mended = withinLimits(mendInPlace(adjuster, measured), plan);
   const regrown = await regrowTree(contestFor(session, adjuster, mended), mended, rows, learnGreedy, plan);
-  const best = [regrown, mended, withinLimits(measured, growth)].find(fits);
-  if (!best) {
-    const [tree] = (await fresh(session, rows, plan)).trees;
-    return { trees: [tree], notices: ["The old tree does not fit the budget, so a new one was trained."] };
-  }
+  const best = [regrown, mended, withinLimits(measured, plan)].find(fits);
+  if (!best) return { trees: [learned], notices: ["The old tree does not fit the budget, so a new one was trained."] };
   const replaced = Math.max(16, leafCount({ trees: [from.tree] }));
-  const winner = await challenge(contestFor(session, adjuster, best), rows, replaced, fresh, plan);
+  const winner = await challenge(contestFor(session, adjuster, best), rows, replaced, fresh, plan, learned);
   return result(winner ?? adjustTree(adjuster, best, "nothing"));
 }

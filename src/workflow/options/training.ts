@@ -19,7 +19,7 @@ export const growingOptions = {
     "the least fall in the whole tree's impurity that a split must give (default: 0)",
   ),
   classWeight: option(
-    v.union([v.picklist(["balanced", "none"]), v.record(v.string(), positive)]),
+    v.union([v.picklist(["balanced", "none"]), v.record(v.string(), numberFrom(1e-9, 1e9))]),
     "balanced|LABEL=W",
     "make every label weigh the same, or weigh the rows of one; may repeat",
   ),
