@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
@@ -51,6 +51,17 @@ export async function fastest(job, { runs = 5, budget = 1 } = {}) {
     spent += seconds;
   }
   return least;
+}
+
+const PRINT_PEAK = "data:text/javascript,process.on('exit',()=>console.error('\\n'+process.resourceUsage().maxRSS))";
+
+/** Runs espalier once in the scratch folder, and gives its time and its peak memory. */
+export function timeCommand(words) {
+  const start = performance.now();
+  const options = { cwd: SCRATCH, encoding: "utf8", stdio: ["ignore", "ignore", "pipe"] };
+  const { status, stderr } = spawnSync(process.execPath, ["--import", PRINT_PEAK, CLI, ...words], options);
+  if (status !== 0) throw new Error(stderr);
+  return { seconds: (performance.now() - start) / 1000, megabytes: stderr.trim().split("\n").at(-1) / 1024 };
 }
 
 export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;

@@ -3,11 +3,10 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { CLI, fastest, geometricMean, PEER_ENVIRONMENT, PYTHON, SCRATCH, show } from "../harness.mjs";
+import { CLI, fastest, geometricMean, PEER_ENVIRONMENT, PYTHON, SCRATCH, show, timeCommand } from "../harness.mjs";
 import { generatedTable } from "../rows.mjs";
 
 const PIPELINE = fileURLToPath(new URL("../peers/pipeline.py", import.meta.url));
-const PRINT_PEAK = "data:text/javascript,process.on('exit',()=>console.log(process.resourceUsage().maxRSS))";
 
 const node = (...words) => execFileSync(process.execPath, words, { encoding: "utf8", stdio: "pipe" });
 const trainWords = ({ path, target, task }) => [
@@ -47,12 +46,6 @@ export async function run({ tables, only }) {
     await fastest(() => node(CLI, "--help"), { runs: 20 }),
   ];
   show("Start-up", [{ "empty script ms": 1000 * empty, "--help ms": 1000 * help, times: help / empty }]);
-  for (const table of generated.slice(-1)) {
-    const start = performance.now();
-    const peak = node("--import", PRINT_PEAK, ...trainWords(table))
-      .trim()
-      .split("\n")
-      .at(-1);
-    show("With no flags", [{ table: table.name, seconds: (performance.now() - start) / 1000, "peak MB": peak / 1024 }]);
-  }
+  for (const table of generated.slice(-1))
+    show("With no flags", [{ table: table.name, ...timeCommand(trainWords(table).slice(1)) }]);
 }
