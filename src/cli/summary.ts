@@ -1,14 +1,9 @@
+import { MOST_LISTED, nameList } from "../text.ts";
 import type { Summary } from "../workflow/summary.ts";
 import { counted, figureText, metricTitle, nameText, scoreText } from "../workflow/wording.ts";
 import { textTable } from "./table.ts";
 
-const MOST_NAMES = 12;
 const SIZES_SHOWN = 6;
-
-function nameList(names: readonly (string | number)[]): string {
-  const more = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : "";
-  return names.slice(0, MOST_NAMES).map(nameText).join(", ") + more;
-}
 
 function taskLine({ task, target, labels, rows = 0, features }: Summary, taskGiven: boolean): string {
   const kind = task === "regression" ? "a value" : counted(labels.length, "class", "classes");
@@ -39,7 +34,7 @@ function sizeRows({ trees, leaves, comparisons, reads }: Summary): string[][] {
   return [
     ["size", size],
     ["comparisons", `at most ${figureText(comparisons.worst)}, and ${figureText(comparisons.mean, 3)} on average`],
-    ["reads", reads.length > 0 ? nameList(reads) : "no column"],
+    ["reads", reads.length > 0 ? nameList(reads, nameText) : "no column"],
   ];
 }
 
@@ -56,7 +51,7 @@ function tradeOff({ metric, points }: NonNullable<Summary["sizes"]>): string {
 }
 
 function importanceTable({ metric, columns }: NonNullable<Summary["importances"]>): string {
-  const rows = columns.slice(0, MOST_NAMES).map(({ column, loss }) => [nameText(column), figureText(loss, 2)]);
+  const rows = columns.slice(0, MOST_LISTED).map(({ column, loss }) => [nameText(column), figureText(loss, 2)]);
   return textTable(["column", `${metricTitle(metric)} lost when shuffled, out of bag`], rows);
 }
 

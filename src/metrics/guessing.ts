@@ -4,6 +4,7 @@ import { meanTruth, type Outcomes } from "./metric.ts";
 export function guessingOutcomes(
   outcomes: Omit<Outcomes, "answers">,
   basis: Pick<Outcomes, "truths" | "weights"> = outcomes,
+  withProbabilities = true,
 ): Outcomes {
   const { classes } = outcomes;
   const answers = new Float64Array(outcomes.truths.length);
@@ -12,6 +13,8 @@ export function guessingOutcomes(
   for (let row = 0; row < basis.truths.length; row++) counts[basis.truths[row]] += basis.weights?.[row] ?? 1;
   const total = counts.reduce((sum, count) => sum + count, 0);
   const commonest = counts.reduce((best, count, label) => (count > counts[best] ? label : best), 0);
-  const probabilities = new Float64Array(answers.length * classes).map((_, cell) => counts[cell % classes] / total);
+  const probabilities = withProbabilities
+    ? new Float64Array(answers.length * classes).map((_, cell) => counts[cell % classes] / total)
+    : undefined;
   return { ...outcomes, answers: answers.fill(commonest), probabilities };
 }

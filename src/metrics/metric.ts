@@ -9,7 +9,8 @@ export type { Outcomes };
 
 export interface Metric {
   readonly task: "classification" | "regression";
-  readonly higherIsBetter: boolean;
+  /** 1 where a higher score is better, and -1 where a lower one is. */
+  readonly sign: number;
   readonly needsProbabilities: boolean;
   /** NaN where the rows define no score: when there are none, or for `auc` when all have one label. */
   score(outcomes: Outcomes): number;
@@ -76,8 +77,8 @@ function rSquared(outcomes: Outcomes): number {
   return variance === 0 ? Number(error === 0) : 1 - error / variance;
 }
 
-const ofLabels = { task: "classification", higherIsBetter: true, needsProbabilities: false } as const;
-const ofErrors = { task: "regression", higherIsBetter: false, needsProbabilities: false } as const;
+const ofLabels = { task: "classification", sign: 1, needsProbabilities: false } as const;
+const ofErrors = { task: "regression", sign: -1, needsProbabilities: false } as const;
 
 const metrics = {
   accuracy: { ...ofLabels, score: accuracy },
@@ -86,8 +87,8 @@ const metrics = {
   recall: { ...ofLabels, score: classScore("recall") },
   f1: { ...ofLabels, score: classScore("f1") },
   auc: { ...ofLabels, needsProbabilities: true, score: meanArea },
-  "log-loss": { ...ofLabels, needsProbabilities: true, higherIsBetter: false, score: logLoss },
-  r2: { ...ofErrors, higherIsBetter: true, score: rSquared },
+  "log-loss": { ...ofLabels, needsProbabilities: true, sign: -1, score: logLoss },
+  r2: { ...ofErrors, sign: 1, score: rSquared },
   rmse: { ...ofErrors, score: (outcomes: Outcomes): number => Math.sqrt(squaredError(outcomes)) },
   mae: { ...ofErrors, score: absoluteError },
 };

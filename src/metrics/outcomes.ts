@@ -39,3 +39,24 @@ export function probabilitiesIn({ probabilities }: Outcomes): Float64Array {
   if (!probabilities) throw new Error("this score needs probabilities");
   return probabilities;
 }
+
+/** Probabilities of `known` labels a row, with none for each of the further labels that a table has. */
+export function widened(
+  probabilities: Float64Array | undefined,
+  known: number,
+  classes: number,
+): Float64Array | undefined {
+  if (!probabilities || classes === known) return probabilities;
+  const rows = probabilities.length / known;
+  const padded = new Float64Array(rows * classes);
+  for (let row = 0; row < rows; row++)
+    padded.set(probabilities.subarray(row * known, (row + 1) * known), row * classes);
+  return padded;
+}
+
+/** The `values` at `rows`. */
+export function gather(values: Float64Array, rows: ArrayLike<number>): Float64Array {
+  const gathered = new Float64Array(rows.length);
+  for (let at = 0; at < rows.length; at++) gathered[at] = values[rows[at]];
+  return gathered;
+}

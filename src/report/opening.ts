@@ -48,7 +48,7 @@ function scoreSentence({ metric, value, guessing, rows }: Headline, { task }: Mo
 }
 
 function warningSentence({ metric, value, guessing }: Headline, { evaluation }: PageFacts): Markup {
-  const sign = METRICS[metric as MetricName]?.higherIsBetter === false ? -1 : 1;
+  const sign = METRICS[metric as MetricName]?.sign ?? 1;
   if (sign * (value - guessing) <= 0)
     return markup`That is <strong>no better than guessing</strong>, so it should not be relied on.`;
   const where = evaluation.trainingData ? "In the training rows" : "In these rows";
@@ -100,7 +100,6 @@ function testOf({ method, split, rows, metric, value, spread }: HeldOutScore): s
     holdout: `${counted(rows, "row")} were set aside ${picked}, to score a model made in the same way from the rest`,
     "cross-validation": `Rows were set aside ${picked}, each in its turn, to score models made in the same way from the rest`,
     file: `A separate table of ${counted(rows, "row")} was kept for scoring`,
-    "out-of-bag": "Each row was scored by the trees that had not seen it",
   }[method];
   return `${how}: ${metricTitle(metric)} ${scoreText(metric, value)}${spread ? ` ± ${scoreText(metric, spread)}` : ""}.`;
 }

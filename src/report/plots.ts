@@ -14,7 +14,7 @@ const SMALL = { width: 174, height: 164 };
 const SHARES = { domain: [0, 1], ticks: [0, 0.5, 1], tickFormat: (share: number): string => `${share * 100}%` };
 const GRID = { stroke: INK, strokeOpacity: 0.1 };
 
-export const MOST_CURVES = 12;
+const MOST_CURVES = 12;
 const MOST_IN_CONFUSION = 20;
 
 function picture(title: string, subtitle: string | Markup, options: Plot.PlotOptions & typeof LARGE): Picture {

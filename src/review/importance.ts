@@ -1,11 +1,10 @@
 import type { Dataset } from "../data/dataset.ts";
 import { METRICS, type MetricName } from "../metrics/metric.ts";
-import { mean } from "../metrics/outcomes.ts";
+import { gather, mean } from "../metrics/outcomes.ts";
 import type { Model } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
 import { seededRandom, shuffle } from "../random.ts";
 import { outcomesOf } from "./outcomes.ts";
-import { gather } from "./tally.ts";
 
 /** Per feature, its share of the gain of all splits; undefined for a model that does not record gains. */
 function impurityImportance(model: Model): number[] | undefined {
@@ -57,7 +56,7 @@ function permutationImportance(model: Model, dataset: Dataset, options: Permutat
   };
   const scoreOf = (given: Dataset["columns"]): number => {
     const outcomes = outcomesOf(model, { ...sample, columns: given }, metric.needsProbabilities);
-    return metric.score({ ...outcomes, positive }) * (metric.higherIsBetter ? 1 : -1);
+    return metric.score({ ...outcomes, positive }) * metric.sign;
   };
 
   const intact = scoreOf(columns);

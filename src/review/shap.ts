@@ -1,6 +1,7 @@
+import { gather } from "../metrics/outcomes.ts";
 import type { Leaf, Model, Tree } from "../model/model.ts";
 
-import { gather, type Readings, tallyNodes, trainingTallies } from "./tally.ts";
+import { type Readings, tallyNodes, trainingTallies } from "./tally.ts";
 import { addTreeShap, type Batch, type BatchColumn } from "./tree-shap.ts";
 
 /** What a base and its SHAP values add up to. A `score` is what the model's link turns into its answer. */

@@ -52,9 +52,3 @@ export function tallyNodes(tree: Tree, data: Readings): Tally[] {
   }
   return tallies;
 }
-
-export function gather(values: Float64Array, rows: ArrayLike<number>): Float64Array {
-  const gathered = new Float64Array(rows.length);
-  for (let place = 0; place < rows.length; place++) gathered[place] = values[rows[place]];
-  return gathered;
-}

@@ -1,6 +1,7 @@
 import type { Column, Dataset } from "../data/dataset.ts";
 import { EspalierError } from "../error.ts";
-import type { Feature } from "../model/model.ts";
+import { goesLeft } from "../model/evaluate.ts";
+import type { Feature, Split } from "../model/model.ts";
 import { multipleOf, thresholdBetween } from "./decimal.ts";
 import { Ranker, type Ranking, sharedCopy } from "./rank.ts";
 
@@ -112,9 +113,7 @@ export function allRows(count: number): Int32Array {
   return rows;
 }
 
-/** The `values` at `rows`. */
-export function gather(values: Float64Array, rows: Int32Array): Float64Array {
-  const picked = new Float64Array(rows.length);
-  for (let at = 0; at < rows.length; at++) picked[at] = values[rows[at]];
-  return picked;
+/** The index of the child that `row` goes to. */
+export function childOf(columns: readonly Ranking[], { test, left, right }: Split, row: number): number {
+  return goesLeft(test, readingOf(columns[test.feature], row)) ? left : right;
 }

@@ -22,6 +22,7 @@ export class Crew {
   private readonly waiting: Start[] = [];
   private pool: Tinypool | undefined;
   private dealing = false;
+  private closed = false;
   /** The number of jobs that are with the workers. */
   private away = 0;
   private done = 0;
@@ -37,6 +38,7 @@ export class Crew {
    * `work` is about the rows times columns of one fully grown tree that would take as long.
    */
   async run<Task, Result>(module: string, job: (task: Task) => Result, task: Task, work: number): Promise<Result> {
+    if (this.closed) throw new Error("the crew is closed");
     this.planned += work;
     const filename = new URL(`../../dist/train/${module}.js`, import.meta.url).href;
     const result = await new Promise<Result>((resolve, reject) => {
@@ -84,6 +86,7 @@ export class Crew {
 
   /** Drops the jobs that have not started, as after a failure, and ends the workers. */
   async close(): Promise<void> {
+    this.closed = true;
     this.waiting.length = 0;
     await this.pool?.destroy();
   }

@@ -24,8 +24,14 @@ async function outOfFold(
       answerRows(modelOf(session, await learn(session, fit, plan)), data, check, true),
     ),
   );
-  const checked = Int32Array.from(folds.flatMap(({ check }) => [...check]));
-  const probabilities = Float64Array.from(answered.flatMap((answers) => [...(answers.probabilities ?? [])]));
+  const checked = new Int32Array(folds.reduce((sum, { check }) => sum + check.length, 0));
+  const probabilities = new Float64Array(checked.length * data.classes);
+  let at = 0;
+  for (const [fold, { check }] of folds.entries()) {
+    checked.set(check, at);
+    probabilities.set(answered[fold].probabilities ?? [], at * data.classes);
+    at += check.length;
+  }
   const truths = truthsOf(data, checked, { metric: "recall", positive: label });
   return { ...truths, probabilities, answers: new Float64Array(checked.length) };
 }

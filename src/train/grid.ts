@@ -33,11 +33,13 @@ async function scorePlans(
   plans: readonly Plan[],
 ): Promise<number[][]> {
   const keys = plans.map(familyKey);
+  const depthsByKey = new Map(keys.map((key): [string, number[]] => [key, []]));
+  for (const [at, { growth }] of plans.entries()) depthsByKey.get(keys[at])?.push(growth.maxDepth);
   const families = new Map<string, ReturnType<typeof validateGrowth>>();
   return Promise.all(
     plans.map(async (plan, at) => {
       if (!growsGreedily(plan)) return scoreByLearning(session, folds, plan);
-      const depths = plans.filter((_, other) => keys[other] === keys[at]).map(({ growth }) => growth.maxDepth);
+      const depths = depthsByKey.get(keys[at]) ?? [];
       const family =
         families.get(keys[at]) ??
         validateGrowth(session, folds, plan, depths, candidateAlphas(session.data, rows, plan));

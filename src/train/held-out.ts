@@ -3,9 +3,9 @@
 import type { Dataset } from "../data/dataset.ts";
 import { guessingOutcomes } from "../metrics/guessing.ts";
 import { METRICS, type Outcomes } from "../metrics/metric.ts";
+import { gather, widened } from "../metrics/outcomes.ts";
 import { type Answers, answerColumns } from "../model/evaluate.ts";
 import type { HeldOutScore, Model } from "../model/model.ts";
-import { gather } from "./columns.ts";
 import type { Fold } from "./folds.ts";
 import { type Fitted, modelOf, type Plan, type Scoring, type Session } from "./plan.ts";
 import { answerRows, meanAndSpread, scoreAnswers, scoreRows, truthsOf } from "./scoring.ts";
@@ -25,7 +25,9 @@ function sit(session: Session, fitted: Fitted, rows: Int32Array, { truths, answe
   const scoreOf = (candidate: Model): number => scoreAnswers(truths, answer(candidate), scoring);
   return {
     value: scoreOf(model),
-    guessing: METRICS[scoring.metric].score(guessingOutcomes(truths, truthsOf(data, rows, scoring))),
+    guessing: METRICS[scoring.metric].score(
+      guessingOutcomes(truths, truthsOf(data, rows, scoring), METRICS[scoring.metric].needsProbabilities),
+    ),
     fitted: scoreRows(model, data, rows, scoring),
     ...(fitted.greedy && { greedy: scoreOf(modelOf(session, { trees: [fitted.greedy] })) }),
   };
@@ -99,15 +101,7 @@ export function scoreOnTable(
       checked.length,
       METRICS[scoring.metric].needsProbabilities,
     );
-    const known = model.labels.length;
-    const widened = (cell: number): number =>
-      cell % truths.classes < known && probabilities
-        ? probabilities[Math.floor(cell / truths.classes) * known + (cell % truths.classes)]
-        : 0;
-    return {
-      values,
-      probabilities: probabilities && new Float64Array(checked.length * truths.classes).map((_, cell) => widened(cell)),
-    };
+    return { values, probabilities: widened(probabilities, model.labels.length, truths.classes) };
   };
   const figures = sit(session, fitted, rows, { truths, answer }, scoring);
   return ifDefined({ metric: scoring.metric, ...figures, method: "file", split: "random", rows: checked.length });

@@ -11,13 +11,10 @@ export interface Decision {
 export function apportion(counts: readonly number[], weight: number, total: number): number[] {
   const exact = counts.map((count) => (count / weight) * total);
   const whole = exact.map(Math.floor);
-  for (let left = whole.reduce((rest, part) => rest - part, total); left > 0; left--) {
-    let most = 0;
-    for (let label = 1; label < whole.length; label++) {
-      if (exact[label] - whole[label] > exact[most] - whole[most]) most = label;
-    }
-    whole[most]++;
-  }
+  const left = whole.reduce((rest, part) => rest - part, total);
+  const rounded = [...exact.keys()].filter((label) => exact[label] > whole[label]);
+  rounded.sort((a, b) => exact[b] - whole[b] - (exact[a] - whole[a]));
+  for (const label of rounded.slice(0, left)) whole[label]++;
   return whole;
 }
 

@@ -8,7 +8,7 @@ import type { Growth } from "./settings.ts";
 const HANDFUL = 5;
 
 function scoreNotices({ metric, value, guessing, fitted }: HeldOutScore): string[] {
-  const sign = METRICS[metric as MetricName].higherIsBetter ? 1 : -1;
+  const { sign } = METRICS[metric as MetricName];
   const text = (score: number): string => scoreText(metric, score);
   const notices: string[] = [];
   // Errors have no top, so a gap is measured against the error of guessing; other scores run up to 1.

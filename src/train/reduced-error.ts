@@ -1,6 +1,5 @@
-import { goesLeft } from "../model/evaluate.ts";
 import type { Tree } from "../model/model.ts";
-import { readingOf, type TrainingData } from "./columns.ts";
+import { childOf, type TrainingData } from "./columns.ts";
 import type { Fold } from "./folds.ts";
 import { growTree } from "./grow.ts";
 import { answerFor } from "./leaves.ts";
@@ -21,7 +20,7 @@ export function pruneOnHoldout({ data, fold, growth }: { data: TrainingData; fol
       losses[index] += loss(row, answers[index]);
       const node = nodes[index];
       if (node.kind === "leaf") break;
-      index = goesLeft(node.test, readingOf(data.columns[node.test.feature], row)) ? node.left : node.right;
+      index = childOf(data.columns, node, row);
     }
   }
   const kept = new Uint8Array(nodes.length);

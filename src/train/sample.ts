@@ -1,8 +1,9 @@
 // What a tree is grown from: the training data as one set of rows sees it. Nothing here looks at any other row.
 
+import { gather } from "../metrics/outcomes.ts";
 import { goesLeft } from "../model/evaluate.ts";
 import type { Test } from "../model/model.ts";
-import { gather, type RankedColumn, type TrainingData } from "./columns.ts";
+import type { RankedColumn, TrainingData } from "./columns.ts";
 import { countClasses, sumOf } from "./criteria/criterion.ts";
 import { Ranker } from "./rank.ts";
 import type { Growth } from "./settings.ts";

@@ -1,8 +1,9 @@
 import { METRICS, type Outcomes } from "../metrics/metric.ts";
+import { gather } from "../metrics/outcomes.ts";
 import { type Answers, answerColumns } from "../model/evaluate.ts";
 import type { Model } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
-import { gather, readingOf, type TrainingData } from "./columns.ts";
+import { readingOf, type TrainingData } from "./columns.ts";
 import type { Scoring } from "./plan.ts";
 
 /** The truth of `rows`, weighted as `scoring` says. */
@@ -51,7 +52,7 @@ export function meanAndSpread(scores: readonly number[]): { mean: number; spread
 
 /** The place of the first of the candidates with the best mean score. Each has a score per fold. */
 export function bestOf(candidates: readonly (readonly number[])[], { metric }: Scoring): number {
-  const sign = METRICS[metric].higherIsBetter ? 1 : -1;
+  const { sign } = METRICS[metric];
   const means = candidates.map((scores) => sign * meanAndSpread(scores).mean);
   return means.reduce(
     (best, mean, at) => (mean > means[best] || (Number.isNaN(means[best]) && !Number.isNaN(mean)) ? at : best),

@@ -1,10 +1,9 @@
 // One tree is grown per fold, and then scored at every strength of pruning and every depth that is asked about.
 
 import { METRICS } from "../metrics/metric.ts";
-import { goesLeft } from "../model/evaluate.ts";
 import type { Tree } from "../model/model.ts";
 import { nodeDepths } from "../model/tree.ts";
-import { readingOf, type TrainingData } from "./columns.ts";
+import { childOf, type TrainingData } from "./columns.ts";
 import type { Fold } from "./folds.ts";
 import { growTree } from "./grow.ts";
 import { answerFor, type Decision } from "./leaves.ts";
@@ -61,7 +60,7 @@ export function scorePruned(
       let index = places[at];
       if (trial && strengths[index] <= alpha) continue;
       for (let node = nodes[index]; node.kind === "split" && strengths[index] > alpha; node = nodes[index]) {
-        index = goesLeft(node.test, readingOf(columns[node.test.feature], rows[at])) ? node.left : node.right;
+        index = childOf(columns, node, rows[at]);
       }
       if (Number.isNaN(nodeAnswers[index])) nodeAnswers[index] = answerFor(statisticsOf(nodes[index]), decision);
       places[at] = index;

@@ -2,7 +2,7 @@ import { type Answers, answerColumns } from "../model/evaluate.ts";
 import type { Model, Row } from "../model/model.ts";
 
 /** How far a target's probability may be from the model's. */
-export const PROBABILITY_TOLERANCE = 1e-6;
+const PROBABILITY_TOLERANCE = 1e-6;
 
 /** The relative error allowed of a value: none, unless the model's link takes an exponential. */
 export function valueTolerance({ task, ensemble }: Model): number {

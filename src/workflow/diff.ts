@@ -5,7 +5,7 @@ import { EspalierError } from "../error.ts";
 import type { Model } from "../model/model.ts";
 import { compare, type Difference } from "../review/diff/compare.ts";
 import type { Sample } from "../review/diff/rows.ts";
-import { loadSource } from "./diff-source.ts";
+import { loadSource } from "./model-source.ts";
 import { checkOptions, flagOf } from "./options/declare.ts";
 import { type DiffSettings, diffOptions } from "./options/diff.ts";
 

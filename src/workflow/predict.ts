@@ -94,11 +94,15 @@ export async function* predictParts(
   }
 }
 
-/** A cell that stays what it is in a spreadsheet, which would run `=A1` and `-2+3` but leaves `-3` and `+` alone. */
+/** Whether a spreadsheet would run it, as it does `=A1` and `-2+3`. It leaves `-3` and `+` alone. */
+export function readsAsFormula(value: Label): boolean {
+  return typeof value === "string" && /^\s*[=+\-@＝＋－＠]./s.test(value) && !NUMERAL.test(value);
+}
+
+/** A cell that stays what it is in a spreadsheet. */
 export function csvCell(value: Label): string {
   if (typeof value === "number") return String(value);
-  const formula = /^\s*[=+\-@＝＋－＠]./s.test(value) && !NUMERAL.test(value);
-  const text = formula ? `'${value}` : value;
+  const text = readsAsFormula(value) ? `'${value}` : value;
   return /[",;\t\r\n]|^$/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 

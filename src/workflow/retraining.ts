@@ -6,7 +6,7 @@ import { leafCount } from "../model/tree.ts";
 import type { Marks } from "../train/columns.ts";
 import type { Plan } from "../train/plan.ts";
 import { translateTree, withOldCategories } from "../train/retrain/translate.ts";
-import { loadSource } from "./diff-source.ts";
+import { loadSource } from "./model-source.ts";
 
 function checkFits(old: Model, { target, columns }: Dataset): void {
   const remedy = "Train without --from.";

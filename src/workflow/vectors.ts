@@ -3,14 +3,14 @@
 import { extname } from "node:path";
 import { numberLiteral, valueLiteral } from "../emit/js/literals.ts";
 import { BANNER } from "../emit/target.ts";
-import { EspalierError } from "../error.ts";
+import { EspalierError, quote } from "../error.ts";
 import { answerOf } from "../model/evaluate.ts";
 import type { Label, Model, Row } from "../model/model.ts";
 import { selfTest } from "../verify/c-self-test.ts";
 import { valueTolerance } from "../verify/compare.ts";
 import { readingOf } from "../verify/probes.ts";
 import type { Subject } from "../verify/subject.ts";
-import { csvCell } from "./predict.ts";
+import { csvCell, readsAsFormula } from "./predict.ts";
 
 type Writer = (model: Model, rows: readonly Row[], subject: Subject) => string;
 
@@ -25,8 +25,17 @@ function spelled(model: Model, rows: readonly Row[], missing: string, spell: (va
 }
 
 function asCsv(model: Model, rows: readonly Row[]): string {
+  const exactCell = (value: Label): string => {
+    if (!readsAsFormula(value)) return csvCell(value);
+    throw new EspalierError(
+      `a spreadsheet would run ${quote(String(value))} as a formula, so CSV cannot hold it as it is.`,
+      {
+        remedy: "End the name of --vectors with .json.",
+      },
+    );
+  };
   const header = [...model.features.map(({ name }) => name), model.target].map(csvCell);
-  return [header, ...spelled(model, rows, "", csvCell)].map((cells) => `${cells.join()}\n`).join("");
+  return [header, ...spelled(model, rows, "", exactCell)].map((cells) => `${cells.join()}\n`).join("");
 }
 
 function asJson(model: Model, rows: readonly Row[]): string {

@@ -15,7 +15,7 @@ export interface Device {
 }
 
 export const NARROW = 0;
-export const WIDE = -1;
+const WIDE = -1;
 
 /** How a split on `input` holds its test: in one word, in a pair, or in a set of so many words. */
 export function widthOf(input: DeviceInput): number {

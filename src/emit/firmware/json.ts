@@ -3,13 +3,14 @@
 import { EspalierError } from "../../error.ts";
 import { powerOfTen } from "../../maths.ts";
 import { type Ensemble, type Leaf, type Link, type Model, type Test, UNSEEN } from "../../model/model.ts";
+import { sharesOf } from "../../model/tree.ts";
 import { describeApi } from "../c/api.ts";
 import { fitThresholds } from "../c/thresholds.ts";
 import type { EmitOptions, Target } from "../target.ts";
 import { type Device, type DeviceInput, deviceOf, NARROW, widthOf } from "./device.ts";
 import { floatKey, numberWords, pairOf, Records } from "./words.ts";
 
-export const FIRMWARE_FORMAT = { format: "espalier-firmware", version: 1 } as const;
+const FIRMWARE_FORMAT = { format: "espalier-firmware", version: 1 } as const;
 
 /** The fields that say how leaves make an answer, and the words of a leaf. */
 interface Rule {
@@ -72,11 +73,10 @@ function ruleOf(model: Model, device: Device): Rule {
   if (model.task === "regression") return valueRule(model, device);
   return {
     fields: { combine: "tree", arithmetic: "fixed", link: "identity", scale: [], threshold: [], base: [] },
-    record: ({ value, shares }) => {
-      if (!device.probabilities) return [value];
-      const certain = device.labels.map((_, label) => (label === value ? 1 : 0));
-      return [value, ...(shares ?? certain).flatMap((share) => numberWords(share, "f32"))];
-    },
+    record: (leaf) => [
+      leaf.value,
+      ...(device.probabilities ? sharesOf(model, leaf) : []).flatMap((share) => numberWords(share, "f32")),
+    ],
   };
 }
 

@@ -155,7 +155,7 @@ export function validateRounds(task: RoundsTask): Trial[] {
     margins.settle();
     return judge(margins.answers(growth.decision));
   };
-  const sign = METRICS[scoring.metric].higherIsBetter ? 1 : -1;
+  const { sign } = METRICS[scoring.metric];
   const places = allRows(check.length);
   const first = sit();
   const trials: Trial[] = [];

@@ -2,10 +2,11 @@
 
 import { EspalierError } from "../../error.ts";
 import { nextDown, powerOfTen } from "../../maths.ts";
+import { gather } from "../../metrics/outcomes.ts";
 import { figureText } from "../../metrics/wording.ts";
 import type { Ensemble } from "../../model/model.ts";
 import { LIMITS } from "../../model/validate.ts";
-import { gather, type TrainingData } from "../columns.ts";
+import type { TrainingData } from "../columns.ts";
 import { exponentOf } from "../decimal.ts";
 import type { PackedTree } from "./packed.ts";
 

@@ -2,8 +2,8 @@
 // a scale's units, so the powers of e that probabilities need come from two small tables.
 
 import { exp, log } from "../../maths.ts";
+import { gather } from "../../metrics/outcomes.ts";
 import type { Answers } from "../../model/evaluate.ts";
-import { gather } from "../columns.ts";
 import { countClasses, sumOf } from "../criteria/criterion.ts";
 import { exponentOf } from "../decimal.ts";
 import type { Decision } from "../leaves.ts";

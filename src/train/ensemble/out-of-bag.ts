@@ -81,7 +81,7 @@ export function shuffledLosses(
     return scoreOf(session, plan, { ...kept, grown }, stops);
   };
   const { metric } = plan.tuning;
-  const sign = METRICS[metric].higherIsBetter ? 1 : -1;
+  const { sign } = METRICS[metric];
   const intact = scoreWith(data.columns);
   const columns = strongestFeatures(trees)
     .slice(0, SHUFFLED_COLUMNS)

@@ -2,10 +2,11 @@
 
 import { EspalierError } from "../../error.ts";
 import { METRICS, type Outcomes } from "../../metrics/metric.ts";
+import { gather } from "../../metrics/outcomes.ts";
 import { counted } from "../../metrics/wording.ts";
 import type { Answers } from "../../model/evaluate.ts";
 import type { SizeScore } from "../../model/model.ts";
-import { gather, type TrainingData } from "../columns.ts";
+import type { TrainingData } from "../columns.ts";
 import { crossFolds, type Fold } from "../folds.ts";
 import { FEWEST_TO_VALIDATE } from "../greedy.ts";
 import { type Fitted, modelOf, type Plan, type Scoring, type Session } from "../plan.ts";
@@ -120,7 +121,7 @@ function fitting(families: readonly (readonly Candidate[])[], fits: (candidate: 
 
 /** The chosen size, and every size that scored better than all smaller ones. */
 function frontier(candidates: readonly Candidate[], chosen: Candidate, { metric }: Scoring): SizeScore[] {
-  const sign = METRICS[metric].higherIsBetter ? 1 : -1;
+  const { sign } = METRICS[metric];
   let record = -Infinity;
   return candidates
     .map((each) => ({ leaves: each.leaves, score: meanOf(each), chosen: each === chosen }))

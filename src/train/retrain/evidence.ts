@@ -1,6 +1,5 @@
-import { goesLeft } from "../../model/evaluate.ts";
 import type { Tree } from "../../model/model.ts";
-import { readingOf, type TrainingData } from "../columns.ts";
+import { childOf, type TrainingData } from "../columns.ts";
 import type { Loss } from "../loss.ts";
 
 /** Standard errors that a change must gain on the rows that suggested it. Many changes are tried, so the bar is high. */
@@ -39,7 +38,7 @@ export function lossIn(
 ): number {
   let node = nodes[index];
   while (node.kind === "split") {
-    node = nodes[goesLeft(node.test, readingOf(data.columns[node.test.feature], row)) ? node.left : node.right];
+    node = nodes[childOf(data.columns, node, row)];
   }
   return loss(row, node.value);
 }

@@ -47,9 +47,9 @@ function translateTest(
   };
 }
 
-function translateLeaf(leaf: Leaf, old: Model, { target }: Dataset): Leaf {
+/** `places` gives each new label's place among the old ones, or -1. */
+function translateLeaf(leaf: Leaf, old: Model, places: readonly number[]): Leaf {
   if (old.task === "regression") return leaf;
-  const places = target.labels.map((label) => old.labels.findIndex((each) => String(each) === String(label)));
   const value = places.indexOf(leaf.value);
   if (value < 0) return BLANK;
   const { shares, statistics } = leaf;
@@ -61,9 +61,10 @@ function translateLeaf(leaf: Leaf, old: Model, { target }: Dataset): Leaf {
 
 export function translateTree(old: Model, dataset: Dataset, marks: ReadonlyMap<number, Marks>): Tree {
   const { nodes } = old.trees[0];
+  const places = dataset.target.labels.map((label) => old.labels.findIndex((each) => String(each) === String(label)));
   return buildTree(0, (index) => {
     const node = nodes[index];
-    if (node.kind === "leaf") return translateLeaf(node, old, dataset);
+    if (node.kind === "leaf") return translateLeaf(node, old, places);
     const test = translateTest(node.test, old, dataset, marks);
     return test ? { ...node, test } : BLANK;
   });

@@ -2,7 +2,7 @@
 // runs a loop over those three to five times as fast as one over arrays that it is handed. A search is synchronous,
 // so a thread holds one at a time; and a page of a buffer that is never written takes no memory.
 
-import type { Summary } from "../criteria/criterion.ts";
+import type { Pairs, Summary } from "../criteria/criterion.ts";
 import type { Sample } from "../sample.ts";
 import { type Binned, binned, MOST_BINS } from "./bins.ts";
 import type { Rule } from "./branch.ts";
@@ -181,7 +181,7 @@ export class Bench {
   }
 
   /** Fills the planes of weights and sums. */
-  load(pairs: Float64Array): void {
+  load(pairs: Pairs): void {
     for (let row = 0; row < this.size; row++) {
       amounts[PLANES.weights * MOST_ROWS + row] = pairs[2 * row];
       amounts[PLANES.sums * MOST_ROWS + row] = pairs[2 * row + 1];

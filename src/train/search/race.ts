@@ -72,7 +72,7 @@ class Race {
   private ranked(trees: readonly Tree[]): Tree[] {
     const { session, rows, plan } = this;
     const { prune, growth, tuning } = plan;
-    const sign = METRICS[tuning.metric].higherIsBetter ? 1 : -1;
+    const { sign } = METRICS[tuning.metric];
     const scored = trees.map((found) => {
       const tree = withinBytes(session, typeof prune === "number" ? prunedAt(found, prune, growth) : found, plan);
       return { tree, score: sign * scoreRows(modelOf(session, { trees: [tree] }), session.data, rows, tuning) };
