@@ -1,9 +1,11 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
-import { CommanderError } from "commander";
-import { createProgram } from "./program.ts";
+import module from "node:module";
+import { createProgram, usageExit } from "./program.ts";
 
-const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+// From Node 22, this spares parsing ts-morph again on every run.
+(module as { enableCompileCache?: () => unknown }).enableCompileCache?.();
+
+const { version } = module.createRequire(import.meta.url)("../../package.json");
 
 /** A user's mistake, or a refusal from the system: the message says it all, and a stack trace would not help. */
 function isExpected(error: unknown): error is Error {
@@ -11,10 +13,8 @@ function isExpected(error: unknown): error is Error {
 }
 
 function fail(error: unknown): void {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : 2;
-    return;
-  }
+  process.exitCode = usageExit(error);
+  if (process.exitCode !== undefined) return;
   console.error(isExpected(error) ? `error: ${error.message}` : error);
   // Exit 1 means that a check found a difference, so nothing else may end with it.
   process.exitCode = 2;

@@ -1,4 +1,8 @@
-import { Command } from "commander";
+import { createRequire } from "node:module";
+import type { Command } from "commander";
+
+// Importing a CommonJS package starts a lexer that takes as long as the rest of `--help`.
+const commander: typeof import("commander") = createRequire(import.meta.url)("commander");
 
 /** What each file in `commands/` exports: it gives its command arguments, flags and an action. */
 interface CommandModule {
@@ -18,9 +22,15 @@ const SUMMARIES: Readonly<Record<string, string>> = {
   build: "make what espalier.config.json lists",
 };
 
+/** The exit code for an error that commander has printed already, or nothing for any other. */
+export function usageExit(error: unknown): number | undefined {
+  if (!(error instanceof commander.CommanderError)) return undefined;
+  return error.exitCode === 0 ? 0 : 2;
+}
+
 /** The command line. Only the commands that `words` names are loaded, which keeps start-up short. */
 export async function createProgram(version: string, words: readonly string[]): Promise<Command> {
-  const program = new Command("espalier")
+  const program = new commander.Command("espalier")
     .description("Train a pruned decision tree on a table, and compile it to a standalone predictor.")
     .version(version)
     .exitOverride()

@@ -85,7 +85,7 @@ class Grower {
     this.criterion = createCriterion(growth.criterion, sample);
     this.splitter = new Splitter(columns, this.criterion, splitRules(growth), rows.length);
     // Classes soon turn pure, but a value is split down to single rows, so far more of its work is in small nodes.
-    const levels = Math.min(Math.max(growth.maxDepth - 1, 1), sample.classes > 0 ? 4 : 10);
+    const levels = Math.min(Math.max(growth.maxDepth - 1, 1), sample.classes > 0 ? 4 : 14);
     // Handing a column down costs the same whether or not it is scanned, so it does not pay when few are.
     this.lines = new NodeLines(columns, this.splitter, this.rows, draw ? [] : live, levels);
     this.partitioner = new Partitioner(sample.rows, rows.length);
