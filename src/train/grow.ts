@@ -1,7 +1,7 @@
 import type { Statistics, Tree } from "../model/model.ts";
 import { buildTree, type Fork } from "../model/tree.ts";
 import type { Random } from "../random.ts";
-import type { TrainingData } from "./columns.ts";
+import type { RankedColumn, TrainingData } from "./columns.ts";
 import { type Criterion, type Line, type Summary, TIE } from "./criteria/criterion.ts";
 import { createCriterion } from "./criteria/names.ts";
 import { EMPTY, Heaps } from "./heap.ts";
@@ -58,6 +58,10 @@ function bestRatio(cuts: readonly Cut[]): Cut | undefined {
   return strong.reduce((best, cut) => (ratio(cut) > ratio(best) + TIE * Math.abs(ratio(best)) ? cut : best), strong[0]);
 }
 
+function varies({ ranks, levels }: RankedColumn): boolean {
+  return levels.length > 1 || (levels.length === 1 && ranks.includes(1));
+}
+
 function isConstant({ ranks, items, start, end }: Line): boolean {
   return ranks[items[start]] === ranks[items[end - 1]];
 }
@@ -77,7 +81,7 @@ class Grower {
 
   constructor(sample: Sample, rows: Int32Array, growth: Growth, { features, draw }: ColumnChoice) {
     const { columns } = sample;
-    const live = features ?? [...columns.keys()];
+    const live = (features ?? [...columns.keys()]).filter((feature) => varies(columns[feature]));
     this.sample = sample;
     this.growth = growth;
     this.draw = draw;

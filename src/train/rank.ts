@@ -76,6 +76,12 @@ function slotsToRanks(ranks: Int32Array): void {
   for (let row = 0, rows = ranks.length; row < rows; row++) ranks[row] = slotRanks[ranks[row]];
 }
 
+function isConstant(values: Float64Array): boolean {
+  let row = 0;
+  for (const first = values[0]; row < values.length && values[row] === first; ) row++;
+  return row === values.length;
+}
+
 /** Ranks one column after another, in buffers that it keeps. */
 export class Ranker {
   private readonly sorter: Sorter = new Sorter(0);
@@ -89,6 +95,7 @@ export class Ranker {
 
   rank(values: Float64Array): Ranking {
     const ranks = sharedInts(values.length);
+    if (isConstant(values)) return { ranks, levels: sharedCopy(values.subarray(0, 1)), order: undefined };
     return this.rankByHashing(values, ranks) ?? this.rankBySorting(values, ranks);
   }
 

@@ -30,6 +30,18 @@ export interface SplitRules {
   readonly gainRatio: boolean;
 }
 
+/** The place of the first item of a sorted line whose rank is `rank`, the highest possible; or the line's end. */
+function firstOfRank({ items, start, end, ranks }: Line, rank: number): number {
+  let low = ranks[items[end - 1]] === rank ? start : end;
+  let high = end;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (ranks[items[middle]] < rank) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 /** Finds a column's best cut of one node. */
 export class Splitter {
   readonly lines: LineMaker;
@@ -79,28 +91,31 @@ export class Splitter {
   }
 
   private cutNumbers(feature: number, line: Line, floor: number): Cut | undefined {
-    const missing = this.columns[feature].levels.length;
-    const cut = this.cutBetween(feature, line, floor, false);
-    const { items, start, end, ranks } = line;
-    if (ranks[items[end - 1]] !== missing) return cut;
-    // Missing values rank last, so they went right. Moved to the front of the line, they go left.
-    let gap = end - 1;
-    while (gap > start && ranks[items[gap - 1]] === missing) gap--;
-    const turned = this.arrange(line, [
-      { start: gap, end },
-      { start, end: gap },
-    ]);
-    return this.cutBetween(feature, turned, cut ? this.above(cut.score) : floor, true) ?? cut;
+    const { items, start, end } = line;
+    const gap = firstOfRank(line, this.columns[feature].levels.length);
+    const cut = this.cutBetween(feature, line, gap, floor, false);
+    if (gap === end) return cut;
+    // Missing values rank last, so they went with the high values. Behind the line reversed, they go with the low ones.
+    // A scan stops short of them, and only counting rows or finding medians looks at them at all.
+    const turned = this.arrange(line, []);
+    const present = gap - start;
+    for (let at = 0; at < present; at++) turned.items[at] = items[gap - 1 - at];
+    if (this.lines.sizes || this.criterion.slots === 0) turned.items.set(items.subarray(gap, end), present);
+    turned.end = end - start;
+    return this.cutBetween(feature, turned, present - 1, cut ? this.above(cut.score) : floor, true) ?? cut;
   }
 
-  private cutBetween(feature: number, line: Line, floor: number, missingLeft: boolean): Cut | undefined {
-    const at = this.scan(line, floor);
+  /** The best cut after an item before `stop`. */
+  private cutBetween(feature: number, line: Line, stop: number, floor: number, missingLeft: boolean): Cut | undefined {
+    let at = this.scan(line, floor, line.start, stop);
     if (at < 0) return undefined;
     const { gain } = this.criterion;
-    const low = line.ranks[line.items[at]];
-    const high = line.ranks[line.items[at + 1]];
-    // Missing values alone on the left is the cut that the first scan made with them alone on the right.
-    if (low > high) return undefined;
+    // Where no cut gains anything, the first would peel off one row at a time, so take one from the middle.
+    if (gain <= this.above(0)) at = Math.max(at, this.scan(line, -Infinity, (line.start + stop - 1) >> 1, stop));
+    const before = line.ranks[line.items[at]];
+    const after = line.ranks[line.items[at + 1]];
+    const low = Math.min(before, after);
+    const high = Math.max(before, after);
     return {
       feature,
       gain,
@@ -174,17 +189,18 @@ export class Splitter {
     return arranged;
   }
 
-  /** Scans the cuts that leave `minLeaf` rows on each side. */
-  private scan(line: Line, floor: number): number {
+  /** Scans the cuts after items `from..stop` that leave `minLeaf` rows on each side. */
+  private scan(line: Line, floor: number, from = line.start, stop = line.end): number {
     const { minLeaf } = this.rules;
     const { sizes } = this.lines;
     const { items, start, end } = line;
-    if (!sizes) return this.criterion.scan(line, start + minLeaf - 1, end - minLeaf, floor);
-    let first = start;
-    let last = end - 1;
-    for (let rows = sizes[items[first]]; rows < minLeaf && first < last; rows += sizes[items[first]]) first++;
-    for (let rows = sizes[items[last]]; rows < minLeaf && last > start; rows += sizes[items[last]]) last--;
-    return this.criterion.scan(line, first, last, floor);
+    let first = sizes ? start : start + minLeaf - 1;
+    let last = sizes ? end - 1 : end - minLeaf;
+    if (sizes) {
+      for (let rows = sizes[items[first]]; rows < minLeaf && first < last; rows += sizes[items[first]]) first++;
+      for (let rows = sizes[items[last]]; rows < minLeaf && last > start; rows += sizes[items[last]]) last--;
+    }
+    return this.criterion.scan(line, Math.max(first, from), Math.min(last, stop), floor);
   }
 
   private information({ items, start, pairs }: Line, last: number): number {
