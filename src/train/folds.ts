@@ -75,15 +75,15 @@ function assignParts(
 }
 
 function foldOf(rows: Int32Array, parts: Int32Array, part: number): Fold {
-  const fit = new Int32Array(rows.length);
-  const check = new Int32Array(rows.length);
+  const check = new Int32Array(rows.reduce((count, row) => count + Number(parts[row] === part), 0));
+  const fit = new Int32Array(rows.length - check.length);
   let fitted = 0;
   let checked = 0;
   for (const row of rows) {
     if (parts[row] === part) check[checked++] = row;
     else fit[fitted++] = row;
   }
-  return { fit: fit.slice(0, fitted), check: check.slice(0, checked) };
+  return { fit, check };
 }
 
 function hasBothSides({ fit, check }: Fold): boolean {

@@ -23,16 +23,21 @@ export const FEWEST_TO_VALIDATE = 20;
 
 export const HOLDOUT_SHARE = 0.25;
 
+/** Past this many rows, alpha stays above this share of the impurity. The finer splits would be most of the memory. */
+const VAST_ROWS = 250_000;
+const FINEST_ALPHA = 1e-5;
+
 /** The alphas that `plan` chooses among, descending. They are the same in every fold, so no fold waits for another. */
 export function candidateAlphas(data: TrainingData, rows: Int32Array, { prune, growth }: Plan): number[] {
   if (prune !== "cv") return [typeof prune === "number" && prune > 0 ? prune : UNPRUNED];
   const criterion = createCriterion(growth.criterion, sampleOf(data, rows, { ...growth, missing: "learn" }));
   const { impurity } = criterion.summarise(orderedRows(data, rows, growth), 0, rows.length);
   const alphas: number[] = [];
-  for (let alpha = 2 * impurity; alpha > impurity / (1000 * rows.length); alpha *= 0.8) {
+  const vast = rows.length > VAST_ROWS && impurity > 0;
+  for (let alpha = 2 * impurity; alpha > impurity * (vast ? FINEST_ALPHA : 0.001 / rows.length); alpha *= 0.8) {
     alphas.push(roundTo(alpha, exponentOf(alpha) - 2));
   }
-  return [...alphas, 0];
+  return vast ? alphas : [...alphas, 0];
 }
 
 /** Per depth, then per alpha, a trial per fold. */
@@ -71,7 +76,7 @@ export function growPruned({ data, rows, growth, alphas, chosen, labels, answers
   tree: Tree;
   leaves: number[];
 } {
-  const grown = growTree(data, rows, growth);
+  const grown = growTree(data, rows, { ...growth, leastAlpha: alphas.at(-1) });
   const strengths = splitStrengths(grown);
   const keptAt = (alpha: number, wanted: readonly number[]): Uint8Array => {
     const kept = new Uint8Array(strengths.length);

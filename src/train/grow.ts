@@ -76,6 +76,7 @@ class Grower {
   private readonly lines: NodeLines;
   private readonly partitioner: Partitioner;
   private readonly root: Sprout;
+  private readonly leastToLose: number;
   /** The columns of the node being scanned, in the order that they are tried, with -1 for one found constant. */
   private readonly trying: Int32Array;
 
@@ -95,6 +96,7 @@ class Grower {
     this.partitioner = new Partitioner(sample.rows, rows.length);
     this.trying = new Int32Array(live.length);
     this.root = sprout(0, rows.length, 0, live, this.summarise(0, rows.length), -1);
+    this.leastToLose = Math.max(growth.leastAlpha ?? 0, 0) * this.root.summary.weight;
   }
 
   /** The summary of `start..end`. Where counts are whole, that is its `parent`'s less its `sibling`'s, with no pass. */
@@ -111,7 +113,12 @@ class Grower {
 
   private mayGrow({ summary, depth }: Sprout): boolean {
     const { maxDepth, minSplit, minLeaf } = this.growth;
-    return summary.impurity > 0 && depth < maxDepth && summary.rows >= minSplit && summary.rows >= 2 * minLeaf;
+    return (
+      summary.impurity * summary.weight > this.leastToLose &&
+      depth < maxDepth &&
+      summary.rows >= minSplit &&
+      summary.rows >= 2 * minLeaf
+    );
   }
 
   private bestCut(node: Sprout): Cut | undefined {

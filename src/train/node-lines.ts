@@ -17,14 +17,16 @@ export interface Span {
 /** A node keeps its tally while its smaller child could hardly be counted for less than subtracting costs. */
 const ROWS_PER_TALLIED_CELL = 2;
 
-function rowsOf(order: Int32Array, chosen: Uint8Array, count: number): Int32Array {
-  const rows = new Int32Array(count + 1);
+/** The sorted lists of the last tree. The next takes them over, since the collector is slow to free so few objects. */
+let lastLists: WeakRef<Int32Array[]> | undefined;
+
+/** Fills `list`, which needs one place to spare, with the rows of `order` that are `chosen`. */
+function keepChosen(order: Int32Array, chosen: Uint8Array, list: Int32Array): void {
   for (let at = 0, size = 0; at < order.length; at++) {
     const row = order[at];
-    rows[size] = row;
+    list[size] = row;
     size = (size + chosen[row]) | 0;
   }
-  return rows;
 }
 
 /**
@@ -42,6 +44,7 @@ export class NodeLines {
   private readonly offsets: Int32Array;
   private readonly tallyLength: number;
   private readonly fewestToTally: number;
+  private readonly lists: Int32Array[] = [];
   private readonly spareTallies: Float64Array[] = [];
 
   /**
@@ -65,6 +68,13 @@ export class NodeLines {
     let length = 0;
     let tallied = 0;
     let chosen: Uint8Array | undefined;
+    const chosenRows = (tableRows: number): Uint8Array => {
+      if (chosen) return chosen;
+      chosen = new Uint8Array(tableRows);
+      for (let at = 0; at < rows.length; at++) chosen[rows[at]] = 1;
+      return chosen;
+    };
+    const spareLists = lastLists?.deref() ?? [];
     for (const feature of handed) {
       const column = columns[feature];
       const { order, ranks } = column;
@@ -74,17 +84,19 @@ export class NodeLines {
         this.offsets[feature] = length;
         length += 2 * lines.cellsOf(column);
         tallied++;
-      } else if (column.kind === "category") continue;
-      else if (!order) this.sorted[feature] = lines.sorter.sortRows(rows, 0, rows.length, ranks).slice(0, rows.length);
-      else if (rows.length === order.length) this.sorted[feature] = order.slice();
-      else {
-        if (!chosen) {
-          chosen = new Uint8Array(order.length);
-          for (let at = 0; at < rows.length; at++) chosen[rows[at]] = 1;
-        }
-        this.sorted[feature] = rowsOf(order, chosen, rows.length);
+      } else if (column.kind === "number") {
+        // A fold's list has room for the larger tree that follows it.
+        const spare = spareLists.pop();
+        const list =
+          spare && spare.length > rows.length ? spare : new Int32Array(Math.min(2 * rows.length, ranks.length) + 1);
+        this.sorted[feature] = list;
+        this.lists.push(list);
+        if (!order) list.set(lines.sorter.sortRows(rows, 0, rows.length, ranks).subarray(0, rows.length));
+        else if (rows.length === order.length) list.set(order);
+        else keepChosen(order, chosenRows(order.length), list);
       }
     }
+    lastLists = new WeakRef(this.lists);
     this.tallyLength = length;
     this.fewestToTally = tallied > 0 ? (ROWS_PER_TALLIED_CELL * length) / (2 * tallied) : Infinity;
   }

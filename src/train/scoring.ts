@@ -18,14 +18,27 @@ export function truthsOf(
   return { truths, weights, classes: data.classes, positive };
 }
 
+/** Rows are turned back into readings this many at a time, so that scoring never holds a second copy of the table. */
+const BATCH = 16_384;
+
 export function answerRows(model: Model, data: TrainingData, rows: Int32Array, withProbabilities: boolean): Answers {
+  const { classes } = data;
+  const read = featuresRead(model);
   const columns: { values: Float64Array }[] = [];
-  for (const feature of featuresRead(model)) {
-    const values = new Float64Array(rows.length);
-    for (let at = 0; at < rows.length; at++) values[at] = readingOf(data.columns[feature], rows[at]);
-    columns[feature] = { values };
+  for (const feature of read) columns[feature] = { values: new Float64Array(Math.min(BATCH, rows.length)) };
+  const values = new Float64Array(rows.length);
+  const probabilities = withProbabilities && classes > 0 ? new Float64Array(rows.length * classes) : undefined;
+  for (let from = 0; from < rows.length; from += BATCH) {
+    const batch = rows.subarray(from, from + BATCH);
+    for (const feature of read) {
+      const readings = columns[feature].values;
+      for (let at = 0; at < batch.length; at++) readings[at] = readingOf(data.columns[feature], batch[at]);
+    }
+    const answers = answerColumns(model, columns, batch.length, withProbabilities);
+    values.set(answers.values, from);
+    probabilities?.set(answers.probabilities ?? [], from * classes);
   }
-  return answerColumns(model, columns, rows.length, withProbabilities);
+  return { values, probabilities };
 }
 
 export function scoreAnswers(

@@ -14,6 +14,8 @@ export interface Growth {
   readonly missing: "learn" | "impute";
   /** A factor on the weight of each label's rows, or whatever makes the labels weigh the same. */
   readonly classWeight?: "balanced" | readonly number[];
+  /** The tree will be pruned at this alpha or more, so a node with less impurity than that to lose is not split. */
+  readonly leastAlpha?: number;
   /** Off in textbook mode. */
   readonly chargeSets: boolean;
   readonly decision?: Decision;

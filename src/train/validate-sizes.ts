@@ -93,7 +93,7 @@ export interface SizesTask {
 /** A job: per depth, a trial per alpha. */
 export function validateSizes({ data, fold, growth, depths, alphas, scoring }: SizesTask): Trial[][] {
   const maxDepth = Math.max(...depths);
-  const tree = growTree(data, fold.fit, { ...growth, maxDepth });
+  const tree = growTree(data, fold.fit, { ...growth, maxDepth, leastAlpha: alphas.at(-1) });
   const levels = nodeDepths(tree);
   if (alphas[0] === UNPRUNED) {
     // With its depth negated for a strength, a split falls at each limit that it reaches, so one descent scores them all.
