@@ -1,4 +1,4 @@
-// Draws docs/score-by-flash.svg: test score against flash, as compiled for a Cortex-M0.
+// Draws docs/generated/score-by-flash.svg: test score against flash, as compiled for a Cortex-M0.
 
 import { writeFileSync } from "node:fs";
 import * as Plot from "@observablehq/plot";
@@ -100,5 +100,5 @@ export async function run({ tables, only }) {
   // A trial on other tables leaves the chart as it is.
   if (only) return;
   const panels = chosen.map((table, place) => panel(table, measured[place], place));
-  writeFileSync(new URL("../../../docs/score-by-flash.svg", import.meta.url), chart(panels));
+  writeFileSync(new URL("../../../docs/generated/score-by-flash.svg", import.meta.url), chart(panels));
 }
