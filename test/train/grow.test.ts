@@ -252,3 +252,28 @@ test("under --missing impute a gap gets the answer of the median, or of the mode
   const byMode = await trainOn({ x: [..."pqqr", null], y: [..."abbcc"] }, { ...TEXTBOOK, missing: "impute" });
   expect(byMode.labels[answerOf(byMode, [Number.NaN])]).toBe("b");
 });
+
+test("where no cut gains anything, the tree is cut in the middle and stays shallow", async () => {
+  const model = await trainOn(
+    drawColumns(1, 512, (_, row) => ({ x: row >> 1, y: row % 2 })),
+    TEXTBOOK,
+  );
+  expect([leavesOf(model).length, treeDepth(model.trees[0])]).toEqual([256, 8]);
+});
+
+test("a table large enough to keep its labels in bytes gives the tree that doubles do, and prunes to its rule", async () => {
+  const random = seeded(1);
+  const a = Float64Array.from({ length: 270_000 }, random);
+  const y = a.map((value) => (random() < 0.9 ? Math.floor(3 * value) : Math.floor(3 * random())));
+  for (const [labels, criterion] of [
+    [y, "gini"],
+    [y, "entropy"],
+    [y.map(Math.sign), "gini"],
+  ]) {
+    const options = { ...TEXTBOOK, maxDepth: 4, criterion };
+    const weighted = await trainOn({ a, w: a.map(() => 1), y: labels }, { ...options, weight: "w" });
+    expect(testsOf(await trainOn({ a, y: labels }, options))).toEqual(testsOf(weighted));
+  }
+  const thresholds = testsOf(await trainOn({ a, y }, { test: "none", cv: 2 })).map((each) => each.threshold);
+  expect(thresholds.sort()).toEqual([expect.closeTo(1 / 3, 3), expect.closeTo(2 / 3, 3)]);
+});

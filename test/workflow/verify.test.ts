@@ -104,6 +104,12 @@ test("vectors as JSON and as CSV hold rows with the model's answers", async () =
   expect(predict(model, await readTable(join(cwd, "v.csv"))).predictions).toEqual(rows.map(({ answer }) => answer));
 });
 
+test("vectors are not written as CSV where a spreadsheet would run a cell", async () => {
+  const model = stump(1, ["=A1", "high"]);
+  const { cwd, paths } = await generated(model, ["m.mjs"]);
+  await expect(verify(model, paths, { vectors: join(cwd, "v.csv") })).rejects.toThrow(/"=A1" as a formula/);
+});
+
 test("vectors as a script pass their own predictor in MuJS, and name a wrong one's first wrong row", async (context) => {
   const model = randomModel(5, { kind: "regressor", leaves: 40 });
   const { cwd, paths } = await generated(model, ["m.es5.js"]);

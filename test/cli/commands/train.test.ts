@@ -56,6 +56,7 @@ test.each([
   [`${TRAIN} --prune yes`, /--prune takes cv\|holdout\|none\|ALPHA/],
   [`${TRAIN} --test 20`, /--test takes/],
   [`${TRAIN} --max-dept 3`, /Did you mean --max-depth/],
+  [`${TRAIN} --out weather.csv --format model --force`, /not even --force/],
   [`${TRAIN} --out weather.csv --format ts`, /--force/],
 ])("`%s` exits with 2, says why, and writes nothing", (words, message) => {
   const folder = weather();
