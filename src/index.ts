@@ -1,5 +1,4 @@
 export { EspalierError, type Mistake } from "./error.ts";
-export { formatModel, parseModel } from "./model/file.ts";
 export type * from "./model/model.ts";
 export { type BuildResult, build } from "./workflow/build.ts";
 export { watchBuild } from "./workflow/build-watch.ts";
@@ -10,7 +9,7 @@ export type { GainsExplanation } from "./workflow/explain-gains.ts";
 export { type RowExplanation, shapValues } from "./workflow/explain-row.ts";
 export { generate, writeOutputs } from "./workflow/generate.ts";
 export { importModel } from "./workflow/import.ts";
-export { loadModel } from "./workflow/model-file.ts";
+export { formatModel, loadModel, parseModel } from "./workflow/model-file.ts";
 export type { BuildOptions } from "./workflow/options/build.ts";
 export type { EvaluateOptions } from "./workflow/options/evaluate.ts";
 export type { ExplainOptions } from "./workflow/options/explain.ts";

@@ -124,13 +124,17 @@ export class ColumnBuilder {
     for (let row = 0; row < cells.codes.length; row++) this.codes[start + row] = codes[cells.codes[row]];
   }
 
-  /** Sets every row, to the `rows` of `cells`. */
-  setRows(cells: Cells, rows: Uint32Array): void {
-    for (let row = 0; row < rows.length; row++) {
-      const from = rows[row];
-      this.setNumber(row, cells.values[from], cells.forms[from]);
-      if (cells.codes[from] > 0) this.setWord(row, cells.values[from], cells.words[cells.codes[from] - 1]);
-    }
+  /** Sets `row` to the cell at `from` in `cells`. */
+  setCell(row: number, cells: Cells, from: number): void {
+    if (cells.codes[from] > 0) this.setText(row, cells.words[cells.codes[from] - 1]);
+    else this.setNumber(row, cells.values[from], cells.forms[from]);
+  }
+
+  /** Whether some cell of `cells` is one that this builder takes as missing. */
+  findsMissing({ words, values }: Cells): boolean {
+    return (
+      words.some((word) => this.missingWords.has(word)) || this.missingNumbers.some((each) => values.includes(each))
+    );
   }
 
   finish(name: string, rows: number): Cells {
@@ -156,8 +160,18 @@ export class ColumnBuilder {
 /** The given rows of `cells`. */
 function takeCells(cells: Cells, rows: Uint32Array): Cells {
   const builder = new ColumnBuilder(rows.length);
-  builder.setRows(cells, rows);
+  for (let row = 0; row < rows.length; row++) builder.setCell(row, cells, rows[row]);
   return builder.finish(cells.name, rows.length);
+}
+
+/** `cells` as if they had been read with `na` too. */
+export function withMissing(cells: Cells, na: readonly string[]): Cells {
+  const rows = cells.values.length;
+  const builder = new ColumnBuilder(rows, na);
+  if (!builder.findsMissing(cells)) return cells;
+  for (let row = 0; row < rows; row++) builder.setCell(row, cells, row);
+  // In a part of a long file, the marks also hold what earlier parts showed.
+  return { ...builder.finish(cells.name, rows), decimalMarks: cells.decimalMarks };
 }
 
 /** The given rows of `table`, which are in ascending order. */
@@ -179,7 +193,8 @@ export async function joinTables(parts: AsyncIterable<Table>, memory = TABLE_LIM
   const files: { name: string; row: number }[] = [];
   let lines = new Uint32Array(0);
   let rows = 0;
-  let decimal: Table["decimal"];
+  let last: Table | undefined;
+  const na = new Set<string>();
   for await (const part of parts) {
     const file = part.files[0].name;
     const end = rows + part.rows;
@@ -205,8 +220,17 @@ export async function joinTables(parts: AsyncIterable<Table>, memory = TABLE_LIM
     lines = withRoom(lines, end);
     lines.set(part.lines, rows);
     rows = end;
-    decimal = part.decimal;
+    last = part;
+    for (const word of part.na ?? []) na.add(word);
   }
   const columns = [...builders].map(([name, builder]) => builder.finish(name, rows));
-  return { rows, columns, files, lines: lines.subarray(0, rows), decimal };
+  return {
+    rows,
+    columns,
+    files,
+    lines: lines.subarray(0, rows),
+    decimal: last?.decimal,
+    unnamed: last?.unnamed,
+    na: [...na],
+  };
 }

@@ -13,14 +13,20 @@ function sureMarks(cells: Cells): number {
   return marks;
 }
 
+/** Whether a column of numbers shows that its points set thousands apart, as `1.234,5` does. */
+export function hasThousandsPoints(cells: Cells): boolean {
+  if (cells.decimalMarks & POINT) return false;
+  return (Boolean(cells.marks & POINT) || cells.words.some((word) => word.includes("."))) && sureMarks(cells) === COMMA;
+}
+
 const marksOfTables = new WeakMap<Table, number>();
 
-/** Whether the table's numbers have decimal commas, and no decimal points. */
-function hasDecimalCommas(table: Table): boolean {
+/** The marks that are surely decimal ones in some column. */
+function tableMarks(table: Table): number {
   let marks = marksOfTables.get(table);
   marks ??= table.columns.reduce((all, cells) => all | cells.decimalMarks, 0);
   marksOfTables.set(table, marks);
-  return marks === COMMA;
+  return marks;
 }
 
 /** The mark to read a column by. The column itself must show it where a cell such as `1,234` has two readings. */
@@ -30,7 +36,10 @@ function decimalMark(table: Table, cells: Cells): DecimalMark {
   if (sure === POINT) return ".";
   if (sure === COMMA) return ",";
   if (cells.marks === 0 && sure === 0) return ".";
-  const commas = sure === 0 && hasDecimalCommas(table);
+  const { likelyDecimal } = table;
+  if (likelyDecimal && sure === 0 && !(tableMarks(table) & (likelyDecimal === "," ? POINT : COMMA)))
+    return likelyDecimal;
+  const commas = sure === 0 && tableMarks(table) === COMMA;
   if (sure === 0 && cells.marks === (commas ? COMMA : POINT)) return commas ? "," : ".";
   const odd = commas || (sure !== 0 && !(cells.marks & COMMA)) ? "." : ",";
   const row = cells.values.findIndex((_, at) => spelling(cells, at).includes(odd));

@@ -38,6 +38,12 @@ export interface Table {
   readonly lines: Uint32Array;
   /** As the user gave it. */
   readonly decimal?: DecimalMark;
+  /** That of a model's own table, for numbers that this one leaves in doubt. */
+  readonly likelyDecimal?: DecimalMark;
+  /** The further ways to write a missing cell that have been applied. */
+  readonly na?: readonly string[];
+  /** Whether the columns are named for their places, for want of a header. */
+  readonly unnamed?: boolean;
 }
 
 /** The name given to the column that R and pandas write without one. */
@@ -82,12 +88,6 @@ function folded(name: string): string {
 
 /** Looks columns up by name: exactly, or else in any letter case when only one fits. */
 export function columnFinder(table: Table): (name: string) => Cells | undefined {
-  // Every job starts by looking for a column, so this is where a path, records or a promise would first be met.
-  if (!Array.isArray(table?.columns)) {
-    throw new EspalierError("the data is not a table.", {
-      remedy: "Make one with `await readTable(path)`, tableFromRecords or tableFromColumns.",
-    });
-  }
   const exact = new Map(table.columns.map((cells) => [cells.name, cells]));
   let loose: Map<string, Cells | undefined> | undefined;
   return (name) => {

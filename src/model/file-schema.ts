@@ -47,6 +47,13 @@ export const storedStatistics = v.strictObject({
 const training = v.strictObject({
   rows: amount,
   settings: v.record(v.string(), v.unknown()),
+  reading: v.optional(
+    v.strictObject({
+      na: v.optional(v.array(v.string())),
+      decimal: v.optional(v.picklist([".", ","])),
+      unnamedColumns: v.optional(amount),
+    }),
+  ),
   ranges: v.array(v.nullable(v.strictTuple([finite, finite]))),
   score: v.optional(
     v.strictObject({

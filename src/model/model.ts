@@ -145,6 +145,12 @@ export interface Training {
   readonly rows: number;
   /** The options that were given and that shaped the model, by their library names. */
   readonly settings: Readonly<Record<string, unknown>>;
+  /** What the table's cells meant where they alone did not show it. Later tables are read in the same way. */
+  readonly reading?: {
+    readonly na?: readonly string[];
+    readonly decimal?: "." | ",";
+    readonly unnamedColumns?: number;
+  };
   /** Per feature, the least and greatest value seen; null for categories and for empty columns. */
   readonly ranges: readonly (readonly [number, number] | null)[];
   readonly score?: HeldOutScore;

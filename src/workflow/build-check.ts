@@ -5,7 +5,7 @@ import type { Model } from "../model/model.ts";
 import type { Made } from "./build-model.ts";
 import type { Job } from "./config.ts";
 import { type DiffResult, diff, differenceText, RULES_SHOWN } from "./diff.ts";
-import { isModule } from "./model-source.ts";
+import { isModule } from "./model-file.ts";
 import { pickOptions } from "./options/declare.ts";
 import { readingOptions } from "./options/reading.ts";
 import { readTable } from "./table.ts";

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { formatOf } from "../emit/formats.ts";
 import { EspalierError } from "../error.ts";
 import { formatModel, parseModel } from "../model/file.ts";
@@ -32,7 +33,9 @@ export async function checkJob({ options, fromItself }: Job, force: boolean): Pr
 }
 
 function sameButForTraining(a: Model, b: Model): boolean {
-  return formatModel({ ...a, training: undefined }) === formatModel({ ...b, training: undefined });
+  const [one, other] = [a, b].map((model) => formatModel({ ...model, training: undefined }));
+  // How tables are read does decide answers.
+  return one === other && isDeepStrictEqual(a.training?.reading, b.training?.reading);
 }
 
 /**

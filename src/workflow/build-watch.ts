@@ -1,5 +1,6 @@
 import { unwatchFile, watchFile } from "node:fs";
 import { EspalierError } from "../error.ts";
+import { wrongArgument } from "./arguments.ts";
 import { type BuildResult, build } from "./build.ts";
 import { configInputs } from "./config.ts";
 import { type BuildOptions, buildOptions } from "./options/build.ts";
@@ -17,6 +18,7 @@ const REST_MS = 250;
  */
 export function watchBuild(options: BuildOptions, report: (outcome: BuildResult | Error) => void): () => Promise<void> {
   checkOptions(buildOptions, options);
+  if (typeof report !== "function") throw wrongArgument("a function to tell of each build", report);
   if (options.check) throw new EspalierError("--check and --watch cannot both be given.");
   let watched: readonly string[] = [];
   let timer: NodeJS.Timeout | undefined;

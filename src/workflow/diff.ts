@@ -5,11 +5,12 @@ import { EspalierError } from "../error.ts";
 import type { Model } from "../model/model.ts";
 import { compare, type Difference } from "../review/diff/compare.ts";
 import type { Sample } from "../review/diff/rows.ts";
-import { loadSource } from "./model-source.ts";
+import * as wording from "../review/diff/wording.ts";
+import { tableFor, wrongArgument } from "./arguments.ts";
+import { loadSource } from "./model-file.ts";
 import { checkOptions, flagOf } from "./options/declare.ts";
 import { type DiffSettings, diffOptions } from "./options/diff.ts";
-
-export { differenceMarkdown, differenceText } from "../review/diff/wording.ts";
+import { requireTask } from "./task.ts";
 
 export interface DiffOptions extends DiffSettings {
   readonly data?: Table;
@@ -22,6 +23,19 @@ export interface DiffResult extends Difference {
 
 /** As many rules as a reviewer reads, and a comment on a pull request holds. */
 export const RULES_SHOWN = 50;
+
+function checked(result: Difference): Difference {
+  if (Array.isArray(result?.changes)) return result;
+  throw wrongArgument("what `await diff(old, new)` gives", result);
+}
+
+export function differenceText(result: Difference): string {
+  return wording.differenceText(checked(result));
+}
+
+export function differenceMarkdown(result: Difference): string {
+  return wording.differenceMarkdown(checked(result));
+}
 
 /** A row with no target still counts among those that change, so every row needs a weight. */
 function weightsIn(table: Table, column: string): Float64Array {
@@ -52,18 +66,16 @@ export async function diff(
   after: Model | string,
   options: DiffOptions = {},
 ): Promise<DiffResult> {
+  checkOptions(diffOptions, options, ["data"]);
   const { data, ...settings } = options;
-  checkOptions(diffOptions, settings);
   const { tolerance, failAbove, maxRules } = settings;
   for (const name of ["target", "weight", "failAbove"] as const) {
     if (!data && settings[name] !== undefined) throw new EspalierError(`${flagOf(name)} needs --data.`);
   }
   const sources = [await loadSource(before), await loadSource(after)];
   const models = sources.map(({ model }) => model);
-  if (tolerance !== undefined && models.some(({ task }) => task !== "regression")) {
-    throw new EspalierError("--tolerance is for values, and these are not both models of a value.");
-  }
-  const sample = data && sampleOf(data, models, settings);
+  if (tolerance !== undefined) for (const model of models) requireTask(model, "regression", "--tolerance");
+  const sample = data && sampleOf(tableFor(models[1], tableFor(models[0], data)), models, settings);
   const limit = maxRules === "all" ? undefined : maxRules;
   const difference = compare(models[0], models[1], {
     sample,

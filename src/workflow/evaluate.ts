@@ -6,8 +6,10 @@ import type { Label, Model } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
 import { type Evaluation, evaluationOf, type SortedOutcomes, sortedOutcomes } from "../review/evaluation.ts";
 import { counted, nameList } from "../text.ts";
+import { tableFor } from "./arguments.ts";
 import { checkOptions } from "./options/declare.ts";
 import { type EvaluateOptions, evaluateOptions } from "./options/evaluate.ts";
+import { probabilityNotices } from "./task.ts";
 
 export { SCORE_FIELDS } from "../review/evaluation.ts";
 export type { Evaluation };
@@ -19,10 +21,6 @@ export function findLabel(labels: readonly Label[], given: Label): Label {
   throw new EspalierError(`there is no label ${quote(String(given))}.`, {
     remedy: suggest(String(given), labels.map(String)),
   });
-}
-
-export function requireModelTask(model: Model, task: Model["task"], option: string): void {
-  if (task !== model.task) throw new EspalierError(`${option} is for ${task}, and this model is for ${model.task}.`);
 }
 
 /** The label that `--positive` names, if it is given. */
@@ -59,7 +57,8 @@ export function assess(
   table: Table,
   options: EvaluateOptions,
 ): { data: Dataset; outcomes: SortedOutcomes; evaluation: Evaluation } {
-  const { data, notices } = scorableRows(model, table, options);
+  const { data, notices } = scorableRows(model, tableFor(model, table), options);
+  notices.push(...probabilityNotices(model));
   const outcomes = sortedOutcomes(model, data, positiveLabel(data, options));
   return { data, outcomes, evaluation: evaluationOf(model, data, outcomes, notices) };
 }

@@ -4,8 +4,8 @@ import type { Model } from "../model/model.ts";
 import { CRITERION_TASKS, type CriterionName } from "../train/criteria/names.ts";
 import { type RootGains, rootGains } from "../train/gains.ts";
 import { textbookGrowth } from "../train/settings.ts";
-import { requireModelTask } from "./evaluate.ts";
 import type { ExplainOptions } from "./options/explain.ts";
+import { requireTask } from "./task.ts";
 
 export interface GainsExplanation {
   readonly criterion: CriterionName;
@@ -24,7 +24,7 @@ export function explainGains(model: Model, table: Table, options: ExplainOptions
   const textbook = textbookGrowth(labels.length);
   const settings: ExplainOptions = model.training?.settings ?? {};
   const { criterion = settings.criterion ?? textbook.criterion, categories = settings.categories } = options;
-  requireModelTask(model, CRITERION_TASKS[criterion], `--criterion ${criterion}`);
+  requireTask(model, CRITERION_TASKS[criterion], `--criterion ${criterion}`);
 
   const find = columnFinder(table);
   const offered = features.filter(({ name }) => find(name) && name !== weight);

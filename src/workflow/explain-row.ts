@@ -9,9 +9,11 @@ import type { Condition } from "../review/conditions.ts";
 import { type Branch, outlineOf, pathTo } from "../review/outline.ts";
 import { type ShapScale, type ShapValues, shapOf } from "../review/shap.ts";
 import { type Readings, tallyNodes, trainingTallies } from "../review/tally.ts";
+import { tableFor } from "./arguments.ts";
 import { findLabel } from "./evaluate.ts";
 import { checkOptions } from "./options/declare.ts";
 import { type ShapOptions, shapOptions } from "./options/explain.ts";
+import { probabilityNotices, requireTask } from "./task.ts";
 
 /** A number, a category as the table spelled it, or null for a missing cell. */
 export type Reading = number | string | null;
@@ -48,16 +50,16 @@ export function readingsOf(model: Model, table: Table): Readings {
   return { rows: table.rows, columns: encodeColumns(table, model.features, featuresRead(model)) };
 }
 
-function labelIndex({ labels }: Model, { label }: ShapOptions): number | undefined {
-  if (labels.length > 0) return label === undefined ? undefined : labels.indexOf(findLabel(labels, label));
-  if (label !== undefined) throw new EspalierError("--label is for classes, and this model predicts a value.");
-  return 0;
+function labelIndex(model: Model, { label }: ShapOptions): number | undefined {
+  if (label === undefined) return model.task === "regression" ? 0 : undefined;
+  requireTask(model, "classification", "--label");
+  return model.labels.indexOf(findLabel(model.labels, label));
 }
 
 /** Exact SHAP values for every row of `table`, each for its predicted label or for `label`. */
 export function shapValues(model: Model, table: Table, options: ShapOptions = {}): ShapValues {
   checkOptions(shapOptions, options);
-  const data = readingsOf(model, table);
+  const data = readingsOf(model, tableFor(model, table));
   const label = labelIndex(model, options);
   if (label !== undefined) return shapOf(model, data, new Int32Array(data.rows).fill(label));
   return shapOf(model, data, answerColumns(model, data.columns, data.rows).values);
@@ -103,8 +105,10 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
       base: bases[0],
       values: Object.fromEntries(features.map(({ name }, feature) => [name, values[feature]])),
     },
-    notices: model.trees.every(trainingTallies)
-      ? []
-      : ["The model does not record where its training rows fell, so this table's rows stand in for them."],
+    notices: probabilityNotices(model).concat(
+      model.trees.every(trainingTallies)
+        ? []
+        : "The model does not record where its training rows fell, so this table's rows stand in for them.",
+    ),
   };
 }

@@ -7,11 +7,13 @@ import { flatteryNotice, isTrainingData, positiveIndex } from "../review/evaluat
 import { type Importance, rankColumns } from "../review/importance.ts";
 import { type Branch, outlineOf, type Rule, rulesOf } from "../review/outline.ts";
 import { tallyNodes, trainingTallies } from "../review/tally.ts";
-import { positiveLabel, requireModelTask, scorableRows } from "./evaluate.ts";
+import { checkModel, tableFor } from "./arguments.ts";
+import { positiveLabel, scorableRows } from "./evaluate.ts";
 import { explainGains, type GainsExplanation } from "./explain-gains.ts";
 import { explainRow, type RowExplanation, readingsOf } from "./explain-row.ts";
 import { checkOptions, flagOf } from "./options/declare.ts";
 import { type ExplainOptions, explainOptions } from "./options/explain.ts";
+import { requireTask } from "./task.ts";
 
 export interface Explanation {
   readonly target: string;
@@ -45,7 +47,7 @@ const SCORING = ["metric", "weight", "positive"] as const;
 function explainModel(model: Model, table: Table | undefined, options: ExplainOptions): Explanation {
   const tree = chosenTree(model, options);
   const { metric = model.task === "regression" ? "r2" : "accuracy" } = options;
-  requireModelTask(model, METRICS[metric].task, `--metric ${metric}`);
+  requireTask(model, METRICS[metric].task, `--metric ${metric}`);
   const { data, notices = [] }: Partial<ReturnType<typeof scorableRows>> =
     table && columnFinder(table)(model.target) ? scorableRows(model, table, options) : {};
   if (table && !data) {
@@ -84,8 +86,10 @@ export function explain(
   options?: ExplainOptions & { row?: never; gains?: false },
 ): Explanation;
 export function explain(model: Model, table?: Table, options?: ExplainOptions): AnyExplanation;
-export function explain(model: Model, table?: Table, options: ExplainOptions = {}): AnyExplanation {
+export function explain(model: Model, data?: Table, options: ExplainOptions = {}): AnyExplanation {
+  checkModel(model);
   checkOptions(explainOptions, options);
+  const table = data && tableFor(model, data);
   if (!options.row) refuse(options, ["label"], "needs --row");
   if (!options.gains) refuse(options, ["criterion", "categories"], "needs --gains");
   if (!table) refuse(options, ["row", "gains", ...SCORING], "needs --data");

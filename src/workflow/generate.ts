@@ -5,9 +5,11 @@ import { EspalierError } from "../error.ts";
 import { formatModel } from "../model/file.ts";
 import type { Model } from "../model/model.ts";
 import { simplify } from "../model/simplify.ts";
+import { checkModel, pathList } from "./arguments.ts";
 import { declareFeatures, readDeclared } from "./declared.ts";
 import { checkOptions, flagOf } from "./options/declare.ts";
 import { type OutputOptions, outputOptions } from "./options/output.ts";
+import { requireTask } from "./task.ts";
 import { checkWritable, type OutputFile, type Written, writeFiles } from "./write.ts";
 
 interface Output {
@@ -46,9 +48,7 @@ function planOutputs(paths: readonly string[], options: OutputOptions): Output[]
 
 function emitOptions(model: Model, { path, format }: Output, options: OutputOptions): EmitOptions {
   const { input = "object", probabilities = false, optimize = "speed", chip = "cortex-m0" } = options;
-  if (probabilities && model.task === "regression") {
-    throw new EspalierError("--probabilities is for classes, and this model predicts a value.");
-  }
+  if (probabilities) requireTask(model, "classification", "--probabilities");
   const file = basename(path);
   const stem = file.toLowerCase().endsWith(format.ending)
     ? file.slice(0, -format.ending.length)
@@ -74,6 +74,7 @@ export async function renderOutputs(
   paths: readonly string[],
   options: OutputOptions = {},
 ): Promise<OutputFile[]> {
+  checkModel(model);
   const files: OutputFile[] = [];
   let simplified: Model | undefined;
   for (const output of planOutputs(paths, options)) {
@@ -94,10 +95,10 @@ export async function renderOutputs(
 /** Writes `model` to every path, or to none. */
 export async function writeOutputs(
   model: Model,
-  paths: readonly string[],
+  paths: string | readonly string[],
   options: OutputOptions = {},
 ): Promise<Written[]> {
-  return writeFiles(await renderOutputs(model, paths, options), options);
+  return writeFiles(await renderOutputs(model, pathList(paths), options), options);
 }
 
 /** The files of one format (by default `ts`), called `name` (by default `model`) with the format's ending. */

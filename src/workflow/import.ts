@@ -4,6 +4,7 @@ import { readSource } from "../import/read-source.ts";
 import type { Model } from "../model/model.ts";
 import { leafCount } from "../model/tree.ts";
 import { validateModel } from "../model/validate.ts";
+import { checkPath } from "./arguments.ts";
 import { checkOptions, flagOf } from "./options/declare.ts";
 import { type CategoryNames, type ImportOptions, importOptions } from "./options/import.ts";
 
@@ -31,6 +32,7 @@ function categoriesByColumn(given: CategoryNames = []): Naming["categories"] {
 
 /** `importModel`, with what there is to tell about the import. */
 export async function importWithSummary(path: string, options: ImportOptions = {}): Promise<Imported> {
+  checkPath(path);
   checkOptions(importOptions, options);
   const naming = { ...options, categories: categoriesByColumn(options.categories) };
   try {

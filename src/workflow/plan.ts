@@ -3,6 +3,7 @@
 import type { Dataset } from "../data/dataset.ts";
 import { EspalierError, quote, suggest } from "../error.ts";
 import { METRIC_NAMES, METRICS, type MetricName } from "../metrics/metric.ts";
+import type { Model } from "../model/model.ts";
 import type { Marks } from "../train/columns.ts";
 import { CRITERION_TASKS } from "../train/criteria/names.ts";
 import type { Decision } from "../train/leaves.ts";
@@ -11,6 +12,7 @@ import { type Growth, textbookGrowth } from "../train/settings.ts";
 import { findLabel, positiveLabel } from "./evaluate.ts";
 import { flagOf } from "./options/declare.ts";
 import type { TrainingOptions } from "./options/training.ts";
+import { requireTask } from "./task.ts";
 
 type Name = keyof TrainingOptions;
 
@@ -25,16 +27,17 @@ const NOT_FOR_ENSEMBLES: Readonly<Record<EnsemblePlan["kind"], readonly Name[]>>
   boost: ["from", "path", "criterion", "categories"],
 };
 
-function taskOf({ target }: Dataset): "classification" | "regression" {
+export function taskOf({ target }: Dataset): Model["task"] {
   return target.labels.length > 0 ? "classification" : "regression";
 }
 
-function requireTask(dataset: Dataset, task: "classification" | "regression", what: string): void {
-  if (task === taskOf(dataset)) return;
-  const [needed, found] = task === "regression" ? ["a value", "classes"] : ["classes", "a value"];
-  throw new EspalierError(`${what} is for ${needed}, and ${quote(dataset.target.name)} is read as ${found}.`, {
-    remedy: `Leave it out, or give --task ${task}.`,
-  });
+function requireTarget(dataset: Dataset, task: Model["task"], option: string): void {
+  requireTask(
+    { task: taskOf(dataset), target: dataset.target.name },
+    task,
+    option,
+    `Leave it out, or give --task ${task}.`,
+  );
 }
 
 function refuseClashes(options: TrainingOptions): void {
@@ -61,7 +64,7 @@ function labelIndex({ target }: Dataset, given: string): number {
 
 function classWeightOf(dataset: Dataset, { classWeight = "none" }: TrainingOptions): Growth["classWeight"] {
   if (classWeight === "none") return undefined;
-  requireTask(dataset, "classification", "--class-weight");
+  requireTarget(dataset, "classification", "--class-weight");
   if (classWeight === "balanced") return classWeight;
   const factors = dataset.target.labels.map(() => 1);
   for (const [label, factor] of Object.entries(classWeight)) factors[labelIndex(dataset, label)] = factor;
@@ -74,7 +77,7 @@ function thresholdOf(
 ): { decision?: Decision; goal?: DecisionGoal } {
   const entries = Object.entries(threshold);
   if (entries.length === 0) return {};
-  requireTask(dataset, "classification", "--threshold");
+  requireTarget(dataset, "classification", "--threshold");
   if (entries.length > 1)
     throw new EspalierError("--threshold takes one label.", { remedy: "--class-weight can favour several." });
   const [[name, wish]] = entries;
@@ -100,7 +103,7 @@ export function reportedScoring(dataset: Dataset, options: TrainingOptions): Sco
   if (goal && "metric" in goal) metric = goal.metric;
   if (taskOf(dataset) === "regression") metric = options.criterion === "mae" ? "mae" : "r2";
   metric = METRIC_NAMES.find((each) => each === options.metric) ?? metric;
-  requireTask(dataset, METRICS[metric].task, `--metric ${metric}`);
+  requireTarget(dataset, METRICS[metric].task, `--metric ${metric}`);
   return { metric, positive };
 }
 
@@ -140,8 +143,8 @@ export function planOf(dataset: Dataset, options: TrainingOptions, shared: Train
   refuseClashes(options);
   const textbook = textbookGrowth(dataset.target.labels.length);
   const { criterion = textbook.criterion, effort = 1, prune = "cv" } = options;
-  requireTask(dataset, CRITERION_TASKS[criterion], `--criterion ${criterion}`);
-  if (options.vote) requireTask(dataset, "classification", "--vote");
+  requireTarget(dataset, CRITERION_TASKS[criterion], `--criterion ${criterion}`);
+  if (options.vote) requireTarget(dataset, "classification", "--vote");
   const { decision, goal } = thresholdOf(dataset, options);
   const growth: Growth = {
     criterion,

@@ -3,12 +3,14 @@ import { encodeColumns } from "../data/encode.ts";
 import { NUMERAL } from "../data/numerals.ts";
 import type { Part } from "../data/read/files.ts";
 import { columnFinder, spelling, type Table } from "../data/table.ts";
-import { EspalierError, quote } from "../error.ts";
+import { quote } from "../error.ts";
 import { answerColumns } from "../model/evaluate.ts";
 import { type Label, type Model, UNSEEN } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
 import { counted } from "../text.ts";
+import { checkModel, tableFor } from "./arguments.ts";
 import { checkOptions, type OptionsOf, toggle } from "./options/declare.ts";
+import { requireProbabilities } from "./task.ts";
 
 export const predictOptions = { probabilities: toggle("add each class's probability, in sorted order") };
 
@@ -24,10 +26,9 @@ export interface Predictions {
 }
 
 function checkRequest(model: Model, options: PredictOptions): void {
+  checkModel(model);
   checkOptions(predictOptions, options);
-  if (options.probabilities && model.task === "regression") {
-    throw new EspalierError("--probabilities applies to classes, and this model predicts a value.");
-  }
+  if (options.probabilities) requireProbabilities(model);
 }
 
 function answer(model: Model, columns: readonly Column[], rows: number, options: PredictOptions): Predictions {
@@ -47,7 +48,7 @@ function answer(model: Model, columns: readonly Column[], rows: number, options:
 /** Answers every row, in order. The table needs only the columns that the model reads. */
 export function predict(model: Model, table: Table, options: PredictOptions = {}): Predictions {
   checkRequest(model, options);
-  return answer(model, encodeColumns(table, model.features, featuresRead(model)), table.rows, options);
+  return answer(model, encodeColumns(tableFor(model, table), model.features, featuresRead(model)), table.rows, options);
 }
 
 /** Per column that had any: how many cells were of no category that the model knows, and the first. */
@@ -76,9 +77,10 @@ export async function* predictParts(
   const held: Predictions[] = [];
   let awaited = read;
   let last: Table | undefined;
-  for await (const part of parts) {
+  for await (const given of parts) {
+    const part = tableFor(model, given);
     const find = columnFinder(part);
-    const present = new Set(read.filter((feature) => !part.sparse || find(model.features[feature].name)));
+    const present = new Set(read.filter((feature) => !given.sparse || find(model.features[feature].name)));
     const columns = encodeColumns(part, model.features, [...present]);
     for (const feature of present) countUnseen(unseen, find, columns[feature]);
     held.push(answer(model, columns, part.rows, options));

@@ -103,8 +103,8 @@ export async function renderReports(
   options: ReportOptions = {},
 ): Promise<{ files: OutputFile[]; notices: readonly string[] }> {
   const contents = planReports(paths, options);
-  const tree = chosenTree(model, options);
   const { data, outcomes, evaluation } = assess(model, table, options);
+  const tree = chosenTree(model, options);
   const tallies = tallyNodes(tree, data);
   const namesOf = (columns: typeof data.columns): Set<string> => new Set(columns.map(({ name }) => name));
   const gaps = namesOf(data.columns.filter(({ values }) => values.includes(Number.NaN)));
@@ -128,6 +128,7 @@ export async function renderReports(
 
 /** The text of the report's page; or with `picture` or `format`, of one picture. */
 export async function report(model: Model, table: Table, options: ReportOptions = {}): Promise<string> {
+  checkOptions(reportOptions, options);
   const { files } = await renderReports(model, table, [options.picture ? "report.svg" : "report.html"], options);
   return files[0].text;
 }

@@ -6,7 +6,6 @@ import { leafCount } from "../model/tree.ts";
 import type { Marks } from "../train/columns.ts";
 import type { Plan } from "../train/plan.ts";
 import { translateTree, withOldCategories } from "../train/retrain/translate.ts";
-import { loadSource } from "./model-source.ts";
 
 function checkFits(old: Model, { target, columns }: Dataset): void {
   const remedy = "Train without --from.";
@@ -22,13 +21,12 @@ function checkFits(old: Model, { target, columns }: Dataset): void {
 }
 
 /** The dataset to retrain on, and what a plan needs of the old model. */
-export async function startFrom(
-  from: string | Model,
+export function startFrom(
+  old: Model,
   selected: Dataset,
   marks: ReadonlyMap<number, Marks>,
   settings: Training["settings"],
-): Promise<{ dataset: Dataset; from: Plan["from"] }> {
-  const old = (await loadSource(from)).model;
+): { dataset: Dataset; from: Plan["from"] } {
   checkFits(old, selected);
   const dataset = withOldCategories(selected, old);
   const shaping = (all: Training["settings"] = {}): object => ({ ...all, from: true, test: "none" });

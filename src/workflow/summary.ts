@@ -1,5 +1,6 @@
 import type { Label, Model, Training } from "../model/model.ts";
 import { featuresRead, leafCount, treeDepth } from "../model/tree.ts";
+import { checkModel } from "./arguments.ts";
 
 /** A trained model in figures: what `train --json` prints. */
 export interface Summary
@@ -18,8 +19,9 @@ export interface Summary
 }
 
 export function summarise(model: Model): Summary {
+  checkModel(model);
   const { task, target, labels, trees } = model;
-  const { settings: _settings, ranges: _ranges, ...training } = model.training ?? {};
+  const { settings: _settings, reading: _reading, ranges: _ranges, ...training } = model.training ?? {};
   const features = model.features.map((feature) => feature.name);
   const depths = trees.map(treeDepth);
   let mean = 0;

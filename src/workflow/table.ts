@@ -5,6 +5,7 @@ import { tableOfLists, tableOfRecords } from "../data/records.ts";
 import type { Table } from "../data/table.ts";
 import { EspalierError, quote } from "../error.ts";
 import { isRecord } from "../json.ts";
+import { pathList } from "./arguments.ts";
 import { checkOptions } from "./options/declare.ts";
 import { type ReadingOptions, readingOptions } from "./options/reading.ts";
 
@@ -17,10 +18,8 @@ const DELIMITER_NAMES = new Map(
 /** The rows of the files in parts of bounded size, for a job that need not hold them all. */
 export function streamTable(paths: string | readonly string[], options: ReadingOptions = {}): AsyncIterable<Part> {
   checkOptions(readingOptions, options);
-  const list = [paths].flat();
-  if (list.length === 0 || list.some((path) => typeof path !== "string")) {
-    throw new EspalierError("a table is read from a path or a list of paths.");
-  }
+  const list = pathList(paths);
+  if (list.length === 0) throw new EspalierError("a table is read from a path or a list of paths.");
   if (list.indexOf("-") !== list.lastIndexOf("-")) throw new EspalierError("standard input can be read only once.");
   if (options.header && options.noHeader) throw new EspalierError("--header and --no-header cannot both be given.");
   const delimiter = DELIMITER_NAMES.get(options.delimiter ?? "") ?? options.delimiter;

@@ -9,7 +9,7 @@ import { trainingOptions } from "./options/training.ts";
 import { readTable } from "./table.ts";
 import { type TrainOptions, train } from "./train.ts";
 
-export type TrainFilesOptions = TrainOptions & ReadingOptions;
+export type TrainFilesOptions = TrainOptions & ReadingOptions & { readonly out?: readonly string[] };
 
 /** The `train` command up to the point of writing: checks the outputs, reads the tables, and trains. */
 export async function trainFiles(paths: readonly string[], options: TrainFilesOptions): Promise<Model> {

@@ -2,6 +2,7 @@ import type { Table } from "../data/table.ts";
 import { EspalierError, quote } from "../error.ts";
 import type { Model, Training } from "../model/model.ts";
 import type { Progress } from "../train/crew.ts";
+import { checkModel, checkTable, wrongArgument } from "./arguments.ts";
 import { withGridNames } from "./grid.ts";
 import { checkOptions, pickOptions } from "./options/declare.ts";
 import { type OutputOptions, outputOptions } from "./options/output.ts";
@@ -15,7 +16,7 @@ export interface TrainOptions extends ColumnOptions, Omit<TrainingOptions, "test
   readonly from?: string | Model;
   readonly threads?: number;
   /** The files that `maxBytes` holds for; or give `format`. Nothing is written. */
-  readonly out?: readonly string[];
+  readonly out?: string | readonly string[];
   readonly onProgress?: (progress: Progress) => void;
 }
 
@@ -25,13 +26,12 @@ const RECORDED = { ...columnOptions, ...trainingOptions };
 const DECLARED = { ...RECORDED, ...outputOptions, threads: readingOptions.threads };
 
 /** The options as their declarations know them, where a table or a model stands as a path would. */
-export function checkedOptions({
-  test,
-  from,
-  out: _out,
-  onProgress: _onProgress,
-  ...rest
-}: TrainOptions): CheckedOptions {
+export function checkedOptions(given: TrainOptions): CheckedOptions {
+  checkOptions(DECLARED, given, ["test", "from", "out", "onProgress"]);
+  const { test, from, out: _out, onProgress, ...rest } = given;
+  if (typeof test === "object") checkTable(test);
+  if (typeof from === "object") checkModel(from);
+  if (onProgress && typeof onProgress !== "function") throw wrongArgument("a function for onProgress", onProgress);
   const options = { ...rest, test: typeof test === "object" ? "" : test, from: typeof from === "object" ? "" : from };
   checkOptions(DECLARED, options);
   const stray = Object.keys(pickOptions(outputOptions, rest))[0];

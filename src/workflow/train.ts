@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { conventionsOf, withConventions } from "../data/conventions.ts";
 import type { Dataset } from "../data/dataset.ts";
 import { findLeaks } from "../data/leaks.ts";
 import { selectDataset } from "../data/select.ts";
@@ -6,6 +7,7 @@ import type { Table } from "../data/table.ts";
 import { EspalierError, quote } from "../error.ts";
 import { figureText } from "../metrics/wording.ts";
 import type { Model, Training } from "../model/model.ts";
+import { nameList } from "../text.ts";
 import { allRows, featureOf, type Marks, prepareData, rangeOf, type TrainingData } from "../train/columns.ts";
 import { Crew } from "../train/crew.ts";
 import type { Splitting } from "../train/folds.ts";
@@ -14,11 +16,12 @@ import { weaknesses } from "../train/notices.ts";
 import { modelOf, type Plan, type Session } from "../train/plan.ts";
 import { looksLikeLog, sortedByTarget } from "../train/row-order.ts";
 import type { Tuned } from "../train/tune.ts";
+import { checkTable, pathList } from "./arguments.ts";
 import { fitAndScore } from "./fit-and-score.ts";
 import { describePoint, gridPoints } from "./grid.ts";
 import { pickOptions } from "./options/declare.ts";
 import { outputOptions } from "./options/output.ts";
-import { marksOf, planOf, reportedScoring } from "./plan.ts";
+import { marksOf, planOf, reportedScoring, taskOf } from "./plan.ts";
 import { readTable } from "./table.ts";
 import { type CheckedOptions, checkedOptions, settingsOf, type TrainOptions } from "./train-options.ts";
 
@@ -44,7 +47,7 @@ function splittingOf(data: TrainingData, { groups }: Dataset, { split }: TrainOp
 async function costOf({ out, maxBytes, ...options }: TrainOptions): Promise<Session["cost"]> {
   if (maxBytes === undefined) return undefined;
   const { byteCost } = await import("./generate.ts");
-  return byteCost(out ?? (options.format ? ["model"] : []), pickOptions(outputOptions, options));
+  return byteCost(pathList(out ?? (options.format ? "model" : [])), pickOptions(outputOptions, options));
 }
 
 async function openSession(
@@ -56,12 +59,11 @@ async function openSession(
   const { columns, target } = dataset;
   const data = prepareData(dataset, marks);
   const features = columns.map((column, index) => featureOf(column, data.columns[index]));
-  const task = data.classes > 0 ? "classification" : "regression";
   return {
     data,
     splitting: splittingOf(data, dataset, given, validates),
     crew: new Crew(given.threads ?? availableParallelism(), given.onProgress),
-    frame: { task, target: target.name, features, labels: target.labels },
+    frame: { task: taskOf(dataset), target: target.name, features, labels: target.labels },
     cost: await costOf(given),
   };
 }
@@ -85,18 +87,41 @@ function choiceNotices({ frame, splitting }: Session, { grid, decision }: Tuned,
   return notices;
 }
 
+function missingNotices({ na = [] }: Table): string[] {
+  if (na.length === 0) return [];
+  const listed = nameList(na, quote);
+  return [
+    `The model file reads ${listed} as missing in any table. Generated code does not: give it a missing value there.`,
+  ];
+}
+
+async function oldModel(from: Model | string): Promise<Model> {
+  return typeof from === "string" ? (await import("./model-file.ts")).loadModel(from) : from;
+}
+
+/** The new table is read as the old one was, but a column may come or go, and a new `--na` replaces the old. */
+function tableToRetrain({ target, training }: Model, table: Table): Table {
+  const { na, decimal } = training?.reading ?? {};
+  return withConventions(table, target, { decimal, na: table.na?.length ? [] : na });
+}
+
 /** Trains a model on `table`. Its `training` holds the held-out score, the sizes that were tried, and any notices. */
-export async function train(table: Table, given: TrainOptions): Promise<Model> {
+export async function train(source: Table, given: TrainOptions = {}): Promise<Model> {
+  checkTable(source);
   const options = checkedOptions(given);
   const settings = settingsOf(options);
+  const old = given.from === undefined ? undefined : await oldModel(given.from);
+  const table = old ? tableToRetrain(old, source) : source;
   const selection = selectDataset(table, options);
   const marks = marksOf(selection.dataset, options);
-  const { dataset, from } = given.from
-    ? await (await import("./retraining.ts")).startFrom(given.from, selection.dataset, marks, settings)
+  const { dataset, from } = old
+    ? (await import("./retraining.ts")).startFrom(old, selection.dataset, marks, settings)
     : { dataset: selection.dataset, from: undefined };
   const plans = gridPoints(options).map((point) => ({ ...planOf(dataset, { ...options, ...point }, options), from }));
   const scoring = reportedScoring(dataset, options);
-  const test = typeof given.test === "string" && given.test !== "none" ? await readTable(given.test) : given.test;
+  const reading = conventionsOf(table, dataset);
+  const held = typeof given.test === "string" && given.test !== "none" ? await readTable(given.test) : given.test;
+  const test = typeof held === "object" ? withConventions(held, dataset.target.name, reading) : held;
 
   const validates = holdsOut(options, plans);
   const session = await openSession(dataset, marks, given, validates);
@@ -108,6 +133,7 @@ export async function train(table: Table, given: TrainOptions): Promise<Model> {
   const training: Training = {
     rows: data.rows,
     settings,
+    ...(reading && { reading }),
     ranges: dataset.columns.map((column, index) => rangeOf(column, data.columns[index])),
     ...(score && { score }),
     ...(tuned.sizes && { sizes: tuned.sizes }),
@@ -115,6 +141,7 @@ export async function train(table: Table, given: TrainOptions): Promise<Model> {
     ...(options.path && { path: wholePath(data, allRows(data.rows), growth) }),
     notices: [
       ...selection.notices,
+      ...missingNotices(table),
       ...(validates ? findLeaks(dataset) : []),
       ...choiceNotices(session, tuned, options),
       ...tuned.notices,

@@ -12,6 +12,7 @@ import { type Case, heldRows, type Run, rowLimit, runCases } from "../verify/che
 import { probeCount, probeRows } from "../verify/probes.ts";
 import { RunFailure } from "../verify/programs.ts";
 import { type Source, type Subject, subjectOf } from "../verify/subject.ts";
+import { checkModel, pathList, tableFor } from "./arguments.ts";
 import { checkOptions } from "./options/declare.ts";
 import { type VerifyOptions, verifyOptions } from "./options/verify.ts";
 import { planVectors } from "./vectors.ts";
@@ -136,10 +137,13 @@ function subjectsOf(model: Model, sources: readonly Source[]): (Subject | string
  */
 export async function verify(
   model: Model,
-  paths: readonly string[],
-  { data: table, ...options }: VerifyOptions & { readonly data?: Table } = {},
+  generated: string | readonly string[],
+  options: VerifyOptions & { readonly data?: Table } = {},
 ): Promise<Verification> {
-  checkOptions(verifyOptions, options);
+  checkModel(model);
+  checkOptions(verifyOptions, options, ["data"]);
+  const paths = pathList(generated);
+  const table = options.data && tableFor(model, options.data);
   if (paths.length === 0) throw new EspalierError("there is no file to verify.");
   const sources = await Promise.all(paths.map((path) => readSource(path, options)));
   const formats = sources.map(({ format }) => format);

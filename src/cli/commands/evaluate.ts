@@ -55,7 +55,9 @@ function describe(evaluation: Evaluation): string {
 }
 
 export function define(command: Command): void {
-  command.argument("<model>", "a model file").argument("<data...>", "a table that has the model's target");
+  command
+    .argument("<model>", "a model file or a generated module, on disk or as REV:path")
+    .argument("<data...>", "a table that has the model's target");
   addFlags(command, "Scoring", { ...evaluateOptions, ...jsonOption });
   addFlags(command, "Reading", readingOptions);
   command.action(async (path: string, data: string[], flags) => {

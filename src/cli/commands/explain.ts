@@ -13,7 +13,7 @@ const dataOption = { data: repeated("DATA", "a table to count the rules on, and 
 const printOptions = { format: choice(["text", "markdown"], "how to print (default: text)"), ...jsonOption };
 
 export function define(command: Command): void {
-  command.argument("<model>", "a model file");
+  command.argument("<model>", "a model file or a generated module, on disk or as REV:path");
   addFlags(command, "Explaining", { ...dataOption, ...explainOptions, ...printOptions });
   addFlags(command, "Reading", readingOptions);
   command.action(async (path: string, flags) => {

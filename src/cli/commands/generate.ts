@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { writeOutputs } from "../../workflow/generate.ts";
-import { loadModel } from "../../workflow/model-file.ts";
+import { loadWholeModel } from "../../workflow/model-file.ts";
 import { type OutputOptions, outOption, outputOptions } from "../../workflow/options/output.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson } from "../print.ts";
@@ -9,13 +9,13 @@ import { describeWritten, requireOut } from "../written.ts";
 type Flags = OutputOptions & { out?: string[]; json?: boolean };
 
 export function define(command: Command): void {
-  command.argument("<model>", "a model file");
+  command.argument("<model>", "a model file, on disk or as REV:path");
   // The chip only says how --max-bytes counts, and never changes a file.
   const { chip: _chip, ...flags } = outputOptions;
   addFlags(command, "Output", { ...outOption, ...flags, ...jsonOption });
   command.action(async (path: string, { out, json, ...options }: Flags) => {
     const paths = requireOut(out, "model.ts");
-    const model = await loadModel(path);
+    const model = await loadWholeModel(path);
     const files = await writeOutputs(model, paths, options);
     if (json) printJson({ files });
     else print(describeWritten(files));

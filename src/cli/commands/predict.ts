@@ -32,7 +32,9 @@ async function printWhole(answers: AsyncIterable<Predictions>): Promise<void> {
 }
 
 export function define(command: Command): void {
-  command.argument("<model>", "a model file").argument("<data...>", "the table's files, or - for standard input");
+  command
+    .argument("<model>", "a model file or a generated module, on disk or as REV:path")
+    .argument("<data...>", "the table's files, or - for standard input");
   addFlags(command, "Reading", readingOptions);
   addFlags(command, "Output", { ...predictOptions, ...jsonOption });
   command.action(async (path: string, data: string[], { probabilities, json, ...reading }: Flags) => {

@@ -12,7 +12,9 @@ import { jsonOption, print, printJson, printNotices } from "../print.ts";
 import { describeWritten, requireOut } from "../written.ts";
 
 export function define(command: Command): void {
-  command.argument("<model>", "a model file").argument("<data...>", "a table that has the model's target");
+  command
+    .argument("<model>", "a model file or a generated module, on disk or as REV:path")
+    .argument("<data...>", "a table that has the model's target");
   addFlags(command, "Report", { ...outOption, ...reportOptions, ...forceOption, ...jsonOption });
   addFlags(command, "Reading", readingOptions);
   command.action(async (path: string, data: string[], flags) => {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { loadModel } from "../../workflow/model-file.ts";
+import { loadWholeModel } from "../../workflow/model-file.ts";
 import { pickOptions, repeated } from "../../workflow/options/declare.ts";
 import { readingOptions } from "../../workflow/options/reading.ts";
 import { verifyOptions } from "../../workflow/options/verify.ts";
@@ -80,11 +80,13 @@ function fileText(check: FileCheck): string {
 }
 
 export function define(command: Command): void {
-  command.argument("<model>", "a model file").argument("<file...>", "files generated from it; their code is run");
+  command
+    .argument("<model>", "a model file, on disk or as REV:path")
+    .argument("<file...>", "files generated from it; their code is run");
   addFlags(command, "Checking", { ...dataOption, ...verifyOptions, ...jsonOption });
   addFlags(command, "Reading", readingOptions);
   command.action(async (path: string, files: string[], flags) => {
-    const model = await loadModel(path);
+    const model = await loadWholeModel(path);
     const data = await optionalTable(flags);
     const result = await verify(model, files, { ...pickOptions(verifyOptions, flags), data });
     if (flags.json) printJson(result);

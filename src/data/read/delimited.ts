@@ -145,6 +145,7 @@ export async function* readDelimited(
         columns: result.columns,
         files,
         lines: result.lines.map((line) => above + line),
+        na,
       };
       blanks = [];
       empty = false;

@@ -48,7 +48,8 @@ async function* readFile(path: string, settings: Settings): AsyncIterable<Part> 
       refuseSettings(settings, { ...DELIMITED_ONLY, encoding: "--encoding" }, "Parquet", file);
       const from =
         size > 0 && !zipped ? path : await allOf(bytes, file, "Give the Parquet file by its path, and not zipped.");
-      return yield* (await import("./parquet.ts")).readParquet(from, file, na);
+      for await (const part of (await import("./parquet.ts")).readParquet(from, file, na)) yield { ...part, na };
+      return;
     }
     const [head, text] = await peek(asUtf8(bytes, file, settings.encoding), 256);
     const opening = /^\s*(\{\s*["}]|\[\s*[{\]])/.exec(head.toString("utf8", 0, 256))?.[1];
@@ -56,7 +57,7 @@ async function* readFile(path: string, settings: Settings): AsyncIterable<Part> 
     refuseSettings(settings, DELIMITED_ONLY, "JSON", file);
     const { readJsonArray, readJsonLines } = await import("./json.ts");
     const parts = (opening[0] === "[" ? readJsonArray : readJsonLines)(text, file, na);
-    for await (const part of parts) yield { ...part, sparse: opening[0] === "{" };
+    for await (const part of parts) yield { ...part, na, sparse: opening[0] === "{" };
   } finally {
     // Not awaited: a pipe that is still being read from may never give its next bytes.
     source.return(undefined);
@@ -97,7 +98,7 @@ export async function* readParts(paths: readonly string[], settings: Settings): 
         marks.set(cells.name, decimalMarks);
         return { ...cells, decimalMarks };
       });
-      yield { ...part, columns, decimal: settings.decimal };
+      yield { ...part, columns, decimal: settings.decimal, unnamed: settings.noHeader && !settings.names };
     }
   }
 }

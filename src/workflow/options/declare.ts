@@ -3,6 +3,7 @@
 
 import * as v from "valibot";
 import { EspalierError, quote, suggest } from "../../error.ts";
+import { isRecord } from "../../json.ts";
 
 export interface Usage {
   /** What stands for the value in help, such as `N` or `COL=P`. Empty for a switch. */
@@ -66,12 +67,15 @@ function expectation(issue: v.BaseIssue<unknown>, usage: Usage): string {
   return usage.placeholder || "true or false";
 }
 
-/** Throws unless every option given is declared and valid. */
-export function checkOptions(declarations: Declarations, options: object): void {
+/** Throws unless every option given is declared and valid. Those named in `others` are the caller's to check. */
+export function checkOptions(declarations: Declarations, options: object, others: readonly string[] = []): void {
+  if (!isRecord(options) || options instanceof Promise)
+    throw new EspalierError("options are given as one object, with a field for each.");
   for (const [name, value] of Object.entries(options)) {
+    if (others.includes(name)) continue;
     if (!Object.hasOwn(declarations, name)) {
       throw new EspalierError(`there is no option ${quote(name)}.`, {
-        remedy: suggest(name, Object.keys(declarations)),
+        remedy: suggest(name, [...Object.keys(declarations), ...others]),
       });
     }
     const issue = v.safeParse(declarations[name], value).issues?.[0];
