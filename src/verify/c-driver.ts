@@ -4,9 +4,9 @@
 import { access, type Input } from "../emit/c/api.ts";
 import { block } from "../emit/c/syntax.ts";
 import { TYPES } from "../emit/c/types.ts";
-import { type Answers, answerOf } from "../model/evaluate.ts";
 import { type Row, UNSEEN } from "../model/model.ts";
 import type { Header } from "./c-header.ts";
+import type { GivenAnswers } from "./compare.ts";
 
 /** A function `NAME_serve`, which takes one row by `get(to, bytes)` and gives its answer by `put(from, bytes)`. */
 export function serveFunction({ api, real, probabilities }: Header): string {
@@ -30,9 +30,14 @@ export function storedValue({ members, sentinel }: Input, reading: number): numb
 
 /** The rows to send. One with a gap goes twice, the second time with the sign bit of each NaN set. */
 function sendings(rows: readonly Row[]): { index: number; again: boolean }[] {
-  return rows.flatMap((row, index) =>
-    (Array.from(row).some(Number.isNaN) ? [false, true] : [false]).map((again) => ({ index, again })),
-  );
+  const sent: { index: number; again: boolean }[] = [];
+  rows.forEach((row, index) => {
+    sent.push({ index, again: false });
+    let feature = 0;
+    while (feature < row.length && !Number.isNaN(row[feature])) feature++;
+    if (feature < row.length) sent.push({ index, again: true });
+  });
+  return sent;
 }
 
 /** `double` is how many bytes the compiler gives that type. */
@@ -58,18 +63,15 @@ export function encodeRows({ api }: Header, rows: readonly Row[], double = 8): {
 }
 
 /** The answers to `encodeRows`. A row's is NaN if its two sendings got different ones. */
-export function decodeAnswers(header: Header, rows: readonly Row[], bytes: Buffer, double = 8): Answers {
-  const { api, real, model } = header;
+export function decodeAnswers(header: Header, rows: readonly Row[], bytes: Buffer, double = 8): GivenAnswers {
+  const { api, real } = header;
   const classes = header.probabilities ? api.labels.length : 0;
   const width = real === TYPES.f64 ? double : (real?.bytes ?? 8);
   const size = width + 4 * classes;
   const places = new Map(api.labels.map(({ value }, place) => [value, place]));
-  const answerAt = (at: number, row: Row): number => {
+  const answerAt = (at: number): number => {
     if (!real) return places.get(Number(bytes.readBigInt64LE(at))) ?? Number.NaN;
-    if (width === 8) return bytes.readDoubleLE(at);
-    // A float can come no closer to the model's value than the nearest, so that one stands for it.
-    const [float, wanted] = [bytes.readFloatLE(at), answerOf(model, row)];
-    return float === Math.fround(wanted) ? wanted : float;
+    return width === 8 ? bytes.readDoubleLE(at) : bytes.readFloatLE(at);
   };
   const values = new Float64Array(rows.length);
   const shares = new Float64Array(rows.length * classes);
@@ -77,9 +79,9 @@ export function decodeAnswers(header: Header, rows: readonly Row[], bytes: Buffe
     const at = sending * size;
     if (again && bytes.compare(bytes, at - size, at, at, at + size) !== 0) values[index] = Number.NaN;
     if (again) return;
-    values[index] = answerAt(at, rows[index]);
+    values[index] = answerAt(at);
     for (let label = 0; label < classes; label++)
       shares[index * classes + label] = bytes.readFloatLE(at + width + 4 * label);
   });
-  return { values, probabilities: classes > 0 ? shares : undefined };
+  return { values, probabilities: classes > 0 ? shares : undefined, floats: width === 4 };
 }

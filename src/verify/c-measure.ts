@@ -1,9 +1,7 @@
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
 import type { Chip } from "../emit/target.ts";
 import type { Header } from "./c-header.ts";
 import { stackBound } from "./c-stack.ts";
-import { inFolder, runProgram } from "./programs.ts";
+import { inFolder } from "./programs.ts";
 
 export interface Toolchain {
   /** What the names of its programs start with. */
@@ -51,9 +49,9 @@ export function measureSource(
   chip: Chip,
 ): Promise<Footprint | undefined> {
   const { tools, flags, linkFlags, returnAddress } = TOOLCHAINS[chip];
-  return inFolder({ ...files, "main.c": `${source}\nint main(void) { return 0; }\n` }, async (folder) => {
-    const run = (tool: string, ...words: string[]): Promise<string | undefined> =>
-      runProgram(tools + tool, words, folder);
+  return inFolder(async (folder) => {
+    await folder.write({ ...files, "main.c": `${source}\nint main(void) { return 0; }\n` });
+    const run = (tool: string, ...words: string[]): Promise<string | undefined> => folder.run(tools + tool, words);
     const compile = ["-std=c99", "-Os", "-ffunction-sections", "-fdata-sections", "-fstack-usage", "-c", "main.c"];
     if ((await run("gcc", ...flags, ...compile)) === undefined) return undefined;
     const link = [...flags, ...linkFlags, "-Wl,--gc-sections", "main.o"];
@@ -64,7 +62,7 @@ export function measureSource(
     if (sizes === undefined || listing === undefined) return undefined;
     const [empty, full] = sizes.split("full.elf");
     const added = (names: RegExp): number => sectionBytes(full, names) - sectionBytes(empty, names);
-    const stack = stackBound(listing, await readFile(join(folder, "main.su"), "utf8"), entries, returnAddress);
+    const stack = stackBound(listing, String(await folder.read("main.su")), entries, returnAddress);
     return { flash: added(/^\.(text|rodata|data|ARM\.ex)/), stack, ram: added(/^\.(data|bss)/) };
   });
 }

@@ -2,9 +2,9 @@ import { type Answers, answerOf } from "../model/evaluate.ts";
 import type { Label, Model, Row } from "../model/model.ts";
 import { featuresRead, nodeDepths } from "../model/tree.ts";
 import { differingRows, modelAnswers } from "./compare.ts";
-import { type Domain, heldAs, readingOf } from "./probes.ts";
-import { RunFailure } from "./programs.ts";
-import type { Runner } from "./subject.ts";
+import { type Domain, heldAs, readerOf } from "./probes.ts";
+import { inFolder, RunFailure } from "./programs.ts";
+import type { Ask, Runner } from "./runner.ts";
 
 /** The steps that the made rows may come to: a few seconds' worth, where code is compiled and where it is not. */
 const STEPS = { compiled: 50_000_000, interpreted: 8_000_000 };
@@ -81,13 +81,13 @@ function answerAt({ labels, task }: Model, answers: Answers, index: number, prob
 function inputOf({ features }: Model, row: Row): Difference["input"] {
   const shown = (reading: number | string | null): number | string | null =>
     reading === Infinity || reading === -Infinity ? String(reading) : reading;
-  return Object.fromEntries(features.map((feature, at) => [feature.name, shown(readingOf(feature, row[at]))]));
+  return Object.fromEntries(features.map((feature, at) => [feature.name, shown(readerOf(feature)(row[at]))]));
 }
 
-async function advance(model: Model, runner: Runner, run: Run, batch: readonly Case[], wanted: Answers): Promise<Run> {
+async function advance(model: Model, ask: Ask, run: Run, batch: readonly Case[], wanted: Answers): Promise<Run> {
   if (run.status === "failed" || run.status === "not installed") return run;
-  const { engine } = runner;
-  const got = await runner.run(batch.map(({ row }) => row)).catch((error: unknown) => {
+  const { engine } = run;
+  const got = await ask(engine).catch((error: unknown) => {
     if (error instanceof RunFailure) return error;
     throw error;
   });
@@ -113,21 +113,18 @@ function* batches(cases: Iterable<Case>, size: number): Generator<Case[]> {
   if (batch.length > 0) yield batch;
 }
 
-/** Gives every case to every runner, and compares their answers with the model's. */
-export async function runCases(
-  model: Model,
-  runners: readonly Runner[],
-  cases: Iterable<Case>,
-): Promise<{ rows: number; runs: Run[] }> {
-  let runs = runners.map(({ engine }): Run => ({ engine, status: "same", probabilities: false }));
-  let rows = 0;
-  for (const batch of batches(cases, BATCH_CELLS / (8 + model.features.length + model.labels.length))) {
-    const wanted = modelAnswers(
-      model,
-      batch.map(({ row }) => row),
-    );
-    runs = await Promise.all(runs.map((run, at) => advance(model, runners[at], run, batch, wanted)));
-    rows += batch.length;
-  }
-  return { rows, runs };
+/** Gives every case to every engine, and compares their answers with the model's. */
+export function runCases(model: Model, runner: Runner, cases: Iterable<Case>): Promise<{ rows: number; runs: Run[] }> {
+  return inFolder(async (folder) => {
+    let runs = runner.engines.map((engine): Run => ({ engine, status: "same", probabilities: false }));
+    let count = 0;
+    for (const batch of batches(cases, BATCH_CELLS / (8 + model.features.length + model.labels.length))) {
+      const rows = batch.map(({ row }) => row);
+      const ask = await runner.load(folder, rows);
+      const wanted = modelAnswers(model, rows);
+      runs = await Promise.all(runs.map((run) => advance(model, ask, run, batch, wanted)));
+      count += batch.length;
+    }
+    return { rows: count, runs };
+  });
 }

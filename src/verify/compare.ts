@@ -1,8 +1,15 @@
 import { type Answers, answerColumns } from "../model/evaluate.ts";
 import type { Model, Row } from "../model/model.ts";
+import { featuresRead } from "../model/tree.ts";
 
 /** How far a target's probability may be from the model's. */
 const PROBABILITY_TOLERANCE = 1e-6;
+
+/** What a generated file answered. */
+export interface GivenAnswers extends Answers {
+  /** Whether the values are floats, which can come no closer to the model's than the nearest. */
+  readonly floats?: boolean;
+}
 
 /** The relative error allowed of a value: none, unless the model's link takes an exponential. */
 export function valueTolerance({ task, ensemble }: Model): number {
@@ -11,12 +18,13 @@ export function valueTolerance({ task, ensemble }: Model): number {
 }
 
 /** The indices of the rows where `actual` is not `expected`. Probabilities count when both have them. */
-export function differingRows(model: Model, expected: Answers, actual: Answers): number[] {
+export function differingRows(model: Model, expected: Answers, actual: GivenAnswers): number[] {
   const tolerance = valueTolerance(model);
   const classes = model.labels.length;
   const agrees = (row: number): boolean => {
     const [wanted, got] = [expected.values[row], actual.values[row]];
-    if (got !== wanted && !(Math.abs(got - wanted) <= tolerance * Math.abs(wanted))) return false;
+    const exact = got === (actual.floats ? Math.fround(wanted) : wanted);
+    if (!exact && !(Math.abs(got - wanted) <= tolerance * Math.abs(wanted))) return false;
     if (!expected.probabilities || !actual.probabilities) return true;
     for (let at = row * classes; at < (row + 1) * classes; at++) {
       if (!(Math.abs(actual.probabilities[at] - expected.probabilities[at]) <= PROBABILITY_TOLERANCE)) return false;
@@ -28,6 +36,11 @@ export function differingRows(model: Model, expected: Answers, actual: Answers):
 
 /** What the model itself answers, with probabilities if it has labels. */
 export function modelAnswers(model: Model, rows: readonly Row[]): Answers {
-  const columns = model.features.map((_, feature) => ({ values: Float64Array.from(rows, (row) => row[feature]) }));
+  const columns = model.features.map(() => ({ values: new Float64Array(0) }));
+  for (const feature of featuresRead(model)) {
+    const values = new Float64Array(rows.length);
+    for (let index = 0; index < rows.length; index++) values[index] = rows[index][feature];
+    columns[feature] = { values };
+  }
   return answerColumns(model, columns, rows.length, true);
 }

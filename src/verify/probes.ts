@@ -23,14 +23,12 @@ export function heldAs(value: number, domain: Domain): number | undefined {
   return Number.isInteger(value) && value >= domain.least && value <= domain.most ? value : undefined;
 }
 
-/** A row's number as a caller gives it: a number, a category's name, or null. `unseen` starts an unknown name. */
-export function readingOf(feature: Feature, value: number, unseen = "unseen"): number | string | null {
-  if (Number.isNaN(value)) return null;
-  if (feature.kind === "number") return value;
-  if (value !== UNSEEN) return feature.categories[value];
+/** Turns a row's number into what a caller gives: a number, a category's name, or null. `unseen` starts an unknown name. */
+export function readerOf(feature: Feature, unseen = "unseen"): (value: number) => number | string | null {
+  if (feature.kind === "number") return (value) => (Number.isNaN(value) ? null : value);
   let name = unseen;
   while (feature.categories.includes(name)) name += "?";
-  return name;
+  return (value) => (Number.isNaN(value) ? null : value === UNSEEN ? name : feature.categories[value]);
 }
 
 /** The last reading at or under `threshold`, the next and the one before, as far as the domain has them. */
@@ -46,6 +44,15 @@ function around(threshold: number, domain: Domain): number[] {
   return [last, step(last, 1), step(last, -1)].map((whole) => Math.min(most, Math.max(least, whole)));
 }
 
+/** `around` for one input. Each threshold bounds many rows, and a float's neighbours are slow to find. */
+function neighboursIn(domain: Domain): (threshold: number) => readonly number[] {
+  const known = new Map<number, number[]>();
+  return (threshold) => {
+    if (!known.has(threshold)) known.set(threshold, around(threshold, domain));
+    return known.get(threshold) as number[];
+  };
+}
+
 /** The readings that every split on a feature is tried with: missing, and the far ends or every category. */
 function standingReadings(feature: Feature, domain: Domain): number[] {
   if (feature.kind === "category") return [Number.NaN, UNSEEN, ...feature.categories.keys()];
@@ -54,13 +61,11 @@ function standingReadings(feature: Feature, domain: Domain): number[] {
 }
 
 /** A reading in `range`, or the nearest that the domain has. */
-function inside(range: Range, domain: Domain): number {
+function inside(range: Range, domain: Domain, beside: (threshold: number) => readonly number[]): number {
   if (range.kind === "category") return range.codes.at(-1) ?? Number.NaN;
   const { above, atMost } = range;
   const reading =
-    atMost < Infinity || above === -Infinity
-      ? around(atMost < Infinity ? atMost : 0, domain)[0]
-      : around(above, domain)[1];
+    atMost < Infinity || above === -Infinity ? beside(atMost < Infinity ? atMost : 0)[0] : beside(above)[1];
   const fits = hasValues(range) && reading > above && reading <= atMost;
   return !fits && range.missing && (typeof domain === "string" || domain.missing) ? Number.NaN : reading;
 }
@@ -105,10 +110,13 @@ export function* probeRows(model: Model, domains: readonly Domain[] = [], limit 
   const random = seededRandom(0);
   const standing = standingByFeature(model, domains);
   const free = freeReadings(model, domains, standing);
+  const neighbours = model.features.map((_, feature) => neighboursIn(domains[feature] ?? "f64"));
   const rowIn = (region: Region): number[] =>
     free.map((choices, feature) => {
       const range = region.get(feature);
-      return range ? inside(range, domains[feature] ?? "f64") : choices[Math.floor(random() * choices.length)];
+      return range
+        ? inside(range, domains[feature] ?? "f64", neighbours[feature])
+        : choices[Math.floor(random() * choices.length)];
     });
   const leaves = leafCount(model);
   const forLeaves = Math.min(leaves, Math.ceil(limit / 2));
@@ -128,7 +136,7 @@ export function* probeRows(model: Model, domains: readonly Domain[] = [], limit 
       const near = test.kind === "number" ? [0, 1, 2].filter(() => random() < splitShare) : [];
       const readings = standing[test.feature].filter(() => random() < splitShare);
       if (test.kind === "number" && near.length > 0) {
-        const beside = around(test.threshold, domains[test.feature] ?? "f64");
+        const beside = neighbours[test.feature](test.threshold);
         readings.unshift(...near.map((place) => beside[place]));
       }
       const row = readings.length > 0 ? rowIn(region) : [];

@@ -5,7 +5,7 @@
 import { textLiteral } from "../emit/js/literals.ts";
 import type { Answers } from "../model/evaluate.ts";
 import type { Feature, Model, Row } from "../model/model.ts";
-import { readingOf } from "./probes.ts";
+import { readerOf } from "./probes.ts";
 import { RunFailure } from "./programs.ts";
 
 const DRIVER = `function (predictor, print, job) {
@@ -68,22 +68,22 @@ function numberOf(high: number, low: number, exponent: number): number {
 function packRows(features: readonly Feature[], rows: readonly Row[]): { readings: unknown[]; rows: string[] } {
   const readings: unknown[] = [];
   const known = new Map<string | number, number>();
-  const indexOf = (feature: Feature, value: number): number => {
-    // Every object inherits this name, so as an unseen category it shows up a careless look-up.
-    const reading = readingOf(feature, value, "constructor");
+  // Every object inherits this name, so as an unseen category it shows up a careless look-up.
+  const readers = features.map((feature) => readerOf(feature, "constructor"));
+  const indexOf = (reading: number | string | null): number => {
     if (reading === null) return -1;
     // A Map takes -0 for 0, and no reading is NaN here.
     const key = Object.is(reading, -0) ? Number.NaN : reading;
     if (!known.has(key)) known.set(key, readings.push(typeof reading === "string" ? reading : partsOf(reading)) - 1);
     return known.get(key) as number;
   };
-  const packed = rows.map((row, index) =>
-    features
-      .flatMap((feature, at) =>
-        index > 0 && Object.is(row[at], rows[index - 1][at]) ? [] : [at, indexOf(feature, row[at])],
-      )
-      .join(),
-  );
+  const packed = rows.map((row, index) => {
+    const changes: number[] = [];
+    for (let at = 0; at < readers.length; at++) {
+      if (index === 0 || !Object.is(row[at], rows[index - 1][at])) changes.push(at, indexOf(readers[at](row[at])));
+    }
+    return changes.join();
+  });
   return { readings, rows: packed };
 }
 

@@ -1,23 +1,23 @@
+import { createRequire } from "node:module";
 import { loadMorph } from "../emit/js/morph.ts";
-import type { Answers } from "../model/evaluate.ts";
 import type { Model, Row } from "../model/model.ts";
-import { inFolder, RunFailure, runProgram, TIME_LIMIT_MS } from "./programs.ts";
+import { type Folder, RunFailure } from "./programs.ts";
+import type { Runner } from "./runner.ts";
 import { driverScript, readAnswers } from "./script-driver.ts";
 
-export type ScriptFormat = "ts" | "js" | "mjs" | "cjs" | "es5";
+type ScriptFormat = "ts" | "js" | "mjs" | "cjs" | "es5";
 
 /** Each engine's program. */
-export const ENGINES = { Node: process.execPath, Duktape: "duk", MuJS: "mujs", QuickJS: "qjs" } as const;
-export type Engine = keyof typeof ENGINES;
+export const ENGINES: Readonly<Record<string, string>> = {
+  Node: process.execPath,
+  Duktape: "duk",
+  MuJS: "mujs",
+  QuickJS: "qjs",
+};
 
-export interface Script {
+interface Script {
   readonly format: ScriptFormat;
   readonly text: string;
-}
-
-/** The engines that a format is meant for. */
-export function enginesFor(format: ScriptFormat): Engine[] {
-  return format === "es5" ? (Object.keys(ENGINES) as Engine[]) : ["Node"];
 }
 
 const TOP_LEVEL = `{ predict: predict, ${["probabilities", "features", "labels"]
@@ -40,37 +40,48 @@ function filesFor({ format, text }: Script, model: Model, rows: readonly Row[]):
   }
   return {
     "main.mjs": `import * as predictor from "./predictor.mjs"${driverScript("predictor", model, rows)}`,
-    "predictor.mjs": format === "ts" ? withoutTypes(text) : text,
+    "predictor.mjs": text,
   };
 }
 
-/** QuickJS compiled to WebAssembly, where its package is installed. */
-async function runInWebAssembly(code: string): Promise<string | undefined> {
-  const quickjs = await import("quickjs-emscripten").catch(() => undefined);
-  if (!quickjs) return undefined;
+/** A program that runs a script in QuickJS compiled to WebAssembly. Its arguments are that package and the script. */
+const IN_WEBASSEMBLY = `require(process.argv[1]).getQuickJS().then((engine) => {
+  const code = require("node:fs").readFileSync(process.argv[2], "utf8");
   const lines = "var printed = []; function print(text) { printed.push(text); }";
-  const shouldInterrupt = quickjs.shouldInterruptAfterDeadline(Date.now() + TIME_LIMIT_MS);
+  console.log(engine.evalCode(lines + code + "printed.join(String.fromCharCode(10));"));
+}).catch((error) => {
+  console.error(error.name + ": " + error.message);
+  process.exitCode = 1;
+});`;
+
+/** Undefined unless the package is installed. In a process of its own, a script that never ends can be stopped. */
+async function runInWebAssembly(folder: Folder, script: string): Promise<string | undefined> {
+  let quickjs: string;
   try {
-    const engine = await quickjs.getQuickJS();
-    return engine.evalCode(`${lines} ${code} printed.join("\\n");`, { shouldInterrupt }) as string;
-  } catch (error) {
-    throw new RunFailure(`${(error as Error).name}: ${(error as Error).message}`);
+    quickjs = createRequire(import.meta.url).resolve("quickjs-emscripten");
+  } catch {
+    return undefined;
   }
+  return folder.run(process.execPath, ["--eval", IN_WEBASSEMBLY, quickjs, script]);
 }
 
 /**
- * What a generated script answers in `engine`, or undefined when that is not installed. The script's own exports say
- * whether it takes an array and gives probabilities. A missing value is in turn NaN, null, undefined and no key.
+ * Runs a script in the engines that its format is meant for. Its own exports say whether it takes an array and gives
+ * probabilities. A missing value is in turn NaN, null, undefined and no key.
  */
-export async function runScript(
-  engine: Engine,
-  script: Script,
-  model: Model,
-  rows: readonly Row[],
-): Promise<Answers | undefined> {
-  const files = filesFor(script, model, rows);
-  const [main] = Object.keys(files);
-  let output = await inFolder(files, (folder) => runProgram(ENGINES[engine], [main], folder));
-  if (output === undefined && engine === "QuickJS") output = await runInWebAssembly(files[main]);
-  return output === undefined ? undefined : readAnswers(output, model, rows.length);
+export function scriptRunner(model: Model, script: Script): Runner {
+  const text = script.format === "ts" ? withoutTypes(script.text) : script.text;
+  return {
+    engines: script.format === "es5" ? Object.keys(ENGINES) : ["Node"],
+    async load(folder, rows) {
+      const files = filesFor({ ...script, text }, model, rows);
+      const [main] = Object.keys(files);
+      await folder.write(files);
+      return async (engine) => {
+        let output = await folder.run(ENGINES[engine], [main]);
+        if (engine === "QuickJS") output ??= await runInWebAssembly(folder, main);
+        return output === undefined ? undefined : readAnswers(output, model, rows.length);
+      };
+    },
+  };
 }

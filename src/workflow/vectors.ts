@@ -8,7 +8,7 @@ import { answerOf } from "../model/evaluate.ts";
 import type { Label, Model, Row } from "../model/model.ts";
 import { selfTest } from "../verify/c-self-test.ts";
 import { valueTolerance } from "../verify/compare.ts";
-import { readingOf } from "../verify/probes.ts";
+import { readerOf } from "../verify/probes.ts";
 import type { Subject } from "../verify/subject.ts";
 import { csvCell, readsAsFormula } from "./predict.ts";
 
@@ -16,9 +16,10 @@ type Writer = (model: Model, rows: readonly Row[], subject: Subject) => string;
 
 /** Per row, its readings and then its answer, each as `spell` writes it. */
 function spelled(model: Model, rows: readonly Row[], missing: string, spell: (value: Label) => string): string[][] {
+  const readers = model.features.map((feature) => readerOf(feature));
   return rows.map((row) => {
     const answer = answerOf(model, row);
-    const readings = model.features.map((feature, at) => readingOf(feature, row[at]));
+    const readings = readers.map((read, at) => read(row[at]));
     const cells = [...readings, model.task === "regression" ? answer : model.labels[answer]];
     return cells.map((cell) => (cell === null ? missing : spell(cell)));
   });

@@ -101,7 +101,7 @@ async function checkFile(job: Job, file: string, subject: Subject | string): Pro
   if (typeof subject === "string")
     return { file, status: "failed", message: subject, rows: 0, unheldRows: 0, runs: [] };
   const tally = { unheldRows: 0 };
-  const { rows, runs } = await runCases(job.model, subject.runners, casesFor(job, subject, tally));
+  const { rows, runs } = await runCases(job.model, subject.runner, casesFor(job, subject, tally));
   const size = await measured(subject, job.chip);
   const statuses = [...runs, size].map((each) => each?.status);
   const failed = statuses.includes("failed") || statuses.includes("differs");

@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { renameSync, rmSync } from "node:fs";
 import { copyFile, mkdir, open, readFile, readlink, realpath, rm, rmdir, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { setImmediate } from "node:timers/promises";
 import { getSystemErrorMap } from "node:util";
 import { SIGNATURE } from "../emit/target.ts";
 import { EspalierError } from "../error.ts";
+import { deferringSignals } from "../signals.ts";
 
 export interface OutputFile {
   /** The path to write. */
@@ -38,8 +38,6 @@ const OURS = new RegExp(
   String.raw`^\s*(?:(?:<[!?]\w[^>]*>\s*)?(?://|/\*+|<!--|#)\s*${SIGNATURE}|\{\s*"format"\s*:\s*"espalier-)`,
 );
 const MODEL_FILE = /^\s*\{\s*"format"\s*:\s*"espalier-model"/;
-
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 function undefinedIfAbsent(error: NodeJS.ErrnoException): undefined {
   if (error.code !== "ENOENT") throw error;
@@ -151,24 +149,6 @@ async function commit(changes: readonly Change[]): Promise<void> {
       else rmSync(path);
     }
     throw error;
-  }
-}
-
-/** Holds back the signals that end a process until `work` has tidied up. It is told of them, to give up early. */
-async function deferringSignals(work: (interrupted: AbortSignal) => Promise<void>): Promise<void> {
-  const controller = new AbortController();
-  let received: NodeJS.Signals | undefined;
-  const hold = (signal: NodeJS.Signals): void => {
-    received = signal;
-    controller.abort(new EspalierError("interrupted, so nothing was written."));
-  };
-  for (const signal of SIGNALS) process.on(signal, hold);
-  try {
-    await work(controller.signal);
-  } finally {
-    await setImmediate();
-    for (const signal of SIGNALS) process.off(signal, hold);
-    if (received && process.listenerCount(received) === 0) process.kill(process.pid, received);
   }
 }
 

@@ -1,8 +1,8 @@
+import { basename } from "node:path";
 import { describe, expect, test } from "vitest";
 import { encodeRows, serveFunction } from "../../src/verify/c-driver.ts";
 import { readHeader } from "../../src/verify/c-header.ts";
 import { measureHeader } from "../../src/verify/c-measure.ts";
-import { runHeader } from "../../src/verify/c-run.ts";
 import { selfTest } from "../../src/verify/c-self-test.ts";
 import { differingRows, modelAnswers } from "../../src/verify/compare.ts";
 import { RunFailure } from "../../src/verify/programs.ts";
@@ -10,6 +10,7 @@ import { BOARDS, buildFirmware, runFirmware } from "../support/chips.mjs";
 import { need, scratch } from "../support/command.ts";
 import { bothLayouts, headerFor, STRICT } from "../support/headers.ts";
 import { atMost, categoryFeature, leaf, modelOf, numberFeature, oneOf, randomModel } from "../support/models.ts";
+import { runHeader } from "../support/runs.ts";
 
 const features = [numberFeature("light"), numberFeature("co2"), categoryFeature("door", ["open", "shut"])];
 const model = modelOf(
@@ -20,7 +21,7 @@ const model = modelOf(
 const room = headerFor(model, { name: "room", declared: [{}, { type: "i32", sentinel: -2147483648 }, {}] });
 
 async function wrongRows(context, text) {
-  const answers = await runHeader(readHeader(text, model), room.rows, need(context, "gcc"));
+  const answers = await runHeader(readHeader(text, model), room.rows, basename(need(context, "gcc")));
   return differingRows(model, modelAnswers(model, room.rows), answers).map((row) => room.rows[row]);
 }
 

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { ENGINES, runScript } from "../../src/verify/scripts.ts";
+import { ENGINES } from "../../src/verify/scripts.ts";
 import { need } from "../support/command.ts";
 import { categoryFeature, modelOf, numberFeature, seeded } from "../support/models.ts";
+import { runScript } from "../support/runs.ts";
 
 const engines = Object.keys(ENGINES);
 

@@ -1,5 +1,5 @@
-import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { formatModel } from "../../src/model/file.ts";
@@ -8,7 +8,7 @@ import { renderOutputs } from "../../src/workflow/generate.ts";
 import { predict } from "../../src/workflow/predict.ts";
 import { readTable, tableFromColumns } from "../../src/workflow/table.ts";
 import { verify } from "../../src/workflow/verify.ts";
-import { espalier, need, scratch } from "../support/command.ts";
+import { CLI, espalier, need, scratch } from "../support/command.ts";
 import { atMost, leaf, modelOf, numberFeature, randomModel } from "../support/models.ts";
 
 const stump = (threshold, labels = ["low", "high"]) =>
@@ -151,4 +151,12 @@ test.each([
   await expect(verify(stump(1), paths, { ...options, vectors: vectors && join(cwd, vectors) })).rejects.toThrow(
     message,
   );
+});
+
+test("Ctrl-C stops a file that never ends, and leaves no temporary folder", () => {
+  const endless = 'process.kill(process.ppid, "SIGINT"); for (;;);';
+  const [cwd, temporary] = [scratch({ "m.json": formatModel(stump(1)), "m.cjs": endless }), scratch()];
+  const env = { ...process.env, TMPDIR: temporary, NODE_DISABLE_COMPILE_CACHE: "1" };
+  expect(spawnSync(process.execPath, [CLI, "verify", "m.json", "m.cjs"], { cwd, env }).signal).toBe("SIGINT");
+  expect(readdirSync(temporary)).toEqual([]);
 });

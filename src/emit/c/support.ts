@@ -148,10 +148,9 @@ const MACROS: Readonly<Record<string, Readonly<Record<string, readonly [string, 
       "(type, item) (item)",
     ],
   },
-  __GNUC__: {
-    ESPALIER_INLINE: [" static inline __attribute__((always_inline))", " static inline"],
-    ESPALIER_APART: [" static __attribute__((noinline, unused))", " static"],
-  },
+  // Forced into an unoptimised build, thousands of copies would triple the time to compile and gain nothing.
+  __OPTIMIZE__: { ESPALIER_INLINE: [" static inline __attribute__((always_inline))", " static inline"] },
+  __GNUC__: { ESPALIER_APART: [" static __attribute__((noinline, unused))", " static"] },
 };
 
 /** `code` between the definitions of the macros that it uses and their removal. */

@@ -1,8 +1,8 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { getQuickJS } from "quickjs-emscripten";
 import { expect, test } from "vitest";
-import { runProgram } from "../../../src/verify/programs.ts";
 import { generate } from "../../../src/workflow/generate.ts";
 import { loadModel } from "../../../src/workflow/model-file.ts";
 import { need, ROOT, scratch } from "../../support/command.ts";
@@ -21,7 +21,7 @@ test("the example's script is what its model generates", async () => {
 
 test.for(["duk", "mujs"])("the example runs in %s", async (program, context) => {
   const folder = scratch({ "bundle.js": predictor + station });
-  expect(await runProgram(need(context, program), ["bundle.js"], folder)).toBe(PRINTED);
+  expect(execFileSync(need(context, program), ["bundle.js"], { cwd: folder, encoding: "utf8" })).toBe(PRINTED);
 });
 
 test("the example runs in QuickJS", async () => {

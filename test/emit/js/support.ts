@@ -6,8 +6,8 @@ import { typescript } from "../../../src/emit/js/typescript.ts";
 import { simplify } from "../../../src/model/simplify.ts";
 import { differingRows, modelAnswers } from "../../../src/verify/compare.ts";
 import { probeRows } from "../../../src/verify/probes.ts";
-import { runScript } from "../../../src/verify/scripts.ts";
 import { atMost, categoryFeature, leaf, modelOf, numberFeature, oneOf } from "../../support/models.ts";
+import { runScript } from "../../support/runs.ts";
 
 export const TARGETS = { ts: typescript, mjs: esModule, cjs: commonJs, es5 };
 

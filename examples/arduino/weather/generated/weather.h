@@ -34,7 +34,7 @@ typedef struct {
   float wind;
 } weather_input;
 
-#ifdef __GNUC__
+#ifdef __OPTIMIZE__
 #define ESPALIER_INLINE static inline __attribute__((always_inline))
 #else
 #define ESPALIER_INLINE static inline

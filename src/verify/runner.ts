@@ -1,0 +1,13 @@
+import type { Row } from "../model/model.ts";
+import type { GivenAnswers } from "./compare.ts";
+import type { Folder } from "./programs.ts";
+
+/** What a generated file answers in one engine or compiler, or undefined when that is not installed. */
+export type Ask = (engine: string) => Promise<GivenAnswers | undefined>;
+
+/** The way to run one generated file. */
+export interface Runner {
+  readonly engines: readonly string[];
+  /** Writes a batch of rows, once for all the engines. Every batch goes to the same folder. */
+  load(folder: Folder, rows: readonly Row[]): Promise<Ask>;
+}
