@@ -14,7 +14,7 @@ export type { BuildOptions } from "./workflow/options/build.ts";
 export type { EvaluateOptions } from "./workflow/options/evaluate.ts";
 export type { ExplainOptions } from "./workflow/options/explain.ts";
 export type { ImportOptions } from "./workflow/options/import.ts";
-export type { OutputOptions } from "./workflow/options/output.ts";
+export type { CodeOptions, WritingOptions } from "./workflow/options/output.ts";
 export type { ReadingOptions } from "./workflow/options/reading.ts";
 export type { ReportOptions } from "./workflow/options/report.ts";
 export type { VerifyOptions } from "./workflow/options/verify.ts";

@@ -28,7 +28,6 @@ export async function checkJob({ options, fromItself }: Job, force: boolean): Pr
       remedy: 'List a NAME.json in "out", and give that as "from".',
     });
   }
-  if (options.chip && options.maxBytes === undefined) throw new EspalierError('"chip" matters only with "maxBytes".');
   await checkOutputs(options.out, { ...pickOptions(outputOptions, options), force });
 }
 

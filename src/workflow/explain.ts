@@ -8,7 +8,7 @@ import { type Importance, rankColumns } from "../review/importance.ts";
 import { type Branch, outlineOf, type Rule, rulesOf } from "../review/outline.ts";
 import { tallyNodes, trainingTallies } from "../review/tally.ts";
 import { checkModel, tableFor } from "./arguments.ts";
-import { positiveLabel, scorableRows } from "./evaluate.ts";
+import { positiveLabel, refuseIdlePositive, scorableRows } from "./evaluate.ts";
 import { explainGains, type GainsExplanation } from "./explain-gains.ts";
 import { explainRow, type RowExplanation, readingsOf } from "./explain-row.ts";
 import { checkOptions, flagOf } from "./options/declare.ts";
@@ -62,6 +62,7 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
     notices.push("Confidence counts rows by their class weights. Give --data to count each row once.");
   }
   const positive = data && positiveIndex(data, positiveLabel(data, options));
+  refuseIdlePositive(options, metric);
   return {
     target: model.target,
     tree: options.tree ?? 1,

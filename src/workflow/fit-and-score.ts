@@ -13,7 +13,7 @@ import type { Plan, Scoring, Session } from "../train/plan.ts";
 import { type Tuned, tune } from "../train/tune.ts";
 
 /** Under this many rows one hold-out is too noisy, so every row is held out in turn. */
-const FEW_ROWS = 1000;
+export const FEW_ROWS = 1000;
 const HELD_OUT_SHARE = 0.2;
 
 interface Run {

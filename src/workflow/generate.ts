@@ -8,7 +8,14 @@ import { simplify } from "../model/simplify.ts";
 import { checkModel, pathList } from "./arguments.ts";
 import { declareFeatures, readDeclared } from "./declared.ts";
 import { checkOptions, flagOf } from "./options/declare.ts";
-import { type OutputOptions, outputOptions } from "./options/output.ts";
+import {
+  type CodeOptions,
+  codeOptions,
+  type OutputOptions,
+  outputOptions,
+  type WritingOptions,
+  writingOptions,
+} from "./options/output.ts";
 import { requireTask } from "./task.ts";
 import { checkWritable, type OutputFile, type Written, writeFiles } from "./write.ts";
 
@@ -96,14 +103,15 @@ export async function renderOutputs(
 export async function writeOutputs(
   model: Model,
   paths: string | readonly string[],
-  options: OutputOptions = {},
+  options: WritingOptions = {},
 ): Promise<Written[]> {
+  checkOptions(writingOptions, options);
   return writeFiles(await renderOutputs(model, pathList(paths), options), options);
 }
 
 /** The files of one format (by default `ts`), called `name` (by default `model`) with the format's ending. */
-export async function generate(model: Model, options: OutputOptions = {}): Promise<OutputFile[]> {
-  checkOptions(outputOptions, options);
+export async function generate(model: Model, options: CodeOptions = {}): Promise<OutputFile[]> {
+  checkOptions(codeOptions, options);
   const { name = "model", format = FORMAT_NAMES[0], ...rest } = options;
   return renderOutputs(model, [`${name}${FORMATS[format].ending}`], { ...rest, format });
 }

@@ -52,7 +52,7 @@ function refuseClashes(options: TrainingOptions): void {
   const useless = NOT_FOR_ENSEMBLES[ensemble].find(given) ?? (options.effort ? "effort" : undefined);
   if (useless) throw new EspalierError(`${flagOf(useless)} does not apply to --ensemble ${ensemble}.`);
   if (prune !== undefined && prune !== "cv" && prune !== "none") {
-    throw new EspalierError(`--prune ${prune} is for a single tree.`, {
+    throw new EspalierError(`--prune ${prune} is for a single tree, not for --ensemble ${ensemble}.`, {
       remedy: "An ensemble takes --prune cv or --prune none.",
     });
   }

@@ -3,13 +3,13 @@ import { EspalierError } from "../error.ts";
 import type { Model } from "../model/model.ts";
 import { checkOutputs } from "./generate.ts";
 import { pickOptions } from "./options/declare.ts";
-import { outputOptions } from "./options/output.ts";
+import { budgetedOptions, type OutputOptions, outputOptions } from "./options/output.ts";
 import { columnOptions, type ReadingOptions, readingOptions } from "./options/reading.ts";
 import { trainingOptions } from "./options/training.ts";
 import { readTable } from "./table.ts";
 import { type TrainOptions, train } from "./train.ts";
 
-export type TrainFilesOptions = TrainOptions & ReadingOptions & { readonly out?: readonly string[] };
+export type TrainFilesOptions = TrainOptions & ReadingOptions & OutputOptions & { readonly out?: readonly string[] };
 
 /** The `train` command up to the point of writing: checks the outputs, reads the tables, and trains. */
 export async function trainFiles(paths: readonly string[], options: TrainFilesOptions): Promise<Model> {
@@ -27,10 +27,10 @@ export async function trainFiles(paths: readonly string[], options: TrainFilesOp
   const table = await readTable([...paths], reading);
   return train(table, {
     ...pickOptions({ ...columnOptions, ...trainingOptions }, { ...options, test: undefined, from: undefined }),
-    ...(options.maxBytes !== undefined && output),
+    // The files heed the other output options, with or without a byte budget.
+    ...(options.maxBytes === undefined ? { chip: options.chip } : { ...pickOptions(budgetedOptions, options), out }),
     test: typeof test === "string" && test !== "none" ? await readTable(test, reading) : test,
     from,
-    out,
     threads,
     onProgress,
   });

@@ -1,15 +1,18 @@
 import type { Table } from "../data/table.ts";
-import { EspalierError, quote } from "../error.ts";
+import { EspalierError } from "../error.ts";
 import type { Model, Training } from "../model/model.ts";
 import type { Progress } from "../train/crew.ts";
 import { checkModel, checkTable, wrongArgument } from "./arguments.ts";
 import { withGridNames } from "./grid.ts";
-import { checkOptions, pickOptions } from "./options/declare.ts";
-import { type OutputOptions, outputOptions } from "./options/output.ts";
+import { checkOptions, flagOf, pickOptions } from "./options/declare.ts";
+import { budgetedOptions, type OutputOptions } from "./options/output.ts";
 import { type ColumnOptions, columnOptions, readingOptions } from "./options/reading.ts";
 import { type TrainingOptions, trainingOptions } from "./options/training.ts";
 
-export interface TrainOptions extends ColumnOptions, Omit<TrainingOptions, "test" | "from">, OutputOptions {
+export interface TrainOptions
+  extends ColumnOptions,
+    Omit<TrainingOptions, "test" | "from">,
+    Omit<OutputOptions, "force"> {
   /** A share of the rows, `"none"`, or another table or its path. */
   readonly test?: number | string | Table;
   /** A model, or the path of a model file or of a generated module. */
@@ -23,20 +26,20 @@ export interface TrainOptions extends ColumnOptions, Omit<TrainingOptions, "test
 export type CheckedOptions = TrainingOptions & ColumnOptions;
 
 const RECORDED = { ...columnOptions, ...trainingOptions };
-const DECLARED = { ...RECORDED, ...outputOptions, threads: readingOptions.threads };
+const DECLARED = { ...RECORDED, ...budgetedOptions, threads: readingOptions.threads };
 
 /** The options as their declarations know them, where a table or a model stands as a path would. */
 export function checkedOptions(given: TrainOptions): CheckedOptions {
   checkOptions(DECLARED, given, ["test", "from", "out", "onProgress"]);
-  const { test, from, out: _out, onProgress, ...rest } = given;
+  const { test, from, out, onProgress, ...rest } = given;
   if (typeof test === "object") checkTable(test);
   if (typeof from === "object") checkModel(from);
   if (onProgress && typeof onProgress !== "function") throw wrongArgument("a function for onProgress", onProgress);
   const options = { ...rest, test: typeof test === "object" ? "" : test, from: typeof from === "object" ? "" : from };
   checkOptions(DECLARED, options);
-  const stray = Object.keys(pickOptions(outputOptions, rest))[0];
+  const stray = Object.keys(pickOptions(budgetedOptions, rest))[0] ?? (out === undefined ? undefined : "out");
   if (stray && rest.maxBytes === undefined) {
-    throw new EspalierError(`the output option ${quote(stray)} matters to training only with --max-bytes.`);
+    throw new EspalierError(`${flagOf(stray)} matters to training only with --max-bytes.`);
   }
   if (from !== undefined && typeof test === "number") {
     throw new EspalierError(

@@ -13,27 +13,22 @@ import { Crew } from "../train/crew.ts";
 import type { Splitting } from "../train/folds.ts";
 import { wholePath } from "../train/greedy.ts";
 import { weaknesses } from "../train/notices.ts";
-import { modelOf, type Plan, type Session } from "../train/plan.ts";
+import { modelOf, type Session } from "../train/plan.ts";
 import { looksLikeLog, sortedByTarget } from "../train/row-order.ts";
 import type { Tuned } from "../train/tune.ts";
 import { checkTable, pathList } from "./arguments.ts";
+import { refuseIdlePositive } from "./evaluate.ts";
 import { fitAndScore } from "./fit-and-score.ts";
 import { describePoint, gridPoints } from "./grid.ts";
+import { holdsOut, refuseIdleOptions } from "./idle-options.ts";
 import { pickOptions } from "./options/declare.ts";
-import { outputOptions } from "./options/output.ts";
+import { budgetedOptions } from "./options/output.ts";
 import { marksOf, planOf, reportedScoring, taskOf } from "./plan.ts";
 import { readTable } from "./table.ts";
 import { type CheckedOptions, checkedOptions, settingsOf, type TrainOptions } from "./train-options.ts";
 
 export type { Progress } from "../train/crew.ts";
 export type { TrainOptions };
-
-/** Whether any rows will be held out, for a score or for a choice. Textbook mode computes nothing but the tree. */
-function holdsOut({ test }: CheckedOptions, plans: readonly Plan[]): boolean {
-  const chooses = ({ prune, goal, from, ensemble, maxBytes }: Plan): boolean =>
-    prune === "cv" || prune === "holdout" || Boolean(goal || from || (ensemble && maxBytes < Infinity));
-  return test !== "none" || plans.length > 1 || plans.some(chooses);
-}
 
 function splittingOf(data: TrainingData, { groups }: Dataset, { split }: TrainOptions, matters: boolean): Splitting {
   if (groups && split) {
@@ -47,7 +42,7 @@ function splittingOf(data: TrainingData, { groups }: Dataset, { split }: TrainOp
 async function costOf({ out, maxBytes, ...options }: TrainOptions): Promise<Session["cost"]> {
   if (maxBytes === undefined) return undefined;
   const { byteCost } = await import("./generate.ts");
-  return byteCost(pathList(out ?? (options.format ? "model" : [])), pickOptions(outputOptions, options));
+  return byteCost(pathList(out ?? (options.format ? "model" : [])), pickOptions(budgetedOptions, options));
 }
 
 async function openSession(
@@ -119,6 +114,8 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     : { dataset: selection.dataset, from: undefined };
   const plans = gridPoints(options).map((point) => ({ ...planOf(dataset, { ...options, ...point }, options), from }));
   const scoring = reportedScoring(dataset, options);
+  refuseIdleOptions(options, plans, dataset.rows);
+  refuseIdlePositive(options, scoring.metric);
   const reading = conventionsOf(table, dataset);
   const held = typeof given.test === "string" && given.test !== "none" ? await readTable(given.test) : given.test;
   const test = typeof held === "object" ? withConventions(held, dataset.target.name, reading) : held;

@@ -1,18 +1,16 @@
 import type { Command } from "commander";
 import { writeOutputs } from "../../workflow/generate.ts";
 import { loadWholeModel } from "../../workflow/model-file.ts";
-import { type OutputOptions, outOption, outputOptions } from "../../workflow/options/output.ts";
+import { outOption, type WritingOptions, writingOptions } from "../../workflow/options/output.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson } from "../print.ts";
 import { describeWritten, requireOut } from "../written.ts";
 
-type Flags = OutputOptions & { out?: string[]; json?: boolean };
+type Flags = WritingOptions & { out?: string[]; json?: boolean };
 
 export function define(command: Command): void {
   command.argument("<model>", "a model file, on disk or as REV:path");
-  // The chip only says how --max-bytes counts, and never changes a file.
-  const { chip: _chip, ...flags } = outputOptions;
-  addFlags(command, "Output", { ...outOption, ...flags, ...jsonOption });
+  addFlags(command, "Output", { ...outOption, ...writingOptions, ...jsonOption });
   command.action(async (path: string, { out, json, ...options }: Flags) => {
     const paths = requireOut(out, "model.ts");
     const model = await loadWholeModel(path);

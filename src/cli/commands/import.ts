@@ -3,22 +3,21 @@ import { checkOutputs, writeOutputs } from "../../workflow/generate.ts";
 import { importWithSummary } from "../../workflow/import.ts";
 import { pickOptions } from "../../workflow/options/declare.ts";
 import { type ImportOptions, importOptions } from "../../workflow/options/import.ts";
-import { type OutputOptions, outOption, outputOptions } from "../../workflow/options/output.ts";
+import { outOption, type WritingOptions, writingOptions } from "../../workflow/options/output.ts";
 import { counted } from "../../workflow/wording.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson, printNotices } from "../print.ts";
 import { describeWritten, requireOut } from "../written.ts";
 
-type Flags = ImportOptions & OutputOptions & { out?: string[]; json?: boolean };
+type Flags = ImportOptions & WritingOptions & { out?: string[]; json?: boolean };
 
 export function define(command: Command): void {
   command.argument("<file>", "an XGBoost or LightGBM model, a Spark ML folder, or what export_sklearn.py wrote");
-  const { chip: _chip, ...outputFlags } = outputOptions;
   addFlags(command, "Importing", importOptions);
-  addFlags(command, "Output", { ...outOption, ...outputFlags, ...jsonOption });
+  addFlags(command, "Output", { ...outOption, ...writingOptions, ...jsonOption });
   command.action(async (path: string, flags: Flags) => {
     const out = requireOut(flags.out, "model.ts");
-    const output = pickOptions(outputOptions, flags);
+    const output = pickOptions(writingOptions, flags);
     await checkOutputs(out, output);
     const { model, source, leaves, notices } = await importWithSummary(path, pickOptions(importOptions, flags));
     const files = await writeOutputs(model, out, output);

@@ -1,8 +1,7 @@
 import type { Command } from "commander";
-import { EspalierError } from "../../error.ts";
 import { writeOutputs } from "../../workflow/generate.ts";
 import { pickOptions } from "../../workflow/options/declare.ts";
-import { outOption, outputOptions } from "../../workflow/options/output.ts";
+import { outOption, outputOptions, writingOptions } from "../../workflow/options/output.ts";
 import { columnOptions, readingOptions } from "../../workflow/options/reading.ts";
 import {
   budgetOptions,
@@ -30,10 +29,8 @@ export function define(command: Command): void {
   addFlags(command, "Retraining", retrainingOptions);
   addFlags(command, "Reading", readingOptions);
   command.action(async (data: string[], { json, ...options }: TrainFilesOptions & { json?: boolean }) => {
-    if (options.chip && options.maxBytes === undefined)
-      throw new EspalierError("--chip matters to training only with --max-bytes.");
     const model = await withProgress((onProgress) => trainFiles(data, { ...options, onProgress }));
-    const files = await writeOutputs(model, options.out ?? [], pickOptions(outputOptions, options));
+    const files = await writeOutputs(model, options.out ?? [], pickOptions(writingOptions, options));
     const summary = summarise(model);
     if (json) printJson({ ...summary, files });
     else

@@ -18,7 +18,8 @@ export const outOption = {
 
 export const forceOption = { force: toggle("replace files that espalier did not write") };
 
-export const outputOptions = {
+/** What shapes a generated file. */
+export const codeOptions = {
   format: choice(FORMAT_NAMES, "the format to write, whatever the file's ending"),
   name: option(v.pipe(v.string(), v.nonEmpty()), "NAME", "the prefix of C names (default: the file's name)"),
   input: choice(["object", "array"], "how the predictor takes a reading (default: object)"),
@@ -26,8 +27,18 @@ export const outputOptions = {
   type: perColumn("TYPE", `the C type of every input, or of one: ${SCALAR_TYPES.join(", ")}; may repeat`),
   sentinel: perColumn("N", "the reading that means missing, for every integer input or for one; may repeat"),
   optimize: choice(["speed", "size"], "what generated code favours (default: speed)"),
-  chip: choice(CHIPS, "the chip that flash is counted for (default: cortex-m0)"),
-  ...forceOption,
 };
 
+export const writingOptions = { ...codeOptions, ...forceOption };
+
+/** What `--max-bytes` is counted for. The chip never changes a file. */
+export const budgetedOptions = {
+  ...codeOptions,
+  chip: choice(CHIPS, "the chip that flash is counted for (default: cortex-m0)"),
+};
+
+export const outputOptions = { ...budgetedOptions, ...forceOption };
+
+export type CodeOptions = OptionsOf<typeof codeOptions>;
+export type WritingOptions = OptionsOf<typeof writingOptions>;
 export type OutputOptions = OptionsOf<typeof outputOptions>;
