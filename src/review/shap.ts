@@ -1,6 +1,5 @@
 import { gather } from "../metrics/outcomes.ts";
 import type { Leaf, Model, Tree } from "../model/model.ts";
-
 import { type Readings, tallyNodes, trainingTallies } from "./tally.ts";
 import { addTreeShap, type Batch, type BatchColumn } from "./tree-shap.ts";
 
@@ -40,39 +39,62 @@ function leafValues(model: Model, tree: Tree, label: number): ((leaf: Leaf) => n
 }
 
 /** Enough rows for groups to pay, and few enough to stay in the processor's cache. */
-const BATCH_ROWS = 16384;
+function batchSize({ trees }: Model, rows: number): number {
+  const nodes = trees.reduce((most, { nodes }) => Math.max(most, nodes.length), 0);
+  return Math.min(rows, Math.max(2048, 64 * nodes), 16384);
+}
 
-/** The rows in batches that each have one label. */
-function batchesByLabel(labels: ArrayLike<number>): number[][] {
-  const batches: number[][] = [];
-  const open: number[][] = [];
-  for (let row = 0; row < labels.length; row++) {
-    const label = labels[row];
-    if (!open[label] || open[label].length === BATCH_ROWS) {
-      open[label] = [];
-      batches.push(open[label]);
-    }
-    open[label].push(row);
+/** The rows in batches that each have one label. A batch's rows ascend. */
+function batchesByLabel(labels: ArrayLike<number>, classes: number, size: number): Int32Array[] {
+  const ends = new Int32Array(classes + 1);
+  for (let row = 0; row < labels.length; row++) ends[labels[row] + 1]++;
+  const sorted = new Int32Array(labels.length);
+  const batches: Int32Array[] = [];
+  for (let label = 0; label < classes; label++) {
+    ends[label + 1] += ends[label];
+    const rows = sorted.subarray(ends[label], ends[label + 1]);
+    for (let start = 0; start < rows.length; start += size) batches.push(rows.subarray(start, start + size));
   }
+  for (let row = 0; row < labels.length; row++) sorted[ends[labels[row]]++] = row;
   return batches;
 }
 
-/** A column is gathered when it is first needed, since the splits that bear on one label may read few. */
-function batchOf(data: Readings, rows: readonly number[]): Batch & { used: ReadonlyMap<number, BatchColumn> } {
-  const used = new Map<number, BatchColumn>();
-  const column = (feature: number): BatchColumn => {
-    const found = used.get(feature) ?? {
-      values: gather(data.columns[feature].values, rows),
-      effects: new Float64Array(rows.length),
-    };
-    used.set(feature, found);
-    return found;
-  };
-  return { rows: rows.length, column, used };
+/** Room that one batch hands on to the next, since fresh memory costs more than a small tree's arithmetic. */
+interface Room {
+  readonly size: number;
+  readonly effects: Float64Array[];
+  readonly groups: Int32Array[];
 }
 
-function scatter(effects: Float64Array, rows: readonly number[], into: Float64Array, stride: number): void {
+/** A column is gathered when it is first needed, since the splits that bear on one label may read few. */
+function batchOf(data: Readings, rows: Int32Array, room: Room): Batch & { used: ReadonlyMap<number, BatchColumn> } {
+  const used = new Map<number, BatchColumn>();
+  const end = rows[0] + rows.length;
+  const unbroken = rows[rows.length - 1] === end - 1;
+  const open = (values: Float64Array): BatchColumn => {
+    room.effects[used.size] ??= new Float64Array(room.size);
+    const effects = room.effects[used.size].fill(0, 0, rows.length);
+    return { values: unbroken ? values.subarray(rows[0], end) : gather(values, rows), effects };
+  };
+  return {
+    used,
+    column(feature) {
+      if (!used.has(feature)) used.set(feature, open(data.columns[feature].values));
+      return used.get(feature) as BatchColumn;
+    },
+    groups(place) {
+      room.groups[place] ??= new Int32Array(room.size);
+      return room.groups[place].subarray(0, rows.length);
+    },
+  };
+}
+
+function scatter(effects: Float64Array, rows: Int32Array, into: Float64Array, stride: number): void {
   for (let place = 0; place < rows.length; place++) into[rows[place] * stride] = effects[place];
+}
+
+function spread(value: number, rows: Int32Array, into: Float64Array): void {
+  for (let place = 0; place < rows.length; place++) into[rows[place]] = value;
 }
 
 /**
@@ -81,21 +103,21 @@ function scatter(effects: Float64Array, rows: readonly number[], into: Float64Ar
  */
 export function shapOf(model: Model, data: Readings, labels: ArrayLike<number>, background = data): ShapValues {
   const width = model.features.length;
-
   const weights = model.trees.map((tree) =>
     (trainingTallies(tree) ?? tallyNodes(tree, background)).map(({ weight }) => weight),
   );
   const values = new Float64Array(data.rows * width);
   const bases = new Float64Array(data.rows);
-  for (const rows of batchesByLabel(labels)) {
+  const room = { size: batchSize(model, data.rows), effects: [], groups: [] };
+  for (const rows of batchesByLabel(labels, model.labels.length || 1, room.size)) {
     const label = labels[rows[0]];
-    const batch = batchOf(data, rows);
+    const batch = batchOf(data, rows, room);
     let base = outputOf(model, label).start;
     for (const [index, tree] of model.trees.entries()) {
       const valueAt = leafValues(model, tree, label);
       if (valueAt) base += addTreeShap(tree, weights[index], valueAt, batch);
     }
-    for (let place = 0; place < rows.length; place++) bases[rows[place]] = base;
+    spread(base, rows, bases);
     for (const [feature, { effects }] of batch.used) scatter(effects, rows, values.subarray(feature), width);
   }
   return { scale: scaleOf(model), bases, values };

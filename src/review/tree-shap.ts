@@ -10,7 +10,7 @@
 // A row enters it only through the o's, so rows that have taken every test alike form a group that is worked out once.
 
 import { goesLeft } from "../model/evaluate.ts";
-import type { Leaf, Test, Tree } from "../model/model.ts";
+import type { Leaf, Split, Test, Tree } from "../model/model.ts";
 import { gaussLegendre } from "./quadrature.ts";
 
 export interface BatchColumn {
@@ -20,8 +20,9 @@ export interface BatchColumn {
 }
 
 export interface Batch {
-  readonly rows: number;
   column(feature: number): BatchColumn;
+  /** Room for each row's group: the same for the same `place`. */
+  groups(place: number): Int32Array;
 }
 
 /** The way to a node. */
@@ -35,14 +36,9 @@ interface Path {
   readonly passes: readonly Uint8Array[];
 }
 
-/** Parts each group by `test`. A new group's origin is twice its old group, plus 1 if it goes left. */
-function regroup(
-  { groupOf, passes }: Path,
-  test: Test,
-  column: Float64Array,
-): { groupOf: Int32Array; origins: number[] } {
+/** Parts each group by `test`, into `parted`. A new group's origin is twice its old group, plus 1 if it goes left. */
+function regroup({ groupOf, passes }: Path, test: Test, column: Float64Array, parted: Int32Array): number[] {
   const places = new Int32Array(2 * (passes[0]?.length ?? 1));
-  const parted = new Int32Array(groupOf.length);
   const origins: number[] = [];
   const threshold = test.kind === "number" ? test.threshold : Number.NaN;
   for (let row = 0; row < groupOf.length; row++) {
@@ -53,7 +49,7 @@ function regroup(
     if (places[origin] === 0) places[origin] = origins.push(origin);
     parted[row] = places[origin] - 1;
   }
-  return { groupOf: parted, origins };
+  return origins;
 }
 
 function inherited(passes: Uint8Array, origins: readonly number[]): Uint8Array {
@@ -62,10 +58,9 @@ function inherited(passes: Uint8Array, origins: readonly number[]): Uint8Array {
   return result;
 }
 
-/** Each group's share of a leaf's `value`, for each of the path's features. */
-function groupEffects({ shares, passes }: Path, value: number): Float64Array[] {
+/** Adds to `effects` each group's share of a leaf's `value`, for each of the path's features. */
+function addGroupEffects({ shares, passes }: Path, value: number, effects: readonly Float64Array[]): void {
   const groups = passes[0].length;
-  const effects = passes.map(() => new Float64Array(groups));
   const products = new Float64Array(groups);
   const byPass = new Float64Array(2);
   const { points, weights } = gaussLegendre((passes.length + 1) >> 1);
@@ -86,7 +81,6 @@ function groupEffects({ shares, passes }: Path, value: number): Float64Array[] {
       for (let group = 0; group < groups; group++) effect[group] += products[group] * byPass[passed[group]];
     }
   }
-  return effects;
 }
 
 function addByGroup(into: Float64Array, effects: Float64Array, groupOf: Int32Array): void {
@@ -117,25 +111,21 @@ export function addTreeShap(
   batch: Batch,
 ): number {
   const { sizes, values } = survey(tree, valueAt);
-  const waiting: Path[] = [{ node: 0, features: [], shares: [], groupOf: new Int32Array(batch.rows), passes: [] }];
+  if (!Number.isNaN(values[0])) return values[0];
+  const waiting: Path[] = [{ node: 0, features: [], shares: [], groupOf: batch.groups(0).fill(0), passes: [] }];
   let mean = 0;
   for (let path = waiting.pop(); path; path = waiting.pop()) {
-    const node = tree.nodes[path.node];
-    const value = values[path.node];
-    if (node.kind === "leaf" || !Number.isNaN(value)) {
-      mean += path.shares.reduce((product, share) => product * share, value);
-      const effects = path.node === 0 ? [] : groupEffects(path, value);
-      for (const [slot, effect] of effects.entries())
-        addByGroup(batch.column(path.features[slot]).effects, effect, path.groupOf);
-      continue;
-    }
-    const { test, left, right } = node;
-    const { groupOf, origins } = regroup(path, test, batch.column(test.feature).values);
+    const { test, left, right } = tree.nodes[path.node] as Split;
+    // A waiting path's groups are at its own place or below, so this place is free.
+    const groupOf = batch.groups(waiting.length);
+    const origins = regroup(path, test, batch.column(test.feature).values, groupOf);
     const features = path.features.includes(test.feature) ? path.features : [...path.features, test.feature];
     const slot = features.indexOf(test.feature);
     const before = path.passes.map((passes) => inherited(passes, origins));
     before[slot] ??= new Uint8Array(origins.length).fill(1);
     const total = weights[left] + weights[right];
+    // Two leaves of one split have the same groups, so their effects go to the rows together.
+    let effects: Float64Array[] = [];
     // The smaller side is taken first, so that few paths wait however deep the tree is.
     for (const child of sizes[left] > sizes[right] ? [left, right] : [right, left]) {
       if (values[child] === 0) continue;
@@ -143,8 +133,16 @@ export function addTreeShap(
       shares[slot] = (shares[slot] ?? 1) * (total > 0 ? weights[child] / total : 0.5);
       const passed = before[slot].slice();
       for (let group = 0; group < passed.length; group++) passed[group] &= origins[group] ^ +(child === right);
-      waiting.push({ node: child, features, shares, groupOf, passes: before.with(slot, passed) });
+      const onward = { node: child, features, shares, groupOf, passes: before.with(slot, passed) };
+      if (Number.isNaN(values[child])) {
+        waiting.push(onward);
+        continue;
+      }
+      mean += shares.reduce((product, share) => product * share, values[child]);
+      if (effects.length === 0) effects = features.map(() => new Float64Array(origins.length));
+      addGroupEffects(onward, values[child], effects);
     }
+    for (const [at, effect] of effects.entries()) addByGroup(batch.column(features[at]).effects, effect, groupOf);
   }
   return mean;
 }
