@@ -87,11 +87,14 @@ function valuesText(condition: Condition): string {
 }
 
 /** The rules of a large diff share their conditions, so each is put into words once. */
-const worded = new WeakMap<Condition, string>();
+const worded = new WeakMap<Condition, { readonly name: string; readonly values: string }>();
 
-function wordsFor(condition: Condition): string {
-  if (!worded.has(condition)) worded.set(condition, valuesText(condition));
-  return worded.get(condition) as string;
+function wordsFor(condition: Condition): { readonly name: string; readonly values: string } {
+  const known = worded.get(condition);
+  if (known) return known;
+  const words = { name: nameText(condition.column), values: valuesText(condition) };
+  worded.set(condition, words);
+  return words;
 }
 
 /**
@@ -100,10 +103,17 @@ function wordsFor(condition: Condition): string {
  */
 export function conditionsText(conditions: readonly Condition[]): string {
   if (conditions.length === 0) return "always";
-  const text = conditions.map(wordsFor).join(" and ");
+  const clauses: string[] = [];
+  const required: string[] = [];
+  const lenient: string[] = [];
+  for (const condition of conditions) {
+    const { name, values } = wordsFor(condition);
+    clauses.push(values);
+    (condition.missing && condition.kind !== "missing" ? lenient : required).push(name);
+  }
   // In a diff one column can have two conditions: as numbers to one model, and as categories to the other.
-  const required = conditions.filter(({ kind, missing }) => !missing || kind === "missing").map(({ column }) => column);
-  const optional = conditions.map(({ column }) => column).filter((column) => !required.includes(column));
+  const optional = lenient.filter((name) => !required.includes(name));
+  const text = clauses.join(" and ");
   if (optional.length === 0) return text;
-  return `${text} (${required.length === 0 && optional.length > 1 ? "any" : optional.map(nameText).join(", ")} may be missing)`;
+  return `${text} (${required.length === 0 && optional.length > 1 ? "any" : optional.join(", ")} may be missing)`;
 }

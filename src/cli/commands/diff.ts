@@ -32,7 +32,7 @@ const printing = {
   gitDriver: toggle("take the arguments that git gives a diff driver, and exit with 0"),
 };
 
-const BATCH = 200;
+const BATCH = 50;
 
 type Flags = DiffSettings & ReadingOptions & OptionsOf<typeof dataOption & typeof printing>;
 
@@ -64,8 +64,13 @@ function printAsJson({ changes, ...summary }: DiffResult): void {
   const texts = new Map<object, string>();
   const textOf = (condition: object): string | undefined =>
     texts.get(condition) ?? texts.set(condition, JSON.stringify(condition)).get(condition);
-  const line = ({ conditions, ...change }: DiffResult["changes"][number]): string =>
-    `    ${JSON.stringify(change).slice(0, -1)}${conditions ? `,"conditions":[${conditions.map(textOf)}]` : ""}}`;
+  const line = (change: DiffResult["changes"][number]): string => {
+    const fields = `    ${JSON.stringify({ ...change, conditions: undefined })}`;
+    if (!change.conditions) return fields;
+    let list = "";
+    for (const condition of change.conditions) list += list ? `,${textOf(condition)}` : textOf(condition);
+    return `${fields.slice(0, -1)},"conditions":[${list}]}`;
+  };
   print(`${JSON.stringify(summary, null, 2).slice(0, -2)},\n  "changes": [`);
   for (let start = 0; start < changes.length; start += BATCH) {
     const lines = changes.slice(start, start + BATCH).map(line);
