@@ -2,7 +2,7 @@
 
 import { exp, log } from "../maths.ts";
 import { type Ensemble, type Leaf, type Link, type Model, type Row, type Test, type Tree, UNSEEN } from "./model.ts";
-import { featuresRead, sharesOf } from "./tree.ts";
+import { sharesOf } from "./tree.ts";
 
 export function goesLeft(test: Test, value: number): boolean {
   if (Number.isNaN(value)) return test.missing === "left";
@@ -75,7 +75,8 @@ function linked(link: Link, scores: number[]): number[] {
   }
 }
 
-function answerFrom(model: Model, ensemble: Ensemble, totals: readonly number[]): number {
+/** The value, or the index of the label, that an ensemble's `totals` stand for. */
+export function answerFrom(model: Model, ensemble: Ensemble, totals: readonly number[]): number {
   const scores = scoresOf(ensemble, totals);
   if (model.task === "regression") return rounded(ensemble, linked(ensemble.link, scores)[0]);
   const { threshold } = ensemble;
@@ -88,7 +89,7 @@ function answerFrom(model: Model, ensemble: Ensemble, totals: readonly number[])
   return best;
 }
 
-function probabilitiesFrom(model: Model, ensemble: Ensemble, totals: readonly number[]): number[] {
+export function probabilitiesFrom(model: Model, ensemble: Ensemble, totals: readonly number[]): number[] {
   const shares = linked(ensemble.link, scoresOf(ensemble, totals));
   return shares.length < model.labels.length ? [1 - shares[0], shares[0]] : shares;
 }
@@ -104,37 +105,4 @@ export function probabilitiesOf(model: Model, row: Row): readonly number[] {
   const { ensemble, trees } = model;
   if (ensemble) return probabilitiesFrom(model, ensemble, totalsOf(trees, ensemble, row));
   return sharesOf(model, leafOf(trees[0], row));
-}
-
-export interface Answers {
-  /** Per row, the value or the index of the label. */
-  readonly values: Float64Array;
-  /** When asked for: row after row, one probability per label. */
-  readonly probabilities?: Float64Array;
-}
-
-/** Answers a table held as one array per feature. Only the features that the model reads are touched. */
-export function answerColumns(
-  model: Model,
-  columns: readonly { readonly values: Float64Array }[],
-  rows: number,
-  withProbabilities = false,
-): Answers {
-  const { ensemble, labels } = model;
-  const read = featuresRead(model);
-  const row = new Float64Array(model.features.length);
-  const values = new Float64Array(rows);
-  const probabilities = withProbabilities && labels.length > 0 ? new Float64Array(rows * labels.length) : undefined;
-  for (let index = 0; index < rows; index++) {
-    for (const feature of read) row[feature] = columns[feature].values[index];
-    if (ensemble) {
-      const totals = totalsOf(model.trees, ensemble, row);
-      values[index] = answerFrom(model, ensemble, totals);
-      probabilities?.set(probabilitiesFrom(model, ensemble, totals), index * labels.length);
-    } else {
-      values[index] = answerOf(model, row);
-      probabilities?.set(probabilitiesOf(model, row), index * labels.length);
-    }
-  }
-  return { values, probabilities };
 }

@@ -1,6 +1,6 @@
 import type { Dataset } from "../data/dataset.ts";
 import { type Outcomes, widened } from "../metrics/outcomes.ts";
-import { answerColumns } from "../model/evaluate.ts";
+import { answerColumns } from "../model/answers.ts";
 import type { Model } from "../model/model.ts";
 
 /** What `model` answers for a dataset in its own codes. Labels that follow the model's get no probability. */

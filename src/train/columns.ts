@@ -1,6 +1,7 @@
 import type { Column, Dataset } from "../data/dataset.ts";
 import { EspalierError } from "../error.ts";
 import { goesLeft } from "../model/evaluate.ts";
+import type { Readings } from "../model/flat.ts";
 import type { Feature, Split } from "../model/model.ts";
 import { multipleOf, thresholdBetween } from "./decimal.ts";
 import { Ranker, type Ranking, sharedCopy } from "./rank.ts";
@@ -73,6 +74,11 @@ export function prepareData(dataset: Dataset, marks: ReadonlyMap<number, Marks> 
 export function readingOf({ ranks, levels }: Ranking, row: number): number {
   const rank = ranks[row];
   return rank < levels.length ? levels[rank] : Number.NaN;
+}
+
+/** Writes the readings that `rows` have in one column into the first rows of a block. */
+export function fillReadings({ cells, width }: Readings, feature: number, column: Ranking, rows: Int32Array): void {
+  for (let at = 0; at < rows.length; at++) cells[at * width + feature] = readingOf(column, rows[at]);
 }
 
 /** The threshold that parts the ranks up to `low` from those from `high` on. */

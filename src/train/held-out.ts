@@ -4,7 +4,7 @@ import type { Dataset } from "../data/dataset.ts";
 import { guessingOutcomes } from "../metrics/guessing.ts";
 import { METRICS, type Outcomes } from "../metrics/metric.ts";
 import { gather, widened } from "../metrics/outcomes.ts";
-import { type Answers, answerColumns } from "../model/evaluate.ts";
+import { type Answers, answerColumns } from "../model/answers.ts";
 import type { HeldOutScore, Model } from "../model/model.ts";
 import type { Fold } from "./folds.ts";
 import { type Fitted, modelOf, type Plan, type Scoring, type Session } from "./plan.ts";

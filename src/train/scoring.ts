@@ -1,9 +1,8 @@
 import { METRICS, type Outcomes } from "../metrics/metric.ts";
 import { gather } from "../metrics/outcomes.ts";
-import { type Answers, answerColumns } from "../model/evaluate.ts";
+import { type Answers, answerFilled, type Filler } from "../model/answers.ts";
 import type { Model } from "../model/model.ts";
-import { featuresRead } from "../model/tree.ts";
-import { readingOf, type TrainingData } from "./columns.ts";
+import { fillReadings, type TrainingData } from "./columns.ts";
 import type { Scoring } from "./plan.ts";
 
 /** The truth of `rows`, weighted as `scoring` says. */
@@ -18,27 +17,10 @@ export function truthsOf(
   return { truths, weights, classes: data.classes, positive };
 }
 
-/** Rows are turned back into readings this many at a time, so that scoring never holds a second copy of the table. */
-const BATCH = 16_384;
-
 export function answerRows(model: Model, data: TrainingData, rows: Int32Array, withProbabilities: boolean): Answers {
-  const { classes } = data;
-  const read = featuresRead(model);
-  const columns: { values: Float64Array }[] = [];
-  for (const feature of read) columns[feature] = { values: new Float64Array(Math.min(BATCH, rows.length)) };
-  const values = new Float64Array(rows.length);
-  const probabilities = withProbabilities && classes > 0 ? new Float64Array(rows.length * classes) : undefined;
-  for (let from = 0; from < rows.length; from += BATCH) {
-    const batch = rows.subarray(from, from + BATCH);
-    for (const feature of read) {
-      const readings = columns[feature].values;
-      for (let at = 0; at < batch.length; at++) readings[at] = readingOf(data.columns[feature], batch[at]);
-    }
-    const answers = answerColumns(model, columns, batch.length, withProbabilities);
-    values.set(answers.values, from);
-    probabilities?.set(answers.probabilities ?? [], from * classes);
-  }
-  return { values, probabilities };
+  const fill: Filler = (block, feature, from, to) =>
+    fillReadings(block, feature, data.columns[feature], rows.subarray(from, to));
+  return answerFilled(model, fill, rows.length, withProbabilities);
 }
 
 export function scoreAnswers(

@@ -1,4 +1,5 @@
-import { type Answers, answerOf } from "../model/evaluate.ts";
+import type { Answers } from "../model/answers.ts";
+import { answerOf } from "../model/evaluate.ts";
 import type { Label, Model, Row } from "../model/model.ts";
 import { featuresRead, nodeDepths } from "../model/tree.ts";
 import { differingRows, modelAnswers } from "./compare.ts";

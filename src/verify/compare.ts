@@ -1,4 +1,4 @@
-import { type Answers, answerColumns } from "../model/evaluate.ts";
+import { type Answers, answerColumns } from "../model/answers.ts";
 import type { Model, Row } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
 

@@ -3,7 +3,7 @@
 // (high * 2^26 + low) * 2^exponent.
 
 import { textLiteral } from "../emit/js/literals.ts";
-import type { Answers } from "../model/evaluate.ts";
+import type { Answers } from "../model/answers.ts";
 import type { Feature, Model, Row } from "../model/model.ts";
 import { readerOf } from "./probes.ts";
 import { RunFailure } from "./programs.ts";

@@ -4,7 +4,7 @@ import { NUMERAL } from "../data/numerals.ts";
 import type { Part } from "../data/read/files.ts";
 import { columnFinder, spelling, type Table } from "../data/table.ts";
 import { quote } from "../error.ts";
-import { answerColumns } from "../model/evaluate.ts";
+import { answerColumns } from "../model/answers.ts";
 import { type Label, type Model, UNSEEN } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
 import { counted } from "../text.ts";

@@ -2,7 +2,7 @@
 
 import type { Column, Target } from "../../data/dataset.ts";
 import { METRICS } from "../../metrics/metric.ts";
-import { answerColumns } from "../../model/evaluate.ts";
+import { answerColumns } from "../../model/answers.ts";
 import type { Feature, Label, Model } from "../../model/model.ts";
 import { answerIn, type Differ } from "./answers.ts";
 

@@ -1,6 +1,6 @@
 // What a forest answers for the rows that its trees checked, at any strength of pruning and any number of trees.
 
-import type { Answers } from "../../model/evaluate.ts";
+import type { Answers } from "../../model/answers.ts";
 import { labelOf } from "../leaves.ts";
 import type { ForestGrowth, ForestTree } from "./forest-trees.ts";
 

@@ -3,7 +3,7 @@
 
 import { exp, log } from "../../maths.ts";
 import { gather } from "../../metrics/outcomes.ts";
-import type { Answers } from "../../model/evaluate.ts";
+import type { Answers } from "../../model/answers.ts";
 import { countClasses, sumOf } from "../criteria/criterion.ts";
 import { exponentOf } from "../decimal.ts";
 import type { Decision } from "../leaves.ts";

@@ -4,7 +4,7 @@ import { EspalierError } from "../../error.ts";
 import { METRICS, type Outcomes } from "../../metrics/metric.ts";
 import { gather } from "../../metrics/outcomes.ts";
 import { counted } from "../../metrics/wording.ts";
-import type { Answers } from "../../model/evaluate.ts";
+import type { Answers } from "../../model/answers.ts";
 import type { SizeScore } from "../../model/model.ts";
 import type { TrainingData } from "../columns.ts";
 import { crossFolds, type Fold } from "../folds.ts";

@@ -1,0 +1,134 @@
+// Answers to many rows at once: each tree takes a block of rows in turn. It is tested against evaluate.ts.
+
+import { answerFrom, probabilitiesFrom } from "./evaluate.ts";
+import { descend, type FlatTree, flatten, type Readings } from "./flat.ts";
+import type { Ensemble, Leaf, Model, Tree } from "./model.ts";
+import { featuresRead, sharesOf } from "./tree.ts";
+
+export interface Answers {
+  /** Per row, the value or the index of the label. */
+  readonly values: Float64Array;
+  /** When asked for: row after row, one probability per label. */
+  readonly probabilities?: Float64Array;
+}
+
+/** A tree of an ensemble, with what its leaves add to the totals. */
+export interface Member extends FlatTree {
+  /** A leaf's addends are those from its own entry here up to the next node's. */
+  readonly starts: Int32Array;
+  /** Two numbers to an addend: the total that it is for, and its amount. */
+  readonly addends: Float64Array;
+}
+
+/** A block's readings, and its totals, take no more cells than this, which keeps them in the processor's cache. */
+const BLOCK_CELLS = 1 << 17;
+
+function memberOf(tree: Tree, ensemble: Ensemble | undefined): Member {
+  const { nodes, output } = tree;
+  const starts = new Int32Array(nodes.length + 1);
+  const addends: number[] = [];
+  for (let index = 0; ensemble && index < nodes.length; index++) {
+    const node = nodes[index];
+    if (node.kind === "leaf") {
+      const { value, shares = [] } = node;
+      if (ensemble.combine === "sum") addends.push(output, value);
+      else if (ensemble.combine === "vote") addends.push(value, 1);
+      else
+        for (let label = 0; label < shares.length; label++) if (shares[label] > 0) addends.push(label, shares[label]);
+    }
+    starts[index + 1] = addends.length;
+  }
+  return { ...flatten(tree), starts, addends: new Float64Array(addends) };
+}
+
+interface Prepared {
+  readonly members: readonly Member[];
+  readonly read: readonly number[];
+}
+
+/** A model never changes, and a stream of rows asks for the same one again and again. */
+const prepared = new WeakMap<Model, Prepared>();
+
+/** A model's trees laid flat, and the features that they read. */
+export function prepare(model: Model): Prepared {
+  const found = prepared.get(model) ?? {
+    members: model.trees.map((tree) => memberOf(tree, model.ensemble)),
+    read: featuresRead(model),
+  };
+  prepared.set(model, found);
+  return found;
+}
+
+/** Adds each row's leaf to its `totals`, which are row after row. */
+function addLeaves({ starts, addends }: Member, leaves: Int32Array, ensemble: Ensemble, totals: Float64Array): void {
+  const outputs = ensemble.base.length;
+  const floats = ensemble.arithmetic === "f32";
+  for (let row = 0; row < leaves.length; row++) {
+    for (let at = starts[leaves[row]], end = starts[leaves[row] + 1]; at < end; at += 2) {
+      const cell = row * outputs + (addends[at] | 0);
+      const total = totals[cell] + addends[at + 1];
+      totals[cell] = floats ? Math.fround(total) : total;
+    }
+  }
+}
+
+function fillColumn({ cells, width }: Readings, feature: number, values: Float64Array): void {
+  for (let row = 0; row < values.length; row++) cells[row * width + feature] = values[row];
+}
+
+/** Answers the `rows` of `readings`, which count from 0, into `answers` from place `from`. */
+function answerBlock(model: Model, readings: Readings, rows: Int32Array, answers: Answers, from: number): void {
+  const { ensemble, labels, trees } = model;
+  const { values, probabilities } = answers;
+  const leaves = new Int32Array(rows.length);
+  const own = [...(ensemble?.base ?? [])];
+  const totals = new Float64Array(rows.length * own.length);
+  for (let cell = 0; cell < totals.length; cell++) totals[cell] = own[cell % own.length];
+  for (const member of prepare(model).members) {
+    descend(member, readings, rows, leaves.fill(0));
+    if (ensemble) addLeaves(member, leaves, ensemble, totals);
+  }
+  for (let row = 0; row < rows.length; row++) {
+    if (ensemble) {
+      for (let output = 0; output < own.length; output++) own[output] = totals[row * own.length + output];
+      values[from + row] = answerFrom(model, ensemble, own);
+      probabilities?.set(probabilitiesFrom(model, ensemble, own), (from + row) * labels.length);
+    } else {
+      const leaf = trees[0].nodes[leaves[row]] as Leaf;
+      values[from + row] = leaf.value;
+      probabilities?.set(sharesOf(model, leaf), (from + row) * labels.length);
+    }
+  }
+}
+
+/** Writes one feature's readings of the rows `from..to` into the first rows of a block. */
+export type Filler = (block: Readings, feature: number, from: number, to: number) => void;
+
+/** Answers so many `rows`, whose readings `fill` gives. It is asked only for the features that the model reads. */
+export function answerFilled(model: Model, fill: Filler, rows: number, withProbabilities: boolean): Answers {
+  const { features, labels } = model;
+  const width = Math.max(features.length, 1);
+  const most = Math.min(rows, Math.max(64, Math.floor(BLOCK_CELLS / Math.max(width, labels.length))));
+  const block = { cells: new Float64Array(most * width), width };
+  const places = new Int32Array(most).map((_, row) => row);
+  const values = new Float64Array(rows);
+  const probabilities = withProbabilities && labels.length > 0 ? new Float64Array(rows * labels.length) : undefined;
+  for (let from = 0; from < rows; from += most) {
+    const to = Math.min(rows, from + most);
+    for (const feature of prepare(model).read) fill(block, feature, from, to);
+    answerBlock(model, block, places.subarray(0, to - from), { values, probabilities }, from);
+  }
+  return { values, probabilities };
+}
+
+/** Answers a table held as one array per feature. Only the features that the model reads are touched. */
+export function answerColumns(
+  model: Model,
+  columns: readonly { readonly values: Float64Array }[],
+  rows: number,
+  withProbabilities = false,
+): Answers {
+  const fill: Filler = (block, feature, from, to) =>
+    fillColumn(block, feature, columns[feature].values.subarray(from, to));
+  return answerFilled(model, fill, rows, withProbabilities);
+}
