@@ -17,7 +17,7 @@ import { distinctNumbers, holdsNumbers } from "./kinds.ts";
 import { TABLE_LIMITS } from "./limits.ts";
 import { isText, numbersOf } from "./numbers.ts";
 import { isNumber, isPadded, meansNoNumber, PLUS } from "./numerals.ts";
-import { type Cells, cellError, fileOf, shellWord, type Table } from "./table.ts";
+import { type Cells, cellError, columnFinder, fileOf, shellWord, type Table } from "./table.ts";
 
 export type Task = "classification" | "regression";
 
@@ -115,8 +115,30 @@ export function checkWeight(table: Table, cells: Cells, weights: Float64Array, r
   throw cellError(table, cells, row, "is not a weight.", "Give every row a weight of 0 or more.");
 }
 
+/**
+ * Refuses a spreadsheet's row of totals, which would outweigh every real row. It ends a file, has a word or a gap in
+ * some cell, and its target is the sum of the others, to the digits that a sheet shows, and far above each of them.
+ */
+function checkTotals(table: Table, { name, labels, values }: Target): void {
+  const numbers = labels.map(Number);
+  const numberAt = (row: number): number => (labels.length > 0 ? numbers[values[row]] : values[row]);
+  const starts = table.files.length > 0 ? table.files.map(({ row }) => row) : [0];
+  for (const [file, start] of starts.entries()) {
+    const last = values.subarray(0, starts[file + 1]).findLastIndex((value) => !Number.isNaN(value));
+    const total = numberAt(last);
+    if (!total || !table.columns.some((cells) => Number.isNaN(cells.values[last]))) continue;
+    let sum = 0;
+    let row = start;
+    for (; row < last && !(Math.abs(numberAt(row)) * 5 > Math.abs(total)); row++) sum += numberAt(row) || 0;
+    if (row < last || Math.abs(sum / total - 1) > 1e-3) continue;
+    const remedy = "Delete this row if it holds totals. If it does not, move it up.";
+    throw cellError(table, columnFinder(table)(name) as Cells, last, "is the sum of the cells above it.", remedy);
+  }
+}
+
 /** The rows that have a target and some weight, or undefined if that is all of them. */
 export function usableRows(table: Table, target: Target, weight?: Cells): Uint32Array | undefined {
+  checkTotals(table, target);
   const { values } = target;
   let rows: number[] | undefined;
   const weights = weight && weightsOf(table, weight);
