@@ -1,46 +1,92 @@
 import { execSync } from "node:child_process";
-import { chmodSync, cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename, delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { savedModel } from "./import/saved.ts";
 import { CLI, need, ROOT, scratch } from "./support/command.ts";
+import { blocksIn, QUICK_NPM } from "./support/pages.ts";
 
 const pagesIn = (folder) =>
   readdirSync(join(ROOT, folder), { recursive: true })
     .filter((name) => name.endsWith(".md") && !name.includes("node_modules"))
     .map((name) => join(folder, name));
-const PAGES = ["README.md", "CHANGELOG.md", ...pagesIn("docs"), ...pagesIn("examples")].map((page) => {
-  const text = readFileSync(join(ROOT, page), "utf8");
-  return { page, text, script: [...text.matchAll(/^```sh\n(.*?)^```/gms)].map(([, block]) => block).join("") };
-});
+const PAGES = ["README.md", "CHANGELOG.md", ...pagesIn("docs"), ...pagesIn("examples")];
+
+/** Benchmarks need Python's libraries, or tables that are not distributed. */
+const NEEDS_PYTHON = /\bpython |micromamba |npm run bench /;
+
+/** `.ci/run` is what runs `npm ci` and `npm test`, and package.test.ts installs the tarball. */
+function scriptOf(page) {
+  const blocks = blocksIn(page, "sh|console").filter((block) => !NEEDS_PYTHON.test(block) && !block.includes(".tgz"));
+  return blocks.join("").replace(/^npm ci && (npm test\n)?/gm, "");
+}
 
 const PROGRAMS = {
-  "verify .*\\.h\\b": "cc",
-  "verify .*atmega": "avr-gcc",
+  "verify .*\\.h\\b|^cc ": "cc",
+  "verify .*atmega|^avr-gcc ": "avr-gcc",
   "verify .*cortex": "arm-none-eabi-gcc",
   "^duk ": "duk",
+  "^git ": "git",
 };
 
-test.for(PAGES.filter(({ script }) => script))(
-  "the commands in $page run, in order, from the repository's root",
-  ({ script }, context) => {
-    for (const [pattern, program] of Object.entries(PROGRAMS))
-      if (new RegExp(pattern, "m").test(script)) need(context, program);
-    const folder = scratch({ "bin/espalier": `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n` });
-    chmodSync(join(folder, "bin/espalier"), 0o755);
-    cpSync(join(ROOT, "examples"), join(folder, "examples"), {
-      recursive: true,
-      filter: (path) => !path.endsWith("node_modules"),
-    });
-    const env = { ...process.env, PATH: join(folder, "bin") + delimiter + process.env.PATH };
-    expect(() => execSync(`set -e\n${script}`, { cwd: folder, env, stdio: "pipe" })).not.toThrow();
+/** What a page's reader is taken to have already. */
+const GIVEN = {
+  "docs/build.md": (folder) => {
+    writeFileSync(join(folder, "espalier.config.json"), blocksIn("docs/build.md", "json")[0]);
+    cpSync(join(ROOT, "examples/weather/weather.csv"), join(folder, "data/weather.csv"));
   },
-);
+  "docs/import.md": (folder) => cpSync(savedModel("xgboost-3.4/two.ubj"), join(folder, "churn.ubj")),
+  "docs/review.md": (folder) => execSync("git init", { cwd: folder, stdio: "pipe" }),
+  "docs/spark.md": (folder) => cpSync(savedModel("spark-4.1/tree-many"), join(folder, "pipeline"), { recursive: true }),
+};
 
-test("every link between pages leads to a file", () => {
-  const broken = PAGES.flatMap(({ page, text }) =>
-    [...text.matchAll(/\]\((?!https?:)([^)#]+)/g)]
-      .map(([, target]) => join(dirname(page), target))
-      .filter((path) => !existsSync(join(ROOT, path))),
+/** A stand-in for the built repository, which commands may write in. It has no `prepare`, so nothing builds it again. */
+function repository() {
+  const manifest = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+  const folder = scratch({
+    "bin/espalier": `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n`,
+    "package.json": JSON.stringify({ ...manifest, scripts: { demo: manifest.scripts.demo } }),
+  });
+  chmodSync(join(folder, "bin/espalier"), 0o755);
+  for (const name of ["dist", "templates"]) symlinkSync(join(ROOT, name), join(folder, name));
+  const filter = (path) => basename(path) !== "node_modules";
+  cpSync(join(ROOT, "examples"), join(folder, "examples"), { recursive: true, filter });
+  return folder;
+}
+
+test.for(PAGES.filter(scriptOf))("the commands in %s run, in order, from the repository's root", (page, context) => {
+  const script = scriptOf(page);
+  for (const [pattern, program] of Object.entries(PROGRAMS))
+    if (new RegExp(pattern, "m").test(script)) need(context, program);
+  const folder = repository();
+  GIVEN[page]?.(folder);
+  const env = { ...process.env, ...QUICK_NPM, PATH: join(folder, "bin") + delimiter + process.env.PATH };
+  expect(() => execSync(`set -e\n${script}`, { cwd: folder, env, stdio: "pipe" })).not.toThrow();
+});
+
+test("no command escapes being run by standing in a block of text", () => {
+  const commands = PAGES.flatMap((page) => blocksIn(page, "text")).filter((block) =>
+    /^(espalier|npx|npm|node|git|cc) /m.test(block),
+  );
+  expect(commands.filter((block) => !NEEDS_PYTHON.test(block))).toEqual([]);
+});
+
+test("every link between pages leads to a file, and to a heading if it names one", () => {
+  const read = (page) => readFileSync(join(ROOT, page), "utf8");
+  const anchorsOf = (page) =>
+    read(page)
+      .match(/(?<=^#+ ).*/gm)
+      .map((heading) =>
+        heading
+          .toLowerCase()
+          .replace(/[^\w -]/g, "")
+          .replaceAll(" ", "-"),
+      );
+  const broken = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, target, anchor]) => {
+      const path = target ? join(dirname(page), target) : page;
+      return existsSync(join(ROOT, path)) && (!anchor || anchorsOf(path).includes(anchor)) ? [] : `${page}: ${link}`;
+    }),
   );
   expect(broken).toEqual([]);
 });

@@ -3,11 +3,14 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT, scratch } from "./support/command.ts";
+import { blocksIn, QUICK_NPM } from "./support/pages.ts";
+
+const TABLE = "examples/weather/weather.csv";
 
 const PROGRAM = `import { generate, type Model, readTable, train } from "espalier";
 import { predict } from "./weather.js";
 
-const model: Model = await train(await readTable("weather.csv"), { target: "weather", maxDepth: 2 });
+const model: Model = await train(await readTable("../espalier/${TABLE}"), { target: "weather", maxDepth: 2 });
 const [file] = await generate(model, { format: "ts" });
 const answer = predict({ precipitation: 12, temp_max: 11, temp_min: 7, wind: 3 });
 console.log(answer, file?.text.includes("export function predict"));
@@ -15,24 +18,20 @@ console.log(answer, file?.text.includes("export function predict"));
 void (() => train(undefined as never, { criterion: "none" }));
 `;
 
-test("the packed tarball installs outside the checkout, and does the main job by command and by library", {
+test("the packed tarball installs as the README says, and does the main job by command and by library", {
   timeout: 300_000,
 }, () => {
-  const folder = scratch({
-    "package.json": '{ "type": "module" }',
-    "weather.csv": readFileSync(join(ROOT, "examples/weather/weather.csv")),
-    "program.ts": PROGRAM,
+  const beside = scratch({
+    "app/package.json": '{ "type": "module" }',
+    "app/program.ts": PROGRAM,
+    [`espalier/${TABLE}`]: readFileSync(join(ROOT, TABLE)),
   });
-  const run = (program, words, cwd = folder) => execFileSync(program, words, { cwd, encoding: "utf8", stdio: "pipe" });
-  const [{ filename }] = JSON.parse(
-    run("npm", ["pack", "--ignore-scripts", "--json", "--pack-destination", folder], ROOT),
-  );
-  run("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", "--engine-strict", `./${filename}`]);
+  const env = { ...process.env, ...QUICK_NPM, npm_config_engine_strict: "true" };
+  const run = (program, words, cwd = join(beside, "app")) =>
+    execFileSync(program, words, { cwd, env, encoding: "utf8", stdio: "pipe" });
+  run("npm", ["pack", "--ignore-scripts", "--pack-destination", join(beside, "espalier")], ROOT);
 
-  const summary = run(
-    "npx",
-    "espalier train weather.csv --target weather --out weather.ts --out weather.json".split(" "),
-  );
+  const summary = run("sh", ["-ec", blocksIn("README.md", "console").find((block) => block.includes(".tgz"))]);
   expect(summary).toMatch(/held-out rows[\s\S]*wrote weather\.ts/);
   run(join(ROOT, "node_modules/.bin/tsc"), ["--strict", "--module", "nodenext", "--target", "es2022", "program.ts"]);
   expect(run(process.execPath, ["program.js"])).toBe("rain true\n");

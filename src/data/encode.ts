@@ -5,7 +5,7 @@ import { takeRows } from "./builder.ts";
 import { placeFinder, recode, spellingsOf } from "./categories.ts";
 import type { Column, ColumnType, Dataset, Target } from "./dataset.ts";
 import { numbersOf } from "./numbers.ts";
-import { type Cells, columnFinder, noSuchColumn, type Table } from "./table.ts";
+import { type Cells, columnFinder, noSuchColumn, requireColumn, type Table } from "./table.ts";
 import { encodeTarget, usableRows, weightsOf } from "./target.ts";
 
 /** Kept per feature, since `predict` encodes a long file in many parts. */
@@ -57,14 +57,10 @@ export function encodeDataset(
   needed: readonly number[],
   { weight }: { readonly weight?: string } = {},
 ): Dataset {
-  const column = (from: Table, name: string, purpose: string): Cells => {
-    const cells = columnFinder(from)(name);
-    if (!cells) throw noSuchColumn(from, name, purpose);
-    return cells;
-  };
-  const targetOf = (from: Table): Target => encodeTarget(from, column(from, target, ", the model's target"), labels);
+  const targetOf = (from: Table): Target =>
+    encodeTarget(from, requireColumn(from, target, ", the model's target"), labels);
   const weightOf = (from: Table): Cells | undefined =>
-    weight === undefined ? undefined : column(from, weight, " for --weight");
+    weight === undefined ? undefined : requireColumn(from, weight, " for --weight");
   const everyTarget = targetOf(whole);
   const rows = usableRows(whole, everyTarget, weightOf(whole));
   const table = rows ? takeRows(whole, rows) : whole;

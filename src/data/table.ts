@@ -109,3 +109,9 @@ export function noSuchColumn(table: Table, name: string, purpose: string): Espal
     remedy: suggest(name, names),
   });
 }
+
+export function requireColumn(table: Table, name: string, purpose: string): Cells {
+  const cells = columnFinder(table)(name);
+  if (!cells) throw noSuchColumn(table, name, purpose);
+  return cells;
+}

@@ -1,6 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
 import { EspalierError } from "../error.ts";
-import { MODEL_SIGNATURE } from "../model/file.ts";
 import type { Model } from "../model/model.ts";
 import type { Made } from "./build-model.ts";
 import type { Job } from "./config.ts";
@@ -9,7 +8,7 @@ import { isModule } from "./model-file.ts";
 import { pickOptions } from "./options/declare.ts";
 import { readingOptions } from "./options/reading.ts";
 import { readTable } from "./table.ts";
-import type { OutputFile, Written } from "./write.ts";
+import { MODEL_FILE, type OutputFile, type Written } from "./write.ts";
 
 export interface Staleness {
   /** Which files are stale and what a build would change, in words. */
@@ -27,10 +26,6 @@ function faultOf({ name, text }: OutputFile): string | undefined {
   const wanted = text.split("\n");
   const at = wanted.findIndex((line, index) => line !== lines[index]);
   return `differs from line ${at < 0 ? wanted.length : at + 1}`;
-}
-
-function isModelFile({ text }: OutputFile): boolean {
-  return text.startsWith("{") && text.slice(0, 80).includes(MODEL_SIGNATURE);
 }
 
 async function differenceFrom(path: string, model: Model, { data, options }: Job): Promise<DiffResult> {
@@ -77,7 +72,7 @@ export async function checkMade(job: Job, made: Made): Promise<{ files: Written[
   if (stale.length === 0) return { files };
   // Model files come first, since they load fastest.
   const readable = (among: readonly OutputFile[]): OutputFile[] =>
-    among.filter(isModelFile).concat(among.filter(({ name }) => isModule(name)));
+    among.filter(({ text }) => MODEL_FILE.test(text)).concat(among.filter(({ name }) => isModule(name)));
   const reason =
     readable(checked).length === 0
       ? { text: 'To see which rules change, list a model file in "out".' }

@@ -1,5 +1,5 @@
 import { encodeColumns } from "../data/encode.ts";
-import { columnFinder, fileOf, noSuchColumn, type Table } from "../data/table.ts";
+import { columnFinder, fileOf, requireColumn, type Table } from "../data/table.ts";
 import { checkWeight, encodeTarget, weightsOf } from "../data/target.ts";
 import { EspalierError } from "../error.ts";
 import type { Model } from "../model/model.ts";
@@ -39,8 +39,7 @@ export function differenceMarkdown(result: Difference): string {
 
 /** A row with no target still counts among those that change, so every row needs a weight. */
 function weightsIn(table: Table, column: string): Float64Array {
-  const cells = columnFinder(table)(column);
-  if (!cells) throw noSuchColumn(table, column, " for --weight");
+  const cells = requireColumn(table, column, " for --weight");
   const weights = weightsOf(table, cells);
   for (const row of weights.keys()) checkWeight(table, cells, weights, row);
   if (weights.some((weight) => weight > 0)) return weights;
@@ -50,8 +49,10 @@ function weightsIn(table: Table, column: string): Float64Array {
 function sampleOf(table: Table, models: readonly Model[], { target, weight }: DiffSettings): Sample {
   if (table.rows === 0) throw new EspalierError("the data has no rows.", fileOf(table));
   const find = columnFinder(table);
-  if (target !== undefined && !find(target)) throw noSuchColumn(table, target, " for --target");
-  const cells = find(target ?? models[1].target) ?? find(models[0].target);
+  const cells =
+    target === undefined
+      ? (find(models[1].target) ?? find(models[0].target))
+      : requireColumn(table, target, " for --target");
   return {
     rows: table.rows,
     weights: weight === undefined ? undefined : weightsIn(table, weight),

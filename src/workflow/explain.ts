@@ -1,12 +1,12 @@
 import { columnFinder, type Table } from "../data/table.ts";
 import { EspalierError, quote } from "../error.ts";
 import { METRICS, type MetricName } from "../metrics/metric.ts";
-import { counted } from "../metrics/wording.ts";
 import type { Model, Tree } from "../model/model.ts";
 import { flatteryNotice, isTrainingData, positiveIndex } from "../review/evaluation.ts";
 import { type Importance, rankColumns } from "../review/importance.ts";
 import { type Branch, outlineOf, type Rule, rulesOf } from "../review/outline.ts";
 import { tallyNodes, trainingTallies } from "../review/tally.ts";
+import { counted } from "../text.ts";
 import { checkModel, tableFor } from "./arguments.ts";
 import { positiveLabel, refuseIdlePositive, scorableRows } from "./evaluate.ts";
 import { explainGains, type GainsExplanation } from "./explain-gains.ts";

@@ -41,6 +41,9 @@ function outputAt(path: string, options: OutputOptions): Output {
 function planOutputs(paths: readonly string[], options: OutputOptions): Output[] {
   checkOptions(outputOptions, options);
   readDeclared(options);
+  if (paths.length === 0 && (options.format || options.force)) {
+    throw new EspalierError(`${options.format ? "--format" : "--force"} needs --out.`);
+  }
   const outputs = paths.map((path) => outputAt(path, options));
   for (const setting of SETTINGS) {
     const heeds = (format: Format): boolean => format.settings.includes(setting);

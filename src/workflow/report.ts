@@ -24,6 +24,13 @@ const CHIP_NAMES: Readonly<Record<Chip, string>> = {
   atmega328p: "ATmega328P (Arduino Uno)",
 };
 
+/** The options that only the page and these pictures heed. */
+const HEEDED_BY: Readonly<Record<string, readonly Content[]>> = {
+  tree: ["tree", "dot"],
+  positive: ["roc", "threshold"],
+  ...Object.fromEntries(Object.keys(deviceOptions).map((name) => [name, []])),
+};
+
 function contentAt(path: string, { format, picture }: ReportOptions): Content {
   const ending = format ?? extname(path).slice(1).toLowerCase();
   if (ending === "html" || ending === "htm") return "page";
@@ -44,8 +51,12 @@ export function planReports(paths: readonly string[], options: ReportOptions): C
   const contents = paths.map((path) => contentAt(path, options));
   if (options.picture && !contents.includes(options.picture))
     throw new EspalierError("--picture applies only to an .svg file.");
-  const [idle] = contents.includes("page") ? [] : Object.keys(pickOptions(deviceOptions, options));
-  if (idle) throw new EspalierError(`${flagOf(idle)} applies only to an .html report.`);
+  for (const [name, heeding] of Object.entries(HEEDED_BY)) {
+    if (Reflect.get(options, name) === undefined || contents.some((each) => each === "page" || heeding.includes(each)))
+      continue;
+    const pictures = heeding.length > 0 ? `, or to a ${heeding.join(" or ")} picture` : "";
+    throw new EspalierError(`${flagOf(name)} applies only to an .html report${pictures}.`);
+  }
   return contents;
 }
 

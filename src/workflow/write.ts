@@ -37,7 +37,7 @@ type Change = Destination & OutputFile & { readonly draft: string; readonly back
 const OURS = new RegExp(
   String.raw`^\s*(?:(?:<[!?]\w[^>]*>\s*)?(?://|/\*+|<!--|#)\s*${SIGNATURE}|\{\s*"format"\s*:\s*"espalier-)`,
 );
-const MODEL_FILE = /^\s*\{\s*"format"\s*:\s*"espalier-model"/;
+export const MODEL_FILE = /^\s*\{\s*"format"\s*:\s*"espalier-model"/;
 
 function undefinedIfAbsent(error: NodeJS.ErrnoException): undefined {
   if (error.code !== "ENOENT") throw error;

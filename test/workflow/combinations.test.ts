@@ -3,7 +3,17 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { FORMAT_NAMES, FORMATS } from "../../src/emit/formats.ts";
-import { diff, EspalierError, generate, tableFromColumns, train, verify, writeOutputs } from "../../src/index.ts";
+import {
+  diff,
+  EspalierError,
+  explain,
+  generate,
+  report,
+  tableFromColumns,
+  train,
+  verify,
+  writeOutputs,
+} from "../../src/index.ts";
 import { flagOf } from "../../src/workflow/options/declare.ts";
 import { outputOptions } from "../../src/workflow/options/output.ts";
 import { columnOptions } from "../../src/workflow/options/reading.ts";
@@ -177,4 +187,17 @@ test("an imported ensemble gives its own answers in every format", async (contex
   expect((await diff(model, paths.pop())).equivalent).toBe(true);
   const { files } = await verify(model, paths, { rows: 50 });
   expect(files.filter(({ status }) => status !== "passed")).toEqual([]);
+});
+
+test.each([
+  ["--tree", (model) => report(model, table, { picture: "confusion", tree: 1 })],
+  ["--positive", (model) => report(model, table, { picture: "tree", positive: 0 })],
+  ["--type", (model) => report(model, table, { format: "dot", type: "i16" })],
+  ["--positive", (model) => explain(model, table, { positive: 0 })],
+  ["--force", (model) => writeOutputs(model, [], { force: true })],
+  ["--format", (model) => writeOutputs(model, [], { format: "c" })],
+  ["--out", () => train(table, { ...BASE, out: "model.h" })],
+  ["--effort", () => train(table, { ...BASE, maxColumns: 2, effort: 3 })],
+])("%s is refused where nothing would heed it (%#)", async (flag, call) => {
+  await expect(oldTree(2).then(call)).rejects.toThrow(new RegExp(`^${flag} `));
 });

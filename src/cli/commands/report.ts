@@ -22,7 +22,7 @@ export function define(command: Command): void {
     const options = pickOptions(reportOptions, flags);
     const writing = pickOptions(forceOption, flags);
     planReports(out, options);
-    await checkWritable(out, writing);
+    await checkWritable(out, writing, [path, ...data]);
 
     const model = await loadModel(path);
     const table = await readTable(data, pickOptions(readingOptions, flags));
