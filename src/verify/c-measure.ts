@@ -62,7 +62,7 @@ export function measureSource(
     if (sizes === undefined || listing === undefined) return undefined;
     const [empty, full] = sizes.split("full.elf");
     const added = (names: RegExp): number => sectionBytes(full, names) - sectionBytes(empty, names);
-    const stack = stackBound(listing, String(await folder.read("main.su")), entries, returnAddress);
+    const stack = stackBound(listing, new TextDecoder().decode(await folder.read("main.su")), entries, returnAddress);
     return { flash: added(/^\.(text|rodata|data|ARM\.ex)/), stack, ram: added(/^\.(data|bss)/) };
   });
 }

@@ -38,7 +38,7 @@ int main(int count, char **words) {
         const compile = ["-std=c99", level, "main.c", "-o", program];
         if (!existsSync(program) && (await folder.run(compiler, compile)) === undefined) return undefined;
         await folder.run(program, [String(count), `${compiler}.answers`]);
-        return decodeAnswers(header, rows, await folder.read(`${compiler}.answers`));
+        return decodeAnswers(header, rows, Buffer.from(await folder.read(`${compiler}.answers`)));
       };
     },
   };

@@ -16,7 +16,7 @@ export class RunFailure extends Error {
 export interface Folder {
   readonly path: string;
   write(files: Readonly<Record<string, string | Uint8Array>>): Promise<void>;
-  read(name: string): Promise<Buffer>;
+  read(name: string): Promise<Uint8Array>;
   /** What `program` prints, or undefined when it is not installed. Throws a `RunFailure` unless it succeeds. */
   run(program: string, words: readonly string[]): Promise<string | undefined>;
 }
