@@ -1,7 +1,6 @@
 import { encodeColumns } from "../data/encode.ts";
 import { type Cells, columnFinder, fileOf, spelling, type Table } from "../data/table.ts";
 import { EspalierError } from "../error.ts";
-import { counted } from "../metrics/wording.ts";
 import { answerColumns } from "../model/answers.ts";
 import { answerOf, leafIndex, probabilitiesOf } from "../model/evaluate.ts";
 import type { Label, Model, Tree } from "../model/model.ts";
@@ -10,6 +9,7 @@ import type { Condition } from "../review/conditions.ts";
 import { type Branch, outlineOf, pathTo } from "../review/outline.ts";
 import { type ShapScale, type ShapValues, shapOf } from "../review/shap.ts";
 import { type Readings, tallyNodes, trainingTallies } from "../review/tally.ts";
+import { counted } from "../text.ts";
 import { tableFor } from "./arguments.ts";
 import { findLabel } from "./evaluate.ts";
 import { checkOptions } from "./options/declare.ts";
