@@ -15,7 +15,7 @@ const TABLES = ["pendigits", "magic", "bike_hourly"];
 const BYTES = [256, 384, 512, 1024, 2048];
 const PEER_LEAVES = [4, 8, 16, 32, 64, 128, 256];
 const CHIP = "cortex-m0";
-const OUTPUT = { format: "c", optimize: "size", chip: CHIP };
+const OUTPUT = { format: "c", optimize: "size" };
 const COLOURS = { espalier: GREEN, "espalier --effort 0": "#8a9690", "scikit-learn with m2cgen": RUST };
 const [SEARCHED, GREEDY, PEER] = Object.keys(COLOURS);
 const PANEL = { width: 300, height: 260, top: 32 };
@@ -28,7 +28,7 @@ async function measure(table) {
     [GREEDY, 0],
   ]) {
     for (const maxBytes of BYTES) {
-      const { model, score } = await split.attempt({ ...OUTPUT, maxBytes, effort });
+      const { model, score } = await split.attempt({ ...OUTPUT, chip: CHIP, maxBytes, effort });
       const [{ text }] = await generate(model, OUTPUT);
       const { flash } = await measureHeader(readHeader(text, model), CHIP);
       points.push({ table: table.name, tool, budget: `${maxBytes} bytes`, flash, score });
