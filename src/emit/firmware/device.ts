@@ -1,4 +1,5 @@
-import type { Label } from "../../model/model.ts";
+import { EspalierError } from "../../error.ts";
+import type { Ensemble, Label, Link } from "../../model/model.ts";
 import type { Api } from "../c/api.ts";
 import { TYPES } from "../c/types.ts";
 import { SCALAR_TYPES, type ScalarType } from "../target.ts";
@@ -30,4 +31,15 @@ export function deviceOf(api: Api, probabilities: boolean): Device {
     return { name, type: SCALAR_TYPES.find((each) => TYPES[each] === type) as ScalarType, sentinel: sentinel?.value };
   });
   return { inputs, labels: api.labels.map(({ label }) => label), probabilities };
+}
+
+/** The link, where the reader needs one. A label never does. Refuses one that the reader lacks. */
+export function linkFor({ link }: Ensemble, device: Device): Link {
+  const value = device.labels.length === 0;
+  if (!value && !device.probabilities) return "identity";
+  if ((value ? ["identity", "square"] : ["identity", "sigmoid", "softmax"]).includes(link)) return link;
+  throw new EspalierError(
+    `this model's ${value ? "value goes" : "probabilities go"} through the link "${link}", which firmware JSON does not support.`,
+    { remedy: `Write a plain C header (.h) instead${value ? "" : ", or leave out --probabilities"}.` },
+  );
 }

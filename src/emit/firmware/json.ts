@@ -1,13 +1,13 @@
 // The format is specified in docs/firmware-json.md, and read by templates/firmware-reader.h.
 
-import { EspalierError } from "../../error.ts";
+import { jsonBlock } from "../../json.ts";
 import { powerOfTen } from "../../maths.ts";
 import { type Ensemble, type Leaf, type Link, type Model, type Test, UNSEEN } from "../../model/model.ts";
-import { sharesOf } from "../../model/tree.ts";
+import { leavesOf, sharesOf } from "../../model/tree.ts";
 import { describeApi } from "../c/api.ts";
 import { fitThresholds } from "../c/thresholds.ts";
 import type { EmitOptions, Target } from "../target.ts";
-import { type Device, type DeviceInput, deviceOf, NARROW, widthOf } from "./device.ts";
+import { type Device, type DeviceInput, deviceOf, linkFor, NARROW, widthOf } from "./device.ts";
 import { floatKey, numberWords, pairOf, Records } from "./words.ts";
 
 const FIRMWARE_FORMAT = { format: "espalier-firmware", version: 1 } as const;
@@ -23,16 +23,6 @@ interface Rule {
     readonly base: number[];
   };
   readonly record: (leaf: Leaf) => number[];
-}
-
-/** The link, where the reader needs one. A label never does. */
-function linkFor({ link }: Ensemble, device: Device): Link {
-  const value = device.labels.length === 0;
-  if (!value && !device.probabilities) return "identity";
-  if ((value ? ["identity", "square"] : ["identity", "sigmoid", "softmax"]).includes(link)) return link;
-  throw new EspalierError(`firmware JSON cannot give this model's ${link} link exactly.`, {
-    remedy: "Write a C header (.h) instead.",
-  });
 }
 
 function thresholdWords({ threshold, arithmetic }: Ensemble): number[] {
@@ -58,7 +48,7 @@ function ensembleRule(ensemble: Ensemble, device: Device): Rule {
 
 /** A single tree of values is a sum of one: of whole numbers over a power of ten if that is exact, else of doubles. */
 function valueRule(model: Model, device: Device): Rule {
-  const values = model.trees[0].nodes.flatMap((node) => (node.kind === "leaf" ? [node.value] : []));
+  const values = leavesOf(model.trees[0]).map(({ value }) => value);
   const divisor = Array.from({ length: 23 }, (_, digits) => powerOfTen(digits)).find((power) =>
     values.every((value) => (Math.round(value * power) | 0) / power === value),
   );
@@ -124,21 +114,17 @@ function flatten(model: Model, device: Device, rule: Rule): Record<"leaves" | "p
 
 /** One field a line, and one input or split a line, so that a line diff of two models can be read. */
 function laidOut(document: { interface: Device; splits: number[] }): string {
-  const block = (open: string, items: readonly string[], close: string, indent: string): string =>
-    items.length > 0
-      ? `${open}\n${items.map((item) => `${indent}  ${item}`).join(",\n")}\n${indent}${close}`
-      : open + close;
   const fields = (object: object, indent: string, special: Record<string, string>): string => {
     const lines = Object.entries(object).map(([name, value]) => `"${name}": ${special[name] ?? JSON.stringify(value)}`);
-    return block("{", lines, "}", indent);
+    return jsonBlock("{", lines, "}", indent);
   };
   const inputs = document.interface.inputs.map((input) => JSON.stringify(input));
   const splits = Array.from({ length: document.splits.length / 4 }, (_, at) =>
     document.splits.slice(4 * at, 4 * at + 4).join(),
   );
   return fields(document, "", {
-    interface: fields(document.interface, "  ", { inputs: block("[", inputs, "]", "    ") }),
-    splits: block("[", splits, "]", "  "),
+    interface: fields(document.interface, "  ", { inputs: jsonBlock("[", inputs, "]", "    ") }),
+    splits: jsonBlock("[", splits, "]", "  "),
   });
 }
 

@@ -8,7 +8,7 @@ import { declarations } from "../c/declarations.ts";
 import { block, lines, wrap } from "../c/syntax.ts";
 import { TYPES } from "../c/types.ts";
 import { BANNER, type EmitOptions, type Target } from "../target.ts";
-import { type Device, deviceOf, widthOf } from "./device.ts";
+import { type Device, deviceOf, linkFor, widthOf } from "./device.ts";
 
 const TEMPLATE = new URL("../../../templates/firmware-reader.h", import.meta.url);
 
@@ -79,6 +79,8 @@ export const reader: Pick<Target, "emit"> = {
   emit(model: Model, options: EmitOptions) {
     const api = describeApi(model, options);
     const device = deviceOf(api, options.probabilities);
+    // A reader that could never load its own model is refused as the JSON is.
+    if (model.ensemble) linkFor(model.ensemble, device);
     const floats = model.task === "regression" || (model.ensemble?.arithmetic ?? "fixed") !== "fixed";
     const doubles = floats || options.probabilities || api.inputs.some(({ type }) => type === TYPES.f64);
     const guard = `ESPALIER_${api.prefix}_FIRMWARE_H`;

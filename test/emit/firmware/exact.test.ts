@@ -128,7 +128,8 @@ test("awkward models answer as the model does", (context) => {
 test("a link that cannot be exact is refused by name", () => {
   const model = randomModel(1, { kind: "sum" });
   const poisson = { ...model, ensemble: { ...model.ensemble, link: "exp" } };
-  expect(() => firmware.emit(poisson, optionsFor(model))).toThrow(/exp link/);
+  expect(() => firmware.emit(poisson, optionsFor(model))).toThrow(/"exp".*\n.*C header/);
+  expect(() => reader.emit(poisson, optionsFor(model))).toThrow(/"exp".*\n.*C header/);
 });
 
 test("a type that cannot hold a threshold is refused by the column's name", () => {
