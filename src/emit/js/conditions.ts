@@ -15,8 +15,9 @@ export interface Condition {
   code(first: string, later: string): string;
 }
 
-/** More categories than this are looked up in a list. */
+/** More categories than the first are looked for in a list, and more than the second in a set. */
 const MOST_COMPARED = 4;
+const MOST_SCANNED = 16;
 
 /** Whether a column's categories are all plain whole numbers, which callers are likely to pass as numbers. */
 export function takesNumbers({ categories }: CategoryFeature): boolean {
@@ -33,8 +34,9 @@ export function isInherited(name: string): boolean {
 /** The function that gives a category one spelling, and null when it is missing. */
 export function categoryReader(name: string, whole: boolean): Routine {
   const missing = "if (value === null || value === undefined || value !== value) return null;";
+  // Not `+value`, which in MuJS is NaN for a negative number's text.
   const spelled = whole
-    ? 'return typeof value === "string" && String(+value) === value ? +value : value;'
+    ? 'return typeof value === "string" && String(parseInt(value, 10)) === value ? parseInt(value, 10) : value;'
     : "return String(value);";
   return {
     name,
@@ -42,6 +44,22 @@ export function categoryReader(name: string, whole: boolean): Routine {
     parameter: { name: "value", type: "unknown" },
     returns: whole ? "unknown" : "string | null",
     body: bodyOf([missing, spelled]),
+  };
+}
+
+/** What ES5 has in place of `new Set`. A key is text, so each item is kept under its own, to tell 7 from "7". */
+export function setMaker(name: string): Routine {
+  return {
+    name,
+    doc: "A set of categories, which is searched in one step.",
+    parameter: { name: "items", type: "" },
+    returns: "",
+    body: bodyOf([
+      "var held = Object.create(null);",
+      "var missing = items.indexOf(null) >= 0;",
+      "items.forEach(function (item) { if (item !== null) held[item] = item; });",
+      "return { has: function (value) { return value === null ? missing : held[value] === value; } };",
+    ]),
   };
 }
 
@@ -94,6 +112,11 @@ export function categoryCondition(scope: Scope, test: CategoryTest, region: Regi
   }
   const value = listLiteral(items);
   const wanted = `${scope.variables[test.feature]}_${fingerprint(value)}`;
+  if (items.length > MOST_SCANNED) {
+    const maker = dialect === "module" ? "new Set" : scope.once("setOf", setMaker);
+    const set = scope.once(wanted, (name) => ({ name, type: "ReadonlySet<unknown>", maker, value }), value);
+    return { side, repeats: false, code: (first) => `${set}.has(${first})` };
+  }
   const list = scope.once(wanted, (name) => ({ name, type: "readonly unknown[]", value }), value);
   const code: Condition["code"] = (first) =>
     dialect === "module" ? `${list}.includes(${first})` : `${list}.indexOf(${first}) >= 0`;

@@ -90,8 +90,10 @@ export function writeProgram(model: Model, options: EmitOptions, dialect: Dialec
 export function declarationText(declaration: Declaration, keyword: "const" | "var", typed: boolean): string {
   const doc = declaration.doc ? `/** ${declaration.doc} */\n` : "";
   const type = (annotation?: string): string => (typed && annotation ? `: ${annotation}` : "");
-  if ("value" in declaration)
-    return `${doc}${keyword} ${declaration.name}${type(declaration.type)} = ${declaration.value};\n`;
+  if ("value" in declaration) {
+    const { name, value, maker } = declaration;
+    return `${doc}${keyword} ${name}${type(declaration.type)} = ${maker ? `${maker}(${value})` : value};\n`;
+  }
   const { name, parameter, returns, body } = declaration;
   return `${doc}function ${name}(${parameter.name}${type(parameter.type)})${type(returns)} {\n${body}}\n`;
 }

@@ -8,6 +8,8 @@ export interface Constant {
   readonly doc?: string;
   readonly type?: string;
   readonly value: string;
+  /** What is called on `value`, such as `new Set`. */
+  readonly maker?: string;
 }
 
 export interface Routine {
@@ -41,7 +43,7 @@ export interface Scope {
 const RESERVED = `arguments await break case catch class const continue debugger default delete do else enum eval export
   extends false finally for function if implements import in instanceof interface let new null package private protected
   public return static super switch this throw true try typeof var void while with yield undefined NaN Infinity Math
-  Number Object String exports module of input predict probabilities labels features`.split(/\s+/);
+  Number Object Set String parseInt exports module of input predict probabilities labels features`.split(/\s+/);
 
 /** a to z, aa to zz, and so on. */
 function letters(count: number): string {

@@ -106,8 +106,8 @@ function equalities(
   const parts = binary(node);
   const indexed = parts?.operator === ">=" && numberIn(parts.right) === 0;
   const lookUp = call(indexed ? parts.left : node);
-  const [, name] = (indexed ? /^(\w+)\.indexOf$/ : /^(\w+)\.includes$/).exec(lookUp?.name ?? "") ?? [];
-  const list = outline.lists.get(name);
+  const [, name, method] = (indexed ? /^(\w+)\.(indexOf)$/ : /^(\w+)\.(includes|has)$/).exec(lookUp?.name ?? "") ?? [];
+  const list = (method === "has" ? outline.sets : outline.lists).get(name);
   if (lookUp && list) return [[lookUp.argument, list]];
   if (parts?.operator !== "||" && parts?.operator !== "===") return undefined;
   const found: [Syntax.Node, (Value | undefined)[]][] = [];

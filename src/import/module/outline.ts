@@ -1,11 +1,13 @@
 // What a module declares at its top level. Anything else there could change an answer, and so is refused.
 
 import type { ts as Syntax } from "ts-morph";
+import { setMaker } from "../../emit/js/conditions.ts";
 import { enclosed } from "../../emit/js/es5.ts";
 import type { Dialect } from "../../emit/js/literals.ts";
 import {
   bare,
   binary,
+  call,
   departure,
   isLambda,
   listIn,
@@ -27,15 +29,16 @@ export interface Outline {
   dialect: Dialect;
   readonly routines: Map<string, Routine>;
   readonly lists: Map<string, Value[]>;
+  readonly sets: Map<string, Value[]>;
   readonly types: Map<string, Syntax.InterfaceDeclaration | Syntax.TypeAliasDeclaration>;
 }
 
-const BUILT_IN = new Set(["NaN", "Infinity", "undefined", "Math", "Number", "Object", "String"]);
+const BUILT_IN = new Set(["NaN", "Infinity", "undefined", "Math", "Number", "Object", "Set", "String", "parseInt"]);
 
 /** The name that `node` declares, which must hide nothing that the code relies on. */
-export function newName({ routines, lists }: Outline, node: Syntax.Node): string {
+export function newName({ routines, lists, sets }: Outline, node: Syntax.Node): string {
   const name = nameOf(node);
-  if (!name || BUILT_IN.has(name) || routines.has(name) || lists.has(name))
+  if (!name || BUILT_IN.has(name) || routines.has(name) || lists.has(name) || sets.has(name))
     throw misread(node, "a name not yet in use");
   return name;
 }
@@ -92,14 +95,34 @@ function opened(statement: Syntax.Statement): readonly Syntax.Statement[] {
   return inner;
 }
 
+/** The list in `new Set(list)`, or in a call of the function that ES5 has for that. */
+function itemsOfSet({ routines }: Outline, node: Syntax.Node): Syntax.Node | undefined {
+  const made = bare(node);
+  if (ts.isNewExpression(made) && nameOf(made.expression) === "Set") return made.arguments?.[0];
+  const called = call(made);
+  const routine = called && routines.get(called.name);
+  if (!routine) return undefined;
+  const { parameter, body } = setMaker(called.name);
+  const place = routine.parameter === parameter.name ? departure(routine.body, body) : routine.body;
+  if (place) throw misread(place, "the function as it was generated");
+  return called.argument;
+}
+
 export function outlineOf(source: Syntax.SourceFile): Outline {
-  const outline: Outline = { dialect: "module", routines: new Map(), lists: new Map(), types: new Map() };
+  const outline: Outline = {
+    dialect: "module",
+    routines: new Map(),
+    lists: new Map(),
+    sets: new Map(),
+    types: new Map(),
+  };
   for (const statement of source.statements.flatMap(opened)) {
     if (ts.isFunctionDeclaration(statement) && statement.name) {
       outline.routines.set(newName(outline, statement.name), routineOf(outline, statement));
     } else if (ts.isVariableStatement(statement)) {
       for (const { name, initializer } of statement.declarationList.declarations) {
-        outline.lists.set(newName(outline, name), listIn(initializer ?? name));
+        const items = initializer && itemsOfSet(outline, initializer);
+        (items ? outline.sets : outline.lists).set(newName(outline, name), listIn(items ?? initializer ?? name));
       }
     } else if (ts.isInterfaceDeclaration(statement) || ts.isTypeAliasDeclaration(statement)) {
       outline.types.set(statement.name.text, statement);

@@ -15,7 +15,7 @@ import {
   randomModel,
   seeded,
 } from "../../support/models.ts";
-import { awkwardModel, chain, expectExact, variants } from "./support.ts";
+import { awkwardModel, chain, expectExact, setModels, variants } from "./support.ts";
 
 const RUNS = [
   ["Node", "ts", "speed"],
@@ -75,6 +75,10 @@ describe.for(RUNS)("%s runs %s for %s", ([engine, format, optimize]) => {
     const grow = (from, to, middle = (from + to) >> 1) =>
       from === to ? leaf(numbers[from]) : atMost(0, numbers[middle], grow(from, middle), grow(middle + 1, to));
     return exact(context, modelOf([numberFeature("x")], [], [grow(0, numbers.length - 1)]));
+  });
+
+  test("long lists of categories, which are sets", async (context) => {
+    for (const model of setModels()) await exact(context, model);
   });
 
   test("a split on 5,000 categories", (context) => {

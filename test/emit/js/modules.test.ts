@@ -13,7 +13,7 @@ import {
   oneOf,
   randomModel,
 } from "../../support/models.ts";
-import { awkwardModel, chain, emit, load, TARGETS, variants } from "./support.ts";
+import { awkwardModel, chain, emit, load, setModels, TARGETS, variants } from "./support.ts";
 
 const X = [numberFeature("x")];
 
@@ -77,6 +77,7 @@ test("modules and their types pass the strictest type check, which asks for the 
     ...files,
     "es.d.mts": emit("mjs", occupancy, { input: "array" }).types,
     "common.d.cts": emit("cjs", occupancy).types,
+    "sets.ts": emit("ts", setModels()[0]).code,
     "inherited.ts": emit("ts", inherited).code,
     "use.mts": `
       import * as common from "./common.cjs";

@@ -66,3 +66,17 @@ export function variants(model) {
         : [{ threshold: { label: 1, above: 1 } }, { link: "sigmoid", multiplier: 3 }];
   return changes.map((change) => ({ ...model, ensemble: { ...ensemble, ...change } }));
 }
+
+/** Splits on so many categories that they are sets: of awkward text or of numbers, and with or without a missing value. */
+export function setModels() {
+  const names = [[...AWKWARD, "null", "7", "other"], Array.from({ length: 20 }, (_, at) => String(at - 3))];
+  return names.flatMap((categories) =>
+    ["left", "right"].flatMap((missing) =>
+      [1, 3].map((omitted) => {
+        const codes = [...categories.keys()].slice(0, -omitted);
+        const root = oneOf(0, codes, leaf(0), leaf(1), missing, "right");
+        return modelOf([categoryFeature("Set", categories)], ["in", "out"], [root]);
+      }),
+    ),
+  );
+}

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { readModule } from "../../../src/import/module/read-module.ts";
 import { answerOf, probabilitiesOf } from "../../../src/model/evaluate.ts";
 import { probeRows } from "../../../src/verify/probes.ts";
-import { awkwardModel, chain, emit, variants } from "../../emit/js/support.ts";
+import { awkwardModel, chain, emit, setModels, variants } from "../../emit/js/support.ts";
 import { ROOT, scratch } from "../../support/command.ts";
 import {
   atMost,
@@ -74,6 +74,7 @@ test.for(FORMATS)("deep trees, many trees, awkward names and numbered categories
     awkwardModel("number"),
     awkwardModel("category"),
     zones,
+    ...setModels(),
   ]) {
     expectEquivalent(readModule(emit(format, model).code, "model"), model);
   }
@@ -102,6 +103,7 @@ test("Biome's formatting and safe fixes change nothing", () => {
     ...MODEL_KINDS.map((kind, seed) => randomModel(seed, { kind, trees: 2, arithmetic: "f32" })),
     awkwardModel("category"),
     zones,
+    ...setModels(),
   ];
   const files = models.flatMap((model, index) =>
     FORMATS.map((format) => ({
@@ -166,6 +168,7 @@ test.for([
   ["cjs", rooms(), "{ predict,", "{ predict: category,"],
   ["es5", rooms(), "light > 365", "light > -365"],
   ["es5", rooms(), ") {\n  exports.predict = predict", ") {\n  predict = null"],
+  ["es5", setModels()[0], "held[value] === value", "held[value] !== value"],
   ["ts", boosted, "totals[0] = 0;", "totals[0] += 0;"],
   ["ts", boosted, "+= tree1(input)", "+= 2 * tree1(input)"],
   ["ts", boosted, "totals[0] > 0", "totals[0] < 0"],
