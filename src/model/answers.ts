@@ -60,7 +60,12 @@ export function prepare(model: Model): Prepared {
 }
 
 /** Adds each row's leaf to its `totals`, which are row after row. */
-function addLeaves({ starts, addends }: Member, leaves: Int32Array, ensemble: Ensemble, totals: Float64Array): void {
+export function addLeaves(
+  { starts, addends }: Member,
+  leaves: Int32Array,
+  ensemble: Ensemble,
+  totals: Float64Array,
+): void {
   const outputs = ensemble.base.length;
   const floats = ensemble.arithmetic === "f32";
   for (let row = 0; row < leaves.length; row++) {
@@ -72,23 +77,36 @@ function addLeaves({ starts, addends }: Member, leaves: Int32Array, ensemble: En
   }
 }
 
-function fillColumn({ cells, width }: Readings, feature: number, values: Float64Array): void {
+export function fillColumn({ cells, width }: Readings, feature: number, values: Float64Array): void {
   for (let row = 0; row < values.length; row++) cells[row * width + feature] = values[row];
 }
 
-/** Answers the `rows` of `readings`, which count from 0, into `answers` from place `from`. */
-function answerBlock(model: Model, readings: Readings, rows: Int32Array, answers: Answers, from: number): void {
+/** What some rows have come to: an ensemble's totals row after row, or else a single tree's leaves. */
+export interface Standing {
+  readonly totals: Float64Array;
+  readonly leaves: Int32Array;
+}
+
+export function startingTotals({ ensemble }: Model, rows: number): Float64Array {
+  const base = ensemble?.base ?? [];
+  const totals = new Float64Array(rows * base.length);
+  for (let cell = 0; cell < totals.length; cell++) totals[cell] = base[cell % base.length];
+  return totals;
+}
+
+/** Writes the answers of the `rows` listed, each at its own place counted from `from`. */
+export function writeAnswers(
+  model: Model,
+  { totals, leaves }: Standing,
+  rows: Int32Array,
+  answers: Answers,
+  from = 0,
+): void {
   const { ensemble, labels, trees } = model;
   const { values, probabilities } = answers;
-  const leaves = new Int32Array(rows.length);
   const own = [...(ensemble?.base ?? [])];
-  const totals = new Float64Array(rows.length * own.length);
-  for (let cell = 0; cell < totals.length; cell++) totals[cell] = own[cell % own.length];
-  for (const member of prepare(model).members) {
-    descend(member, readings, rows, leaves.fill(0));
-    if (ensemble) addLeaves(member, leaves, ensemble, totals);
-  }
-  for (let row = 0; row < rows.length; row++) {
+  for (let place = 0; place < rows.length; place++) {
+    const row = rows[place];
     if (ensemble) {
       for (let output = 0; output < own.length; output++) own[output] = totals[row * own.length + output];
       values[from + row] = answerFrom(model, ensemble, own);
@@ -99,6 +117,18 @@ function answerBlock(model: Model, readings: Readings, rows: Int32Array, answers
       probabilities?.set(sharesOf(model, leaf), (from + row) * labels.length);
     }
   }
+}
+
+/** Answers the `rows` of `readings`, which count from 0, into `answers` from place `from`. */
+function answerBlock(model: Model, readings: Readings, rows: Int32Array, answers: Answers, from: number): void {
+  const { ensemble } = model;
+  const leaves = new Int32Array(rows.length);
+  const totals = startingTotals(model, rows.length);
+  for (const member of prepare(model).members) {
+    descend(member, readings, rows, leaves.fill(0));
+    if (ensemble) addLeaves(member, leaves, ensemble, totals);
+  }
+  writeAnswers(model, { totals, leaves }, rows, answers, from);
 }
 
 /** Writes one feature's readings of the rows `from..to` into the first rows of a block. */

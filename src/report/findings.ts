@@ -2,6 +2,7 @@
 
 import { counted, figureText, metricTitle, percentText, scoreText } from "../metrics/wording.ts";
 import type { ClassificationEvaluation, RegressionEvaluation } from "../review/evaluation.ts";
+import { samplingNotice } from "../review/importance.ts";
 import type { Facts, PageFacts } from "./facts.ts";
 import { type Picture, svg } from "./look.ts";
 import { bar, type Content, type Markup, markup, named, table } from "./markup.ts";
@@ -72,7 +73,7 @@ export function sizeSection(facts: Facts): Markup {
     <p class="aside">These scores guided the choice, so they are not a test of it.</p></div>${figures(pictures)}</div>`;
 }
 
-export function importanceSection({ importances, metric, model }: PageFacts): Markup {
+export function importanceSection({ importances, metric, model, data }: PageFacts): Markup {
   if (importances.length === 0) return markup`<p>The model reads no column.</p>`;
   const losses = importances.map(({ permutation }) => permutation?.loss ?? 0);
   const mostGain = importances.reduce((most, { impurity = 0 }) => Math.max(most, impurity), 0);
@@ -90,7 +91,8 @@ export function importanceSection({ importances, metric, model }: PageFacts): Ma
     ...(mostGain > 0 ? ["Share of what training gained"] : []),
   ];
   return markup`<p>Shuffling a column's values among the rows shows how much the answers depend on it. That tells what the model
-    leans on, and not what causes ${named(model.target)}.${unread > 0 && ` It never reads the other ${unread > 1 ? counted(unread, "column") : "column"}.`}</p>
+    leans on, and not what causes ${named(model.target)}.${unread > 0 && ` It never reads the other ${unread > 1 ? counted(unread, "column") : "column"}.`}
+    ${samplingNotice(importances, data.rows)}</p>
     <div class="bars">${shortTable(head, rows, "column")}</div>`;
 }
 

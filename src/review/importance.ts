@@ -1,10 +1,13 @@
 import type { Dataset } from "../data/dataset.ts";
 import { METRICS, type MetricName } from "../metrics/metric.ts";
 import { gather, mean } from "../metrics/outcomes.ts";
+import type { Answers } from "../model/answers.ts";
 import type { Model } from "../model/model.ts";
-import { featuresRead } from "../model/tree.ts";
+import { featuresRead, nodeDepths } from "../model/tree.ts";
 import { seededRandom, shuffle } from "../random.ts";
-import { outcomesOf } from "./outcomes.ts";
+import { figureText } from "../text.ts";
+import { outcomesFrom } from "./outcomes.ts";
+import { reanswerer } from "./reanswer.ts";
 
 /** Per feature, its share of the gain of all splits; undefined for a model that does not record gains. */
 function impurityImportance(model: Model): number[] | undefined {
@@ -30,45 +33,55 @@ export interface Permuted {
   readonly loss: number;
   /** The standard deviation over the shuffles. */
   readonly spread: number;
+  /** How many rows were shuffled: all, or a sample. */
+  readonly rows: number;
 }
 
 const SHUFFLES = 5;
-/** A few seconds' worth. Rows past what it allows are sampled. */
-const TREE_WALKS = 2e7;
+/** Under a second's worth of steps down a tree. Rows past what it allows are sampled. */
+const STEPS = 1.5e8;
+const FEWEST_ROWS = 1000;
 
-/** One entry per feature, for a dataset in the model's codes. A feature that no split reads loses nothing. */
-function permutationImportance(model: Model, dataset: Dataset, options: PermutationOptions): Permuted[] {
-  const { positive } = options;
-  const metric = METRICS[options.metric];
-  const read = new Set(featuresRead(model));
-  const maxRows = Math.max(1000, Math.floor(TREE_WALKS / (model.trees.length * read.size * SHUFFLES)));
-  const random = seededRandom(0);
-
-  const all = new Int32Array(dataset.rows).map((_, row) => row);
-  const rows = shuffle(all, random).slice(0, maxRows).sort();
-  const columns = dataset.columns.map((column, feature) =>
-    read.has(feature) ? { ...column, values: gather(column.values, rows) } : column,
+/** About how many steps one row costs in one shuffle of every column. */
+function stepsPerRow({ trees, features, labels }: Model, read: number, withProbabilities: boolean): number {
+  const scoring = 20 + labels.length * (withProbabilities ? 20 : 1);
+  return trees.reduce(
+    (sum, tree) => {
+      const depth = nodeDepths(tree).reduce((all, each) => all + each, 0) / tree.nodes.length;
+      // The row goes down again, on average from half way, for each column on its path.
+      return sum + 2 + Math.min(depth, read) * (2 + depth / 2);
+    },
+    read * scoring + features.length,
   );
+}
+
+/** An entry for each feature that some split reads, for a dataset in the model's codes. */
+function permutationImportance(model: Model, dataset: Dataset, options: PermutationOptions): Map<number, Permuted> {
+  const { positive } = options;
+  const { score, sign, needsProbabilities } = METRICS[options.metric];
+  const read = featuresRead(model);
+  const affordable = Math.floor(STEPS / (SHUFFLES * stepsPerRow(model, read.length, needsProbabilities)));
+  const random = seededRandom(0);
+  const all = new Int32Array(dataset.rows).map((_, row) => row);
+  const rows = shuffle(all, random).slice(0, Math.max(FEWEST_ROWS, affordable)).sort();
+  const shuffles = Array.from({ length: SHUFFLES }, () => shuffle(rows.slice(), random));
+
   const sample = {
-    rows: rows.length,
     target: { ...dataset.target, values: gather(dataset.target.values, rows) },
     weights: dataset.weights && gather(dataset.weights, rows),
   };
-  const scoreOf = (given: Dataset["columns"]): number => {
-    const outcomes = outcomesOf(model, { ...sample, columns: given }, metric.needsProbabilities);
-    return metric.score({ ...outcomes, positive }) * metric.sign;
-  };
-
-  const intact = scoreOf(columns);
-  return dataset.columns.map((column, feature) => {
-    if (!read.has(feature)) return { loss: 0, spread: 0 };
-    const losses = Array.from({ length: SHUFFLES }, () => {
-      shuffle(rows, random);
-      return intact - scoreOf(columns.with(feature, { ...column, values: gather(column.values, rows) }));
-    });
-    const loss = mean(losses);
-    return { loss, spread: Math.sqrt(mean(losses.map((each) => (each - loss) * (each - loss)))) };
-  });
+  const scoreOf = (answers: Answers): number => sign * score({ ...outcomesFrom(model, sample, answers), positive });
+  const column = (feature: number, order = rows): Float64Array => gather(dataset.columns[feature].values, order);
+  const { intact, answer } = reanswerer(model, column, rows.length, needsProbabilities);
+  const best = scoreOf(intact);
+  return new Map(
+    read.map((feature) => {
+      const losses = shuffles.map((order) => best - scoreOf(answer(feature, column(feature, order))));
+      const loss = mean(losses);
+      const spread = Math.sqrt(mean(losses.map((each) => (each - loss) * (each - loss))));
+      return [feature, { loss, spread, rows: rows.length }];
+    }),
+  );
 }
 
 export interface Importance {
@@ -86,7 +99,14 @@ export function rankColumns(model: Model, dataset: Dataset | undefined, options:
     .map((feature) => ({
       column: model.features[feature].name,
       impurity: gains?.[feature],
-      permutation: permuted?.[feature],
+      permutation: permuted?.get(feature),
     }))
     .sort((a, b) => (b.permutation?.loss ?? 0) - (a.permutation?.loss ?? 0) || (b.impurity ?? 0) - (a.impurity ?? 0));
+}
+
+/** What to say when the columns were shuffled in fewer than all the `rows`. */
+export function samplingNotice(importances: readonly Importance[], rows: number): string | undefined {
+  const shuffled = importances.at(0)?.permutation?.rows ?? rows;
+  if (shuffled === rows) return undefined;
+  return `Columns were shuffled in a sample of ${figureText(shuffled)} of the ${figureText(rows)} rows.`;
 }

@@ -1,18 +1,20 @@
 import type { Dataset } from "../data/dataset.ts";
 import { type Outcomes, widened } from "../metrics/outcomes.ts";
-import { answerColumns } from "../model/answers.ts";
+import { type Answers, answerColumns } from "../model/answers.ts";
 import type { Model } from "../model/model.ts";
 
-/** What `model` answers for a dataset in its own codes. Labels that follow the model's get no probability. */
-export function outcomesOf(model: Model, dataset: Dataset, withProbabilities = false): Outcomes {
-  const { rows, target, weights } = dataset;
-  const { values: answers, probabilities } = answerColumns(model, dataset.columns, rows, withProbabilities);
+/** A model's answers beside the truth. Labels that follow the model's get no probability. */
+export function outcomesFrom(
+  model: Model,
+  { target, weights }: Pick<Dataset, "target" | "weights">,
+  given: Answers,
+): Outcomes {
   const classes = target.labels.length;
-  return {
-    truths: target.values,
-    answers,
-    classes,
-    weights,
-    probabilities: widened(probabilities, model.labels.length, classes),
-  };
+  const probabilities = widened(given.probabilities, model.labels.length, classes);
+  return { truths: target.values, answers: given.values, classes, weights, probabilities };
+}
+
+/** What `model` answers for a dataset in its own codes. */
+export function outcomesOf(model: Model, dataset: Dataset, withProbabilities = false): Outcomes {
+  return outcomesFrom(model, dataset, answerColumns(model, dataset.columns, dataset.rows, withProbabilities));
 }

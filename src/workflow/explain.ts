@@ -3,7 +3,7 @@ import { EspalierError, quote } from "../error.ts";
 import { METRICS, type MetricName } from "../metrics/metric.ts";
 import type { Model, Tree } from "../model/model.ts";
 import { flatteryNotice, isTrainingData, positiveIndex } from "../review/evaluation.ts";
-import { type Importance, rankColumns } from "../review/importance.ts";
+import { type Importance, rankColumns, samplingNotice } from "../review/importance.ts";
 import { type Branch, outlineOf, type Rule, rulesOf } from "../review/outline.ts";
 import { tallyNodes, trainingTallies } from "../review/tally.ts";
 import { counted } from "../text.ts";
@@ -63,6 +63,9 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
   }
   const positive = data && positiveIndex(data, positiveLabel(data, options));
   refuseIdlePositive(options, metric);
+  const importances = rankColumns(model, data, { metric, positive });
+  const sampling = data && samplingNotice(importances, data.rows);
+  if (sampling) notices.push(sampling);
   return {
     target: model.target,
     tree: options.tree ?? 1,
@@ -70,7 +73,7 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
     countedOn: tallies && (table ? "data" : "training"),
     outline: outlineOf(model, tree, tallies),
     rules: rulesOf(model, tree, tallies).slice(0, options.rules),
-    importances: rankColumns(model, data, { metric, positive }),
+    importances,
     metric: data && metric,
     notices,
   };

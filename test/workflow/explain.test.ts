@@ -105,6 +105,17 @@ describe("a model", () => {
     ]);
   });
 
+  test("a table that would take too long to shuffle is sampled, and a notice says so", () => {
+    const labels = Array.from({ length: 2000 }, (_, label) => label);
+    const model = modelOf([numberFeature("a")], labels, [atMost(0, 0.5, leaf(0), leaf(1))]);
+    const a = Array.from({ length: 1500 }, (_, row) => row % 2);
+    const table = tableFromColumns({ a, y: a });
+    expect(explain(model, table).notices).toEqual([]);
+    const { notices, importances } = explain(model, table, { metric: "log-loss" });
+    expect(notices).toEqual(["Columns were shuffled in a sample of 1,000 of the 1,500 rows."]);
+    expect(importances[0].permutation.rows).toBe(1000);
+  });
+
   test("names stay text in a terminal and in markdown", () => {
     const model = modelOf(
       [categoryFeature("a\u001b[2J|\n```", ["<b>", "z"])],
