@@ -44,6 +44,8 @@ function memberOf(tree: Tree, ensemble: Ensemble | undefined): Member {
 interface Prepared {
   readonly members: readonly Member[];
   readonly read: readonly number[];
+  /** For a single tree, the answer at each leaf. */
+  readonly values: Float64Array;
 }
 
 /** A model never changes, and a stream of rows asks for the same one again and again. */
@@ -54,6 +56,9 @@ export function prepare(model: Model): Prepared {
   const found = prepared.get(model) ?? {
     members: model.trees.map((tree) => memberOf(tree, model.ensemble)),
     read: featuresRead(model),
+    values: new Float64Array(
+      model.ensemble ? [] : model.trees[0].nodes.map((node) => (node.kind === "leaf" ? node.value : 0)),
+    ),
   };
   prepared.set(model, found);
   return found;
@@ -104,6 +109,7 @@ export function writeAnswers(
 ): void {
   const { ensemble, labels, trees } = model;
   const { values, probabilities } = answers;
+  const atLeaf = prepare(model).values;
   const own = [...(ensemble?.base ?? [])];
   for (let place = 0; place < rows.length; place++) {
     const row = rows[place];
@@ -112,9 +118,8 @@ export function writeAnswers(
       values[from + row] = answerFrom(model, ensemble, own);
       probabilities?.set(probabilitiesFrom(model, ensemble, own), (from + row) * labels.length);
     } else {
-      const leaf = trees[0].nodes[leaves[row]] as Leaf;
-      values[from + row] = leaf.value;
-      probabilities?.set(sharesOf(model, leaf), (from + row) * labels.length);
+      values[from + row] = atLeaf[leaves[row]];
+      probabilities?.set(sharesOf(model, trees[0].nodes[leaves[row]] as Leaf), (from + row) * labels.length);
     }
   }
 }

@@ -24,7 +24,6 @@ export interface DeviceCost {
   readonly device: string;
   /** What `bytes` counts, or why the model cannot run there. */
   readonly measure: string;
-
   readonly bytes?: number;
 }
 

@@ -1,6 +1,6 @@
 import { counted, figureText, percentText } from "../metrics/wording.ts";
 import type { Condition } from "../review/conditions.ts";
-import { conditionsAt, rulesOf, type Verdict } from "../review/outline.ts";
+import { conditionsAt, rankedLeaves, rulesOf, type Verdict } from "../review/outline.ts";
 import type { Facts } from "./facts.ts";
 import { svg } from "./look.ts";
 import { bar, type Content, type Markup, markup, named, table } from "./markup.ts";
@@ -72,8 +72,8 @@ export async function treeSection(facts: Facts): Promise<Markup> {
 }
 
 export function rulesSection(facts: Facts): Markup {
-  const all = rulesOf(facts.model, facts.tree, facts.tallies);
-  const main = all.slice(0, MAIN_RULES);
+  const all = rankedLeaves(facts.outline);
+  const main = rulesOf(facts.model, facts.tree, all.slice(0, MAIN_RULES));
   const covered = main.reduce((sum, { rows = 0 }) => sum + rows, 0) / facts.data.rows;
   const quality = main[0].confidence !== undefined ? ["Right"] : main[0].error !== undefined ? ["Off by"] : [];
   const rows = main.map((rule) => {

@@ -55,10 +55,14 @@ export function conditionOf(feature: Feature, range: Range): Condition | undefin
     return { kind: "number", column, ...bounds, missing };
   }
   const known = feature.kind === "category" ? feature.categories : [];
-  const codes = new Set(range.codes);
-  const unseen = codes.has(UNSEEN);
-  const passing = known.filter((_, code) => codes.has(code));
-  const failing = known.filter((_, code) => !codes.has(code));
+  const { codes } = range;
+  const unseen = codes[0] === UNSEEN;
+  const passing: string[] = [];
+  const failing: string[] = [];
+  // Codes ascend, so the next to pass is the one after those that have.
+  for (let code = 0; code < known.length; code++) {
+    (codes[passing.length + Number(unseen)] === code ? passing : failing).push(known[code]);
+  }
   if (missing && unseen && failing.length === 0) return undefined;
   const [natural, other] = unseen ? [failing, passing] : [passing, failing];
   const flip = natural.length > SHORT_LIST && other.length + 1 < natural.length;

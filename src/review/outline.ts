@@ -41,6 +41,8 @@ export interface Rule extends Cover, Verdict {
   readonly conditions: readonly Condition[];
 }
 
+const FEW_RULES = 100;
+
 function coverOf(tallies: readonly Tally[] | undefined, node: number): Cover {
   if (!tallies) return {};
   const { rows, weight } = tallies[node];
@@ -115,21 +117,28 @@ export function outlineOf(model: Model, tree: Tree, tallies?: readonly Tally[]):
   return outline;
 }
 
-/** One rule for each leaf that some input reaches, those that cover the most rows first. */
-export function rulesOf(model: Model, tree: Tree, tallies?: readonly Tally[]): Rule[] {
-  const rules: Rule[] = [];
-  for (const { index, region } of nodeRegions(tree, model.features)) {
-    const node = tree.nodes[index];
-    if (node.kind === "split") continue;
-    const conditions = conditionsIn(region, model.features);
-    rules.push({
-      node: index,
-      conditions,
-      ...verdictOf(model, tree, node, tallies?.[index]),
-      ...coverOf(tallies, index),
-    });
+/** The leaves of an outline, those that cover the most rows first. */
+export function rankedLeaves(outline: readonly Branch[]): Branch[] {
+  return outline.filter(({ verdict }) => verdict).sort((a, b) => (b.support ?? 0) - (a.support ?? 0));
+}
+
+/** The rule of each of `leaves`. */
+export function rulesOf(model: Model, tree: Tree, leaves: readonly Branch[]): Rule[] {
+  const conditions = new Map<number, Condition[]>();
+  // For a few rules, the way down to each is shorter than the whole tree.
+  if (leaves.length > FEW_RULES) {
+    const wanted = new Set(leaves.map(({ node }) => node));
+    for (const { index, region } of nodeRegions(tree, model.features)) {
+      if (wanted.has(index)) conditions.set(index, conditionsIn(region, model.features));
+    }
   }
-  return rules.sort((a, b) => (b.support ?? 0) - (a.support ?? 0));
+  return leaves.map(({ node, verdict, rows, support }) => ({
+    node,
+    conditions: conditions.get(node) ?? conditionsAt(model, tree, node),
+    ...verdict,
+    ...(rows !== undefined && { rows }),
+    ...(support !== undefined && { support }),
+  }));
 }
 
 /** The branches from the root's child down to the leaf at `node`. */

@@ -19,8 +19,8 @@ const DRIVER = `function (predictor, print, job) {
   }
   function encode(x) {
     if (typeof x !== "number" || !isFinite(x)) return typeof x === "number" ? x + " 0 0" : "NaN 0 0";
-    for (var exponent = 0; x !== Math.floor(x); exponent--) x *= 2;
-    for (; Math.abs(x) / 67108864 > 134217728; exponent++) x /= 2;
+    for (var exponent = 0; x !== Math.floor(x); exponent -= 16) x *= 65536;
+    for (; Math.abs(x) / 67108864 > 4398046511104; exponent++) x /= 2;
     return (x - (x % 67108864)) / 67108864 + " " + (x % 67108864) + " " + exponent;
   }
   var readings = job.readings.map(function (each) {
@@ -99,12 +99,15 @@ export function driverScript(predictor: string, model: Model, rows: readonly Row
 
 /** Reads what the driver printed. An answer that is none of the model's labels is -1, and one that is no number NaN. */
 export function readAnswers(output: string, model: Model, rows: number): Answers {
-  const lines = output
-    .split("\n")
-    .filter((line) => line.startsWith("="))
-    .map((line) => line.slice(1).split(" ").map(Number));
+  const lines = output.split("\n").filter((line) => line.startsWith("="));
   if (lines.length !== rows) throw new RunFailure(`it answered ${lines.length} of ${rows} rows`);
-  const values = Float64Array.from(lines, ([high, low, exponent]) => numberOf(high, low, exponent));
-  if (model.labels.length === 0 || !(lines[0]?.length > 3)) return { values };
-  return { values, probabilities: Float64Array.from(lines.flatMap((line) => line.slice(3))) };
+  const classes = lines[0]?.split(" ").length > 3 ? model.labels.length : 0;
+  const values = new Float64Array(rows);
+  const probabilities = new Float64Array(rows * classes);
+  for (let row = 0; row < rows; row++) {
+    const words = lines[row].slice(1).split(" ");
+    values[row] = numberOf(Number(words[0]), Number(words[1]), Number(words[2]));
+    for (let label = 0; label < classes; label++) probabilities[row * classes + label] = Number(words[3 + label]);
+  }
+  return classes > 0 ? { values, probabilities } : { values };
 }

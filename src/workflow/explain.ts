@@ -4,7 +4,7 @@ import { METRICS, type MetricName } from "../metrics/metric.ts";
 import type { Model, Tree } from "../model/model.ts";
 import { flatteryNotice, isTrainingData, positiveIndex } from "../review/evaluation.ts";
 import { type Importance, rankColumns, samplingNotice } from "../review/importance.ts";
-import { type Branch, outlineOf, type Rule, rulesOf } from "../review/outline.ts";
+import { type Branch, outlineOf, type Rule, rankedLeaves, rulesOf } from "../review/outline.ts";
 import { tallyNodes, trainingTallies } from "../review/tally.ts";
 import { counted } from "../text.ts";
 import { checkModel, tableFor } from "./arguments.ts";
@@ -63,6 +63,7 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
   }
   const positive = data && positiveIndex(data, positiveLabel(data, options));
   refuseIdlePositive(options, metric);
+  const outline = outlineOf(model, tree, tallies);
   const importances = rankColumns(model, data, { metric, positive });
   const sampling = data && samplingNotice(importances, data.rows);
   if (sampling) notices.push(sampling);
@@ -71,8 +72,8 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
     tree: options.tree ?? 1,
     trees: model.trees.length,
     countedOn: tallies && (table ? "data" : "training"),
-    outline: outlineOf(model, tree, tallies),
-    rules: rulesOf(model, tree, tallies).slice(0, options.rules),
+    outline,
+    rules: rulesOf(model, tree, rankedLeaves(outline).slice(0, options.rules)),
     importances,
     metric: data && metric,
     notices,

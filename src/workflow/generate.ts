@@ -119,11 +119,11 @@ export async function generate(model: Model, options: CodeOptions = {}): Promise
   return renderOutputs(model, [`${name}${FORMATS[format].ending}`], { ...rest, format });
 }
 
-/** What `--max-bytes` limits: the cost of a model in the dearest of the predictors that `paths` name. */
-export async function byteCost(
+/** The cost of a simplified model in the dearest of the predictors that `paths` name. */
+export async function simplifiedCost(
   paths: readonly string[],
-  options: OutputOptions = {},
-): Promise<(model: Model) => number> {
+  options: OutputOptions,
+): Promise<(simplified: Model) => number> {
   const costs: ((simplified: Model) => number)[] = [];
   for (const output of planOutputs(paths, options)) {
     const bytes = (await output.format.load?.())?.bytes;
@@ -134,8 +134,14 @@ export async function byteCost(
       remedy: "Add an output such as --out model.h or --out model.es5.js.",
     });
   }
-  return (model) => {
-    const simplified = simplify(model, options.probabilities ?? false);
-    return Math.max(...costs.map((cost) => cost(simplified)));
-  };
+  return (simplified) => Math.max(...costs.map((cost) => cost(simplified)));
+}
+
+/** What `--max-bytes` limits. */
+export async function byteCost(
+  paths: readonly string[],
+  options: OutputOptions = {},
+): Promise<(model: Model) => number> {
+  const cost = await simplifiedCost(paths, options);
+  return (model) => cost(simplify(model, options.probabilities ?? false));
 }

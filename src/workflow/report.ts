@@ -3,6 +3,7 @@ import type { Table } from "../data/table.ts";
 import type { Chip } from "../emit/target.ts";
 import { EspalierError } from "../error.ts";
 import { type Model, UNSEEN } from "../model/model.ts";
+import { simplify } from "../model/simplify.ts";
 import type { DeviceCost, Facts, PageFacts } from "../report/facts.ts";
 import type { PictureName } from "../report/pictures.ts";
 import { rankColumns } from "../review/importance.ts";
@@ -10,7 +11,7 @@ import { outlineOf } from "../review/outline.ts";
 import { tallyNodes } from "../review/tally.ts";
 import { assess } from "./evaluate.ts";
 import { chosenTree } from "./explain.ts";
-import { byteCost, generate } from "./generate.ts";
+import { generate, simplifiedCost } from "./generate.ts";
 import { checkOptions, flagOf, pickOptions } from "./options/declare.ts";
 import { deviceOptions, PICTURE_NAMES, type ReportOptions, reportOptions } from "./options/report.ts";
 import { summarise } from "./summary.ts";
@@ -61,11 +62,12 @@ export function planReports(paths: readonly string[], options: ReportOptions): C
 }
 
 async function deviceCosts(model: Model, options: ReportOptions): Promise<DeviceCost[]> {
+  const simplified = simplify(model, false);
   const costs: DeviceCost[] = [];
   for (const [chip, device] of Object.entries(CHIP_NAMES) as [Chip, string][]) {
-    const cost = await byteCost(["model.h"], { ...pickOptions(deviceOptions, options), chip });
+    const cost = await simplifiedCost(["model.h"], { ...pickOptions(deviceOptions, options), chip });
     try {
-      costs.push({ device, measure: "flash, at most", bytes: cost(model) });
+      costs.push({ device, measure: "flash, at most", bytes: cost(simplified) });
     } catch (error) {
       // The first chip takes every model, so a refusal there is about the options, and a later one about the chip.
       if (!(error instanceof EspalierError) || costs.length === 0) throw error;
@@ -73,8 +75,8 @@ async function deviceCosts(model: Model, options: ReportOptions): Promise<Device
       costs.push({ device, measure: `cannot run it${column === undefined ? "" : ` (${column})`}: ${error.problem}` });
     }
   }
-  const source = await byteCost(["model.es5.js"], { optimize: options.optimize });
-  return [...costs, { device: "Any JavaScript engine", measure: "source", bytes: source(model) }];
+  const source = await simplifiedCost(["model.es5.js"], { optimize: options.optimize });
+  return [...costs, { device: "Any JavaScript engine", measure: "source", bytes: source(simplified) }];
 }
 
 function flagText([name, value]: [string, unknown]): string[] {

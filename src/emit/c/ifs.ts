@@ -1,6 +1,5 @@
 // Trees as nested ifs, for people to read and for speed.
 
-import { goesLeft } from "../../model/evaluate.ts";
 import type { CategoryTest, Leaf, NumberTest, Side, Test, Tree } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
 import { sharesOf } from "../../model/tree.ts";
@@ -21,8 +20,13 @@ interface Condition {
 }
 
 /** The codes that go the other way from an unknown category. A code outside the enum is then unknown too. */
-export function listedCodes(test: CategoryTest, members: readonly string[]): number[] {
-  const known = [...members.keys()].slice(0, -2).filter((code) => goesLeft(test, code) !== (test.unseen === "left"));
+export function listedCodes(test: CategoryTest, members: readonly string[]): readonly number[] {
+  let known = test.categories;
+  if (test.unseen === "left") {
+    const others: number[] = [];
+    for (let code = 0; code < members.length - 2; code++) if (known[code - others.length] !== code) others.push(code);
+    known = others;
+  }
   return test.missing === test.unseen ? known : [...known, members.length - 1];
 }
 
