@@ -45,19 +45,22 @@ export function encodeRows({ api }: Header, rows: readonly Row[], double = 8): {
   const widths = api.inputs.map(({ type }) => (type === TYPES.f64 ? double : type.bytes));
   const sent = sendings(rows);
   const bytes = Buffer.alloc(sent.length * widths.reduce((sum, width) => sum + width, 0));
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let at = 0;
   for (const { index, again } of sent) {
-    api.inputs.forEach((input, feature) => {
+    const row = rows[index];
+    for (let feature = 0; feature < widths.length; at += widths[feature++]) {
+      const input = api.inputs[feature];
       const { range } = input.type;
-      const reading = rows[index][feature];
+      const width = widths[feature];
       // A float that holds a category's code may say that it is missing in either way.
-      const value = again && !range && Number.isNaN(reading) ? reading : storedValue(input, reading);
-      if (range)
-        at =
-          range[0] < 0 ? bytes.writeIntLE(value, at, widths[feature]) : bytes.writeUIntLE(value, at, widths[feature]);
-      else at = widths[feature] === 4 ? bytes.writeFloatLE(value, at) : bytes.writeDoubleLE(value, at);
-      if (!range && Number.isNaN(value)) bytes[at - 1] = again ? 0xff : 0x7f;
-    });
+      const value = again && !range && Number.isNaN(row[feature]) ? Number.NaN : storedValue(input, row[feature]);
+      if (range?.[0] === 0) bytes.writeUIntLE(value, at, width);
+      else if (range) bytes.writeIntLE(value, at, width);
+      else if (width === 4) view.setFloat32(at, value, true);
+      else view.setFloat64(at, value, true);
+      if (!range && Number.isNaN(value)) bytes[at + width - 1] = again ? 0xff : 0x7f;
+    }
   }
   return { count: sent.length, bytes };
 }

@@ -10,6 +10,8 @@ import type { Ask, Runner } from "./runner.ts";
 /** The steps that the made rows may come to: a few seconds' worth, where code is compiled and where it is not. */
 const STEPS = { compiled: 50_000_000, interpreted: 8_000_000 };
 const STEPS_TO_ENTER_A_TREE = 4;
+/** For each label, where a tree adds a share to every one, and once more where a row's best is picked. */
+const STEPS_A_LABEL = 0.25;
 const MOST_ROWS = 500_000;
 
 /** Rows are run in batches of about this many cells, so that memory does not grow with a table. */
@@ -43,9 +45,11 @@ export type Run = { readonly engine: string } & (
 );
 
 /** How many rows to make by default. It is counted and not timed, so every machine checks the same rows. */
-export function rowLimit({ trees, features }: Model, interpreted = false): number {
+export function rowLimit({ trees, features, labels, ensemble }: Model, interpreted = false): number {
   const meanDepth = (depths: Int32Array): number => depths.reduce((sum, depth) => sum + depth, 0) / depths.length;
-  const cost = trees.reduce((sum, tree) => sum + STEPS_TO_ENTER_A_TREE + meanDepth(nodeDepths(tree)), features.length);
+  const walks = trees.reduce((sum, tree) => sum + STEPS_TO_ENTER_A_TREE + meanDepth(nodeDepths(tree)), 0);
+  const passes = ensemble?.combine === "shares" ? trees.length + 1 : ensemble ? 1 : 0;
+  const cost = walks + features.length + STEPS_A_LABEL * labels.length * passes;
   return Math.min(MOST_ROWS, Math.ceil((interpreted ? STEPS.interpreted : STEPS.compiled) / cost));
 }
 

@@ -4,6 +4,11 @@
  * They are the solution of a linear program over real compiles (arm-none-eabi-gcc 12.2 and avr-gcc 5.4, -Os) of the
  * models in test/emit/c/varied.ts: the least prices that put every one a margin above its true size. So only their
  * sums mean anything, and a part that always comes with another may cost nothing.
+ *
+ * test/emit/c/flash.test.ts fails when a real compile passes the bound, or a table's bound grows loose. To refit, take
+ * each case's counts from `countParts` in flash.ts and its size from `measureHeader`, and for each chip minimise the
+ * sum of bound / size, over prices of 0 or more that leave every bound a margin over its size. Round up, and check
+ * the result on other models with ESPALIER_FLASH_CASES=60.
  */
 export const PART_BYTES = {
   "double data": [8, 8, 4],

@@ -24,8 +24,12 @@ function reachOf(trees: readonly Tree[], { base, combine }: Ensemble): number {
   const reach = base.map(Math.abs);
   const shared = combine === "sum" ? 0 : Math.max(...reach);
   for (const tree of trees) {
-    const amounts = leavesOf(tree).flatMap(({ value, shares = [] }) => ({ sum: [value], shares, vote: [1] })[combine]);
-    reach[tree.output] += amounts.reduce((most, amount) => Math.max(most, Math.abs(amount)), 0);
+    let most = combine === "vote" ? 1 : 0;
+    for (const { value, shares = [] } of leavesOf(tree)) {
+      if (combine === "sum") most = Math.max(most, Math.abs(value));
+      else if (combine === "shares") for (const share of shares) most = Math.max(most, Math.abs(share));
+    }
+    reach[tree.output] += most;
   }
   return shared + Math.max(...reach);
 }

@@ -102,6 +102,11 @@ function packLeaves(job: Job, spareBits: number): { codes?: number[]; values?: C
   }
   const column = (items: number[], type: CType): Column => ({ type: type.range ? narrowest(items) : type, items });
   const valueType = ensemble ? job.total : hasShares ? TYPES.i32 : job.real;
+  const sharesIn = (some: readonly Leaf[]): number[] => {
+    const all: number[] = [];
+    for (const leaf of some) for (const share of sharesOf(job.model, leaf)) all.push(share);
+    return all;
+  };
   const columnsOf = (some: readonly Leaf[]): { values?: Column; shares?: Column } => ({
     values:
       ensemble && hasShares
@@ -110,12 +115,7 @@ function packLeaves(job: Job, spareBits: number): { codes?: number[]; values?: C
             some.map(({ value }) => value),
             valueType,
           ),
-    shares: hasShares
-      ? column(
-          some.flatMap((leaf) => sharesOf(job.model, leaf)),
-          job.total,
-        )
-      : undefined,
+    shares: hasShares ? column(sharesIn(some), job.total) : undefined,
   });
 
   const places = new Map<string | number, number>();

@@ -34,7 +34,7 @@ function binaryProduct(value: number): string {
 /** An expression for exactly `value`. In ES5, one that small engines would misread is built from short literals. */
 export function numberLiteral(value: number, dialect: Dialect): string {
   if (Object.is(value, -0)) return "-0";
-  if (dialect === "module" || !Number.isFinite(value)) return String(value);
+  if (dialect === "module" || value === (value | 0) || !Number.isFinite(value)) return String(value);
   const plain = (numeral: string): string => (dialect === "es5" ? numeral : numeral.replace(/\b0\./, "."));
   const numeral = String(value);
   if (SHORT.test(numeral)) return plain(numeral);
