@@ -54,9 +54,11 @@ export function widened(
   return padded;
 }
 
-/** The `values` at `rows`. */
-export function gather(values: Float64Array, rows: ArrayLike<number>): Float64Array {
-  const gathered = new Float64Array(rows.length);
-  for (let at = 0; at < rows.length; at++) gathered[at] = values[rows[at]];
+/** The `values` at `rows`, where each row has `width` of them. */
+export function gather(values: Float64Array, rows: ArrayLike<number>, width = 1): Float64Array {
+  const gathered = new Float64Array(rows.length * width);
+  for (let cell = 0; cell < width; cell++) {
+    for (let at = 0; at < rows.length; at++) gathered[at * width + cell] = values[rows[at] * width + cell];
+  }
   return gathered;
 }

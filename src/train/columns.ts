@@ -58,8 +58,10 @@ export function prepareData(dataset: Dataset, marks: ReadonlyMap<number, Marks> 
   const ranker = new Ranker();
   const columns = dataset.columns.map(({ kind, values }, index): RankedColumn => {
     const allowed = marks.get(index);
-    const { ranks, levels, order } = ranker.rank(allowed ? values.map((value) => markAbove(allowed, value)) : values);
-    return { kind, ranks, levels, order, marks: allowed };
+    const { ranks, levels, gaps, order } = ranker.rank(
+      allowed ? values.map((value) => markAbove(allowed, value)) : values,
+    );
+    return { kind, ranks, levels, gaps, order, marks: allowed };
   });
   return {
     rows,
@@ -79,6 +81,14 @@ export function readingOf({ ranks, levels }: Ranking, row: number): number {
 /** Writes the readings that `rows` have in one column into the first rows of a block. */
 export function fillReadings({ cells, width }: Readings, feature: number, column: Ranking, rows: Int32Array): void {
   for (let at = 0; at < rows.length; at++) cells[at * width + feature] = readingOf(column, rows[at]);
+}
+
+/** The readings that `rows` have of some `features`, in memory that worker threads can share. */
+export function readingsOf({ columns }: TrainingData, rows: Int32Array, features: Iterable<number>): Readings {
+  const width = Math.max(columns.length, 1);
+  const readings = { cells: new Float64Array(new SharedArrayBuffer(8 * rows.length * width)), width };
+  for (const feature of features) fillReadings(readings, feature, columns[feature], rows);
+  return readings;
 }
 
 /** The threshold that parts the ranks up to `low` from those from `high` on. */

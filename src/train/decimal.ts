@@ -3,11 +3,15 @@ import { powerOfTen } from "../maths.ts";
 const LEAST_EXPONENT = -324;
 const POWERS = Float64Array.from({ length: 634 }, (_, index) => powerOfTen(index + LEAST_EXPONENT));
 
+const double = new DataView(new ArrayBuffer(8));
+
 /** The greatest `e` for which ten to the `e` is at most `size`, which is positive and finite. */
 export function exponentOf(size: number): number {
-  // The engine's logarithm is only a first guess; the table decides.
-  const guess = Math.round(Math.log10(size));
-  return POWERS[guess - LEAST_EXPONENT] <= size ? guess : guess - 1;
+  // The power of two gives a guess that is never too low, and seldom too high; the table decides.
+  double.setFloat64(0, size);
+  let exponent = (((double.getUint16(0) >> 4) - 1022) * 78_914) >> 18;
+  while (POWERS[exponent - LEAST_EXPONENT] > size) exponent--;
+  return exponent;
 }
 
 /** The multiple of ten to the `exponent` that is nearest to `value`, as the double that prints as that decimal. */

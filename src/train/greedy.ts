@@ -7,11 +7,12 @@ import { countClasses } from "./criteria/criterion.ts";
 import { createCriterion } from "./criteria/names.ts";
 import { exponentOf, roundTo } from "./decimal.ts";
 import { crossFolds, type Fold, holdoutFolds } from "./folds.ts";
-import { growTree } from "./grow.ts";
+import { growPacked, growTree } from "./grow.ts";
 import { refitTree } from "./measure.ts";
+import { inFull, leafImpurity, unpack } from "./packed.ts";
 import { type Fitted, growingWork, type Plan, type Session } from "./plan.ts";
-import { cutBack, decisiveSplits, pruningPath, splitStrengths, withoutIdleSplits } from "./prune.ts";
-import { keepLabels, tellableLabels } from "./rare-labels.ts";
+import { decisiveStrengths, leavesAt, prunedAt, pruningPath, splitStrengths, withoutIdleSplits } from "./prune.ts";
+import { keepingLabels, tellableLabels } from "./rare-labels.ts";
 import { pruneOnHoldout } from "./reduced-error.ts";
 import { orderedRows, sampleOf } from "./sample.ts";
 import { meanAndSpread, simplestOf } from "./scoring.ts";
@@ -76,19 +77,15 @@ export function growPruned({ data, rows, growth, alphas, chosen, labels, answers
   tree: Tree;
   leaves: number[];
 } {
-  const grown = growTree(data, rows, { ...growth, leastAlpha: alphas.at(-1) });
-  const strengths = splitStrengths(grown);
-  const keptAt = (alpha: number, wanted: readonly number[]): Uint8Array => {
-    const kept = new Uint8Array(strengths.length);
-    for (let index = 0; index < kept.length; index++) kept[index] = Number(strengths[index] > alpha);
-    keepLabels(grown, kept, wanted, growth.decision);
-    return answersOnly ? decisiveSplits(grown, (index) => kept[index] === 1, growth.decision) : kept;
-  };
-  const kept = keptAt(alphas[chosen], labels);
-  const leaves = alphas.map((alpha, at) =>
-    (at === chosen ? kept : keptAt(alpha, [])).reduce((sum, split) => sum + split, 1),
-  );
-  return { tree: cutBack(grown, (index) => kept[index] === 1, growth.decision), leaves };
+  const grown = growPacked(data, rows, { ...growth, leastAlpha: alphas.at(-1) });
+  const plain = splitStrengths(grown);
+  const lean = (strengths: Float64Array): Float64Array =>
+    answersOnly ? decisiveStrengths(grown, strengths) : strengths;
+  const strengths = lean(plain);
+  const raised = keepingLabels(grown, plain, alphas[chosen], labels);
+  const kept = raised === plain ? strengths : lean(raised);
+  const tree = unpack(grown, inFull(growth.decision), (index) => kept[index] > alphas[chosen]);
+  return { tree, leaves: alphas.map((alpha, at) => leavesAt(at === chosen ? kept : strengths, alpha)) };
 }
 
 /** One point per number of leaves: the chosen one, or else the first. */
@@ -123,23 +120,14 @@ async function crossValidated(session: Session, rows: Int32Array, plan: Plan, fo
   return { trees: [tree], sizes: { metric: tuning.metric, points: distinctSizes(points) }, notices: [] };
 }
 
-export function prunedAt(tree: Tree, alpha: number, { decision }: Growth): Tree {
-  const strengths = splitStrengths(tree);
-  return cutBack(tree, (index) => strengths[index] > alpha, decision);
-}
-
 /** The whole cost-complexity path of the greedy tree on `rows`, with each step's total impurity. */
 export function wholePath(
   data: TrainingData,
   rows: Int32Array,
   growth: Growth,
 ): { alpha: number; leaves: number; impurity: number }[] {
-  const tree = growTree(data, rows, growth);
-  let impurity = 0;
-  for (const { kind, statistics } of tree.nodes) {
-    if (kind === "leaf" && statistics) impurity += statistics.weight * (statistics.impurity ?? 0);
-  }
-  impurity /= tree.nodes[0].statistics?.weight ?? 1;
+  const tree = growPacked(data, rows, growth);
+  let impurity = leafImpurity(tree);
   return pruningPath(tree).map(({ alpha, leaves }, step, path) => {
     if (step > 0) impurity += alpha * (path[step - 1].leaves - leaves);
     return { alpha, leaves, impurity };
@@ -151,7 +139,7 @@ export async function learnGreedy(session: Session, rows: Int32Array, plan: Plan
   const { prune, growth, seed } = plan;
   if (prune === "none" || typeof prune === "number") {
     const tree = growTree(data, rows, growth);
-    return { trees: [prune === "none" || prune === 0 ? tree : prunedAt(tree, prune, growth)], notices: [] };
+    return { trees: [prune === "none" || prune === 0 ? tree : prunedAt(tree, prune, growth.decision)], notices: [] };
   }
   const folds =
     prune === "cv"

@@ -1,12 +1,11 @@
-import type { Statistics, Tree } from "../model/model.ts";
-import { buildTree, type Fork } from "../model/tree.ts";
+import type { Statistics, Test, Tree } from "../model/model.ts";
 import type { Random } from "../random.ts";
 import type { RankedColumn, TrainingData } from "./columns.ts";
 import { type Criterion, type Line, type Summary, TIE } from "./criteria/criterion.ts";
 import { createCriterion } from "./criteria/names.ts";
 import { EMPTY, Heaps } from "./heap.ts";
-import { leafFor } from "./leaves.ts";
 import { NodeLines, type Span } from "./node-lines.ts";
+import { inFull, type PackedTree, Packer, unpack } from "./packed.ts";
 import { Partitioner } from "./partition.ts";
 import { orderedRows, type Sample, sampleOf, withFill } from "./sample.ts";
 import type { Growth } from "./settings.ts";
@@ -20,21 +19,20 @@ export interface ColumnChoice {
 
 /** A node being grown. */
 interface Sprout extends Span {
-  readonly depth: number;
   readonly summary: Summary;
   /** The column whose chain of categories this node continues, or -1. */
   readonly chain: number;
 }
 
-function sprout(
-  start: number,
-  end: number,
-  depth: number,
-  live: readonly number[],
-  summary: Summary,
-  chain: number,
-): Sprout {
-  return { start, end, live, tally: undefined, depth, summary, chain };
+interface Fork {
+  readonly test: Test;
+  readonly left: Sprout;
+  readonly right: Sprout;
+}
+
+function sprout(parent: Span, start: number, end: number, summary: Summary, chain: number): Sprout {
+  const { depth, live } = parent;
+  return { start, end, depth: depth + 1, above: parent.end - parent.start, live, tally: undefined, summary, chain };
 }
 
 export function splitRules(growth: Growth): SplitRules {
@@ -42,10 +40,14 @@ export function splitRules(growth: Growth): SplitRules {
   return { minLeaf, chargeSets, multiway: categories === "multiway", gainRatio: criterion === "gain-ratio" };
 }
 
+function gainOf(node: Summary, left: Summary, right: Summary): number {
+  return Math.max(0, node.weight * node.impurity - left.weight * left.impurity - right.weight * right.impurity);
+}
+
 /** A split's statistics: its node's, and the gain from its two children. */
 export function splitStatistics(node: Summary, left: Summary, right: Summary): Statistics {
   const { weight, rows, counts, mean, median, impurity } = node;
-  const gain = Math.max(0, weight * impurity - left.weight * left.impurity - right.weight * right.impurity);
+  const gain = gainOf(node, left, right);
   if (counts) return { weight, rows, counts, impurity, gain };
   return median === undefined ? { weight, rows, mean, impurity, gain } : { weight, rows, median, impurity, gain };
 }
@@ -58,27 +60,37 @@ function bestRatio(cuts: readonly Cut[]): Cut | undefined {
   return strong.reduce((best, cut) => (ratio(cut) > ratio(best) + TIE * Math.abs(ratio(best)) ? cut : best), strong[0]);
 }
 
-function varies({ ranks, levels }: RankedColumn): boolean {
-  return levels.length > 1 || (levels.length === 1 && ranks.includes(1));
+function varies({ levels, gaps }: RankedColumn): boolean {
+  return levels.length + Math.sign(gaps) > 1;
 }
 
 function isConstant({ ranks, items, start, end }: Line): boolean {
   return ranks[items[start]] === ranks[items[end - 1]];
 }
 
+/** Takes one of `features[at..end)` at random, and leaves the others after `at`. */
+function drawFrom(features: Int32Array, at: number, end: number, random: Random): number {
+  const drawn = at + ((random() * (end - at)) | 0);
+  const feature = features[drawn];
+  features[drawn] = features[at];
+  return feature;
+}
+
 class Grower {
   private readonly sample: Sample;
   private readonly growth: Growth;
   private readonly draw: ColumnChoice["draw"];
-  private readonly rows: Int32Array;
   private readonly criterion: Criterion;
   private readonly splitter: Splitter;
   private readonly lines: NodeLines;
   private readonly partitioner: Partitioner;
   private readonly root: Sprout;
   private readonly leastToLose: number;
-  /** The columns of the node being scanned, in the order that they are tried, with -1 for one found constant. */
+  /** Under a draw, the columns of the node being scanned, with those that have been tried first. */
   private readonly trying: Int32Array;
+  /** By column, the last of the `scans` that found it constant. */
+  private readonly constantAt: Int32Array;
+  private scans = 1;
 
   constructor(sample: Sample, rows: Int32Array, growth: Growth, { features, draw }: ColumnChoice) {
     const { columns } = sample;
@@ -86,16 +98,15 @@ class Grower {
     this.sample = sample;
     this.growth = growth;
     this.draw = draw;
-    this.rows = orderedRows(sample, rows, growth);
     this.criterion = createCriterion(growth.criterion, sample);
     this.splitter = new Splitter(columns, this.criterion, splitRules(growth), rows.length);
-    // Classes soon turn pure, but a value is split down to single rows, so far more of its work is in small nodes.
-    const levels = Math.min(Math.max(growth.maxDepth - 1, 1), sample.classes > 0 ? 4 : 14);
-    // Handing a column down costs the same whether or not it is scanned, so it does not pay when few are.
-    this.lines = new NodeLines(columns, this.splitter, this.rows, draw ? [] : live, levels);
-    this.partitioner = new Partitioner(sample.rows, rows.length);
+    const scanned = Math.min(1, (draw?.count ?? Infinity) / live.length);
+    this.lines = new NodeLines(columns, this.splitter, orderedRows(sample, rows, growth), live, scanned);
+    this.partitioner = new Partitioner(sample.rows);
     this.trying = new Int32Array(live.length);
-    this.root = sprout(0, rows.length, 0, live, this.summarise(0, rows.length), -1);
+    this.constantAt = new Int32Array(columns.length);
+    const above = { start: 0, end: rows.length, depth: -1, above: 0, live, tally: undefined };
+    this.root = sprout(above, 0, rows.length, this.summarise(0, rows.length), -1);
     this.leastToLose = Math.max(growth.leastAlpha ?? 0, 0) * this.root.summary.weight;
   }
 
@@ -104,7 +115,7 @@ class Grower {
     const { criterion } = this;
     const taken = sibling?.counts;
     if (!parent?.counts || !taken || !criterion.unweighted || !criterion.summariseCounts)
-      return criterion.summarise(this.rows, start, end);
+      return criterion.summarise(this.lines.lists, start, end);
     return criterion.summariseCounts(
       parent.counts.map((count, label) => count - taken[label]),
       end - start,
@@ -130,14 +141,16 @@ class Grower {
     let floor = -Infinity;
     let scanned = 0;
     let at = 0;
-    for (let place = 0; place < live.length; place++) trying[place] = live[place];
+    let constant = false;
+    if (draw) for (let place = 0; place < live.length; place++) trying[place] = live[place];
     for (; at < live.length && floor < perfect && !(draw && best && scanned >= draw.count); at++) {
-      const drawn = draw ? at + Math.floor(draw.random() * (live.length - at)) : at;
-      const feature = trying[drawn];
-      trying[drawn] = trying[at];
+      const feature = draw ? drawFrom(trying, at, live.length, draw.random) : live[at];
       const line = this.lines.lineOf(feature, node);
-      trying[at] = isConstant(line) ? -1 : feature;
-      if (trying[at] < 0) continue;
+      if (isConstant(line)) {
+        this.constantAt[feature] = this.scans;
+        constant = true;
+        continue;
+      }
       scanned++;
       const cut = splitter.cut(feature, line, floor);
       if (!cut) continue;
@@ -145,12 +158,15 @@ class Grower {
       if (rivals) rivals.push(cut);
       else floor = splitter.above(cut.score);
     }
-    if (scanned < at && node.summary.rows > 2) {
-      const varying: number[] = [];
-      for (let place = 0; place < live.length; place++) if (trying[place] >= 0) varying.push(trying[place]);
-      node.live = varying;
-    }
+    if (constant && node.summary.rows > 2) node.live = this.varying(live);
+    this.scans++;
     return rivals ? bestRatio(rivals) : best;
+  }
+
+  private varying(live: readonly number[]): number[] {
+    const varying: number[] = [];
+    for (let at = 0; at < live.length; at++) if (this.constantAt[live[at]] !== this.scans) varying.push(live[at]);
+    return varying;
   }
 
   private plan(node: Sprout): Cut | undefined {
@@ -158,7 +174,8 @@ class Grower {
     let cut: Cut | undefined;
     if (this.mayGrow(node)) {
       lines.open(node);
-      splitter.focus(node.summary, this.rows, node.start, node.end);
+      const shift = lines.shiftOf(node);
+      splitter.focus(node.summary, lines.lists, node.start + shift, node.end + shift);
       if (node.chain >= 0) cut = splitter.cut(node.chain, lines.lineOf(node.chain, node), -Infinity);
       if (cut) return cut;
       cut = this.bestCut(node);
@@ -168,27 +185,29 @@ class Grower {
     return undefined;
   }
 
-  private split(node: Sprout, cut: Cut): Fork<Sprout> {
-    const { start, end, depth, live } = node;
-    const { partitioner, sample, rows } = this;
+  private split(node: Sprout, cut: Cut): Fork {
+    const { start, end, summary } = node;
+    const { partitioner, sample, lines } = this;
     const chained = cut.set !== undefined && this.growth.categories === "multiway";
-    const test = withFill(sample, partitioner.mark(sample.columns[cut.feature], cut, rows, start, end, chained));
-    const middle = partitioner.divide(rows, start, end);
+    const from = lines.shiftOf(node);
+    const test = partitioner.mark(sample.columns[cut.feature], cut, lines.lists, start + from, end + from, chained);
+    const middle = end - partitioner.marked;
+    const to = lines.divideRows(node, middle, partitioner);
     const leftIsSmaller = middle - start < end - middle;
-    const smaller = leftIsSmaller ? this.summarise(start, middle) : this.summarise(middle, end);
+    const smaller = leftIsSmaller ? this.summarise(start + to, middle + to) : this.summarise(middle + to, end + to);
     const larger = leftIsSmaller
-      ? this.summarise(middle, end, node.summary, smaller)
-      : this.summarise(start, middle, node.summary, smaller);
-    const left = sprout(start, middle, depth + 1, live, leftIsSmaller ? smaller : larger, -1);
-    const right = sprout(middle, end, depth + 1, live, leftIsSmaller ? larger : smaller, chained ? cut.feature : -1);
-    if (this.mayGrow(left) || this.mayGrow(right)) this.lines.handDown(node, left, right, partitioner);
-    this.lines.close(node);
-    return { kind: "split", test, left, right, statistics: splitStatistics(node.summary, left.summary, right.summary) };
+      ? this.summarise(middle + to, end + to, summary, smaller)
+      : this.summarise(start + to, middle + to, summary, smaller);
+    const left = sprout(node, start, middle, leftIsSmaller ? smaller : larger, -1);
+    const right = sprout(node, middle, end, leftIsSmaller ? larger : smaller, chained ? cut.feature : -1);
+    if (this.mayGrow(left) || this.mayGrow(right)) lines.handDown(node, left, right, partitioner);
+    lines.close(node);
+    return { test: withFill(sample, test), left, right };
   }
 
   /** The splits of a tree that always splits next where it gains most, until it has its leaves. */
-  private bestFirst(): Map<Sprout, Fork<Sprout>> {
-    const forks = new Map<Sprout, Fork<Sprout>>();
+  private bestFirst(): Map<Sprout, Fork> {
+    const forks = new Map<Sprout, Fork>();
     const heaps = new Heaps();
     const planned: [Sprout, Cut][] = [];
     let queue = EMPTY;
@@ -207,17 +226,37 @@ class Grower {
     return forks;
   }
 
-  grow(): Tree {
-    const { maxLeaves, decision } = this.growth;
-    const forks = maxLeaves < Infinity ? this.bestFirst() : undefined;
-    return buildTree(this.root, (node) => {
-      const cut = forks ? undefined : this.plan(node);
-      return (cut ? this.split(node, cut) : forks?.get(node)) ?? leafFor(node.summary, decision);
-    });
+  grow(packer: Packer): PackedTree {
+    const forks = this.growth.maxLeaves < Infinity ? this.bestFirst() : undefined;
+    const waiting: Sprout[] = [];
+    const parents: number[] = [];
+    for (let node: Sprout | undefined = this.root, parent = -1; node; ) {
+      const cut: Cut | undefined = forks ? undefined : this.plan(node);
+      const fork: Fork | undefined = cut ? this.split(node, cut) : forks?.get(node);
+      if (fork) {
+        const { test, left, right } = fork;
+        parents.push(packer.add(node.summary, parent, test, gainOf(node.summary, left.summary, right.summary)));
+        waiting.push(right);
+      } else packer.add(node.summary, parent);
+      parent = fork ? -1 : (parents.pop() ?? -1);
+      node = fork ? fork.left : waiting.pop();
+    }
+    return packer.finish();
   }
 }
 
-/** Grows a greedy tree on `rows`, which ascend. Every node has its statistics. */
-export function growTree(data: TrainingData, rows: Int32Array, growth: Growth, choice: ColumnChoice = {}): Tree {
-  return new Grower(sampleOf(data, rows, growth), rows, growth, choice).grow();
+/** Grows a greedy tree on `rows`, which ascend. A `packer` that is used again spares making room again. */
+export function growPacked(
+  data: TrainingData,
+  rows: Int32Array,
+  growth: Growth,
+  choice: ColumnChoice = {},
+  packer: Packer = new Packer(growth.decision),
+): PackedTree {
+  return new Grower(sampleOf(data, rows, growth), rows, growth, choice).grow(packer);
+}
+
+/** The same as the model's objects, with statistics at every node. */
+export function growTree(data: TrainingData, rows: Int32Array, growth: Growth): Tree {
+  return unpack(growPacked(data, rows, growth), inFull(growth.decision));
 }

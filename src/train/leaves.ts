@@ -9,12 +9,21 @@ export interface Decision {
 
 /** Whole numbers in proportion to `counts` that add up to `total`. What rounding leaves goes to the largest remainders. */
 export function apportion(counts: readonly number[], weight: number, total: number): number[] {
-  const exact = counts.map((count) => (count / weight) * total);
-  const whole = exact.map(Math.floor);
-  const left = whole.reduce((rest, part) => rest - part, total);
-  const rounded = [...exact.keys()].filter((label) => exact[label] > whole[label]);
-  rounded.sort((a, b) => exact[b] - whole[b] - (exact[a] - whole[a]));
-  for (const label of rounded.slice(0, left)) whole[label]++;
+  const whole: number[] = [];
+  const remainders: number[] = [];
+  let left = total;
+  for (let label = 0; label < counts.length; label++) {
+    const exact = (counts[label] / weight) * total;
+    whole.push(Math.floor(exact));
+    remainders.push(exact - whole[label]);
+    left -= whole[label];
+  }
+  for (; left > 0; left--) {
+    let largest = 0;
+    for (let label = 1; label < counts.length; label++) if (remainders[label] > remainders[largest]) largest = label;
+    remainders[largest] = 0;
+    whole[largest]++;
+  }
   return whole;
 }
 
@@ -31,15 +40,19 @@ export function labelOf(counts: readonly number[], weight: number, decision?: De
 }
 
 /** A mean keeps the digits down to a tenth of its standard error. A value that the data holds is kept whole. */
-function roundedValue({ mean = 0, median, impurity = 0, rows = 1 }: Statistics): number {
-  if (median !== undefined)
-    return impurity > 0 && median !== 0 ? roundTo(median, exponentOf(Math.abs(median)) - 14) : median + 0;
+export function roundedMean(mean: number, impurity: number, rows: number): number {
   return impurity > 0 ? roundTo(mean, exponentOf(Math.sqrt(impurity / rows) / 10)) : mean + 0;
+}
+
+export function roundedMedian(median: number, impurity: number): number {
+  return impurity > 0 && median !== 0 ? roundTo(median, exponentOf(Math.abs(median)) - 14) : median + 0;
 }
 
 /** A leaf's label index or value, from what training saw there. */
 export function answerFor(statistics: Statistics, decision?: Decision): number {
-  return statistics.counts ? labelOf(statistics.counts, statistics.weight, decision) : roundedValue(statistics);
+  const { counts, weight, mean = 0, median, impurity = 0, rows = 1 } = statistics;
+  if (counts) return labelOf(counts, weight, decision);
+  return median === undefined ? roundedMean(mean, impurity, rows) : roundedMedian(median, impurity);
 }
 
 /** The leaf that stands for a node's rows, rounded to the digits that they support. */

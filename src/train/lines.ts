@@ -132,11 +132,20 @@ export class LineMaker {
     return this.point(rows, start, end, column.ranks, this.pairs);
   }
 
-  /** Counts a column's cells into `tally`, from place `at`. */
-  tally(column: Ranking, rows: Int32Array, start: number, end: number, tally: Float64Array, at: number): void {
+  /** Counts a column's cells into `tally` from place `at`, and takes them from the same places of `others`. */
+  tally(
+    column: Ranking,
+    rows: Int32Array,
+    start: number,
+    end: number,
+    tally: Float64Array,
+    at: number,
+    others?: Float64Array,
+  ): void {
     this.add(column, rows, start, end);
     for (let cell = 0, size = 2 * this.cellsOf(column); cell < size; cell++) {
       tally[at + cell] = cells[cell];
+      if (others) others[at + cell] -= cells[cell];
       cells[cell] = 0;
     }
   }

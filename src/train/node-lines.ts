@@ -2,143 +2,242 @@ import type { RankedColumn } from "./columns.ts";
 import type { Line } from "./criteria/criterion.ts";
 import type { LineMaker } from "./lines.ts";
 import type { Partitioner } from "./partition.ts";
-import type { Splitter } from "./splitter.ts";
+import { firstOfRank, type Splitter } from "./splitter.ts";
 
-/** A node's place in the grower's rows, and in each sorted list. */
+/** A node's place in each of the lists. */
 export interface Span {
   readonly start: number;
   readonly end: number;
-  /** The columns not yet found constant on the way here. */
+  readonly depth: number;
+  /** The size of its parent. */
+  readonly above: number;
+  /** The columns not yet found constant on the way here, ascending. */
   live: readonly number[];
-  /** While the node is large: the cells of every tallied column. */
+  /** While the node is large: the cells of every column that is counted. */
   tally: Float64Array | undefined;
 }
 
-/** A node keeps its tally while its smaller child could hardly be counted for less than subtracting costs. */
-const ROWS_PER_TALLIED_CELL = 2;
+/** Counting a column pays while a node has this many rows to each of its cells, and a few more. */
+const ROWS_PER_CELL = 1.5;
+const FEWEST_COUNTED = 24;
 
-/** The sorted lists of the last tree. The next takes them over, since the collector is slow to free so few objects. */
-let lastLists: WeakRef<Int32Array[]> | undefined;
+/** A column whose order is known is counted only if that would go on until nodes are this many times as small. */
+const WORTH_SORTING_AGAIN = 8;
 
-/** Fills `list`, which needs one place to spare, with the rows of `order` that are `chosen`. */
-function keepChosen(order: Int32Array, chosen: Uint8Array, list: Int32Array): void {
-  for (let at = 0, size = 0; at < order.length; at++) {
-    const row = order[at];
-    list[size] = row;
-    size = (size + chosen[row]) | 0;
+/** Handing a column down pays if this share of nodes scan it; or the second, where it has first to be sorted. */
+const SCANNED_ENOUGH = [0.1, 0.4];
+
+const MOST_LISTED = 0x7fffffff;
+
+/** The lists of the last tree. The next takes them over, since the collector is slow to free so few objects. */
+let lastLists: WeakRef<Int32Array> | undefined;
+
+function listsOf(length: number): Int32Array {
+  const last = lastLists?.deref();
+  // A fold's lists have room for the larger tree that follows it.
+  const lists = last && last.length >= length ? last : new Int32Array(Math.min(Math.ceil(1.6 * length), MOST_LISTED));
+  lastLists = new WeakRef(lists);
+  return lists;
+}
+
+/** Lists the rows of `order` that are `chosen` from place `start`, and may overwrite the place after them. */
+function keepChosen(order: Int32Array, chosen: Uint8Array, lists: Int32Array, start: number): void {
+  let end = start;
+  let at = 0;
+  for (; (order.length - at) & 3; at++) {
+    lists[end] = order[at];
+    end += chosen[order[at]];
+  }
+  for (; at < order.length; at += 4) {
+    const a = order[at];
+    const b = order[at + 1];
+    const c = order[at + 2];
+    const d = order[at + 3];
+    const afterA = (end + chosen[a]) | 0;
+    const afterB = (afterA + chosen[b]) | 0;
+    const afterC = (afterB + chosen[c]) | 0;
+    const afterD = (afterC + chosen[d]) | 0;
+    lists[end] = a;
+    lists[afterA] = b;
+    lists[afterB] = c;
+    lists[afterC] = d;
+    end = afterD;
   }
 }
 
 /**
- * What a growing tree hands down from parent to child, so that no node starts from nothing. A column of many values
- * has its rows in sorted order, partitioned at each split. A column of few has its counts, and the larger child's are
- * its parent's less its sibling's.
+ * What a growing tree hands down from parent to child, so that no node starts from nothing. While a node has several
+ * rows to each of a column's values, the column is counted, and the larger child's counts are its parent's less its
+ * sibling's. After that its rows are sorted, once, and partitioned at each split.
  */
 export class NodeLines {
+  /**
+   * Lists of rows, `stride` apart: a node's rows in the first, and in the others by each sorted column. At odd depths
+   * every list stands one further on, so a partition reads one and writes its neighbour, which has just moved.
+   */
+  readonly lists: Int32Array;
+  private readonly stride: number;
   private readonly columns: readonly RankedColumn[];
   private readonly splitter: Splitter;
   private readonly lines: LineMaker;
-  private readonly rows: Int32Array;
-  private readonly sorted: (Int32Array | undefined)[];
+  /** By column: where its list starts at even depths, and the size under which a node has one. */
+  private readonly places: Int32Array;
+  private readonly sortedUnder: Int32Array;
   /** By column: where its cells start in a tally, or -1. */
   private readonly offsets: Int32Array;
-  private readonly tallyLength: number;
-  private readonly fewestToTally: number;
-  private readonly lists: Int32Array[] = [];
+  private tallyLength = 0;
+  private fewestToTally = MOST_LISTED;
+  /** Under this size, every column that will ever be sorted is. */
+  private allSortedUnder = MOST_LISTED;
   private readonly spareTallies: Float64Array[] = [];
 
-  /**
-   * `handed` are the columns to hand down, and the rest are done afresh at each node. A column is counted only if
-   * that would still pay `levels` down.
-   */
+  /** A node scans a `scanned` share of the `live` columns. */
   constructor(
     columns: readonly RankedColumn[],
     splitter: Splitter,
     rows: Int32Array,
-    handed: readonly number[],
-    levels: number,
+    live: readonly number[],
+    scanned: number,
   ) {
-    const { lines } = splitter;
     this.columns = columns;
     this.splitter = splitter;
-    this.lines = lines;
-    this.rows = rows;
-    this.sorted = columns.map(() => undefined);
+    this.lines = splitter.lines;
+    this.stride = rows.length + 1;
+    this.places = new Int32Array(columns.length);
+    this.sortedUnder = new Int32Array(columns.length);
     this.offsets = new Int32Array(columns.length).fill(-1);
-    let length = 0;
-    let tallied = 0;
-    let chosen: Uint8Array | undefined;
-    const chosenRows = (tableRows: number): Uint8Array => {
-      if (chosen) return chosen;
-      chosen = new Uint8Array(tableRows);
-      for (let at = 0; at < rows.length; at++) chosen[rows[at]] = 1;
-      return chosen;
-    };
-    const spareLists = lastLists?.deref() ?? [];
-    for (const feature of handed) {
-      const column = columns[feature];
-      const { order, ranks } = column;
-      if (lines.counts(column, rows.length >> levels)) {
-        // Subtraction leaves an empty cell at exactly 0 only when weights are counts.
-        if (!lines.unweighted || splitter.needsRows(feature)) continue;
-        this.offsets[feature] = length;
-        length += 2 * lines.cellsOf(column);
-        tallied++;
-      } else if (column.kind === "number") {
-        // A fold's list has room for the larger tree that follows it.
-        const spare = spareLists.pop();
-        const list =
-          spare && spare.length > rows.length ? spare : new Int32Array(Math.min(2 * rows.length, ranks.length) + 1);
-        this.sorted[feature] = list;
-        this.lists.push(list);
-        if (!order) list.set(lines.sorter.sortRows(rows, 0, rows.length, ranks).subarray(0, rows.length));
-        else if (rows.length === order.length) list.set(order);
-        else keepChosen(order, chosenRows(order.length), list);
+    let end = 2 * this.stride;
+    for (const feature of live) {
+      const under = this.fewestCounted(feature, rows.length);
+      // Subtraction leaves an empty cell at exactly 0 only when weights are counts.
+      if (under <= rows.length && this.lines.unweighted && scanned === 1) {
+        this.offsets[feature] = this.tallyLength;
+        this.tallyLength += 2 * this.lines.cellsOf(columns[feature]);
+        this.fewestToTally = Math.min(this.fewestToTally, under);
       }
+      if (scanned < SCANNED_ENOUGH[Number(under <= rows.length)] || end + 2 * this.stride > MOST_LISTED) continue;
+      this.places[feature] = end;
+      this.sortedUnder[feature] = under;
+      this.allSortedUnder = Math.min(this.allSortedUnder, under);
+      end += this.stride;
     }
-    lastLists = new WeakRef(this.lists);
-    this.tallyLength = length;
-    this.fewestToTally = tallied > 0 ? (ROWS_PER_TALLIED_CELL * length) / (2 * tallied) : Infinity;
+    this.lists = listsOf(end + this.stride);
+    this.lists.set(rows);
   }
 
-  private tally({ start, end, live }: Span): Float64Array {
-    const tally = this.spareTallies.pop() ?? new Float64Array(this.tallyLength);
+  private fewestCounted(feature: number, rows: number): number {
+    const column = this.columns[feature];
+    const { ranks, gaps, order } = column;
+    if (this.splitter.needsRows(feature) || !this.lines.counts(column, Infinity)) return rows + 1;
+    // A sorted list passes over missing values, and a count does not.
+    const present = Math.max(1 - gaps / ranks.length, 1 / rows);
+    const fewest = Math.ceil((ROWS_PER_CELL * this.lines.cellsOf(column)) / present) + FEWEST_COUNTED;
+    return fewest * (order ? WORTH_SORTING_AGAIN : 1) > rows ? rows + 1 : fewest;
+  }
+
+  /** From a node's place to that of its rows in `lists`. */
+  shiftOf({ depth }: Span): number {
+    return depth & 1 ? this.stride : 0;
+  }
+
+  private sort(node: Span): void {
+    const { lists, columns } = this;
+    const { live, above, depth } = node;
+    const start = node.start + this.shiftOf(node);
+    const size = node.end - node.start;
+    let chosen: Uint8Array | undefined;
     for (const feature of live) {
-      if (this.offsets[feature] >= 0)
-        this.lines.tally(this.columns[feature], this.rows, start, end, tally, this.offsets[feature]);
+      if (size >= this.sortedUnder[feature] || (depth > 0 && above < this.sortedUnder[feature])) continue;
+      const { order, ranks } = columns[feature];
+      const to = this.places[feature] + start;
+      if (!order || depth > 0) {
+        const sorted = this.lines.sorter.sortRows(lists, start, start + size, ranks);
+        for (let at = 0; at < size; at++) lists[to + at] = sorted[at];
+      } else if (size === order.length) lists.set(order, to);
+      else {
+        chosen ??= marked(lists.subarray(0, size), order.length);
+        keepChosen(order, chosen, lists, to);
+      }
+    }
+  }
+
+  /** Counts a node's columns that are not sorted in a node of `size`, and takes those counts from `others`. */
+  private tally(node: Span, size: number, others?: Float64Array): Float64Array {
+    const tally = this.spareTallies.pop() ?? new Float64Array(this.tallyLength);
+    const shift = this.shiftOf(node);
+    for (const feature of node.live) {
+      const offset = this.offsets[feature];
+      if (offset < 0 || size < this.sortedUnder[feature]) continue;
+      this.lines.tally(this.columns[feature], this.lists, node.start + shift, node.end + shift, tally, offset, others);
     }
     return tally;
   }
 
   /** Readies a node that is about to be scanned. */
   open(node: Span): void {
-    if (node.end - node.start >= this.fewestToTally) node.tally ??= this.tally(node);
+    const size = node.end - node.start;
+    if (node.depth === 0 || node.above >= this.allSortedUnder) this.sort(node);
+    if (size >= this.fewestToTally) node.tally ??= this.tally(node, size);
   }
 
-  lineOf(feature: number, { start, end, tally }: Span): Line {
-    const sorted = this.sorted[feature];
-    if (sorted) return this.lines.sorted(this.columns[feature], sorted, start, end);
+  lineOf(feature: number, node: Span): Line {
+    const { lists, lines } = this;
+    const column = this.columns[feature];
+    const start = node.start + this.shiftOf(node);
+    const end = node.end + this.shiftOf(node);
+    const place = this.places[feature];
+    if (end - start < this.sortedUnder[feature]) return lines.sorted(column, lists, place + start, place + end);
     const offset = this.offsets[feature];
-    if (tally && offset >= 0) return this.lines.tallied(this.columns[feature], this.rows, start, end, tally, offset);
-    return this.splitter.lineOf(feature, this.rows, start, end);
+    if (node.tally && offset >= 0) return lines.tallied(column, lists, start, end, node.tally, offset);
+    return this.splitter.lineOf(feature, lists, start, end);
+  }
+
+  /** Moves a node's rows to where its children's go, once `partitioner` has marked them. Gives their shift. */
+  divideRows(node: Span, middle: number, partitioner: Partitioner): number {
+    const from = this.shiftOf(node);
+    const to = this.stride - from;
+    partitioner.separate(this.lists, node.start + from, node.end + from, node.start + to, middle + to);
+    return to;
+  }
+
+  /** No scan reads the rows of missing numbers, so one of them stands for all, and only the others are moved. */
+  private divideWithGaps(feature: number, parent: Span, middle: number, partitioner: Partitioner): void {
+    const { lists } = this;
+    const line = this.lineOf(feature, parent);
+    const gap = firstOfRank(line, this.columns[feature].levels.length);
+    const standIn = lists[line.end - 1];
+    const to = this.places[feature] + this.stride - this.shiftOf(parent);
+    const right = partitioner.separate(lists, line.start, gap, to + parent.start, to + middle);
+    fill(lists, standIn, to + parent.start + (gap - line.start - right), to + middle);
+    fill(lists, standIn, to + middle + right, to + parent.end);
   }
 
   /** Hands down what `parent` has, once its rows are marked and divided between `left` and `right`. */
   handDown(parent: Span, left: Span, right: Span, partitioner: Partitioner): void {
+    const { lists, places, sortedUnder } = this;
     const { live, tally, start, end } = parent;
-    for (let at = 0; at < live.length; at++) {
-      const sorted = this.sorted[live[at]];
-      if (sorted) partitioner.divide(sorted, start, end);
+    const from = this.shiftOf(parent);
+    const to = this.stride - from;
+    for (let turn = 0; turn < live.length; turn++) {
+      const feature = live[from > 0 ? turn : live.length - 1 - turn];
+      if (end - start >= sortedUnder[feature]) continue;
+      const place = places[feature];
+      if (this.splitter.skipsGaps(feature)) this.divideWithGaps(feature, parent, right.start, partitioner);
+      else
+        partitioner.separate(
+          lists,
+          place + start + from,
+          place + end + from,
+          place + start + to,
+          place + right.start + to,
+        );
     }
     const larger = left.end - start > end - right.start ? left : right;
     if (!tally || larger.end - larger.start < this.fewestToTally) return;
     const smaller = larger === left ? right : left;
-    const counted = this.tally(smaller);
-    for (let cell = 0; cell < tally.length; cell++) tally[cell] -= counted[cell];
-    parent.tally = undefined;
+    smaller.tally = this.tally(smaller, larger.end - larger.start, tally);
     larger.tally = tally;
-    smaller.tally = counted;
-    if (smaller.end - smaller.start < this.fewestToTally) this.close(smaller);
+    parent.tally = undefined;
   }
 
   /** Takes back what a node will not hand down. */
@@ -146,4 +245,16 @@ export class NodeLines {
     if (node.tally) this.spareTallies.push(node.tally);
     node.tally = undefined;
   }
+}
+
+function marked(rows: Int32Array, tableRows: number): Uint8Array {
+  const marks = new Uint8Array(tableRows);
+  for (let at = 0; at < rows.length; at++) marks[rows[at]] = 1;
+  return marks;
+}
+
+/** For a few places, a loop is quicker than a call into the engine. */
+function fill(lists: Int32Array, row: number, start: number, end: number): void {
+  if (end - start > 16) lists.fill(row, start, end);
+  else for (let at = start; at < end; at++) lists[at] = row;
 }

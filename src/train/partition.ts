@@ -26,33 +26,8 @@ function markBetween(
   return marked;
 }
 
-/**
- * Packs the left rows down in place and the right ones into `spare`, and gives the number of those.
- * Each row is written to both sides and counted on one, so there is no branch to mispredict.
- */
-function separate(rows: Int32Array, start: number, end: number, sides: Uint8Array, spare: Int32Array): number {
-  let right = 0;
-  let at = start;
-  for (; (end - at) & 3; at++) {
-    const row = rows[at];
-    rows[at - right] = spare[right] = row;
-    right = (right + sides[row]) | 0;
-  }
-  for (; at < end; at += 4) {
-    const a = rows[at];
-    const b = rows[at + 1];
-    const c = rows[at + 2];
-    const d = rows[at + 3];
-    const afterA = (right + sides[a]) | 0;
-    const afterB = (afterA + sides[b]) | 0;
-    const afterC = (afterB + sides[c]) | 0;
-    rows[at - right] = spare[right] = a;
-    rows[at + 1 - afterA] = spare[afterA] = b;
-    rows[at + 2 - afterB] = spare[afterB] = c;
-    rows[at + 3 - afterC] = spare[afterC] = d;
-    right = (afterC + sides[d]) | 0;
-  }
-  return right;
+function either(left: number, right: number, side: number): number {
+  return (left + ((right - left) & -side)) | 0;
 }
 
 /** Moves a node's rows to its children: each list of rows keeps its order, with the left child's rows first. */
@@ -60,12 +35,12 @@ export class Partitioner {
   /** By row: 1 if the cut last marked sends it right. */
   private readonly sides: Uint8Array;
   private readonly rankSides: Uint8Array;
-  private readonly spare: Int32Array;
+  /** The number of rows that the cut last marked sends right. */
+  marked = 0;
 
-  constructor(tableRows: number, capacity: number) {
+  constructor(tableRows: number) {
     this.sides = new Uint8Array(tableRows);
     this.rankSides = new Uint8Array(tableRows + 1);
-    this.spare = new Int32Array(capacity);
   }
 
   /**
@@ -84,6 +59,7 @@ export class Partitioner {
     const { feature, low, high } = cut;
     const gap = levels.length;
     const marked = markBetween(sides, ranks, rows, start, end, low, cut.missingLeft ? gap : gap + 1, gap);
+    this.marked = marked & (HAS_GAPS - 1);
     const missing: Side = (marked & HAS_GAPS ? cut.missingLeft : 2 * marked < end - start) ? "left" : "right";
     return { kind: "number", feature, threshold: thresholdOf(column, low, high), missing };
   }
@@ -106,7 +82,9 @@ export class Partitioner {
     let left = set;
     if (chain || 2 * inSet <= end - start) {
       for (let at = start; at < end; at++) sides[rows[at]] ^= 1;
+      this.marked = end - start - inSet;
     } else {
+      this.marked = inSet;
       const others: number[] = [];
       for (let at = start; at < end; at++) {
         const rank = ranks[rows[at]];
@@ -128,13 +106,40 @@ export class Partitioner {
     };
   }
 
-  /** Partitions `rows[start..end)` as marked, and gives the place where the right child starts. */
-  divide(rows: Int32Array, start: number, end: number): number {
-    const { sides, spare } = this;
-    const right = separate(rows, start, end, sides, spare);
-    const left = end - right;
-    if (right > 40) rows.set(spare.subarray(0, right), left);
-    else for (let moved = 0; moved < right; moved++) rows[left + moved] = spare[moved];
-    return left;
+  /**
+   * Copies `lists[start..end)` in their order: the rows marked left to the places from `toLeft`, and the others to those
+   * from `toRight`. Gives the number of the others. Each row's place is worked out, so there is no branch to mispredict.
+   */
+  separate(lists: Int32Array, start: number, end: number, toLeft: number, toRight: number): number {
+    const { sides } = this;
+    let left = toLeft;
+    let right = toRight;
+    let at = start;
+    for (; at + 4 <= end; at += 4) {
+      const a = lists[at];
+      const b = lists[(at + 1) | 0];
+      const c = lists[(at + 2) | 0];
+      const d = lists[(at + 3) | 0];
+      const sideA = sides[a];
+      const sideB = sides[b];
+      const sideC = sides[c];
+      const sideD = sides[d];
+      lists[either(left, right, sideA)] = a;
+      lists[either((left + 1 - sideA) | 0, (right + sideA) | 0, sideB)] = b;
+      left = (left + 2 - sideA - sideB) | 0;
+      right = (right + sideA + sideB) | 0;
+      lists[either(left, right, sideC)] = c;
+      lists[either((left + 1 - sideC) | 0, (right + sideC) | 0, sideD)] = d;
+      left = (left + 2 - sideC - sideD) | 0;
+      right = (right + sideC + sideD) | 0;
+    }
+    for (; at < end; at++) {
+      const row = lists[at];
+      const side = sides[row];
+      lists[either(left, right, side)] = row;
+      left = (left + 1 - side) | 0;
+      right = (right + side) | 0;
+    }
+    return right - toRight;
   }
 }

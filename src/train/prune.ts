@@ -1,31 +1,28 @@
-import type { Node, Statistics, Tree } from "../model/model.ts";
+import type { Tree } from "../model/model.ts";
 import { buildTree } from "../model/tree.ts";
 import { EMPTY, Heaps } from "./heap.ts";
-import { answerFor, type Decision, leafFor } from "./leaves.ts";
+import { type Decision, leafFor } from "./leaves.ts";
+import { answerAt, FIGURES, GAIN, isSplit, type PackedTree, pack, statisticsOf, WEIGHT } from "./packed.ts";
 
-/** A trained tree has statistics at every node. */
-export function statisticsOf(node: Node): Statistics {
-  return node.statistics as Statistics;
-}
+/** The strength of a leaf, which is a split at no alpha. */
+const LEAF = -Infinity;
 
 /**
  * Cost-complexity pruning for every alpha at once: per node, the least alpha at which it is no longer a split.
- * That is 0 for a leaf, and never more than its parent's.
+ * That is never more than its parent's. Splits that `keeps` turns down, as it does all below them, count as leaves.
  */
-export function splitStrengths({ nodes }: Tree): Float64Array {
+export function splitStrengths({ rights, figures }: PackedTree, keeps?: (index: number) => boolean): Float64Array {
   // Bottom up, splits gather into blocks that fall together. A split's block takes in the strongest block below it
   // for as long as that raises its own gain per split; the weaker blocks fall first, and wait in a heap.
   const heaps = new Heaps();
   const gains: number[] = [];
   const sizes: number[] = [];
-  const blocks = new Int32Array(nodes.length).fill(EMPTY);
-  const strengths = new Float64Array(nodes.length);
-  const { weight } = statisticsOf(nodes[0]);
-  for (let index = nodes.length - 1; index >= 0; index--) {
-    const node = nodes[index];
-    if (node.kind === "leaf") continue;
-    let below = heaps.join(blocks[node.left], blocks[node.right]);
-    let gain = (statisticsOf(node).gain ?? 0) / weight;
+  const blocks = new Int32Array(rights.length).fill(EMPTY);
+  const strengths = new Float64Array(rights.length).fill(LEAF);
+  for (let index = rights.length - 1; index >= 0; index--) {
+    if (rights[index] === index || (keeps && !keeps(index))) continue;
+    let below = heaps.join(blocks[index + 1], blocks[rights[index]]);
+    let gain = figures[index * FIGURES + GAIN] / figures[WEIGHT];
     let size = 1;
     for (; below !== EMPTY && heaps.keys[below] >= gain / size; below = heaps.rest(below)) {
       gain += gains[below];
@@ -36,12 +33,38 @@ export function splitStrengths({ nodes }: Tree): Float64Array {
     strengths[index] = gain / size;
     blocks[index] = heaps.join(heaps.add(gain / size), below);
   }
-  nodes.forEach((node, index) => {
-    if (node.kind === "leaf") return;
-    strengths[node.left] = Math.min(strengths[node.left], strengths[index]);
-    strengths[node.right] = Math.min(strengths[node.right], strengths[index]);
-  });
+  return cappedByParents(rights, strengths);
+}
+
+function cappedByParents(rights: Int32Array, strengths: Float64Array): Float64Array {
+  for (let index = 0; index < rights.length; index++) {
+    if (rights[index] === index) continue;
+    strengths[index + 1] = Math.min(strengths[index + 1], strengths[index]);
+    strengths[rights[index]] = Math.min(strengths[rights[index]], strengths[index]);
+  }
   return strengths;
+}
+
+/** The strengths once splits that change no answer go too: each has that of the strongest below it that changes one. */
+export function decisiveStrengths(tree: PackedTree, strengths: Float64Array): Float64Array {
+  const { rights } = tree;
+  const decisive = new Float64Array(rights.length).fill(LEAF);
+  const answers = new Float64Array(rights.length);
+  for (let index = rights.length - 1; index >= 0; index--) {
+    const right = rights[index];
+    answers[index] = answerAt(tree, index);
+    if (right === index) continue;
+    const changes = answers[index + 1] !== answers[index] || answers[right] !== answers[index];
+    decisive[index] = changes ? strengths[index] : Math.max(decisive[index + 1], decisive[right]);
+  }
+  return decisive;
+}
+
+/** The leaves that pruning at `alpha` would leave. */
+export function leavesAt(strengths: Float64Array, alpha: number): number {
+  let leaves = 1;
+  for (let index = 0; index < strengths.length; index++) leaves += Number(strengths[index] > alpha);
+  return leaves;
 }
 
 /** The tree with a leaf in place of each split that `keeps` turns down. */
@@ -58,37 +81,27 @@ export function cutBack(tree: Tree, keeps: (index: number) => boolean, decision?
   );
 }
 
-/** Of the splits that `keeps` accepts, those that change an answer: 1 where some answer below differs from its own. */
-export function decisiveSplits({ nodes }: Tree, keeps: (index: number) => boolean, decision?: Decision): Uint8Array {
-  const decisive = new Uint8Array(nodes.length);
-  const reached = [0];
-  for (let at = 0; at < reached.length; at++) {
-    const node = nodes[reached[at]];
-    if (node.kind === "split" && keeps(reached[at])) reached.push(node.left, node.right);
-  }
-  const answerAt = (index: number): number => {
-    const node = nodes[index];
-    return node.kind === "leaf" ? node.value : answerFor(statisticsOf(node), decision);
-  };
-  for (const index of reached.reverse()) {
-    const node = nodes[index];
-    if (node.kind === "leaf" || !keeps(index)) continue;
-    const differs = (child: number): boolean => decisive[child] === 1 || answerAt(child) !== answerAt(index);
-    decisive[index] = Number(differs(node.left) || differs(node.right));
-  }
-  return decisive;
+export function prunedAt(tree: Tree, alpha: number, decision?: Decision): Tree {
+  const strengths = splitStrengths(pack(tree));
+  return cutBack(tree, (index) => strengths[index] > alpha, decision);
+}
+
+/** The splits whose strength is above `alpha`, strongest first. The sort is stable, so a split is ahead of its children. */
+export function strongestSplits(tree: Tree, alpha = LEAF): number[] {
+  const strengths = splitStrengths(pack(tree));
+  return [...strengths.keys()].filter((index) => strengths[index] > alpha).sort((a, b) => strengths[b] - strengths[a]);
 }
 
 /** The tree without the splits that change no answer. */
 export function withoutIdleSplits(tree: Tree, decision?: Decision): Tree {
-  const decisive = decisiveSplits(tree, () => true, decision);
-  return cutBack(tree, (index) => decisive[index] === 1, decision);
+  const decisive = decisiveStrengths(pack(tree, decision), new Float64Array(tree.nodes.length));
+  return cutBack(tree, (index) => decisive[index] > LEAF, decision);
 }
 
 /** Each alpha at which the tree changes, ascending from 0, with the leaves that it then has. */
-export function pruningPath(tree: Tree): { alpha: number; leaves: number }[] {
+export function pruningPath(tree: PackedTree): { alpha: number; leaves: number }[] {
   const strengths = splitStrengths(tree)
-    .filter((_, index) => tree.nodes[index].kind === "split")
+    .filter((_, index) => isSplit(tree, index))
     .sort();
   const path = [{ alpha: 0, leaves: strengths.length + 1 }];
   strengths.forEach((alpha, fallen) => {

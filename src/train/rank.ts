@@ -7,6 +7,8 @@ export interface Ranking {
   readonly ranks: Int32Array;
   /** The distinct values, ascending. */
   readonly levels: Float64Array;
+  /** The number of rows whose value is missing. */
+  readonly gaps: number;
   /** The rows by rank, where ranking had to sort them anyway. */
   readonly order?: Int32Array;
 }
@@ -72,8 +74,15 @@ function hashValues(values: Float64Array, slots: Int32Array, most: number): void
   }
 }
 
-function slotsToRanks(ranks: Int32Array): void {
-  for (let row = 0, rows = ranks.length; row < rows; row++) ranks[row] = slotRanks[ranks[row]];
+/** Gives the number of rows that have no value. */
+function slotsToRanks(ranks: Int32Array): number {
+  let gaps = 0;
+  for (let row = 0, rows = ranks.length; row < rows; row++) {
+    const slot = ranks[row];
+    gaps = (gaps + (slot >> SLOT_BITS)) | 0;
+    ranks[row] = slotRanks[slot];
+  }
+  return gaps;
 }
 
 function isConstant(values: Float64Array): boolean {
@@ -95,7 +104,7 @@ export class Ranker {
 
   rank(values: Float64Array): Ranking {
     const ranks = sharedInts(values.length);
-    if (isConstant(values)) return { ranks, levels: sharedCopy(values.subarray(0, 1)), order: undefined };
+    if (isConstant(values)) return { ranks, levels: sharedCopy(values.subarray(0, 1)), gaps: 0, order: undefined };
     return this.rankByHashing(values, ranks) ?? this.rankBySorting(values, ranks);
   }
 
@@ -119,8 +128,7 @@ export class Ranker {
     if (!few) return undefined;
     for (let rank = 0; rank < count; rank++) slotRanks[takenSlots[rank]] = rank;
     slotRanks[1 << SLOT_BITS] = count;
-    slotsToRanks(ranks);
-    return { ranks, levels: sharedCopy(sorted), order: undefined };
+    return { ranks, levels: sharedCopy(sorted), gaps: slotsToRanks(ranks), order: undefined };
   }
 
   private rankBySorting(values: Float64Array, ranks: Int32Array): Ranking {
@@ -132,7 +140,7 @@ export class Ranker {
     sortByValue(this.sorter, values, order.subarray(0, present), sorted.subarray(0, present));
     const count = rankSorted(sorted, order, present, ranks) + 1;
     for (const row of order.subarray(present).reverse()) ranks[row] = count;
-    return { ranks, levels: sharedCopy(sorted.subarray(0, count)), order };
+    return { ranks, levels: sharedCopy(sorted.subarray(0, count)), gaps: values.length - present, order };
   }
 }
 

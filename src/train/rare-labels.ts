@@ -1,8 +1,6 @@
 // Pruning by accuracy happily drops a rare label altogether. This puts back the few splits that it needs.
 
-import type { Tree } from "../model/model.ts";
-import { answerFor, type Decision } from "./leaves.ts";
-import { statisticsOf } from "./prune.ts";
+import { answerAt, countsAt, FIGURES, type PackedTree, parentsOf, WEIGHT } from "./packed.ts";
 import type { Trial } from "./validate-sizes.ts";
 
 /**
@@ -19,25 +17,29 @@ export function tellableLabels(trials: readonly (readonly Trial[])[], shares: re
   );
 }
 
-/** Marks in `kept` the splits that lead to the best node for each of `labels` that the kept tree never gives. */
-export function keepLabels({ nodes }: Tree, kept: Uint8Array, labels: readonly number[], decision?: Decision): void {
-  if (labels.length === 0) return;
-  const parents = new Int32Array(nodes.length).fill(-1);
-  const answers = nodes.map((node) => answerFor(statisticsOf(node), decision));
-  nodes.forEach((node, index) => {
-    if (node.kind === "split") parents[node.left] = parents[node.right] = index;
-  });
-  const isLeaf = (index: number): boolean => kept[index] === 0 && (index === 0 || kept[parents[index]] === 1);
-  const leadOf = (index: number): number => {
-    const { counts = [], weight } = statisticsOf(nodes[index]);
-    return 2 * counts[answers[index]] - weight;
-  };
-  const given = new Set(answers.filter((_, index) => isLeaf(index)));
+/** The `strengths`, with no end to those of the splits that lead to the best node for each of `labels` that `alpha` loses. */
+export function keepingLabels(
+  tree: PackedTree,
+  strengths: Float64Array,
+  alpha: number,
+  labels: readonly number[],
+): Float64Array {
+  if (labels.length === 0) return strengths;
+  const parents = parentsOf(tree);
+  const given = new Set<number>();
+  for (let index = 0; index < parents.length; index++) {
+    if (strengths[index] <= alpha && (index === 0 || strengths[parents[index]] > alpha))
+      given.add(answerAt(tree, index));
+  }
+  const raised = strengths.slice();
   for (const label of labels.filter((each) => !given.has(each))) {
     let best = -1;
-    for (let index = 0; index < nodes.length; index++) {
-      if (answers[index] === label && kept[index] === 0 && (best < 0 || leadOf(index) > leadOf(best))) best = index;
+    for (let index = 0, most = -Infinity; index < parents.length; index++) {
+      if (answerAt(tree, index) !== label || raised[index] > alpha) continue;
+      const lead = 2 * countsAt(tree, index)[label] - tree.figures[index * FIGURES + WEIGHT];
+      if (lead > most) [best, most] = [index, lead];
     }
-    for (let index = best < 0 ? -1 : parents[best]; index >= 0; index = parents[index]) kept[index] = 1;
+    for (let index = best < 0 ? -1 : parents[best]; index >= 0; index = parents[index]) raised[index] = Infinity;
   }
+  return raised;
 }

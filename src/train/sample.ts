@@ -51,8 +51,9 @@ export function sampleOf(
   const typical = data.columns.map((column) => typicalRank(column, rows));
   const columns = data.columns.map((column, feature) => {
     const gap = column.levels.length;
-    if (!column.ranks.includes(gap)) return column;
-    return { ...column, order: undefined, ranks: column.ranks.map((rank) => (rank === gap ? typical[feature] : rank)) };
+    if (column.gaps === 0 || gap === 0) return column;
+    const ranks = column.ranks.map((rank) => (rank === gap ? typical[feature] : rank));
+    return { ...column, ranks, gaps: 0, order: undefined };
   });
   return { ...weighted, columns, fills: typical.map((rank, feature) => columns[feature].levels[rank]) };
 }
@@ -62,13 +63,13 @@ export function withFill({ fills }: Sample, test: Test): Test {
   return fills ? { ...test, missing: goesLeft(test, fills[test.feature]) ? "left" : "right" } : test;
 }
 
-/** A copy of `rows` in the order that the criterion needs: by target for medians, and otherwise as they are. */
+/** `rows` in the order that the criterion needs: by target for medians, and otherwise as they are. */
 export function orderedRows(
   data: TrainingData,
   rows: Int32Array,
   { criterion }: Pick<Growth, "criterion">,
 ): Int32Array {
-  if (criterion !== "mae") return rows.slice();
+  if (criterion !== "mae") return rows;
   const { ranks } = new Ranker().rank(gather(data.targets, rows));
   const places = rows.map((_, at) => at);
   return new Sorter(rows.length).sortRows(places, 0, rows.length, ranks).map((at) => rows[at]);

@@ -31,7 +31,7 @@ export interface SplitRules {
 }
 
 /** The place of the first item of a sorted line whose rank is `rank`, the highest possible; or the line's end. */
-function firstOfRank({ items, start, end, ranks }: Line, rank: number): number {
+export function firstOfRank({ items, start, end, ranks }: Line, rank: number): number {
   let low = ranks[items[end - 1]] === rank ? start : end;
   let high = end;
   while (low < high) {
@@ -76,6 +76,12 @@ export class Splitter {
     return this.rules.multiway && this.columns[feature].kind === "category";
   }
 
+  /** Whether a scan stops short of a column's missing values, and never looks at which rows they are. */
+  skipsGaps(feature: number): boolean {
+    const { kind, gaps } = this.columns[feature];
+    return gaps > 0 && kind === "number" && this.criterion.slots > 0;
+  }
+
   /** The line of the node in focus for `cut`. */
   lineOf(feature: number, rows: Int32Array, start: number, end: number): Line {
     const column = this.columns[feature];
@@ -92,7 +98,8 @@ export class Splitter {
 
   private cutNumbers(feature: number, line: Line, floor: number): Cut | undefined {
     const { items, start, end } = line;
-    const gap = firstOfRank(line, this.columns[feature].levels.length);
+    const { gaps, levels } = this.columns[feature];
+    const gap = gaps > 0 ? firstOfRank(line, levels.length) : end;
     const cut = this.cutBetween(feature, line, gap, floor, false);
     if (gap === end) return cut;
     // Missing values rank last, so they went with the high values. Behind the line reversed, they go with the low ones.

@@ -1,16 +1,18 @@
 // One tree is grown per fold, and then scored at every strength of pruning and every depth that is asked about.
 
 import { METRICS } from "../metrics/metric.ts";
-import type { Tree } from "../model/model.ts";
-import { nodeDepths } from "../model/tree.ts";
-import { childOf, type TrainingData } from "./columns.ts";
+import { descend, featureAt } from "../model/flat.ts";
+import { allRows, readingsOf, type TrainingData } from "./columns.ts";
 import type { Fold } from "./folds.ts";
-import { growTree } from "./grow.ts";
-import { answerFor, type Decision } from "./leaves.ts";
+import { growPacked } from "./grow.ts";
+import { answerAt, countsAt, FIGURES, isSplit, type PackedTree, parentsOf, WEIGHT } from "./packed.ts";
 import type { Scoring } from "./plan.ts";
-import { cutBack, splitStrengths, statisticsOf } from "./prune.ts";
+import { splitStrengths } from "./prune.ts";
 import { scoreAnswers, truthsOf } from "./scoring.ts";
 import type { Growth } from "./settings.ts";
+
+/** Rows go down a tree this many cells at a time, so that scoring never holds a second copy of the table. */
+const BATCH_CELLS = 1 << 17;
 
 /** An alpha that prunes nothing, not even splits that gain nothing. */
 export const UNPRUNED = -1;
@@ -33,51 +35,82 @@ function tally(truths: Float64Array, answers: Float64Array, classes: number): Om
   return { given: [...given], right: [...right] };
 }
 
-/** Scores `tree` on `rows` at each of `alphas`, which descend. As alpha falls, a row only ever moves further down. */
+/** The leaf that each of `rows` reaches. */
+export function reachedLeaves(tree: PackedTree, data: TrainingData, rows: Int32Array): Int32Array {
+  const read = new Set<number>();
+  for (let index = 0; index < tree.rights.length; index++) if (isSplit(tree, index)) read.add(featureAt(tree, index));
+  const leaves = new Int32Array(rows.length);
+  const batch = allRows(Math.ceil(BATCH_CELLS / (data.columns.length + 1)));
+  for (let from = 0; from < rows.length; from += batch.length) {
+    const own = rows.subarray(from, from + batch.length);
+    descend(tree, readingsOf(data, own, read), batch.subarray(0, own.length), leaves.subarray(from));
+  }
+  return leaves;
+}
+
+/** Where each checked row stands in a tree that is pruned more and more, and what it is told there. */
+class Climb {
+  readonly values: Float64Array;
+  readonly probabilities: Float64Array | undefined;
+  private readonly tree: PackedTree;
+  private readonly strengths: Float64Array;
+  private readonly parents: Int32Array;
+  private readonly places: Int32Array;
+  /** By row, the strength of the split above it. */
+  private readonly due: Float64Array;
+
+  constructor(tree: PackedTree, strengths: Float64Array, leaves: Int32Array, withProbabilities: boolean) {
+    this.values = new Float64Array(leaves.length);
+    this.probabilities = withProbabilities ? new Float64Array(leaves.length * tree.classes) : undefined;
+    this.tree = tree;
+    this.strengths = strengths;
+    this.parents = parentsOf(tree);
+    this.places = leaves.slice();
+    this.due = new Float64Array(leaves.length).fill(-Infinity);
+  }
+
+  /** Moves rows up to the leaves that `alpha` leaves, and tells whether any moved. */
+  pruneTo(alpha: number): boolean {
+    const { tree, strengths, parents, places, due, probabilities } = this;
+    let moved = false;
+    for (let at = 0; at < places.length; at++) {
+      if (due[at] > alpha) continue;
+      let index = places[at];
+      while (index > 0 && strengths[parents[index]] <= alpha) index = parents[index];
+      places[at] = index;
+      due[at] = index > 0 ? strengths[parents[index]] : Infinity;
+      this.values[at] = answerAt(tree, index);
+      const weight = tree.figures[index * FIGURES + WEIGHT];
+      probabilities?.set(
+        countsAt(tree, index).map((count) => count / weight),
+        at * tree.classes,
+      );
+      moved = true;
+    }
+    return moved;
+  }
+}
+
+/** Scores `tree` on `rows` at each of `alphas`, which descend. */
 export function scorePruned(
-  tree: Tree,
+  tree: PackedTree,
   data: TrainingData,
   rows: Int32Array,
   alphas: readonly number[],
   scoring: Scoring,
-  decision?: Decision,
-  ofSplits: Float64Array = splitStrengths(tree),
+  strengths: Float64Array = splitStrengths(tree),
+  leaves: Int32Array = reachedLeaves(tree, data, rows),
 ): Trial[] {
-  const { nodes } = tree;
-  const { classes, columns } = data;
-  const strengths = ofSplits.map((strength, index) => (nodes[index].kind === "leaf" ? -Infinity : strength));
-  const nodeAnswers = new Float64Array(nodes.length).fill(Number.NaN);
   const truths = truthsOf(data, rows, scoring);
-  const places = new Int32Array(rows.length);
-  const values = new Float64Array(rows.length);
-  const probabilities = METRICS[scoring.metric].needsProbabilities
-    ? new Float64Array(rows.length * classes)
-    : undefined;
-  let trial: Trial | undefined;
-  return alphas.map((alpha) => {
-    let moved = false;
-    for (let at = 0; at < rows.length; at++) {
-      let index = places[at];
-      if (trial && strengths[index] <= alpha) continue;
-      for (let node = nodes[index]; node.kind === "split" && strengths[index] > alpha; node = nodes[index]) {
-        index = childOf(columns, node, rows[at]);
-      }
-      if (Number.isNaN(nodeAnswers[index])) nodeAnswers[index] = answerFor(statisticsOf(nodes[index]), decision);
-      places[at] = index;
-      values[at] = nodeAnswers[index];
-      moved = true;
-      if (!probabilities) continue;
-      const { counts = [], weight } = statisticsOf(nodes[index]);
-      for (let label = 0; label < classes; label++) probabilities[at * classes + label] = counts[label] / weight;
-    }
-    if (moved || !trial) {
-      trial = {
-        score: scoreAnswers(truths, { values, probabilities }, scoring),
-        ...tally(truths.truths, values, classes),
-      };
-    }
-    return trial;
-  });
+  const climb = new Climb(tree, strengths, leaves, METRICS[scoring.metric].needsProbabilities);
+  const trials: Trial[] = [];
+  for (const alpha of alphas.toReversed()) {
+    const same = !climb.pruneTo(alpha) && trials.at(-1);
+    trials.push(
+      same || { score: scoreAnswers(truths, climb, scoring), ...tally(truths.truths, climb.values, data.classes) },
+    );
+  }
+  return trials.reverse();
 }
 
 export interface SizesTask {
@@ -93,24 +126,19 @@ export interface SizesTask {
 /** A job: per depth, a trial per alpha. */
 export function validateSizes({ data, fold, growth, depths, alphas, scoring }: SizesTask): Trial[][] {
   const maxDepth = Math.max(...depths);
-  const tree = growTree(data, fold.fit, { ...growth, maxDepth, leastAlpha: alphas.at(-1) });
-  const levels = nodeDepths(tree);
+  const tree = growPacked(data, fold.fit, { ...growth, maxDepth, leastAlpha: alphas.at(-1) });
+  const leaves = reachedLeaves(tree, data, fold.check);
+  const levels = new Int32Array(tree.rights.length);
+  for (const [index, parent] of parentsOf(tree).entries()) if (parent >= 0) levels[index] = levels[parent] + 1;
   if (alphas[0] === UNPRUNED) {
-    // With its depth negated for a strength, a split falls at each limit that it reaches, so one descent scores them all.
+    // With its depth negated for a strength, a split falls at each limit that it reaches, so one climb scores them all.
     const limits = depths.map((limit) => -limit).sort((a, b) => b - a);
-    const trials = scorePruned(
-      tree,
-      data,
-      fold.check,
-      limits,
-      scoring,
-      growth.decision,
-      Float64Array.from(levels).map((level) => -level),
-    );
+    const strengths = Float64Array.from(levels).map((level) => -level);
+    const trials = scorePruned(tree, data, fold.check, limits, scoring, strengths, leaves);
     return depths.map((limit) => [trials[limits.indexOf(-limit)]]);
   }
   return depths.map((limit) => {
-    const top = limit < maxDepth ? cutBack(tree, (index) => levels[index] < limit, growth.decision) : tree;
-    return scorePruned(top, data, fold.check, alphas, scoring, growth.decision);
+    const strengths = splitStrengths(tree, (index) => levels[index] < limit);
+    return scorePruned(tree, data, fold.check, alphas, scoring, strengths, leaves);
   });
 }

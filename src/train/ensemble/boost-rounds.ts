@@ -1,14 +1,15 @@
 import { METRICS } from "../../metrics/metric.ts";
+import { gather } from "../../metrics/outcomes.ts";
+import { descend, type Readings } from "../../model/flat.ts";
 import { type Random, seededRandom, shuffle } from "../../random.ts";
-import { allRows, type TrainingData } from "../columns.ts";
+import { allRows, readingsOf, type TrainingData } from "../columns.ts";
+import { answerAt, type PackedTree } from "../packed.ts";
 import type { Scoring } from "../plan.ts";
 import { sampleOf } from "../sample.ts";
 import type { Growth } from "../settings.ts";
 import { type BinnedColumn, binColumns } from "./bins.ts";
 import { BoostGrower, type TreeRules } from "./boost-tree.ts";
 import { goalsOf, Margins, type Start, startOf } from "./objective.ts";
-import type { PackedTree } from "./packed.ts";
-import { reachedLeaves } from "./route.ts";
 import { judgeOf, type Trial } from "./sizing.ts";
 
 export interface BoostTask {
@@ -69,11 +70,11 @@ function meanSquare(pairs: Float64Array): number {
   return squares / hessian;
 }
 
-/** Adds a tree's leaves to the `margins` at some `places` of `rows`. */
-function addTree(tree: PackedTree, data: TrainingData, rows: Int32Array, places: Int32Array, margins: Margins): void {
-  const reached = reachedLeaves(tree, data.columns, rows, places.slice());
-  const own = margins.outputs[tree.output];
-  for (let at = 0; at < places.length; at++) own[places[at]] += tree.values[reached[places[at]]];
+/** Adds a tree's leaves to the `margins` at some `places` of `readings`. */
+function addTree(tree: PackedTree, readings: Readings, places: Int32Array, margins: Float64Array): void {
+  const leaves = new Int32Array(places.length);
+  descend(tree, readings, places, leaves);
+  for (let at = 0; at < places.length; at++) margins[places[at]] += answerAt(tree, leaves[at]);
 }
 
 /** Gives each round's trees, one per output, for as long as they are asked for. */
@@ -89,6 +90,7 @@ function* boostRounds(task: BoostTask, start: Start): Generator<PackedTree[]> {
   const grower = new BoostGrower(sample, fit.length);
   const pairs = new Float64Array(2 * fit.length);
   const all = allRows(fit.length);
+  const readings = task.rowSample < 1 ? readingsOf(data, fit, task.features) : undefined;
   // A value's gradients are in units, and a class's are not.
   const size = data.classes > 0 ? 1 : unit;
   const rulesFor = (chanceGain: number): TreeRules => ({
@@ -111,8 +113,8 @@ function* boostRounds(task: BoostTask, start: Start): Generator<PackedTree[]> {
     yield margins.outputs.map((own, output) => {
       margins.fillPairs(output, goals, pairs);
       const groups = drawGroups(binned, task.columnSample, random);
-      const tree = { ...grower.grow(groups, places, pairs, own, rulesFor(charges ? meanSquare(pairs) : 0)), output };
-      if (others.length > 0) addTree(tree, data, fit, others, margins);
+      const tree = grower.grow(groups, places, pairs, own, rulesFor(charges ? meanSquare(pairs) : 0));
+      if (readings) addTree(tree, readings, others, own);
       nodes += tree.rights.length;
       return tree;
     });
@@ -149,21 +151,23 @@ export interface RoundsTask extends BoostTask {
 export function validateRounds(task: RoundsTask): Trial[] {
   const { data, check, counts, growth, scoring } = task;
   const start = startFor(task);
-  const judge = judgeOf(data, sampleOf(data, task.fit, { ...growth, missing: "learn" }), check, scoring);
+  const places = allRows(check.length);
+  const judge = judgeOf(data, sampleOf(data, task.fit, { ...growth, missing: "learn" }), check, places, scoring);
   const margins = new Margins(check.length, data.classes, start);
+  const readings = readingsOf(data, check, task.features);
+  const truths = gather(data.targets, check);
+  const { sign, needsProbabilities } = METRICS[scoring.metric];
   const sit = (): Trial => {
     margins.settle();
-    return judge(margins.answers(growth.decision));
+    return judge(margins.answers(truths, growth.decision, needsProbabilities));
   };
-  const { sign } = METRICS[scoring.metric];
-  const places = allRows(check.length);
   const first = sit();
   const trials: Trial[] = [];
   let { score, error } = first;
   let rounds = 0;
   let idle = 0;
   for (const round of boostRounds(task, start)) {
-    for (const tree of round) addTree(tree, data, check, places, margins);
+    for (const [output, tree] of round.entries()) addTree(tree, readings, places, margins.outputs[output]);
     if (++rounds < counts[trials.length]) continue;
     const trial = sit();
     const scoresBetter = sign * (trial.score - score) > LEAST_FALL * Math.abs(score - first.score);

@@ -2,6 +2,7 @@ import type { Test } from "../../model/model.ts";
 import { thresholdOf } from "../columns.ts";
 import { TIE } from "../criteria/criterion.ts";
 import { EMPTY, Heaps } from "../heap.ts";
+import { type PackedTree, Packer } from "../packed.ts";
 import { type Sample, withFill } from "../sample.ts";
 import type { Growth } from "../settings.ts";
 import { BINS, type BinnedColumn, MISSING_BIN } from "./bins.ts";
@@ -19,7 +20,6 @@ import {
   strength,
   subtract,
 } from "./histograms.ts";
-import { type PackedTree, Packer } from "./packed.ts";
 
 /** How one boosted tree is grown. */
 export interface TreeRules extends Penalties, Pick<Growth, "maxDepth" | "maxLeaves" | "minSplit"> {
@@ -130,6 +130,7 @@ export class BoostGrower {
   /** A node's places are in one of these, and its children's in the other. */
   private readonly buffers: readonly [Int32Array, Int32Array];
   private readonly spare: Float64Array[] = [];
+  private readonly packer: Packer = new Packer();
 
   constructor(sample: Sample, rows: number) {
     this.sample = sample;
@@ -246,11 +247,11 @@ export class BoostGrower {
       this.release(node);
       node.cover = node.fork ? node.fork.left.cover + node.fork.right.cover : Math.ceil(1000 * node.hessian - 0.5) || 1;
     }
-    return this.pack(root, (nodes.length + 1) / 2, margins, rules);
+    return this.pack(root, margins, rules);
   }
 
-  private pack(root: Shoot, leaves: number, margins: Float64Array, rules: TreeRules): PackedTree {
-    const packer = new Packer(leaves, ({ mean = 0 }) => ({ value: mean, shares: undefined }));
+  private pack(root: Shoot, margins: Float64Array, rules: TreeRules): PackedTree {
+    const { packer } = this;
     const waiting = [{ node: root, parent: -1 }];
     for (let next = waiting.pop(); next; next = waiting.pop()) {
       const { node, parent } = next;

@@ -2,11 +2,12 @@ import { EspalierError } from "../../error.ts";
 import type { Ensemble } from "../../model/model.ts";
 import { LIMITS } from "../../model/validate.ts";
 import type { Fold } from "../folds.ts";
+import { leavesIn, unpack } from "../packed.ts";
 import { type Fitted, growingWork, type Plan, type Session } from "../plan.ts";
 import { type Boosted, type BoostTask, boostTrees, validateRounds } from "./boost-rounds.ts";
 import { checkNodes, summed } from "./fixed-point.ts";
+import { lean } from "./lean.ts";
 import { marginThreshold } from "./objective.ts";
-import { leavesIn, Unpacker } from "./packed.ts";
 import { type Candidate, chooseSize, fixesCount, isSized, ladder, sizingNotices, validationFolds } from "./sizing.ts";
 
 const ROUNDS = 100;
@@ -53,8 +54,8 @@ function assemble({ data, growth }: BoostTask, boosted: Boosted, rounds: number)
     data.classes === 2
       ? { ...sum, link: "sigmoid", threshold: { label: 1, above: marginThreshold(scale, growth.decision) } }
       : { ...sum, link: data.classes > 0 ? "softmax" : "identity" };
-  const unpacker = new Unpacker();
-  return { trees: trees.map((tree) => unpacker.unpack(tree)), ensemble };
+  const finish = lean();
+  return { trees: trees.map((tree, number) => unpack(tree, finish, undefined, number % base.length)), ensemble };
 }
 
 /** Each of `counts` that validation went on to, and that is not past the limit on nodes. */

@@ -8,7 +8,7 @@ import type { Ensemble } from "../../model/model.ts";
 import { LIMITS } from "../../model/validate.ts";
 import type { TrainingData } from "../columns.ts";
 import { exponentOf } from "../decimal.ts";
-import type { PackedTree } from "./packed.ts";
+import { CENTRE, FIGURES, type PackedTree } from "../packed.ts";
 
 /** A value is counted in units of ten to the `exponent`, and leaves hold its distance from `centre` units. */
 export interface Scale {
@@ -43,7 +43,7 @@ export function valueScale({ targets }: TrainingData, rows: Int32Array, steps: n
 }
 
 /**
- * The ensemble that sums `trees` from `base`, and divides by `count`. Targets of more digits than 32 bits hold are
+ * The ensemble that sums `trees`, which feed its totals in turn, from `base`, and divides by `count`. Targets of more digits than 32 bits hold are
  * summed in doubles, where whole numbers add just as exactly.
  */
 export function summed(
@@ -53,11 +53,11 @@ export function summed(
   count: number,
 ): Omit<Ensemble, "link"> {
   const reach = base.map(Math.abs);
-  for (const { values, output } of trees) {
+  trees.forEach(({ figures }, number) => {
     let most = 0;
-    for (let index = 0; index < values.length; index++) most = Math.max(most, Math.abs(values[index]));
-    reach[output] += most;
-  }
+    for (let at = CENTRE; at < figures.length; at += FIGURES) most = Math.max(most, Math.abs(figures[at]));
+    reach[number % base.length] += most;
+  });
   return {
     combine: "sum",
     arithmetic: reach.every((total) => total <= 0x7fffffff) ? "fixed" : "f64",

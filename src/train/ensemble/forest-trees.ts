@@ -1,14 +1,13 @@
+import { descend, type Readings } from "../../model/flat.ts";
 import { type Random, seededRandom } from "../../random.ts";
 import { allRows, type TrainingData } from "../columns.ts";
-import { growTree } from "../grow.ts";
-import { apportion, labelOf } from "../leaves.ts";
-import { splitStrengths, statisticsOf } from "../prune.ts";
+import { growPacked } from "../grow.ts";
+import { apportion } from "../leaves.ts";
+import { CENTRE, FIGURES, isSplit, type PackedTree, Packer, rootImpurity, WEIGHT } from "../packed.ts";
+import { splitStrengths } from "../prune.ts";
 import { type Sample, sampleOf } from "../sample.ts";
 import type { Growth } from "../settings.ts";
-import { BaggedGrower, growsByCounting } from "./bagged-tree.ts";
 import type { Scale } from "./fixed-point.ts";
-import { type Answerer, type PackedTree, Packer, Unpacker } from "./packed.ts";
-import { reachedLeaves } from "./route.ts";
 
 /** How each of a forest's trees is grown. */
 export interface ForestGrowth {
@@ -30,6 +29,8 @@ export interface ForestTask extends ForestGrowth {
   readonly data: TrainingData;
   readonly fit: Int32Array;
   readonly check: Int32Array;
+  /** Those of `check`. */
+  readonly readings: Readings;
   /** Whether a tree passes over the rows of `check` that it was grown on. */
   readonly outOfBag: boolean;
   /** The trees to grow, by their numbers in the forest. */
@@ -37,8 +38,10 @@ export interface ForestTask extends ForestGrowth {
   readonly to: number;
 }
 
+/** Its nodes' values are in the forest's units, and their counts are shares. */
 export interface ForestTree extends PackedTree {
-  /** Per row of `check`, the leaf that it reaches, or -1 if it was passed over. */
+  /** The places in `check` of the rows that it did not pass over, and the leaf that each one reaches. */
+  readonly places: Int32Array;
   readonly reached: Int32Array;
   /** If prunable: per node, the least alpha at which it is a leaf, as a share of the root's impurity. */
   readonly strengths: Float64Array;
@@ -59,13 +62,26 @@ function bootstrap(sample: Sample, rows: Int32Array, share: number, random: Rand
   return bag.subarray(0, size);
 }
 
-function answererOf({ scale, whole, prunable }: ForestGrowth): Answerer {
-  return ({ counts, weight, mean = 0, median = mean }, splits) => {
-    if (splits && !prunable) return undefined;
-    if (!counts) return { value: Math.round(median / scale.unit) - scale.centre + 0, shares: undefined };
-    const value = labelOf(counts, weight);
-    return { value, shares: whole > 1 && counts[value] < weight ? apportion(counts, weight, whole) : undefined };
-  };
+function countInUnits({ figures }: PackedTree, { unit, centre }: Scale): void {
+  for (let at = CENTRE; at < figures.length; at += FIGURES) figures[at] = Math.round(figures[at] / unit) - centre + 0;
+}
+
+/** Turns the counts of each node that may be a leaf into shares. A vote goes whole to the node's label. */
+function countInShares(tree: PackedTree, { whole, prunable }: ForestGrowth): void {
+  const { figures, starts, counts } = tree;
+  for (let index = 0; index < tree.rights.length; index++) {
+    const start = starts[index];
+    const end = starts[index + 1];
+    if (whole === 1 || end - start === 2) {
+      const label = figures[index * FIGURES + CENTRE];
+      for (let at = start; at < end; at += 2) counts[at + 1] = counts[at] === label ? whole : 0;
+    } else if (prunable || !isSplit(tree, index)) {
+      const weights: number[] = [];
+      for (let at = start; at < end; at += 2) weights.push(counts[at + 1]);
+      const shares = apportion(weights, figures[index * FIGURES + WEIGHT], whole);
+      for (let at = start; at < end; at += 2) counts[at + 1] = shares[(at - start) >> 1];
+    }
+  }
 }
 
 /** The places in `check` of the rows that have no weight. */
@@ -76,7 +92,7 @@ function leftOut(check: Int32Array, weights: Float64Array): Int32Array {
     places[size] = at;
     size += Number(weights[check[at]] === 0);
   }
-  return places.subarray(0, size);
+  return places.slice(0, size);
 }
 
 /** A job. Each tree has its own stream of random numbers, so it is the same in whichever job it falls. */
@@ -85,25 +101,18 @@ export function growForestTrees(task: ForestTask): ForestTree[] {
   const sample = sampleOf(data, fit, task.growth);
   const growth: Growth = { ...task.growth, classWeight: undefined, missing: "learn", decision: undefined };
   const weights = new Float64Array(data.rows);
-  const packer = new Packer(fit.length, answererOf(task));
-  const counter = growsByCounting(sample, fit.length, growth) && new BaggedGrower(sample, weights, growth);
-  const grow = (bag: Int32Array, random: Random): number | undefined => {
-    if (counter) return counter.grow(bag, features, drawn, random, packer);
-    const draw = drawn < features.length ? { count: drawn, random } : undefined;
-    const tree = growTree({ ...sample, weights }, bag, growth, { features, draw });
-    packer.addTree(tree);
-    return statisticsOf(tree.nodes[0]).impurity;
-  };
+  const packer = new Packer();
   return Array.from({ length: task.to - task.from }, (_, offset) => {
     const random = seededRandom(task.seed, task.from + offset);
-    const impurity = grow(bootstrap(sample, fit, task.rowSample, random, weights), random) || 1;
-    const tree = packer.finish();
+    const bag = bootstrap(sample, fit, task.rowSample, random, weights);
+    const tree = growPacked({ ...sample, weights }, bag, growth, { features, draw: { count: drawn, random } }, packer);
+    if (data.classes > 0) countInShares(tree, task);
+    else countInUnits(tree, task.scale);
     const places = task.outOfBag ? leftOut(check, weights) : allRows(check.length);
-    const alphas = task.prunable ? splitStrengths(new Unpacker().unpack(tree)) : new Float64Array(0);
-    return {
-      ...tree,
-      reached: reachedLeaves(tree, data.columns, check, places),
-      strengths: alphas.map((alpha) => alpha / impurity),
-    };
+    const reached = new Int32Array(places.length);
+    descend(tree, task.readings, places, reached);
+    const strengths = task.prunable ? splitStrengths(tree) : new Float64Array(0);
+    for (let index = 0, whole = rootImpurity(tree) || 1; index < strengths.length; index++) strengths[index] /= whole;
+    return { ...tree, places, reached, strengths };
   });
 }

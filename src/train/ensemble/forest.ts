@@ -1,16 +1,21 @@
 import { METRICS } from "../../metrics/metric.ts";
+import { gather } from "../../metrics/outcomes.ts";
 import type { Ensemble, Tree } from "../../model/model.ts";
+import { featuresRead } from "../../model/tree.ts";
 import { seededRandom, shuffle } from "../../random.ts";
-import { allRows } from "../columns.ts";
+import { allRows, readingsOf } from "../columns.ts";
+import { sumOf } from "../criteria/criterion.ts";
 import type { Fold } from "../folds.ts";
+import { type Finish, unpack } from "../packed.ts";
 import { type Fitted, growingWork, type Plan, type Session } from "../plan.ts";
+import { leavesAt } from "../prune.ts";
 import { sampleOf } from "../sample.ts";
 import { UNPRUNED } from "../validate-sizes.ts";
 import { checkNodes, scaleOf, summed, totalBelow, valueScale } from "./fixed-point.ts";
-import { countBallots, prunedLeaves } from "./forest-answers.ts";
+import { answeredPlaces, ballotOf, Poll } from "./forest-answers.ts";
 import { type ForestGrowth, type ForestTree, growForestTrees } from "./forest-trees.ts";
-import { answeredPlaces, outOfBagNotices, shuffledLosses } from "./out-of-bag.ts";
-import { Unpacker } from "./packed.ts";
+import { lean } from "./lean.ts";
+import { outOfBagNotices, shuffledLosses } from "./out-of-bag.ts";
 import {
   type Candidate,
   chooseSize,
@@ -28,10 +33,10 @@ const TREES = 100;
 const TREES_PER_FOLD = 40;
 
 /** Validation checks no more rows than this, which is plenty to tell sizes apart. */
-const MOST_CHECKED = 50_000;
+const MOST_CHECKED = 20_000;
 /** Fewer still, for an out-of-bag score that chooses nothing. */
 const MOST_REPORTED = 5000;
-/** And fewer where the rows times the trees, or times the totals kept for each, would pass this. */
+/** And fewer where the rows times the trees, the columns or the totals kept for each would pass this. */
 const MOST_CELLS = 20_000_000;
 
 /** Trees that will be pruned are not first split finer than this share of the rows, which bounds their memory. */
@@ -69,6 +74,7 @@ async function growTrees(
   // A tree of values goes on splitting where one of classes is pure.
   const columns = forest.drawn * (data.classes > 0 ? 1 : 2);
   const work = (growingWork(data, fit, forest.growth) * columns) / Math.max(data.columns.length, 1);
+  const readings = readingsOf(data, check, forest.features);
   const trees: ForestTree[][] = [];
   let next = 0;
   let nodes = 0;
@@ -77,7 +83,7 @@ async function growTrees(
     while (next * TREES_PER_JOB < count) {
       const job = next++;
       const [from, to] = [job * TREES_PER_JOB, Math.min(count, (job + 1) * TREES_PER_JOB)];
-      const task = { ...forest, data, fit, check, outOfBag, from, to };
+      const task = { ...forest, data, fit, check, readings, outOfBag, from, to };
       trees[job] = await crew.run("ensemble/forest-trees", growForestTrees, task, work * (to - from));
       for (const { rights } of trees[job]) nodes += rights.length;
       checkNodes(nodes);
@@ -104,10 +110,8 @@ function ensembleOf(classes: number, { scale, whole, growth }: ForestGrowth, tre
   };
 }
 
-function unpackerFor(classes: number, { whole }: ForestGrowth): Unpacker {
-  const labels = [...allRows(classes)];
-  const certain = (label: number): number[] => labels.map((other) => (other === label ? whole : 0));
-  return new Unpacker(classes > 0 && whole > 1 ? labels.map(certain) : undefined);
+function finishFor(classes: number, { whole }: ForestGrowth): Finish {
+  return lean(classes > 0 && whole > 1);
 }
 
 function assemble(
@@ -116,8 +120,8 @@ function assemble(
   grown: readonly ForestTree[],
   alpha: number,
 ): Pick<Fitted, "trees" | "ensemble"> {
-  const unpacker = unpackerFor(classes, forest);
-  const trees = grown.map((tree) => unpacker.unpack(tree, (index) => tree.strengths[index] > alpha));
+  const finish = finishFor(classes, forest);
+  const trees = grown.map((tree) => unpack(tree, finish, (index) => tree.strengths[index] > alpha));
   return { trees, ensemble: ensembleOf(classes, forest, grown) };
 }
 
@@ -137,54 +141,47 @@ function candidatesOf(
   exams: readonly Exam[],
 ): (Candidate & { alpha: number })[][] {
   const sample = sampleOf(data, rows, { ...plan.growth, missing: "learn" });
+  const { needsProbabilities } = METRICS[plan.tuning.metric];
+  const polls = exams.map(
+    ({ check }) => new Poll(gather(data.targets, check), data.classes, forest, needsProbabilities),
+  );
   const judges = exams.map(({ check, parts }) =>
-    parts.map((places) =>
-      judgeOf(
-        data,
-        sample,
-        places.map((place) => check[place]),
-        plan.tuning,
-      ),
-    ),
+    parts.map((places) => judgeOf(data, sample, check, places, plan.tuning)),
   );
   // A count past the number of trees that answer a row would score just as the whole forest does, so is not tried.
   const most = plan.ensemble?.trees ?? TREES;
   const [{ trees, check }] = exams;
-  const answers = countBallots(trees, undefined, [trees.length], data.classes, forest)[0].voters.reduce(
-    (a, b) => a + b,
-    0,
-  );
+  const answers = trees.reduce((sum, { places }) => sum + places.length, 0);
   const fewer = ladder(most, 1.3).filter((count) => count < Math.min(answers / check.length, most));
   const counts = [...(fixesCount(plan) ? [] : fewer), most];
   const alphas = [Infinity];
   for (let alpha = 0.25; alpha * Math.min(rows.length, 1 / FINEST_SHARE) > 0.5; alpha /= 2) alphas.push(alpha);
   return [...alphas, UNPRUNED].map((alpha) => {
-    const pruned = grown.map((tree) => prunedLeaves(tree, alpha));
-    const staged = exams.map((exam) => {
-      const own = exam.trees === grown ? pruned : exam.trees.map((tree) => prunedLeaves(tree, alpha));
-      const stops = own.map((tree) => tree.stops);
-      return countBallots(exam.trees, stops, counts, data.classes, forest);
-    });
+    const leaves = grown.map(({ strengths }) => leavesAt(strengths, alpha));
+    const staged = exams.map((exam, at) =>
+      polls[at].answers(
+        exam.trees.map((tree) => ballotOf(tree, alpha)),
+        counts,
+      ),
+    );
     return counts.map((count, stage) => ({
       alpha,
       count,
-      leaves: pruned.slice(0, count).reduce((sum, { leaves }) => sum + leaves, 0),
-      trials: exams.flatMap(({ parts }, exam) =>
-        parts.map((places, part) => judges[exam][part](staged[exam][stage].answers(places))),
-      ),
+      leaves: sumOf(leaves.slice(0, count)),
+      trials: judges.flatMap((own, exam) => own.map((judge) => judge(staged[exam][stage]))),
       build: () => assemble(data.classes, forest, grown.slice(0, count), alpha),
     }));
   });
 }
 
-/** `rows`, or as many of them as are worth checking. */
+/** As many of `rows` as are worth checking, in no order. */
 function thinned(rows: Int32Array, most: number, seed: number): Int32Array {
-  return rows.length <= most ? rows : shuffle(rows.slice(), seededRandom(seed)).slice(0, most).sort();
+  return shuffle(rows.slice(), seededRandom(seed)).slice(0, most);
 }
 
 /** The forest's own checked rows as an exam, in the parts that `folds` put them in. */
 function ownExam({ data }: Session, trees: readonly ForestTree[], check: Int32Array, folds: readonly Fold[]): Exam {
-  const answered = answeredPlaces(trees);
+  const answered = answeredPlaces(trees, check.length);
   const foldOf = new Int32Array(data.rows);
   for (const [number, fold] of folds.entries()) for (const row of fold.check) foldOf[row] = number;
   const partOf = (_: unknown, fold: number): Int32Array => answered.filter((place) => foldOf[check[place]] === fold);
@@ -209,7 +206,10 @@ export async function learnForest(
   const reports = outOfBag && rows.length === data.rows;
   // A row is out of about a third of the bags, so judging a small forest takes three times its trees.
   const count = sized && outOfBag ? Math.max(most, Math.min(3 * most, TREES)) : most;
-  const enough = Math.min(sized ? MOST_CHECKED : MOST_REPORTED, MOST_CELLS / Math.max(count, 10 * data.classes));
+  const enough = Math.min(
+    sized ? MOST_CHECKED : MOST_REPORTED,
+    MOST_CELLS / Math.max(count, data.columns.length, 10 * data.classes),
+  );
   const checked = (sized ? outOfBag || unvalidated : reports) ? Math.ceil(enough) : 0;
   const check = thinned(rows, checked, plan.seed);
   const examine = async (fold: Fold): Promise<Exam> => {
@@ -219,9 +219,9 @@ export async function learnForest(
   };
   // Trees that will be kept whole are unpacked while the others grow.
   const whole: Tree[] = [];
-  const unpacker = unpackerFor(data.classes, forest);
+  const finish = finishFor(data.classes, forest);
   const keepWhole = (tree: ForestTree, number: number): void => {
-    if (!sized) whole[number] = unpacker.unpack(tree);
+    if (!sized) whole[number] = unpack(tree, finish);
   };
   const [grown, apart] = await Promise.all([
     growTrees(session, forest, { fit: rows, check }, count, outOfBag, keepWhole),
@@ -237,7 +237,7 @@ export async function learnForest(
   return {
     ...fitted,
     sizes: size?.sizes,
-    importances: reports && sized ? shuffledLosses(session, plan, bagged, fitted.trees) : undefined,
+    importances: reports && sized ? shuffledLosses(session, plan, bagged, featuresRead(fitted)) : undefined,
     notices: [...sizingNotices(plan, folds), ...(reports ? outOfBagNotices(session, plan, bagged) : [])],
   };
 }

@@ -3,12 +3,12 @@
 
 import { exp, log } from "../../maths.ts";
 import { gather } from "../../metrics/outcomes.ts";
-import type { Answers } from "../../model/answers.ts";
 import { countClasses, sumOf } from "../criteria/criterion.ts";
 import { exponentOf } from "../decimal.ts";
 import type { Decision } from "../leaves.ts";
 import type { Sample } from "../sample.ts";
 import { type Scale, scaleOf, valueScale } from "./fixed-point.ts";
+import { type Graded, shareError } from "./sizing.ts";
 
 /** A leaf is counted in so many units or more to a Newton step of 1, or of the targets' spread, times the rate. */
 const STEPS = 30;
@@ -165,26 +165,33 @@ export class Margins {
     }
   }
 
-  answers(decision: Decision | undefined): Answers {
+  answers(truths: Float64Array, decision: Decision | undefined, withProbabilities: boolean): Graded {
     const { outputs, classes, scale, powers, sums } = this;
     const [margins] = outputs;
-    if (classes === 0) return { values: margins.map((margin) => margin * scale.unit) };
+    if (classes === 0) {
+      const values = margins.map((margin) => margin * scale.unit);
+      return { values, errors: values.map((value, at) => (value - truths[at]) * (value - truths[at])) };
+    }
     const values = new Float64Array(margins.length);
-    const probabilities = new Float64Array(margins.length * classes);
+    const errors = new Float64Array(margins.length);
+    const probabilities = withProbabilities ? new Float64Array(margins.length * classes) : undefined;
+    const shares = Array.from({ length: classes }, () => Number.NaN);
     const above = marginThreshold(scale, decision);
     for (let at = 0; at < margins.length; at++) {
       if (classes === 2) {
         values[at] = Number(margins[at] > above);
-        probabilities[2 * at + 1] = sigmoid(margins[at]);
-        probabilities[2 * at] = sigmoid(-margins[at]);
-        continue;
+        shares[0] = sigmoid(-margins[at]);
+        shares[1] = sigmoid(margins[at]);
+      } else {
+        for (let label = classes - 1; label >= 0; label--) {
+          shares[label] = powers[label][at] / sums[at];
+          if (outputs[label][at] === this.highest[at]) values[at] = label;
+        }
       }
-      for (let label = classes - 1; label >= 0; label--) {
-        probabilities[at * classes + label] = powers[label][at] / sums[at];
-        if (outputs[label][at] === this.highest[at]) values[at] = label;
-      }
+      errors[at] = shareError(shares, 1, truths[at]);
+      probabilities?.set(shares, at * classes);
     }
-    return { values, probabilities };
+    return { values, errors, probabilities };
   }
 }
 

@@ -1,7 +1,7 @@
 // Choosing an ensemble's size: how large its trees are, and how many it has.
 
 import { EspalierError } from "../../error.ts";
-import { METRICS, type Outcomes } from "../../metrics/metric.ts";
+import { METRICS } from "../../metrics/metric.ts";
 import { gather } from "../../metrics/outcomes.ts";
 import { counted } from "../../metrics/wording.ts";
 import type { Answers } from "../../model/answers.ts";
@@ -62,31 +62,38 @@ export function sizingNotices({ prune }: Plan, folds: readonly Fold[]): string[]
     : ["There is too little to validate on, so the ensemble is not pruned."];
 }
 
-function squaredError({ truths, weights, classes }: Omit<Outcomes, "answers">, answers: Answers): number {
-  const { values, probabilities } = answers;
-  let sum = 0;
-  for (let row = 0; row < truths.length; row++) {
-    const truth = truths[row];
-    let error = probabilities ? 0 : (values[row] - truth) * (values[row] - truth);
-    for (let label = 0; probabilities && label < classes; label++) {
-      const miss = probabilities[row * classes + label] - Number(label === truth);
-      error += miss * miss;
-    }
-    sum += weights ? weights[row] * error : error;
-  }
-  return sum;
+/** Answers, and the squared error of each row's value or probabilities. */
+export interface Graded extends Answers {
+  readonly errors: Float64Array;
 }
 
-/** Judges answers to `rows`, which for classes come with probabilities. Errors weigh what they did in `sample`. */
+/** The squared error of the probabilities that are `shares` of a `sum`. */
+export function shareError(shares: readonly number[], sum: number, truth: number): number {
+  let squares = 0;
+  for (let label = 0; label < shares.length; label++) squares += shares[label] * shares[label];
+  return squares / (sum * sum) - (2 * shares[truth | 0]) / sum + 1;
+}
+
+/** Judges answers to `check` by those at `places`. Errors weigh what they did in `sample`. */
 export function judgeOf(
   data: TrainingData,
   sample: Sample,
-  rows: Int32Array,
+  check: Int32Array,
+  places: Int32Array,
   scoring: Scoring,
-): (answers: Answers) => Trial {
+): (answers: Graded) => Trial {
+  const rows = places.map((place) => check[place]);
   const truths = truthsOf(data, rows, scoring);
-  const weighted = { ...truths, weights: sample.weights && gather(sample.weights, rows) };
-  return (answers) => ({ score: scoreAnswers(truths, answers, scoring), error: squaredError(weighted, answers) });
+  const weights = sample.weights && gather(sample.weights, rows);
+  return ({ values, errors, probabilities }) => {
+    let error = 0;
+    for (let at = 0; at < places.length; at++) error += errors[places[at]] * (weights ? weights[at] : 1);
+    const own = {
+      values: gather(values, places),
+      probabilities: probabilities && gather(probabilities, places, data.classes),
+    };
+    return { score: scoreAnswers(truths, own, scoring), error };
+  };
 }
 
 const scoresOf = ({ trials }: Candidate): number[] => trials.map(({ score }) => score);

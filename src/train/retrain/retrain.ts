@@ -6,8 +6,9 @@ import { createCriterion } from "../criteria/names.ts";
 import { learnGreedy } from "../greedy.ts";
 import { answerFor } from "../leaves.ts";
 import { lossOf } from "../loss.ts";
+import { statisticsOf } from "../packed.ts";
 import { type Fitted, type Learner, modelOf, type Plan, type Session } from "../plan.ts";
-import { cutBack, splitStrengths, statisticsOf } from "../prune.ts";
+import { cutBack, strongestSplits } from "../prune.ts";
 import { orderedRows, sampleOf } from "../sample.ts";
 import { answerRows } from "../scoring.ts";
 import type { Growth } from "../settings.ts";
@@ -65,11 +66,7 @@ function withinLimits(tree: Tree, { growth, prune }: Plan): Tree {
     );
   };
   const shallow = cutBack(tree, allowed, decision);
-  const strengths = splitStrengths(shallow);
-  const splits = [...strengths.keys()].filter(
-    (index) => shallow.nodes[index].kind === "split" && strengths[index] > alpha,
-  );
-  const kept = new Set(splits.sort((a, b) => strengths[b] - strengths[a]).slice(0, maxLeaves - 1));
+  const kept = new Set(strongestSplits(shallow, alpha).slice(0, maxLeaves - 1));
   return cutBack(shallow, (index) => kept.has(index), decision);
 }
 

@@ -1,9 +1,9 @@
 import type { RankedColumn, TrainingData } from "../columns.ts";
 import { crossFolds, type Fold } from "../folds.ts";
 import { candidateAlphas, FEWEST_TO_VALIDATE } from "../greedy.ts";
-import { growTree } from "../grow.ts";
+import { growPacked } from "../grow.ts";
+import { featureGains } from "../packed.ts";
 import { growingWork, type Plan, type Session } from "../plan.ts";
-import { statisticsOf } from "../prune.ts";
 import { sharedInts } from "../rank.ts";
 import { bestOf } from "../scoring.ts";
 import { scorePruned } from "../validate-sizes.ts";
@@ -21,16 +21,6 @@ interface ColumnsTask {
   readonly plan: Plan;
 }
 
-/** Every column, by how much a greedy tree gains from it. */
-function byImportance({ data, rows, plan }: ColumnsTask): number[] {
-  const gains = data.columns.map(() => 0);
-  const maxLeaves = Math.max(256, 4 * plan.maxColumns);
-  for (const node of growTree(data, rows, { ...plan.growth, maxDepth: Infinity, maxLeaves }).nodes) {
-    if (node.kind === "split") gains[node.test.feature] += statisticsOf(node).gain ?? 0;
-  }
-  return [...gains.keys()].sort((a, b) => gains[b] - gains[a]);
-}
-
 /** A job. Importance alone would pick two copies of one sensor, so columns are then swapped while validation gains. */
 export function chooseColumns(task: ColumnsTask): number[] {
   const { data, rows, folds, plan } = task;
@@ -42,14 +32,16 @@ export function chooseColumns(task: ColumnsTask): number[] {
     const known = judged.get(features.join());
     if (known) return known;
     const trials = folds.map(({ fit, check }) =>
-      scorePruned(growTree(data, fit, growth, { features }), data, check, alphas, tuning, growth.decision),
+      scorePruned(growPacked(data, fit, growth, { features }), data, check, alphas, tuning),
     );
     const scores = alphas.map((_, at) => trials.map((byAlpha) => byAlpha[at].score));
     const best = scores[bestOf(scores, tuning)];
     judged.set(features.join(), best);
     return best;
   };
-  const ranked = byImportance(task).slice(0, maxColumns + RIVALS);
+  const whole = growPacked(data, rows, { ...growth, maxDepth: Infinity, maxLeaves: Math.max(256, 4 * maxColumns) });
+  const gains = featureGains([whole], data.columns.length);
+  const ranked = [...gains.keys()].sort((a, b) => gains[b] - gains[a]).slice(0, maxColumns + RIVALS);
   const places = Math.min(PLACES, maxColumns);
   let chosen = ranked.slice(0, maxColumns);
   for (let turn = 0; turn < 2 * places; turn++) {
@@ -82,7 +74,7 @@ export async function bestColumns(session: Session, rows: Int32Array, plan: Plan
 export function withColumns(session: Session, features: readonly number[]): Session {
   const { data } = session;
   const kept = new Set(features);
-  const constant: RankedColumn = { kind: "number", ranks: sharedInts(data.rows), levels: new Float64Array(1) };
+  const constant: RankedColumn = { kind: "number", ranks: sharedInts(data.rows), levels: new Float64Array(1), gaps: 0 };
   const columns = data.columns.map((column, feature) => (kept.has(feature) ? column : constant));
   return { ...session, data: { ...data, columns } };
 }

@@ -2,7 +2,7 @@ import { EspalierError } from "../../error.ts";
 import type { Model, Tree } from "../../model/model.ts";
 import { leafCount } from "../../model/tree.ts";
 import { modelOf, type Plan, type Session } from "../plan.ts";
-import { cutBack, splitStrengths } from "../prune.ts";
+import { cutBack, strongestSplits } from "../prune.ts";
 
 /**
  * The last of `count` ever larger models that costs at most `maxBytes`, as its place. Models much larger than that
@@ -30,17 +30,14 @@ export function largestFitting(
   return fits;
 }
 
-export function leavesOf(tree: Tree): number {
+export function leafCountOf(tree: Tree): number {
   return leafCount({ trees: [tree] });
 }
 
 /** The tree itself if it fits, or else the most of its strongest splits that do. */
 export function withinBytes(session: Session, tree: Tree, { maxBytes, growth }: Plan): Tree {
   if (maxBytes === Infinity) return tree;
-  const strengths = splitStrengths(tree);
-  // The sort is stable, so a split stays ahead of its children.
-  const splits = [...tree.nodes.keys()].filter((index) => tree.nodes[index].kind === "split");
-  splits.sort((a, b) => strengths[b] - strengths[a]);
+  const splits = strongestSplits(tree);
   const pruned = (count: number): Tree => {
     const kept = new Set(splits.slice(0, count));
     return count === splits.length ? tree : cutBack(tree, (index) => kept.has(index), growth.decision);
@@ -55,7 +52,7 @@ export function leafBudget(session: Session, like: Tree, { maxBytes, growth }: P
   const { cost } = session;
   if (!cost || maxBytes === Infinity) return growth.maxLeaves;
   const [bytes, bare] = [like, cutBack(like, () => false)].map((tree) => cost(modelOf(session, { trees: [tree] })));
-  const leaves = leavesOf(like);
+  const leaves = leafCountOf(like);
   const perLeaf = Math.max(1, (bytes - bare) / Math.max(1, leaves - 1));
   return Math.min(growth.maxLeaves, leaves + Math.round((maxBytes - bytes) / perLeaf));
 }

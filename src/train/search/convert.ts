@@ -54,7 +54,7 @@ function cutOf(rule: Rule, { ranks, levels }: RankedColumn, rows: Int32Array): C
 
 /** The tests of a shape whose every leaf has some of `rows`, with each threshold in the middle of its gap. */
 export function treeOf(root: Shape, sample: Sample, rows: Int32Array): Tree {
-  const partitioner = new Partitioner(sample.rows, 0);
+  const partitioner = new Partitioner(sample.rows);
   return buildTree({ shape: root, own: rows }, ({ shape: { fork }, own }) => {
     if (!fork) return { kind: "leaf", value: 0 };
     const { feature, low, missingLeft, set } = fork.rule;

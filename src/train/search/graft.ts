@@ -1,12 +1,12 @@
 import type { Tree } from "../../model/model.ts";
 import { buildTree, nodeDepths } from "../../model/tree.ts";
-import { growTree } from "../grow.ts";
+import { growPacked } from "../grow.ts";
 import { refitTree, routeRows } from "../measure.ts";
+import { inFull, statisticsOf, unpack } from "../packed.ts";
 import type { Plan, Session } from "../plan.ts";
-import { cutBack, statisticsOf } from "../prune.ts";
-import { keepLabels } from "../rare-labels.ts";
+import { keepingLabels } from "../rare-labels.ts";
 import { sampleOf, withFill } from "../sample.ts";
-import { leavesOf, withinBytes } from "./bytes.ts";
+import { leafCountOf, withinBytes } from "./bytes.ts";
 
 /** The tree with the few splits that give `label`, grown in the leaf that has most of it and room below. */
 function grafted({ data }: Session, rows: Int32Array, { growth }: Plan, tree: Tree, label: number): Tree {
@@ -22,7 +22,7 @@ function grafted({ data }: Session, rows: Int32Array, { growth }: Plan, tree: Tr
     own = routeRows(data, own, node.test)[host < node.right ? 0 : 1];
   // Weights, imputed values and the least gain are those of the whole tree, not of the leaf.
   const sample = sampleOf(data, rows, growth);
-  const grown = growTree(sample, own, {
+  const grown = growPacked(sample, own, {
     ...growth,
     classWeight: undefined,
     missing: "learn",
@@ -30,9 +30,8 @@ function grafted({ data }: Session, rows: Int32Array, { growth }: Plan, tree: Tr
     maxLeaves: Infinity,
     minGain: (growth.minGain * statisticsOf(nodes[0]).weight) / statisticsOf(nodes[host]).weight,
   });
-  const kept = new Uint8Array(grown.nodes.length);
-  keepLabels(grown, kept, [label], growth.decision);
-  const scion = cutBack(grown, (index) => kept[index] === 1, growth.decision);
+  const kept = keepingLabels(grown, new Float64Array(grown.rights.length), 0, [label]);
+  const scion = unpack(grown, inFull(growth.decision), (index) => kept[index] > 0);
   const joined = buildTree({ from: tree, index: 0 }, (seed) => {
     const { from, index } = seed.from === tree && seed.index === host ? { from: scion, index: 0 } : seed;
     const node = from.nodes[index];
@@ -53,8 +52,8 @@ export function withLabels(
 ): Tree {
   return labels.reduce((current, label) => {
     const given = current.nodes.some((node) => node.kind === "leaf" && node.value === label);
-    if (given || leavesOf(current) >= plan.growth.maxLeaves) return current;
+    if (given || leafCountOf(current) >= plan.growth.maxLeaves) return current;
     const next = grafted(session, rows, plan, current, label);
-    return leavesOf(next) <= plan.growth.maxLeaves && withinBytes(session, next, plan) === next ? next : current;
+    return leafCountOf(next) <= plan.growth.maxLeaves && withinBytes(session, next, plan) === next ? next : current;
   }, tree);
 }

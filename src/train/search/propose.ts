@@ -35,7 +35,7 @@ export class Proposer {
     this.random = random;
     // Medians cannot be summed by bin, and means propose much the same splits.
     this.criterion = createCriterion(growth.criterion === "mae" ? "mse" : growth.criterion, sample);
-    const columns = binned.map(({ kind, levels }) => ({ kind, levels, ranks: lineRanks }));
+    const columns = binned.map(({ levels }, feature) => ({ ...sample.columns[feature], levels, ranks: lineRanks }));
     this.splitter = new Splitter(columns, this.criterion, { ...splitRules(growth), minLeaf: 1 }, SAMPLED);
     bench.load(this.criterion.pairs);
   }

@@ -6,13 +6,13 @@ import type { Tree } from "../../model/model.ts";
 import { treeDepth } from "../../model/tree.ts";
 import { countClasses } from "../criteria/criterion.ts";
 import { crossFolds, type Fold, holdoutFolds } from "../folds.ts";
-import { candidateAlphas, distinctSizes, FEWEST_TO_VALIDATE, HOLDOUT_SHARE, prunedAt } from "../greedy.ts";
+import { candidateAlphas, distinctSizes, FEWEST_TO_VALIDATE, HOLDOUT_SHARE } from "../greedy.ts";
 import { refitTree } from "../measure.ts";
 import { type Fitted, modelOf, type Plan, type Session } from "../plan.ts";
-import { withoutIdleSplits } from "../prune.ts";
+import { prunedAt, withoutIdleSplits } from "../prune.ts";
 import { tellableLabels } from "../rare-labels.ts";
 import { bestOf, meanAndSpread, scoreRows, simplestOf } from "../scoring.ts";
-import { leafBudget, leavesOf, withinBytes } from "./bytes.ts";
+import { leafBudget, leafCountOf, withinBytes } from "./bytes.ts";
 import { type ClimbTask, climb } from "./climb.ts";
 import { withLabels } from "./graft.ts";
 import { climbFold, type Tried } from "./trial.ts";
@@ -44,7 +44,8 @@ class Race {
     this.rows = rows;
     this.plan = plan;
     this.greedy = greedy;
-    this.slack = 2 * leavesOf(greedy) <= leafBudget(session, greedy, plan) && treeDepth(greedy) < plan.growth.maxDepth;
+    this.slack =
+      2 * leafCountOf(greedy) <= leafBudget(session, greedy, plan) && treeDepth(greedy) < plan.growth.maxDepth;
     // A small table soon has nothing left to find, and a large one needs more steps only for its longer passes.
     const size = rows.length * (session.data.columns.length + 20);
     this.steps = (plan.effort * (4e6 + Math.min(1600 * size, 440e6 + 60 * size))) / (this.slack ? 4 : 1);
@@ -56,7 +57,7 @@ class Race {
     // With nothing to guard against but errors on these rows, the last round counts little else.
     const softness = prune === "none" && round === SHARES.length - 1 ? 0.001 : SOFTNESS;
     // Steps that are spread over a far larger tree than the data supports are wasted.
-    const useful = this.slack ? 2 * leavesOf(this.greedy) + 16 : Infinity;
+    const useful = this.slack ? 2 * leafCountOf(this.greedy) + 16 : Infinity;
     return {
       data: this.session.data,
       rows: this.rows,
@@ -74,10 +75,16 @@ class Race {
     const { prune, growth, tuning } = plan;
     const { sign } = METRICS[tuning.metric];
     const scored = trees.map((found) => {
-      const tree = withinBytes(session, typeof prune === "number" ? prunedAt(found, prune, growth) : found, plan);
+      const tree = withinBytes(
+        session,
+        typeof prune === "number" ? prunedAt(found, prune, growth.decision) : found,
+        plan,
+      );
       return { tree, score: sign * scoreRows(modelOf(session, { trees: [tree] }), session.data, rows, tuning) };
     });
-    return scored.sort((a, b) => b.score - a.score || leavesOf(a.tree) - leavesOf(b.tree)).map(({ tree }) => tree);
+    return scored
+      .sort((a, b) => b.score - a.score || leafCountOf(a.tree) - leafCountOf(b.tree))
+      .map(({ tree }) => tree);
   }
 
   private round(round: number, starts: readonly Tree[], mostLeaves: number): Promise<Tree[]> {
@@ -148,7 +155,12 @@ class Race {
     // All the rows and the rest of the steps support a little more than the folds did.
     const mostLeaves = sizes[best] < 0.8 * sizes[sizes.length - 1] ? sizes[best] : Infinity;
     const field = tried.map(({ tree }) =>
-      refitTree(mostLeaves < Infinity ? prunedAt(tree, alphas[best], growth) : tree, session.data, rows, growth),
+      refitTree(
+        mostLeaves < Infinity ? prunedAt(tree, alphas[best], growth.decision) : tree,
+        session.data,
+        rows,
+        growth,
+      ),
     );
     const found = await this.finish(field, mostLeaves);
     const lean = METRICS[tuning.metric].needsProbabilities ? found : withoutIdleSplits(found, growth.decision);
@@ -156,7 +168,7 @@ class Race {
     const tree = withLabels(session, rows, plan, withinBytes(session, lean, plan), labels);
     const chosen = mostLeaves < Infinity ? best : alphas.length - 1;
     const points = alphas.map((_, at) => ({
-      leaves: at === chosen ? leavesOf(tree) : sizes[at],
+      leaves: at === chosen ? leafCountOf(tree) : sizes[at],
       score: meanAndSpread(scores[at]).mean,
       chosen: at === chosen,
     }));

@@ -1,7 +1,8 @@
 import type { Tree } from "../../model/model.ts";
-import { growTree } from "../grow.ts";
+import { growPacked } from "../grow.ts";
+import { inFull, pack, unpack } from "../packed.ts";
 import type { Scoring } from "../plan.ts";
-import { splitStrengths } from "../prune.ts";
+import { leavesAt, splitStrengths } from "../prune.ts";
 import { scorePruned, type Trial } from "../validate-sizes.ts";
 import { type ClimbTask, climb } from "./climb.ts";
 
@@ -22,12 +23,10 @@ export interface Tried {
 /** A job: one start of the search, on a fold. */
 export function climbFold({ check, alphas, scoring, ...task }: TrialTask): Tried {
   const { data, rows, growth } = task;
-  const start = growTree(data, rows, growth);
-  const tree = climb({ ...task, start });
-  const strengths = splitStrengths(tree);
-  const [searched, greedy] = [tree, start].map((each) =>
-    scorePruned(each, data, check, alphas, scoring, growth.decision),
-  );
-  const leaves = alphas.map((alpha) => strengths.filter((strength) => strength > alpha).length + 1);
-  return { tree, leaves, searched, greedy };
+  const grown = growPacked(data, rows, growth);
+  const tree = climb({ ...task, start: unpack(grown, inFull(growth.decision)) });
+  const found = pack(tree, growth.decision);
+  const [searched, greedy] = [found, grown].map((each) => scorePruned(each, data, check, alphas, scoring));
+  const strengths = splitStrengths(found);
+  return { tree, leaves: alphas.map((alpha) => leavesAt(strengths, alpha)), searched, greedy };
 }
