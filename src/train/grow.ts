@@ -1,7 +1,7 @@
 import type { Statistics, Test, Tree } from "../model/model.ts";
 import type { Random } from "../random.ts";
 import type { RankedColumn, TrainingData } from "./columns.ts";
-import { type Criterion, type Line, type Summary, TIE } from "./criteria/criterion.ts";
+import { type Criterion, fillPairs, type Line, type Summary, TIE } from "./criteria/criterion.ts";
 import { createCriterion } from "./criteria/names.ts";
 import { EMPTY, Heaps } from "./heap.ts";
 import { NodeLines, type Span } from "./node-lines.ts";
@@ -11,10 +11,10 @@ import { orderedRows, type Sample, sampleOf, withFill } from "./sample.ts";
 import type { Growth } from "./settings.ts";
 import { type Cut, type SplitRules, Splitter } from "./splitter.ts";
 
-/** The columns that a tree may read. With `draw`, each split chooses among that many, picked at random. */
+/** The columns that a tree may read, and how many of them, picked at random, each split chooses among. */
 export interface ColumnChoice {
   readonly features?: readonly number[];
-  readonly draw?: { readonly count: number; readonly random: Random };
+  readonly drawn?: number;
 }
 
 /** A node being grown. */
@@ -76,45 +76,56 @@ function drawFrom(features: Int32Array, at: number, end: number, random: Random)
   return feature;
 }
 
-class Grower {
+/** Grows one tree after another on rows of one sample, in buffers that it keeps. */
+export class Grower {
   private readonly sample: Sample;
   private readonly growth: Growth;
-  private readonly draw: ColumnChoice["draw"];
+  private readonly live: readonly number[];
+  private readonly drawn: number;
   private readonly criterion: Criterion;
   private readonly splitter: Splitter;
-  private readonly lines: NodeLines;
   private readonly partitioner: Partitioner;
-  private readonly root: Sprout;
-  private readonly leastToLose: number;
+  private readonly packer: Packer;
+  private readonly lines: NodeLines;
   /** Under a draw, the columns of the node being scanned, with those that have been tried first. */
   private readonly trying: Int32Array;
   /** By column, the last of the `scans` that found it constant. */
   private readonly constantAt: Int32Array;
   private scans = 1;
+  private random: Random | undefined;
+  /** Whether every weight is a whole number, so that counts subtract exactly. */
+  private whole: boolean;
+  private leastToLose = Number.NaN;
+  private leastGain = Number.NaN;
 
-  constructor(sample: Sample, rows: Int32Array, growth: Growth, { features, draw }: ColumnChoice) {
+  /** No tree will have more than `rows` rows. */
+  constructor(sample: Sample, rows: number, growth: Growth, { features, drawn = Infinity }: ColumnChoice = {}) {
     const { columns } = sample;
-    const live = (features ?? [...columns.keys()]).filter((feature) => varies(columns[feature]));
     this.sample = sample;
     this.growth = growth;
-    this.draw = draw;
+    this.live = (features ?? [...columns.keys()]).filter((feature) => varies(columns[feature]));
+    this.drawn = Math.min(drawn, this.live.length);
     this.criterion = createCriterion(growth.criterion, sample);
-    this.splitter = new Splitter(columns, this.criterion, splitRules(growth), rows.length);
-    const scanned = Math.min(1, (draw?.count ?? Infinity) / live.length);
-    this.lines = new NodeLines(columns, this.splitter, orderedRows(sample, rows, growth), live, scanned);
+    this.splitter = new Splitter(columns, this.criterion, splitRules(growth), rows);
     this.partitioner = new Partitioner(sample.rows);
-    this.trying = new Int32Array(live.length);
+    this.packer = new Packer(growth.decision);
+    this.lines = new NodeLines(columns, this.splitter, rows, this.live, this.drawn / this.live.length);
+    this.trying = new Int32Array(this.live.length);
     this.constantAt = new Int32Array(columns.length);
-    const above = { start: 0, end: rows.length, depth: -1, above: 0, live, tally: undefined };
-    this.root = sprout(above, 0, rows.length, this.summarise(0, rows.length), -1);
-    this.leastToLose = Math.max(growth.leastAlpha ?? 0, 0) * this.root.summary.weight;
+    this.whole = this.criterion.unweighted;
+  }
+
+  /** Takes in a change to the sample's weights, which the caller knows to be `whole` numbers or not. */
+  reweigh(whole: boolean): void {
+    fillPairs(this.criterion.pairs, this.sample, this.criterion.origin);
+    this.whole = whole;
   }
 
   /** The summary of `start..end`. Where counts are whole, that is its `parent`'s less its `sibling`'s, with no pass. */
   private summarise(start: number, end: number, parent?: Summary, sibling?: Summary): Summary {
     const { criterion } = this;
     const taken = sibling?.counts;
-    if (!parent?.counts || !taken || !criterion.unweighted || !criterion.summariseCounts)
+    if (!parent?.counts || !taken || !this.whole || !criterion.summariseCounts)
       return criterion.summarise(this.lines.lists, start, end);
     return criterion.summariseCounts(
       parent.counts.map((count, label) => count - taken[label]),
@@ -133,7 +144,7 @@ class Grower {
   }
 
   private bestCut(node: Sprout): Cut | undefined {
-    const { splitter, draw, trying } = this;
+    const { splitter, random, drawn, trying } = this;
     const { live } = node;
     const rivals: Cut[] | undefined = this.growth.criterion === "gain-ratio" ? [] : undefined;
     const perfect = node.summary.weight * node.summary.impurity;
@@ -142,9 +153,9 @@ class Grower {
     let scanned = 0;
     let at = 0;
     let constant = false;
-    if (draw) for (let place = 0; place < live.length; place++) trying[place] = live[place];
-    for (; at < live.length && floor < perfect && !(draw && best && scanned >= draw.count); at++) {
-      const feature = draw ? drawFrom(trying, at, live.length, draw.random) : live[at];
+    if (random) for (let place = 0; place < live.length; place++) trying[place] = live[place];
+    for (; at < live.length && floor < perfect && !(best && scanned >= drawn); at++) {
+      const feature = random ? drawFrom(trying, at, live.length, random) : live[at];
       const line = this.lines.lineOf(feature, node);
       if (isConstant(line)) {
         this.constantAt[feature] = this.scans;
@@ -180,7 +191,7 @@ class Grower {
       if (cut) return cut;
       cut = this.bestCut(node);
     }
-    if (cut && splitter.above(cut.gain) >= this.growth.minGain * this.root.summary.weight) return cut;
+    if (cut && splitter.above(cut.gain) >= this.leastGain) return cut;
     lines.close(node);
     return undefined;
   }
@@ -188,7 +199,7 @@ class Grower {
   private split(node: Sprout, cut: Cut): Fork {
     const { start, end, summary } = node;
     const { partitioner, sample, lines } = this;
-    const chained = cut.set !== undefined && this.growth.categories === "multiway";
+    const chained = cut.sets !== undefined && this.growth.categories === "multiway";
     const from = lines.shiftOf(node);
     const test = partitioner.mark(sample.columns[cut.feature], cut, lines.lists, start + from, end + from, chained);
     const middle = end - partitioner.marked;
@@ -206,12 +217,12 @@ class Grower {
   }
 
   /** The splits of a tree that always splits next where it gains most, until it has its leaves. */
-  private bestFirst(): Map<Sprout, Fork> {
+  private bestFirst(root: Sprout): Map<Sprout, Fork> {
     const forks = new Map<Sprout, Fork>();
     const heaps = new Heaps();
     const planned: [Sprout, Cut][] = [];
     let queue = EMPTY;
-    for (let fresh = [this.root]; forks.size + 1 < this.growth.maxLeaves; queue = heaps.rest(queue)) {
+    for (let fresh = [root]; forks.size + 1 < this.growth.maxLeaves; queue = heaps.rest(queue)) {
       for (const node of fresh) {
         const cut = this.plan(node);
         if (!cut) continue;
@@ -226,11 +237,19 @@ class Grower {
     return forks;
   }
 
-  grow(packer: Packer): PackedTree {
-    const forks = this.growth.maxLeaves < Infinity ? this.bestFirst() : undefined;
+  /** Grows a greedy tree on `rows`, which ascend. Columns are drawn with `random`. */
+  grow(rows: Int32Array, random?: Random): PackedTree {
+    const { sample, growth, live, packer } = this;
+    this.lines.plant(orderedRows(sample, rows, growth));
+    const above = { start: 0, end: rows.length, depth: -1, above: 0, live, tally: undefined };
+    const root = sprout(above, 0, rows.length, this.summarise(0, rows.length), -1);
+    this.random = random;
+    this.leastToLose = Math.max(growth.leastAlpha ?? 0, 0) * root.summary.weight;
+    this.leastGain = growth.minGain * root.summary.weight;
+    const forks = growth.maxLeaves < Infinity ? this.bestFirst(root) : undefined;
     const waiting: Sprout[] = [];
     const parents: number[] = [];
-    for (let node: Sprout | undefined = this.root, parent = -1; node; ) {
+    for (let node: Sprout | undefined = root, parent = -1; node; ) {
       const cut: Cut | undefined = forks ? undefined : this.plan(node);
       const fork: Fork | undefined = cut ? this.split(node, cut) : forks?.get(node);
       if (fork) {
@@ -245,15 +264,9 @@ class Grower {
   }
 }
 
-/** Grows a greedy tree on `rows`, which ascend. A `packer` that is used again spares making room again. */
-export function growPacked(
-  data: TrainingData,
-  rows: Int32Array,
-  growth: Growth,
-  choice: ColumnChoice = {},
-  packer: Packer = new Packer(growth.decision),
-): PackedTree {
-  return new Grower(sampleOf(data, rows, growth), rows, growth, choice).grow(packer);
+/** Grows one greedy tree on `rows`, which ascend. */
+export function growPacked(data: TrainingData, rows: Int32Array, growth: Growth, choice?: ColumnChoice): PackedTree {
+  return new Grower(sampleOf(data, rows, growth), rows.length, growth, choice).grow(rows);
 }
 
 /** The same as the model's objects, with statistics at every node. */

@@ -91,37 +91,41 @@ export class NodeLines {
   private allSortedUnder = MOST_LISTED;
   private readonly spareTallies: Float64Array[] = [];
 
-  /** A node scans a `scanned` share of the `live` columns. */
+  /** A tree has at most so many `rows`, and a node scans a `scanned` share of the `live` columns. */
   constructor(
     columns: readonly RankedColumn[],
     splitter: Splitter,
-    rows: Int32Array,
+    rows: number,
     live: readonly number[],
     scanned: number,
   ) {
     this.columns = columns;
     this.splitter = splitter;
     this.lines = splitter.lines;
-    this.stride = rows.length + 1;
+    this.stride = rows + 1;
     this.places = new Int32Array(columns.length);
     this.sortedUnder = new Int32Array(columns.length);
     this.offsets = new Int32Array(columns.length).fill(-1);
     let end = 2 * this.stride;
     for (const feature of live) {
-      const under = this.fewestCounted(feature, rows.length);
+      const under = this.fewestCounted(feature, rows);
       // Subtraction leaves an empty cell at exactly 0 only when weights are counts.
-      if (under <= rows.length && this.lines.unweighted && scanned === 1) {
+      if (under <= rows && this.lines.unweighted && scanned === 1) {
         this.offsets[feature] = this.tallyLength;
         this.tallyLength += 2 * this.lines.cellsOf(columns[feature]);
         this.fewestToTally = Math.min(this.fewestToTally, under);
       }
-      if (scanned < SCANNED_ENOUGH[Number(under <= rows.length)] || end + 2 * this.stride > MOST_LISTED) continue;
+      if (scanned < SCANNED_ENOUGH[Number(under <= rows)] || end + 2 * this.stride > MOST_LISTED) continue;
       this.places[feature] = end;
       this.sortedUnder[feature] = under;
       this.allSortedUnder = Math.min(this.allSortedUnder, under);
       end += this.stride;
     }
     this.lists = listsOf(end + this.stride);
+  }
+
+  /** Starts a tree. */
+  plant(rows: Int32Array): void {
     this.lists.set(rows);
   }
 

@@ -4,6 +4,46 @@ import type { Cut } from "./splitter.ts";
 
 const HAS_GAPS = 1 << 30;
 
+function markRow(
+  sides: Uint8Array,
+  row: number,
+  rank: number,
+  marked: number,
+  low: number,
+  stop: number,
+  gap: number,
+): number {
+  const side = ((low - rank) & (rank - stop)) >>> 31;
+  sides[row] = side;
+  return (marked + side) | (Number(rank === gap) << 30);
+}
+
+/** By a category's rank, 1 if it is in the set in hand. All zero between calls. */
+const inSet = new Uint8Array(1 << 16);
+
+/** Marks the rows whose rank is not in the set, and gives their number. */
+function markOutside(sides: Uint8Array, ranks: Int32Array, rows: Int32Array, start: number, end: number): number {
+  let marked = 0;
+  let at = start;
+  for (; (end - at) & 3; at++) marked += sides[rows[at]] = inSet[ranks[rows[at]]] ^ 1;
+  for (; at < end; at += 4) {
+    const a = rows[at];
+    const b = rows[at + 1];
+    const c = rows[at + 2];
+    const d = rows[at + 3];
+    const sideA = inSet[ranks[a]] ^ 1;
+    const sideB = inSet[ranks[b]] ^ 1;
+    const sideC = inSet[ranks[c]] ^ 1;
+    const sideD = inSet[ranks[d]] ^ 1;
+    sides[a] = sideA;
+    sides[b] = sideB;
+    sides[c] = sideC;
+    sides[d] = sideD;
+    marked = (marked + sideA + sideB + sideC + sideD) | 0;
+  }
+  return marked;
+}
+
 /** Marks the rows whose rank is past `low` and short of `stop`. Gives their number, plus `HAS_GAPS` if any has `gap`. */
 function markBetween(
   sides: Uint8Array,
@@ -16,12 +56,20 @@ function markBetween(
   gap: number,
 ): number {
   let marked = 0;
-  for (let at = start; at < end; at++) {
-    const row = rows[at];
-    const rank = ranks[row];
-    const side = ((low - rank) & (rank - stop)) >>> 31;
-    sides[row] = side;
-    marked = (marked + side) | (Number(rank === gap) << 30);
+  let at = start;
+  for (; (end - at) & 3; at++) marked = markRow(sides, rows[at], ranks[rows[at]], marked, low, stop, gap);
+  for (; at < end; at += 4) {
+    const a = rows[at];
+    const b = rows[at + 1];
+    const c = rows[at + 2];
+    const d = rows[at + 3];
+    const rankB = ranks[b];
+    const rankC = ranks[c];
+    const rankD = ranks[d];
+    marked = markRow(sides, a, ranks[a], marked, low, stop, gap);
+    marked = markRow(sides, b, rankB, marked, low, stop, gap);
+    marked = markRow(sides, c, rankC, marked, low, stop, gap);
+    marked = markRow(sides, d, rankD, marked, low, stop, gap);
   }
   return marked;
 }
@@ -34,13 +82,11 @@ function either(left: number, right: number, side: number): number {
 export class Partitioner {
   /** By row: 1 if the cut last marked sends it right. */
   private readonly sides: Uint8Array;
-  private readonly rankSides: Uint8Array;
   /** The number of rows that the cut last marked sends right. */
   marked = 0;
 
   constructor(tableRows: number) {
     this.sides = new Uint8Array(tableRows);
-    this.rankSides = new Uint8Array(tableRows + 1);
   }
 
   /**
@@ -48,8 +94,8 @@ export class Partitioner {
    * What the node never saw follows most of its rows, unless the cut is one link of a `chain` of categories.
    */
   mark(column: RankedColumn, cut: Cut, rows: Int32Array, start: number, end: number, chain = false): Test {
-    return cut.set
-      ? this.markSet(column, cut.feature, cut.set, rows, start, end, chain)
+    return cut.sets
+      ? this.markSet(column, cut.feature, cut.sets, rows, start, end, chain)
       : this.markNumbers(column, cut, rows, start, end);
   }
 
@@ -68,35 +114,24 @@ export class Partitioner {
   private markSet(
     column: RankedColumn,
     feature: number,
-    set: readonly number[],
+    [first, second]: NonNullable<Cut["sets"]>,
     rows: Int32Array,
     start: number,
     end: number,
     chain: boolean,
   ): Test {
-    const { sides, rankSides } = this;
     const { ranks, levels } = column;
-    for (const rank of set) rankSides[rank] = 1;
-    let inSet = 0;
-    for (let at = start; at < end; at++) inSet += sides[rows[at]] = rankSides[ranks[rows[at]]];
-    let left = set;
-    if (chain || 2 * inSet <= end - start) {
-      for (let at = start; at < end; at++) sides[rows[at]] ^= 1;
-      this.marked = end - start - inSet;
-    } else {
-      this.marked = inSet;
-      const others: number[] = [];
-      for (let at = start; at < end; at++) {
-        const rank = ranks[rows[at]];
-        if (rankSides[rank] === 0) others.push(rank);
-        rankSides[rank] = 1;
-      }
-      for (const rank of others) rankSides[rank] = 0;
-      left = others;
-    }
-    for (const rank of set) rankSides[rank] = 0;
-    const categories = left.filter((rank) => rank < levels.length).map((rank) => levels[rank]);
-    categories.sort((a, b) => a - b);
+    const markWith = (set: readonly number[]): readonly number[] => {
+      for (const rank of set) inSet[rank] = 1;
+      this.marked = markOutside(this.sides, ranks, rows, start, end);
+      for (const rank of set) inSet[rank] = 0;
+      return set;
+    };
+    markWith(first);
+    const left = chain || 2 * this.marked >= end - start ? first : markWith(second);
+    const categories: number[] = [];
+    for (const rank of left) if (rank < levels.length) categories.push(levels[rank]);
+    if (categories.length > 1) categories.sort((a, b) => a - b);
     return {
       kind: "category",
       feature,

@@ -15,8 +15,8 @@ export interface Cut {
   readonly high: number;
   /** For a number: whether missing values, if the node has any, go left. */
   readonly missingLeft: boolean;
-  /** For a category: the ranks on the left, that of missing values included. */
-  readonly set: readonly number[] | undefined;
+  /** For a category: the node's ranks on the left and on the right, that of missing values included. */
+  readonly sets: readonly [readonly number[], readonly number[]] | undefined;
   /** Under `gain-ratio`: the entropy, in bits, of the sizes of the branches. */
   readonly information: number;
 }
@@ -130,7 +130,7 @@ export class Splitter {
       low,
       high,
       missingLeft,
-      set: undefined,
+      sets: undefined,
       information: this.information(line, at),
     };
   }
@@ -150,9 +150,19 @@ export class Splitter {
       if (at < 0) continue;
       const { gain } = this.criterion;
       const last = arranged.ranks[arranged.items[at]];
-      const set = order.slice(0, order.findIndex((run) => run.rank === last) + 1).map((run) => run.rank);
+      const ranks = order.map((run) => run.rank);
+      const others = ranks.splice(ranks.indexOf(last) + 1);
       const information = this.information(arranged, at);
-      best = { feature, gain, score: gain - charge, low: 0, high: 0, missingLeft: false, set, information };
+      best = {
+        feature,
+        gain,
+        score: gain - charge,
+        low: 0,
+        high: 0,
+        missingLeft: false,
+        sets: [ranks, others],
+        information,
+      };
     }
     return best;
   }
@@ -179,7 +189,7 @@ export class Splitter {
       low: 0,
       high: 0,
       missingLeft: false,
-      set: [first.rank],
+      sets: [[first.rank], []],
       information: bits / node.weight,
     };
   }

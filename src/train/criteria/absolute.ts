@@ -5,6 +5,7 @@ export class Absolute implements Criterion {
   readonly pairs: Pairs;
   readonly unweighted: boolean;
   readonly slots: number = 0;
+  readonly origin: number = 0;
   gain = Number.NaN;
   private readonly targets: Float64Array;
   private node: Summary = { weight: 0, rows: 0, impurity: 0 };
@@ -22,7 +23,7 @@ export class Absolute implements Criterion {
     const size = truths.targets.length + 2;
     this.targets = truths.targets;
     this.unweighted = !truths.weights;
-    this.pairs = pairsOf(truths, 0);
+    this.pairs = pairsOf(truths, this.origin);
     this.places = new Int32Array(size);
     this.distances = new Float64Array(size);
     this.weights = new Float64Array(size);

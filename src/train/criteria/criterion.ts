@@ -32,6 +32,8 @@ export interface Criterion {
   readonly pairs: Pairs;
   /** Whether every row weighs 1. */
   readonly unweighted: boolean;
+  /** What `pairs` measure targets from, unless they hold classes. */
+  readonly origin?: number;
   /** Cells to a rank: the number of classes if they are kept apart, 1 if not, and 0 if rows cannot be summed. */
   readonly slots: number;
   /** The gain of the cut that `scan` last found: the fall in weight times impurity. */
@@ -58,15 +60,27 @@ export interface Truths {
 const CACHED_ROWS = 1 << 18;
 
 /** Pairs of each row's weight and its class, or its weighted distance from `origin` if one is given. */
-export function pairsOf({ classes, targets, weights }: Truths, origin?: number): Pairs {
+export function pairsOf(truths: Truths, origin?: number): Pairs {
+  const { classes, targets, weights } = truths;
   const narrow = !weights && classes > 0 && classes <= 256 && targets.length > CACHED_ROWS;
   const pairs = narrow ? new Uint8Array(2 * targets.length) : new Float64Array(2 * targets.length);
-  for (let row = 0; row < targets.length; row++) {
-    const weight = weights ? weights[row] : 1;
-    pairs[2 * row] = weight;
-    pairs[2 * row + 1] = origin === undefined ? targets[row] : weight * (targets[row] - origin);
-  }
+  fillPairs(pairs, truths, origin);
   return pairs;
+}
+
+export function fillPairs(pairs: Pairs, { targets, weights }: Truths, origin?: number): void {
+  const { length } = targets;
+  for (let row = 0; row < length; row += 2) {
+    const next = Math.min(row + 1, length - 1);
+    const weightA = weights ? weights[row] : 1;
+    const weightB = weights ? weights[next] : 1;
+    const targetA = targets[row];
+    const targetB = targets[next];
+    pairs[2 * row] = weightA;
+    pairs[2 * row + 1] = origin === undefined ? targetA : weightA * (targetA - origin);
+    pairs[2 * next] = weightB;
+    pairs[2 * next + 1] = origin === undefined ? targetB : weightB * (targetB - origin);
+  }
 }
 
 /** Room for every class that a table may have. */
@@ -75,7 +89,22 @@ export const MOST_CLASSES = 1024;
 const tally = new Float64Array(MOST_CLASSES);
 
 function tallyClasses({ targets, weights }: Truths, rows: Int32Array, start: number, end: number): void {
-  for (let at = start; at < end; at++) tally[targets[rows[at]] | 0] += weights ? weights[rows[at]] : 1;
+  let at = start;
+  for (; (end - at) & 3; at++) tally[targets[rows[at]] | 0] += weights ? weights[rows[at]] : 1;
+  for (; at < end; at += 4) {
+    const a = rows[at];
+    const b = rows[at + 1];
+    const c = rows[at + 2];
+    const d = rows[at + 3];
+    const labelA = targets[a] | 0;
+    const labelB = targets[b] | 0;
+    const labelC = targets[c] | 0;
+    const labelD = targets[d] | 0;
+    tally[labelA] += weights ? weights[a] : 1;
+    tally[labelB] += weights ? weights[b] : 1;
+    tally[labelC] += weights ? weights[c] : 1;
+    tally[labelD] += weights ? weights[d] : 1;
+  }
 }
 
 /** The weight of each class in `rows[start..end)`. */

@@ -14,12 +14,19 @@ import { giniSummary } from "./gini.ts";
 const moments = new Float64Array(3);
 
 function sumMoments({ targets, weights }: Truths, rows: Int32Array, start: number, end: number, origin: number): void {
-  for (let at = start, weight = 0, sum = 0, squares = 0; at < end; at++) {
-    const share = weights ? weights[rows[at]] : 1;
-    const distance = targets[rows[at]] - origin;
-    moments[0] = weight += share;
-    moments[1] = sum += share * distance;
-    moments[2] = squares += share * distance * distance;
+  // The first row is the origin, so it adds only its weight; and where that leaves an odd number, it is taken again at none.
+  moments[0] = weights ? weights[rows[start]] : 1;
+  moments[1] = moments[2] = 0;
+  for (let at = end - 1, weight = moments[0], sum = 0, squares = 0; at > start; at -= 2) {
+    const a = rows[at];
+    const b = rows[at - 1];
+    const shareA = weights ? weights[a] : 1;
+    const shareB = (weights ? weights[b] : 1) * Number(at - 1 > start);
+    const distanceA = targets[a] - origin;
+    const distanceB = targets[b] - origin;
+    moments[0] = weight += shareA + shareB;
+    moments[1] = sum += shareA * distanceA + shareB * distanceB;
+    moments[2] = squares += shareA * distanceA * distanceA + shareB * distanceB * distanceB;
   }
 }
 
@@ -27,7 +34,7 @@ function meanSummary(truths: Truths, rows: Int32Array, start: number, end: numbe
   // Measuring from one of the node's own values keeps a pure node exact, and the variance from cancelling.
   const origin = truths.targets[rows[start]];
   sumMoments(truths, rows, start, end, origin);
-  const weight = truths.weights ? moments[0] : end - start;
+  const weight = moments[0];
   const offset = moments[1] / weight;
   return {
     weight,
@@ -58,7 +65,7 @@ export class Variance implements Criterion {
   readonly slots: number = 1;
   gain = Number.NaN;
   private readonly truths: Truths;
-  private readonly origin: number;
+  readonly origin: number;
   private mean = Number.NaN;
   private total = Number.NaN;
   private scale = Number.NaN;

@@ -1,9 +1,9 @@
 import { descend, type Readings } from "../../model/flat.ts";
 import { type Random, seededRandom } from "../../random.ts";
 import { allRows, type TrainingData } from "../columns.ts";
-import { growPacked } from "../grow.ts";
+import { Grower } from "../grow.ts";
 import { apportion } from "../leaves.ts";
-import { CENTRE, FIGURES, isSplit, type PackedTree, Packer, rootImpurity, WEIGHT } from "../packed.ts";
+import { CENTRE, FIGURES, isSplit, type PackedTree, rootImpurity, WEIGHT } from "../packed.ts";
 import { splitStrengths } from "../prune.ts";
 import { type Sample, sampleOf } from "../sample.ts";
 import type { Growth } from "../settings.ts";
@@ -49,17 +49,32 @@ export interface ForestTree extends PackedTree {
 
 /** Draws rows with replacement, and gives each row that was drawn once. Its repeats go into its weight. */
 function bootstrap(sample: Sample, rows: Int32Array, share: number, random: Random, weights: Float64Array): Int32Array {
+  const draws = new Uint8Array(rows.length);
+  draw(draws, Math.ceil(share * rows.length), random);
   const bag = new Int32Array(rows.length);
+  return bag.subarray(0, fillBag(bag, draws, rows, sample.weights, weights));
+}
+
+function draw(draws: Uint8Array, count: number, random: Random): void {
+  for (let left = count, { length } = draws; left > 0; left--) draws[(random() * length) | 0]++;
+}
+
+function fillBag(
+  bag: Int32Array,
+  draws: Uint8Array,
+  rows: Int32Array,
+  given: Float64Array | undefined,
+  weights: Float64Array,
+): number {
   let size = 0;
-  weights.fill(0);
-  for (let left = Math.ceil(share * rows.length); left > 0; left--) weights[rows[(random() * rows.length) | 0]]++;
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at];
+    const count = draws[at];
+    weights[row] = given ? count * given[row] : count;
     bag[size] = row;
-    size += Number(weights[row] > 0);
-    if (sample.weights) weights[row] *= sample.weights[row];
+    size = (size + Number(count > 0)) | 0;
   }
-  return bag.subarray(0, size);
+  return size;
 }
 
 function countInUnits({ figures }: PackedTree, { unit, centre }: Scale): void {
@@ -101,11 +116,12 @@ export function growForestTrees(task: ForestTask): ForestTree[] {
   const sample = sampleOf(data, fit, task.growth);
   const growth: Growth = { ...task.growth, classWeight: undefined, missing: "learn", decision: undefined };
   const weights = new Float64Array(data.rows);
-  const packer = new Packer();
+  const grower = new Grower({ ...sample, weights }, fit.length, growth, { features, drawn });
   return Array.from({ length: task.to - task.from }, (_, offset) => {
     const random = seededRandom(task.seed, task.from + offset);
     const bag = bootstrap(sample, fit, task.rowSample, random, weights);
-    const tree = growPacked({ ...sample, weights }, bag, growth, { features, draw: { count: drawn, random } }, packer);
+    grower.reweigh(!sample.weights);
+    const tree = grower.grow(bag, random);
     if (data.classes > 0) countInShares(tree, task);
     else countInUnits(tree, task.scale);
     const places = task.outOfBag ? leftOut(check, weights) : allRows(check.length);

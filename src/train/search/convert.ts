@@ -39,8 +39,11 @@ export function shapeOf(tree: Tree, columns: readonly RankedColumn[], depth: num
 /** The cut that parts `rows` as `rule` does, in the ranks that they hold. Its sides may be the other way round. */
 function cutOf(rule: Rule, { ranks, levels }: RankedColumn, rows: Int32Array): Cut {
   const gap = levels.length;
-  const cut = { ...rule, gain: 0, score: 0, information: 0, low: -1, high: gap, set: undefined };
-  if (rule.set) return { ...cut, set: [...new Set(rows.map((row) => ranks[row]))].filter((rank) => rule.set?.[rank]) };
+  const cut = { ...rule, gain: 0, score: 0, information: 0, low: -1, high: gap, sets: undefined };
+  if (rule.set) {
+    const held = [...new Set(rows.map((row) => ranks[row]))];
+    return { ...cut, sets: [held.filter((rank) => rule.set?.[rank]), held.filter((rank) => !rule.set?.[rank])] };
+  }
   let top = -1;
   for (const row of rows) {
     const rank = ranks[row];

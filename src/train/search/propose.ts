@@ -83,10 +83,12 @@ export class Proposer {
     return cuts;
   }
 
-  private ruleOf({ feature, low, high, missingLeft, set }: Cut): Rule {
+  private ruleOf({ feature, low, high, missingLeft, sets }: Cut): Rule {
     const { levels, binOf } = this.bench.binned[feature];
-    if (!set) return { feature, low: levels[(low + high) >> 1], missingLeft, set };
-    return { feature, low: 0, missingLeft, set: binOf.map((bin) => Number(set.includes(bin))) };
+    if (!sets) return { feature, low: levels[(low + high) >> 1], missingLeft, set: undefined };
+    const lefts = new Uint8Array(MOST_BINS);
+    for (const bin of sets[0]) lefts[bin] = 1;
+    return { feature, low: 0, missingLeft, set: binOf.map((bin) => lefts[bin]) };
   }
 
   /** The greedy split, if it takes away more than a `share` of the node's impurity. */
