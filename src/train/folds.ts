@@ -1,5 +1,6 @@
 import { seededRandom, shuffle } from "../random.ts";
 import type { TrainingData } from "./columns.ts";
+import { Sorter } from "./sort.ts";
 
 /** How rows are set apart for scoring. */
 export type Splitting =
@@ -18,13 +19,19 @@ export interface Fold {
 const HELD_OUT_BLOCKS = 4;
 
 /** `rows` in lists that share a key, by ascending key. */
-function listsBy(rows: Int32Array, keys: ArrayLike<number>): number[][] {
-  const lists: number[][] = [];
-  for (const row of rows) {
-    lists[keys[row]] ??= [];
-    lists[keys[row]].push(row);
+function listsBy(rows: Int32Array, keys: ArrayLike<number>): Int32Array[] {
+  const sorter = new Sorter(rows.length);
+  let bits = 0;
+  for (let at = 0; at < rows.length; at++) bits |= sorter.keys[at] = keys[rows[at]];
+  sorter.items.set(rows);
+  sorter.sort(rows.length, bits);
+  const lists: Int32Array[] = [];
+  for (let start = 0, end = 1; end <= rows.length; end++) {
+    if (end < rows.length && sorter.keys[end] === sorter.keys[start]) continue;
+    lists.push(sorter.items.subarray(start, end));
+    start = end;
   }
-  return lists.filter((list) => list.length > 0);
+  return lists;
 }
 
 /**
@@ -64,8 +71,9 @@ function assignParts(
     return parts;
   }
   const stratified = data.classes > 0 && (splitting.kind === "random" || splitting.byClass);
-  for (const stratum of stratified ? listsBy(rows, data.targets) : [[...rows]]) {
-    const dealt = Int32Array.from(stratum, () => deal(1));
+  for (const stratum of stratified ? listsBy(rows, data.targets) : [rows]) {
+    const dealt = new Int32Array(stratum.length);
+    for (let at = 0; at < dealt.length; at++) dealt[at] = deal(1);
     const edge = (run: number): number => Math.floor((run * dealt.length) / runs);
     if (splitting.kind === "random") shuffle(dealt, random);
     else for (let run = 0; run < runs; run++) dealt.subarray(edge(run), edge(run + 1)).sort();
@@ -74,16 +82,22 @@ function assignParts(
   return parts;
 }
 
-function foldOf(rows: Int32Array, parts: Int32Array, part: number): Fold {
-  const check = new Int32Array(rows.reduce((count, row) => count + Number(parts[row] === part), 0));
-  const fit = new Int32Array(rows.length - check.length);
+/** Lists the rows that are not in `part` from the start of `parted` and the others from its end. Gives where they meet. */
+function setApart(rows: Int32Array, parts: Int32Array, part: number, parted: Int32Array): number {
   let fitted = 0;
-  let checked = 0;
-  for (const row of rows) {
-    if (parts[row] === part) check[checked++] = row;
-    else fit[fitted++] = row;
+  for (let at = 0, last = rows.length - 1; at <= last; at++) {
+    const row = rows[at];
+    const fits = Number(parts[row] !== part);
+    parted[last - at + fitted] = parted[fitted] = row;
+    fitted += fits;
   }
-  return { fit, check };
+  return fitted;
+}
+
+function foldOf(rows: Int32Array, parts: Int32Array, part: number): Fold {
+  const parted = new Int32Array(rows.length);
+  const fitted = setApart(rows, parts, part, parted);
+  return { fit: parted.subarray(0, fitted), check: parted.subarray(fitted).reverse() };
 }
 
 function hasBothSides({ fit, check }: Fold): boolean {

@@ -246,7 +246,13 @@ export class Grower {
     this.random = random;
     this.leastToLose = Math.max(growth.leastAlpha ?? 0, 0) * root.summary.weight;
     this.leastGain = growth.minGain * root.summary.weight;
-    const forks = growth.maxLeaves < Infinity ? this.bestFirst(root) : undefined;
+    this.packFrom(root, growth.maxLeaves < Infinity ? this.bestFirst(root) : undefined);
+    return packer.finish();
+  }
+
+  /** Packs the nodes in pre-order, splitting each as it comes unless the `forks` are settled. */
+  private packFrom(root: Sprout, forks: ReadonlyMap<Sprout, Fork> | undefined): void {
+    const { packer } = this;
     const waiting: Sprout[] = [];
     const parents: number[] = [];
     for (let node: Sprout | undefined = root, parent = -1; node; ) {
@@ -260,7 +266,6 @@ export class Grower {
       parent = fork ? -1 : (parents.pop() ?? -1);
       node = fork ? fork.left : waiting.pop();
     }
-    return packer.finish();
   }
 }
 

@@ -19,25 +19,32 @@ const cellPairs = new Float64Array(2 * MOST_CELLS);
 const cellSizes = new Int32Array(MOST_CELLS);
 for (let cell = 0; cell < MOST_CELLS; cell++) cellItems[cell] = cell;
 
-function addSum(pairs: Pairs, ranks: Int32Array, row: number): void {
-  const cell = ranks[row] << 1;
-  cells[cell] += pairs[row << 1];
-  cells[cell | 1] += pairs[(row << 1) | 1];
+function addSum(rank: number, weight: number, sum: number): void {
+  const cell = (rank << 1) & (2 * MOST_CELLS - 2);
+  cells[cell] += weight;
+  cells[cell | 1] += sum;
 }
 
 function addSums(pairs: Pairs, ranks: Int32Array, rows: Int32Array, start: number, end: number): void {
   let at = start;
-  for (; (end - at) & 3; at++) addSum(pairs, ranks, rows[at]);
+  for (; (end - at) & 3; at++) addSum(ranks[rows[at]], pairs[rows[at] << 1], pairs[(rows[at] << 1) | 1]);
   for (; at < end; at += 4) {
-    addSum(pairs, ranks, rows[at]);
-    addSum(pairs, ranks, rows[at + 1]);
-    addSum(pairs, ranks, rows[at + 2]);
-    addSum(pairs, ranks, rows[at + 3]);
+    const a = rows[at];
+    const b = rows[(at + 1) | 0];
+    const c = rows[(at + 2) | 0];
+    const d = rows[(at + 3) | 0];
+    const rankB = ranks[b];
+    const rankC = ranks[c];
+    const rankD = ranks[d];
+    addSum(ranks[a], pairs[a << 1], pairs[(a << 1) | 1]);
+    addSum(rankB, pairs[b << 1], pairs[(b << 1) | 1]);
+    addSum(rankC, pairs[c << 1], pairs[(c << 1) | 1]);
+    addSum(rankD, pairs[d << 1], pairs[(d << 1) | 1]);
   }
 }
 
-function addClass(pairs: Pairs, ranks: Int32Array, slots: number, row: number): void {
-  cells[(Math.imul(ranks[row], slots) + (pairs[(row << 1) | 1] | 0)) << 1] += pairs[row << 1];
+function cellOf(pairs: Pairs, ranks: Int32Array, slots: number, row: number): number {
+  return ((Math.imul(ranks[row], slots) + (pairs[(row << 1) | 1] | 0)) << 1) & (2 * MOST_CELLS - 2);
 }
 
 function addClasses(
@@ -49,12 +56,20 @@ function addClasses(
   end: number,
 ): void {
   let at = start;
-  for (; (end - at) & 3; at++) addClass(pairs, ranks, slots, rows[at]);
+  for (; (end - at) & 3; at++) cells[cellOf(pairs, ranks, slots, rows[at])] += pairs[rows[at] << 1];
   for (; at < end; at += 4) {
-    addClass(pairs, ranks, slots, rows[at]);
-    addClass(pairs, ranks, slots, rows[at + 1]);
-    addClass(pairs, ranks, slots, rows[at + 2]);
-    addClass(pairs, ranks, slots, rows[at + 3]);
+    const a = rows[at];
+    const b = rows[(at + 1) | 0];
+    const c = rows[(at + 2) | 0];
+    const d = rows[(at + 3) | 0];
+    const cellA = cellOf(pairs, ranks, slots, a);
+    const cellB = cellOf(pairs, ranks, slots, b);
+    const cellC = cellOf(pairs, ranks, slots, c);
+    const cellD = cellOf(pairs, ranks, slots, d);
+    cells[cellA] += pairs[a << 1];
+    cells[cellB] += pairs[b << 1];
+    cells[cellC] += pairs[c << 1];
+    cells[cellD] += pairs[d << 1];
   }
 }
 

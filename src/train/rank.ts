@@ -77,18 +77,31 @@ function hashValues(values: Float64Array, slots: Int32Array, most: number): void
 /** Gives the number of rows that have no value. */
 function slotsToRanks(ranks: Int32Array): number {
   let gaps = 0;
-  for (let row = 0, rows = ranks.length; row < rows; row++) {
-    const slot = ranks[row];
-    gaps = (gaps + (slot >> SLOT_BITS)) | 0;
-    ranks[row] = slotRanks[slot];
+  let row = 0;
+  for (; (ranks.length - row) & 3; row++) {
+    gaps += ranks[row] >> SLOT_BITS;
+    ranks[row] = slotRanks[ranks[row]];
+  }
+  for (; row < ranks.length; row += 4) {
+    const a = ranks[row];
+    const b = ranks[row + 1];
+    const c = ranks[row + 2];
+    const d = ranks[row + 3];
+    gaps = (gaps + (a >> SLOT_BITS) + (b >> SLOT_BITS) + (c >> SLOT_BITS) + (d >> SLOT_BITS)) | 0;
+    ranks[row] = slotRanks[a];
+    ranks[row + 1] = slotRanks[b];
+    ranks[row + 2] = slotRanks[c];
+    ranks[row + 3] = slotRanks[d];
   }
   return gaps;
 }
 
 function isConstant(values: Float64Array): boolean {
-  let row = 0;
-  for (const first = values[0]; row < values.length && values[row] === first; ) row++;
-  return row === values.length;
+  const [first] = values;
+  for (let low = 0, high = values.length - 1; low <= high; low++, high--) {
+    if (values[low] !== first || values[high] !== first) return false;
+  }
+  return true;
 }
 
 /** Ranks one column after another, in buffers that it keeps. */
@@ -97,14 +110,20 @@ export class Ranker {
   /** Values in the order of the rows or slots that are being sorted. */
   private sorted: Float64Array = new Float64Array(0);
 
+  /** The ranks of every constant column. */
+  private zeros: Int32Array | undefined;
+
   private reserve(count: number): Float64Array {
     if (count > this.sorted.length) this.sorted = new Float64Array(count);
     return this.sorted;
   }
 
   rank(values: Float64Array): Ranking {
+    if (isConstant(values)) {
+      if (this.zeros?.length !== values.length) this.zeros = sharedInts(values.length);
+      return { ranks: this.zeros, levels: sharedCopy(values.subarray(0, 1)), gaps: 0, order: undefined };
+    }
     const ranks = sharedInts(values.length);
-    if (isConstant(values)) return { ranks, levels: sharedCopy(values.subarray(0, 1)), gaps: 0, order: undefined };
     return this.rankByHashing(values, ranks) ?? this.rankBySorting(values, ranks);
   }
 

@@ -51,6 +51,34 @@ function place(keys: Int32Array, items: Int32Array, key: number, item: number, s
   items[to] = item;
 }
 
+/** Lists `rows[start..end)` and their ranks, and gives the bits in which those differ. */
+function gatherRanks(
+  rows: Int32Array,
+  start: number,
+  end: number,
+  ranks: Int32Array,
+  keys: Int32Array,
+  items: Int32Array,
+): number {
+  const first = ranks[rows[start]];
+  const odd = (end - start) & 1;
+  let differing = 0;
+  items[0] = rows[start];
+  keys[0] = first;
+  for (let at = odd, count = end - start; at < count; at += 2) {
+    const a = rows[(start + at) | 0];
+    const b = rows[(start + at + 1) | 0];
+    const rankA = ranks[a];
+    const rankB = ranks[b];
+    items[at] = a;
+    items[(at + 1) | 0] = b;
+    keys[at] = rankA;
+    keys[(at + 1) | 0] = rankB;
+    differing |= (rankA ^ first) | (rankB ^ first);
+  }
+  return differing;
+}
+
 /** A stable radix sort of items by whole-number keys, in buffers that it keeps from one sort to the next. */
 export class Sorter {
   /** Fill the first places of these two before `sort`, and read them again after it: it swaps their buffers. */
@@ -95,25 +123,23 @@ export class Sorter {
     let at = 0;
     for (; (count - at) & 3; at++) place(spareKeys, spareItems, keys[at], items[at], shift, mask);
     for (; at < count; at += 4) {
+      const keyB = keys[at + 1];
+      const keyC = keys[at + 2];
+      const keyD = keys[at + 3];
+      const itemB = items[at + 1];
+      const itemC = items[at + 2];
+      const itemD = items[at + 3];
       place(spareKeys, spareItems, keys[at], items[at], shift, mask);
-      place(spareKeys, spareItems, keys[at + 1], items[at + 1], shift, mask);
-      place(spareKeys, spareItems, keys[at + 2], items[at + 2], shift, mask);
-      place(spareKeys, spareItems, keys[at + 3], items[at + 3], shift, mask);
+      place(spareKeys, spareItems, keyB, itemB, shift, mask);
+      place(spareKeys, spareItems, keyC, itemC, shift, mask);
+      place(spareKeys, spareItems, keyD, itemD, shift, mask);
     }
   }
 
   /** Sorts `rows[start..end)` by their `ranks`, into the first places of `items`. */
   sortRows(rows: Int32Array, start: number, end: number, ranks: Int32Array): Int32Array {
     this.reserve(end - start);
-    const { keys, items } = this;
-    let differing = 0;
-    for (let at = start, first = ranks[rows[start]]; at < end; at++) {
-      const row = rows[at];
-      const rank = ranks[row];
-      items[at - start] = row;
-      keys[at - start] = rank;
-      differing |= rank ^ first;
-    }
+    const differing = gatherRanks(rows, start, end, ranks, this.keys, this.items);
     // The high bits that all ranks share need no pass.
     if (differing !== 0) this.sort(end - start, differing);
     return this.items;

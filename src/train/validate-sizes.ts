@@ -25,16 +25,6 @@ export interface Trial {
   readonly right: readonly number[];
 }
 
-function tally(truths: Float64Array, answers: Float64Array, classes: number): Omit<Trial, "score"> {
-  const given = new Int32Array(classes);
-  const right = new Int32Array(classes);
-  for (let at = 0; at < answers.length && classes > 0; at++) {
-    given[answers[at] | 0]++;
-    right[answers[at] | 0] += Number(answers[at] === truths[at]);
-  }
-  return { given: [...given], right: [...right] };
-}
-
 /** The leaf that each of `rows` reaches. */
 export function reachedLeaves(tree: PackedTree, data: TrainingData, rows: Int32Array): Int32Array {
   const read = new Set<number>();
@@ -52,6 +42,10 @@ export function reachedLeaves(tree: PackedTree, data: TrainingData, rows: Int32A
 class Climb {
   readonly values: Float64Array;
   readonly probabilities: Float64Array | undefined;
+  /** As in a `Trial`. */
+  readonly given: number[];
+  readonly right: number[];
+  private readonly truths: Float64Array;
   private readonly tree: PackedTree;
   private readonly strengths: Float64Array;
   private readonly parents: Int32Array;
@@ -59,8 +53,17 @@ class Climb {
   /** By row, the strength of the split above it. */
   private readonly due: Float64Array;
 
-  constructor(tree: PackedTree, strengths: Float64Array, leaves: Int32Array, withProbabilities: boolean) {
-    this.values = new Float64Array(leaves.length);
+  constructor(
+    tree: PackedTree,
+    strengths: Float64Array,
+    leaves: Int32Array,
+    truths: Float64Array,
+    withProbabilities: boolean,
+  ) {
+    this.values = new Float64Array(leaves.length).fill(Number.NaN);
+    this.given = new Array(tree.classes).fill(0);
+    this.right = new Array(tree.classes).fill(0);
+    this.truths = truths;
     this.probabilities = withProbabilities ? new Float64Array(leaves.length * tree.classes) : undefined;
     this.tree = tree;
     this.strengths = strengths;
@@ -69,7 +72,18 @@ class Climb {
     this.due = new Float64Array(leaves.length).fill(-Infinity);
   }
 
-  /** Moves rows up to the leaves that `alpha` leaves, and tells whether any moved. */
+  private tell(at: number, answer: number): void {
+    const before = this.values[at];
+    this.values[at] = answer;
+    if (this.tree.classes === 0) return;
+    this.given[answer]++;
+    this.right[answer] += Number(answer === this.truths[at]);
+    if (Number.isNaN(before)) return;
+    this.given[before]--;
+    this.right[before] -= Number(before === this.truths[at]);
+  }
+
+  /** Moves rows up to the leaves that `alpha` leaves, and tells whether any is told something new. */
   pruneTo(alpha: number): boolean {
     const { tree, strengths, parents, places, due, probabilities } = this;
     let moved = false;
@@ -79,7 +93,9 @@ class Climb {
       while (index > 0 && strengths[parents[index]] <= alpha) index = parents[index];
       places[at] = index;
       due[at] = index > 0 ? strengths[parents[index]] : Infinity;
-      this.values[at] = answerAt(tree, index);
+      const answer = answerAt(tree, index);
+      if (answer === this.values[at] && !probabilities) continue;
+      this.tell(at, answer);
       const weight = tree.figures[index * FIGURES + WEIGHT];
       probabilities?.set(
         countsAt(tree, index).map((count) => count / weight),
@@ -102,12 +118,12 @@ export function scorePruned(
   leaves: Int32Array = reachedLeaves(tree, data, rows),
 ): Trial[] {
   const truths = truthsOf(data, rows, scoring);
-  const climb = new Climb(tree, strengths, leaves, METRICS[scoring.metric].needsProbabilities);
+  const climb = new Climb(tree, strengths, leaves, truths.truths, METRICS[scoring.metric].needsProbabilities);
   const trials: Trial[] = [];
   for (const alpha of alphas.toReversed()) {
     const same = !climb.pruneTo(alpha) && trials.at(-1);
     trials.push(
-      same || { score: scoreAnswers(truths, climb, scoring), ...tally(truths.truths, climb.values, data.classes) },
+      same || { score: scoreAnswers(truths, climb, scoring), given: [...climb.given], right: [...climb.right] },
     );
   }
   return trials.reverse();

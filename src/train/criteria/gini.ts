@@ -23,20 +23,49 @@ export function giniSummary(counts: number[], rows: number): Summary {
   return { weight, rows, counts, impurity };
 }
 
+/** A scan works on a stretch of this many items at a time: their weights and their labels. */
+const STRETCH = 64;
+const weights = new Float64Array(STRETCH);
+const labels = new Int32Array(STRETCH);
+
+function load({ items, pairs }: Line, from: number, count: number): void {
+  for (let at = 0, last = count - 1; at < count; at += 4) {
+    const a = items[(from + at) | 0] << 1;
+    const b = items[(from + Math.min(at | 1, last)) | 0] << 1;
+    const c = items[(from + Math.min(at | 2, last)) | 0] << 1;
+    const d = items[(from + Math.min(at | 3, last)) | 0] << 1;
+    weights[at & 60] = pairs[a];
+    weights[(at & 60) | 1] = pairs[b];
+    weights[(at & 60) | 2] = pairs[c];
+    weights[(at & 60) | 3] = pairs[d];
+    labels[at & 60] = pairs[a | 1];
+    labels[(at & 60) | 1] = pairs[b | 1];
+    labels[(at & 60) | 2] = pairs[c | 1];
+    labels[(at & 60) | 3] = pairs[d | 1];
+  }
+}
+
 /** Moves items from `at` to the left, four at a time, while they weigh no more than `room`. Gives where it stops. */
 function skip({ items, pairs }: Line, from: number, last: number, room: number): number {
   let at = from;
   for (let moved = 0; at + 4 <= last; at += 4) {
     const a = items[at] << 1;
-    const b = items[at + 1] << 1;
-    const c = items[at + 2] << 1;
-    const d = items[at + 3] << 1;
-    moved += pairs[a] + pairs[b] + pairs[c] + pairs[d];
+    const b = items[(at + 1) | 0] << 1;
+    const c = items[(at + 2) | 0] << 1;
+    const d = items[(at + 3) | 0] << 1;
+    const weightA = pairs[a];
+    const weightB = pairs[b];
+    const weightC = pairs[c];
+    const weightD = pairs[d];
+    const labelB = pairs[b | 1] & 1023;
+    const labelC = pairs[c | 1] & 1023;
+    const labelD = pairs[d | 1] & 1023;
+    moved += weightA + weightB + (weightC + weightD);
     if (moved > room) break;
-    left[pairs[a | 1] | 0] += pairs[a];
-    left[pairs[b | 1] | 0] += pairs[b];
-    left[pairs[c | 1] | 0] += pairs[c];
-    left[pairs[d | 1] | 0] += pairs[d];
+    left[pairs[a | 1] & 1023] += weightA;
+    left[labelB] += weightB;
+    left[labelC] += weightC;
+    left[labelD] += weightD;
   }
   return at;
 }
@@ -89,7 +118,7 @@ export class Gini implements Criterion {
   // count, so both sides' sums of squares follow in constant time. And it can raise the gain by no more than twice
   // its weight, so where the gain is far below the best, a stretch of items need only be counted.
   scan(line: Line, first: number, last: number, floor: number): number {
-    const { items, start, end, ranks, pairs } = line;
+    const { items, start, end, ranks } = line;
     const { present, counts, classes, total, tie } = this;
     let rightSquares = 0;
     for (let at = 0; at < classes; at++) {
@@ -115,10 +144,11 @@ export class Gini implements Criterion {
           rightSquares += (counts[place] - count) * (counts[place] - count);
         }
       }
-      for (const stop = Math.min(at + (room > worthSkipping ? 1 : 32), last); at < stop; at++) {
-        const item = items[at];
-        const weight = pairs[item << 1];
-        const label = pairs[(item << 1) | 1] | 0;
+      const size = Math.min(room > worthSkipping ? 4 : STRETCH, last - at);
+      load(line, at, size);
+      for (let place = 0; place < size; place++, at++) {
+        const weight = weights[place & 63];
+        const label = labels[place & 63] & 1023;
         const count = left[label];
         left[label] = count + weight;
         leftSquares += weight * (2 * count + weight);
@@ -127,7 +157,7 @@ export class Gini implements Criterion {
         const rightWeight = total - leftWeight;
         const spread = leftWeight * rightWeight;
         const scaled = leftSquares * rightWeight + rightSquares * leftWeight;
-        if (scaled > bar * spread && ranks[item] !== ranks[items[at + 1]] && at >= first && spread > 0) {
+        if (scaled > bar * spread && ranks[items[at]] !== ranks[items[at + 1]] && at >= first && spread > 0) {
           best = at;
           bar = scaled / spread + tie;
         }

@@ -14,6 +14,7 @@ import {
   type Penalties,
   REMAINDER,
   Search,
+  SMALL,
   save,
   searchColumn,
   shrunk,
@@ -154,7 +155,8 @@ export class BoostGrower {
     if (node.depth >= rules.maxDepth || rows < Math.max(rules.minSplit, 2 * rules.minLeaf)) return false;
     if (node.hessian < 2 * rules.leastHessian) return false;
     node.score = strength(node.gradient, node.hessian, rules) * (1 + TIE) + rules.leastGain;
-    if (node.depth + 1 < rules.maxDepth) node.histograms = [];
+    // Two small children are counted in less time than histograms take to keep and subtract.
+    if (node.depth + 1 < rules.maxDepth && rows >= 2 * SMALL) node.histograms = [];
     return true;
   }
 
@@ -167,6 +169,7 @@ export class BoostGrower {
     sibling?: Shoot,
     parent?: readonly Float64Array[],
   ): void {
+    if (sibling && !parent) this.search(groups, pairs, rules, sibling);
     const first = this.open(counted, rules);
     const second = sibling && parent && this.open(sibling, rules);
     for (let place = 0; place < groups.length && (first || second); place++) {
@@ -177,7 +180,7 @@ export class BoostGrower {
       if (!second) continue;
       loadRemainder(parent[place]);
       for (const binned of group) {
-        subtract(binned);
+        subtract(binned, counted);
         searchColumn(sibling, binned, REMAINDER, rules);
       }
       if (sibling.histograms) this.keep(sibling, REMAINDER);

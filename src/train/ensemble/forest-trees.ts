@@ -99,15 +99,14 @@ function countInShares(tree: PackedTree, { whole, prunable }: ForestGrowth): voi
   }
 }
 
-/** The places in `check` of the rows that have no weight. */
-function leftOut(check: Int32Array, weights: Float64Array): Int32Array {
-  const places = new Int32Array(check.length);
+/** Lists the places in `check` of the rows that have no weight, and gives their number. */
+function listLeftOut(check: Int32Array, weights: Float64Array, places: Int32Array): number {
   let size = 0;
   for (let at = 0; at < check.length; at++) {
     places[size] = at;
     size += Number(weights[check[at]] === 0);
   }
-  return places.slice(0, size);
+  return size;
 }
 
 /** A job. Each tree has its own stream of random numbers, so it is the same in whichever job it falls. */
@@ -117,6 +116,7 @@ export function growForestTrees(task: ForestTask): ForestTree[] {
   const growth: Growth = { ...task.growth, classWeight: undefined, missing: "learn", decision: undefined };
   const weights = new Float64Array(data.rows);
   const grower = new Grower({ ...sample, weights }, fit.length, growth, { features, drawn });
+  const listed = allRows(check.length);
   return Array.from({ length: task.to - task.from }, (_, offset) => {
     const random = seededRandom(task.seed, task.from + offset);
     const bag = bootstrap(sample, fit, task.rowSample, random, weights);
@@ -124,7 +124,7 @@ export function growForestTrees(task: ForestTask): ForestTree[] {
     const tree = grower.grow(bag, random);
     if (data.classes > 0) countInShares(tree, task);
     else countInUnits(tree, task.scale);
-    const places = task.outOfBag ? leftOut(check, weights) : allRows(check.length);
+    const places = task.outOfBag ? listed.slice(0, listLeftOut(check, weights, listed)) : listed;
     const reached = new Int32Array(places.length);
     descend(tree, task.readings, places, reached);
     const strengths = task.prunable ? splitStrengths(tree) : new Float64Array(0);

@@ -19,6 +19,12 @@ const views = [cells.subarray(COUNTED, HISTOGRAM), cells.subarray(REMAINDER, 2 *
 const binRows = new Int32Array(BINS);
 const rowsUpTo = new Int32Array(BINS);
 
+/** For a small node: per lane, a bit for each bin that holds a row. */
+const filled = new Int32Array((LANES * BINS) / 32);
+
+/** A node of fewer rows than this leaves most bins empty, so only those that it fills are visited. */
+export const SMALL = 100;
+
 const order = new Int32Array(BINS);
 const keys = new Float64Array(BINS);
 
@@ -109,31 +115,57 @@ function countFourLanes(words: Int32Array, pairs: Float64Array, places: Int32Arr
   }
 }
 
+function markFilled(words: Int32Array, places: Int32Array, start: number, end: number): void {
+  for (let word = 0; word < filled.length; word++) filled[word] = 0;
+  for (let at = start; at < end; at++) {
+    const word = words[places[at]];
+    filled[(word >> 5) & 7] |= 1 << word;
+    filled[((word >> 13) & 7) | 8] |= 1 << (word >> 8);
+    filled[((word >> 21) & 7) | 16] |= 1 << (word >> 16);
+    filled[(word >>> 29) | 24] |= 1 << (word >> 24);
+  }
+}
+
 /** Makes the COUNTED histogram of a `group` that shares its words. `pairs` has each place's gradient and hessian. */
 export function count(group: readonly BinnedColumn[], pairs: Float64Array, { places, start, end }: Search): void {
   const { words, lane } = group[group.length - 1];
   const odd = (end - start) & 1;
   views[0].fill(0);
+  if (end - start < SMALL) markFilled(words, places, start, end);
   (lane < 2 ? countTwoLanes : countFourLanes)(words, pairs, places, start + odd, end);
   for (let half = 0, place = places[start]; half < 2 * odd; half++) {
     addTwo(words[place] >> (16 * half), 1024 * half, pairs[2 * place], pairs[2 * place + 1]);
   }
 }
 
+/** Lists in `order` the bins that the small node just counted fills, ascending, and gives their number. */
+function listFilled(lane: number): number {
+  let size = 0;
+  for (let first = 0; first < BINS; first += 32) {
+    for (let bits = filled[(8 * lane + (first >> 5)) & 31]; bits !== 0; bits &= (bits - 1) | 0)
+      order[size++ & 255] = first + 31 - Math.clz32(bits & ~((bits - 1) | 0));
+  }
+  return size;
+}
+
 export function loadRemainder(parent: Float64Array): void {
   views[1].set(parent);
 }
 
-/** Takes one column's COUNTED cells from its REMAINDER. */
-export function subtract({ lane, lasts }: BinnedColumn): void {
+function subtractCell(cell: number): void {
+  cells[(cell & 2046) | 2048] -= cells[cell & 2046];
+  cells[(cell & 2046) | 2049] -= cells[(cell & 2046) | 1];
+}
+
+/** Takes one column's cells of the node that was `counted` from its REMAINDER. */
+export function subtract({ lane, lasts }: BinnedColumn, counted: Search): void {
   const first = (lane & (LANES - 1)) * LANE;
-  for (let cell = first, end = first + 2 * lasts.length; cell < end; cell += 2) {
-    cells[(cell & 2046) | 2048] -= cells[cell & 2046];
-    cells[(cell & 2046) | 2049] -= cells[(cell & 2046) | 1];
+  if (counted.end - counted.start < SMALL) {
+    for (let at = listFilled(lane) - 1; at >= 0; at--) subtractCell(first + 2 * order[at]);
+    return;
   }
-  const missing = first + 2 * MISSING_BIN;
-  cells[REMAINDER + missing] -= cells[missing];
-  cells[REMAINDER + missing + 1] -= cells[missing + 1];
+  subtractCell(first + 2 * MISSING_BIN);
+  for (let cell = first, end = first + 2 * lasts.length; cell < end; cell += 2) subtractCell(cell);
 }
 
 export function save(histogram: number, into: Float64Array): void {
@@ -184,21 +216,34 @@ function countRows({ words, lane }: BinnedColumn, { places, start, end }: Search
   for (let at = start; at < end; at++) binRows[(words[places[at]] >> (8 * lane)) & 255]++;
 }
 
+/** Copies the cells of the first `size` bins of `order` to ORDERED. */
+function arrange(first: number, size: number): void {
+  for (let at = 0; at < size; at++) {
+    const cell = (first + 2 * order[at & 255]) & 4094;
+    cells[((at << 1) & 510) | 4096] = cells[cell];
+    cells[((at << 1) & 510) | 4097] = cells[cell | 1];
+  }
+}
+
 function cutNumbers(node: Search, binned: BinnedColumn, first: number, penalties: Penalties): void {
-  const bins = binned.lasts.length;
+  const all = binned.lasts.length;
   const missing = first + 2 * MISSING_BIN;
   const hasGaps = cells[missing + 1] > 0;
-  if (penalties.minLeaf > 1) for (let bin = 0, rows = 0; bin < bins; bin++) rowsUpTo[bin] = rows += binRows[bin];
-  const withRight = scan(node, first, bins, -1, 0, penalties);
-  const withLeft = hasGaps ? scan(node, first, bins, missing, 0, penalties) : -1;
+  const listed = first < REMAINDER && node.end - node.start < Math.min(SMALL, all);
+  const bins = listed ? listFilled(binned.lane) - Number(hasGaps) : all;
+  if (listed) arrange(first, bins);
+  for (let at = 0, rows = 0; at < bins && penalties.minLeaf > 1; at++)
+    rowsUpTo[at] = rows += binRows[listed ? order[at] : at];
+  const withRight = scan(node, listed ? ORDERED : first, bins, -1, 0, penalties);
+  const withLeft = hasGaps ? scan(node, listed ? ORDERED : first, bins, missing, 0, penalties) : -1;
   const low = withLeft < 0 ? withRight : withLeft;
   if (low < 0) return;
   node.binned = binned;
   node.bins = undefined;
   node.missing = hasGaps ? (withLeft < 0 ? "right" : "left") : undefined;
-  node.low = low;
-  node.high = low + 1;
-  while (node.high < bins && cells[first + 2 * node.high + 1] === 0) node.high++;
+  node.low = listed ? order[low] : low;
+  node.high = node.low + 1;
+  while (node.high < all && cells[first + 2 * node.high + 1] === 0) node.high++;
 }
 
 /** The best set of categories is a run of them in the order of their values (Fisher, 1958). */
@@ -216,11 +261,8 @@ function cutCategories(node: Search, binned: BinnedColumn, first: number, penalt
     keys[at] = key;
     order[at] = bin;
   }
-  for (let at = 0, rows = 0; at < size; at++) {
-    cells[ORDERED + 2 * at] = cells[first + 2 * order[at]];
-    cells[ORDERED + 2 * at + 1] = cells[first + 2 * order[at] + 1];
-    rowsUpTo[at] = rows += binRows[order[at]];
-  }
+  arrange(first, size);
+  for (let at = 0, rows = 0; at < size; at++) rowsUpTo[at] = rows += binRows[order[at]];
   const low = scan(node, ORDERED, size - 1, -1, (size - 2) * penalties.chanceGain, penalties);
   if (low < 0) return;
   node.binned = binned;
