@@ -8,7 +8,7 @@
  * test/emit/c/flash.test.ts fails when a real compile passes the bound, or a table's bound grows loose. To refit, take
  * each case's counts from `countParts` in flash.ts and its size from `measureHeader`, and for each chip minimise the
  * sum of bound / size, over prices of 0 or more that leave every bound a margin over its size. Round up, and check
- * the result on other models with ESPALIER_FLASH_CASES=60.
+ * the result on other models with ESPALIER_FLASH_CASES=60, as CI does.
  */
 export const PART_BYTES = {
   "double data": [8, 8, 4],

@@ -9,8 +9,8 @@ import { optionsFor } from "../../support/headers.ts";
 import { atMost, leaf, modelOf, numberFeature, seeded } from "../../support/models.ts";
 import { variedCase } from "./varied.ts";
 
-/** More cases give a closer look after a change to the generated code or to its prices. */
-const CASES = Number(process.env.ESPALIER_FLASH_CASES ?? 9);
+/** A few bytes more in one comparison show in only about one case in fifteen, so CI tries many. */
+const CASES = Number(process.env.ESPALIER_FLASH_CASES ?? (process.env.CI ? 60 : 9));
 
 /** Balanced trees over a dozen numbers, with no two leaves alike side by side. Several trees vote. */
 function plainModel(leaves, trees) {
