@@ -49,6 +49,11 @@ export function treeDepth(tree: Tree): number {
   return nodeDepths(tree).reduce((most, depth) => Math.max(most, depth), 0);
 }
 
+/** The mean over the nodes, as a guess at the splits that a row meets. */
+export function meanDepth(tree: Tree): number {
+  return nodeDepths(tree).reduce((sum, depth) => sum + depth, 0) / tree.nodes.length;
+}
+
 export function leavesOf(tree: Tree): Leaf[] {
   return tree.nodes.filter((node) => node.kind === "leaf");
 }

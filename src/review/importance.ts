@@ -3,7 +3,7 @@ import { METRICS, type MetricName } from "../metrics/metric.ts";
 import { gather, mean } from "../metrics/outcomes.ts";
 import type { Answers } from "../model/answers.ts";
 import type { Model } from "../model/model.ts";
-import { featuresRead, nodeDepths } from "../model/tree.ts";
+import { featuresRead, meanDepth } from "../model/tree.ts";
 import { seededRandom, shuffle } from "../random.ts";
 import { figureText } from "../text.ts";
 import { outcomesFrom } from "./outcomes.ts";
@@ -47,7 +47,7 @@ function stepsPerRow({ trees, features, labels }: Model, read: number, withProba
   const scoring = 20 + labels.length * (withProbabilities ? 20 : 1);
   return trees.reduce(
     (sum, tree) => {
-      const depth = nodeDepths(tree).reduce((all, each) => all + each, 0) / tree.nodes.length;
+      const depth = meanDepth(tree);
       // The row goes down again, on average from half way, for each column on its path.
       return sum + 2 + Math.min(depth, read) * (2 + depth / 2);
     },

@@ -1,7 +1,7 @@
 import type { Answers } from "../model/answers.ts";
 import { answerOf } from "../model/evaluate.ts";
 import type { Label, Model, Row } from "../model/model.ts";
-import { featuresRead, nodeDepths } from "../model/tree.ts";
+import { featuresRead, meanDepth } from "../model/tree.ts";
 import { differingRows, modelAnswers } from "./compare.ts";
 import { type Domain, heldAs, readerOf } from "./probes.ts";
 import { inFolder, RunFailure } from "./programs.ts";
@@ -46,8 +46,7 @@ export type Run = { readonly engine: string } & (
 
 /** How many rows to make by default. It is counted and not timed, so every machine checks the same rows. */
 export function rowLimit({ trees, features, labels, ensemble }: Model, interpreted = false): number {
-  const meanDepth = (depths: Int32Array): number => depths.reduce((sum, depth) => sum + depth, 0) / depths.length;
-  const walks = trees.reduce((sum, tree) => sum + STEPS_TO_ENTER_A_TREE + meanDepth(nodeDepths(tree)), 0);
+  const walks = trees.reduce((sum, tree) => sum + STEPS_TO_ENTER_A_TREE + meanDepth(tree), 0);
   const passes = ensemble?.combine === "shares" ? trees.length + 1 : ensemble ? 1 : 0;
   const cost = walks + features.length + STEPS_A_LABEL * labels.length * passes;
   return Math.min(MOST_ROWS, Math.ceil((interpreted ? STEPS.interpreted : STEPS.compiled) / cost));
