@@ -3,6 +3,22 @@ import type { Tinypool } from "tinypool";
 /** Below this much waiting work, in cells grown over, starting threads costs more than it saves. */
 const WORTH_THREADS = 2_500_000;
 
+/** Workers that have run before have compiled their code, and pay for much less. */
+const WORTH_WARM_THREADS = 250_000;
+
+/** A program that trains one model after another finds its workers waiting for this many milliseconds. */
+const REST = 2000;
+
+/** The workers of the last crew. They do not keep the process alive. */
+let resting: { readonly pool: Tinypool; readonly threads: number; readonly timer: NodeJS.Timeout } | undefined;
+
+function wake(): Tinypool | undefined {
+  const { pool, timer } = resting ?? {};
+  clearTimeout(timer);
+  resting = undefined;
+  return pool;
+}
+
 export interface Progress {
   /** Both in the same units of work. `planned` grows as later steps become known. */
   readonly done: number;
@@ -58,8 +74,9 @@ export class Crew {
     while (waiting.length > 0) {
       // Between jobs, results come in, and jobs that are asked for together are all counted before one is placed.
       await new Promise(setImmediate);
-      if (threads > 1 && waiting.length > 1 && this.planned - this.done > WORTH_THREADS)
-        this.pool ??= await this.startPool();
+      const warm = resting?.threads === threads;
+      if (threads > 1 && waiting.length > 1 && this.planned - this.done > (warm ? WORTH_WARM_THREADS : WORTH_THREADS))
+        this.pool ??= warm ? wake() : await this.startPool();
       // This thread cannot hand out work while it does its own, so each worker gets a spare job while there are plenty.
       while (this.pool && waiting.length > 1 && this.away < (threads - 1) * (waiting.length > threads ? 2 : 1)) {
         this.away++;
@@ -84,10 +101,13 @@ export class Crew {
     });
   }
 
-  /** Drops the jobs that have not started, as after a failure, and ends the workers. */
+  /** Drops the jobs that have not started, as after a failure, and ends any workers that are still at work. */
   async close(): Promise<void> {
+    const { pool, threads } = this;
     this.closed = true;
     this.waiting.length = 0;
-    await this.pool?.destroy();
+    if (!pool || this.done < this.planned) return pool?.destroy();
+    void wake()?.destroy();
+    resting = { pool, threads, timer: setTimeout(() => wake()?.destroy(), REST).unref() };
   }
 }

@@ -80,6 +80,12 @@ function drawFrom(features: Int32Array, at: number, end: number, random: Random)
 export class Grower {
   private readonly sample: Sample;
   private readonly growth: Growth;
+  // What each node reads is copied here. V8 gives every spread object a new shape, and would compile again for each.
+  private readonly columns: Sample["columns"];
+  private readonly filling: Pick<Sample, "fills">;
+  private readonly rules: SplitRules;
+  private readonly maxDepth: number;
+  private readonly fewestToSplit: number;
   private readonly live: readonly number[];
   private readonly drawn: number;
   private readonly criterion: Criterion;
@@ -103,10 +109,15 @@ export class Grower {
     const { columns } = sample;
     this.sample = sample;
     this.growth = growth;
+    this.columns = columns;
+    this.filling = { fills: sample.fills };
+    this.rules = splitRules(growth);
+    this.maxDepth = Math.min(growth.maxDepth, rows) | 0;
+    this.fewestToSplit = Math.min(Math.ceil(Math.max(growth.minSplit, 2 * growth.minLeaf)), rows + 1) | 0;
     this.live = (features ?? [...columns.keys()]).filter((feature) => varies(columns[feature]));
     this.drawn = Math.min(drawn, this.live.length);
     this.criterion = createCriterion(growth.criterion, sample);
-    this.splitter = new Splitter(columns, this.criterion, splitRules(growth), rows);
+    this.splitter = new Splitter(columns, this.criterion, this.rules, rows);
     this.partitioner = new Partitioner(sample.rows);
     this.packer = new Packer(growth.decision);
     this.lines = new NodeLines(columns, this.splitter, rows, this.live, this.drawn / this.live.length);
@@ -134,19 +145,17 @@ export class Grower {
   }
 
   private mayGrow({ summary, depth }: Sprout): boolean {
-    const { maxDepth, minSplit, minLeaf } = this.growth;
     return (
       summary.impurity * summary.weight > this.leastToLose &&
-      depth < maxDepth &&
-      summary.rows >= minSplit &&
-      summary.rows >= 2 * minLeaf
+      depth < this.maxDepth &&
+      summary.rows >= this.fewestToSplit
     );
   }
 
   private bestCut(node: Sprout): Cut | undefined {
     const { splitter, random, drawn, trying } = this;
     const { live } = node;
-    const rivals: Cut[] | undefined = this.growth.criterion === "gain-ratio" ? [] : undefined;
+    const rivals: Cut[] | undefined = this.rules.gainRatio ? [] : undefined;
     const perfect = node.summary.weight * node.summary.impurity;
     let best: Cut | undefined;
     let floor = -Infinity;
@@ -198,10 +207,10 @@ export class Grower {
 
   private split(node: Sprout, cut: Cut): Fork {
     const { start, end, summary } = node;
-    const { partitioner, sample, lines } = this;
-    const chained = cut.sets !== undefined && this.growth.categories === "multiway";
+    const { partitioner, lines } = this;
+    const chained = cut.sets !== undefined && this.rules.multiway;
     const from = lines.shiftOf(node);
-    const test = partitioner.mark(sample.columns[cut.feature], cut, lines.lists, start + from, end + from, chained);
+    const test = partitioner.mark(this.columns[cut.feature], cut, lines.lists, start + from, end + from, chained);
     const middle = end - partitioner.marked;
     const to = lines.divideRows(node, middle, partitioner);
     const leftIsSmaller = middle - start < end - middle;
@@ -213,7 +222,7 @@ export class Grower {
     const right = sprout(node, middle, end, leftIsSmaller ? larger : smaller, chained ? cut.feature : -1);
     if (this.mayGrow(left) || this.mayGrow(right)) lines.handDown(node, left, right, partitioner);
     lines.close(node);
-    return { test: withFill(sample, test), left, right };
+    return { test: withFill(this.filling, test), left, right };
   }
 
   /** The splits of a tree that always splits next where it gains most, until it has its leaves. */
@@ -241,8 +250,8 @@ export class Grower {
   grow(rows: Int32Array, random?: Random): PackedTree {
     const { sample, growth, live, packer } = this;
     this.lines.plant(orderedRows(sample, rows, growth));
-    const above = { start: 0, end: rows.length, depth: -1, above: 0, live, tally: undefined };
-    const root = sprout(above, 0, rows.length, this.summarise(0, rows.length), -1);
+    const summary = this.summarise(0, rows.length);
+    const root = { start: 0, end: rows.length, depth: 0, above: 0, live, tally: undefined, summary, chain: -1 };
     this.random = random;
     this.leastToLose = Math.max(growth.leastAlpha ?? 0, 0) * root.summary.weight;
     this.leastGain = growth.minGain * root.summary.weight;

@@ -1,20 +1,27 @@
 import { goesLeft } from "../model/evaluate.ts";
 import type { Test, Tree } from "../model/model.ts";
 import { buildTree } from "../model/tree.ts";
-import { readingOf, type TrainingData } from "./columns.ts";
+import { type RankedColumn, readingOf, type TrainingData } from "./columns.ts";
 import { createCriterion } from "./criteria/names.ts";
 import { splitStatistics } from "./grow.ts";
 import { leafFor } from "./leaves.ts";
 import { orderedRows, sampleOf } from "./sample.ts";
 import type { Growth } from "./settings.ts";
 
+/** Lists the rows that go left from the start of `parted`, and the others from its end. Gives where they meet. */
+function part(rows: Int32Array, test: Test, column: RankedColumn, parted: Int32Array): number {
+  let left = 0;
+  for (let at = 0, last = rows.length - 1; at <= last; at++) {
+    parted[left] = parted[last - at + left] = rows[at];
+    left += Number(goesLeft(test, readingOf(column, rows[at])));
+  }
+  return left;
+}
+
 /** The rows that `test` sends left, and those that it sends right, each in their order. */
 export function routeRows({ columns }: TrainingData, rows: Int32Array, test: Test): [Int32Array, Int32Array] {
-  const column = columns[test.feature];
   const parted = new Int32Array(rows.length);
-  let left = 0;
-  let right = rows.length;
-  for (const row of rows) parted[goesLeft(test, readingOf(column, row)) ? left++ : --right] = row;
+  const left = part(rows, test, columns[test.feature], parted);
   return [parted.subarray(0, left), parted.subarray(left).reverse()];
 }
 

@@ -211,7 +211,7 @@ export class NodeLines {
     const gap = firstOfRank(line, this.columns[feature].levels.length);
     const standIn = lists[line.end - 1];
     const to = this.places[feature] + this.stride - this.shiftOf(parent);
-    const right = partitioner.separate(lists, line.start, gap, to + parent.start, to + middle);
+    const right = partitioner.separate(lists, line.start, gap, to + parent.start, to + middle) - to - middle;
     fill(lists, standIn, to + parent.start + (gap - line.start - right), to + middle);
     fill(lists, standIn, to + middle + right, to + parent.end);
   }

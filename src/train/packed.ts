@@ -80,7 +80,8 @@ export class Packer {
     const { tests, figures, starts } = this;
     const index = this.size++;
     const at = index * FIGURES;
-    if (index === 0) [this.classes, this.medians] = [counts?.length ?? 0, statistics.median !== undefined];
+    this.classes = counts ? counts.length : 0;
+    this.medians = statistics.median !== undefined;
     setNode(tests, index, test);
     if (parent >= 0) tests.rights[parent] = index;
     figures[at + WEIGHT] = weight;

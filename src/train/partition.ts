@@ -143,14 +143,21 @@ export class Partitioner {
 
   /**
    * Copies `lists[start..end)` in their order: the rows marked left to the places from `toLeft`, and the others to those
-   * from `toRight`. Gives the number of the others. Each row's place is worked out, so there is no branch to mispredict.
+   * from `toRight`. Gives where the others end. Each row's place is worked out, so there is no branch to mispredict.
    */
   separate(lists: Int32Array, start: number, end: number, toLeft: number, toRight: number): number {
     const { sides } = this;
     let left = toLeft;
     let right = toRight;
     let at = start;
-    for (; at + 4 <= end; at += 4) {
+    for (; (end - at) & 3; at++) {
+      const row = lists[at];
+      const side = sides[row];
+      lists[either(left, right, side)] = row;
+      left = (left + 1 - side) | 0;
+      right = (right + side) | 0;
+    }
+    for (; at < end; at += 4) {
       const a = lists[at];
       const b = lists[(at + 1) | 0];
       const c = lists[(at + 2) | 0];
@@ -168,13 +175,6 @@ export class Partitioner {
       left = (left + 2 - sideC - sideD) | 0;
       right = (right + sideC + sideD) | 0;
     }
-    for (; at < end; at++) {
-      const row = lists[at];
-      const side = sides[row];
-      lists[either(left, right, side)] = row;
-      left = (left + 1 - side) | 0;
-      right = (right + side) | 0;
-    }
-    return right - toRight;
+    return right;
   }
 }

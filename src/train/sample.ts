@@ -59,7 +59,7 @@ export function sampleOf(
 }
 
 /** Under `impute`, the test with missing values sent where the value that stands for them goes. */
-export function withFill({ fills }: Sample, test: Test): Test {
+export function withFill({ fills }: Pick<Sample, "fills">, test: Test): Test {
   return fills ? { ...test, missing: goesLeft(test, fills[test.feature]) ? "left" : "right" } : test;
 }
 

@@ -2,7 +2,8 @@
 // array is a constant of its module. That costs more than the work itself, so small tables are such constants (each
 // thread has its own, and nothing is kept in them between calls), and the hottest loops take four items a turn.
 // A long loop is also the last thing that its function does: V8 compiles it in the middle of the first call, and code
-// after it, not having run yet, would throw that work away on this call and on thousands after it.
+// after it, not having run yet, would throw that work away on this call and on thousands after it. And what a hot
+// function reads is never an object made by spreading, since V8 gives each of those a new shape, and compiles again.
 
 /** At this many items or fewer, insertion beats clearing and summing a table of digits. */
 const FEW = 16;

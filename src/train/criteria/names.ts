@@ -14,7 +14,8 @@ export const CRITERION_TASKS = {
 
 export type CriterionName = keyof typeof CRITERION_TASKS;
 
-export function createCriterion(name: CriterionName, truths: Truths): Criterion {
+export function createCriterion(name: CriterionName, { classes, targets, weights }: Truths): Criterion {
+  const truths = { classes, targets, weights };
   if (name === "mae") return new Absolute(truths);
   if (name === "entropy" || name === "gain-ratio") return new Entropy(truths);
   return name === "mse" || truths.classes === 2 ? new Variance(truths) : new Gini(truths);

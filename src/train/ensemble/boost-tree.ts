@@ -51,7 +51,13 @@ function divide({ places, start, end }: Search, { words, lane }: BinnedColumn, t
   let right = end - 1;
   // Each place is written to both ends and counted at one, so there is no branch to mispredict.
   let at = start;
-  for (; at + 4 <= end; at += 4) {
+  for (; (end - at) & 3; at++) {
+    const side = sides[(words[places[at]] >> shift) & 255];
+    to[left] = to[right] = places[at];
+    left += 1 - side;
+    right -= side;
+  }
+  for (; at < end; at += 4) {
     const a = places[at];
     const b = places[at + 1];
     const c = places[at + 2];
@@ -66,12 +72,6 @@ function divide({ places, start, end }: Search, { words, lane }: BinnedColumn, t
     to[(left + 3 - afterC) | 0] = to[(right - afterC) | 0] = d;
     left = (left + 4 - afterD) | 0;
     right = (right - afterD) | 0;
-  }
-  for (; at < end; at++) {
-    const side = sides[(words[places[at]] >> shift) & 255];
-    to[left] = to[right] = places[at];
-    left += 1 - side;
-    right -= side;
   }
   return left;
 }
@@ -92,7 +92,8 @@ function categoryTest({ feature, column, firsts }: BinnedColumn, left: Int32Arra
 
 function addTo(margins: Float64Array, { places, start, end }: Search, value: number): void {
   let at = start;
-  for (; at + 4 <= end; at += 4) {
+  for (; (end - at) & 3; at++) margins[places[at]] += value;
+  for (; at < end; at += 4) {
     const a = places[at];
     const b = places[at + 1];
     const c = places[at + 2];
@@ -102,39 +103,30 @@ function addTo(margins: Float64Array, { places, start, end }: Search, value: num
     margins[c] += value;
     margins[d] += value;
   }
-  for (; at < end; at++) margins[places[at]] += value;
 }
 
-function rootOf(places: Int32Array, pairs: Float64Array): Shoot {
-  const { length } = places;
-  let gradient = 0;
-  let hessian = 0;
+/** The sum of the gradients at `places`, or with a `part` of 1 of the hessians. */
+function sumAt(places: Int32Array, pairs: Float64Array, part: number): number {
+  let sum = 0;
   let at = 0;
-  for (; at + 4 <= length; at += 4) {
-    const a = places[at] << 1;
-    const b = places[at + 1] << 1;
-    const c = places[at + 2] << 1;
-    const d = places[at + 3] << 1;
-    gradient += pairs[a] + pairs[b] + (pairs[c] + pairs[d]);
-    hessian += pairs[a | 1] + pairs[b | 1] + (pairs[c | 1] + pairs[d | 1]);
+  for (; (places.length - at) & 3; at++) sum += pairs[(places[at] << 1) | part];
+  for (; at < places.length; at += 4) {
+    const first = pairs[(places[at] << 1) | part] + pairs[(places[at + 1] << 1) | part];
+    sum += first + (pairs[(places[at + 2] << 1) | part] + pairs[(places[at + 3] << 1) | part]);
   }
-  for (; at < length; at++) {
-    gradient += pairs[places[at] << 1];
-    hessian += pairs[(places[at] << 1) | 1];
-  }
-  return new Shoot(places, 0, length, gradient, hessian);
+  return sum;
 }
 
 /** Grows one tree after another on the same rows, in buffers that it keeps. */
 export class BoostGrower {
-  private readonly sample: Sample;
+  private readonly filling: Pick<Sample, "fills">;
   /** A node's places are in one of these, and its children's in the other. */
   private readonly buffers: readonly [Int32Array, Int32Array];
   private readonly spare: Float64Array[] = [];
   private readonly packer: Packer = new Packer();
 
   constructor(sample: Sample, rows: number) {
-    this.sample = sample;
+    this.filling = { fills: sample.fills };
     this.buffers = [new Int32Array(rows), new Int32Array(rows)];
   }
 
@@ -210,7 +202,7 @@ export class BoostGrower {
     const right = new Shoot(to, middle, end, gradient - leftGradient, hessian - leftHessian);
     left.depth = right.depth = node.depth + 1;
     const test = listed ? categoryTest(binned, listed) : numberTest(node, binned, middle - start > end - middle);
-    return { test: withFill(this.sample, test), left, right };
+    return { test: withFill(this.filling, test), left, right };
   }
 
   /** Grows a tree on the rows at `places`, and adds its leaves to their `margins`. Each of `groups` shares its words. */
@@ -221,7 +213,7 @@ export class BoostGrower {
     margins: Float64Array,
     rules: TreeRules,
   ): PackedTree {
-    const root = rootOf(places, pairs);
+    const root = new Shoot(places, 0, places.length, sumAt(places, pairs, 0), sumAt(places, pairs, 1));
     const nodes = [root];
     const waiting: Shoot[] = [];
     const heaps = new Heaps();

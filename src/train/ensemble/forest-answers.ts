@@ -1,19 +1,19 @@
 // What a forest answers for the rows that its trees checked, at any strength of pruning and any number of trees.
 
 import { labelOf } from "../leaves.ts";
-import { CENTRE, FIGURES } from "../packed.ts";
+import { CENTRE, FIGURES, type PackedTree } from "../packed.ts";
 import type { ForestGrowth, ForestTree } from "./forest-trees.ts";
 import { type Graded, shareError } from "./sizing.ts";
 
 /** A tree's answers to some rows: their places, and the node at which each one stops. */
 export interface Ballot {
-  readonly tree: ForestTree;
+  readonly tree: PackedTree;
   readonly places: Int32Array;
   readonly stops: Int32Array;
 }
 
 /** Per node, the leaf that takes its rows once the tree is pruned at `alpha`. */
-export function standIns({ rights, strengths }: ForestTree, alpha: number): Int32Array {
+export function standIns({ tree: { rights }, strengths }: ForestTree, alpha: number): Int32Array {
   const stops = new Int32Array(rights.length);
   for (let index = 0; index < rights.length; ) {
     const leaf = index;
@@ -26,10 +26,10 @@ export function standIns({ rights, strengths }: ForestTree, alpha: number): Int3
 }
 
 /** The tree's ballot on the rows that it checked, once it is pruned at `alpha` if that is given. */
-export function ballotOf(tree: ForestTree, alpha?: number): Ballot {
-  const { places, reached } = tree;
+export function ballotOf(grown: ForestTree, alpha?: number): Ballot {
+  const { tree, places, reached } = grown;
   if (alpha === undefined) return { tree, places, stops: reached };
-  const leaves = standIns(tree, alpha);
+  const leaves = standIns(grown, alpha);
   const stops = new Int32Array(reached.length);
   for (let at = 0; at < stops.length; at++) stops[at] = leaves[reached[at]];
   return { tree, places, stops };

@@ -38,8 +38,9 @@ export interface ForestTask extends ForestGrowth {
   readonly to: number;
 }
 
-/** Its nodes' values are in the forest's units, and their counts are shares. */
-export interface ForestTree extends PackedTree {
+export interface ForestTree {
+  /** Its nodes' values are in the forest's units, and their counts are shares. */
+  readonly tree: PackedTree;
   /** The places in `check` of the rows that it did not pass over, and the leaf that each one reaches. */
   readonly places: Int32Array;
   readonly reached: Int32Array;
@@ -129,6 +130,6 @@ export function growForestTrees(task: ForestTask): ForestTree[] {
     descend(tree, task.readings, places, reached);
     const strengths = task.prunable ? splitStrengths(tree) : new Float64Array(0);
     for (let index = 0, whole = rootImpurity(tree) || 1; index < strengths.length; index++) strengths[index] /= whole;
-    return { ...tree, places, reached, strengths };
+    return { tree, places, reached, strengths };
   });
 }

@@ -85,7 +85,7 @@ async function growTrees(
       const [from, to] = [job * TREES_PER_JOB, Math.min(count, (job + 1) * TREES_PER_JOB)];
       const task = { ...forest, data, fit, check, readings, outOfBag, from, to };
       trees[job] = await crew.run("ensemble/forest-trees", growForestTrees, task, work * (to - from));
-      for (const { rights } of trees[job]) nodes += rights.length;
+      for (const { tree } of trees[job]) nodes += tree.rights.length;
       checkNodes(nodes);
       for (const [at, tree] of trees[job].entries()) onGrown?.(tree, from + at);
     }
@@ -96,7 +96,16 @@ async function growTrees(
 
 function ensembleOf(classes: number, { scale, whole, growth }: ForestGrowth, trees: readonly ForestTree[]): Ensemble {
   const { length } = trees;
-  if (classes === 0) return { ...summed(trees, [scale.centre * length], scale, length), link: "identity" };
+  if (classes === 0)
+    return {
+      ...summed(
+        trees.map(({ tree }) => tree),
+        [scale.centre * length],
+        scale,
+        length,
+      ),
+      link: "identity",
+    };
   const { decision } = growth;
   return {
     combine: whole > 1 ? "shares" : "vote",
@@ -121,7 +130,7 @@ function assemble(
   alpha: number,
 ): Pick<Fitted, "trees" | "ensemble"> {
   const finish = finishFor(classes, forest);
-  const trees = grown.map((tree) => unpack(tree, finish, (index) => tree.strengths[index] > alpha));
+  const trees = grown.map(({ tree, strengths }) => unpack(tree, finish, (index) => strengths[index] > alpha));
   return { trees, ensemble: ensembleOf(classes, forest, grown) };
 }
 
@@ -220,7 +229,7 @@ export async function learnForest(
   // Trees that will be kept whole are unpacked while the others grow.
   const whole: Tree[] = [];
   const finish = finishFor(data.classes, forest);
-  const keepWhole = (tree: ForestTree, number: number): void => {
+  const keepWhole = ({ tree }: ForestTree, number: number): void => {
     if (!sized) whole[number] = unpack(tree, finish);
   };
   const [grown, apart] = await Promise.all([

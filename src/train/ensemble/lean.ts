@@ -4,13 +4,16 @@ import { CENTRE, countsAt, FIGURES, type Finish, GAIN, ROWS, WEIGHT } from "../p
 
 /** Most leaves of a deep tree hold fewer rows than this, and are the same as many others. */
 const FEW = 32;
+const REMEMBERED = 1 << 15;
 
 /**
  * An ensemble's nodes keep only their weights, rows and gains, the last to three digits. Small leaves that are alike are
  * one object, which halves a full forest's memory. With `shares`, the packed counts are a leaf's shares.
  */
 export function lean(shares = false): Finish {
-  const met = new Map<number, Leaf>();
+  // By a hash of its key, the last such leaf, and that key.
+  const met = new Array<Leaf | undefined>(REMEMBERED).fill(undefined);
+  const keys = new Int32Array(REMEMBERED);
   return {
     leaf(tree, index) {
       const { figures, starts } = tree;
@@ -20,13 +23,14 @@ export function lean(shares = false): Finish {
       const pure = !shares || starts[index + 1] - starts[index] === 2;
       const common = pure && rows < FEW && weight < FEW && Number.isInteger(weight) && Math.abs(value) < 1 << 20;
       const key = ((value * FEW + rows) * FEW + weight) | 0;
-      const known = common && met.get(key);
+      const slot = (Math.imul(key, 0x9e3779b1) >>> 17) & (REMEMBERED - 1);
+      const known = common && keys[slot] === key && met[slot];
       if (known) return known;
       const statistics = { weight, rows };
       const leaf: Leaf = shares
         ? { kind: "leaf", value, shares: countsAt(tree, index), statistics }
         : { kind: "leaf", value, statistics };
-      if (common) met.set(key, leaf);
+      if (common) [met[slot], keys[slot]] = [leaf, key];
       return leaf;
     },
     split({ figures }, index) {

@@ -61,10 +61,10 @@ export function shuffledLosses(
   const { count, alpha = -1 } = bagged;
   const check = bagged.check.subarray(0, SHUFFLED_ROWS);
   const kept = bagged.grown.slice(0, count);
-  const voters = kept.map((tree) => ({
-    tree,
-    places: tree.places.filter((place) => place < check.length),
-    leaves: standIns(tree, alpha),
+  const voters = kept.map((each) => ({
+    tree: each.tree,
+    places: each.places.filter((place) => place < check.length),
+    leaves: standIns(each, alpha),
   }));
   const scoreOf = scorerOf(session, plan, { ...bagged, check }, answeredPlaces(voters, check.length));
   const readings = readingsOf(data, check, read);
@@ -79,7 +79,10 @@ export function shuffledLosses(
     );
   const { metric } = plan.tuning;
   const intact = score();
-  const gains = featureGains(kept, data.columns.length);
+  const gains = featureGains(
+    kept.map(({ tree }) => tree),
+    data.columns.length,
+  );
   const columns = read
     .toSorted((a, b) => gains[b] - gains[a])
     .slice(0, SHUFFLED_COLUMNS)

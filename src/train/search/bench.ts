@@ -53,6 +53,10 @@ export function sizeOf({ start, end }: Span): number {
   return end - start;
 }
 
+function weighLabels(start: number, end: number): void {
+  for (let at = start; at < end; at++) terms[labels[stack[at]]] += weights[stack[at]];
+}
+
 export class Bench {
   /** The rows that are searched, numbered from 0. */
   readonly sample: Sample;
@@ -73,7 +77,15 @@ export class Bench {
     const columns = table.columns.map((column, feature) => {
       const from = column.ranks;
       for (let row = 0; row < size; row++) ranks[feature * size + row] = from[rows[row]];
-      return { ...column, ranks: ranks.subarray(feature * size, (feature + 1) * size) };
+      const { kind, levels, gaps, marks } = column;
+      return {
+        kind,
+        ranks: ranks.subarray(feature * size, (feature + 1) * size),
+        levels,
+        gaps,
+        order: undefined,
+        marks,
+      };
     });
     this.binned = columns.map(binned);
     bins.fill(0, 0, Math.ceil(columns.length / 4) * size);
@@ -155,7 +167,7 @@ export class Bench {
     this.steps += rows + 8 * classes + 50;
     if (classes > 0) {
       for (let label = 0; label < classes; label++) terms[label] = 0;
-      for (let at = start; at < end; at++) terms[labels[stack[at]]] += weights[stack[at]];
+      weighLabels(start, end);
       const counts: number[] = [];
       for (let label = 0; label < classes; label++) {
         counts.push(terms[label]);

@@ -35,8 +35,15 @@ export class Proposer {
     this.random = random;
     // Medians cannot be summed by bin, and means propose much the same splits.
     this.criterion = createCriterion(growth.criterion === "mae" ? "mse" : growth.criterion, sample);
-    const columns = binned.map(({ levels }, feature) => ({ ...sample.columns[feature], levels, ranks: lineRanks }));
-    this.splitter = new Splitter(columns, this.criterion, { ...splitRules(growth), minLeaf: 1 }, SAMPLED);
+    const columns = binned.map(({ kind, levels }, feature) => ({
+      kind,
+      ranks: lineRanks,
+      levels,
+      gaps: sample.columns[feature].gaps,
+      order: undefined,
+      marks: undefined,
+    }));
+    this.splitter = new Splitter(columns, this.criterion, splitRules({ ...growth, minLeaf: 1 }), SAMPLED);
     bench.load(this.criterion.pairs);
   }
 

@@ -17,7 +17,7 @@ export class Shaper {
   price = 0.5;
   readonly proposer: Proposer;
   private readonly bench: Bench;
-  private readonly growth: Growth;
+  private readonly growth: Pick<Growth, "maxDepth" | "minSplit" | "minLeaf" | "decision">;
   private readonly softness: number;
   private readonly random: Random;
   /** Only a median needs more than the bench's sums. */
@@ -26,7 +26,8 @@ export class Shaper {
 
   constructor(bench: Bench, growth: Growth, softness: number, random: Random) {
     this.bench = bench;
-    this.growth = growth;
+    const { maxDepth, minSplit, minLeaf, decision } = growth;
+    this.growth = { maxDepth, minSplit, minLeaf, decision };
     this.softness = softness;
     this.random = random;
     this.absolute = growth.criterion === "mae" ? createCriterion("mae", bench.sample) : undefined;
