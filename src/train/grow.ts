@@ -119,7 +119,7 @@ export class Grower {
     this.criterion = createCriterion(growth.criterion, sample);
     this.splitter = new Splitter(columns, this.criterion, this.rules, rows);
     this.partitioner = new Partitioner(sample.rows);
-    this.packer = new Packer(growth.decision);
+    this.packer = new Packer(Math.min(2 * rows + 1, 2 << Math.min(this.maxDepth, 15)), growth.decision);
     this.lines = new NodeLines(columns, this.splitter, rows, this.live, this.drawn / this.live.length);
     this.trying = new Int32Array(this.live.length);
     this.constantAt = new Int32Array(columns.length);

@@ -42,16 +42,20 @@ function doubled<Numbers extends Int32Array | Float64Array>(numbers: Numbers): N
 /** Packs one tree after another, from their nodes in pre-order. */
 export class Packer {
   private readonly decision: Decision | undefined;
-  private tests: FlatTree = blankTree(64);
-  private figures: Float64Array = new Float64Array(64 * FIGURES);
-  private starts: Int32Array = new Int32Array(65);
+  private tests: FlatTree;
+  private figures: Float64Array;
+  private starts: Int32Array;
   private counts: Float64Array = new Float64Array(64);
   private size = 0;
   private classes = 0;
   private medians = false;
 
-  constructor(decision?: Decision) {
+  /** There is room at first for so many `nodes`, and more is made as it is needed. */
+  constructor(nodes: number, decision?: Decision) {
     this.decision = decision;
+    this.tests = blankTree(nodes);
+    this.figures = new Float64Array(nodes * FIGURES);
+    this.starts = new Int32Array(nodes + 1);
   }
 
   private widen(): void {
@@ -118,7 +122,7 @@ export function statisticsOf(node: Node): Statistics {
 }
 
 export function pack({ nodes }: Tree, decision?: Decision): PackedTree {
-  const packer = new Packer(decision);
+  const packer = new Packer(nodes.length, decision);
   const parents = new Int32Array(nodes.length).fill(-1);
   nodes.forEach((node, index) => {
     const statistics = statisticsOf(node);

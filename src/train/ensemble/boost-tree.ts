@@ -123,7 +123,7 @@ export class BoostGrower {
   /** A node's places are in one of these, and its children's in the other. */
   private readonly buffers: readonly [Int32Array, Int32Array];
   private readonly spare: Float64Array[] = [];
-  private readonly packer: Packer = new Packer();
+  private readonly packer: Packer = new Packer(128);
 
   constructor(sample: Sample, rows: number) {
     this.filling = { fills: sample.fills };
