@@ -13,6 +13,8 @@ import { INT, TYPES } from "./types.ts";
 /** Well within the nesting that C99 promises, and small enough that compile time stays linear. */
 const FUNCTION_LIMITS = { splits: 250, depth: 24 };
 
+const GROUP = 32;
+
 interface Condition {
   readonly text: string;
   /** Where a reading goes when the condition holds. */
@@ -52,6 +54,16 @@ function numberCondition(prefix: string, test: NumberTest, input: Input): Condit
   return { text: clauses.filter(Boolean).join(" && "), side };
 }
 
+/** A long run of clauses in brackets of `GROUP`, since clang takes time in the square of one run's length. */
+function grouped(clauses: readonly string[]): readonly string[] {
+  if (clauses.length <= GROUP) return clauses;
+  return clauses.map((clause, at) => {
+    const closes = at % GROUP === GROUP - 1 || at === clauses.length - 1;
+    const opens = at % GROUP === 0;
+    return opens === closes ? clause : opens ? `(${clause}` : `${clause})`;
+  });
+}
+
 function conditionOf({ api }: Job, test: Test, locals: Set<string>, margin: string): Condition {
   const input = api.inputs[test.feature];
   if (test.kind === "number") return numberCondition(api.prefix, test, input);
@@ -61,7 +73,10 @@ function conditionOf({ api }: Job, test: Test, locals: Set<string>, margin: stri
   if (!type.range && clauses.length > 0) {
     locals.add(`const long ${code} = ${api.prefix}_${type.name}_to_code(&${access(input)}, ${members.at(-1)});`);
   }
-  return { text: wrap(clauses, " ||").join(`\n${margin}    `) || "0", side: test.unseen === "left" ? "right" : "left" };
+  return {
+    text: wrap(grouped(clauses), " ||").join(`\n${margin}    `) || "0",
+    side: test.unseen === "left" ? "right" : "left",
+  };
 }
 
 /** What the functions of a tree do at a leaf. Those that return nothing write to `out`. */

@@ -279,3 +279,17 @@ static inline room_label room_predict(const room_input *input) {
 }`);
   expect(emit(room(470.5), options)).toBe(emit(room(460.5), options).replace("460", "470"));
 });
+
+test.for(["gcc", "clang"])(
+  "long lists of categories compile cleanly in %s, and answer exactly",
+  (compiler, context) => {
+    const feature = categoryFeature("c", [...Array(140).keys()].map(String));
+    const all = [32, 33, 64, 66].flatMap((count) =>
+      ["left", "right"].flatMap((unseen) => {
+        const codes = Array.from({ length: count }, (_, at) => 2 * at);
+        return bothLayouts(modelOf([feature], ["a", "b"], [oneOf(0, codes, leaf(0), leaf(1), "right", unseen)]));
+      }),
+    );
+    expect(differencesOn(context, compiler, all)).toEqual([]);
+  },
+);
