@@ -1,12 +1,12 @@
 import * as Plot from "@observablehq/plot";
-import { parseHTML } from "linkedom";
+import { createDocument } from "domino";
 import { areaUnderCurve, type CurvePoint, thresholdCurve } from "../metrics/curves.ts";
 import { counted, figureText, metricTitle, scoreText } from "../metrics/wording.ts";
 import type { Facts } from "./facts.ts";
 import { FONT, fitted, GREEN, INK, MUTED, type Picture, RUST, textWidth } from "./look.ts";
 import { Markup, markup } from "./markup.ts";
 
-const { document } = parseHTML("<!doctype html><html></html>");
+const document = createDocument();
 
 const HEADER = 42;
 const LARGE = { width: 400, height: 310 };
@@ -22,10 +22,12 @@ function picture(title: string, subtitle: string | Markup, options: Plot.PlotOpt
   const plot = Plot.plot({ document, marginTop: 10, marginRight: 18, marginBottom: 40, marginLeft: 56, ...options });
   // Plot's own sheet would size the drawing for a page, and here it is a part of a picture.
   plot.querySelector("style")?.remove();
+  // XML lacks this name, and a picture is also a file of its own.
+  const drawing = plot.innerHTML.replaceAll("&nbsp;", "&#160;");
   const body = markup`<text y="15" font-size="14" font-weight="600">${fitted(title, 14, width)}</text>
     <text y="33" font-size="12" fill="${MUTED}">${subtitle}</text>
     <g transform="translate(0 ${HEADER})" font-family="${FONT}" font-size="11.5" text-anchor="middle" color="${MUTED}"
-      fill="${MUTED}">${new Markup(plot.innerHTML)}</g>`;
+      fill="${MUTED}">${new Markup(drawing)}</g>`;
   return { title, width, height: height + HEADER, body };
 }
 

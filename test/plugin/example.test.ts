@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { runInNewContext } from "node:vm";
-import { parseHTML } from "linkedom";
+import { createWindow } from "domino";
 import { expect, test } from "vitest";
 import { espalier, ROOT, scratch } from "../support/command.ts";
 
@@ -38,7 +38,11 @@ test.each([
   expect(bundle).not.toMatch(/espalier|\bimport\b|\brequire\b/i);
   expect(bundle.length).toBeLessThan(2500);
 
-  const { document, Event, MutationObserver } = parseHTML(readFileSync(join(app, "index.html"), "utf8"));
+  const { document, Event } = createWindow(readFileSync(join(app, "index.html"), "utf8"));
+  // Vite watches for links to preload, of which this page has none.
+  const MutationObserver = class {
+    observe() {}
+  };
   runInNewContext(bundle, { document, MutationObserver });
   expect(document.querySelector("output").textContent).toBe("sun");
   document.getElementById("precipitation").value = "20";

@@ -57,6 +57,13 @@ test("Graphviz reads a label in .dot as it was written", async () => {
   expect(drawn).toContain(">b&quot;\\N&amp;amp;</text>");
 });
 
+test("a picture uses no entity that XML lacks", async () => {
+  const model = { ...stump, labels: ["a\u00a0b", "&nbsp;"] };
+  const picture = await report(model, tableFromColumns({ x: [1, 2], y: model.labels }), { picture: "confusion" });
+  expect(picture).toContain("a&#160;b");
+  expect(picture).not.toMatch(/&(?!#\d+;|(amp|lt|gt|quot);)/);
+});
+
 test("a single leaf, on rows of one label, still makes a page", async () => {
   const page = await report(modelOf(x, ["a", "b"], [leaf(0)]), tableFromColumns({ y: ["a", "a"] }));
   expect(page).toContain("no better than guessing");

@@ -2,7 +2,7 @@
 
 import { writeFileSync } from "node:fs";
 import * as Plot from "@observablehq/plot";
-import { parseHTML } from "linkedom";
+import { createDocument } from "domino";
 import { generate } from "../../../dist/index.js";
 import { FONT, GREEN, INK, RUST } from "../../../dist/report/look.js";
 import { readHeader } from "../../../dist/verify/c-header.js";
@@ -45,7 +45,7 @@ async function measure(table) {
 function panel({ name, task }, points, place) {
   const colour = ({ tool }) => COLOURS[tool];
   const plot = Plot.plot({
-    document: parseHTML("<html></html>").document,
+    document: createDocument(),
     width: PANEL.width,
     height: PANEL.height,
     marginTop: 30,
