@@ -47,17 +47,43 @@ export function thresholdCurve(outcomes: Outcomes, label: number): CurvePoint[] 
   });
 }
 
-/** The area under the ROC curve of `label` against the rest. NaN unless the rows hold both. */
-export function areaUnderCurve(outcomes: Outcomes, label: number): number {
-  let positives = 0;
-  let negatives = 0;
-  let area = 0;
-  for (const level of levelsOf(outcomes, label)) {
-    area += level.negatives * (positives + level.positives / 2);
-    positives += level.positives;
-    negatives += level.negatives;
+/** The number of the ascending `values` that are less than `value`. */
+function countBelow(values: Float64Array, value: number): number {
+  let below = 0;
+  for (let step = 1 << (31 - Math.clz32(values.length)); step > 0; step >>= 1) {
+    if (below + step <= values.length) below += step * Number(values[below + step - 1] < value);
   }
-  return area / (positives * negatives);
+  return below;
+}
+
+/**
+ * The area under the ROC curve of `label` against the rest. NaN unless the rows hold both. Only the label's own
+ * probabilities are sorted, so the time for all labels grows no faster than the table of probabilities.
+ */
+export function areaUnderCurve(outcomes: Outcomes, label: number): number {
+  const { truths, classes, weights } = outcomes;
+  const probabilities = probabilitiesIn(outcomes);
+  const own: number[] = [];
+  for (let row = 0; row < truths.length; row++)
+    if (truths[row] === label) own.push(probabilities[row * classes + label]);
+  const levels = Float64Array.from(new Set(own)).sort();
+  // By level: the weight of the label's rows that are at it, and of the others that are at it or just below it.
+  const [positives, level, under] = [0, 1, 2].map(() => new Float64Array(levels.length + 1));
+  for (let row = 0; row < truths.length; row++) {
+    const probability = probabilities[row * classes + label];
+    const place = countBelow(levels, probability);
+    const ties = place < levels.length && levels[place] === probability;
+    (truths[row] === label ? positives : ties ? level : under)[place] += weights ? weights[row] : 1;
+  }
+  let positive = 0;
+  let negative = 0;
+  let area = 0;
+  for (let place = 0; place <= levels.length; place++) {
+    area += positives[place] * (negative + under[place] + level[place] / 2);
+    positive += positives[place];
+    negative += under[place] + level[place];
+  }
+  return area / (positive * negative);
 }
 
 /** Of two labels, the positive one's area; of more, the mean over the labels that have one. */

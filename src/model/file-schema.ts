@@ -25,10 +25,6 @@ export const storedCategorySplit = v.strictObject({
 export const storedLabelLeaf = v.strictObject({ label, shares });
 export const storedValueLeaf = v.strictObject({ value: v.number() });
 
-export type StoredNode = v.InferOutput<
-  typeof storedNumberSplit | typeof storedCategorySplit | typeof storedLabelLeaf | typeof storedValueLeaf
->;
-
 function perNode<Item extends v.GenericSchema>(item: Item): v.GenericSchema<v.InferOutput<Item>[] | undefined> {
   return v.optional(v.array(v.nullable(item)));
 }

@@ -1,17 +1,14 @@
 // A model file is laid out for a line diff: a node a line, named and not numbered, so that a changed rule changes
 // its own lines alone. What changes with every retrain comes last, on few lines.
 
-import { MODEL_SIGNATURE, MODEL_VERSION, type StoredNode, storedStatistics } from "./file-schema.ts";
-import type { Model, Node, Statistics, Tree } from "./model.ts";
+import { jsonBlock } from "../json.ts";
+import { MODEL_SIGNATURE, MODEL_VERSION, storedStatistics } from "./file-schema.ts";
+import type { Label, Model, Node, Statistics, Tree } from "./model.ts";
 import { nodeDepths } from "./tree.ts";
 import { leavesHoldLabels } from "./validate.ts";
 
-/** Past this depth the indent stops growing, or a long chain of splits would take quadratic space. */
-const DEEPEST_INDENT = 24;
-
-function block(open: string, lines: readonly string[], close: string, indent: string): string {
-  return lines.length === 0 ? open + close : `${open}\n${indent}  ${lines.join(`,\n${indent}  `)}\n${indent}${close}`;
-}
+/** By depth. The indent stops growing, or a long chain of splits would take quadratic space. */
+const INDENTS = Array.from({ length: 25 }, (_, depth) => " ".repeat(depth));
 
 function fields(record: object): string[] {
   return Object.entries(record).flatMap(([key, value]) =>
@@ -23,30 +20,32 @@ function inline(record: object): string {
   return `{ ${fields(record).join(", ")} }`;
 }
 
-function storeNode(model: Model, node: Node): StoredNode {
-  if (node.kind === "leaf") {
-    if (!leavesHoldLabels(model)) return { value: node.value };
-    return { label: model.labels[node.value], shares: node.shares as number[] | undefined };
-  }
-  const { test } = node;
-  const feature = model.features[test.feature];
-  if (test.kind === "number") {
-    return {
-      if: feature.name,
-      atMost: test.threshold === Infinity ? "Infinity" : test.threshold,
-      missing: test.missing,
-    };
-  }
-  const names = feature.kind === "category" ? test.categories.map((code) => feature.categories[code]) : [];
-  return { if: feature.name, in: names, missing: test.missing, unseen: test.unseen };
+/** Writes nodes as `inline` would, from names that are quoted once: a forest has millions. */
+function nodeWriter(model: Model): (node: Node) => string {
+  const quoted = (names: readonly Label[]): string[] => names.map((name) => JSON.stringify(name));
+  const labels = leavesHoldLabels(model) && quoted(model.labels);
+  const features = quoted(model.features.map(({ name }) => name));
+  const categories = model.features.map((feature) => quoted(feature.kind === "category" ? feature.categories : []));
+  return (node) => {
+    if (node.kind === "leaf") {
+      if (!labels) return `{ "value": ${node.value} }`;
+      return `{ "label": ${labels[node.value]}${node.shares ? `, "shares": ${JSON.stringify(node.shares)}` : ""} }`;
+    }
+    const { test } = node;
+    const { feature, missing } = test;
+    if (test.kind === "number") {
+      const limit = test.threshold === Infinity ? '"Infinity"' : test.threshold;
+      return `{ "if": ${features[feature]}, "atMost": ${limit}, "missing": "${missing}" }`;
+    }
+    const names = test.categories.map((code) => categories[feature][code]);
+    return `{ "if": ${features[feature]}, "in": [${names}], "missing": "${missing}", "unseen": "${test.unseen}" }`;
+  };
 }
 
-function formatTree(model: Model, tree: Tree): string {
+function formatTree(tree: Tree, write: (node: Node) => string): string {
   const depths = nodeDepths(tree);
-  const lines = tree.nodes.map(
-    (node, index) => " ".repeat(Math.min(depths[index], DEEPEST_INDENT)) + inline(storeNode(model, node)),
-  );
-  return block(`{ "output": ${tree.output}, "nodes": [`, lines, "] }", "    ");
+  const lines = tree.nodes.map((node, index) => INDENTS[Math.min(depths[index], INDENTS.length - 1)] + write(node));
+  return jsonBlock(`{ "output": ${tree.output}, "nodes": [`, lines, "] }", "    ");
 }
 
 function formatStatistics({ nodes }: Tree): string {
@@ -54,27 +53,28 @@ function formatStatistics({ nodes }: Tree): string {
   const lists = names
     .filter((name) => nodes.some((node) => node.statistics?.[name] !== undefined))
     .map((name) => [name, nodes.map((node) => node.statistics?.[name] ?? null)]);
-  return block("{", fields(Object.fromEntries(lists)), "}", "    ");
+  return jsonBlock("{", fields(Object.fromEntries(lists)), "}", "    ");
 }
 
 /** The text of a model file. */
 export function formatModel(model: Model): string {
   const { task, target, labels, ensemble, training, trees } = model;
+  const write = nodeWriter(model);
   const features = model.features.map(({ name, ...rest }) => inline({ name, ...rest }));
   const lines = [
     ...fields({ format: MODEL_SIGNATURE, version: MODEL_VERSION, task, target, labels }),
-    block('"features": [', features, "]", "  "),
+    jsonBlock('"features": [', features, "]", "  "),
     ...(ensemble ? [`"ensemble": ${inline(ensemble)}`] : []),
-    block(
+    jsonBlock(
       '"trees": [',
-      trees.map((tree) => formatTree(model, tree)),
+      trees.map((tree) => formatTree(tree, write)),
       "]",
       "  ",
     ),
   ];
-  if (training) lines.push(block('"training": {', fields(training), "}", "  "));
+  if (training) lines.push(jsonBlock('"training": {', fields(training), "}", "  "));
   if (trees.some((tree) => tree.nodes[0].statistics)) {
-    lines.push(block('"statistics": [', trees.map(formatStatistics), "]", "  "));
+    lines.push(jsonBlock('"statistics": [', trees.map(formatStatistics), "]", "  "));
   }
-  return `${block("{", lines, "}", "")}\n`;
+  return `${jsonBlock("{", lines, "}", "")}\n`;
 }

@@ -48,7 +48,8 @@ function nodeReader(stored: StoredModel, fail: Fail): (node: unknown) => Leaf | 
     }
     if (!leavesHoldLabels(stored)) return { kind: "leaf", value: shaped(storedValueLeaf, node, fail).value };
     const { label, shares } = shaped(storedLabelLeaf, node, fail);
-    return { kind: "leaf", value: labels.get(label) ?? -1, ...(shares && { shares }) };
+    const value = labels.get(label) ?? -1;
+    return shares ? { kind: "leaf", value, shares } : { kind: "leaf", value };
   };
 }
 
@@ -58,7 +59,7 @@ function readTrees(stored: StoredModel, failModel: Fail): Tree[] {
   const fail: Fail = (fault) => failModel(`tree ${number}, node ${read}: ${fault}`);
   const readNode = nodeReader(stored, fail);
   return stored.trees.map(({ nodes, output }) => {
-    const lists = Object.entries(stored.statistics?.[number] ?? {});
+    const lists = Object.entries(stored.statistics?.[number] ?? {}).map(([name, list = []]) => ({ name, list }));
     number++;
     read = 0;
     const tree = buildTree(
@@ -67,10 +68,14 @@ function readTrees(stored: StoredModel, failModel: Fail): Tree[] {
         if (read++ === nodes.length) fail("the list ends before the tree does");
         const node = readNode(nodes[read - 1]);
         const known: Record<string, unknown> = {};
-        for (const [name, list] of lists) if (list?.[read - 1] != null) known[name] = list[read - 1];
+        for (const { name, list } of lists) if (list[read - 1] != null) known[name] = list[read - 1];
         const statistics = "weight" in known ? (known as unknown as Statistics) : undefined;
         if (statistics?.counts && statistics.counts.length !== stored.labels.length) fail("it needs a count per label");
-        if (node.kind === "leaf") return statistics ? { ...node, statistics } : node;
+        if (node.kind === "leaf") {
+          const { kind, value, shares } = node;
+          if (!statistics) return node;
+          return shares ? { kind, value, shares, statistics } : { kind, value, statistics };
+        }
         return { kind: "split", test: node, left: null, right: null, statistics };
       },
       output,

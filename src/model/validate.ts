@@ -79,10 +79,10 @@ function fitsFixedPoint(model: Model, { combine, base }: Ensemble): boolean {
     for (const node of tree.nodes) {
       if (node.kind === "split" || combine === "vote") continue;
       const added = combine === "sum" ? [node.value] : (node.shares ?? []);
-      if (!added.every(Number.isInteger)) return false;
-      added.forEach((amount, at) => {
-        most[tree.output + at] = Math.max(most[tree.output + at], Math.abs(amount));
-      });
+      for (let at = 0; at < added.length; at++) {
+        if (!Number.isInteger(added[at])) return false;
+        most[tree.output + at] = Math.max(most[tree.output + at], Math.abs(added[at]));
+      }
     }
     for (const output of reach.keys()) reach[output] += most[output];
   }

@@ -138,10 +138,9 @@ export class Grower {
     const taken = sibling?.counts;
     if (!parent?.counts || !taken || !this.whole || !criterion.summariseCounts)
       return criterion.summarise(this.lines.lists, start, end);
-    return criterion.summariseCounts(
-      parent.counts.map((count, label) => count - taken[label]),
-      end - start,
-    );
+    const counts = parent.counts.slice();
+    for (let label = 0; label < counts.length; label++) counts[label] -= taken[label];
+    return criterion.summariseCounts(counts, end - start);
   }
 
   private mayGrow({ summary, depth }: Sprout): boolean {

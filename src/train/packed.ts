@@ -70,9 +70,9 @@ export class Packer {
     const { counts } = this;
     let end = start;
     for (let label = 0; label < own.length; label++) {
-      counts[end] = label;
-      counts[end + 1] = own[label];
-      end += 2 * Number(own[label] > 0);
+      if (own[label] === 0) continue;
+      counts[end++] = label;
+      counts[end++] = own[label];
     }
     return end;
   }

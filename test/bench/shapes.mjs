@@ -1,6 +1,7 @@
 // Generated tables of many shapes, each at three sizes.
 
 import { seededRandom } from "../../dist/random.js";
+import { show } from "./harness.mjs";
 import { saveLines } from "./rows.mjs";
 
 const floats = (random, count) => Array.from({ length: count }, () => Number(random().toFixed(5)));
@@ -27,7 +28,7 @@ const SHAPES = {
     },
   ],
   "5000-categories": [
-    10_000,
+    3000,
     (random) => {
       const [kind, cells] = [Math.floor(5000 * random()), floats(random, 4)];
       return [`k${kind}`, ...cells, label(random, [cells[0], (kind % 7) / 7])];
@@ -62,4 +63,33 @@ export function shapedTable(shape, size) {
   const lines = cells.map((row) => row.join());
   const task = shape === "values" ? "regression" : "classification";
   return { path: saveLines(`${shape}-${size}`, [...keep, "y"].join(), lines), target: "y", task, rows, keep };
+}
+
+/**
+ * Prints what `measure` finds on every shape at each size: by job, its seconds and perhaps its megabytes. The last
+ * table has, for each job, the shape on which ten times the rows cost most.
+ */
+export async function showBySize(only, measure) {
+  const worst = new Map();
+  for (const shape of shapeNames(only)) {
+    const records = new Map();
+    const found = {};
+    for (const size of Object.keys(SIZES)) {
+      const table = shapedTable(shape, size);
+      found[size] = await measure(table);
+      for (const [job, { seconds, megabytes }] of Object.entries(found[size])) {
+        const text = `${seconds.toPrecision(3)} s${megabytes ? `, ${megabytes.toFixed(0)} MB` : ""}`;
+        records.set(job, { job, ...records.get(job), [`${table.rows} rows`]: text });
+      }
+    }
+    show(shape, [...records.values()]);
+    for (const [job, large] of Object.entries(found.large)) {
+      for (const [figure, value] of Object.entries(large)) {
+        const times = value / found.usual[job][figure];
+        if (times <= worst.get(job)?.[`${figure}, times`]) continue;
+        worst.set(job, { job, ...worst.get(job), [`${figure}, times`]: times, [`${figure}, on`]: shape });
+      }
+    }
+  }
+  if (worst.size > 0) show("The most that ten times the rows cost", [...worst.values()]);
 }

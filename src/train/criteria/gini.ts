@@ -18,8 +18,9 @@ const totals = new Float64Array(MOST_CLASSES);
 export function giniSummary(counts: number[], rows: number): Summary {
   const weight = sumOf(counts);
   let impurity = 0;
-  for (let label = 0; label < counts.length; label++)
-    impurity += (counts[label] / weight) * ((weight - counts[label]) / weight);
+  for (let label = 0; label < counts.length; label++) {
+    if (counts[label] > 0) impurity += (counts[label] / weight) * ((weight - counts[label]) / weight);
+  }
   return { weight, rows, counts, impurity };
 }
 

@@ -1,4 +1,4 @@
-"""Fits one library's ensemble of 100 trees or rounds on two threads. Prints its time and its test score."""
+"""Fits one library's ensemble of so many trees or rounds on two threads. Prints its times to fit and to predict, and its score."""
 
 import json
 
@@ -12,16 +12,16 @@ def estimator(library, regression, columns):
 
         # For a value, espalier draws half of the columns at each split. The peer is given the same work.
         if regression:
-            return RandomForestRegressor(100, n_jobs=2, random_state=0, max_features=(columns + 1) // 2)
-        return RandomForestClassifier(100, n_jobs=2, random_state=0)
+            return RandomForestRegressor(asked["trees"], n_jobs=2, random_state=0, max_features=(columns + 1) // 2)
+        return RandomForestClassifier(asked["trees"], n_jobs=2, random_state=0)
     if library == "XGBoost":
         from xgboost import XGBClassifier, XGBRegressor
 
         kind = XGBRegressor if regression else XGBClassifier
-        return kind(n_estimators=100, n_jobs=2, tree_method="hist", enable_categorical=True)
+        return kind(n_estimators=asked["trees"], n_jobs=2, tree_method="hist", enable_categorical=True)
     from lightgbm import LGBMClassifier, LGBMRegressor
 
-    return (LGBMRegressor if regression else LGBMClassifier)(n_estimators=100, n_jobs=2, verbose=-1)
+    return (LGBMRegressor if regression else LGBMClassifier)(n_estimators=asked["trees"], n_jobs=2, verbose=-1)
 
 
 def measure(library, table):
@@ -38,7 +38,8 @@ def measure(library, table):
         x = x.astype({name: "category" for name in text})
     cut = len(fit)
     seconds, model = fastest(lambda: estimator(library, regression, x.shape[1]).fit(x[:cut], y[:cut]), runs=3)
-    return {"seconds": seconds, "score": 100 * model.score(x[cut:], y[cut:])}
+    predicting = fastest(lambda: model.predict(x[:cut]), runs=3)[0]
+    return {"seconds": seconds, "predicting": predicting, "score": 100 * model.score(x[cut:], y[cut:])}
 
 
 asked = request()

@@ -1,6 +1,6 @@
 // Forests beside scikit-learn's, and boosting beside XGBoost's and LightGBM's: 100 trees or rounds, on two threads.
 
-import { evaluate, readTable, train } from "../../../dist/index.js";
+import { evaluate, predict, readTable, train } from "../../../dist/index.js";
 import { fastest, geometricMean, mean, peer, show } from "../harness.mjs";
 import { splitTable } from "../rows.mjs";
 
@@ -15,16 +15,23 @@ async function measure({ fit, test, target, task }, ensemble) {
   };
   const seconds = await fastest(job, { runs: 3 });
   const { accuracy, r2 } = evaluate(model, await readTable(test));
-  return { seconds, score: 100 * (accuracy ?? r2) };
+  // A copy, so that no run finds the trees laid flat by the last.
+  const predicting = await fastest(() => predict({ ...model }, table), { runs: 3 });
+  return { seconds, predicting, score: 100 * (accuracy ?? r2) };
 }
 
 async function compare(tables, ensemble) {
   const records = [];
   for (const table of tables) records.push({ table: table.name, ...(await measure(table, ensemble)) });
   for (const library of PEERS[ensemble]) {
-    for (const [at, { seconds, score }] of peer("ensembles.py", { library, tables }).entries()) {
+    for (const [at, { seconds, predicting, score }] of peer("ensembles.py", {
+      library,
+      tables,
+      trees: 100,
+    }).entries()) {
       records[at][`${library} score`] = score;
       records[at][`speed-up on ${library}`] = seconds / records[at].seconds;
+      records[at][`predicting, on ${library}`] = predicting / records[at].predicting;
     }
   }
   const summary = (figure) =>
