@@ -81,3 +81,12 @@ export function floatThreshold(threshold: number): number {
   const nearest = Math.fround(threshold);
   return floatReading(nearest) <= threshold ? nearest : stepFloat(nearest, -1);
 }
+
+/** The number of the ascending `values` that are less than `value`. */
+export function countBelow(values: Float64Array, value: number): number {
+  let below = 0;
+  for (let step = 1 << (31 - Math.clz32(values.length)); step > 0; step >>= 1) {
+    if (below + step <= values.length) below += step * Number(values[below + step - 1] < value);
+  }
+  return below;
+}

@@ -1,3 +1,4 @@
+import { countBelow } from "../maths.ts";
 import { type ClassFigures, figuresFrom } from "./classes.ts";
 import { mean, type Outcomes, probabilitiesIn, share } from "./outcomes.ts";
 
@@ -45,15 +46,6 @@ export function thresholdCurve(outcomes: Outcomes, label: number): CurvePoint[] 
     const falsePositiveRate = share(mistaken, negatives);
     return { threshold: level.probability, falsePositiveRate, ...figuresFrom(found, positives, found + mistaken) };
   });
-}
-
-/** The number of the ascending `values` that are less than `value`. */
-function countBelow(values: Float64Array, value: number): number {
-  let below = 0;
-  for (let step = 1 << (31 - Math.clz32(values.length)); step > 0; step >>= 1) {
-    if (below + step <= values.length) below += step * Number(values[below + step - 1] < value);
-  }
-  return below;
 }
 
 /**

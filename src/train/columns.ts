@@ -10,6 +10,8 @@ import { Ranker, type Ranking, sharedCopy } from "./rank.ts";
 const LARGEST_TARGET = 1e100;
 const LARGEST_WEIGHT = 1e30;
 
+const FILLED_TOGETHER = 256;
+
 /** Where a column's thresholds may fall: on the multiples of a step, or on the listed cuts. */
 export type Marks = number | readonly number[];
 
@@ -83,11 +85,24 @@ export function fillReadings({ cells, width }: Readings, feature: number, column
   for (let at = 0; at < rows.length; at++) cells[at * width + feature] = readingOf(column, rows[at]);
 }
 
-/** The readings that `rows` have of some `features`, in memory that worker threads can share. */
-export function readingsOf({ columns }: TrainingData, rows: Int32Array, features: Iterable<number>): Readings {
+/** The readings that `rows` have of some `features`. Worker threads read `shared` ones without a copy. */
+export function readingsOf(
+  { columns }: TrainingData,
+  rows: Int32Array,
+  features: readonly number[],
+  shared = false,
+): Readings {
   const width = Math.max(columns.length, 1);
-  const readings = { cells: new Float64Array(new SharedArrayBuffer(8 * rows.length * width)), width };
-  for (const feature of features) fillReadings(readings, feature, columns[feature], rows);
+  const readings = {
+    cells: new Float64Array(new (shared ? SharedArrayBuffer : ArrayBuffer)(8 * rows.length * width)),
+    width,
+  };
+  // A few rows at a time, or each column would pass through all of the memory.
+  for (let from = 0; from < rows.length; from += FILLED_TOGETHER) {
+    const block = { cells: readings.cells.subarray(from * width), width };
+    const own = rows.subarray(from, from + FILLED_TOGETHER);
+    for (const feature of features) fillReadings(block, feature, columns[feature], own);
+  }
   return readings;
 }
 
@@ -127,6 +142,24 @@ export function allRows(count: number): Int32Array {
   const rows = new Int32Array(count);
   for (let row = 0; row < count; row++) rows[row] = row;
   return rows;
+}
+
+/** Lists the rows that are `first` from the start of `parted`, and the others from its end. Gives where they meet. */
+function setApart(rows: Int32Array, first: (row: number) => boolean, parted: Int32Array): number {
+  let count = 0;
+  for (let at = 0, last = rows.length - 1; at <= last; at++) {
+    const row = rows[at];
+    parted[count] = parted[last - at + count] = row;
+    count += Number(first(row));
+  }
+  return count;
+}
+
+/** The rows that are `first`, and the others, each in their order. */
+export function partRows(rows: Int32Array, first: (row: number) => boolean): [Int32Array, Int32Array] {
+  const parted = new Int32Array(rows.length);
+  const count = setApart(rows, first, parted);
+  return [parted.subarray(0, count), parted.subarray(count).reverse()];
 }
 
 /** The index of the child that `row` goes to. */

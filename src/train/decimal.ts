@@ -9,7 +9,7 @@ const double = new DataView(new ArrayBuffer(8));
 export function exponentOf(size: number): number {
   // The power of two gives a guess that is never too low, and seldom too high; the table decides.
   double.setFloat64(0, size);
-  let exponent = (((double.getUint16(0) >> 4) - 1022) * 78_914) >> 18;
+  let exponent = (((double.getUint16(0) >> 4) - 1022) * 78_914 + 1024) >> 18;
   while (POWERS[exponent - LEAST_EXPONENT] > size) exponent--;
   return exponent;
 }

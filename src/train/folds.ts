@@ -1,5 +1,5 @@
 import { seededRandom, shuffle } from "../random.ts";
-import type { TrainingData } from "./columns.ts";
+import { partRows, type TrainingData } from "./columns.ts";
 import { Sorter } from "./sort.ts";
 
 /** How rows are set apart for scoring. */
@@ -82,22 +82,9 @@ function assignParts(
   return parts;
 }
 
-/** Lists the rows that are not in `part` from the start of `parted` and the others from its end. Gives where they meet. */
-function setApart(rows: Int32Array, parts: Int32Array, part: number, parted: Int32Array): number {
-  let fitted = 0;
-  for (let at = 0, last = rows.length - 1; at <= last; at++) {
-    const row = rows[at];
-    const fits = Number(parts[row] !== part);
-    parted[last - at + fitted] = parted[fitted] = row;
-    fitted += fits;
-  }
-  return fitted;
-}
-
 function foldOf(rows: Int32Array, parts: Int32Array, part: number): Fold {
-  const parted = new Int32Array(rows.length);
-  const fitted = setApart(rows, parts, part, parted);
-  return { fit: parted.subarray(0, fitted), check: parted.subarray(fitted).reverse() };
+  const [fit, check] = partRows(rows, (row) => parts[row] !== part);
+  return { fit, check };
 }
 
 function hasBothSides({ fit, check }: Fold): boolean {

@@ -9,7 +9,7 @@ import { exponentOf, roundTo } from "./decimal.ts";
 import { crossFolds, type Fold, holdoutFolds } from "./folds.ts";
 import { growPacked, growTree } from "./grow.ts";
 import { refitTree } from "./measure.ts";
-import { inFull, leafImpurity, unpack } from "./packed.ts";
+import { leafImpurity } from "./packed.ts";
 import { type Fitted, growingWork, type Plan, type Session } from "./plan.ts";
 import { decisiveStrengths, leavesAt, prunedAt, pruningPath, splitStrengths, withoutIdleSplits } from "./prune.ts";
 import { keepingLabels, tellableLabels } from "./rare-labels.ts";
@@ -17,6 +17,7 @@ import { pruneOnHoldout } from "./reduced-error.ts";
 import { orderedRows, sampleOf } from "./sample.ts";
 import { meanAndSpread, simplestOf } from "./scoring.ts";
 import type { Growth } from "./settings.ts";
+import { inFull, unpack } from "./unpack.ts";
 import { type Trial, UNPRUNED, validateSizes } from "./validate-sizes.ts";
 
 /** With fewer rows than this, validation is noise, and it would prune every tree to a single leaf. */

@@ -5,11 +5,12 @@ import { type Criterion, fillPairs, type Line, type Summary, TIE } from "./crite
 import { createCriterion } from "./criteria/names.ts";
 import { EMPTY, Heaps } from "./heap.ts";
 import { NodeLines, type Span } from "./node-lines.ts";
-import { inFull, type PackedTree, Packer, unpack } from "./packed.ts";
+import { type PackedTree, Packer } from "./packed.ts";
 import { Partitioner } from "./partition.ts";
 import { orderedRows, type Sample, sampleOf, withFill } from "./sample.ts";
 import type { Growth } from "./settings.ts";
 import { type Cut, type SplitRules, Splitter } from "./splitter.ts";
+import { inFull, unpack } from "./unpack.ts";
 
 /** The columns that a tree may read, and how many of them, picked at random, each split chooses among. */
 export interface ColumnChoice {
@@ -119,7 +120,7 @@ export class Grower {
     this.criterion = createCriterion(growth.criterion, sample);
     this.splitter = new Splitter(columns, this.criterion, this.rules, rows);
     this.partitioner = new Partitioner(sample.rows);
-    this.packer = new Packer(Math.min(2 * rows + 1, 2 << Math.min(this.maxDepth, 15)), growth.decision);
+    this.packer = new Packer(Math.min(2 * rows + 1, 512), growth.decision);
     this.lines = new NodeLines(columns, this.splitter, rows, this.live, this.drawn / this.live.length);
     this.trying = new Int32Array(this.live.length);
     this.constantAt = new Int32Array(columns.length);

@@ -1,28 +1,17 @@
 import { goesLeft } from "../model/evaluate.ts";
 import type { Test, Tree } from "../model/model.ts";
 import { buildTree } from "../model/tree.ts";
-import { type RankedColumn, readingOf, type TrainingData } from "./columns.ts";
+import { partRows, readingOf, type TrainingData } from "./columns.ts";
 import { createCriterion } from "./criteria/names.ts";
 import { splitStatistics } from "./grow.ts";
 import { leafFor } from "./leaves.ts";
 import { orderedRows, sampleOf } from "./sample.ts";
 import type { Growth } from "./settings.ts";
 
-/** Lists the rows that go left from the start of `parted`, and the others from its end. Gives where they meet. */
-function part(rows: Int32Array, test: Test, column: RankedColumn, parted: Int32Array): number {
-  let left = 0;
-  for (let at = 0, last = rows.length - 1; at <= last; at++) {
-    parted[left] = parted[last - at + left] = rows[at];
-    left += Number(goesLeft(test, readingOf(column, rows[at])));
-  }
-  return left;
-}
-
 /** The rows that `test` sends left, and those that it sends right, each in their order. */
 export function routeRows({ columns }: TrainingData, rows: Int32Array, test: Test): [Int32Array, Int32Array] {
-  const parted = new Int32Array(rows.length);
-  const left = part(rows, test, columns[test.feature], parted);
-  return [parted.subarray(0, left), parted.subarray(left).reverse()];
+  const column = columns[test.feature];
+  return partRows(rows, (row) => goesLeft(test, readingOf(column, row)));
 }
 
 /** The tree's tests, with statistics and leaves taken from `rows`. A split that sends them all one way is dropped. */

@@ -1,9 +1,9 @@
 // A tree as it is grown, in typed arrays. Most trees are only scored and thrown away, and the rest cross between
 // threads, so the model's objects are made last, and only of the nodes that are kept.
 
-import { blankTree, type FlatTree, featureAt, setNode, testAt } from "../model/flat.ts";
-import type { Leaf, Node, Statistics, Test, Tree } from "../model/model.ts";
-import { type Decision, labelOf, leafFor, roundedMean, roundedMedian } from "./leaves.ts";
+import { blankTree, type FlatTree, featureAt, setNode } from "../model/flat.ts";
+import type { Node, Statistics, Test, Tree } from "../model/model.ts";
+import { type Decision, labelOf, roundedMean, roundedMedian } from "./leaves.ts";
 
 export interface PackedTree extends FlatTree {
   /** `FIGURES` numbers to a node. */
@@ -20,7 +20,7 @@ export interface PackedTree extends FlatTree {
 export const WEIGHT = 0;
 export const ROWS = 1;
 export const GAIN = 2;
-const IMPURITY = 3;
+export const IMPURITY = 3;
 /** The mean or median, or the label that a leaf here would give. */
 export const CENTRE = 4;
 export const FIGURES = 5;
@@ -33,8 +33,8 @@ export function leavesIn({ rights }: FlatTree): number {
   return (rights.length + 1) / 2;
 }
 
-function doubled<Numbers extends Int32Array | Float64Array>(numbers: Numbers): Numbers {
-  const larger = new (numbers.constructor as new (length: number) => Numbers)(2 * numbers.length);
+function enlarged<Numbers extends Int32Array | Float64Array>(numbers: Numbers): Numbers {
+  const larger = new (numbers.constructor as new (length: number) => Numbers)(4 * numbers.length);
   larger.set(numbers);
   return larger;
 }
@@ -60,13 +60,13 @@ export class Packer {
 
   private widen(): void {
     const { rights, codes, thresholds, sets } = this.tests;
-    this.tests = { rights: doubled(rights), codes: doubled(codes), thresholds: doubled(thresholds), sets };
-    this.figures = doubled(this.figures);
-    this.starts = doubled(this.starts);
+    this.tests = { rights: enlarged(rights), codes: enlarged(codes), thresholds: enlarged(thresholds), sets };
+    this.figures = enlarged(this.figures);
+    this.starts = enlarged(this.starts);
   }
 
   private addCounts(own: readonly number[], start: number): number {
-    while (start + 2 * own.length > this.counts.length) this.counts = doubled(this.counts);
+    while (start + 2 * own.length > this.counts.length) this.counts = enlarged(this.counts);
     const { counts } = this;
     let end = start;
     for (let label = 0; label < own.length; label++) {
@@ -182,62 +182,4 @@ export function countsAt({ starts, counts, classes }: PackedTree, index: number)
     if (present) at += 2;
   }
   return own;
-}
-
-/** How packed nodes become the model's. */
-export interface Finish {
-  leaf(tree: PackedTree, index: number): Leaf;
-  split(tree: PackedTree, index: number): Statistics;
-}
-
-/** A single tree keeps all that training saw. */
-export function inFull(decision?: Decision): Finish {
-  return {
-    leaf(tree, index) {
-      const { figures, classes, medians } = tree;
-      const at = index * FIGURES;
-      const weight = figures[at + WEIGHT];
-      const rows = figures[at + ROWS] | 0;
-      const impurity = figures[at + IMPURITY];
-      if (classes > 0) return leafFor({ weight, rows, counts: countsAt(tree, index), impurity }, decision);
-      const centre = figures[at + CENTRE];
-      return leafFor(medians ? { weight, rows, median: centre, impurity } : { weight, rows, mean: centre, impurity });
-    },
-    split(tree, index) {
-      const { figures, classes, medians } = tree;
-      const at = index * FIGURES;
-      const weight = figures[at + WEIGHT];
-      const rows = figures[at + ROWS] | 0;
-      const impurity = figures[at + IMPURITY];
-      const gain = figures[at + GAIN];
-      if (classes > 0) return { weight, rows, counts: countsAt(tree, index), impurity, gain };
-      const centre = figures[at + CENTRE];
-      return medians
-        ? { weight, rows, median: centre, impurity, gain }
-        : { weight, rows, mean: centre, impurity, gain };
-    },
-  };
-}
-
-/**
- * The tree, down to the first splits that `keeps` refuses. This spares the drafts that `buildTree` takes: V8 makes
- * objects straight in its old space only when nearly all that come from one place survive.
- */
-export function unpack(tree: PackedTree, finish: Finish, keeps?: (index: number) => boolean, output = 0): Tree {
-  const { rights } = tree;
-  const nodes: Node[] = [];
-  // The splits whose right child is still to come, by their places in `tree` and in `nodes`.
-  const waiting: number[] = [];
-  for (let index = 0; ; ) {
-    if (rights[index] > index && (!keeps || keeps(index))) {
-      const statistics = finish.split(tree, index);
-      waiting.push(index, nodes.length);
-      nodes.push({ kind: "split", test: testAt(tree, index++), left: nodes.length + 1, right: 0, statistics });
-      continue;
-    }
-    nodes.push(finish.leaf(tree, index));
-    if (waiting.length === 0) return { nodes, output };
-    (nodes[waiting.pop() as number] as { right: number }).right = nodes.length;
-    index = rights[waiting.pop() as number];
-  }
 }

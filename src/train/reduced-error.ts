@@ -3,9 +3,10 @@ import type { TrainingData } from "./columns.ts";
 import type { Fold } from "./folds.ts";
 import { growPacked } from "./grow.ts";
 import { lossOf } from "./loss.ts";
-import { answerAt, inFull, parentsOf, unpack } from "./packed.ts";
+import { answerAt, parentsOf } from "./packed.ts";
 import { sampleOf } from "./sample.ts";
 import type { Growth } from "./settings.ts";
+import { inFull, unpack } from "./unpack.ts";
 import { reachedLeaves } from "./validate-sizes.ts";
 
 /** A job: grows a tree on the fold's first rows, and keeps only the splits that lower its loss on the others. */

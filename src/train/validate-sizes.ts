@@ -2,7 +2,7 @@
 
 import { METRICS } from "../metrics/metric.ts";
 import { descend, featureAt } from "../model/flat.ts";
-import { allRows, readingsOf, type TrainingData } from "./columns.ts";
+import { allRows, fillReadings, readingsOf, type TrainingData } from "./columns.ts";
 import type { Fold } from "./folds.ts";
 import { growPacked } from "./grow.ts";
 import { answerAt, countsAt, FIGURES, isSplit, type PackedTree, parentsOf, WEIGHT } from "./packed.ts";
@@ -30,10 +30,12 @@ export function reachedLeaves(tree: PackedTree, data: TrainingData, rows: Int32A
   const read = new Set<number>();
   for (let index = 0; index < tree.rights.length; index++) if (isSplit(tree, index)) read.add(featureAt(tree, index));
   const leaves = new Int32Array(rows.length);
-  const batch = allRows(Math.ceil(BATCH_CELLS / (data.columns.length + 1)));
+  const batch = allRows(Math.min(rows.length, Math.ceil(BATCH_CELLS / (data.columns.length + 1))));
+  const readings = readingsOf(data, batch, []);
   for (let from = 0; from < rows.length; from += batch.length) {
     const own = rows.subarray(from, from + batch.length);
-    descend(tree, readingsOf(data, own, read), batch.subarray(0, own.length), leaves.subarray(from));
+    for (const feature of read) fillReadings(readings, feature, data.columns[feature], own);
+    descend(tree, readings, batch.subarray(0, own.length), leaves.subarray(from));
   }
   return leaves;
 }

@@ -2,13 +2,13 @@ import { METRICS } from "../../metrics/metric.ts";
 import { gather } from "../../metrics/outcomes.ts";
 import { descend, type Readings } from "../../model/flat.ts";
 import { type Random, seededRandom, shuffle } from "../../random.ts";
-import { allRows, readingsOf, type TrainingData } from "../columns.ts";
+import { allRows, partRows, readingsOf, type TrainingData } from "../columns.ts";
 import { answerAt, type PackedTree } from "../packed.ts";
 import type { Scoring } from "../plan.ts";
 import { sampleOf } from "../sample.ts";
 import type { Growth } from "../settings.ts";
-import { type BinnedColumn, binColumns } from "./bins.ts";
 import { BoostGrower, type TreeRules } from "./boost-tree.ts";
+import { type BinnedColumn, binColumns } from "./lanes.ts";
 import { goalsOf, Margins, type Start, startOf } from "./objective.ts";
 import { judgeOf, type Trial } from "./sizing.ts";
 
@@ -52,12 +52,12 @@ function drawGroups(binned: readonly BinnedColumn[], share: number, random: Rand
 function drawPlaces(all: Int32Array, share: number, random: Random): [Int32Array, Int32Array] {
   const size = Math.ceil(share * all.length);
   if (size === all.length) return [all, all.subarray(size)];
-  const places = new Int32Array(all.length);
-  for (let place = 0, taken = 0; place < all.length; place++) {
-    const takes = random() * (all.length - place) < size - taken;
-    places[takes ? taken++ : size + place - taken] = place;
-  }
-  return [places.subarray(0, size), places.subarray(size)];
+  let wanted = size;
+  return partRows(all, (place) => {
+    const takes = random() * (all.length - place) < wanted;
+    wanted -= Number(takes);
+    return takes;
+  });
 }
 
 function meanSquare(pairs: Float64Array): number {

@@ -1,11 +1,11 @@
 import type { Test } from "../../model/model.ts";
+import { BINS } from "../bins.ts";
 import { thresholdOf } from "../columns.ts";
 import { TIE } from "../criteria/criterion.ts";
 import { EMPTY, Heaps } from "../heap.ts";
 import { type PackedTree, Packer } from "../packed.ts";
 import { type Sample, withFill } from "../sample.ts";
 import type { Growth } from "../settings.ts";
-import { BINS, type BinnedColumn, MISSING_BIN } from "./bins.ts";
 import {
   COUNTED,
   count,
@@ -21,6 +21,7 @@ import {
   strength,
   subtract,
 } from "./histograms.ts";
+import { type BinnedColumn, MISSING_BIN } from "./lanes.ts";
 
 /** How one boosted tree is grown. */
 export interface TreeRules extends Penalties, Pick<Growth, "maxDepth" | "maxLeaves" | "minSplit"> {

@@ -6,10 +6,10 @@ import { seededRandom, shuffle } from "../../random.ts";
 import { allRows, readingsOf } from "../columns.ts";
 import { sumOf } from "../criteria/criterion.ts";
 import type { Fold } from "../folds.ts";
-import { type Finish, unpack } from "../packed.ts";
 import { type Fitted, growingWork, type Plan, type Session } from "../plan.ts";
 import { leavesAt } from "../prune.ts";
 import { sampleOf } from "../sample.ts";
+import { type Finish, unpack } from "../unpack.ts";
 import { UNPRUNED } from "../validate-sizes.ts";
 import { checkNodes, scaleOf, summed, totalBelow, valueScale } from "./fixed-point.ts";
 import { answeredPlaces, ballotOf, Poll } from "./forest-answers.ts";
@@ -74,7 +74,7 @@ async function growTrees(
   // A tree of values goes on splitting where one of classes is pure.
   const columns = forest.drawn * (data.classes > 0 ? 1 : 2);
   const work = (growingWork(data, fit, forest.growth) * columns) / Math.max(data.columns.length, 1);
-  const readings = readingsOf(data, check, forest.features);
+  const readings = readingsOf(data, check, forest.features, true);
   const trees: ForestTree[][] = [];
   let next = 0;
   let nodes = 0;

@@ -1,7 +1,8 @@
 // Histograms of gradients and hessians, four columns at a time, and the best cut that they show. All the work is in
 // tables that are constants of this module (see ../sort.ts), and that fit the processor's first cache.
 
-import { BINS, type BinnedColumn, LANES, MISSING_BIN } from "./bins.ts";
+import { BINS } from "../bins.ts";
+import { type BinnedColumn, LANES, MISSING_BIN } from "./lanes.ts";
 
 /** A cell is a bin's gradient and then its hessian. Hessians add exactly, so an empty bin's is 0 after any subtraction. */
 const LANE = 2 * 256;

@@ -1,6 +1,7 @@
 import type { Leaf } from "../../model/model.ts";
 import { exponentOf, roundTo } from "../decimal.ts";
-import { CENTRE, countsAt, FIGURES, type Finish, GAIN, ROWS, WEIGHT } from "../packed.ts";
+import { CENTRE, countsAt, FIGURES, GAIN, ROWS, WEIGHT } from "../packed.ts";
+import type { Finish } from "../unpack.ts";
 
 /** Most leaves of a deep tree hold fewer rows than this, and are the same as many others. */
 const FEW = 32;

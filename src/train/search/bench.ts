@@ -2,15 +2,35 @@
 // runs a loop over those three to five times as fast as one over arrays that it is handed. A search is synchronous,
 // so a thread holds one at a time; and a page of a buffer that is never written takes no memory.
 
-import type { Pairs, Summary } from "../criteria/criterion.ts";
+import { BINS, binsOf } from "../bins.ts";
+import type { RankedColumn } from "../columns.ts";
+import type { Pairs } from "../criteria/criterion.ts";
 import type { Sample } from "../sample.ts";
-import { type Binned, binned, MOST_BINS } from "./bins.ts";
 import type { Rule } from "./branch.ts";
 
 /** A larger table is searched on a sample. */
 const MOST_ROWS = 1 << 17;
 const MOST_READINGS = 1 << 23;
 const MOST_CLASSES = 1000;
+
+/** Columns of numbers are compared at this resolution. */
+const NUMBER_BINS = 32;
+
+/** A column whose ranks are bins, with missing values in the last. */
+interface Binned {
+  readonly kind: RankedColumn["kind"];
+  /** One per bin of present values. For a number, the bin's last rank. */
+  readonly levels: Float64Array;
+  readonly binOf: Uint8Array;
+  /** Whether every value has a bin of its own. */
+  readonly exact: boolean;
+}
+
+function binned(column: RankedColumn, rows: Int32Array): Binned {
+  const { firsts, lasts, binOf } = binsOf(column, rows, NUMBER_BINS);
+  const exact = firsts.every((first, bin) => first === lasts[bin]);
+  return { kind: column.kind, levels: Float64Array.from(lasts), binOf, exact };
+}
 
 /** The search recurses, so it keeps to this depth whatever the budget. */
 export const DEEPEST = 32;
@@ -29,14 +49,14 @@ const weights = new Float64Array(MOST_ROWS);
 /** Three planes, each by row, that `tally` can sum. */
 const amounts = new Float64Array(3 * MOST_ROWS);
 /** By slot, then by which of four columns, then by bin. Whoever reads a cell zeroes it. */
-const cells = new Float64Array(MOST_CLASSES * 4 * MOST_BINS);
+const cells = new Float64Array(MOST_CLASSES * 4 * BINS);
 const terms = new Float64Array(MOST_CLASSES);
 
 /** The planes: what `charge` has added up, and the two numbers of a criterion's `pairs`. */
 export const PLANES = { charges: 0, weights: 1, sums: 2 } as const;
 
 /** The cells to a slot. */
-export const SLOT = 4 * MOST_BINS;
+export const SLOT = 4 * BINS;
 
 // V8 does not take an exported binding for a constant, so the buffers that others read go out in an object.
 export const buffers = { stack, cells };
@@ -51,10 +71,6 @@ export interface Span {
 
 export function sizeOf({ start, end }: Span): number {
   return end - start;
-}
-
-function weighLabels(start: number, end: number): void {
-  for (let at = start; at < end; at++) terms[labels[stack[at]]] += weights[stack[at]];
 }
 
 export class Bench {
@@ -87,7 +103,7 @@ export class Bench {
         marks,
       };
     });
-    this.binned = columns.map(binned);
+    this.binned = columns.map((column) => binned(column, stack.subarray(0, size)));
     bins.fill(0, 0, Math.ceil(columns.length / 4) * size);
     this.binned.forEach(({ binOf }, feature) => {
       for (let row = 0; row < size; row++)
@@ -158,40 +174,6 @@ export class Bench {
     return { start: free, end: free + most, free: free + most, depth };
   }
 
-  /** What the criterion's `summarise` gives under Gini impurity or squared error. */
-  summarise({ start, end }: Span): Summary {
-    const { classes } = this.sample;
-    const rows = end - start;
-    let weight = 0;
-    let squares = 0;
-    this.steps += rows + 8 * classes + 50;
-    if (classes > 0) {
-      for (let label = 0; label < classes; label++) terms[label] = 0;
-      weighLabels(start, end);
-      const counts: number[] = [];
-      for (let label = 0; label < classes; label++) {
-        counts.push(terms[label]);
-        weight += terms[label];
-        squares += terms[label] * terms[label];
-      }
-      return { weight, rows, counts, impurity: 1 - squares / (weight * weight) };
-    }
-    const origin = targets[stack[start]];
-    let sum = 0;
-    for (let at = start; at < end; at++) {
-      const distance = targets[stack[at]] - origin;
-      weight += weights[stack[at]];
-      sum += weights[stack[at]] * distance;
-      squares += weights[stack[at]] * distance * distance;
-    }
-    return {
-      weight,
-      rows,
-      mean: origin + sum / weight,
-      impurity: Math.max(0, squares - (sum * sum) / weight) / weight,
-    };
-  }
-
   /** Fills the planes of weights and sums. */
   load(pairs: Pairs): void {
     for (let row = 0; row < this.size; row++) {
@@ -245,8 +227,7 @@ export class Bench {
     }
     // The last group's spare columns are all in their first bin, which nobody takes.
     for (let feature = this.binned.length; feature < 4 * group + 4; feature++) {
-      for (let each = 0; each < Math.max(this.sample.classes, 2); each++)
-        cells[each * SLOT + (feature & 3) * MOST_BINS] = 0;
+      for (let each = 0; each < Math.max(this.sample.classes, 2); each++) cells[each * SLOT + (feature & 3) * BINS] = 0;
     }
     this.steps += 2 * (end - start);
   }

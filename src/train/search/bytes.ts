@@ -8,12 +8,7 @@ import { cutBack, strongestSplits } from "../prune.ts";
  * The last of `count` ever larger models that costs at most `maxBytes`, as its place. Models much larger than that
  * are never made. It is an error if not even the first fits.
  */
-export function largestFitting(
-  { cost }: Session,
-  maxBytes: number,
-  count: number,
-  modelAt: (place: number) => Model,
-): number {
+function largestFitting({ cost }: Session, maxBytes: number, count: number, modelAt: (place: number) => Model): number {
   if (!cost) return count - 1;
   const least = cost(modelAt(0));
   if (least > maxBytes) {

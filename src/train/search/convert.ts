@@ -1,5 +1,6 @@
 // Between the model's trees, which test readings, and the search's, which test ranks.
 
+import { countBelow, nextUp } from "../../maths.ts";
 import { goesLeft } from "../../model/evaluate.ts";
 import type { Test, Tree } from "../../model/model.ts";
 import { buildTree } from "../../model/tree.ts";
@@ -10,20 +11,11 @@ import { type Sample, withFill } from "../sample.ts";
 import type { Cut } from "../splitter.ts";
 import type { Rule, Shape } from "./branch.ts";
 
-function lastAtMost(levels: Float64Array, threshold: number): number {
-  let low = -1;
-  for (let high = levels.length; high - low > 1; ) {
-    const middle = (low + high) >> 1;
-    if (levels[middle] <= threshold) low = middle;
-    else high = middle;
-  }
-  return low;
-}
-
 function ruleOf(test: Test, { levels }: RankedColumn): Rule {
   const { feature } = test;
   const missingLeft = test.missing === "left";
-  if (test.kind === "number") return { feature, low: lastAtMost(levels, test.threshold), missingLeft, set: undefined };
+  if (test.kind === "number")
+    return { feature, low: countBelow(levels, nextUp(test.threshold)) - 1, missingLeft, set: undefined };
   const set = Uint8Array.from([...levels, Number.NaN], (code) => Number(goesLeft(test, code)));
   return { feature, low: 0, missingLeft, set };
 }

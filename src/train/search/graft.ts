@@ -2,10 +2,11 @@ import type { Tree } from "../../model/model.ts";
 import { buildTree, nodeDepths } from "../../model/tree.ts";
 import { growPacked } from "../grow.ts";
 import { refitTree, routeRows } from "../measure.ts";
-import { inFull, statisticsOf, unpack } from "../packed.ts";
+import { statisticsOf } from "../packed.ts";
 import type { Plan, Session } from "../plan.ts";
 import { keepingLabels } from "../rare-labels.ts";
 import { sampleOf, withFill } from "../sample.ts";
+import { inFull, unpack } from "../unpack.ts";
 import { leafCountOf, withinBytes } from "./bytes.ts";
 
 /** The tree with the few splits that give `label`, grown in the leaf that has most of it and room below. */

@@ -1,11 +1,11 @@
 import type { Random } from "../../random.ts";
+import { BINS } from "../bins.ts";
 import type { Criterion, Line } from "../criteria/criterion.ts";
 import { createCriterion } from "../criteria/names.ts";
 import { splitRules } from "../grow.ts";
 import type { Growth } from "../settings.ts";
 import { type Cut, Splitter } from "../splitter.ts";
 import { type Bench, buffers, PLANES, SLOT, type Span, sizeOf } from "./bench.ts";
-import { MOST_BINS } from "./bins.ts";
 import type { Rule } from "./branch.ts";
 
 const { stack, cells } = buffers;
@@ -49,7 +49,7 @@ export class Proposer {
 
   /** Takes a column's line out of the cells, where `slots` hold its labels' weights, or else weights and sums. */
   private take(feature: number, slots: readonly number[] | undefined): Line {
-    const first = (feature & 3) * MOST_BINS;
+    const first = (feature & 3) * BINS;
     const count = this.bench.binned[feature].levels.length + 1;
     let size = 0;
     for (let bin = 0; bin < count; bin++) {
@@ -93,7 +93,7 @@ export class Proposer {
   private ruleOf({ feature, low, high, missingLeft, sets }: Cut): Rule {
     const { levels, binOf } = this.bench.binned[feature];
     if (!sets) return { feature, low: levels[(low + high) >> 1], missingLeft, set: undefined };
-    const lefts = new Uint8Array(MOST_BINS);
+    const lefts = new Uint8Array(BINS);
     for (const bin of sets[0]) lefts[bin] = 1;
     return { feature, low: 0, missingLeft, set: binOf.map((bin) => lefts[bin]) };
   }

@@ -2,8 +2,8 @@
 // alternating optimisation). A row's pull is the loss that it is spared by going left rather than right.
 
 import type { Random } from "../../random.ts";
+import { BINS } from "../bins.ts";
 import { type Bench, buffers, PLANES, type Span, sizeOf } from "./bench.ts";
-import { MOST_BINS } from "./bins.ts";
 import type { Branch, Fork, Rule } from "./branch.ts";
 
 const { cells } = buffers;
@@ -57,7 +57,7 @@ function screen(bench: Bench, span: Span, bar: number): Rule | undefined {
   const { binned } = bench;
   for (let feature = 0; feature < binned.length; feature++) {
     const { kind, levels, binOf } = binned[feature];
-    const first = (feature & 3) * MOST_BINS;
+    const first = (feature & 3) * BINS;
     const gap = first + levels.length;
     if (first === 0) bench.tally(span, feature >> 2, PLANES.charges, 0);
     bench.steps += 1.5 * levels.length + 10;
@@ -108,7 +108,6 @@ export function retune(bench: Bench, fork: Fork, span: Span, tie: number, random
   const sample = weigh(bench, fork, bench.thin(span, SCREENED, random()));
   const other = screen(bench, sample, bench.totalCharge(bench.part(sample, fork.rule)[0]) + tie);
   const rule = other && (sample === span || saving(bench, fork, other, span) > tie) ? other : fork.rule;
-  const { levels, binOf } = bench.binned[rule.feature];
-  const exact = rule.set || levels.length === binOf.length - 1;
+  const exact = rule.set || bench.binned[rule.feature].exact;
   return exact ? rule : slide(bench, fork, rule, span, tie, random);
 }

@@ -20,8 +20,8 @@ export class Shaper {
   private readonly growth: Pick<Growth, "maxDepth" | "minSplit" | "minLeaf" | "decision">;
   private readonly softness: number;
   private readonly random: Random;
-  /** Only a median needs more than the bench's sums. */
-  private readonly absolute: Criterion | undefined;
+  /** Classes are summarised by Gini impurity, which the search's loss is blended from. */
+  private readonly criterion: Criterion;
   private readonly leastGain: number;
 
   constructor(bench: Bench, growth: Growth, softness: number, random: Random) {
@@ -30,15 +30,16 @@ export class Shaper {
     this.growth = { maxDepth, minSplit, minLeaf, decision };
     this.softness = softness;
     this.random = random;
-    this.absolute = growth.criterion === "mae" ? createCriterion("mae", bench.sample) : undefined;
+    this.criterion = createCriterion(bench.sample.classes > 0 ? "gini" : growth.criterion, bench.sample);
     this.proposer = new Proposer(bench, growth, random);
     this.leastGain = growth.minGain * this.stubOf(bench.root).summary.weight;
   }
 
   private stubOf(span: Span): Stub {
-    const { bench, absolute } = this;
-    if (absolute) bench.steps += 4 * sizeOf(span);
-    const summary = absolute?.summarise(buffers.stack, span.start, span.end) ?? bench.summarise(span);
+    const { bench, criterion } = this;
+    // A median takes several passes.
+    bench.steps += criterion.slots > 0 ? sizeOf(span) + 8 * bench.sample.classes + 50 : 4 * sizeOf(span);
+    const summary = criterion.summarise(buffers.stack, span.start, span.end);
     return stubOf(summary, this.softness, this.growth.decision);
   }
 

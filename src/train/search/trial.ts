@@ -1,8 +1,9 @@
 import type { Tree } from "../../model/model.ts";
 import { growPacked } from "../grow.ts";
-import { inFull, pack, unpack } from "../packed.ts";
+import { pack } from "../packed.ts";
 import type { Scoring } from "../plan.ts";
 import { leavesAt, splitStrengths } from "../prune.ts";
+import { inFull, unpack } from "../unpack.ts";
 import { scorePruned, type Trial } from "../validate-sizes.ts";
 import { type ClimbTask, climb } from "./climb.ts";
 

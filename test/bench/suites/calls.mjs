@@ -1,9 +1,11 @@
 // Every library call that takes a table or a model, in a running process, on tables of every shape and size.
 
 import { join } from "node:path";
-import * as espalier from "../../../dist/index.js";
+import * as library from "../../../dist/index.js";
 import { fastest, SCRATCH } from "../harness.mjs";
 import { showBySize } from "../shapes.mjs";
+
+const espalier = { ...library };
 
 async function measure({ path, target, keep, rows }) {
   const found = {};

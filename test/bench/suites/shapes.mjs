@@ -4,7 +4,7 @@ import { readTable, train } from "../../../dist/index.js";
 import { fastest, peer, show } from "../harness.mjs";
 import { shapedTable, shapeNames } from "../shapes.mjs";
 
-const TREES = 20;
+const TREES = 100;
 
 async function measure(shape, size) {
   const { path, target, task, rows, keep } = shapedTable(shape, size);

@@ -7,8 +7,8 @@ import { allRows, prepareData } from "../../../src/train/columns.ts";
 import { boostTrees } from "../../../src/train/ensemble/boost-rounds.ts";
 import { lean } from "../../../src/train/ensemble/lean.ts";
 import { growTree } from "../../../src/train/grow.ts";
-import { unpack } from "../../../src/train/packed.ts";
 import { textbookGrowth } from "../../../src/train/settings.ts";
+import { unpack } from "../../../src/train/unpack.ts";
 import { reachedLeaves } from "../../../src/train/validate-sizes.ts";
 
 const ROWS = 700;

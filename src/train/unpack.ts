@@ -1,0 +1,62 @@
+import { testAt } from "../model/flat.ts";
+import type { Leaf, Node, Statistics, Tree } from "../model/model.ts";
+import { type Decision, leafFor } from "./leaves.ts";
+import { CENTRE, countsAt, FIGURES, GAIN, IMPURITY, type PackedTree, ROWS, WEIGHT } from "./packed.ts";
+
+/** How packed nodes become the model's. */
+export interface Finish {
+  leaf(tree: PackedTree, index: number): Leaf;
+  split(tree: PackedTree, index: number): Statistics;
+}
+
+/** A single tree keeps all that training saw. */
+export function inFull(decision?: Decision): Finish {
+  return {
+    leaf(tree, index) {
+      const { figures, classes, medians } = tree;
+      const at = index * FIGURES;
+      const weight = figures[at + WEIGHT];
+      const rows = figures[at + ROWS] | 0;
+      const impurity = figures[at + IMPURITY];
+      if (classes > 0) return leafFor({ weight, rows, counts: countsAt(tree, index), impurity }, decision);
+      const centre = figures[at + CENTRE];
+      return leafFor(medians ? { weight, rows, median: centre, impurity } : { weight, rows, mean: centre, impurity });
+    },
+    split(tree, index) {
+      const { figures, classes, medians } = tree;
+      const at = index * FIGURES;
+      const weight = figures[at + WEIGHT];
+      const rows = figures[at + ROWS] | 0;
+      const impurity = figures[at + IMPURITY];
+      const gain = figures[at + GAIN];
+      if (classes > 0) return { weight, rows, counts: countsAt(tree, index), impurity, gain };
+      const centre = figures[at + CENTRE];
+      return medians
+        ? { weight, rows, median: centre, impurity, gain }
+        : { weight, rows, mean: centre, impurity, gain };
+    },
+  };
+}
+
+/**
+ * The tree, down to the first splits that `keeps` refuses. This spares the drafts that `buildTree` takes: V8 makes
+ * objects straight in its old space only when nearly all that come from one place survive.
+ */
+export function unpack(tree: PackedTree, finish: Finish, keeps?: (index: number) => boolean, output = 0): Tree {
+  const { rights } = tree;
+  const nodes: Node[] = [];
+  // The splits whose right child is still to come, by their places in `tree` and in `nodes`.
+  const waiting: number[] = [];
+  for (let index = 0; ; ) {
+    if (rights[index] > index && (!keeps || keeps(index))) {
+      const statistics = finish.split(tree, index);
+      waiting.push(index, nodes.length);
+      nodes.push({ kind: "split", test: testAt(tree, index++), left: nodes.length + 1, right: 0, statistics });
+      continue;
+    }
+    nodes.push(finish.leaf(tree, index));
+    if (waiting.length === 0) return { nodes, output };
+    (nodes[waiting.pop() as number] as { right: number }).right = nodes.length;
+    index = rights[waiting.pop() as number];
+  }
+}
