@@ -86,7 +86,8 @@ export class NodeLines {
   /** By column: where its cells start in a tally, or -1. */
   private readonly offsets: Int32Array;
   private tallyLength = 0;
-  private fewestToTally = MOST_LISTED;
+  /** A smaller node has no tally. So those of all the nodes that wait take no more memory than their rows do. */
+  private readonly fewestToTally: number;
   /** Under this size, every column that will ever be sorted is. */
   private allSortedUnder = MOST_LISTED;
   private readonly spareTallies: Float64Array[] = [];
@@ -107,13 +108,14 @@ export class NodeLines {
     this.sortedUnder = new Int32Array(columns.length);
     this.offsets = new Int32Array(columns.length).fill(-1);
     let end = 2 * this.stride;
+    let tallied = 0;
     for (const feature of live) {
       const under = this.fewestCounted(feature, rows);
       // Subtraction leaves an empty cell at exactly 0 only when weights are counts.
       if (under <= rows && this.lines.unweighted && scanned === 1) {
         this.offsets[feature] = this.tallyLength;
         this.tallyLength += 2 * this.lines.cellsOf(columns[feature]);
-        this.fewestToTally = Math.min(this.fewestToTally, under);
+        tallied++;
       }
       if (scanned < SCANNED_ENOUGH[Number(under <= rows)] || end + 2 * this.stride > MOST_LISTED) continue;
       this.places[feature] = end;
@@ -121,6 +123,7 @@ export class NodeLines {
       this.allSortedUnder = Math.min(this.allSortedUnder, under);
       end += this.stride;
     }
+    this.fewestToTally = tallied > 0 ? Math.ceil(this.tallyLength / tallied) + FEWEST_COUNTED : rows + 1;
     this.lists = listsOf(end + this.stride);
   }
 
@@ -242,6 +245,7 @@ export class NodeLines {
     smaller.tally = this.tally(smaller, larger.end - larger.start, tally);
     larger.tally = tally;
     parent.tally = undefined;
+    if (smaller.end - smaller.start < this.fewestToTally) this.close(smaller);
   }
 
   /** Takes back what a node will not hand down. */
