@@ -6,14 +6,13 @@ import { counted } from "../text.ts";
 import { withMissing } from "./builder.ts";
 import type { Dataset } from "./dataset.ts";
 import { hasThousandsPoints } from "./numbers.ts";
-import type { DecimalMark } from "./numerals.ts";
 import { columnFinder, fileOf, type Table } from "./table.ts";
 
 export interface Conventions {
   /** More ways that a missing cell is written. */
   readonly na?: readonly string[];
-  /** How to read `1.234` and `1,234` where nothing else in the table settles it. */
-  readonly decimal?: DecimalMark;
+  /** With decimal commas, a later `1.234` is not taken for a fraction unless its table shows that it is one. */
+  readonly decimal?: ",";
   /** How many columns there were, if they were known only by their places. */
   readonly unnamedColumns?: number;
 }
@@ -23,10 +22,12 @@ export function conventionsOf(table: Table, { columns, target }: Dataset): Conve
   const find = columnFinder(table);
   const numbers = [...columns.filter(({ kind }) => kind === "number"), ...(target.labels.length > 0 ? [] : [target])];
   const grouped = numbers.flatMap(({ name }) => find(name) ?? []).some(hasThousandsPoints);
-  const decimal = table.decimal ?? (grouped ? "," : table.likelyDecimal);
+  const commas = table.decimal ? table.decimal === "," : grouped || table.commasBefore;
+  // An empty cell is missing anyway: `--na ""` only says to forget an old model's words.
+  const na = (table.na ?? []).filter((word) => word !== "").sort();
   const conventions = {
-    ...(table.na?.length && { na: table.na.toSorted() }),
-    ...(decimal && { decimal }),
+    ...(na.length > 0 && { na }),
+    ...(commas && { decimal: "," as const }),
     ...(table.unnamed && { unnamedColumns: table.columns.length }),
   };
   return Object.keys(conventions).length > 0 ? conventions : undefined;
@@ -37,7 +38,10 @@ function checkPlaces(table: Table, width: number, target: string): void {
   const found = table.columns.length;
   if (found === width || (found === width - 1 && target === `c${width}`)) return;
   const problem = `there are ${counted(found, "column")} with no names, and the model's table had ${width}.`;
-  throw new EspalierError(problem, { ...fileOf(table), remedy: "Say which they are, as in --names c2,c3,c4." });
+  throw new EspalierError(problem, {
+    ...fileOf(table),
+    remedy: `Say which of c1 to c${width} they are, with --names.`,
+  });
 }
 
 /** `table` as a model that predicts `target` is to read it. What the table was itself read with still holds. */
@@ -50,6 +54,6 @@ export function withConventions(table: Table, target: string, conventions: Conve
     ...table,
     columns: table.columns.map((cells) => withMissing(cells, more)),
     na: [...(table.na ?? []), ...more],
-    likelyDecimal: decimal ?? table.likelyDecimal,
+    commasBefore: decimal === "," || table.commasBefore,
   };
 }

@@ -36,10 +36,7 @@ function decimalMark(table: Table, cells: Cells): DecimalMark {
   if (sure === POINT) return ".";
   if (sure === COMMA) return ",";
   if (cells.marks === 0 && sure === 0) return ".";
-  const { likelyDecimal } = table;
-  if (likelyDecimal && sure === 0 && !(tableMarks(table) & (likelyDecimal === "," ? POINT : COMMA)))
-    return likelyDecimal;
-  const commas = sure === 0 && tableMarks(table) === COMMA;
+  const commas = sure === 0 && (tableMarks(table) || (table.commasBefore && COMMA)) === COMMA;
   if (sure === 0 && cells.marks === (commas ? COMMA : POINT)) return commas ? "," : ".";
   const odd = commas || (sure !== 0 && !(cells.marks & COMMA)) ? "." : ",";
   const row = cells.values.findIndex((_, at) => spelling(cells, at).includes(odd));

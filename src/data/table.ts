@@ -38,8 +38,8 @@ export interface Table {
   readonly lines: Uint32Array;
   /** As the user gave it. */
   readonly decimal?: DecimalMark;
-  /** That of a model's own table, for numbers that this one leaves in doubt. */
-  readonly likelyDecimal?: DecimalMark;
+  /** Whether the model that it is read for was trained on a table with decimal commas. */
+  readonly commasBefore?: boolean;
   /** The further ways to write a missing cell that have been applied. */
   readonly na?: readonly string[];
   /** Whether the columns are named for their places, for want of a header. */

@@ -17,7 +17,7 @@ import { distinctNumbers, holdsNumbers } from "./kinds.ts";
 import { TABLE_LIMITS } from "./limits.ts";
 import { isText, numbersOf } from "./numbers.ts";
 import { isNumber, isPadded, meansNoNumber, PLUS } from "./numerals.ts";
-import { type Cells, cellError, columnFinder, fileOf, shellWord, type Table } from "./table.ts";
+import { type Cells, cellError, columnFinder, fileOf, isBlank, shellWord, type Table } from "./table.ts";
 
 export type Task = "classification" | "regression";
 
@@ -115,9 +115,19 @@ export function checkWeight(table: Table, cells: Cells, weights: Float64Array, r
   throw cellError(table, cells, row, "is not a weight.", "Give every row a weight of 0 or more.");
 }
 
+const TOTAL =
+  /\b(total|totale|totaal|totalt|sum|summe|somme|suma|soma|gesamt|razem)\b|итого|всего|合計|合计|总计|합계/i;
+
+/** What marks `row` out from the rows from `start` up to it: a word for a total, or a gap in a column that had none. */
+function markOfTotals({ columns }: Table, start: number, row: number): "word" | "gap" | undefined {
+  if (columns.some(({ words, codes }) => codes[row] > 0 && TOTAL.test(words[codes[row] - 1]))) return "word";
+  const firstGap = (cells: Cells): number => cells.values.findIndex((_, at) => at >= start && isBlank(cells, at));
+  return columns.some((cells) => isBlank(cells, row) && firstGap(cells) === row) ? "gap" : undefined;
+}
+
 /**
- * Refuses a spreadsheet's row of totals, which would outweigh every real row. It ends a file, has a word or a gap in
- * some cell, and its target is the sum of the others, to the digits that a sheet shows, and far above each of them.
+ * Refuses a spreadsheet's row of totals, which would outweigh every real row. It ends a file, is marked out, and its
+ * target is the sum of the others, to the digits that a sheet shows. A mere gap counts only far above each of them.
  */
 function checkTotals(table: Table, { name, labels, values }: Target): void {
   const numbers = labels.map(Number);
@@ -126,11 +136,15 @@ function checkTotals(table: Table, { name, labels, values }: Target): void {
   for (const [file, start] of starts.entries()) {
     const last = values.subarray(0, starts[file + 1]).findLastIndex((value) => !Number.isNaN(value));
     const total = numberAt(last);
-    if (!total || !table.columns.some((cells) => Number.isNaN(cells.values[last]))) continue;
+    const mark = total ? markOfTotals(table, start, last) : undefined;
+    if (!mark) continue;
     let sum = 0;
-    let row = start;
-    for (; row < last && !(Math.abs(numberAt(row)) * 5 > Math.abs(total)); row++) sum += numberAt(row) || 0;
-    if (row < last || Math.abs(sum / total - 1) > 1e-3) continue;
+    let largest = 0;
+    for (let row = start; row < last; row++) {
+      sum += numberAt(row) || 0;
+      largest = Math.max(largest, Math.abs(numberAt(row) || 0));
+    }
+    if (Math.abs(sum / total - 1) > 1e-3 || (mark === "gap" && 5 * largest > Math.abs(total))) continue;
     const remedy = "Delete this row if it holds totals. If it does not, move it up.";
     throw cellError(table, columnFinder(table)(name) as Cells, last, "is the sum of the cells above it.", remedy);
   }

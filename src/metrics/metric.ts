@@ -98,3 +98,8 @@ export type MetricName = keyof typeof metrics;
 export const METRICS: Readonly<Record<MetricName, Metric>> = metrics;
 
 export const METRIC_NAMES = Object.keys(METRICS) as readonly MetricName[];
+
+/** Whether the score of two labels turns on which is the positive one. */
+export function heedsPositive(metric: MetricName): boolean {
+  return metric === "precision" || metric === "recall" || metric === "f1";
+}

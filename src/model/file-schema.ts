@@ -46,7 +46,7 @@ const training = v.strictObject({
   reading: v.optional(
     v.strictObject({
       na: v.optional(v.array(v.string())),
-      decimal: v.optional(v.picklist([".", ","])),
+      decimal: v.optional(v.literal(",")),
       unnamedColumns: v.optional(amount),
     }),
   ),

@@ -148,7 +148,7 @@ export interface Training {
   /** What the table's cells meant where they alone did not show it. Later tables are read in the same way. */
   readonly reading?: {
     readonly na?: readonly string[];
-    readonly decimal?: "." | ",";
+    readonly decimal?: ",";
     readonly unnamedColumns?: number;
   };
   /** Per feature, the least and greatest value seen; null for categories and for empty columns. */

@@ -2,7 +2,6 @@ import type { Dataset } from "../data/dataset.ts";
 import { encodeDataset } from "../data/encode.ts";
 import type { Table } from "../data/table.ts";
 import { EspalierError, quote, suggest } from "../error.ts";
-import type { MetricName } from "../metrics/metric.ts";
 import type { Label, Model } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
 import { type Evaluation, evaluationOf, type SortedOutcomes, sortedOutcomes } from "../review/evaluation.ts";
@@ -30,12 +29,6 @@ export function positiveLabel({ target }: Dataset, { positive }: EvaluateOptions
   if (target.labels.length === 2) return findLabel(target.labels, positive);
   const found = target.labels.length === 0 ? "this model predicts a value" : `there are ${target.labels.length}`;
   throw new EspalierError(`--positive picks one of two labels, and ${found}.`);
-}
-
-/** `--positive` says whose figure a metric is, and most metrics are nobody's. */
-export function refuseIdlePositive({ positive }: EvaluateOptions, metric: MetricName): void {
-  if (positive === undefined || ["precision", "recall", "f1"].includes(metric)) return;
-  throw new EspalierError("--positive needs --metric precision, recall or f1.");
 }
 
 /** The rows of `table` that can be scored, and what a reader of their scores should know. */

@@ -1,6 +1,6 @@
 import { columnFinder, type Table } from "../data/table.ts";
 import { EspalierError, quote } from "../error.ts";
-import { METRICS, type MetricName } from "../metrics/metric.ts";
+import { heedsPositive, METRICS, type MetricName } from "../metrics/metric.ts";
 import type { Model, Tree } from "../model/model.ts";
 import { flatteryNotice, isTrainingData, positiveIndex } from "../review/evaluation.ts";
 import { type Importance, rankColumns, samplingNotice } from "../review/importance.ts";
@@ -8,7 +8,7 @@ import { type Branch, outlineOf, type Rule, rankedLeaves, rulesOf } from "../rev
 import { tallyNodes, trainingTallies } from "../review/tally.ts";
 import { counted } from "../text.ts";
 import { checkModel, tableFor } from "./arguments.ts";
-import { positiveLabel, refuseIdlePositive, scorableRows } from "./evaluate.ts";
+import { positiveLabel, scorableRows } from "./evaluate.ts";
 import { explainGains, type GainsExplanation } from "./explain-gains.ts";
 import { explainRow, type RowExplanation, readingsOf } from "./explain-row.ts";
 import { checkOptions, flagOf } from "./options/declare.ts";
@@ -62,7 +62,7 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
     notices.push("Confidence counts rows by their class weights. Give --data to count each row once.");
   }
   const positive = data && positiveIndex(data, positiveLabel(data, options));
-  refuseIdlePositive(options, metric);
+  if (!heedsPositive(metric)) refuse(options, ["positive"], "needs --metric precision, recall or f1");
   const outline = outlineOf(model, tree, tallies);
   const importances = rankColumns(model, data, { metric, positive });
   const sampling = data && samplingNotice(importances, data.rows);

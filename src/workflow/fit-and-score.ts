@@ -13,7 +13,7 @@ import type { Plan, Scoring, Session } from "../train/plan.ts";
 import { type Tuned, tune } from "../train/tune.ts";
 
 /** Under this many rows one hold-out is too noisy, so every row is held out in turn. */
-export const FEW_ROWS = 1000;
+const FEW_ROWS = 1000;
 const HELD_OUT_SHARE = 0.2;
 
 interface Run {
@@ -21,6 +21,8 @@ interface Run {
   readonly dataset: Dataset;
   readonly plans: readonly Plan[];
   readonly scoring: Scoring;
+  /** Whether every row is held out in turn, however many there are. */
+  readonly crossed: boolean;
 }
 
 interface Scored {
@@ -29,8 +31,13 @@ interface Scored {
   readonly notices: readonly string[];
 }
 
-function testFolds({ session: { data, splitting }, plans: [plan] }: Run, rows: Int32Array, share?: number): Fold[] {
-  if (share === undefined && rows.length < FEW_ROWS) return crossFolds(data, rows, splitting, plan.folds, plan.seed);
+function testFolds(
+  { session: { data, splitting }, plans: [plan], crossed }: Run,
+  rows: Int32Array,
+  share?: number,
+): Fold[] {
+  if (share === undefined && (crossed || rows.length < FEW_ROWS))
+    return crossFolds(data, rows, splitting, plan.folds, plan.seed);
   const folds = holdoutFolds(data, rows, splitting, share ?? HELD_OUT_SHARE, plan.seed);
   if (share !== undefined && folds.length === 0) {
     throw new EspalierError(`--test ${share} leaves no rows to train on, or none to score on.`, {

@@ -1,8 +1,9 @@
 // Options that act only on some stage of training are refused where the other options leave that stage out.
 
 import { EspalierError } from "../error.ts";
-import type { Plan } from "../train/plan.ts";
-import { FEW_ROWS } from "./fit-and-score.ts";
+import { heedsPositive } from "../metrics/metric.ts";
+import { metricTitle } from "../metrics/wording.ts";
+import type { Plan, Scoring } from "../train/plan.ts";
 import { flagOf } from "./options/declare.ts";
 import type { CheckedOptions } from "./train-options.ts";
 
@@ -11,7 +12,7 @@ function searches({ effort, ensemble, growth, maxBytes }: Plan): boolean {
 }
 
 /** Whether anything is chosen by cross-validation. */
-function tunes(plans: readonly Plan[]): boolean {
+export function tunes(plans: readonly Plan[]): boolean {
   const chooses = ({ prune, goal, ensemble, maxBytes, maxColumns }: Plan): boolean =>
     prune === "cv" || maxColumns < Infinity || Boolean(goal || (ensemble && maxBytes < Infinity));
   return plans.length > 1 || plans.some(chooses);
@@ -22,13 +23,12 @@ export function holdsOut({ test }: CheckedOptions, plans: readonly Plan[]): bool
   return test !== "none" || tunes(plans) || plans.some(({ prune, from }) => prune === "holdout" || from);
 }
 
-export function refuseIdleOptions(options: CheckedOptions, plans: readonly Plan[], rows: number): void {
+export function refuseIdleOptions(options: CheckedOptions, plans: readonly Plan[]): void {
   const { test, from, effort = 1 } = options;
   const scored = test === undefined ? from === undefined : test !== "none";
   // As checked options have it, a test table is text.
   const splits = (scored && typeof test !== "string") || holdsOut({ test: "none" }, plans);
   const forest = plans.some(({ ensemble }) => ensemble?.kind === "forest");
-  const samples = plans.some(({ ensemble }) => ensemble?.rowSample || ensemble?.columnSample);
   const searched = plans.some(searches);
   const refuse = (name: keyof CheckedOptions, used: boolean, reason: string, remedy = "Leave it out."): void => {
     if (options[name] === undefined || used) return;
@@ -37,9 +37,13 @@ export function refuseIdleOptions(options: CheckedOptions, plans: readonly Plan[
   // 0 and the default also say whether sets of categories are charged for their luck.
   const limits = "Give --max-depth, --max-leaves or --max-bytes.";
   refuse("effort", searched || effort === 0 || effort === 1, "there is no budget to search in", limits);
-  refuse("cv", tunes(plans) || (scored && test === undefined && rows < FEW_ROWS), "nothing is cross-validated");
+  refuse("cv", tunes(plans) || (scored && test === undefined), "nothing is cross-validated");
   refuse("split", splits || forest, "none of the table's rows are held out");
-  refuse("group", splits || forest, "none of the table's rows are held out", "Give the column to --ignore.");
   refuse("metric", scored || tunes(plans) || searched || forest, "nothing is scored or chosen by a score");
-  refuse("seed", splits || searched || forest || samples, "nothing is drawn at random");
+}
+
+/** Scripts name a positive label whatever the metric, so that is not refused. */
+export function idleNotices({ positive }: CheckedOptions, { metric }: Scoring): string[] {
+  if (positive === undefined || heedsPositive(metric)) return [];
+  return [`--positive changes nothing here: ${metricTitle(metric)} is the same for either label.`];
 }

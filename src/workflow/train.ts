@@ -17,10 +17,9 @@ import { modelOf, type Session } from "../train/plan.ts";
 import { looksLikeLog, sortedByTarget } from "../train/row-order.ts";
 import type { Tuned } from "../train/tune.ts";
 import { checkTable, pathList } from "./arguments.ts";
-import { refuseIdlePositive } from "./evaluate.ts";
 import { fitAndScore } from "./fit-and-score.ts";
 import { describePoint, gridPoints } from "./grid.ts";
-import { holdsOut, refuseIdleOptions } from "./idle-options.ts";
+import { holdsOut, idleNotices, refuseIdleOptions, tunes } from "./idle-options.ts";
 import { pickOptions } from "./options/declare.ts";
 import { budgetedOptions } from "./options/output.ts";
 import { marksOf, planOf, reportedScoring, taskOf } from "./plan.ts";
@@ -82,7 +81,7 @@ function choiceNotices({ frame, splitting }: Session, { grid, decision }: Tuned,
   return notices;
 }
 
-function missingNotices({ na = [] }: Table): string[] {
+function missingNotices(na: readonly string[] = []): string[] {
   if (na.length === 0) return [];
   const listed = nameList(na, quote);
   return [
@@ -114,8 +113,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     : { dataset: selection.dataset, from: undefined };
   const plans = gridPoints(options).map((point) => ({ ...planOf(dataset, { ...options, ...point }, options), from }));
   const scoring = reportedScoring(dataset, options);
-  refuseIdleOptions(options, plans, dataset.rows);
-  refuseIdlePositive(options, scoring.metric);
+  refuseIdleOptions(options, plans);
   const reading = conventionsOf(table, dataset);
   const held = typeof given.test === "string" && given.test !== "none" ? await readTable(given.test) : given.test;
   const test = typeof held === "object" ? withConventions(held, dataset.target.name, reading) : held;
@@ -123,7 +121,13 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const validates = holdsOut(options, plans);
   const session = await openSession(dataset, marks, given, validates);
   const { data } = session;
-  const { tuned, score, notices } = await fitAndScore({ session, dataset, plans, scoring }, test, options.weight);
+  // Where `--cv` has nothing to choose, it can only be asking for the score.
+  const crossed = options.cv !== undefined && !tunes(plans);
+  const { tuned, score, notices } = await fitAndScore(
+    { session, dataset, plans, scoring, crossed },
+    test,
+    options.weight,
+  );
   const model = modelOf(session, tuned);
   const { growth } = plans[tuned.grid?.best ?? 0];
   const { decision = growth.decision } = tuned;
@@ -138,7 +142,8 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     ...(options.path && { path: wholePath(data, allRows(data.rows), growth) }),
     notices: [
       ...selection.notices,
-      ...missingNotices(table),
+      ...missingNotices(reading?.na),
+      ...idleNotices(options, scoring),
       ...(validates ? findLeaks(dataset) : []),
       ...choiceNotices(session, tuned, options),
       ...tuned.notices,

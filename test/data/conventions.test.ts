@@ -69,6 +69,7 @@ test("a retrain keeps the old --na unless it is given its own", async () => {
   const from = await trained(depths(-999), { na: ["-999"] });
   expect((await trained(depths(-999), {}, { from })).training.reading).toEqual({ na: ["-999"] });
   expect((await trained(depths(-1), { na: ["-1"] }, { from })).training.reading).toEqual({ na: ["-1"] });
+  expect((await trained(depths(-1), { na: [""] }, { from })).training.reading).toBeUndefined();
 });
 
 test("a build records a new na, though its tree stays the same", async () => {
@@ -83,18 +84,16 @@ test("a build records a new na, though its tree stays the same", async () => {
 test.each([
   ["given", "price;y\n900;low\n1.100;high\n", { decimal: "," }],
   ["shown by the column", "price;y\n900,5;low\n1.100,5;high\n", {}],
-])("points that set thousands apart, %s, do so later unless the file shows otherwise", async (_how, text, reading) => {
+])("after points that set thousands apart, %s, a later 1.200 is never guessed at", async (_how, text, reading) => {
   const model = await trained(text, reading);
   const answer = async (later, options?) => predict(model, await read(later, options)).predictions[0];
-  expect(await answer("price;other\n1.200;1\n")).toBe("high");
+  await expect(answer("price,other\n1.200,1\n")).rejects.toThrow(/"1.200" can be read in two ways.*--decimal/s);
+  await expect(trained("price,y\n1.200,low\n2.125,high\n", {}, { from: model })).rejects.toThrow("two ways");
+  expect(await answer("price;other\n1.200;1\n", { decimal: "," })).toBe("high");
   expect(await answer("price;other\n1.200;1\n", { decimal: "." })).toBe("low");
+  expect(await answer("price;other\n1,200;1\n")).toBe("low");
   expect(await answer("price;other\n1.200;1.5\n")).toBe("low");
   expect(await answer("price;other\n1.25;1\n")).toBe("low");
-});
-
-test("--decimal . settles 1,200 in later files too", async () => {
-  const model = await trained("price;y\n900;low\n1,100;high\n", { decimal: "." });
-  expect(predict(model, await read("price;other\n1,200;1\n")).predictions).toEqual(["high"]);
 });
 
 test("a file with no header is refused when its columns may have moved", async () => {

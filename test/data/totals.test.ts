@@ -18,6 +18,7 @@ const trained = async (...texts) => train(await read(...texts), { target: "y", .
 test.each([
   ["of a value", [sheet(SALES, "Total;435;450\n")]],
   ["of a label, with a note below", [sheet(FLAGS, ";;15\nChecked;;\n")]],
+  ["of a few large values", [sheet([300, 10, ...Array(28).fill(0)], "Grand total;435;310\n")]],
   ["that is rounded, in the first of two files", [sheet(SALES, "Summe;;450,1\n"), sheet(SALES)]],
 ])("a row of totals %s is refused with its line", async (_name, texts) => {
   await expect(trained(...texts)).rejects.toThrow(/line 32, column "y": .* is the sum of the cells above it/);
@@ -30,6 +31,8 @@ test("it is not scored on either", async () => {
 
 test.each([
   ["is only large", sheet(SALES, "a;30;460\n"), 31],
+  ["is the sum by chance", sheet([1, 0, 1, 1, 0, 1, 1], "c;7;5\n"), 8],
+  ["has a gap, as others do", sheet([1, 0, 1, 1, 0, 1, 1], "a;;1\nb;;6\n"), 9],
   ["doubles the one before it", sheet([1, 1, 2, 4, 8, 16, 32, 64]), 8],
 ])("a last row that %s is data", async (_name, text, rows) => {
   expect((await trained(text)).training.rows).toBe(rows);

@@ -147,10 +147,25 @@ describe("training", () => {
         score: training.score,
         sizes: training.sizes,
         path: training.path,
-        notices: ensemble && training.notices,
+        notices: training.notices.filter((notice) => ensemble || notice.includes("--positive")),
       };
     };
-    expect(await ignored(VALUES, run, mode)).toEqual([]);
+    // A run that draws nothing is the same under every seed. There `--group` only leaves its column out.
+    const { seed, group, ...others } = VALUES;
+    const draws = mode.test !== "none" || mode.ensemble === "forest" || !(mode.prune === "none" || mode.prune > 0);
+    const seeded = draws && typeof mode.test !== "object" ? { seed, group } : {};
+    expect(await ignored({ ...others, ...seeded }, run, mode)).toEqual([]);
+  });
+
+  test("--group leaves its column out where no rows are held out", async () => {
+    const { features } = await train(table, { target: "y", ...TEXTBOOK, group: "g", seed: 1 });
+    expect(features.map(({ name }) => name)).not.toContain("g");
+  });
+
+  test("--cv with nothing to choose gives a cross-validated score, however many rows there are", async () => {
+    const columns = drawColumns(1, 1500, (random) => ({ x: random(), y: random() < 0.5 ? "a" : "b" }));
+    const { score } = (await trainOn(columns, { prune: "none", cv: 3 })).training;
+    expect(score).toMatchObject({ method: "cross-validation", rows: 1500 });
   });
 });
 
