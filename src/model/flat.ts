@@ -64,11 +64,14 @@ export interface Readings {
   readonly width: number;
 }
 
-/** The next node for a `value` at the node `index`. For a number there is no branch to mispredict. */
-function step(sets: CategoryTest[], index: number, right: number, code: number, at: number, value: number): number {
-  const left =
-    code & IN_SETS ? Number(goesLeft(sets[at], value)) : Number(value <= at) | (Number(Number.isNaN(value)) & code);
+/** The next node for a `value` at the node `index`, which is not a test of categories. There is no branch to mispredict. */
+function step(index: number, right: number, code: number, threshold: number, value: number): number {
+  const left = Number(value <= threshold) | (Number(Number.isNaN(value)) & code);
   return (right + ((index + 1 - right) & -left)) | 0;
+}
+
+function stepBySet({ sets, rights, thresholds }: FlatTree, index: number, value: number): number {
+  return goesLeft(sets[thresholds[index]], value) ? index + 1 : rights[index];
 }
 
 /**
@@ -76,7 +79,7 @@ function step(sets: CategoryTest[], index: number, right: number, code: number, 
  * the processor has other work while one waits for memory.
  */
 export function descend(tree: FlatTree, { cells, width }: Readings, rows: Int32Array, nodes: Int32Array): void {
-  const { rights, codes, thresholds, sets } = tree;
+  const { rights, codes, thresholds } = tree;
   for (let first = 0, last = rows.length - 1; first <= last; first += 4) {
     const second = Math.min(first + 1, last);
     const third = Math.min(first + 2, last);
@@ -89,12 +92,24 @@ export function descend(tree: FlatTree, { cells, width }: Readings, rows: Int32A
     let b = nodes[second];
     let c = nodes[third];
     let d = nodes[fourth];
-    for (let before = -1; a + b + c + d > before; ) {
-      before = a + b + c + d;
-      a = step(sets, a, rights[a], codes[a], thresholds[a], cells[rowA + (codes[a] >> 2)]);
-      b = step(sets, b, rights[b], codes[b], thresholds[b], cells[rowB + (codes[b] >> 2)]);
-      c = step(sets, c, rights[c], codes[c], thresholds[c], cells[rowC + (codes[c] >> 2)]);
-      d = step(sets, d, rights[d], codes[d], thresholds[d], cells[rowD + (codes[d] >> 2)]);
+    for (;;) {
+      const rightA = rights[a];
+      const rightB = rights[b];
+      const rightC = rights[c];
+      const rightD = rights[d];
+      if (((rightA ^ a) | (rightB ^ b) | (rightC ^ c) | (rightD ^ d)) === 0) break;
+      const codeA = codes[a];
+      const codeB = codes[b];
+      const codeC = codes[c];
+      const codeD = codes[d];
+      const valueA = cells[(rowA + (codeA >> 2)) | 0];
+      const valueB = cells[(rowB + (codeB >> 2)) | 0];
+      const valueC = cells[(rowC + (codeC >> 2)) | 0];
+      const valueD = cells[(rowD + (codeD >> 2)) | 0];
+      a = codeA & IN_SETS ? stepBySet(tree, a, valueA) : step(a, rightA, codeA, thresholds[a], valueA);
+      b = codeB & IN_SETS ? stepBySet(tree, b, valueB) : step(b, rightB, codeB, thresholds[b], valueB);
+      c = codeC & IN_SETS ? stepBySet(tree, c, valueC) : step(c, rightC, codeC, thresholds[c], valueC);
+      d = codeD & IN_SETS ? stepBySet(tree, d, valueD) : step(d, rightD, codeD, thresholds[d], valueD);
     }
     nodes[first] = a;
     nodes[second] = b;
