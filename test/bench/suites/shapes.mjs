@@ -4,7 +4,8 @@ import { readTable, train } from "../../../dist/index.js";
 import { fastest, peer, show } from "../harness.mjs";
 import { shapedTable, shapeNames } from "../shapes.mjs";
 
-const TREES = 100;
+/** A hundred full trees of values would pass the limit on nodes at the larger size. */
+const TREES = 50;
 
 async function measure(shape, size) {
   const { path, target, task, rows, keep } = shapedTable(shape, size);
