@@ -9,32 +9,30 @@ export interface Finish {
   split(tree: PackedTree, index: number): Statistics;
 }
 
+/** Each shape is written out, since V8 would give a spread object one of its own. Only a split has a `gain`. */
+function statisticsAt(tree: PackedTree, index: number, gain?: number): Statistics {
+  const { figures, classes, medians } = tree;
+  const at = index * FIGURES;
+  const weight = figures[at + WEIGHT];
+  const rows = figures[at + ROWS] | 0;
+  const impurity = figures[at + IMPURITY];
+  if (classes > 0) {
+    const counts = countsAt(tree, index);
+    return gain === undefined ? { weight, rows, counts, impurity } : { weight, rows, counts, impurity, gain };
+  }
+  if (medians) {
+    const median = figures[at + CENTRE];
+    return gain === undefined ? { weight, rows, median, impurity } : { weight, rows, median, impurity, gain };
+  }
+  const mean = figures[at + CENTRE];
+  return gain === undefined ? { weight, rows, mean, impurity } : { weight, rows, mean, impurity, gain };
+}
+
 /** A single tree keeps all that training saw. */
 export function inFull(decision?: Decision): Finish {
   return {
-    leaf(tree, index) {
-      const { figures, classes, medians } = tree;
-      const at = index * FIGURES;
-      const weight = figures[at + WEIGHT];
-      const rows = figures[at + ROWS] | 0;
-      const impurity = figures[at + IMPURITY];
-      if (classes > 0) return leafFor({ weight, rows, counts: countsAt(tree, index), impurity }, decision);
-      const centre = figures[at + CENTRE];
-      return leafFor(medians ? { weight, rows, median: centre, impurity } : { weight, rows, mean: centre, impurity });
-    },
-    split(tree, index) {
-      const { figures, classes, medians } = tree;
-      const at = index * FIGURES;
-      const weight = figures[at + WEIGHT];
-      const rows = figures[at + ROWS] | 0;
-      const impurity = figures[at + IMPURITY];
-      const gain = figures[at + GAIN];
-      if (classes > 0) return { weight, rows, counts: countsAt(tree, index), impurity, gain };
-      const centre = figures[at + CENTRE];
-      return medians
-        ? { weight, rows, median: centre, impurity, gain }
-        : { weight, rows, mean: centre, impurity, gain };
-    },
+    leaf: (tree, index) => leafFor(statisticsAt(tree, index), decision),
+    split: (tree, index) => statisticsAt(tree, index, tree.figures[index * FIGURES + GAIN]),
   };
 }
 
