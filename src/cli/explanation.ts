@@ -1,8 +1,8 @@
 // Explanations in words, written once for both a terminal and markdown.
 
-import type { AnyExplanation, Explanation } from "../workflow/explain.ts";
-import type { GainsExplanation } from "../workflow/explain-gains.ts";
-import type { RowExplanation } from "../workflow/explain-row.ts";
+import type { AnyExplanation, Explanation } from "../workflow/explain/explain.ts";
+import type { GainsExplanation } from "../workflow/explain/gains.ts";
+import type { RowExplanation } from "../workflow/explain/row.ts";
 import {
   type Condition,
   conditionsText,

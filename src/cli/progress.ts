@@ -1,5 +1,5 @@
 import type { SingleBar } from "cli-progress";
-import type { Progress } from "../workflow/train.ts";
+import type { Progress } from "../workflow/train/train.ts";
 
 /** A run that ends sooner than this needs no bar. */
 const PATIENCE_MS = 700;

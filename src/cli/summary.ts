@@ -1,5 +1,5 @@
 import { MOST_LISTED, nameList } from "../text.ts";
-import type { Summary } from "../workflow/summary.ts";
+import type { Summary } from "../workflow/train/summary.ts";
 import { counted, figureText, metricTitle, nameText, scoreText } from "../workflow/wording.ts";
 import { textTable } from "./table.ts";
 

@@ -1,5 +1,5 @@
 import { EspalierError } from "../error.ts";
-import type { Written } from "../workflow/write.ts";
+import type { Written } from "../workflow/files/write.ts";
 
 /** One line for each file that a command wrote, or found up to date. */
 export function describeWritten(files: readonly Written[]): string {

@@ -9,7 +9,7 @@ import { hasThousandsPoints } from "./numbers.ts";
 import { columnFinder, fileOf, type Table } from "./table.ts";
 
 export interface Conventions {
-  /** More ways that a missing cell is written. */
+  /** More ways that a missing target is written. Each input has its own codes. */
   readonly na?: readonly string[];
   /** With decimal commas, a later `1.234` is not taken for a fraction unless its table shows that it is one. */
   readonly decimal?: ",";
@@ -48,12 +48,17 @@ function checkPlaces(table: Table, width: number, target: string): void {
 export function withConventions(table: Table, target: string, conventions: Conventions = {}): Table {
   const { na = [], decimal, unnamedColumns } = conventions;
   if (unnamedColumns && table.unnamed) checkPlaces(table, unnamedColumns, target);
-  const more = na.filter((word) => !table.na?.includes(word));
-  if (more.length === 0 && !decimal) return table;
+  const cells = na.length > 0 ? columnFinder(table)(target) : undefined;
+  if (!cells && !decimal) return table;
   return {
     ...table,
-    columns: table.columns.map((cells) => withMissing(cells, more)),
-    na: [...(table.na ?? []), ...more],
+    columns: table.columns.map((each) => (each === cells ? withMissing(each, na) : each)),
     commasBefore: decimal === "," || table.commasBefore,
   };
+}
+
+/** `table` as if it had been read with `--na` for each of `codes`. */
+export function withMissingCodes(table: Table, codes: readonly string[]): Table {
+  if (codes.length === 0) return table;
+  return { ...table, columns: table.columns.map((cells) => withMissing(cells, codes)), na: codes };
 }

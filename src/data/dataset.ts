@@ -1,6 +1,6 @@
 // The types that the rest of espalier sees of a table. Folders that may import only "data's types" import this file.
 
-/** A column's name and kind. A model's features fit this type. */
+/** A column's name and kind. A model's inputs and features fit this type. */
 export type ColumnType =
   | { readonly kind: "number"; readonly name: string }
   | { readonly kind: "category"; readonly name: string; readonly categories: readonly string[] };

@@ -1,51 +1,55 @@
 // A table read by a model's column types, and not by what its cells look like.
 
 import { EspalierError } from "../error.ts";
-import { takeRows } from "./builder.ts";
+import { takeRows, withMissing } from "./builder.ts";
 import { placeFinder, recode, spellingsOf } from "./categories.ts";
 import type { Column, ColumnType, Dataset, Target } from "./dataset.ts";
 import { numbersOf } from "./numbers.ts";
 import { type Cells, columnFinder, noSuchColumn, requireColumn, type Table } from "./table.ts";
 import { encodeTarget, usableRows, weightsOf } from "./target.ts";
 
-/** Kept per feature, since `predict` encodes a long file in many parts. */
+/** Kept per input, since `predict` encodes a long file in many parts. */
 const placeFinders = new WeakMap<readonly string[], ReturnType<typeof placeFinder>>();
 
-function encode(table: Table, cells: Cells, feature: ColumnType): Float64Array {
-  if (feature.kind === "number") {
+/** A model's input, as far as reading a table needs it. */
+export type InputType = ColumnType & { readonly missingCodes?: readonly string[] };
+
+function encode(table: Table, written: Cells, input: InputType): Float64Array {
+  const cells = input.missingCodes ? withMissing(written, input.missingCodes) : written;
+  if (input.kind === "number") {
     return numbersOf(table, cells, { otherwise: ": the model reads this column as numbers", infinite: true });
   }
-  const placeOf = placeFinders.get(feature.categories) ?? placeFinder(feature.categories);
-  placeFinders.set(feature.categories, placeOf);
+  const placeOf = placeFinders.get(input.categories) ?? placeFinder(input.categories);
+  placeFinders.set(input.categories, placeOf);
   return recode(spellingsOf(cells), (word) => placeOf(word) ?? -1);
 }
 
 /**
- * One column per feature, in the model's codes. Only the features in `needed` must be there and be readable; any other
+ * One column per input, in the model's codes. Only the inputs in `needed` must be there and be readable; any other
  * that is not is all missing.
  */
-export function encodeColumns(table: Table, features: readonly ColumnType[], needed: readonly number[]): Column[] {
+export function encodeColumns(table: Table, inputs: readonly InputType[], needed: readonly number[]): Column[] {
   const find = columnFinder(table);
   const required = new Set(needed);
-  const names = new Set(features.map(({ name }) => name));
+  const names = new Set(inputs.map(({ name }) => name));
   let missing: Float64Array | undefined;
-  return features.map((feature, index) => {
-    const found = find(feature.name);
-    // With features `t` and `T`, a lone column `T` is not also `t`.
-    const cells = found && (found.name === feature.name || !names.has(found.name)) ? found : undefined;
+  return inputs.map((input, index) => {
+    const found = find(input.name);
+    // With inputs `t` and `T`, a lone column `T` is not also `t`.
+    const cells = found && (found.name === input.name || !names.has(found.name)) ? found : undefined;
     try {
-      if (cells) return { ...feature, values: encode(table, cells, feature) };
+      if (cells) return { ...input, values: encode(table, cells, input) };
     } catch (error) {
       if (required.has(index) || !(error instanceof EspalierError)) throw error;
     }
-    if (required.has(index)) throw noSuchColumn(table, feature.name, ", which the model reads");
+    if (required.has(index)) throw noSuchColumn(table, input.name, ", which the model reads");
     missing ??= new Float64Array(table.rows).fill(NaN);
-    return { ...feature, values: missing };
+    return { ...input, values: missing };
   });
 }
 
 export interface Schema {
-  readonly features: readonly ColumnType[];
+  readonly inputs: readonly InputType[];
   readonly target: string;
   readonly labels: Target["labels"];
 }
@@ -53,7 +57,7 @@ export interface Schema {
 /** The rows that have a target, in the model's codes. Labels that the model lacks follow its own in `target.labels`. */
 export function encodeDataset(
   whole: Table,
-  { features, target, labels }: Schema,
+  { inputs, target, labels }: Schema,
   needed: readonly number[],
   { weight }: { readonly weight?: string } = {},
 ): Dataset {
@@ -67,7 +71,7 @@ export function encodeDataset(
   const weights = weightOf(table);
   return {
     rows: table.rows,
-    columns: encodeColumns(table, features, needed),
+    columns: encodeColumns(table, inputs, needed),
     target: rows ? targetOf(table) : everyTarget,
     ...(weights && { weights: weightsOf(table, weights) }),
   };

@@ -2,7 +2,8 @@
 
 import { EspalierError, quote, suggest } from "../error.ts";
 import { floatThreshold } from "../maths.ts";
-import type { Feature, Label, Model } from "../model/model.ts";
+import { withInputs } from "../model/features.ts";
+import type { Input, Label, Model } from "../model/model.ts";
 import { counted, nameList } from "../text.ts";
 import { codeNames, MOST_NAMES, type Source } from "./source.ts";
 
@@ -71,7 +72,7 @@ function needingDoubles(source: Source): Set<number> {
   return needing;
 }
 
-function featuresOf(source: Source, { features, categories }: Naming): Feature[] {
+function inputsOf(source: Source, { features, categories }: Naming): Input[] {
   const own = source.columns.map((column) => column.name);
   if (features) checkNames("--features", features, own);
   const names = features ?? own.map((name, index) => name ?? `c${index + 1}`);
@@ -127,7 +128,7 @@ export function modelOf(source: Source, naming: Naming): Model {
   return {
     task: source.labels === undefined ? "regression" : "classification",
     target: naming.target ?? source.target ?? "target",
-    features: featuresOf(source, naming),
+    ...withInputs(inputsOf(source, naming)),
     labels: labelsOf(source, naming.labels),
     trees,
     ...(ensemble && { ensemble }),

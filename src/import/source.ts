@@ -3,7 +3,7 @@
 import * as v from "valibot";
 import { EspalierError } from "../error.ts";
 import type { Ensemble, Leaf, Tree } from "../model/model.ts";
-import { buildTree, type Fork } from "../model/tree.ts";
+import { buildTree, type PendingSplit } from "../model/tree.ts";
 
 export interface SourceColumn {
   readonly name?: string;
@@ -61,9 +61,9 @@ export function checkLengths(length: number, lists: Readonly<Record<string, Arra
 }
 
 /** Builds a tree from nodes numbered below `size`, whose root is 0. Meeting each only once keeps it from looping. */
-export function readTree(size: number, expand: (node: number) => Leaf | Fork<number>, output = 0): Tree {
+export function readTree(size: number, expand: (node: number) => Leaf | PendingSplit<number>, output = 0): Tree {
   const met = new Uint8Array(size);
-  const guarded = (node: number): Leaf | Fork<number> => {
+  const guarded = (node: number): Leaf | PendingSplit<number> => {
     if (met[node] !== 0) throw damaged(met[node] ? `a tree reaches node ${node} twice` : `a tree lacks node ${node}`);
     met[node] = 1;
     return expand(node);

@@ -13,7 +13,7 @@ export interface ClassFigures {
 export type ClassFigure = "precision" | "recall" | "f1";
 
 /** Weights by true label (down) and answer (across). */
-export function confusionMatrix({ truths, answers, classes, weights }: Outcomes): number[][] {
+export function confusionMatrix({ truths, predictions: answers, classes, weights }: Outcomes): number[][] {
   const matrix = Array.from({ length: classes }, () => new Array<number>(classes).fill(0));
   for (let row = 0; row < truths.length; row++) matrix[truths[row]][answers[row]] += weights ? weights[row] : 1;
   return matrix;
@@ -26,7 +26,7 @@ export function figuresFrom(right: number, support: number, given: number): Clas
 }
 
 /** One entry per label. */
-export function classFigures({ truths, answers, classes, weights }: Outcomes): ClassFigures[] {
+export function classFigures({ truths, predictions: answers, classes, weights }: Outcomes): ClassFigures[] {
   const right = new Float64Array(classes);
   const support = new Float64Array(classes);
   const given = new Float64Array(classes);

@@ -2,13 +2,13 @@ import { meanTruth, type Outcomes } from "./metric.ts";
 
 /** The outcomes of always giving one answer: the commonest label of `basis`, or its mean. */
 export function guessingOutcomes(
-  outcomes: Omit<Outcomes, "answers">,
+  outcomes: Omit<Outcomes, "predictions">,
   basis: Pick<Outcomes, "truths" | "weights"> = outcomes,
   withProbabilities = true,
 ): Outcomes {
   const { classes } = outcomes;
   const answers = new Float64Array(outcomes.truths.length);
-  if (classes === 0) return { ...outcomes, answers: answers.fill(meanTruth(basis)) };
+  if (classes === 0) return { ...outcomes, predictions: answers.fill(meanTruth(basis)) };
   const counts = new Float64Array(classes);
   for (let row = 0; row < basis.truths.length; row++) counts[basis.truths[row]] += basis.weights?.[row] ?? 1;
   const total = counts.reduce((sum, count) => sum + count, 0);
@@ -16,5 +16,5 @@ export function guessingOutcomes(
   const probabilities = withProbabilities
     ? new Float64Array(answers.length * classes).map((_, cell) => counts[cell % classes] / total)
     : undefined;
-  return { ...outcomes, answers: answers.fill(commonest), probabilities };
+  return { ...outcomes, predictions: answers.fill(commonest), probabilities };
 }

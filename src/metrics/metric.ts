@@ -16,7 +16,7 @@ export interface Metric {
   score(outcomes: Outcomes): number;
 }
 
-function accuracy({ truths, answers, weights }: Outcomes): number {
+function accuracy({ truths, predictions: answers, weights }: Outcomes): number {
   let right = 0;
   let total = 0;
   for (let row = 0; row < truths.length; row++) {
@@ -46,7 +46,7 @@ function logLoss(outcomes: Outcomes): number {
   return meanOver(outcomes, (row) => -log(clipped(probabilities[row * classes + truths[row]])));
 }
 
-function squaredError({ truths, answers, weights }: Outcomes): number {
+function squaredError({ truths, predictions: answers, weights }: Outcomes): number {
   let sum = 0;
   let total = 0;
   for (let row = 0; row < truths.length; row++) {
@@ -59,7 +59,7 @@ function squaredError({ truths, answers, weights }: Outcomes): number {
 }
 
 function absoluteError(outcomes: Outcomes): number {
-  const { truths, answers } = outcomes;
+  const { truths, predictions: answers } = outcomes;
   return meanOver(outcomes, (row) => Math.abs(truths[row] - answers[row]));
 }
 

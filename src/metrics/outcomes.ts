@@ -1,7 +1,7 @@
 /** A model's answers beside the truth, row by row. Classes are label indices. */
 export interface Outcomes {
   readonly truths: Float64Array;
-  readonly answers: Float64Array;
+  readonly predictions: Float64Array;
   /** The number of labels; 0 for regression. */
   readonly classes: number;
   /** Row after row, one probability per label. */

@@ -2,7 +2,7 @@
 
 import { exp, log } from "../maths.ts";
 import { type Ensemble, type Leaf, type Link, type Model, type Row, type Test, type Tree, UNSEEN } from "./model.ts";
-import { sharesOf } from "./tree.ts";
+import { leafProbabilities } from "./tree.ts";
 
 export function goesLeft(test: Test, value: number): boolean {
   if (Number.isNaN(value)) return test.missing === "left";
@@ -76,7 +76,7 @@ function linked(link: Link, scores: number[]): number[] {
 }
 
 /** The value, or the index of the label, that an ensemble's `totals` stand for. */
-export function answerFrom(model: Model, ensemble: Ensemble, totals: readonly number[]): number {
+export function predictionFromTotals(model: Model, ensemble: Ensemble, totals: readonly number[]): number {
   const scores = scoresOf(ensemble, totals);
   if (model.task === "regression") return rounded(ensemble, linked(ensemble.link, scores)[0]);
   const { threshold } = ensemble;
@@ -89,20 +89,32 @@ export function answerFrom(model: Model, ensemble: Ensemble, totals: readonly nu
   return best;
 }
 
-export function probabilitiesFrom(model: Model, ensemble: Ensemble, totals: readonly number[]): number[] {
+export function probabilitiesFromTotals(model: Model, ensemble: Ensemble, totals: readonly number[]): number[] {
   const shares = linked(ensemble.link, scoresOf(ensemble, totals));
   return shares.length < model.labels.length ? [1 - shares[0], shares[0]] : shares;
 }
 
 /** The value, or the index of the label. */
-export function answerOf(model: Model, row: Row): number {
+export function predictRow(model: Model, row: Row): number {
   const { ensemble, trees } = model;
-  return ensemble ? answerFrom(model, ensemble, totalsOf(trees, ensemble, row)) : leafOf(trees[0], row).value;
+  return ensemble ? predictionFromTotals(model, ensemble, totalsOf(trees, ensemble, row)) : leafOf(trees[0], row).value;
+}
+
+/** The prediction, and one probability per label, from one walk of the trees. */
+export function predictWithProbabilities(model: Model, row: Row): { value: number; probabilities: readonly number[] } {
+  const { ensemble, trees } = model;
+  if (!ensemble) {
+    const leaf = leafOf(trees[0], row);
+    return { value: leaf.value, probabilities: leafProbabilities(model, leaf) };
+  }
+  const totals = totalsOf(trees, ensemble, row);
+  return {
+    value: predictionFromTotals(model, ensemble, totals),
+    probabilities: probabilitiesFromTotals(model, ensemble, totals),
+  };
 }
 
 /** One probability per label. */
-export function probabilitiesOf(model: Model, row: Row): readonly number[] {
-  const { ensemble, trees } = model;
-  if (ensemble) return probabilitiesFrom(model, ensemble, totalsOf(trees, ensemble, row));
-  return sharesOf(model, leafOf(trees[0], row));
+export function predictProbabilities(model: Model, row: Row): readonly number[] {
+  return predictWithProbabilities(model, row).probabilities;
 }

@@ -3,12 +3,13 @@
 import * as v from "valibot";
 
 export const MODEL_SIGNATURE = "espalier-model";
-export const MODEL_VERSION = 1;
+export const MODEL_VERSION = 2;
 
 const side = v.picklist(["left", "right"]);
 const finite = v.pipe(v.number(), v.finite());
 const amount = v.pipe(finite, v.minValue(0));
 const label = v.union([v.string(), v.pipe(v.number(), v.safeInteger())]);
+const missingCodes = v.optional(v.array(v.string()));
 const shares = v.optional(v.array(v.number()));
 
 export const storedNumberSplit = v.strictObject({
@@ -85,10 +86,15 @@ export const storedModel = v.strictObject({
   task: v.picklist(["classification", "regression"]),
   target: v.string(),
   labels: v.array(label),
-  features: v.array(
+  inputs: v.array(
     v.variant("kind", [
-      v.strictObject({ name: v.string(), kind: v.literal("number"), precision: v.picklist(["f32", "f64"]) }),
-      v.strictObject({ name: v.string(), kind: v.literal("category"), categories: v.array(v.string()) }),
+      v.strictObject({
+        name: v.string(),
+        kind: v.literal("number"),
+        precision: v.picklist(["f32", "f64"]),
+        missingCodes,
+      }),
+      v.strictObject({ name: v.string(), kind: v.literal("category"), categories: v.array(v.string()), missingCodes }),
     ]),
   ),
   ensemble: v.optional(

@@ -58,7 +58,7 @@ export function testAt({ codes, thresholds, sets }: FlatTree, index: number): Te
 }
 
 /** Row after row, a reading of every feature. Only those that a tree tests need be filled in. */
-export interface Readings {
+export interface RowBlock {
   readonly cells: Float64Array;
   /** The cells to a row: at least 1. */
   readonly width: number;
@@ -78,7 +78,7 @@ function stepBySet({ sets, rights, thresholds }: FlatTree, index: number, value:
  * Takes each of `rows` from its node in `nodes` down to a leaf, which it leaves there. Four rows go at once, so that
  * the processor has other work while one waits for memory.
  */
-export function descend(tree: FlatTree, { cells, width }: Readings, rows: Int32Array, nodes: Int32Array): void {
+export function descend(tree: FlatTree, { cells, width }: RowBlock, rows: Int32Array, nodes: Int32Array): void {
   const { rights, codes, thresholds } = tree;
   for (let first = 0, last = rows.length - 1; first <= last; first += 4) {
     const second = Math.min(first + 1, last);

@@ -60,10 +60,10 @@ function formatStatistics({ nodes }: Tree): string {
 export function formatModel(model: Model): string {
   const { task, target, labels, ensemble, training, trees } = model;
   const write = nodeWriter(model);
-  const features = model.features.map(({ name, ...rest }) => inline({ name, ...rest }));
+  const inputs = model.inputs.map(({ name, ...rest }) => inline({ name, ...rest }));
   const lines = [
     ...fields({ format: MODEL_SIGNATURE, version: MODEL_VERSION, task, target, labels }),
-    jsonBlock('"features": [', features, "]", "  "),
+    jsonBlock('"inputs": [', inputs, "]", "  "),
     ...(ensemble ? [`"ensemble": ${inline(ensemble)}`] : []),
     jsonBlock(
       '"trees": [',

@@ -1,3 +1,5 @@
+// The model: inputs, the features that are computed from them, and the trees that test those features.
+
 /** A class as the table spelled it. A model's labels are numbers only when all are plain whole numbers. */
 export type Label = string | number;
 
@@ -17,12 +19,25 @@ export interface CategoryFeature {
   readonly categories: readonly string[];
 }
 
+/** What a test names. */
 export type Feature = NumberFeature | CategoryFeature;
+
+interface MissingCodes {
+  /** The readings that mean missing, as a table spells them: `-999`, `unknown`. */
+  readonly missingCodes?: readonly string[];
+}
+
+export interface NumberInput extends NumberFeature, MissingCodes {}
+
+export interface CategoryInput extends CategoryFeature, MissingCodes {}
+
+/** What the caller passes: a column of the table. */
+export type Input = NumberInput | CategoryInput;
 
 /** The code of a category that the feature does not list. */
 export const UNSEEN = -1;
 
-/** One number per feature: its value, or its category's code. NaN is missing. */
+/** One number per feature, or per input: its value, or its category's code. NaN is missing. */
 export type Row = ArrayLike<number>;
 
 /** What training saw at a node. It never affects an answer, nor generated code. */
@@ -147,11 +162,12 @@ export interface Training {
   readonly settings: Readonly<Record<string, unknown>>;
   /** What the table's cells meant where they alone did not show it. Later tables are read in the same way. */
   readonly reading?: {
+    /** The target's missing-value codes, which a retrain also gives to every input. */
     readonly na?: readonly string[];
     readonly decimal?: ",";
     readonly unnamedColumns?: number;
   };
-  /** Per feature, the least and greatest value seen; null for categories and for empty columns. */
+  /** Per input, the least and greatest value seen; null for categories and for empty columns. */
   readonly ranges: readonly (readonly [number, number] | null)[];
   readonly score?: HeldOutScore;
   readonly sizes?: { readonly metric: string; readonly points: readonly SizeScore[] };
@@ -170,6 +186,8 @@ export interface Model {
   readonly task: "classification" | "regression";
   readonly target: string;
   /** Every column offered to the trainer, in the table's order, whether or not a tree reads it. */
+  readonly inputs: readonly Input[];
+  /** Each input's own reading, at the input's index. */
   readonly features: readonly Feature[];
   /** Sorted, when trained; an imported model keeps its source's order, which breaks its ties. Empty for regression. */
   readonly labels: readonly Label[];

@@ -1,5 +1,8 @@
+// Parsing a model file: JSON, migration to the current version, the schema, then names into indices.
+
 import * as v from "valibot";
 import { EspalierError, quote } from "../error.ts";
+import { withInputs } from "./features.ts";
 import {
   MODEL_SIGNATURE,
   MODEL_VERSION,
@@ -10,10 +13,12 @@ import {
   storedNumberSplit,
   storedValueLeaf,
 } from "./file-schema.ts";
+import { migrate } from "./migrate.ts";
 import type { Leaf, Model, Statistics, Test, Tree } from "./model.ts";
 import { buildTree } from "./tree.ts";
 import { damagedModel, leavesHoldLabels, validateModel } from "./validate.ts";
 
+type Named = Omit<StoredModel, "inputs"> & Pick<Model, "features">;
 type Fail = (fault: string) => never;
 
 function shaped<Schema extends v.GenericSchema>(schema: Schema, value: unknown, fail: Fail): v.InferOutput<Schema> {
@@ -31,7 +36,7 @@ function codesOf<Key>(keys: readonly Key[]): Map<Key, number> {
 }
 
 /** Turns a stored node's names into indices. A name that is not listed becomes -1, which validation refuses. */
-function nodeReader(stored: StoredModel, fail: Fail): (node: unknown) => Leaf | Test {
+function nodeReader(stored: Named, fail: Fail): (node: unknown) => Leaf | Test {
   const features = codesOf(stored.features.map((feature) => feature.name));
   const labels = codesOf(stored.labels);
   const categories = stored.features.map((feature) => codesOf(feature.kind === "category" ? feature.categories : []));
@@ -53,7 +58,7 @@ function nodeReader(stored: StoredModel, fail: Fail): (node: unknown) => Leaf | 
   };
 }
 
-function readTrees(stored: StoredModel, failModel: Fail): Tree[] {
+function readTrees(stored: Named, failModel: Fail): Tree[] {
   let number = 0;
   let read = 0;
   const fail: Fail = (fault) => failModel(`tree ${number}, node ${read}: ${fault}`);
@@ -115,7 +120,8 @@ export function parseModel(text: string, file?: string): Model {
   const fail: Fail = (fault) => {
     throw damagedModel(fault, file);
   };
-  const stored = shaped(storedModel, json, fail);
+  const current = shaped(storedModel, migrate(json), fail);
+  const stored = { ...current, ...withInputs(current.inputs) };
   const { format: _format, version: _version, statistics: _statistics, ...rest } = stored;
   const model: Model = { ...rest, trees: readTrees(stored, fail) };
   validateModel(model, file);

@@ -1,3 +1,5 @@
+// Regions: boxes of feature values, as the tests on the way to a node narrow them.
+
 import { goesLeft } from "./evaluate.ts";
 import { type Feature, type Side, type Test, type Tree, UNSEEN } from "./model.ts";
 

@@ -1,3 +1,5 @@
+// Simplification: drops unreachable branches, and merges a split whose two subtrees are equal.
+
 import type { Feature, Leaf, Model, Test, Tree } from "./model.ts";
 import { nodeRegions } from "./region.ts";
 import { buildTree } from "./tree.ts";

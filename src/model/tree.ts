@@ -1,7 +1,9 @@
+// Trees as lists in pre-order: building one without recursion, and measuring it.
+
 import type { Leaf, Model, Node, Statistics, Test, Tree } from "./model.ts";
 
 /** A split whose children are still to be made from the seeds `left` and `right`. */
-export interface Fork<Seed> {
+export interface PendingSplit<Seed> {
   readonly kind: "split";
   readonly test: Test;
   readonly left: Seed;
@@ -10,7 +12,7 @@ export interface Fork<Seed> {
 }
 
 /** Builds a tree of any depth from `root`, asking `expand` for each node in pre-order. */
-export function buildTree<Seed>(root: Seed, expand: (seed: Seed) => Leaf | Fork<Seed>, output = 0): Tree {
+export function buildTree<Seed>(root: Seed, expand: (seed: Seed) => Leaf | PendingSplit<Seed>, output = 0): Tree {
   const nodes: Node[] = [];
   const waiting: { seed: Seed; parent: { right: number } }[] = [];
   let seed = root;
@@ -59,7 +61,7 @@ export function leavesOf(tree: Tree): Leaf[] {
 }
 
 /** One number per label. A leaf that has no shares is certain of its label. */
-export function sharesOf({ labels }: Pick<Model, "labels">, leaf: Leaf): readonly number[] {
+export function leafProbabilities({ labels }: Pick<Model, "labels">, leaf: Leaf): readonly number[] {
   return leaf.shares ?? labels.map((_, label) => (label === leaf.value ? 1 : 0));
 }
 

@@ -1,3 +1,5 @@
+// Validation: the invariants of a model that its types cannot state.
+
 import { EspalierError, quote } from "../error.ts";
 import type { Ensemble, Leaf, Model, Node, Test } from "./model.ts";
 
@@ -121,7 +123,7 @@ function* faults(model: Model): Generator<string> {
   yield* interfaceFaults(model);
   yield* treeFaults(model);
   if (model.ensemble) yield* ensembleFaults(model, model.ensemble);
-  if (model.training && model.training.ranges.length !== model.features.length) yield "it needs a range per feature";
+  if (model.training && model.training.ranges.length !== model.inputs.length) yield "it needs a range per input";
 }
 
 export function damagedModel(fault: string, file?: string): EspalierError {

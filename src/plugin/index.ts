@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { createUnplugin, type UnpluginInstance, type UnpluginOptions } from "unplugin";
 import { EspalierError } from "../error.ts";
-import { build } from "../workflow/build.ts";
-import { configInputs } from "../workflow/config.ts";
+import { build } from "../workflow/build/build.ts";
+import { configInputs } from "../workflow/build/config.ts";
 import { type BuildOptions, buildOptions, CONFIG_FILE } from "../workflow/options/build.ts";
 import { checkOptions } from "../workflow/options/declare.ts";
 

@@ -38,7 +38,14 @@ function branchFinder({ model, tree, outline }: PageFacts): Model {
   const nodes = tree.nodes.map((node, index) =>
     node.kind === "split" ? node : { kind: node.kind, value: places.get(index) ?? 0 },
   );
-  return { task: "regression", target: "branch", features: model.features, labels: [], trees: [{ nodes, output: 0 }] };
+  return {
+    task: "regression",
+    target: "branch",
+    inputs: model.inputs,
+    features: model.features,
+    labels: [],
+    trees: [{ nodes, output: 0 }],
+  };
 }
 
 /** Defines `report`, which templates/report/form.js reads. */

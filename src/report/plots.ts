@@ -182,7 +182,7 @@ const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSig
 
 export function fitPictures({ outcomes, model }: Facts): Picture[] {
   if (model.task !== "regression") return [];
-  const { truths, answers } = outcomes;
+  const { truths, predictions: answers } = outcomes;
   const dots = thinned([...truths.keys()], 1500).map((row) => [truths[row], answers[row]]);
   const ends = [Math.min(...dots.flat()), Math.max(...dots.flat())];
   const sample = dots.length < truths.length ? `${figureText(dots.length)} of the rows` : "Each dot is a row";

@@ -114,7 +114,7 @@ export function sortedOutcomes(model: Model, data: Dataset, positive?: Label): S
   return {
     ...sorted,
     truths: outcomes.truths.map((label) => places[label]),
-    answers: outcomes.answers.map((label) => places[label]),
+    predictions: outcomes.predictions.map((label) => places[label]),
     probabilities: probabilities.map((_, cell) => probabilities[cell - (cell % classes) + origins[cell % classes]]),
   };
 }
@@ -139,7 +139,7 @@ export function evaluationOf(
   const trainingData = isTrainingData(model, data);
   const tail = { trainingData, notices: trainingData ? [...notices, flatteryNotice(model)] : notices };
   if (task === "regression") {
-    const guessing = { answer: guesses.answers[0], ...scored(task, guesses) };
+    const guessing = { answer: guesses.predictions[0], ...scored(task, guesses) };
     return { task, ...head, ...scored(task, outcomes), guessing, ...tail };
   }
   const figures = classFigures(outcomes);
@@ -152,7 +152,7 @@ export function evaluationOf(
     task,
     ...head,
     ...scored(task, outcomes),
-    guessing: { answer: labels[guesses.answers[0]], ...scored(task, guesses) },
+    guessing: { answer: labels[guesses.predictions[0]], ...scored(task, guesses) },
     labels,
     ...(labels.length === 2 && { positive: labels[outcomes.positive ?? 1] }),
     classes: figures.map((each, index) => ({ label: labels[index], ...each })),

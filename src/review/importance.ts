@@ -1,13 +1,13 @@
 import type { Dataset } from "../data/dataset.ts";
 import { METRICS, type MetricName } from "../metrics/metric.ts";
 import { gather, mean } from "../metrics/outcomes.ts";
-import type { Answers } from "../model/answers.ts";
+import type { BatchPredictions } from "../model/batch.ts";
 import type { Model } from "../model/model.ts";
 import { featuresRead, meanDepth } from "../model/tree.ts";
 import { seededRandom, shuffle } from "../random.ts";
 import { figureText } from "../text.ts";
+import { incrementalPredictor } from "./incremental.ts";
 import { outcomesFrom } from "./outcomes.ts";
-import { reanswerer } from "./reanswer.ts";
 
 /** Per feature, its share of the gain of all splits; undefined for a model that does not record gains. */
 function impurityImportance(model: Model): number[] | undefined {
@@ -70,9 +70,10 @@ function permutationImportance(model: Model, dataset: Dataset, options: Permutat
     target: { ...dataset.target, values: gather(dataset.target.values, rows) },
     weights: dataset.weights && gather(dataset.weights, rows),
   };
-  const scoreOf = (answers: Answers): number => sign * score({ ...outcomesFrom(model, sample, answers), positive });
+  const scoreOf = (answers: BatchPredictions): number =>
+    sign * score({ ...outcomesFrom(model, sample, answers), positive });
   const column = (feature: number, order = rows): Float64Array => gather(dataset.columns[feature].values, order);
-  const { intact, answer } = reanswerer(model, column, rows.length, needsProbabilities);
+  const { intact, answer } = incrementalPredictor(model, column, rows.length, needsProbabilities);
   const best = scoreOf(intact);
   return new Map(
     read.map((feature) => {

@@ -1,20 +1,20 @@
 import type { Dataset } from "../data/dataset.ts";
 import { type Outcomes, widened } from "../metrics/outcomes.ts";
-import { type Answers, answerColumns } from "../model/answers.ts";
+import { type BatchPredictions, predictColumns } from "../model/batch.ts";
 import type { Model } from "../model/model.ts";
 
 /** A model's answers beside the truth. Labels that follow the model's get no probability. */
 export function outcomesFrom(
   model: Model,
   { target, weights }: Pick<Dataset, "target" | "weights">,
-  given: Answers,
+  given: BatchPredictions,
 ): Outcomes {
   const classes = target.labels.length;
   const probabilities = widened(given.probabilities, model.labels.length, classes);
-  return { truths: target.values, answers: given.values, classes, weights, probabilities };
+  return { truths: target.values, predictions: given.values, classes, weights, probabilities };
 }
 
 /** What `model` answers for a dataset in its own codes. */
 export function outcomesOf(model: Model, dataset: Dataset, withProbabilities = false): Outcomes {
-  return outcomesFrom(model, dataset, answerColumns(model, dataset.columns, dataset.rows, withProbabilities));
+  return outcomesFrom(model, dataset, predictColumns(model, dataset.columns, dataset.rows, withProbabilities));
 }

@@ -1,9 +1,9 @@
 import type { MetricName } from "../metrics/metric.ts";
-import type { Feature, Model, Training, Tree } from "../model/model.ts";
-import type { TrainingData } from "./columns.ts";
-import type { Crew } from "./crew.ts";
-import type { Splitting } from "./folds.ts";
-import type { Growth } from "./settings.ts";
+import type { Model, Training, Tree } from "../model/model.ts";
+import type { TrainingData } from "./columns/training-data.ts";
+import type { TreeParams } from "./tree/params.ts";
+import type { Splitting } from "./validation/folds.ts";
+import type { WorkerPool } from "./workers/pool.ts";
 
 /** How answers are judged. */
 export interface Scoring {
@@ -30,7 +30,7 @@ export interface EnsemblePlan {
 
 /** Everything that says how to get from rows to a model. */
 export interface Plan {
-  readonly growth: Growth;
+  readonly params: TreeParams;
   /** A number is the alpha of cost-complexity pruning, as scikit-learn scales it. */
   readonly prune: "cv" | "holdout" | "none" | number;
   readonly folds: number;
@@ -48,12 +48,12 @@ export interface Plan {
 }
 
 /** What every step of one training run shares. It stays on the main thread. */
-export interface Session {
+export interface TrainingContext {
   readonly data: TrainingData;
   readonly splitting: Splitting;
-  readonly crew: Crew;
+  readonly pool: WorkerPool;
   /** The model, but for its trees. */
-  readonly frame: Pick<Model, "task" | "target" | "labels"> & { readonly features: readonly Feature[] };
+  readonly schema: Pick<Model, "task" | "target" | "labels" | "inputs" | "features">;
   /** The bytes that `maxBytes` limits. */
   readonly cost?: (model: Model) => number;
 }
@@ -64,13 +64,16 @@ export interface Fitted extends Pick<Model, "trees" | "ensemble">, Pick<Training
   readonly greedy?: Tree;
 }
 
-export type Learner = (session: Session, rows: Int32Array, plan: Plan) => Promise<Fitted>;
+export type Learner = (session: TrainingContext, rows: Int32Array, plan: Plan) => Promise<Fitted>;
 
-export function modelOf({ frame }: Session, { trees, ensemble }: Pick<Fitted, "trees" | "ensemble">): Model {
+export function modelOf(
+  { schema: frame }: TrainingContext,
+  { trees, ensemble }: Pick<Fitted, "trees" | "ensemble">,
+): Model {
   return { ...frame, trees, ...(ensemble && { ensemble }) };
 }
 
 /** The work of growing one tree on `rows`, for `Crew.run`. */
-export function growingWork({ columns }: TrainingData, rows: Int32Array, { maxDepth }: Growth): number {
+export function growingWork({ columns }: TrainingData, rows: Int32Array, { maxDepth }: TreeParams): number {
   return (rows.length * columns.length * Math.min(maxDepth + 1, 16)) / 16;
 }

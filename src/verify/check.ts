@@ -1,8 +1,8 @@
-import type { Answers } from "../model/answers.ts";
-import { answerOf } from "../model/evaluate.ts";
+import type { BatchPredictions } from "../model/batch.ts";
+import { predictRow } from "../model/evaluate.ts";
 import type { Label, Model, Row } from "../model/model.ts";
 import { featuresRead, meanDepth } from "../model/tree.ts";
-import { differingRows, modelAnswers } from "./compare.ts";
+import { differingRows, referencePredictions } from "./compare.ts";
 import { type Domain, heldAs, readerOf } from "./probes.ts";
 import { inFolder, RunFailure } from "./programs.ts";
 import type { Ask, Runner } from "./runner.ts";
@@ -71,11 +71,11 @@ export function* heldRows(
     });
     if (!held.every((value) => value !== undefined)) yield undefined;
     else if (held.every((value, feature) => Object.is(value, given[feature]))) yield held;
-    else yield answerOf(model, held) === answerOf(model, given) ? held : undefined;
+    else yield predictRow(model, held) === predictRow(model, given) ? held : undefined;
   }
 }
 
-function answerAt({ labels, task }: Model, answers: Answers, index: number, probabilities: boolean): Answer {
+function answerAt({ labels, task }: Model, answers: BatchPredictions, index: number, probabilities: boolean): Answer {
   const value = answers.values[index];
   const prediction = task === "regression" ? (Number.isNaN(value) ? null : value) : (labels[value] ?? null);
   const shares = probabilities && answers.probabilities?.subarray(index * labels.length, (index + 1) * labels.length);
@@ -88,7 +88,13 @@ function inputOf({ features }: Model, row: Row): Difference["input"] {
   return Object.fromEntries(features.map((feature, at) => [feature.name, shown(readerOf(feature)(row[at]))]));
 }
 
-async function advance(model: Model, ask: Ask, run: Run, batch: readonly Case[], wanted: Answers): Promise<Run> {
+async function advance(
+  model: Model,
+  ask: Ask,
+  run: Run,
+  batch: readonly Case[],
+  wanted: BatchPredictions,
+): Promise<Run> {
   if (run.status === "failed" || run.status === "not installed") return run;
   const { engine } = run;
   const got = await ask(engine).catch((error: unknown) => {
@@ -125,7 +131,7 @@ export function runCases(model: Model, runner: Runner, cases: Iterable<Case>): P
     for (const batch of batches(cases, BATCH_CELLS / (8 + model.features.length + model.labels.length))) {
       const rows = batch.map(({ row }) => row);
       const ask = await runner.load(folder, rows);
-      const wanted = modelAnswers(model, rows);
+      const wanted = referencePredictions(model, rows);
       runs = await Promise.all(runs.map((run) => advance(model, ask, run, batch, wanted)));
       count += batch.length;
     }

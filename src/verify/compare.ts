@@ -1,12 +1,12 @@
-import { type Answers, answerColumns } from "../model/answers.ts";
+import type { BatchPredictions } from "../model/batch.ts";
+import { predictWithProbabilities } from "../model/evaluate.ts";
 import type { Model, Row } from "../model/model.ts";
-import { featuresRead } from "../model/tree.ts";
 
 /** How far a target's probability may be from the model's. */
 const PROBABILITY_TOLERANCE = 1e-6;
 
 /** What a generated file answered. */
-export interface GivenAnswers extends Answers {
+export interface TargetPredictions extends BatchPredictions {
   /** Whether the values are floats, which can come no closer to the model's than the nearest. */
   readonly floats?: boolean;
 }
@@ -18,7 +18,7 @@ export function valueTolerance({ task, ensemble }: Model): number {
 }
 
 /** The indices of the rows where `actual` is not `expected`. Probabilities count when both have them. */
-export function differingRows(model: Model, expected: Answers, actual: GivenAnswers): number[] {
+export function differingRows(model: Model, expected: BatchPredictions, actual: TargetPredictions): number[] {
   const tolerance = valueTolerance(model);
   const classes = model.labels.length;
   const agrees = (row: number): boolean => {
@@ -34,13 +34,15 @@ export function differingRows(model: Model, expected: Answers, actual: GivenAnsw
   return [...expected.values.keys()].filter((row) => !agrees(row));
 }
 
-/** What the model itself answers, with probabilities if it has labels. */
-export function modelAnswers(model: Model, rows: readonly Row[]): Answers {
-  const columns = model.features.map(() => ({ values: new Float64Array(0) }));
-  for (const feature of featuresRead(model)) {
-    const values = new Float64Array(rows.length);
-    for (let index = 0; index < rows.length; index++) values[index] = rows[index][feature];
-    columns[feature] = { values };
-  }
-  return answerColumns(model, columns, rows.length, true);
+/** What the reference evaluator predicts, with probabilities if the model has labels. */
+export function referencePredictions(model: Model, rows: readonly Row[]): BatchPredictions {
+  const classes = model.labels.length;
+  const values = new Float64Array(rows.length);
+  const probabilities = classes > 0 ? new Float64Array(rows.length * classes) : undefined;
+  rows.forEach((row, index) => {
+    const prediction = predictWithProbabilities(model, row);
+    values[index] = prediction.value;
+    probabilities?.set(prediction.probabilities, index * classes);
+  });
+  return { values, probabilities };
 }

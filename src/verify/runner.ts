@@ -1,9 +1,9 @@
 import type { Row } from "../model/model.ts";
-import type { GivenAnswers } from "./compare.ts";
+import type { TargetPredictions } from "./compare.ts";
 import type { Folder } from "./programs.ts";
 
 /** What a generated file answers in one engine or compiler, or undefined when that is not installed. */
-export type Ask = (engine: string) => Promise<GivenAnswers | undefined>;
+export type Ask = (engine: string) => Promise<TargetPredictions | undefined>;
 
 /** The way to run one generated file. */
 export interface Runner {

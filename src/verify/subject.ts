@@ -1,13 +1,13 @@
 import type { FormatName } from "../emit/formats.ts";
 import type { Chip } from "../emit/target.ts";
 import type { Model } from "../model/model.ts";
-import { type Header, readHeader } from "./c-header.ts";
-import { type Footprint, measureHeader } from "./c-measure.ts";
-import { headerRunner } from "./c-run.ts";
-import { loadedReader, measureReader, readerFor } from "./firmware.ts";
+import { loadedReader, measureReader, readerFor } from "./c/firmware.ts";
+import { type Header, readHeader } from "./c/header.ts";
+import { type Footprint, measureHeader } from "./c/measure.ts";
+import { headerRunner } from "./c/run.ts";
+import { scriptRunner } from "./js/run.ts";
 import type { Domain } from "./probes.ts";
 import type { Runner } from "./runner.ts";
-import { scriptRunner } from "./scripts.ts";
 
 export interface Source {
   readonly format: Exclude<FormatName, "model">;

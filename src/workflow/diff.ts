@@ -1,3 +1,4 @@
+import { withMissingCodes } from "../data/conventions.ts";
 import { encodeColumns } from "../data/encode.ts";
 import { columnFinder, fileOf, requireColumn, type Table } from "../data/table.ts";
 import { checkWeight, encodeTarget, weightsOf } from "../data/target.ts";
@@ -6,11 +7,11 @@ import type { Model } from "../model/model.ts";
 import { compare, type Difference } from "../review/diff/compare.ts";
 import type { Sample } from "../review/diff/rows.ts";
 import * as wording from "../review/diff/wording.ts";
-import { tableFor, wrongArgument } from "./arguments.ts";
-import { loadSource } from "./model-file.ts";
+import { loadSource } from "./files/model.ts";
+import { tableFor, wrongArgument } from "./options/arguments.ts";
 import { checkOptions, flagOf } from "./options/declare.ts";
 import { type DiffSettings, diffOptions } from "./options/diff.ts";
-import { requireTask } from "./task.ts";
+import { requireTask } from "./options/task.ts";
 
 export interface DiffOptions extends DiffSettings {
   readonly data?: Table;
@@ -76,7 +77,9 @@ export async function diff(
   const sources = [await loadSource(before), await loadSource(after)];
   const models = sources.map(({ model }) => model);
   if (tolerance !== undefined) for (const model of models) requireTask(model, "regression", "--tolerance");
-  const sample = data && sampleOf(tableFor(models[1], tableFor(models[0], data)), models, settings);
+  const codes = [...new Set(models.flatMap(({ inputs }) => inputs.flatMap((input) => input.missingCodes ?? [])))];
+  const sample =
+    data && sampleOf(tableFor(models[1], tableFor(models[0], withMissingCodes(data, codes))), models, settings);
   const limit = maxRules === "all" ? undefined : maxRules;
   const difference = compare(models[0], models[1], {
     sample,

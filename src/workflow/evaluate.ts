@@ -1,15 +1,14 @@
 import type { Dataset } from "../data/dataset.ts";
-import { encodeDataset } from "../data/encode.ts";
 import type { Table } from "../data/table.ts";
 import { EspalierError, quote, suggest } from "../error.ts";
 import type { Label, Model } from "../model/model.ts";
-import { featuresRead } from "../model/tree.ts";
 import { type Evaluation, evaluationOf, type SortedOutcomes, sortedOutcomes } from "../review/evaluation.ts";
 import { counted, nameList } from "../text.ts";
-import { tableFor } from "./arguments.ts";
+import { featureDataset } from "./features.ts";
+import { tableFor } from "./options/arguments.ts";
 import { checkOptions } from "./options/declare.ts";
 import { type EvaluateOptions, evaluateOptions } from "./options/evaluate.ts";
-import { probabilityNotices } from "./task.ts";
+import { probabilityNotices } from "./options/task.ts";
 
 export { SCORE_FIELDS } from "../review/evaluation.ts";
 export type { Evaluation };
@@ -37,7 +36,7 @@ export function scorableRows(
   table: Table,
   { weight }: EvaluateOptions,
 ): { data: Dataset; notices: string[] } {
-  const data = encodeDataset(table, model, featuresRead(model), { weight });
+  const data = featureDataset(model, table, weight);
   const notices: string[] = [];
   if (data.rows < table.rows) {
     const lacking = weight === undefined ? "no target" : "no target or no weight";

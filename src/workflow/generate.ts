@@ -5,9 +5,10 @@ import { EspalierError } from "../error.ts";
 import { formatModel } from "../model/file.ts";
 import type { Model } from "../model/model.ts";
 import { simplify } from "../model/simplify.ts";
-import { checkModel, pathList } from "./arguments.ts";
-import { declareFeatures, readDeclared } from "./declared.ts";
+import { checkWritable, type OutputFile, type Written, writeFiles } from "./files/write.ts";
+import { checkModel, pathList } from "./options/arguments.ts";
 import { checkOptions, flagOf } from "./options/declare.ts";
+import { declareFeatures, readDeclared } from "./options/input-types.ts";
 import {
   type CodeOptions,
   codeOptions,
@@ -16,8 +17,7 @@ import {
   type WritingOptions,
   writingOptions,
 } from "./options/output.ts";
-import { requireTask } from "./task.ts";
-import { checkWritable, type OutputFile, type Written, writeFiles } from "./write.ts";
+import { requireTask } from "./options/task.ts";
 
 interface Output {
   readonly path: string;

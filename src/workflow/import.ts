@@ -4,7 +4,7 @@ import { readSource } from "../import/read-source.ts";
 import type { Model } from "../model/model.ts";
 import { leafCount } from "../model/tree.ts";
 import { validateModel } from "../model/validate.ts";
-import { checkPath } from "./arguments.ts";
+import { checkPath } from "./options/arguments.ts";
 import { checkOptions, flagOf } from "./options/declare.ts";
 import { type CategoryNames, type ImportOptions, importOptions } from "./options/import.ts";
 

@@ -1,16 +1,16 @@
 import type { Column } from "../data/dataset.ts";
-import { encodeColumns } from "../data/encode.ts";
 import { NUMERAL } from "../data/numerals.ts";
 import type { Part } from "../data/read/files.ts";
 import { columnFinder, spelling, type Table } from "../data/table.ts";
 import { quote } from "../error.ts";
-import { answerColumns } from "../model/answers.ts";
+import { predictColumns } from "../model/batch.ts";
+import { inputsRead } from "../model/features.ts";
 import { type Label, type Model, UNSEEN } from "../model/model.ts";
-import { featuresRead } from "../model/tree.ts";
 import { counted } from "../text.ts";
-import { checkModel, tableFor } from "./arguments.ts";
+import { featureColumns } from "./features.ts";
+import { checkModel, tableFor } from "./options/arguments.ts";
 import { checkOptions, type OptionsOf, toggle } from "./options/declare.ts";
-import { requireProbabilities } from "./task.ts";
+import { requireProbabilities } from "./options/task.ts";
 
 export const predictOptions = { probabilities: toggle("add each class's probability, in sorted order") };
 
@@ -33,7 +33,7 @@ function checkRequest(model: Model, options: PredictOptions): void {
 
 function answer(model: Model, columns: readonly Column[], rows: number, options: PredictOptions): Predictions {
   const { labels } = model;
-  const { values, probabilities } = answerColumns(model, columns, rows, options.probabilities);
+  const { values, probabilities } = predictColumns(model, columns, rows, options.probabilities);
   const predictions = Array.from(values, (value) => (model.task === "regression" ? value : labels[value]));
   if (!probabilities) return { predictions };
   // An imported model keeps its source's order of labels.
@@ -48,7 +48,7 @@ function answer(model: Model, columns: readonly Column[], rows: number, options:
 /** Answers every row, in order. The table needs only the columns that the model reads. */
 export function predict(model: Model, table: Table, options: PredictOptions = {}): Predictions {
   checkRequest(model, options);
-  return answer(model, encodeColumns(tableFor(model, table), model.features, featuresRead(model)), table.rows, options);
+  return answer(model, featureColumns(model, tableFor(model, table)), table.rows, options);
 }
 
 /** Per column that had any: how many cells were of no category that the model knows, and the first. */
@@ -71,7 +71,7 @@ export async function* predictParts(
   notices: string[],
 ): AsyncIterable<Predictions> {
   checkRequest(model, options);
-  const read = featuresRead(model);
+  const read = inputsRead(model);
   const unseen: Unseen = new Map();
   // A key may first appear late in JSON Lines. Answers wait until every column has: it may be misspelt, and never come.
   const held: Predictions[] = [];
@@ -80,15 +80,15 @@ export async function* predictParts(
   for await (const given of parts) {
     const part = tableFor(model, given);
     const find = columnFinder(part);
-    const present = new Set(read.filter((feature) => !given.sparse || find(model.features[feature].name)));
-    const columns = encodeColumns(part, model.features, [...present]);
-    for (const feature of present) countUnseen(unseen, find, columns[feature]);
+    const present = new Set(read.filter((input) => !given.sparse || find(model.inputs[input].name)));
+    const columns = featureColumns(model, part, [...present]);
+    for (const input of present) countUnseen(unseen, find, columns[input]);
     held.push(answer(model, columns, part.rows, options));
-    awaited = awaited.filter((feature) => !present.has(feature));
+    awaited = awaited.filter((input) => !present.has(input));
     if (awaited.length === 0) yield* held.splice(0);
     last = part;
   }
-  if (last && awaited.length > 0) encodeColumns(last, model.features, awaited);
+  if (last && awaited.length > 0) featureColumns(model, last, awaited);
   for (const [name, { cells, example }] of unseen) {
     notices.push(
       `${quote(name)} has ${counted(cells, "cell")} of no category that the model knows, such as ${quote(example)}.`,

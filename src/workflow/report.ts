@@ -10,12 +10,12 @@ import { rankColumns } from "../review/importance.ts";
 import { outlineOf } from "../review/outline.ts";
 import { tallyNodes } from "../review/tally.ts";
 import { assess } from "./evaluate.ts";
-import { chosenTree } from "./explain.ts";
+import { chosenTree } from "./explain/explain.ts";
+import type { OutputFile } from "./files/write.ts";
 import { generate, simplifiedCost } from "./generate.ts";
 import { checkOptions, flagOf, pickOptions } from "./options/declare.ts";
 import { deviceOptions, PICTURE_NAMES, type ReportOptions, reportOptions } from "./options/report.ts";
-import { summarise } from "./summary.ts";
-import type { OutputFile } from "./write.ts";
+import { summarise } from "./train/summary.ts";
 
 type Content = "page" | "dot" | PictureName;
 

@@ -4,9 +4,9 @@ import { extname } from "node:path";
 import { numberLiteral, valueLiteral } from "../emit/js/literals.ts";
 import { BANNER } from "../emit/target.ts";
 import { EspalierError, quote } from "../error.ts";
-import { answerOf } from "../model/evaluate.ts";
+import { predictRow } from "../model/evaluate.ts";
 import type { Label, Model, Row } from "../model/model.ts";
-import { selfTest } from "../verify/c-self-test.ts";
+import { selfTest } from "../verify/c/self-test.ts";
 import { valueTolerance } from "../verify/compare.ts";
 import { readerOf } from "../verify/probes.ts";
 import type { Subject } from "../verify/subject.ts";
@@ -18,7 +18,7 @@ type Writer = (model: Model, rows: readonly Row[], subject: Subject) => string;
 function spelled(model: Model, rows: readonly Row[], missing: string, spell: (value: Label) => string): string[][] {
   const readers = model.features.map((feature) => readerOf(feature));
   return rows.map((row) => {
-    const answer = answerOf(model, row);
+    const answer = predictRow(model, row);
     const readings = readers.map((read, at) => read(row[at]));
     const cells = [...readings, model.task === "regression" ? answer : model.labels[answer]];
     return cells.map((cell) => (cell === null ? missing : spell(cell)));

@@ -1,22 +1,21 @@
 import { readFile, stat } from "node:fs/promises";
 import type { Column } from "../data/dataset.ts";
-import { encodeColumns } from "../data/encode.ts";
 import type { Table } from "../data/table.ts";
 import { formatOf } from "../emit/formats.ts";
 import type { Chip } from "../emit/target.ts";
 import { EspalierError } from "../error.ts";
 import type { Model } from "../model/model.ts";
-import { featuresRead } from "../model/tree.ts";
-import { type Footprint, TOOLCHAINS } from "../verify/c-measure.ts";
+import { type Footprint, TOOLCHAINS } from "../verify/c/measure.ts";
 import { type Case, heldRows, type Run, rowLimit, runCases } from "../verify/check.ts";
 import { probeCount, probeRows } from "../verify/probes.ts";
 import { RunFailure } from "../verify/programs.ts";
 import { type Source, type Subject, subjectOf } from "../verify/subject.ts";
-import { checkModel, pathList, tableFor } from "./arguments.ts";
+import { featureColumns } from "./features.ts";
+import { checkWritable, type Written, writeFiles } from "./files/write.ts";
+import { checkModel, pathList, tableFor } from "./options/arguments.ts";
 import { checkOptions } from "./options/declare.ts";
 import { type VerifyOptions, verifyOptions } from "./options/verify.ts";
 import { planVectors } from "./vectors.ts";
-import { checkWritable, type Written, writeFiles } from "./write.ts";
 
 export type { Answer, Difference, Run } from "../verify/check.ts";
 
@@ -155,7 +154,7 @@ export async function verify(
   const plan = name === undefined ? undefined : { name, ...planVectors(name, formats) };
   if (plan) await checkWritable([plan.name], { force }, paths);
 
-  const data = table && { columns: encodeColumns(table, model.features, featuresRead(model)), rows: table.rows };
+  const data = table && { columns: featureColumns(model, table), rows: table.rows };
   const job = { model, rows: options.rows, chip: options.chip, data };
   const subjects = subjectsOf(model, sources);
   const files: FileCheck[] = [];

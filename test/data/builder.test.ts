@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { spelling } from "../../src/data/table.ts";
-import { tableFromColumns } from "../../src/workflow/table.ts";
+import { tableFromColumns } from "../../src/workflow/files/table.ts";
 
 const cellsFrom = (text) => tableFromColumns({ x: [text] }).columns[0];
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { encodeColumns, encodeDataset } from "../../src/data/encode.ts";
-import { tableFromColumns } from "../../src/workflow/table.ts";
+import { tableFromColumns } from "../../src/workflow/files/table.ts";
 import { categoryFeature, numberFeature } from "../support/models.ts";
 
 const encode = (columns, features, needed = [...features.keys()]) =>
@@ -42,7 +42,7 @@ test.each([
   ],
   [[], ["1.5", "NA", "3", "0"], [], [1.5, 3, 0]],
 ])("a target of %j keeps the model's labels first", (labels, y, all, values) => {
-  const schema = { features: [numberFeature("x")], target: "y", labels };
+  const schema = { inputs: [numberFeature("x")], target: "y", labels };
   const dataset = encodeDataset(tableFromColumns({ x: [1, 2, 3, 4], w: [1, 1, 2, 3], y }), schema, [0], {
     weight: "w",
   });
@@ -55,6 +55,6 @@ test.each([
 });
 
 test("a label in another letter case is not scored as a new class", () => {
-  const schema = { features: [], target: "y", labels: ["no", "yes"] };
+  const schema = { inputs: [], target: "y", labels: ["no", "yes"] };
   expect(() => encodeDataset(tableFromColumns({ y: ["no", "Yes"] }), schema, [])).toThrow("only in letter case");
 });

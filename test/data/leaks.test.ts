@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { findLeaks } from "../../src/data/leaks.ts";
 import { selectDataset } from "../../src/data/select.ts";
-import { tableFromColumns } from "../../src/workflow/table.ts";
+import { tableFromColumns } from "../../src/workflow/files/table.ts";
 import { seeded } from "../support/models.ts";
 import { listOf } from "./tables.ts";
 

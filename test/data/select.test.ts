@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { selectDataset } from "../../src/data/select.ts";
-import { tableFromColumns } from "../../src/workflow/table.ts";
+import { tableFromColumns } from "../../src/workflow/files/table.ts";
 import { seeded } from "../support/models.ts";
 import { datasetOf, listOf, plain, tableOf } from "./tables.ts";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { selectDataset } from "../../src/data/select.ts";
 import { spelling } from "../../src/data/table.ts";
-import { readTable } from "../../src/workflow/table.ts";
+import { readTable } from "../../src/workflow/files/table.ts";
 import { scratch } from "../support/command.ts";
 
 /** The table that a file of these bytes holds. */

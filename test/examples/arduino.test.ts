@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { answerOf } from "../../src/model/evaluate.ts";
+import { predictRow } from "../../src/model/evaluate.ts";
+import { loadModel } from "../../src/workflow/files/model.ts";
 import { generate } from "../../src/workflow/generate.ts";
-import { loadModel } from "../../src/workflow/model-file.ts";
 import { buildFirmware, runFirmware } from "../support/chips.mjs";
 import { need, ROOT, scratch } from "../support/command.ts";
 
@@ -23,7 +23,7 @@ test("the sketch answers as the model does on an emulated ATmega328P", (context)
   const source = '#include <Arduino.h>\n#include "weather.ino"\n';
   const firmware = buildFirmware("atmega328p", scratch(), source, { cpp: true, flags });
   const { output } = runFirmware(firmware, Buffer.from(days.map((day) => `${day.join(" ")}\n`).join("")));
-  const expected = days.map((day) => model.labels[answerOf(model, day.map(Number))]);
+  const expected = days.map((day) => model.labels[predictRow(model, day.map(Number))]);
   expect(new Set(expected).size).toBeGreaterThan(1);
   expect(output.toString().trimEnd().split("\r\n")).toEqual(expected);
 });

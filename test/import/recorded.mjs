@@ -26,7 +26,7 @@ export function encodeRow(model, cells) {
 }
 
 /** Where the model and the library differ, as sentences. `evaluator` is the module src/model/evaluate. */
-export function differences(model, recorded, { answerOf, probabilitiesOf, leafIndex }) {
+export function differences(model, recorded, { predictRow, predictProbabilities, leafIndex }) {
   const { ensemble, trees } = model;
   const tolerance = ensemble?.arithmetic === "f32" ? 5e-7 : 1e-14;
   const close = (ours, theirs) => Math.abs(ours - theirs) <= tolerance * Math.max(1, Math.abs(theirs));
@@ -40,11 +40,11 @@ export function differences(model, recorded, { answerOf, probabilitiesOf, leafIn
       if (ours.length === theirs.length && ours.every((each, place) => agree(each, theirs[place]))) return;
       found.push(`${JSON.stringify(cells)}: ${what} ${ours}, not ${theirs}`);
     };
-    const answer = answerOf(model, row);
+    const answer = predictRow(model, row);
     if (model.task === "regression") expect("value", [answer], recorded.answers[at], close);
     else expect("label", [model.labels[answer]], recorded.answers[at]);
-    if (recorded.probabilities) expect("shares", probabilitiesOf(model, row), recorded.probabilities[at], close);
-    if (recorded.totals) expect("totals", probabilitiesOf(unlinked, row), recorded.totals[at]);
+    if (recorded.probabilities) expect("shares", predictProbabilities(model, row), recorded.probabilities[at], close);
+    if (recorded.totals) expect("totals", predictProbabilities(unlinked, row), recorded.totals[at]);
     if (!recorded.leaves) return;
     const theirs = trees.map(
       (_, tree) => recorded.leaves[at][Math.floor((tree * recorded.leaves[at].length) / trees.length)],

@@ -9,7 +9,7 @@ const near = (value) => (Array.isArray(value) ? value.map(near) : expect.closeTo
 const outcomesOf = (lists) =>
   Object.fromEntries(
     Object.entries(lists).map(([name, list]) => [
-      name,
+      name === "answers" ? "predictions" : name,
       Array.isArray(list) ? Float64Array.from(list) : (list ?? undefined),
     ]),
   );

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { exp, floatReading, floatThreshold, log, nextUp, stepFloat } from "../../src/maths.ts";
-import { answerOf, probabilitiesOf } from "../../src/model/evaluate.ts";
+import { predictProbabilities, predictRow } from "../../src/model/evaluate.ts";
 import { simplify } from "../../src/model/simplify.ts";
 import { probeRows } from "../../src/verify/probes.ts";
 import { atMost, leaf, modelOf, numberFeature, randomModel, seeded } from "../support/models.ts";
@@ -11,12 +11,12 @@ const plain = { arithmetic: "fixed", base: [0, 0], multiplier: 1, link: "identit
 test("shares are averaged, not counted as votes", () => {
   const trees = [leaf(0, [6, 4]), leaf(0, [6, 4]), leaf(1, [0, 10])];
   const model = modelOf(x, ["a", "b"], trees, { ...plain, combine: "shares", divisor: 30 });
-  expect([answerOf(model, [0]), probabilitiesOf(model, [0])]).toEqual([1, [0.4, 0.6]]);
+  expect([predictRow(model, [0]), predictProbabilities(model, [0])]).toEqual([1, [0.4, 0.6]]);
 });
 
 test("a tied vote goes to the first label", () => {
   const trees = Array.from({ length: 10 }, (_, index) => leaf(1 - (index % 2)));
-  expect(answerOf(modelOf(x, ["a", "b"], trees, { ...plain, combine: "vote", divisor: 10 }), [0])).toBe(0);
+  expect(predictRow(modelOf(x, ["a", "b"], trees, { ...plain, combine: "vote", divisor: 10 }), [0])).toBe(0);
 });
 
 test("simplifying changes no answer and no probability", () => {
@@ -24,8 +24,8 @@ test("simplifying changes no answer and no probability", () => {
     const model = randomModel(seed, { trees: 2 });
     const rows = [...probeRows(model)];
     const ask = (question, asked) => rows.map((row) => question(asked, row));
-    expect(ask(answerOf, simplify(model, false))).toEqual(ask(answerOf, model));
-    expect(ask(probabilitiesOf, simplify(model, true))).toEqual(ask(probabilitiesOf, model));
+    expect(ask(predictRow, simplify(model, false))).toEqual(ask(predictRow, model));
+    expect(ask(predictProbabilities, simplify(model, true))).toEqual(ask(predictProbabilities, model));
   }
 });
 

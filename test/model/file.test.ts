@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { EspalierError } from "../../src/error.ts";
-import { answerOf, probabilitiesOf } from "../../src/model/evaluate.ts";
+import { predictProbabilities, predictRow } from "../../src/model/evaluate.ts";
 import { formatModel, parseModel } from "../../src/model/file.ts";
 import { atMost, categoryFeature, leaf, modelOf, numberFeature, oneOf, randomModel } from "../support/models.ts";
 
@@ -26,7 +26,7 @@ test("a new split changes no line but its own", () => {
 });
 
 test.each([
-  ['"version": 1', '"version": 2', /format version 2.*\nUpgrade espalier/],
+  ['"version": 2', '"version": 3', /format version 3.*\nUpgrade espalier/],
   ['"espalier-model"', '"other"', /not an espalier model file/],
   ['"if": "light"', '"if": "dark"', /tree 1, node 1: it reads a feature that the model does not list/],
   ['"atMost": 365', '"atMost": "365"', /tree 1, node 1: "atMost" cannot be "365"/],
@@ -53,8 +53,8 @@ test("a mutated file gives a clear error or a model that answers", () => {
         return;
       }
       const row = model.features.map(() => 0);
-      expect(answerOf(model, row)).not.toBeNaN();
-      if (model.labels.length > 0) expect(probabilitiesOf(model, row)).toHaveLength(model.labels.length);
+      expect(predictRow(model, row)).not.toBeNaN();
+      if (model.labels.length > 0) expect(predictProbabilities(model, row)).toHaveLength(model.labels.length);
     }),
     { seed: 1, numRuns: 3000 },
   );

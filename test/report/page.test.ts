@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, expect, test } from "vitest";
-import { answerOf } from "../../src/model/evaluate.ts";
+import { predictRow } from "../../src/model/evaluate.ts";
+import { readTable, tableFromColumns } from "../../src/workflow/files/table.ts";
 import { report } from "../../src/workflow/report.ts";
-import { readTable, tableFromColumns } from "../../src/workflow/table.ts";
-import { train } from "../../src/workflow/train.ts";
+import { train } from "../../src/workflow/train/train.ts";
 import { need, ROOT, scratch } from "../support/command.ts";
 import {
   atMost,
@@ -106,7 +106,7 @@ test.for(["regressor", "shares", "margin"])(
     const { page, noise } = await visit(context, await report(model, tableFromColumns({ ...columns, y })));
     const row = Object.values(columns).map(([value]) => value);
     for (const [index, value] of row.entries()) await page.locator("input").nth(index).fill(String(value));
-    const answer = answerOf(model, row);
+    const answer = predictRow(model, row);
     expect(await page.textContent("#answer")).toBe(String(model.labels[answer] ?? answer));
     expect(await page.textContent("main")).not.toMatch(/NaN|undefined|\[object/);
     expect(noise).toEqual([]);

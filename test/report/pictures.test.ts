@@ -5,8 +5,8 @@ import { expect, test } from "vitest";
 import { formatModel } from "../../src/model/file.ts";
 import { partsOf } from "../../src/report/parts.ts";
 import { outlineOf } from "../../src/review/outline.ts";
+import { tableFromColumns } from "../../src/workflow/files/table.ts";
 import { renderReports, report } from "../../src/workflow/report.ts";
-import { tableFromColumns } from "../../src/workflow/table.ts";
 import { espalier, scratch } from "../support/command.ts";
 import { atMost, leaf, modelOf, numberFeature } from "../support/models.ts";
 

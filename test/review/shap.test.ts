@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { answerOf, goesLeft, probabilitiesOf } from "../../src/model/evaluate.ts";
+import { goesLeft, predictProbabilities, predictRow } from "../../src/model/evaluate.ts";
 import { gaussLegendre } from "../../src/review/quadrature.ts";
 import { shapOf } from "../../src/review/shap.ts";
 import { atMost, leaf, MODEL_KINDS, modelOf, numberFeature, randomModel, seeded } from "../support/models.ts";
@@ -105,20 +105,20 @@ test("they sum to the prediction down a path of 600 splits on 300 features", () 
   const model = chain(600, 300, random);
   const row = model.features.map(() => -0.99 - random());
   const { bases, values } = shapOf(model, readingsOf(model, [row]), [0]);
-  expect(values.reduce((a, b) => a + b, bases[0])).toBeCloseTo(answerOf(model, row), 10);
+  expect(values.reduce((a, b) => a + b, bases[0])).toBeCloseTo(predictRow(model, row), 10);
 });
 
 test.each(["classifier", "vote", "shares", "margin"])("without recorded weights, a %s's still add up", (kind) => {
   const random = seeded(3);
   const model = randomModel(3, { kind });
   const rows = Array.from({ length: 20 }, () => randomRow(random));
-  const labels = rows.map((row) => answerOf(model, row));
+  const labels = rows.map((row) => predictRow(model, row));
   const { scale, bases, values } = shapOf(model, readingsOf(model, rows), labels);
   expect(scale).toBe(kind === "margin" ? "log-odds" : "probability");
   rows.forEach((row, index) => {
     const total = values.subarray(index * 4, index * 4 + 4).reduce((a, b) => a + b, bases[index]);
     const probability = scale === "log-odds" ? 1 / (1 + Math.exp(-total)) : total;
-    expect(probability).toBeCloseTo(probabilitiesOf(model, row)[labels[index]], 10);
+    expect(probability).toBeCloseTo(predictProbabilities(model, row)[labels[index]], 10);
   });
 });
 

@@ -5,10 +5,10 @@ import { writeHeader } from "../../src/emit/c/header.ts";
 import { describeJob } from "../../src/emit/c/job.ts";
 import { packTable } from "../../src/emit/c/table.ts";
 import { simplify } from "../../src/model/simplify.ts";
-import { decodeAnswers, encodeRows, serveFunction } from "../../src/verify/c-driver.ts";
-import { readHeader } from "../../src/verify/c-header.ts";
-import { FILE_PORTS } from "../../src/verify/c-run.ts";
-import { differingRows, modelAnswers } from "../../src/verify/compare.ts";
+import { decodeAnswers, encodeRows, serveFunction } from "../../src/verify/c/driver.ts";
+import { readHeader } from "../../src/verify/c/header.ts";
+import { FILE_PORTS } from "../../src/verify/c/run.ts";
+import { differingRows, referencePredictions } from "../../src/verify/compare.ts";
 import { probeRows } from "../../src/verify/probes.ts";
 import { BOARDS, buildFirmware, runFirmware } from "./chips.mjs";
 import { need, scratch } from "./command.ts";
@@ -81,7 +81,7 @@ export function answersOn(context, where, all, flags = []) {
 export function differencesOn(context, where, all, flags = []) {
   return answersOn(context, where, all, flags).flatMap((answers, at) => {
     const { model, rows, api } = all[at];
-    const wanted = modelAnswers(model, rows);
+    const wanted = referencePredictions(model, rows);
     const first = differingRows(model, wanted, answers).slice(0, 1);
     return first.map((row) => `${api.prefix} on ${rows[row]}: ${answers.values[row]}, not ${wanted.values[row]}`);
   });

@@ -1,3 +1,4 @@
+import { withInputs } from "../../src/model/features.ts";
 import { buildTree } from "../../src/model/tree.ts";
 
 /** A seeded source of numbers in [0, 1). */
@@ -36,7 +37,7 @@ export function modelOf(features, labels, roots, ensemble?) {
   const task = labels.length > 0 ? "classification" : "regression";
   const outputs = ensemble?.combine === "sum" ? ensemble.base.length : 1;
   const trees = roots.map((root, index) => treeOf(root, index % outputs));
-  return { task, target: "y", features, labels, trees, ...(ensemble && { ensemble }) };
+  return { task, target: "y", ...withInputs(features), labels, trees, ...(ensemble && { ensemble }) };
 }
 
 export const MODEL_KINDS = ["classifier", "regressor", "vote", "shares", "margin", "softmax", "sum"];

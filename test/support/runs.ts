@@ -1,6 +1,6 @@
-import { headerRunner } from "../../src/verify/c-run.ts";
+import { headerRunner } from "../../src/verify/c/run.ts";
+import { scriptRunner } from "../../src/verify/js/run.ts";
 import { inFolder } from "../../src/verify/programs.ts";
-import { scriptRunner } from "../../src/verify/scripts.ts";
 
 const runOnce = (runner, engine, rows) => inFolder(async (folder) => (await runner.load(folder, rows))(engine));
 

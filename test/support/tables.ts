@@ -1,5 +1,5 @@
-import { tableFromColumns } from "../../src/workflow/table.ts";
-import { train } from "../../src/workflow/train.ts";
+import { tableFromColumns } from "../../src/workflow/files/table.ts";
+import { train } from "../../src/workflow/train/train.ts";
 import { seeded } from "./models.ts";
 
 export const TEXTBOOK = { effort: 0, prune: "none", test: "none" };

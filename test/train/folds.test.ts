@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { allRows } from "../../src/train/columns.ts";
-import { crossFolds, holdoutFolds } from "../../src/train/folds.ts";
+import { allRows } from "../../src/train/columns/training-data.ts";
+import { crossFolds, holdoutFolds } from "../../src/train/validation/folds.ts";
 import { drawColumns, trainOn } from "../support/tables.ts";
 
 const rows = allRows(103);
@@ -16,21 +16,25 @@ test.each([
 ])("$kind folds check each row once, and never one that they fit", (splitting) => {
   const folds = crossFolds(data, rows, splitting, 5, 0);
   expect(folds).toHaveLength(5);
-  expect(folds.flatMap(({ check }) => [...check]).sort((a, b) => a - b)).toEqual([...rows]);
-  for (const { fit, check } of folds) expect([...fit, ...check].sort((a, b) => a - b)).toEqual([...rows]);
+  expect(folds.flatMap(({ validation: check }) => [...check]).sort((a, b) => a - b)).toEqual([...rows]);
+  for (const { train: fit, validation: check } of folds)
+    expect([...fit, ...check].sort((a, b) => a - b)).toEqual([...rows]);
 });
 
 test("random folds and hold-outs have each class in proportion", () => {
   const random = { kind: "random" };
-  for (const { check } of [...crossFolds(data, rows, random, 5, 0), ...holdoutFolds(data, rows, random, 0.2, 0)]) {
+  for (const { validation: check } of [
+    ...crossFolds(data, rows, random, 5, 0),
+    ...holdoutFolds(data, rows, random, 0.2, 0),
+  ]) {
     expect([0, 1].map((label) => check.filter((row) => targets[row] === label).length)).toEqual([2, 6]);
   }
 });
 
 test("a block is one run of rows, and a group is never parted", () => {
-  for (const { check } of crossFolds(data, rows, { kind: "blocks", byClass: false }, 5, 0))
+  for (const { validation: check } of crossFolds(data, rows, { kind: "blocks", byClass: false }, 5, 0))
     expect(check.at(-1) - check[0] + 1).toBe(check.length);
-  for (const { fit, check } of crossFolds(data, rows, { kind: "groups", groups }, 5, 0)) {
+  for (const { train: fit, validation: check } of crossFolds(data, rows, { kind: "groups", groups }, 5, 0)) {
     expect(check.filter((row) => fit.some((other) => groups[other] === groups[row]))).toHaveLength(0);
   }
 });

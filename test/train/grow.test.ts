@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { answerOf, goesLeft } from "../../src/model/evaluate.ts";
+import { goesLeft, predictRow } from "../../src/model/evaluate.ts";
 import { treeDepth } from "../../src/model/tree.ts";
-import { allRows, prepareData } from "../../src/train/columns.ts";
-import { growTree } from "../../src/train/grow.ts";
-import { textbookGrowth } from "../../src/train/settings.ts";
+import { growTree } from "../../src/train/cart/builder.ts";
+import { allRows, prepareData } from "../../src/train/columns/training-data.ts";
+import { textbookParams } from "../../src/train/tree/params.ts";
 import { seeded } from "../support/models.ts";
 import { drawColumns, leavesOf, TEXTBOOK, testsOf, trainOn } from "../support/tables.ts";
 
@@ -73,7 +73,7 @@ describe.each([
       // Ordering categories by their means is exact only with no floor on leaves, and not for medians.
       const dataset = randomDataset(seed, classes, minLeaf === 1 && criterion !== "mae");
       const { nodes } = growTree(prepareData(dataset), allRows(dataset.rows), {
-        ...textbookGrowth(classes),
+        ...textbookParams(classes),
         criterion,
         minLeaf,
       });
@@ -137,7 +137,7 @@ test.each([
   const model = await trainOn({ ...features, y }, TEXTBOOK);
   expect(
     y.map((_, row) =>
-      answerOf(
+      predictRow(
         model,
         model.features.map(({ name }) => features[name][row]),
       ),
@@ -181,8 +181,8 @@ test("what a node never saw follows most of its rows", async () => {
   const y = repeat([3, "many"], [1, "few"]);
   for (const x of [[1, 1, 1, 2], [2, 2, 2, 1], [..."rrrb"], [..."bbbr"]]) {
     const model = await trainOn({ x, y }, TEXTBOOK);
-    expect(model.labels[answerOf(model, [Number.NaN])]).toBe("many");
-    if (typeof x[0] === "string") expect(model.labels[answerOf(model, [-1])]).toBe("many");
+    expect(model.labels[predictRow(model, [Number.NaN])]).toBe("many");
+    if (typeof x[0] === "string") expect(model.labels[predictRow(model, [-1])]).toBe("many");
   }
 });
 
@@ -248,9 +248,9 @@ test("--step and --cuts keep thresholds on their marks", async () => {
 test("under --missing impute a gap gets the answer of the median, or of the mode", async () => {
   const x = [1, 2, 3, 4, 5, 6, 7, null, null, null];
   const model = await trainOn({ x, y: [..."aaabccczzz"] }, { ...TEXTBOOK, missing: "impute" });
-  expect(answerOf(model, [Number.NaN])).toBe(answerOf(model, [4]));
+  expect(predictRow(model, [Number.NaN])).toBe(predictRow(model, [4]));
   const byMode = await trainOn({ x: [..."pqqr", null], y: [..."abbcc"] }, { ...TEXTBOOK, missing: "impute" });
-  expect(byMode.labels[answerOf(byMode, [Number.NaN])]).toBe("b");
+  expect(byMode.labels[predictRow(byMode, [Number.NaN])]).toBe("b");
 });
 
 test("where no cut gains anything, the tree is cut in the middle and stays shallow", async () => {

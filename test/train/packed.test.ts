@@ -3,18 +3,24 @@
 import { expect, test } from "vitest";
 import { leafIndex } from "../../src/model/evaluate.ts";
 import { seededRandom } from "../../src/random.ts";
-import { allRows, partRows, prepareData } from "../../src/train/columns.ts";
-import { createCriterion } from "../../src/train/criteria/names.ts";
-import { exponentOf } from "../../src/train/decimal.ts";
-import { Grower, growPacked, growTree, splitRules } from "../../src/train/grow.ts";
-import { routeRows } from "../../src/train/measure.ts";
-import { pack } from "../../src/train/packed.ts";
-import { decisiveStrengths, leavesAt, prunedAt, splitStrengths, withoutIdleSplits } from "../../src/train/prune.ts";
-import { scoreRows } from "../../src/train/scoring.ts";
-import { textbookGrowth } from "../../src/train/settings.ts";
-import { Splitter } from "../../src/train/splitter.ts";
-import { inFull, unpack } from "../../src/train/unpack.ts";
-import { reachedLeaves, scorePruned } from "../../src/train/validate-sizes.ts";
+import { Grower, growPacked, growTree, splitRules } from "../../src/train/cart/builder.ts";
+import { routeRows } from "../../src/train/cart/refit.ts";
+import { Splitter } from "../../src/train/cart/splitter.ts";
+import { exponentOf } from "../../src/train/columns/rounding.ts";
+import { allRows, partRows, prepareData } from "../../src/train/columns/training-data.ts";
+import { createCriterion } from "../../src/train/criteria/create.ts";
+import {
+  decisiveStrengths,
+  leavesAt,
+  prunedAt,
+  splitStrengths,
+  withoutIdleSplits,
+} from "../../src/train/prune/cost-complexity.ts";
+import { reachedLeaves, scorePruned } from "../../src/train/prune/score-path.ts";
+import { pack } from "../../src/train/tree/packed.ts";
+import { textbookParams } from "../../src/train/tree/params.ts";
+import { inFull, unpack } from "../../src/train/tree/unpack.ts";
+import { scoreRows } from "../../src/train/validation/scoring.ts";
 
 const ROWS = 900;
 
@@ -61,7 +67,7 @@ test.each([0, 2, 4])("with %i classes, what a node is handed gives the split tha
   for (const limits of [{}, { minLeaf: 4 }, { maxLeaves: 90 }]) {
     const { data } = drawData(classes + Object.keys(limits).length, classes);
     const [rows] = partRows(allRows(ROWS), (row) => row % 7 > 0);
-    const growth = { ...textbookGrowth(classes), ...limits };
+    const growth = { ...textbookParams(classes), ...limits };
     expectBestSplits(growTree(data, rows, growth), data, rows, growth, true);
   }
 });
@@ -70,7 +76,7 @@ test.each([0, 2, 4])("with %i classes, a grower that draws columns serves for on
   for (const drawn of [1, 3, 7]) {
     const weights = new Float64Array(ROWS);
     const data = { ...drawData(drawn, classes).data, weights };
-    const growth = textbookGrowth(classes);
+    const growth = textbookParams(classes);
     const grower = new Grower(data, ROWS, growth, { drawn });
     for (const random of [seededRandom(1), seededRandom(2)]) {
       weights.set(weights.map(() => Math.floor(3 * random())));
@@ -88,7 +94,7 @@ test.each([
 ])("with %i classes, one climb scores %s at every alpha as the pruned trees do", (classes, metric) => {
   const { columns, data } = drawData(1, classes);
   const [fit, check] = partRows(allRows(ROWS), (row) => row % 3 > 0);
-  const packed = growPacked(data, fit, textbookGrowth(classes));
+  const packed = growPacked(data, fit, textbookParams(classes));
   const tree = unpack(packed, inFull());
   const readingsOf = (row) => columns.map(({ values }) => values[row]);
   expect(pack(tree)).toEqual(packed);

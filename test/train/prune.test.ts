@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { answerOf } from "../../src/model/evaluate.ts";
+import { predictRow } from "../../src/model/evaluate.ts";
 import { simplify } from "../../src/model/simplify.ts";
 import { leafCount } from "../../src/model/tree.ts";
 import { drawColumns, leavesOf, TEXTBOOK, testsOf, trainOn } from "../support/tables.ts";
@@ -41,7 +41,7 @@ test("reduced-error pruning keeps the rule, drops most noise, and fits its leave
       [0.8, 0.8, 0.5],
       [0.2, 0.8, 0.5],
       [0.8, 0.1, 0.5],
-    ].map((row) => model.labels[answerOf(model, row)]),
+    ].map((row) => model.labels[predictRow(model, row)]),
   ).toEqual(["on", "off", "off"]);
   expect(model.trees[0].nodes[0].statistics.rows).toBe(2000);
 });
@@ -65,7 +65,7 @@ const rare = (share) =>
 test("a rare label that the data can tell apart is not pruned away", async () => {
   const model = await trainOn(rare((x) => (x > 0.95 ? 0.4 : 0.001)));
   expect(leavesOf(model).map((leaf) => model.labels[leaf.value])).toContain("fault");
-  expect(model.labels[answerOf(model, [0.5, 0.5])]).toBe("fine");
+  expect(model.labels[predictRow(model, [0.5, 0.5])]).toBe("fine");
 });
 
 test("a rare label that is only noise gets no leaf, and a notice", async () => {
@@ -76,6 +76,6 @@ test("a rare label that is only noise gets no leaf, and a notice", async () => {
 
 test("a table too small to validate on is not pruned, and says so", async () => {
   const model = await trainOn({ x: [1, 2, 3, null], y: [..."abba"] });
-  expect([1, 2, 3, Number.NaN].map((x) => model.labels[answerOf(model, [x])])).toEqual([..."abba"]);
+  expect([1, 2, 3, Number.NaN].map((x) => model.labels[predictRow(model, [x])])).toEqual([..."abba"]);
   expect(model.training.notices.join()).toMatch(/too few rows/);
 });

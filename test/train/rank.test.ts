@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { thresholdBetween } from "../../src/train/decimal.ts";
-import { Ranker } from "../../src/train/rank.ts";
+import { Ranker } from "../../src/train/columns/rank.ts";
+import { thresholdBetween } from "../../src/train/columns/rounding.ts";
 import { seeded } from "../support/models.ts";
 
 const SHAPES = {

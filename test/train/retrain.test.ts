@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { answerOf } from "../../src/model/evaluate.ts";
+import { predictRow } from "../../src/model/evaluate.ts";
 import { formatModel, parseModel } from "../../src/model/file.ts";
 import { simplify } from "../../src/model/simplify.ts";
 import { featuresRead, leafCount } from "../../src/model/tree.ts";
-import { tableFromColumns } from "../../src/workflow/table.ts";
+import { tableFromColumns } from "../../src/workflow/files/table.ts";
 import { drawColumns, leavesOf, TEXTBOOK, testsOf, trainOn } from "../support/tables.ts";
 
 const usual = ({ light, co2 }) => light > 350 && co2 > 450;
@@ -78,7 +78,7 @@ test("rules on a column that is gone are regrown, and columns are matched by nam
       [0, 600, 800],
       [0, 100, 800],
       [0, 600, 100],
-    ].map((row) => model.labels[answerOf(model, row)]),
+    ].map((row) => model.labels[predictRow(model, row)]),
   ).toEqual(["busy", "empty", "empty"]);
 });
 
@@ -87,8 +87,8 @@ test("a leaf's value changes only where the target has moved", async () => {
     drawColumns(seed, 2000, (random, row) => ({ x: row % 2, y: (row % 2 ? high : 10) + random() }));
   const before = await trainOn(steps(1, 20));
   const after = await trainOn(steps(2, 25), { from: before });
-  expect(answerOf(after, [0])).toBe(answerOf(before, [0]));
-  expect(answerOf(after, [1])).toBeCloseTo(25.5, 1);
+  expect(predictRow(after, [0])).toBe(predictRow(before, [0]));
+  expect(predictRow(after, [1])).toBeCloseTo(25.5, 1);
 });
 
 test("there is a score only from a test table", async () => {

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { answerOf } from "../../src/model/evaluate.ts";
+import { predictRow } from "../../src/model/evaluate.ts";
 import { formatModel } from "../../src/model/file.ts";
 import { evaluate } from "../../src/workflow/evaluate.ts";
-import { tableFromColumns } from "../../src/workflow/table.ts";
+import { tableFromColumns } from "../../src/workflow/files/table.ts";
 import { drawColumns, leavesOf, TEXTBOOK, testsOf, trainOn } from "../support/tables.ts";
 
 /** The chance of "sick" is `x / 2`, so it is never the likelier label. */
@@ -11,7 +11,7 @@ const risk = (seed, rows = 3000) =>
     const x = Math.round(random() * 20) / 20;
     return { x, z: random(), y: random() < (x * x) / 2 ? "sick" : "well" };
   });
-const labelsAt = (model, xs) => xs.map((x) => model.labels[answerOf(model, [x, 0.5])]);
+const labelsAt = (model, xs) => xs.map((x) => model.labels[predictRow(model, [x, 0.5])]);
 const sickFigures = (model) => evaluate(model, tableFromColumns(risk(99))).classes[0];
 
 test("a threshold is folded into the leaves, and pruning keeps what it needs", async () => {

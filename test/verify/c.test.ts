@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { describe, expect, test } from "vitest";
-import { encodeRows, serveFunction } from "../../src/verify/c-driver.ts";
-import { readHeader } from "../../src/verify/c-header.ts";
-import { measureHeader } from "../../src/verify/c-measure.ts";
-import { selfTest } from "../../src/verify/c-self-test.ts";
-import { differingRows, modelAnswers } from "../../src/verify/compare.ts";
+import { encodeRows, serveFunction } from "../../src/verify/c/driver.ts";
+import { readHeader } from "../../src/verify/c/header.ts";
+import { measureHeader } from "../../src/verify/c/measure.ts";
+import { selfTest } from "../../src/verify/c/self-test.ts";
+import { differingRows, referencePredictions } from "../../src/verify/compare.ts";
 import { RunFailure } from "../../src/verify/programs.ts";
 import { BOARDS, buildFirmware, runFirmware } from "../support/chips.mjs";
 import { need, scratch } from "../support/command.ts";
@@ -22,7 +22,7 @@ const room = headerFor(model, { name: "room", declared: [{}, { type: "i32", sent
 
 async function wrongRows(context, text) {
   const answers = await runHeader(readHeader(text, model), room.rows, basename(need(context, "gcc")));
-  return differingRows(model, modelAnswers(model, room.rows), answers).map((row) => room.rows[row]);
+  return differingRows(model, referencePredictions(model, room.rows), answers).map((row) => room.rows[row]);
 }
 
 test("a header tells its types and sentinels, even after a formatter has been over it", () => {

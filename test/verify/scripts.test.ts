@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ENGINES } from "../../src/verify/scripts.ts";
+import { ENGINES } from "../../src/verify/js/run.ts";
 import { need } from "../support/command.ts";
 import { categoryFeature, modelOf, numberFeature, seeded } from "../support/models.ts";
 import { runScript } from "../support/runs.ts";

@@ -1,7 +1,7 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
 import { expect, test } from "vitest";
-import { readConfig } from "../../src/workflow/config.ts";
+import { readConfig } from "../../src/workflow/build/config.ts";
 import { modelOptions, REQUIRED } from "../../src/workflow/options/config.ts";
 import { project, ROOM_MODEL } from "../support/project.ts";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { diff, differenceText } from "../../src/workflow/diff.ts";
+import { tableFromColumns } from "../../src/workflow/files/table.ts";
 import { writeOutputs } from "../../src/workflow/generate.ts";
-import { tableFromColumns } from "../../src/workflow/table.ts";
 import { scratch } from "../support/command.ts";
 import { atMost, leaf, MODEL_KINDS, modelOf, numberFeature, randomModel } from "../support/models.ts";
 

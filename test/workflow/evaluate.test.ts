@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { formatModel } from "../../src/model/file.ts";
 import { evaluate } from "../../src/workflow/evaluate.ts";
-import { tableFromColumns } from "../../src/workflow/table.ts";
-import { train } from "../../src/workflow/train.ts";
+import { tableFromColumns } from "../../src/workflow/files/table.ts";
+import { train } from "../../src/workflow/train/train.ts";
 import { espalier, scratch } from "../support/command.ts";
 import { atMost, leaf, modelOf, numberFeature } from "../support/models.ts";
 

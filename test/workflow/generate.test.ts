@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { formatModel } from "../../src/model/file.ts";
-import { declareFeatures, readDeclared } from "../../src/workflow/declared.ts";
 import { byteCost, checkOutputs, generate, renderOutputs } from "../../src/workflow/generate.ts";
+import { declareFeatures, readDeclared } from "../../src/workflow/options/input-types.ts";
 import { espalier, scratch } from "../support/command.ts";
 import { atMost, categoryFeature, leaf, modelOf, numberFeature } from "../support/models.ts";
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { EspalierError } from "../../error.ts";
-import { type BuildResult, build } from "../../workflow/build.ts";
+import { type BuildResult, build } from "../../workflow/build/build.ts";
 import { type BuildOptions, buildOptions } from "../../workflow/options/build.ts";
 import { toggle } from "../../workflow/options/declare.ts";
 import { addFlags } from "../flags.ts";
@@ -22,7 +22,7 @@ function printChecked({ stale, models }: BuildResult): void {
 }
 
 async function watch(options: BuildOptions): Promise<void> {
-  const { watchBuild } = await import("../../workflow/build-watch.ts");
+  const { watchBuild } = await import("../../workflow/build/watch.ts");
   watchBuild(options, (outcome) => {
     if (outcome instanceof Error) console.error(`error: ${outcome.message}`);
     else printBuilt(outcome);

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { type Evaluation, evaluate, SCORE_FIELDS } from "../../workflow/evaluate.ts";
-import { loadModel } from "../../workflow/model-file.ts";
+import { loadModel } from "../../workflow/files/model.ts";
+import { readTable } from "../../workflow/files/table.ts";
 import { pickOptions } from "../../workflow/options/declare.ts";
 import { evaluateOptions } from "../../workflow/options/evaluate.ts";
 import { readingOptions } from "../../workflow/options/reading.ts";
-import { readTable } from "../../workflow/table.ts";
 import { counted, figureText, metricTitle, nameText, scoreText } from "../../workflow/wording.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson, printNotices } from "../print.ts";

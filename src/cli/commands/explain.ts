@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { explain } from "../../workflow/explain.ts";
-import { loadModel } from "../../workflow/model-file.ts";
+import { explain } from "../../workflow/explain/explain.ts";
+import { loadModel } from "../../workflow/files/model.ts";
 import { checkOptions, choice, pickOptions, repeated } from "../../workflow/options/declare.ts";
 import { explainOptions } from "../../workflow/options/explain.ts";
 import { readingOptions } from "../../workflow/options/reading.ts";

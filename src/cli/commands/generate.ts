@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { loadWholeModel } from "../../workflow/files/model.ts";
 import { writeOutputs } from "../../workflow/generate.ts";
-import { loadWholeModel } from "../../workflow/model-file.ts";
 import { outOption, type WritingOptions, writingOptions } from "../../workflow/options/output.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson } from "../print.ts";

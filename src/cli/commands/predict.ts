@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { Command } from "commander";
-import { loadModel } from "../../workflow/model-file.ts";
+import { loadModel } from "../../workflow/files/model.ts";
+import { streamTable } from "../../workflow/files/table.ts";
 import { type ReadingOptions, readingOptions } from "../../workflow/options/reading.ts";
 import {
   type Predictions,
@@ -9,7 +10,6 @@ import {
   predictOptions,
   predictParts,
 } from "../../workflow/predict.ts";
-import { streamTable } from "../../workflow/table.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, printJson, printNotices } from "../print.ts";
 

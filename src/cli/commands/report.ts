@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import { loadModel } from "../../workflow/model-file.ts";
+import { loadModel } from "../../workflow/files/model.ts";
+import { readTable } from "../../workflow/files/table.ts";
+import { checkWritable, writeFiles } from "../../workflow/files/write.ts";
 import { pickOptions } from "../../workflow/options/declare.ts";
 import { forceOption, outOption } from "../../workflow/options/output.ts";
 import { readingOptions } from "../../workflow/options/reading.ts";
 import { reportOptions } from "../../workflow/options/report.ts";
 import { planReports, renderReports } from "../../workflow/report.ts";
-import { readTable } from "../../workflow/table.ts";
-import { checkWritable, writeFiles } from "../../workflow/write.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson, printNotices } from "../print.ts";
 import { describeWritten, requireOut } from "../written.ts";

@@ -10,8 +10,8 @@ import {
   retrainingOptions,
   scoringOptions,
 } from "../../workflow/options/training.ts";
-import { summarise } from "../../workflow/summary.ts";
-import { type TrainFilesOptions, trainFiles } from "../../workflow/train-files.ts";
+import { type TrainFilesOptions, trainFiles } from "../../workflow/train/files.ts";
+import { summarise } from "../../workflow/train/summary.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson, printNotices } from "../print.ts";
 import { withProgress } from "../progress.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { loadWholeModel } from "../../workflow/model-file.ts";
+import { loadWholeModel } from "../../workflow/files/model.ts";
 import { pickOptions, repeated } from "../../workflow/options/declare.ts";
 import { readingOptions } from "../../workflow/options/reading.ts";
 import { verifyOptions } from "../../workflow/options/verify.ts";

@@ -4,6 +4,7 @@ import { availableParallelism } from "node:os";
 import type { Tinypool } from "tinypool";
 import { EspalierError, quote } from "../../error.ts";
 import { counted } from "../../text.ts";
+import { startThreads } from "../../threads.ts";
 import { overLimit, TABLE_LIMITS } from "../limits.ts";
 import { NUMERAL } from "../numerals.ts";
 import { tableOfLists } from "../records.ts";
@@ -28,19 +29,6 @@ async function* afterLines(blocks: Chunks, count: number): Chunks {
   }
 }
 
-async function startPool(threads: number): Promise<Tinypool> {
-  const { Tinypool } = await import("tinypool");
-  const filename = new URL("../../../dist/data/read/worker.js", import.meta.url).href;
-  // A thread would otherwise inherit Node's flags, and some, such as --input-type, stop it from loading a file.
-  return new Tinypool({
-    filename,
-    execArgv: [],
-    minThreads: threads,
-    maxThreads: threads,
-    concurrentTasksPerWorker: 2,
-  });
-}
-
 /** Each block with what it parses to, in order. Once a file proves long, other threads parse ahead. */
 async function* parseAll(
   blocks: Chunks,
@@ -58,7 +46,7 @@ async function* parseAll(
         yield [block, parseBlock(block, layout)];
         continue;
       }
-      pool ??= await startPool(threads);
+      pool ??= await startThreads("data/read/worker.js", threads, threads);
       const bytes = new Uint8Array(block);
       ahead.push(pool.run({ bytes, layout }, { transferList: [bytes.buffer] }).then((result) => [block, result]));
       // Ending the pool rejects the blocks that nobody is left to wait for.

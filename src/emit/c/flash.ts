@@ -1,7 +1,7 @@
 // A bound on a header's flash, from a count of its parts. It runs no compiler, so it is the same on every machine.
 
 import type { Ensemble, Leaf, Test, Tree } from "../../model/model.ts";
-import { sharesOf } from "../../model/tree.ts";
+import { leafProbabilities } from "../../model/tree.ts";
 import { CHIPS, type Chip } from "../target.ts";
 import { isScaled } from "./combine.ts";
 import { PART_BYTES, type Part } from "./flash-prices.ts";
@@ -73,7 +73,7 @@ function countIfs(job: Job, count: Count): void {
     count("long branch", Math.max((nodes.length >> 1) - 8, 0));
     for (const node of nodes) node.kind === "leaf" ? countLeaf(node) : countTest(job, node.test, count);
   };
-  const nonZero = (leaf: Leaf): number => sharesOf(job.model, leaf).filter((share) => share !== 0).length;
+  const nonZero = (leaf: Leaf): number => leafProbabilities(job.model, leaf).filter((share) => share !== 0).length;
   const { ensemble } = model;
   if (!ensemble) {
     const small = api.labels.length > 0 && api.labels.every(({ value }) => value >= 0 && value <= 0xff);

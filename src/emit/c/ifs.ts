@@ -2,7 +2,7 @@
 
 import type { CategoryTest, Leaf, NumberTest, Side, Test, Tree } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
-import { sharesOf } from "../../model/tree.ts";
+import { leafProbabilities } from "../../model/tree.ts";
 import { cutTree } from "../passes/cut.ts";
 import { fingerprint, nameGiver } from "../passes/identifiers.ts";
 import { access, type Input } from "./api.ts";
@@ -149,7 +149,10 @@ function singleTree(job: Job): Layout {
     returns: "void",
     out: { type: "float", name: "probabilities" },
     leaf: (leaf) =>
-      nonZero(sharesOf(job.model, leaf), (at, share) => `probabilities[${at}] = ${literal(share, TYPES.f32)};`),
+      nonZero(
+        leafProbabilities(job.model, leaf),
+        (at, share) => `probabilities[${at}] = ${literal(share, TYPES.f32)};`,
+      ),
   });
   const cleared = labels.map((_, at) => `probabilities[${at}] = 0.0f;`);
   return { ...answer, definitions: [...answer.definitions, ...definitions], shares: lines([...cleared, body]) };
@@ -176,7 +179,7 @@ function treeRole(job: Job): Role {
   return {
     returns: "void",
     out: { type: totalsType(job), name: "totals" },
-    leaf: (leaf) => nonZero(sharesOf(job.model, leaf), (at, share) => addTo(job, at, literal(share, total))),
+    leaf: (leaf) => nonZero(leafProbabilities(job.model, leaf), (at, share) => addTo(job, at, literal(share, total))),
   };
 }
 

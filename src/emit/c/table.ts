@@ -4,7 +4,7 @@
 
 import { goesLeft } from "../../model/evaluate.ts";
 import { type CategoryTest, type Leaf, type NumberTest, UNSEEN } from "../../model/model.ts";
-import { leavesOf, sharesOf } from "../../model/tree.ts";
+import { leafProbabilities, leavesOf } from "../../model/tree.ts";
 import type { Input } from "./api.ts";
 import type { Job } from "./job.ts";
 import { bitsOf, type CType, narrowest, TYPES, unsignedUpTo } from "./types.ts";
@@ -104,7 +104,7 @@ function packLeaves(job: Job, spareBits: number): { codes?: number[]; values?: C
   const valueType = ensemble ? job.total : hasShares ? TYPES.i32 : job.real;
   const sharesIn = (some: readonly Leaf[]): number[] => {
     const all: number[] = [];
-    for (const leaf of some) for (const share of sharesOf(job.model, leaf)) all.push(share);
+    for (const leaf of some) for (const share of leafProbabilities(job.model, leaf)) all.push(share);
     return all;
   };
   const columnsOf = (some: readonly Leaf[]): { values?: Column; shares?: Column } => ({

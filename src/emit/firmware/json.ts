@@ -3,7 +3,7 @@
 import { jsonBlock } from "../../json.ts";
 import { powerOfTen } from "../../maths.ts";
 import { type Ensemble, type Leaf, type Link, type Model, type Test, UNSEEN } from "../../model/model.ts";
-import { leavesOf, sharesOf } from "../../model/tree.ts";
+import { leafProbabilities, leavesOf } from "../../model/tree.ts";
 import { describeApi } from "../c/api.ts";
 import { fitThresholds } from "../c/thresholds.ts";
 import type { EmitOptions, Target } from "../target.ts";
@@ -65,7 +65,7 @@ function ruleOf(model: Model, device: Device): Rule {
     fields: { combine: "tree", arithmetic: "fixed", link: "identity", scale: [], threshold: [], base: [] },
     record: (leaf) => [
       leaf.value,
-      ...(device.probabilities ? sharesOf(model, leaf) : []).flatMap((share) => numberWords(share, "f32")),
+      ...(device.probabilities ? leafProbabilities(model, leaf) : []).flatMap((share) => numberWords(share, "f32")),
     ],
   };
 }

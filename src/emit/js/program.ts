@@ -2,7 +2,7 @@
 
 import type { Leaf, Model, Tree } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
-import { sharesOf, treeDepth } from "../../model/tree.ts";
+import { leafProbabilities, treeDepth } from "../../model/tree.ts";
 import { plural } from "../../text.ts";
 import type { EmitOptions } from "../target.ts";
 import { ensembleBody, writeTrees } from "./ensemble.ts";
@@ -35,7 +35,7 @@ function treePredict(scope: Scope, tree: Tree, returns: string): Routine {
 
 function treeProbabilities(scope: Scope, tree: Tree): Routine {
   const code = (leaf: Leaf): string => {
-    const each = sharesOf(scope.model, leaf);
+    const each = leafProbabilities(scope.model, leaf);
     return `[${each.map((share) => numberLiteral(share, scope.dialect)).join(", ")}]`;
   };
   return writeTree(scope, tree, { returns: "number[]", code }, "probabilities");

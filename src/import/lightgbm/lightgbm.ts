@@ -1,6 +1,6 @@
 import { quote } from "../../error.ts";
 import type { Ensemble, Leaf, Link, Side, Statistics, Test, Tree } from "../../model/model.ts";
-import type { Fork } from "../../model/tree.ts";
+import type { PendingSplit } from "../../model/tree.ts";
 import { lastFailing } from "../boundaries.ts";
 import { checkLengths, codesIn, damaged, readTree, type Source, type SourceColumn, unsupported } from "../source.ts";
 import { columnsOf } from "./columns.ts";
@@ -68,7 +68,7 @@ function treeOf(tree: SavedTree, output: number, columns: readonly SourceColumn[
   checkLengths(splits + 1, { leaf_value });
   // Splits keep their numbers, and the leaves follow them.
   const nodeOf = (child: number): number => (child < 0 ? splits - child - 1 : child);
-  const expand = (node: number): Leaf | Fork<number> => {
+  const expand = (node: number): Leaf | PendingSplit<number> => {
     const leaf = node - splits;
     if (leaf >= 0) return { kind: "leaf", value: leaf_value[leaf], statistics: statisticsOf(tree.leaf_count[leaf]) };
     const test = testAt(tree, node, columns);

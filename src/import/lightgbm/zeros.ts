@@ -4,7 +4,7 @@
 import { EspalierError } from "../../error.ts";
 import { nextDown } from "../../maths.ts";
 import type { Leaf, Node, NumberTest, Split, Test, Tree } from "../../model/model.ts";
-import { buildTree, type Fork } from "../../model/tree.ts";
+import { buildTree, type PendingSplit } from "../../model/tree.ts";
 
 /** LightGBM reads any magnitude up to this as 0. */
 const LAST_ZERO = Math.fround(1e-35);
@@ -46,7 +46,11 @@ interface Seed {
 }
 
 /** The first node at or under the seed's that has a choice to make, and which of `nodes` it comes from. */
-function expand(nodes: readonly Node[], zeroIsMissing: ReadonlySet<Test>, seed: Seed): [Leaf | Fork<Seed>, number] {
+function expand(
+  nodes: readonly Node[],
+  zeroIsMissing: ReadonlySet<Test>,
+  seed: Seed,
+): [Leaf | PendingSplit<Seed>, number] {
   const { bounds } = seed;
   for (let { index } = seed; ; ) {
     const node = nodes[index];
@@ -97,7 +101,7 @@ export function routeZeros(trees: readonly Tree[], zeroIsMissing: ReadonlySet<Te
   let spare = trees.reduce((sum, tree) => sum + tree.nodes.length, MOST_COPIES);
   return trees.map(({ nodes, output }) => {
     const origins: number[] = [];
-    const next = (seed: Seed): Leaf | Fork<Seed> => {
+    const next = (seed: Seed): Leaf | PendingSplit<Seed> => {
       if (spare-- === 0) throw tooManyCopies();
       const [node, origin] = expand(nodes, zeroIsMissing, seed);
       origins.push(origin);

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Leaf, Side, Statistics, Test, Tree } from "../../model/model.ts";
-import type { Fork } from "../../model/tree.ts";
+import type { PendingSplit } from "../../model/tree.ts";
 import { checkLengths, count, damaged, numbers, readTree } from "../source.ts";
 import { readRows, type Stage } from "./folder.ts";
 import type { Slot } from "./pipeline.ts";
@@ -86,7 +86,7 @@ export function treeOf(
   test: (split: SavedNode["split"]) => Test,
   labelOf: (counts: readonly number[], shares: readonly number[]) => number,
 ): Tree {
-  return readTree(tree.nodes.length, (index): Leaf | Fork<number> => {
+  return readTree(tree.nodes.length, (index): Leaf | PendingSplit<number> => {
     const { prediction, impurityStats, rawCount: rows, gain, leftChild, rightChild, split } = tree.nodes[index];
     // For classes these are the weight of each. Otherwise they are the total weight and two moments.
     const weight = reading === "classes" ? impurityStats.reduce((sum, each) => sum + each, 0) : impurityStats[0];

@@ -2,7 +2,7 @@ import { isAscii } from "node:buffer";
 import * as v from "valibot";
 import { EspalierError, quote } from "../../error.ts";
 import type { Leaf, Statistics, Tree } from "../../model/model.ts";
-import type { Fork } from "../../model/tree.ts";
+import type { PendingSplit } from "../../model/tree.ts";
 import { floatBelow } from "../boundaries.ts";
 import { parseJson } from "../json.ts";
 import {
@@ -43,7 +43,7 @@ function categorySets(tree: SavedTree): Map<number, number[]> {
   );
 }
 
-function forkAt(tree: SavedTree, node: number, categories: number[] | undefined): Fork<number> {
+function forkAt(tree: SavedTree, node: number, categories: number[] | undefined): PendingSplit<number> {
   const [feature, limit] = [tree.split_indices[node], tree.split_conditions[node]];
   const [yes, no] = [tree.left_children[node], tree.right_children[node]];
   if (!categories && limit !== -Infinity) {
@@ -66,7 +66,7 @@ function treesOf(tree: SavedTree, output: number, outputs: number, weight: numbe
   const sets = categorySets(tree);
   const width = tree.tree_param.size_leaf_vector > 1 ? outputs : 1;
   const build = (valueAt: (node: number) => number, feeds: number): Tree => {
-    const expand = (node: number): Leaf | Fork<number> => {
+    const expand = (node: number): Leaf | PendingSplit<number> => {
       const isLeaf = left_children[node] < 0;
       const statistics = statisticsAt(tree, node, isLeaf ? 0 : 1 / width);
       if (isLeaf) return { kind: "leaf", value: Math.fround(valueAt(node) * weight), statistics };

@@ -2,7 +2,7 @@
 
 import type { Column, Target } from "../../data/dataset.ts";
 import { METRICS } from "../../metrics/metric.ts";
-import { answerColumns } from "../../model/answers.ts";
+import { predictColumns } from "../../model/batch.ts";
 import type { Feature, Label, Model } from "../../model/model.ts";
 import { answerIn, type Differ } from "./answers.ts";
 
@@ -51,7 +51,7 @@ function truthsIn(sample: Sample, [first, second]: readonly Model[]): Answered["
 export function answerRows(models: readonly Model[], sample: Sample, differ: Differ): Answered {
   const columns = sample.encode(models[0].features);
   const [before, after] = models.map((model) =>
-    Array.from(answerColumns(model, columns, sample.rows).values, (value) => answerIn(model, value)),
+    Array.from(predictColumns(model, columns, sample.rows).values, (value) => answerIn(model, value)),
   );
   const changed = [...before.keys()].filter((row) => differ(before[row], after[row]));
   const truths = truthsIn(sample, models);
@@ -98,7 +98,7 @@ export function scoreChange({ before, after, truths, weights, regression }: Answ
     const errors = truths.flatMap((truth, row) =>
       truth === undefined ? [] : errorOf(answers[row], truth, regression),
     );
-    const outcomes = { truths: new Float64Array(errors.length), answers: Float64Array.from(errors) };
+    const outcomes = { truths: new Float64Array(errors.length), predictions: Float64Array.from(errors) };
     return METRICS[metric].score({ ...outcomes, weights: scored, classes: regression ? 0 : 2 });
   };
   return { metric, before: score(before), after: score(after) };

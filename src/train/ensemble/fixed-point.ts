@@ -6,9 +6,9 @@ import { gather } from "../../metrics/outcomes.ts";
 import { figureText } from "../../metrics/wording.ts";
 import type { Ensemble } from "../../model/model.ts";
 import { LIMITS } from "../../model/validate.ts";
-import type { TrainingData } from "../columns.ts";
-import { exponentOf } from "../decimal.ts";
-import { CENTRE, FIGURES, type PackedTree } from "../packed.ts";
+import { exponentOf } from "../columns/rounding.ts";
+import type { TrainingData } from "../columns/training-data.ts";
+import { CENTRE, FIGURES, type PackedTree } from "../tree/packed.ts";
 
 /** A value is counted in units of ten to the `exponent`, and leaves hold its distance from `centre` units. */
 export interface Scale {

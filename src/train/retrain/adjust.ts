@@ -3,16 +3,16 @@
 import { goesLeft } from "../../model/evaluate.ts";
 import type { CategoryTest, Leaf, NumberTest, Split, Test, Tree } from "../../model/model.ts";
 import { buildTree } from "../../model/tree.ts";
-import { type RankedColumn, readingOf, thresholdOf } from "../columns.ts";
+import { splitStatistics } from "../cart/builder.ts";
+import { routeRows } from "../cart/refit.ts";
+import { type RankedColumn, readingOf, thresholdOf } from "../columns/training-data.ts";
 import type { Criterion, Summary } from "../criteria/criterion.ts";
-import { splitStatistics } from "../grow.ts";
-import { type Decision, labelOf, leafFor } from "../leaves.ts";
-import { routeRows } from "../measure.ts";
+import { type DecisionThreshold, labelOf, leafFor } from "../tree/leaves.ts";
 import { Evidence, lossIn, type Scales, STRONG } from "./evidence.ts";
 
 export interface Adjuster extends Scales {
   readonly criterion: Criterion;
-  readonly decision?: Decision;
+  readonly decision?: DecisionThreshold;
   /** The columns shown so far to have drifted. Their old thresholds lose the benefit of the doubt. */
   readonly drifted: Set<number>;
   /** In the order that the criterion needs. */

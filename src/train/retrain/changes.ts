@@ -1,7 +1,7 @@
 import { quote } from "../../error.ts";
 import { counted } from "../../metrics/wording.ts";
 import type { Node, Test, Tree } from "../../model/model.ts";
-import type { Session } from "../plan.ts";
+import type { TrainingContext } from "../plan.ts";
 
 const MOST_LISTED = 8;
 
@@ -17,7 +17,7 @@ function testChange(name: string, was: Test, now: Test): string | undefined {
 
 /** What a retrain kept of the old tree and what it changed, as sentences. */
 export function describeChanges(
-  { features, labels }: Session["frame"],
+  { features, labels }: TrainingContext["schema"],
   before: Tree,
   after: Tree,
   leaves: number,

@@ -1,6 +1,6 @@
 import type { Tree } from "../../model/model.ts";
-import { childOf, type TrainingData } from "../columns.ts";
-import type { Loss } from "../loss.ts";
+import { childOf, type TrainingData } from "../columns/training-data.ts";
+import type { Loss } from "../criteria/loss.ts";
 
 /** Standard errors that a change must gain on the rows that suggested it. Many changes are tried, so the bar is high. */
 export const STRONG = 3;

@@ -2,10 +2,10 @@
 
 import type { Tree } from "../../model/model.ts";
 import { buildTree, leafCount, nodeDepths } from "../../model/tree.ts";
-import { crossFolds } from "../folds.ts";
-import { growTree } from "../grow.ts";
-import { routeRows } from "../measure.ts";
-import type { Learner, Plan, Session } from "../plan.ts";
+import { growTree } from "../cart/builder.ts";
+import { routeRows } from "../cart/refit.ts";
+import type { Learner, Plan, TrainingContext } from "../plan.ts";
+import { crossFolds } from "../validation/folds.ts";
 import { Evidence, lossIn, type Scales, STRONG } from "./evidence.ts";
 
 const FOLDS = 4;
@@ -14,7 +14,7 @@ const FOLDS = 4;
 const CONFIRMED = 2;
 
 export interface Contest extends Scales {
-  readonly session: Session;
+  readonly session: TrainingContext;
   /** By row, its loss in the tree as it stands. */
   readonly losses: Float64Array;
 }
@@ -37,9 +37,9 @@ export async function challenge(
   const tree = learned ?? (await learner(session, rows, plan)).trees[0];
   if (!weigh(contest, tree, rows).passes(price * replaced, STRONG)) return undefined;
   const folds = crossFolds(data, rows, session.splitting, FOLDS, plan.seed);
-  const fitted = await Promise.all(folds.map(({ fit }) => learner(session, fit, plan)));
+  const fitted = await Promise.all(folds.map(({ train: fit }) => learner(session, fit, plan)));
   const evidence = new Evidence();
-  for (const [fold, { check }] of folds.entries()) weigh(contest, fitted[fold].trees[0], check, evidence);
+  for (const [fold, { validation: check }] of folds.entries()) weigh(contest, fitted[fold].trees[0], check, evidence);
   return evidence.passes(0, CONFIRMED) ? tree : undefined;
 }
 
@@ -60,7 +60,7 @@ export async function regrowTree(
   plan: Plan,
 ): Promise<Tree> {
   const { nodes } = tree;
-  const { growth } = plan;
+  const { params: growth } = plan;
   const own = rowsByNode(contest, tree, rows);
   const depths = nodeDepths(tree);
   const leaves = new Int32Array(nodes.length);
@@ -84,7 +84,7 @@ export async function regrowTree(
     if (!weigh(contest, quick, held).passes(contest.price * leaves[index], STRONG)) continue;
     const graft = await challenge(contest, held, leaves[index], learner, {
       ...plan,
-      growth: { ...growth, maxDepth, maxLeaves },
+      params: { ...growth, maxDepth, maxLeaves },
     });
     if (!graft) continue;
     grafts.set(index, graft);

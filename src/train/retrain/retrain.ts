@@ -2,16 +2,16 @@
 
 import type { Statistics, Tree } from "../../model/model.ts";
 import { buildTree, featuresRead, leafCount, nodeDepths } from "../../model/tree.ts";
-import { createCriterion } from "../criteria/names.ts";
-import { learnGreedy } from "../greedy.ts";
-import { answerFor } from "../leaves.ts";
-import { lossOf } from "../loss.ts";
-import { statisticsOf } from "../packed.ts";
-import { type Fitted, type Learner, modelOf, type Plan, type Session } from "../plan.ts";
-import { cutBack, strongestSplits } from "../prune.ts";
-import { orderedRows, sampleOf } from "../sample.ts";
-import { answerRows } from "../scoring.ts";
-import type { Growth } from "../settings.ts";
+import { orderedRows, sampleOf } from "../columns/sample.ts";
+import { createCriterion } from "../criteria/create.ts";
+import { lossOf } from "../criteria/loss.ts";
+import { type Fitted, type Learner, modelOf, type Plan, type TrainingContext } from "../plan.ts";
+import { cutBack, strongestSplits } from "../prune/cost-complexity.ts";
+import { learnGreedy } from "../prune/learn.ts";
+import { answerFor } from "../tree/leaves.ts";
+import { statisticsOf } from "../tree/packed.ts";
+import type { TreeParams } from "../tree/params.ts";
+import { answerRows } from "../validation/scoring.ts";
 import { type Adjuster, adjustTree } from "./adjust.ts";
 import { describeChanges } from "./changes.ts";
 import { lossIn } from "./evidence.ts";
@@ -20,7 +20,7 @@ import { type Contest, challenge, regrowTree } from "./regrow.ts";
 /** Replacing the whole tree must save this share of the loss of guessing, and replacing a part its share of that. */
 const WHOLE_PRICE = 0.01;
 
-function adjusterFor({ data }: Session, rows: Int32Array, growth: Growth, old: Tree): Adjuster {
+function adjusterFor({ data }: TrainingContext, rows: Int32Array, growth: TreeParams, old: Tree): Adjuster {
   const sample = sampleOf(data, rows, { ...growth, missing: "learn" });
   const criterion = createCriterion(growth.criterion, sample);
   const ordered = orderedRows(data, rows, growth);
@@ -40,7 +40,7 @@ function sameRows(old: Tree, measured: Tree): boolean {
   );
 }
 
-function sameAnswers(session: Session, rows: Int32Array, ...trees: [Tree, Tree]): boolean {
+function sameAnswers(session: TrainingContext, rows: Int32Array, ...trees: [Tree, Tree]): boolean {
   const [first, second] = trees.map(
     (tree) => answerRows(modelOf(session, { trees: [tree] }), session.data, rows, false).values,
   );
@@ -48,7 +48,7 @@ function sameAnswers(session: Session, rows: Int32Array, ...trees: [Tree, Tree])
 }
 
 /** The tree cut back to the limits on growth, weakest splits first. */
-function withinLimits(tree: Tree, { growth, prune }: Plan): Tree {
+function withinLimits(tree: Tree, { params: growth, prune }: Plan): Tree {
   const { maxDepth, maxLeaves, minLeaf, minSplit, minGain, decision } = growth;
   const leastGain = minGain * statisticsOf(tree.nodes[0]).weight;
   const alpha = typeof prune === "number" && prune > 0 ? prune : -1;
@@ -84,7 +84,7 @@ function mendInPlace(adjuster: Adjuster, tree: Tree): Tree {
   return total(leavesFirst) < total(testsFirst) ? leavesFirst : testsFirst;
 }
 
-function contestFor(session: Session, adjuster: Adjuster, tree: Tree): Contest {
+function contestFor(session: TrainingContext, adjuster: Adjuster, tree: Tree): Contest {
   const losses = new Float64Array(session.data.rows);
   for (const row of adjuster.rows) losses[row] = lossIn(adjuster, tree, 0, row);
   return { ...adjuster, session, losses };
@@ -102,18 +102,18 @@ function tidyLeaves({ nodes }: Tree): Tree {
 
 /** `fresh` is how the plan would learn with no old tree. */
 export async function retrain(
-  session: Session,
+  session: TrainingContext,
   rows: Int32Array,
   { from, ...plan }: Plan & Required<Pick<Plan, "from">>,
   fresh: Learner,
 ): Promise<Fitted> {
-  const { growth, maxColumns, maxBytes } = plan;
+  const { params: growth, maxColumns, maxBytes } = plan;
   const fits = (tree: Tree): boolean =>
     featuresRead({ trees: [tree] }).length <= maxColumns &&
     (session.cost?.(modelOf(session, { trees: [tree] })) ?? 0) <= maxBytes;
   const result = (tree: Tree): Fitted => ({
     trees: [tidyLeaves(tree)],
-    notices: describeChanges(session.frame, from.tree, tree, from.leaves),
+    notices: describeChanges(session.schema, from.tree, tree, from.leaves),
   });
   const adjuster = adjusterFor(session, rows, growth, from.tree);
   const measured = adjustTree(adjuster, from.tree, "nothing");

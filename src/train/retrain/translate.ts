@@ -3,7 +3,7 @@
 import type { Column, Dataset } from "../../data/dataset.ts";
 import type { Leaf, Model, Test, Tree } from "../../model/model.ts";
 import { buildTree } from "../../model/tree.ts";
-import { type Marks, markAbove } from "../columns.ts";
+import { markAbove, type ThresholdGrid } from "../columns/training-data.ts";
 
 /** In place of what cannot be said of the new data: a leaf with no answer, which any rows will replace. */
 const BLANK: Leaf = { kind: "leaf", value: Number.NaN };
@@ -26,7 +26,7 @@ function translateTest(
   test: Test,
   old: Model,
   { columns }: Dataset,
-  marks: ReadonlyMap<number, Marks>,
+  marks: ReadonlyMap<number, ThresholdGrid>,
 ): Test | undefined {
   const was = old.features[test.feature];
   const feature = columns.findIndex(({ name }) => name === was.name);
@@ -59,7 +59,7 @@ function translateLeaf(leaf: Leaf, old: Model, places: readonly number[]): Leaf 
   return { kind: "leaf", value, statistics, shares: whole ? places.map((place) => known?.[place] ?? 0) : undefined };
 }
 
-export function translateTree(old: Model, dataset: Dataset, marks: ReadonlyMap<number, Marks>): Tree {
+export function translateTree(old: Model, dataset: Dataset, marks: ReadonlyMap<number, ThresholdGrid>): Tree {
   const { nodes } = old.trees[0];
   const places = dataset.target.labels.map((label) => old.labels.findIndex((each) => String(each) === String(label)));
   return buildTree(0, (index) => {

@@ -1,5 +1,5 @@
 import type { Summary } from "../criteria/criterion.ts";
-import { type Decision, labelOf } from "../leaves.ts";
+import { type DecisionThreshold, labelOf } from "../tree/leaves.ts";
 
 /** A test on ranks. */
 export interface Rule {
@@ -43,7 +43,7 @@ export interface Fork {
  * The loss that the search makes least is, for a value, the criterion's own. For classes it is errors, blended with a
  * share `softness` of Gini impurity: errors alone are flat almost everywhere, and give a search no slope to follow.
  */
-export function stubOf(summary: Summary, softness: number, decision?: Decision): Stub {
+export function stubOf(summary: Summary, softness: number, decision?: DecisionThreshold): Stub {
   const { counts, weight, impurity } = summary;
   if (!counts) return { summary, loss: weight * impurity, terms: undefined };
   const answer = labelOf(counts, weight, decision);

@@ -4,11 +4,11 @@ import { countBelow, nextUp } from "../../maths.ts";
 import { goesLeft } from "../../model/evaluate.ts";
 import type { Test, Tree } from "../../model/model.ts";
 import { buildTree } from "../../model/tree.ts";
-import type { RankedColumn } from "../columns.ts";
-import { routeRows } from "../measure.ts";
-import { Partitioner } from "../partition.ts";
-import { type Sample, withFill } from "../sample.ts";
-import type { Cut } from "../splitter.ts";
+import { Partitioner } from "../cart/partition.ts";
+import { routeRows } from "../cart/refit.ts";
+import type { Cut } from "../cart/splitter.ts";
+import { type Sample, withFill } from "../columns/sample.ts";
+import type { RankedColumn } from "../columns/training-data.ts";
 import type { Rule, Shape } from "./branch.ts";
 
 function ruleOf(test: Test, { levels }: RankedColumn): Rule {

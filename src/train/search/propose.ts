@@ -1,12 +1,12 @@
 import type { Random } from "../../random.ts";
-import { BINS } from "../bins.ts";
+import { splitRules } from "../cart/builder.ts";
+import { type Cut, Splitter } from "../cart/splitter.ts";
+import { BINS } from "../columns/bins.ts";
+import { createCriterion } from "../criteria/create.ts";
 import type { Criterion, Line } from "../criteria/criterion.ts";
-import { createCriterion } from "../criteria/names.ts";
-import { splitRules } from "../grow.ts";
-import type { Growth } from "../settings.ts";
-import { type Cut, Splitter } from "../splitter.ts";
-import { type Bench, buffers, PLANES, SLOT, type Span, sizeOf } from "./bench.ts";
+import type { TreeParams } from "../tree/params.ts";
 import type { Rule } from "./branch.ts";
+import { type Bench, buffers, PLANES, SLOT, type Span, sizeOf } from "./workspace.ts";
 
 const { stack, cells } = buffers;
 
@@ -29,7 +29,7 @@ export class Proposer {
   private readonly splitter: Splitter;
   private readonly line: Line = { items: lineItems, start: 0, end: 0, ranks: lineRanks, pairs: linePairs };
 
-  constructor(bench: Bench, growth: Growth, random: Random) {
+  constructor(bench: Bench, growth: TreeParams, random: Random) {
     const { sample, binned } = bench;
     this.bench = bench;
     this.random = random;

@@ -6,10 +6,10 @@ import { declarations } from "../../../dist/emit/c/declarations.js";
 import { header as target } from "../../../dist/emit/c/header.js";
 import { floatReading } from "../../../dist/maths.js";
 import { simplify } from "../../../dist/model/simplify.js";
-import { decodeAnswers, encodeRows, serveFunction } from "../../../dist/verify/c-driver.js";
-import { readHeader } from "../../../dist/verify/c-header.js";
-import { measureHeader } from "../../../dist/verify/c-measure.js";
-import { differingRows, modelAnswers } from "../../../dist/verify/compare.js";
+import { decodeAnswers, encodeRows, serveFunction } from "../../../dist/verify/c/driver.js";
+import { readHeader } from "../../../dist/verify/c/header.js";
+import { measureHeader } from "../../../dist/verify/c/measure.js";
+import { differingRows, referencePredictions } from "../../../dist/verify/compare.js";
 import { generate } from "../../../dist/workflow/generate.js";
 import { importModel } from "../../../dist/workflow/import.js";
 import { BOARDS, buildFirmware, runFirmware } from "../../support/chips.mjs";
@@ -70,7 +70,7 @@ int main(void) { for (int row = 0; row < ${count}; row++) model_serve(); stop();
   const { output, calls } = runFirmware(buildFirmware(chip, SCRATCH, source), bytes, "timed");
   const wrong = differingRows(
     header.model,
-    modelAnswers(header.model, rows),
+    referencePredictions(header.model, rows),
     decodeAnswers(header, rows, output, double),
   );
   return { flash, cycles: mean(calls.map(({ cycles }) => cycles)), wrong: wrong.length };

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { leafCount } from "../../../dist/model/tree.js";
-import { shapValues } from "../../../dist/workflow/explain-row.js";
+import { shapValues } from "../../../dist/workflow/explain/row.js";
+import { tableFromColumns } from "../../../dist/workflow/files/table.js";
 import { importModel } from "../../../dist/workflow/import.js";
-import { tableFromColumns } from "../../../dist/workflow/table.js";
 import { fastest, peer, SCRATCH, show } from "../harness.mjs";
 
 const TABLES = ["california_housing", "magic", "pendigits"];

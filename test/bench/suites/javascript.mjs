@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import { leafCount } from "../../../dist/model/tree.js";
-import { ENGINES } from "../../../dist/verify/scripts.js";
+import { ENGINES } from "../../../dist/verify/js/run.js";
 import { generate } from "../../../dist/workflow/generate.js";
 import { importModel } from "../../../dist/workflow/import.js";
 import { geometricMean, peer, SCRATCH, show } from "../harness.mjs";

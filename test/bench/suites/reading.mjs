@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { parse } from "csv-parse";
 import { formatModel } from "../../../dist/model/file.js";
 import { seededRandom } from "../../../dist/random.js";
-import { readTable } from "../../../dist/workflow/table.js";
+import { readTable } from "../../../dist/workflow/files/table.js";
 import { CLI, fastest, geometricMean, peer, SCRATCH, show } from "../harness.mjs";
 
 const GENERATED = { "floats-10k": 10_000, "floats-100k": 100_000, "floats-1m": 1_000_000 };

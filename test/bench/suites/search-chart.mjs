@@ -5,8 +5,8 @@ import * as Plot from "@observablehq/plot";
 import { createDocument } from "domino";
 import { generate } from "../../../dist/index.js";
 import { FONT, GREEN, INK, RUST } from "../../../dist/report/look.js";
-import { readHeader } from "../../../dist/verify/c-header.js";
-import { measureHeader, measureSource } from "../../../dist/verify/c-measure.js";
+import { readHeader } from "../../../dist/verify/c/header.js";
+import { measureHeader, measureSource } from "../../../dist/verify/c/measure.js";
 import { peer, show } from "../harness.mjs";
 import { shuffledSplit } from "../splits.mjs";
 

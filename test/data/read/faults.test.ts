@@ -2,7 +2,7 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { joinTables } from "../../../src/data/builder.ts";
-import { readTable, tableFromColumns } from "../../../src/workflow/table.ts";
+import { readTable, tableFromColumns } from "../../../src/workflow/files/table.ts";
 import { cellsOf, datasetOf, listOf, tableOf } from "../tables.ts";
 
 test.each([

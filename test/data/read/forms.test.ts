@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { describe, expect, test } from "vitest";
 import { selectDataset } from "../../../src/data/select.ts";
-import { readTable, tableFromColumns, tableFromRecords } from "../../../src/workflow/table.ts";
+import { readTable, tableFromColumns, tableFromRecords } from "../../../src/workflow/files/table.ts";
 import { scratch } from "../../support/command.ts";
 import { cellsOf, datasetOf, listOf, plain, tableOf } from "../tables.ts";
 

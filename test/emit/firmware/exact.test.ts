@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { firmware } from "../../../src/emit/firmware/json.ts";
 import { reader } from "../../../src/emit/firmware/reader.ts";
 import { simplify } from "../../../src/model/simplify.ts";
-import { loadedReader } from "../../../src/verify/firmware.ts";
+import { loadedReader } from "../../../src/verify/c/firmware.ts";
 import { probeRows } from "../../../src/verify/probes.ts";
 import { ROOT } from "../../support/command.ts";
 import { differencesOn, optionsFor } from "../../support/headers.ts";

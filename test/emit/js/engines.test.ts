@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { floatRounder } from "../../../src/emit/js/ensemble.ts";
 import { numberLiteral } from "../../../src/emit/js/literals.ts";
 import { stepFloat } from "../../../src/maths.ts";
-import { ENGINES } from "../../../src/verify/scripts.ts";
+import { ENGINES } from "../../../src/verify/js/run.ts";
 import { need } from "../../support/command.ts";
 import {
   atMost,

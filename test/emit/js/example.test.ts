@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { getQuickJS } from "quickjs-emscripten";
 import { expect, test } from "vitest";
+import { loadModel } from "../../../src/workflow/files/model.ts";
 import { generate } from "../../../src/workflow/generate.ts";
-import { loadModel } from "../../../src/workflow/model-file.ts";
 import { need, ROOT, scratch } from "../../support/command.ts";
 
 const path = (name) => join(ROOT, "examples/embedded-js", name);

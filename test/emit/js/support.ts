@@ -4,7 +4,7 @@ import { esModule } from "../../../src/emit/js/es-module.ts";
 import { es5 } from "../../../src/emit/js/es5.ts";
 import { typescript } from "../../../src/emit/js/typescript.ts";
 import { simplify } from "../../../src/model/simplify.ts";
-import { differingRows, modelAnswers } from "../../../src/verify/compare.ts";
+import { differingRows, referencePredictions } from "../../../src/verify/compare.ts";
 import { probeRows } from "../../../src/verify/probes.ts";
 import { atMost, categoryFeature, leaf, modelOf, numberFeature, oneOf } from "../../support/models.ts";
 import { runScript } from "../../support/runs.ts";
@@ -27,7 +27,7 @@ export function load(format, model, options?) {
 
 export async function expectExact(engine, format, model, options = {}, rows = [...probeRows(model)]) {
   const answers = await runScript(engine, { format, text: emit(format, model, options).code }, model, rows);
-  const wrong = differingRows(model, modelAnswers(model, rows), answers).map((row) => rows[row]);
+  const wrong = differingRows(model, referencePredictions(model, rows), answers).map((row) => rows[row]);
   expect(wrong.slice(0, 3), `${engine}, ${format}, ${JSON.stringify(options)}`).toEqual([]);
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { answerOf } from "../../../src/model/evaluate.ts";
+import { predictRow } from "../../../src/model/evaluate.ts";
 import { compare } from "../../../src/review/diff/compare.ts";
 import { differenceMarkdown, differenceText } from "../../../src/review/diff/wording.ts";
 import { probeRows } from "../../../src/verify/probes.ts";
@@ -21,7 +21,7 @@ const encode = (feature, value) => {
 };
 
 function answer(model, record) {
-  const value = answerOf(
+  const value = predictRow(
     model,
     model.features.map((feature) => encode(feature, record[feature.name])),
   );

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { answerOf, leafIndex, probabilitiesOf } from "../../../src/model/evaluate.ts";
+import { leafIndex, predictProbabilities, predictRow } from "../../../src/model/evaluate.ts";
 import { formatModel, parseModel } from "../../../src/model/file.ts";
 import { featuresRead, leafCount, treeDepth } from "../../../src/model/tree.ts";
 import { evaluate } from "../../../src/workflow/evaluate.ts";
+import { tableFromColumns } from "../../../src/workflow/files/table.ts";
 import { generate } from "../../../src/workflow/generate.ts";
-import { tableFromColumns } from "../../../src/workflow/table.ts";
 import { drawColumns, trainOn } from "../../support/tables.ts";
 
 const WHOLE = { prune: "none", test: "none" };
@@ -72,11 +72,11 @@ describe.each(["forest", "boost"])("%s", (ensemble) => {
     const columns = drawColumns(1, 300, (random, row) =>
       row % 5 ? { x: Math.round(random() * 20), y: "read" } : { x: null, y: "lost" },
     );
-    const labelOfGap = async (missing) => answerOf(await trainOn(columns, { ensemble, ...WHOLE, missing }), [NaN]);
+    const labelOfGap = async (missing) => predictRow(await trainOn(columns, { ensemble, ...WHOLE, missing }), [NaN]);
     expect(await labelOfGap("learn")).toBe(0);
     const imputed = await trainOn(columns, { ensemble, ...WHOLE, missing: "impute" });
     const present = columns.x.filter((x) => x !== null).sort((a, b) => a - b);
-    expect(probabilitiesOf(imputed, [NaN])).toEqual(probabilitiesOf(imputed, [present[119]]));
+    expect(predictProbabilities(imputed, [NaN])).toEqual(predictProbabilities(imputed, [present[119]]));
   });
 
   test.each([
@@ -91,7 +91,7 @@ describe.each(["forest", "boost"])("%s", (ensemble) => {
       return { x: Number(row >= 500), w: sick ? 0.005 : 0.001, y: sick ? "sick" : "well" };
     });
     const model = await trainOn(options.weight ? { ...columns, w } : columns, { ensemble, ...WHOLE, ...options });
-    expect([0, 1].map((x) => answerOf(model, [x]))).toEqual(expected);
+    expect([0, 1].map((x) => predictRow(model, [x]))).toEqual(expected);
   });
 
   test("fits a byte budget, does better with more, and says when nothing fits", async () => {
@@ -124,12 +124,12 @@ describe.each(["forest", "boost"])("%s", (ensemble) => {
   ])("tells values apart despite %s", async (_, target) => {
     const columns = drawColumns(1, 800, (_random, row) => ({ x: row % 40, y: target(row % 40) }));
     const model = parseModel(formatModel(await trainOn(columns, { ensemble, ...WHOLE, task: "regression" })));
-    expect(Math.abs(answerOf(model, [7]) - target(7))).toBeLessThan((target(8) - target(7)) / 2);
+    expect(Math.abs(predictRow(model, [7]) - target(7))).toBeLessThan((target(8) - target(7)) / 2);
   });
 
   test("a handful of rows is learned, without validation", async () => {
     const model = await trainOn({ x: [1, 2, 3, 4, 5, 6], y: [..."aaabbb"] }, { ensemble });
-    expect([1, 6].map((x) => answerOf(model, [x]))).toEqual([0, 1]);
+    expect([1, 6].map((x) => predictRow(model, [x]))).toEqual([0, 1]);
     expect(model.training.notices.join()).toMatch(/too little to validate/);
   });
 
@@ -168,7 +168,7 @@ describe("forest", () => {
     const row = [0.45, 0.5, 0, 0.5];
     const votes = model.trees.filter((tree) => tree.nodes[leafIndex(tree, row)].value === 1).length;
     expect(nodesOf(model, "leaf").some((leaf) => leaf.shares)).toBe(false);
-    expect(probabilitiesOf(model, row)).toEqual([1 - votes / 8, votes / 8]);
+    expect(predictProbabilities(model, row)).toEqual([1 - votes / 8, votes / 8]);
   });
 
   test.each([{ criterion: "entropy" }, { criterion: "gain-ratio" }, { categories: "multiway" }])(
@@ -182,7 +182,7 @@ describe("forest", () => {
   test("a few rows at the end of a long column are told from their neighbours", async () => {
     const columns = drawColumns(1, 5000, (_, row) => ({ x: (row * 7) % 5000, y: (row * 7) % 5000 < 4994 ? "a" : "b" }));
     const model = await trainOn(columns, { ensemble, ...WHOLE, trees: 15 });
-    expect([4990, 4996].map((x) => answerOf(model, [x]))).toEqual([0, 1]);
+    expect([4990, 4996].map((x) => predictRow(model, [x]))).toEqual([0, 1]);
   });
 });
 
@@ -197,7 +197,7 @@ describe("boost", () => {
   ])("a leaf under %j is the penalised Newton step", async (options, value) => {
     const columns = { x: [0, 0, 0, 0, 1, 1, 1, 1], y: [0, 0, 0, 0, 10, 10, 10, 10] };
     const model = await trainOn(columns, { ensemble, ...WHOLE, task: "regression", trees: 1, ...options });
-    expect([0, 1].map((x) => answerOf(model, [x]))).toEqual([10 - value, value]);
+    expect([0, 1].map((x) => predictRow(model, [x]))).toEqual([10 - value, value]);
   });
 
   test("probabilities settle at the classes' shares", async () => {
@@ -205,7 +205,7 @@ describe("boost", () => {
       drawColumns(1, 2000, (_, row) => ({ x: row % 2, y: (row % 2 ? "aaaaaaabbc" : "abbbbbcccc")[(row >> 1) % 10] })),
       { ensemble, ...WHOLE },
     );
-    expect(probabilitiesOf(model, [1])).toEqual([0.7, 0.2, 0.1].map((share) => expect.closeTo(share, 1.5)));
+    expect(predictProbabilities(model, [1])).toEqual([0.7, 0.2, 0.1].map((share) => expect.closeTo(share, 1.5)));
   });
 
   test("a threshold among three classes is refused", async () => {

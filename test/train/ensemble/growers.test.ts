@@ -3,13 +3,13 @@
 import { expect, test } from "vitest";
 import { leafIndex } from "../../../src/model/evaluate.ts";
 import { seededRandom } from "../../../src/random.ts";
-import { allRows, prepareData } from "../../../src/train/columns.ts";
-import { boostTrees } from "../../../src/train/ensemble/boost-rounds.ts";
-import { lean } from "../../../src/train/ensemble/lean.ts";
-import { growTree } from "../../../src/train/grow.ts";
-import { textbookGrowth } from "../../../src/train/settings.ts";
-import { unpack } from "../../../src/train/unpack.ts";
-import { reachedLeaves } from "../../../src/train/validate-sizes.ts";
+import { boostTrees } from "../../../src/train/boost/rounds.ts";
+import { growTree } from "../../../src/train/cart/builder.ts";
+import { allRows, prepareData } from "../../../src/train/columns/training-data.ts";
+import { reachedLeaves } from "../../../src/train/prune/score-path.ts";
+import { lean } from "../../../src/train/tree/compact-nodes.ts";
+import { textbookParams } from "../../../src/train/tree/params.ts";
+import { unpack } from "../../../src/train/tree/unpack.ts";
 
 const ROWS = 700;
 const SEEDS = [...Array(30).keys()];
@@ -48,7 +48,7 @@ function groupsOf(tree, columns) {
 test("where every value has a bin, a boosted tree without penalties is CART's", () => {
   for (const seed of SEEDS) {
     const { columns, data } = drawData(seed, seed % 3 ? 16 : 200, false);
-    const growth = { ...textbookGrowth(0), maxDepth: 5, minSplit: 40, minLeaf: seed % 2 ? 10 : 2 };
+    const growth = { ...textbookParams(0), maxDepth: 5, minSplit: 40, minLeaf: seed % 2 ? 10 : 2 };
     const tree = unpack(growBoosted(data, growth), lean());
     const expected = growTree(data, allRows(ROWS), growth);
     expect(groupsOf(tree, columns).groups).toEqual(groupsOf(expected, columns).groups);
@@ -60,7 +60,7 @@ test("where every value has a bin, a boosted tree without penalties is CART's", 
 test("where values share bins, tests send rows where growing did", () => {
   for (const seed of SEEDS) {
     const { columns, data } = drawData(seed, 1e6, true);
-    const packed = growBoosted(data, textbookGrowth(0));
+    const packed = growBoosted(data, textbookParams(0));
     const tree = unpack(packed, lean());
     const { leaves } = groupsOf(tree, columns);
     expect([...reachedLeaves(packed, data, allRows(ROWS))]).toEqual(leaves);

@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
-import { answerOf } from "../../../src/model/evaluate.ts";
+import { predictRow } from "../../../src/model/evaluate.ts";
 import { formatModel } from "../../../src/model/file.ts";
 import { featuresRead, leafCount, treeDepth } from "../../../src/model/tree.ts";
 import { validateModel } from "../../../src/model/validate.ts";
-import { readHeader } from "../../../src/verify/c-header.ts";
-import { measureHeader } from "../../../src/verify/c-measure.ts";
+import { readHeader } from "../../../src/verify/c/header.ts";
+import { measureHeader } from "../../../src/verify/c/measure.ts";
 import { evaluate } from "../../../src/workflow/evaluate.ts";
+import { tableFromColumns } from "../../../src/workflow/files/table.ts";
 import { byteCost, generate } from "../../../src/workflow/generate.ts";
-import { tableFromColumns } from "../../../src/workflow/table.ts";
 import { need } from "../../support/command.ts";
 import { drawColumns, leavesOf, testsOf, trainOn } from "../../support/tables.ts";
 
@@ -177,7 +177,7 @@ test("a rare label that the data can tell apart survives where there is room", a
   columns.y = columns.y.map((label, row) => (columns.spike[row] ? "fault" : label));
   const model = await trainOn(columns, { ...QUICK, maxLeaves: 8 });
   expect(leavesOf(model).map(({ value }) => model.labels[value])).toContain("fault");
-  expect(model.labels[answerOf(model, [0, 0.2, 0.8, 0])]).toBe("odd");
+  expect(model.labels[predictRow(model, [0, 0.2, 0.8, 0])]).toBe("odd");
 });
 
 test.each([

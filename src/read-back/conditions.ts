@@ -1,0 +1,145 @@
+// An `if`'s condition as a test.
+
+import type { ts as Syntax } from "ts-morph";
+import { categoryReader, isInherited } from "../emit/js/conditions.ts";
+import { nextDown } from "../maths.ts";
+import type { Side, Test } from "../model/model.ts";
+import { type Column, type Columns, codeOf, columnAt } from "./columns.ts";
+import type { Outline } from "./outline.ts";
+import { bare, binary, call, departure, keyIn, misread, nameOf, numberIn, ts, type Value, valueIn } from "./syntax.ts";
+
+/** A column's value: a `number` that is NaN when missing, one that may be null, or a category in either spelling. */
+export interface Reading {
+  readonly column: Column;
+  readonly form: "number" | "nullable" | "text" | "whole";
+}
+
+export interface Module {
+  readonly outline: Outline;
+  readonly columns: Columns;
+  /** The functions that have been read as trees. */
+  readonly visited: Set<string>;
+  /** The functions that have been found to read a category. */
+  readonly readers: Map<string, Reading["form"]>;
+}
+
+/** What the code at some place in a function can see. */
+export interface Place {
+  readonly parameter: string;
+  readonly variables: ReadonlyMap<string | undefined, Reading>;
+}
+
+function readerForm({ outline, readers }: Module, name: string, node: Syntax.Node): Reading["form"] {
+  const known = readers.get(name);
+  if (known) return known;
+  const routine = outline.routines.get(name);
+  if (routine?.parameter !== "value") throw misread(node, "a column of the input");
+  const [text, whole] = [false, true].map((each) => departure(routine.body, categoryReader(name, each).body));
+  if (text && whole) throw misread(text.pos > whole.pos ? text : whole, "the function as it was generated");
+  readers.set(name, text ? "whole" : "text");
+  return text ? "whole" : "text";
+}
+
+/** The key in `Object.prototype.hasOwnProperty.call(input, key) ? input[key] : null`, or in a linter's shorter form. */
+function ownKey(node: Syntax.Node, parameter: string): Value | undefined {
+  if (!ts.isConditionalExpression(node)) return undefined;
+  const key = keyIn(node.whenTrue, parameter);
+  const asks = bare(node.condition);
+  if (!ts.isCallExpression(asks) || asks.arguments.length !== 2 || valueIn(node.whenFalse) !== null) return undefined;
+  const owns = /^Object\.(prototype\.hasOwnProperty\.call|hasOwn)$/.test(nameOf(asks.expression) ?? "");
+  return owns && nameOf(asks.arguments[0]) === parameter && valueIn(asks.arguments[1]) === key ? key : undefined;
+}
+
+export function readingOf(module: Module, { parameter, variables }: Place, node: Syntax.Node): Reading {
+  const variable = variables.get(nameOf(node));
+  if (variable) return variable;
+  const called = call(node);
+  if (called) {
+    const form = readerForm(module, called.name, node);
+    const key = keyIn(called.argument, parameter);
+    const own = key === undefined || isInherited(String(key)) ? ownKey(called.argument, parameter) : key;
+    return { column: columnAt(module.columns, own, "category", node), form };
+  }
+  const parts = binary(node);
+  const filled = parts?.operator === "??" && Number.isNaN(numberIn(parts.right));
+  const key = keyIn(filled ? parts.left : node, parameter);
+  return { column: columnAt(module.columns, key, "number", node), form: filled ? "number" : "nullable" };
+}
+
+export interface Question {
+  readonly test: Test;
+  /** Where the readings that pass go. */
+  readonly side: Side;
+  /** The place as those readings find it. */
+  readonly passed: Place;
+}
+
+function comparison(module: Module, place: Place, node: Syntax.Node): Question {
+  const both = binary(node);
+  const guard = both?.operator === "&&" ? binary(both.right) : undefined;
+  const { left, operator, right } = (guard && both ? binary(both.left) : both) ?? {};
+  const limit = right && numberIn(right);
+  if (!left || !/^[<>]=?$/.test(operator ?? "") || limit === undefined) {
+    throw misread(node, "a column compared with a number or with categories");
+  }
+  const { column, form } = readingOf(module, place, left);
+  const threshold = operator === "<" || operator === ">=" ? nextDown(limit) : limit;
+  if (column.tested !== "number" || !(threshold > -Infinity)) throw misread(node, "a number column and a threshold");
+  const side = operator?.startsWith("<") ? "left" : "right";
+
+  const guarded = guard?.operator === "!==" && valueIn(guard.right) === null && nameOf(guard.left) === nameOf(left);
+  const nullPasses = form === "nullable" && 0 <= threshold === (side === "left");
+  if (guard ? !guarded || !place.variables.has(nameOf(left)) : nullPasses) {
+    throw misread(node, "a test that every kind of missing value fails");
+  }
+  const known = form === "nullable" && place.variables.has(nameOf(left));
+  const variables = known ? new Map(place.variables).set(nameOf(left), { column, form: "number" }) : place.variables;
+  const missing = side === "left" ? "right" : "left";
+  return { test: { kind: "number", feature: column.index, threshold, missing }, side, passed: { ...place, variables } };
+}
+
+/** Each reading that the condition compares for equality, with the values that it accepts. */
+function equalities(
+  { outline }: Module,
+  node: Syntax.Node,
+): [Syntax.Node, readonly (Value | undefined)[]][] | undefined {
+  const parts = binary(node);
+  const indexed = parts?.operator === ">=" && numberIn(parts.right) === 0;
+  const lookUp = call(indexed ? parts.left : node);
+  const [, name, method] = (indexed ? /^(\w+)\.(indexOf)$/ : /^(\w+)\.(includes|has)$/).exec(lookUp?.name ?? "") ?? [];
+  const list = (method === "has" ? outline.sets : outline.lists).get(name);
+  if (lookUp && list) return [[lookUp.argument, list]];
+  if (parts?.operator !== "||" && parts?.operator !== "===") return undefined;
+  const found: [Syntax.Node, (Value | undefined)[]][] = [];
+  const waiting = [node];
+  for (const term of waiting) {
+    const each = binary(term);
+    if (each?.operator === "||") waiting.push(each.left, each.right);
+    else if (each?.operator === "===") found.push([each.left, [valueIn(each.right)]]);
+    else throw misread(term, "a column compared with a category");
+  }
+  return found;
+}
+
+export function questionOf(module: Module, place: Place, node: Syntax.Node): Question {
+  const terms = equalities(module, node);
+  if (!terms) return comparison(module, place, node);
+  const { column } = readingOf(module, place, terms[0][0]);
+  const codes = new Set<number>();
+  let missing: Side = "right";
+  for (const [subject, values] of terms) {
+    const { column: each, form } = readingOf(module, place, subject);
+    if (each !== column || column.tested !== "category") throw misread(subject, "one category column throughout");
+    for (const value of values) {
+      if (value === null) missing = "left";
+      else if (typeof value === (form === "text" ? "string" : "number")) codes.add(codeOf(column, String(value)));
+      else throw misread(subject, `its categories to be ${form === "text" ? "text" : "numbers"}`);
+    }
+  }
+  const categories = [...codes].sort((a, b) => a - b);
+  return {
+    test: { kind: "category", feature: column.index, categories, missing, unseen: "right" },
+    side: "left",
+    passed: place,
+  };
+}

@@ -1,0 +1,136 @@
+// What a module declares at its top level. Anything else there could change an answer, and so is refused.
+
+import type { ts as Syntax } from "ts-morph";
+import { setMaker } from "../emit/js/conditions.ts";
+import { enclosed } from "../emit/js/es5.ts";
+import type { Dialect } from "../emit/js/literals.ts";
+import {
+  bare,
+  binary,
+  call,
+  departure,
+  isLambda,
+  listIn,
+  misread,
+  nameOf,
+  parse,
+  tokensOf,
+  ts,
+  type Value,
+  valueIn,
+} from "./syntax.ts";
+
+export interface Routine {
+  readonly parameter: string;
+  readonly body: Syntax.Block;
+}
+
+export interface Outline {
+  dialect: Dialect;
+  readonly routines: Map<string, Routine>;
+  readonly lists: Map<string, Value[]>;
+  readonly sets: Map<string, Value[]>;
+  readonly types: Map<string, Syntax.InterfaceDeclaration | Syntax.TypeAliasDeclaration>;
+}
+
+const BUILT_IN = new Set(["NaN", "Infinity", "undefined", "Math", "Number", "Object", "Set", "String", "parseInt"]);
+
+/** The name that `node` declares, which must hide nothing that the code relies on. */
+export function newName({ routines, lists, sets }: Outline, node: Syntax.Node): string {
+  const name = nameOf(node);
+  if (!name || BUILT_IN.has(name) || routines.has(name) || lists.has(name) || sets.has(name))
+    throw misread(node, "a name not yet in use");
+  return name;
+}
+
+function routineOf(outline: Outline, node: Syntax.FunctionDeclaration): Routine {
+  const { parameters, body, asteriskToken, modifiers = [] } = node;
+  const plain = !asteriskToken && modifiers.every((modifier) => modifier.kind === ts.SyntaxKind.ExportKeyword);
+  if (!plain || !body || parameters.length !== 1 || parameters[0].initializer || parameters[0].dotDotDotToken) {
+    throw misread(node, "a plain function of one parameter");
+  }
+  return { parameter: newName(outline, parameters[0].name), body };
+}
+
+/** `"use strict"`, or `module.exports = { predict }`. */
+function isCommonJs({ expression }: Syntax.ExpressionStatement): boolean {
+  const { left, operator, right } = binary(expression) ?? {};
+  if (!left || !right) return valueIn(expression) === "use strict";
+  const listed = ts.isObjectLiteralExpression(right) && right.properties.every(ts.isShorthandPropertyAssignment);
+  return listed && operator === "=" && nameOf(left) === "module.exports";
+}
+
+/** The `if` with which an ES5 script fills `exports`. */
+function isExporting(
+  { thenStatement, elseStatement, expression }: Syntax.IfStatement,
+  { routines, lists }: Outline,
+): boolean {
+  const names = ["predict", "probabilities", "labels", "features"].filter(
+    (name) => routines.has(name) || lists.has(name),
+  );
+  const assignments = names.map((name) => `exports.${name} = ${name};`).join("");
+  const asks = binary(expression);
+  if (elseStatement || !asks || !ts.isTypeOfExpression(asks.left) || valueIn(asks.right) !== "object") return false;
+  return ts.isBlock(thenStatement) && !departure(thenStatement, assignments);
+}
+
+/** The declarations inside the function that encloses a very large ES5 script; any other statement as it is. */
+function opened(statement: Syntax.Statement): readonly Syntax.Statement[] {
+  const [first] = ts.isVariableStatement(statement) ? statement.declarationList.declarations : [];
+  const called = first?.initializer && nameOf(first.name) === "predict" && bare(first.initializer);
+  const lambda = called && ts.isCallExpression(called) && bare(called.expression);
+  if (!lambda || !isLambda(lambda) || !ts.isBlock(lambda.body)) return [statement];
+  const inner = lambda.body.statements.slice(0, -1);
+  const declares = inner.some((each) => ts.isFunctionDeclaration(each) && each.name?.text === "probabilities");
+  const wanted = enclosed("", declares ? ["predict", "probabilities"] : ["predict"]);
+  const whole = statement.getSourceFile().text;
+  const frame =
+    whole.slice(statement.pos, lambda.body.statements.pos) +
+    whole.slice(inner.at(-1)?.end ?? lambda.body.statements.pos, statement.end);
+  const spelled = (code: string): string =>
+    tokensOf(parse(code, "").statements)
+      .map(({ text }) => text)
+      .join();
+  if (spelled(frame) !== spelled(wanted)) throw misread(statement, "the enclosing function as it was generated");
+  return inner;
+}
+
+/** The list in `new Set(list)`, or in a call of the function that ES5 has for that. */
+function itemsOfSet({ routines }: Outline, node: Syntax.Node): Syntax.Node | undefined {
+  const made = bare(node);
+  if (ts.isNewExpression(made) && nameOf(made.expression) === "Set") return made.arguments?.[0];
+  const called = call(made);
+  const routine = called && routines.get(called.name);
+  if (!routine) return undefined;
+  const { parameter, body } = setMaker(called.name);
+  const place = routine.parameter === parameter.name ? departure(routine.body, body) : routine.body;
+  if (place) throw misread(place, "the function as it was generated");
+  return called.argument;
+}
+
+export function outlineOf(source: Syntax.SourceFile): Outline {
+  const outline: Outline = {
+    dialect: "module",
+    routines: new Map(),
+    lists: new Map(),
+    sets: new Map(),
+    types: new Map(),
+  };
+  for (const statement of source.statements.flatMap(opened)) {
+    if (ts.isFunctionDeclaration(statement) && statement.name) {
+      outline.routines.set(newName(outline, statement.name), routineOf(outline, statement));
+    } else if (ts.isVariableStatement(statement)) {
+      for (const { name, initializer } of statement.declarationList.declarations) {
+        const items = initializer && itemsOfSet(outline, initializer);
+        (items ? outline.sets : outline.lists).set(newName(outline, name), listIn(items ?? initializer ?? name));
+      }
+    } else if (ts.isInterfaceDeclaration(statement) || ts.isTypeAliasDeclaration(statement)) {
+      outline.types.set(statement.name.text, statement);
+    } else if (ts.isIfStatement(statement) && isExporting(statement, outline)) {
+      outline.dialect = "es5";
+    } else if (!ts.isEmptyStatement(statement) && !(ts.isExpressionStatement(statement) && isCommonJs(statement))) {
+      throw misread(statement, "a type, a list or a function");
+    }
+  }
+  return outline;
+}

@@ -1,0 +1,118 @@
+// A generated module as a model. Its code is parsed and never run.
+
+import type { ts as Syntax } from "ts-morph";
+import { SHORT_BANNER } from "../emit/js/es5.ts";
+import { EspalierError } from "../error.ts";
+import { withInputs } from "../model/features.ts";
+import type { Feature, Label, Leaf, Model, Node, Tree } from "../model/model.ts";
+import { EVERYWHERE, narrow } from "../model/region.ts";
+import { buildTree } from "../model/tree.ts";
+import { validateModel } from "../model/validate.ts";
+import { featuresOf, listedColumns } from "./columns.ts";
+import type { Module } from "./conditions.ts";
+import { readEnsemble } from "./ensemble.ts";
+import { type Outline, outlineOf, type Routine } from "./outline.ts";
+import { listIn, misread, parse, ts, valueIn } from "./syntax.ts";
+import { numberLeaves, readTree } from "./trees.ts";
+
+/** The labels in the exported list, or else in the type. A regressor has neither. */
+function listedLabels({ lists, types }: Outline): Label[] {
+  const listed = lists.get("labels");
+  if (listed) return listed.filter((label) => label !== null);
+  const alias = types.get("Label");
+  if (!alias || !ts.isTypeAliasDeclaration(alias)) return [];
+  return (ts.isUnionTypeNode(alias.type) ? [...alias.type.types] : [alias.type]).map((type) => {
+    const label = ts.isLiteralTypeNode(type) ? valueIn(type.literal) : undefined;
+    if (label === undefined || label === null) throw misread(type, "a label");
+    return label;
+  });
+}
+
+/** The name in the comment on `predict`, where it is escaped as a string is. */
+function targetIn(text: string): string {
+  const [, escaped = ""] = /\* Predicts `((?:[^"\\\p{Cc}]|\\["\\bfnrt]|\\u[\da-f]{4})*)` /u.exec(text) ?? [];
+  return JSON.parse(`"${escaped}"`);
+}
+
+/** A tree that answers as `answers` does, with the shares of `shares`. An edit may have made their splits differ. */
+function withShares(answers: Tree, shares: Tree, features: readonly Feature[]): Tree {
+  return buildTree({ at: [0, 0], region: EVERYWHERE }, (seed) => {
+    let { at, region } = seed;
+    for (;;) {
+      const nodes: Node[] = [shares.nodes[at[0]], answers.nodes[at[1]]];
+      const which = nodes[0].kind === "split" ? 0 : 1;
+      const node = nodes[which];
+      if (node.kind === "leaf") return { ...node, shares: (nodes[0] as Leaf).shares };
+      const [left, right] = (["left", "right"] as const).flatMap((side) => {
+        const narrowed = narrow(region, features, node.test, side);
+        return narrowed ? { at: at.with(which, node[side]), region: narrowed } : [];
+      });
+      if (right) return { kind: "split", test: node.test, left, right };
+      ({ at, region } = left);
+    }
+  });
+}
+
+/** A label that an edit brought in joins `labels`. */
+function readClassifier(module: Module, predict: Routine, labels: Label[]): Tree {
+  const listed = labels.length;
+  const readLabel = (result: Syntax.Node): Leaf | undefined => {
+    const label = valueIn(result) as Label;
+    if (typeof label !== typeof labels[0]) return undefined;
+    return { kind: "leaf", value: labels.includes(label) ? labels.indexOf(label) : labels.push(label) - 1 };
+  };
+  const readShares = (result: Syntax.Node): Leaf | undefined => {
+    const shares = listIn(result) as number[];
+    if (shares.length !== listed || !shares.every((share) => typeof share === "number" && share >= 0)) return undefined;
+    return { kind: "leaf", value: 0, shares: labels.map((_, label) => shares[label] ?? 0) };
+  };
+  const answers = readTree(module, predict, { expected: "a label", read: readLabel });
+  const probabilities = module.outline.routines.get("probabilities");
+  if (!probabilities) return answers;
+  const shares = readTree(module, probabilities, { expected: "a probability for each label", read: readShares });
+  return withShares(answers, shares, featuresOf(module.columns));
+}
+
+function modelIn(text: string, file: string): Model {
+  const outline = outlineOf(parse(text, file));
+  const predict = outline.routines.get("predict");
+  if (!predict) {
+    throw new EspalierError("this has no `predict` function, so espalier did not generate it.", { file });
+  }
+  const module: Module = {
+    outline,
+    columns: listedColumns(outline),
+    visited: new Set(["predict"]),
+    readers: new Map(),
+  };
+  const labels = listedLabels(outline);
+  const facts = { task: labels.length > 0 ? "classification" : "regression", target: targetIn(text), labels } as const;
+  const rules = readEnsemble(module, predict, facts) ?? {
+    trees: [
+      labels.length > 0
+        ? readClassifier(module, predict, labels)
+        : readTree(module, predict, numberLeaves("a number", Number.isFinite)),
+    ],
+  };
+  const model = { ...facts, ...withInputs(featuresOf(module.columns)), ...rules };
+  validateModel(model, file);
+  return model;
+}
+
+/**
+ * Reads a generated `.ts`, `.js`, `.mjs`, `.cjs` or `.es5.js` file into a model with the same answers, after any
+ * reformatting and any change of a threshold, category, label or value. Any other edit is an error with its line.
+ * The model has no statistics, and only the categories that some test names.
+ */
+export function readModule(text: string, file: string): Model {
+  if (text.startsWith(SHORT_BANNER)) {
+    const remedy = "Use the model file, or a script written with --optimize speed.";
+    throw new EspalierError("a script written with --optimize size cannot be read back.", { file, remedy });
+  }
+  try {
+    return modelIn(text, file);
+  } catch (error) {
+    // The parser recurses, though never far on generated code.
+    throw error instanceof RangeError ? new EspalierError("this code nests too deeply to read.", { file }) : error;
+  }
+}

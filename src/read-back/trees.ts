@@ -1,0 +1,96 @@
+// Functions of nested ifs as a tree.
+
+import type { ts as Syntax } from "ts-morph";
+import type { Leaf, Tree } from "../model/model.ts";
+import { buildTree, type PendingSplit } from "../model/tree.ts";
+import { type Module, type Place, questionOf, readingOf } from "./conditions.ts";
+import { newName, type Routine } from "./outline.ts";
+import { call, misread, nameOf, numberIn, statementsOf, ts } from "./syntax.ts";
+
+export interface LeafReader {
+  /** What a leaf returns, for an error. */
+  readonly expected: string;
+  read(result: Syntax.Node): Leaf | undefined;
+}
+
+/** The statements of `block` from `at` on. */
+interface Rest {
+  readonly block: Syntax.Statement;
+  readonly at: number;
+  readonly place: Place;
+}
+
+/** The function that `node` hands the input to, if that is what it does. */
+export function calledBy({ outline }: Module, node: Syntax.Node, parameter: string): [string, Routine] | undefined {
+  const called = call(node);
+  const routine = called && nameOf(called.argument) === parameter && outline.routines.get(called.name);
+  return routine ? [called.name, routine] : undefined;
+}
+
+/** A function is read once, so no edit can make the reading loop or swell. */
+export function claim({ visited }: Module, name: string, node: Syntax.Node): void {
+  if (visited.has(name)) throw misread(node, "a function that nothing else calls");
+  visited.add(name);
+}
+
+function startOf({ parameter, body }: Routine): Rest {
+  return { block: body, at: 0, place: { parameter, variables: new Map() } };
+}
+
+function declare(module: Module, place: Place, statement: Syntax.VariableStatement): Place {
+  const variables = new Map(place.variables);
+  for (const { name, initializer } of statement.declarationList.declarations) {
+    if (nameOf(name) === place.parameter || variables.has(nameOf(name))) throw misread(name, "a name not yet in use");
+    variables.set(newName(module.outline, name), readingOf(module, place, initializer ?? name));
+  }
+  return { ...place, variables };
+}
+
+function forkOf(module: Module, statement: Syntax.IfStatement, after: Rest): PendingSplit<Rest> {
+  const { test, side, passed } = questionOf(module, after.place, statement.expression);
+  const following = statementsOf(after.block)[after.at];
+  if (statement.elseStatement && following) throw misread(following, "nothing after an else");
+  const yes = { block: statement.thenStatement, at: 0, place: passed };
+  const no = statement.elseStatement ? { ...after, block: statement.elseStatement, at: 0 } : after;
+  return side === "left"
+    ? { kind: "split", test, left: yes, right: no }
+    : { kind: "split", test, left: no, right: yes };
+}
+
+function nodeAt(module: Module, rest: Rest, { expected, read }: LeafReader): Leaf | PendingSplit<Rest> {
+  let { block, at, place } = rest;
+  for (;;) {
+    const statements = statementsOf(block);
+    const statement = statements[at++];
+    if (!statement) throw misread(statements.at(-1) ?? block, "this branch to end with a return");
+    if (ts.isIfStatement(statement)) return forkOf(module, statement, { block, at, place });
+    if (ts.isVariableStatement(statement)) {
+      place = declare(module, place, statement);
+      continue;
+    }
+    if (!ts.isReturnStatement(statement) || !statement.expression)
+      throw misread(statement, `an if, or a return of ${expected}`);
+    if (at < statements.length) throw misread(statements[at], "nothing after a return");
+    const called = calledBy(module, statement.expression, place.parameter);
+    if (!called) {
+      const leaf = read(statement.expression);
+      if (!leaf) throw misread(statement, `a return of ${expected}`);
+      return leaf;
+    }
+    claim(module, called[0], statement);
+    ({ block, at, place } = startOf(called[1]));
+  }
+}
+
+export function readTree(module: Module, routine: Routine, leaves: LeafReader, output = 0): Tree {
+  return buildTree(startOf(routine), (rest) => nodeAt(module, rest, leaves), output);
+}
+
+/** Leaves that return a number which `fits`. */
+export function numberLeaves(expected: string, fits: (value: number) => boolean): LeafReader {
+  const read = (result: Syntax.Node): Leaf | undefined => {
+    const value = numberIn(result);
+    return value !== undefined && fits(value) ? { kind: "leaf", value } : undefined;
+  };
+  return { expected, read };
+}

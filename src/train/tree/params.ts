@@ -1,0 +1,37 @@
+import type { CriterionName } from "../criteria/create.ts";
+import type { DecisionThreshold } from "./leaves.ts";
+
+/** How one tree is grown. Plain data, so that it can go to a worker thread. */
+export interface TreeParams {
+  readonly criterion: CriterionName;
+  readonly maxDepth: number;
+  readonly maxLeaves: number;
+  readonly minLeaf: number;
+  readonly minSplit: number;
+  /** The least fall in the whole tree's impurity that a split must give. */
+  readonly minGain: number;
+  readonly categories: "sets" | "multiway";
+  readonly missing: "learn" | "impute";
+  /** A factor on the weight of each label's rows, or whatever makes the labels weigh the same. */
+  readonly classWeight?: "balanced" | readonly number[];
+  /** The tree will be pruned at this alpha or more, so a node with less impurity than that to lose is not split. */
+  readonly leastAlpha?: number;
+  /** Off in textbook mode. */
+  readonly chargeSets: boolean;
+  readonly decision?: DecisionThreshold;
+}
+
+/** Textbook CART, fully grown. */
+export function textbookParams(classes: number): TreeParams {
+  return {
+    criterion: classes > 0 ? "gini" : "mse",
+    maxDepth: Infinity,
+    maxLeaves: Infinity,
+    minLeaf: 1,
+    minSplit: 2,
+    minGain: 0,
+    categories: "sets",
+    missing: "learn",
+    chargeSets: false,
+  };
+}

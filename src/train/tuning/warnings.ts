@@ -1,0 +1,58 @@
+import { quote } from "../../error.ts";
+import { METRICS, type MetricName } from "../../metrics/metric.ts";
+import { counted, figureText, metricTitle, scoreText } from "../../metrics/wording.ts";
+import type { HeldOutScore, Model } from "../../model/model.ts";
+import type { TreeParams } from "../tree/params.ts";
+
+/** A leaf with fewer rows than this rests on a handful. */
+const HANDFUL = 5;
+
+function scoreNotices({ metric, value, guessing, fitted }: HeldOutScore): string[] {
+  const { sign } = METRICS[metric as MetricName];
+  const text = (score: number): string => scoreText(metric, score);
+  const notices: string[] = [];
+  // Errors have no top, so a gap is measured against the error of guessing; other scores run up to 1.
+  const scale = sign > 0 ? 1 : guessing;
+  if (sign * (value - guessing) <= 0.01 * (sign > 0 ? 1 - guessing : guessing)) {
+    notices.push(
+      `The model is no better than guessing: its held-out ${metricTitle(metric)} is ${text(value)}, against ${text(guessing)}.`,
+    );
+  }
+  if (sign * (fitted - value) > 0.1 * scale) {
+    notices.push(
+      `The model scores ${text(fitted)} on the rows that it was fitted to, but ${text(value)} on others. Expect the second.`,
+    );
+  }
+  return notices;
+}
+
+function leafNotices({ trees, ensemble, labels }: Model, { classWeight, decision }: TreeParams): string[] {
+  if (ensemble) return [];
+  const notices: string[] = [];
+  const given = labels.map(() => false);
+  let leaves = 0;
+  let thin = 0;
+  for (const node of trees[0].nodes) {
+    if (node.kind === "split") continue;
+    leaves++;
+    if ((node.statistics?.rows ?? HANDFUL) < HANDFUL) thin++;
+    if (labels.length > 0) given[node.value] = true;
+  }
+  if (thin > 0) {
+    notices.push(
+      `${counted(thin, "leaf", "leaves")} of ${figureText(leaves)} ${thin === 1 ? "rests" : "rest"} on fewer than ${HANDFUL} rows. --min-leaf sets a floor.`,
+    );
+  }
+  const never = labels.filter((_, label) => !given[label]).map((label) => quote(String(label)));
+  if (never.length > 0) {
+    const list = never.length > 6 ? counted(never.length, "of the labels", "of the labels") : never.join(" or ");
+    const remedy = classWeight || decision ? "" : " --class-weight balanced makes rare labels count for more.";
+    notices.push(`The tree never answers ${list}.${remedy}`);
+  }
+  return notices;
+}
+
+/** What a reader of the model should be wary of. */
+export function weaknesses(model: Model, growth: TreeParams, score: HeldOutScore | undefined): string[] {
+  return [...(score ? scoreNotices(score) : []), ...leafNotices(model, growth)];
+}

@@ -1,0 +1,74 @@
+import { METRICS, type Outcomes } from "../../metrics/metric.ts";
+import { gather } from "../../metrics/outcomes.ts";
+import { type BatchPredictions, type BlockFiller, predictFilled } from "../../model/batch.ts";
+import type { Model } from "../../model/model.ts";
+import { fillReadings, type TrainingData } from "../columns/training-data.ts";
+import type { Scoring } from "../plan.ts";
+
+/** The truth of `rows`, weighted as `scoring` says. */
+export function truthsOf(
+  data: TrainingData,
+  rows: Int32Array,
+  { positive, labelWeights }: Scoring,
+): Omit<Outcomes, "predictions"> {
+  const truths = gather(data.targets, rows);
+  const given = data.weights && gather(data.weights, rows);
+  const weights = labelWeights ? truths.map((label, at) => labelWeights[label] * (given?.[at] ?? 1)) : given;
+  return { truths, weights, classes: data.classes, positive };
+}
+
+export function answerRows(
+  model: Model,
+  data: TrainingData,
+  rows: Int32Array,
+  withProbabilities: boolean,
+): BatchPredictions {
+  const fill: BlockFiller = (block, feature, from, to) =>
+    fillReadings(block, feature, data.columns[feature], rows.subarray(from, to));
+  return predictFilled(model, fill, rows.length, withProbabilities);
+}
+
+export function scoreAnswers(
+  truths: Omit<Outcomes, "predictions">,
+  { values, probabilities }: BatchPredictions,
+  { metric }: Scoring,
+): number {
+  return METRICS[metric].score({ ...truths, predictions: values, probabilities });
+}
+
+export function scoreRows(model: Model, data: TrainingData, rows: Int32Array, scoring: Scoring): number {
+  const answers = answerRows(model, data, rows, METRICS[scoring.metric].needsProbabilities);
+  return scoreAnswers(truthsOf(data, rows, scoring), answers, scoring);
+}
+
+/** The mean and standard deviation of the scores that are defined. */
+export function meanAndSpread(scores: readonly number[]): { mean: number; spread: number; count: number } {
+  const defined = scores.filter((score) => !Number.isNaN(score));
+  const count = defined.length;
+  const mean = defined.reduce((sum, score) => sum + score, 0) / count;
+  const squares = defined.reduce((sum, score) => sum + (score - mean) * (score - mean), 0);
+  return { mean, spread: count > 1 ? Math.sqrt(squares / (count - 1)) : 0, count };
+}
+
+/** The place of the first of the candidates with the best mean score. Each has a score per fold. */
+export function bestOf(candidates: readonly (readonly number[])[], { metric }: Scoring): number {
+  const { sign } = METRICS[metric];
+  const means = candidates.map((scores) => sign * meanAndSpread(scores).mean);
+  return means.reduce(
+    (best, mean, at) => (mean > means[best] || (Number.isNaN(means[best]) && !Number.isNaN(mean)) ? at : best),
+    0,
+  );
+}
+
+/**
+ * The place of the first candidate that cannot be told from the best: one that trails it by no more than the
+ * standard error of their difference over the folds. List the candidates simplest first.
+ */
+export function simplestOf(candidates: readonly (readonly number[])[], scoring: Scoring): number {
+  const best = bestOf(candidates, scoring);
+  const close = candidates.findIndex((scores) => {
+    const { mean, spread, count } = meanAndSpread(scores.map((score, fold) => candidates[best][fold] - score));
+    return Math.abs(mean) <= spread / Math.sqrt(count);
+  });
+  return close < 0 ? best : close;
+}

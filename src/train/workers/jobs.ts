@@ -1,0 +1,30 @@
+// The registry of jobs: pure functions of plain data, which give the same result on any thread. This file is also the
+// entry point of a worker thread. A job's module is loaded when the job is first run.
+
+const JOBS = {
+  scoreFold: async () => (await import("../prune/score-path.ts")).validateSizes,
+  growPruned: async () => (await import("../prune/learn.ts")).growPruned,
+  pruneOnHoldout: async () => (await import("../prune/reduced-error.ts")).pruneOnHoldout,
+  chooseColumns: async () => (await import("../budget/columns.ts")).chooseColumns,
+  localSearch: async () => (await import("../search/local-search.ts")).climb,
+  searchFold: async () => (await import("../search/fold-search.ts")).climbFold,
+  growForestTrees: async () => (await import("../forest/bagging.ts")).growForestTrees,
+  boostTrees: async () => (await import("../boost/rounds.ts")).boostTrees,
+  validateRounds: async () => (await import("../boost/rounds.ts")).validateRounds,
+};
+
+export type JobName = keyof typeof JOBS;
+
+type JobFunction<Name extends JobName> = Awaited<ReturnType<(typeof JOBS)[Name]>>;
+export type JobTask<Name extends JobName> = Parameters<JobFunction<Name>>[0];
+export type JobResult<Name extends JobName> = ReturnType<JobFunction<Name>>;
+
+export interface Job<Name extends JobName> {
+  readonly name: Name;
+  readonly task: JobTask<Name>;
+}
+
+export default async function runJob<Name extends JobName>({ name, task }: Job<Name>): Promise<JobResult<Name>> {
+  const run = (await JOBS[name]()) as (task: JobTask<Name>) => JobResult<Name>;
+  return run(task);
+}

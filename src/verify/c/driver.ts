@@ -1,0 +1,90 @@
+// Rows go to a header as the little-endian bytes of its own input types, and answers come back alike. A host and an
+// emulated chip then differ only in how they define `get` and `put`.
+
+import { access, type Input } from "../../emit/c/api.ts";
+import { block } from "../../emit/c/syntax.ts";
+import { TYPES } from "../../emit/c/types.ts";
+import { type Row, UNSEEN } from "../../model/model.ts";
+import type { TargetPredictions } from "../compare.ts";
+import type { Header } from "./header.ts";
+
+/** A function `NAME_serve`, which takes one row by `get(to, bytes)` and gives its answer by `put(from, bytes)`. */
+export function serveFunction({ api, real, probabilities }: Header): string {
+  const { prefix, inputType, inputs, labels } = api;
+  return block(`static void ${prefix}_serve(void)`, [
+    `${inputType} input[${api.array ? Math.max(inputs.length, 1) : 1}];`,
+    ...inputs.map((input) => `get(&${access(input)}, sizeof ${access(input)});`),
+    `const ${real?.name ?? "int64_t"} answer = ${prefix}_predict(input);`,
+    "put(&answer, sizeof answer);",
+    probabilities &&
+      `float shares[${labels.length}];\n${prefix}_probabilities(input, shares);\nput(shares, sizeof shares);`,
+  ]);
+}
+
+/** What a caller stores in an input for a reading. It is NaN only for a float that is missing. */
+export function storedValue({ members, sentinel }: Input, reading: number): number {
+  if (members && reading === UNSEEN) return members.length - 2;
+  if (!Number.isNaN(reading)) return reading;
+  return members ? members.length - 1 : (sentinel?.value ?? reading);
+}
+
+/** The rows to send. One with a gap goes twice, the second time with the sign bit of each NaN set. */
+function sendings(rows: readonly Row[]): { index: number; again: boolean }[] {
+  const sent: { index: number; again: boolean }[] = [];
+  rows.forEach((row, index) => {
+    sent.push({ index, again: false });
+    let feature = 0;
+    while (feature < row.length && !Number.isNaN(row[feature])) feature++;
+    if (feature < row.length) sent.push({ index, again: true });
+  });
+  return sent;
+}
+
+/** `double` is how many bytes the compiler gives that type. */
+export function encodeRows({ api }: Header, rows: readonly Row[], double = 8): { count: number; bytes: Buffer } {
+  const widths = api.inputs.map(({ type }) => (type === TYPES.f64 ? double : type.bytes));
+  const sent = sendings(rows);
+  const bytes = Buffer.alloc(sent.length * widths.reduce((sum, width) => sum + width, 0));
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  let at = 0;
+  for (const { index, again } of sent) {
+    const row = rows[index];
+    for (let feature = 0; feature < widths.length; at += widths[feature++]) {
+      const input = api.inputs[feature];
+      const { range } = input.type;
+      const width = widths[feature];
+      // A float that holds a category's code may say that it is missing in either way.
+      const value = again && !range && Number.isNaN(row[feature]) ? Number.NaN : storedValue(input, row[feature]);
+      if (range?.[0] === 0) bytes.writeUIntLE(value, at, width);
+      else if (range) bytes.writeIntLE(value, at, width);
+      else if (width === 4) view.setFloat32(at, value, true);
+      else view.setFloat64(at, value, true);
+      if (!range && Number.isNaN(value)) bytes[at + width - 1] = again ? 0xff : 0x7f;
+    }
+  }
+  return { count: sent.length, bytes };
+}
+
+/** The answers to `encodeRows`. A row's is NaN if its two sendings got different ones. */
+export function decodeAnswers(header: Header, rows: readonly Row[], bytes: Buffer, double = 8): TargetPredictions {
+  const { api, real } = header;
+  const classes = header.probabilities ? api.labels.length : 0;
+  const width = real === TYPES.f64 ? double : (real?.bytes ?? 8);
+  const size = width + 4 * classes;
+  const places = new Map(api.labels.map(({ value }, place) => [value, place]));
+  const answerAt = (at: number): number => {
+    if (!real) return places.get(Number(bytes.readBigInt64LE(at))) ?? Number.NaN;
+    return width === 8 ? bytes.readDoubleLE(at) : bytes.readFloatLE(at);
+  };
+  const values = new Float64Array(rows.length);
+  const shares = new Float64Array(rows.length * classes);
+  sendings(rows).forEach(({ index, again }, sending) => {
+    const at = sending * size;
+    if (again && bytes.compare(bytes, at - size, at, at, at + size) !== 0) values[index] = Number.NaN;
+    if (again) return;
+    values[index] = answerAt(at);
+    for (let label = 0; label < classes; label++)
+      shares[index * classes + label] = bytes.readFloatLE(at + width + 4 * label);
+  });
+  return { values, probabilities: classes > 0 ? shares : undefined, floats: width === 4 };
+}

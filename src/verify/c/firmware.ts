@@ -1,0 +1,78 @@
+// Firmware JSON and its reader are run together, dressed as a plain header so that the C runner can call them.
+
+import * as v from "valibot";
+import { stringLiteral } from "../../emit/c/syntax.ts";
+import { deviceOf } from "../../emit/firmware/device.ts";
+import { firmware } from "../../emit/firmware/json.ts";
+import { reader } from "../../emit/firmware/reader.ts";
+import { type Chip, type Declared, type EmitOptions, SCALAR_TYPES } from "../../emit/target.ts";
+import type { Model } from "../../model/model.ts";
+import { simplify } from "../../model/simplify.ts";
+import { RunFailure } from "../programs.ts";
+import { type Header, readHeader } from "./header.ts";
+import { type Footprint, measureSource } from "./measure.ts";
+
+const INPUT = v.object({ type: v.optional(v.picklist(SCALAR_TYPES)), sentinel: v.optional(v.number()) });
+const HEADING = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.object({ interface: v.object({ inputs: v.array(INPUT), probabilities: v.boolean() }) }),
+);
+
+function optionsFor(declared: readonly Declared[], probabilities: boolean): EmitOptions {
+  return { name: "model", input: "object", optimize: "size", chip: "cortex-m0", declared, probabilities };
+}
+
+/** The model's own reader, for the input types that `json` declares. It refuses any other difference when it runs. */
+export function readerFor(model: Model, json: string): string {
+  const parsed = v.safeParse(HEADING, json);
+  if (!parsed.success) throw new RunFailure(`it is not firmware JSON: ${parsed.issues[0].message}`);
+  const { inputs, probabilities } = parsed.output.interface;
+  return reader.emit(model, optionsFor(inputs, probabilities && model.task === "classification")).code;
+}
+
+function ownJson({ model, api, probabilities }: Header): string {
+  const declared = deviceOf(api, probabilities).inputs.map((input) => ("type" in input ? input : {}));
+  return firmware.emit(simplify(model, probabilities), optionsFor(declared, probabilities)).code;
+}
+
+/** A reader that has loaded `json`, or else the model's own firmware JSON. */
+export function loadedReader(model: Model, text: string, json?: string): Header {
+  const header = readHeader(text.replace(/const\s+espalier_model\s*\*\s*model,/g, ""), model);
+  const { prefix } = header.api;
+  const loading = `
+#include <stdio.h>
+#include <stdlib.h>
+static const espalier_model *espalier_running(void) {
+  static const char text[] = ${stringLiteral(json ?? ownJson(header))};
+  static int32_t buffer[sizeof text / 2 + 1];
+  static espalier_model model;
+  if (!model.device) {
+    const espalier_status status = ${prefix}_load(&model, text, sizeof text - 1, buffer, sizeof text / 2 + 1);
+    if (status == ESPALIER_OK) return &model;
+    fprintf(stderr, "the reader refused the firmware JSON: %s", espalier_status_name(status));
+    exit(1);
+  }
+  return &model;
+}
+#define ${prefix}_predict(input) ${prefix}_predict(espalier_running(), input)
+#define ${prefix}_probabilities(input, shares) ${prefix}_probabilities(espalier_running(), input, shares)
+`;
+  return { ...header, text: text + loading };
+}
+
+/** What a reader's public functions cost, without a model's buffer. Undefined without the chip's compiler. */
+export async function measureReader(text: string, header: Header, chip: Chip): Promise<Footprint | undefined> {
+  const { prefix } = header.api;
+  // Taking a function's address keeps it whole, and under its own name.
+  const measure = (names: string[]): Promise<Footprint | undefined> => {
+    const entries = names.map((name) => `${prefix}_${name}`);
+    const kept = entries.map((entry) => `(void (*)(void))${entry}`).join(", ");
+    const source = `#include "model.h"\nvoid (*const kept[])(void) = {${kept}};`;
+    return measureSource({ "model.h": text }, source, ["kept", ...entries], chip);
+  };
+  const whole = await measure(["load", "predict", ...(header.probabilities ? ["probabilities"] : [])]);
+  // This one is called through a pointer, which the bound on the stack does not follow.
+  const key = await measure(["input_key"]);
+  return whole && key && { ...whole, stack: whole.stack + key.stack };
+}

@@ -1,0 +1,45 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Runner } from "../runner.ts";
+import { decodeAnswers, encodeRows, serveFunction } from "./driver.ts";
+import type { Header } from "./header.ts";
+
+const HOST_COMPILERS = ["gcc", "clang"] as const;
+
+/** How a host program takes rows and gives answers. */
+export const FILE_PORTS = `#include <stdio.h>
+#include <stdlib.h>
+static FILE *rows, *answers;
+static void get(void *to, size_t bytes) { if (fread(to, bytes, 1, rows) != 1) exit(1); }
+static void put(const void *from, size_t bytes) { if (fwrite(from, bytes, 1, answers) != 1) exit(1); }`;
+
+/** Compiles the header as it stands, once for each compiler, and runs it on rows from its domains. */
+export function headerRunner(header: Header): Runner {
+  const main = `#include "model.h"
+${FILE_PORTS}
+${serveFunction(header)}
+int main(int count, char **words) {
+  rows = fopen("rows", "rb");
+  answers = fopen(words[2], "wb");
+  if (count != 3 || !rows || !answers) return 1;
+  for (long left = atol(words[1]); left > 0; left--) ${header.api.prefix}_serve();
+  return fclose(answers) != 0;
+}
+`;
+  // Optimising thousands of ifs takes far longer than running them unoptimised.
+  const level = header.text.length > 100_000 ? "-O0" : "-O1";
+  return {
+    engines: HOST_COMPILERS,
+    async load(folder, rows) {
+      const { count, bytes } = encodeRows(header, rows);
+      await folder.write({ "model.h": header.text, "main.c": main, rows: bytes });
+      return async (compiler) => {
+        const program = join(folder.path, `${compiler}.exe`);
+        const compile = ["-std=c99", level, "main.c", "-o", program];
+        if (!existsSync(program) && (await folder.run(compiler, compile)) === undefined) return undefined;
+        await folder.run(program, [String(count), `${compiler}.answers`]);
+        return decodeAnswers(header, rows, Buffer.from(await folder.read(`${compiler}.answers`)));
+      };
+    },
+  };
+}

@@ -1,0 +1,82 @@
+import { existsSync, readFileSync } from "node:fs";
+import { EspalierError } from "../../error.ts";
+import type { Model } from "../../model/model.ts";
+import { type DiffResult, diff, differenceText, RULES_SHOWN } from "../diff.ts";
+import { isModule } from "../files/model.ts";
+import { readTable } from "../files/table.ts";
+import { MODEL_FILE, type OutputFile, type Written } from "../files/write.ts";
+import { pickOptions } from "../options/declare.ts";
+import { readingOptions } from "../options/reading.ts";
+import type { Job } from "./config.ts";
+import type { Made } from "./make.ts";
+
+export interface Staleness {
+  /** Which files are stale and what a build would change, in words. */
+  readonly text: string;
+  /** From a stale file as it is to the model as it would be, when one can be read back. */
+  readonly difference?: DiffResult;
+}
+
+function faultOf({ name, text }: OutputFile): string | undefined {
+  if (!existsSync(name)) return "is missing";
+  const found = readFileSync(name, "utf8");
+  if (found === text) return undefined;
+  if (found.replaceAll("\r\n", "\n") === text) return "has CRLF line endings";
+  const lines = found.split(/\r?\n/);
+  const wanted = text.split("\n");
+  const at = wanted.findIndex((line, index) => line !== lines[index]);
+  return `differs from line ${at < 0 ? wanted.length : at + 1}`;
+}
+
+async function differenceFrom(path: string, model: Model, { data, options }: Job): Promise<DiffResult> {
+  const table = await readTable(data, pickOptions(readingOptions, options));
+  // The table may no longer have a column that the old model reads.
+  const onRows = await diff(path, model, { maxRules: RULES_SHOWN, data: table }).catch(() =>
+    diff(path, model, { maxRules: RULES_SHOWN }),
+  );
+  // The new model was trained on these rows, so any score from them would flatter it.
+  const unscored = { fixed: undefined, broken: undefined };
+  return {
+    ...onRows,
+    ...unscored,
+    score: undefined,
+    changes: onRows.changes.map((change) => ({ ...change, ...unscored })),
+  };
+}
+
+/** The first of `files` whose answers would change. A module may have been edited apart from its model file. */
+async function explain(files: readonly OutputFile[], model: Model, job: Job): Promise<Staleness | undefined> {
+  let unread: Staleness | undefined;
+  let same: Staleness | undefined;
+  for (const { name } of files) {
+    try {
+      const difference = await differenceFrom(name, model, job);
+      if (!difference.equivalent) return { text: differenceText(difference), difference };
+      same = {
+        text: "No answer changes. What differs is probabilities, statistics or the form of the code.",
+        difference,
+      };
+    } catch (error) {
+      if (!(error instanceof EspalierError)) throw error;
+      unread = { text: `No rules can be shown: ${error.message}` };
+    }
+  }
+  return unread ?? same;
+}
+
+/** Holds the files on disk against those that were made. */
+export async function checkMade(job: Job, made: Made): Promise<{ files: Written[]; stale?: Staleness }> {
+  const checked = made.files.map((file) => ({ ...file, fault: faultOf(file) }));
+  const files = checked.map(({ name, text, fault }) => ({ name, bytes: Buffer.byteLength(text), changed: !!fault }));
+  const stale = checked.filter(({ fault }) => fault);
+  if (stale.length === 0) return { files };
+  // Model files come first, since they load fastest.
+  const readable = (among: readonly OutputFile[]): OutputFile[] =>
+    among.filter(({ text }) => MODEL_FILE.test(text)).concat(among.filter(({ name }) => isModule(name)));
+  const reason =
+    readable(checked).length === 0
+      ? { text: 'To see which rules change, list a model file in "out".' }
+      : await explain(readable(stale.filter(({ name }) => existsSync(name))), made.model, job);
+  const list = stale.map(({ name, fault }) => `stale: ${name} ${fault}`).join("\n");
+  return { files, stale: { ...reason, text: reason ? `${list}\n\n${reason.text}` : list } };
+}

@@ -1,0 +1,130 @@
+import { readFileSync } from "node:fs";
+import { dirname, relative, resolve } from "node:path";
+import { EspalierError, quote, suggest } from "../../error.ts";
+import { isRecord } from "../../json.ts";
+import { CONFIG_FILE } from "../options/build.ts";
+import { type ModelOptions, modelOptions, REQUIRED } from "../options/config.ts";
+import { checkOptions, flagOf } from "../options/declare.ts";
+
+/** One model of the config file, with its paths starting at the current folder. */
+export interface Job {
+  /** Its place in the list, from 1. */
+  readonly number: number;
+  /** Its entry as the file has it, which is the same from any folder. */
+  readonly spelling: string;
+  readonly data: readonly string[];
+  readonly options: Omit<ModelOptions, "data" | "out"> & { readonly out: readonly string[] };
+  /** Whether `from` is one of its own outputs, which is then not among `inputs`. */
+  readonly fromItself: boolean;
+  readonly inputs: readonly string[];
+}
+
+export interface Config {
+  readonly path: string;
+  readonly jobs: readonly Job[];
+}
+
+const FIELDS = ["models", "$schema"];
+
+/** A path that starts at the config file, as one that starts at the current folder. */
+export function locate(config: string, path: string): string {
+  const located = relative("", resolve(dirname(config), path)) || ".";
+  // Alone, these would mean standard input and no test file.
+  return located === "-" || located === "none" ? `./${located}` : located;
+}
+
+/** A user's mistake, said of the model that it is in. */
+export function inModel(config: string, number: number, error: unknown): unknown {
+  return error instanceof EspalierError
+    ? new EspalierError(`model ${number}: ${error.message}`, { file: config })
+    : error;
+}
+
+function checkEntry(entry: unknown): asserts entry is ModelOptions {
+  if (!isRecord(entry)) throw new EspalierError("a model is an object of options.");
+  for (const [name, value] of Object.entries(entry)) {
+    try {
+      checkOptions(modelOptions, { [name]: value });
+    } catch (error) {
+      const { problem, where } = error as EspalierError;
+      throw new EspalierError(problem.replace(`${flagOf(name)} takes`, `${quote(name)} takes`), where);
+    }
+  }
+  const absent = REQUIRED.find((name) => entry[name] === undefined);
+  if (absent) throw new EspalierError(`it needs ${quote(absent)}.`);
+}
+
+function jobOf(config: string, entry: unknown, number: number): Job {
+  checkEntry(entry);
+  const located = (paths: string | readonly string[] = []): string[] =>
+    [paths].flat().map((path) => locate(config, path));
+  const { data: tables, ...given } = entry;
+  const [data, out] = [tables, given.out].map(located);
+  const [from] = located(given.from);
+  const [test] = typeof given.test === "string" && given.test !== "none" ? located(given.test) : [];
+  const fromItself = out.includes(from);
+  return {
+    number,
+    spelling: JSON.stringify(entry),
+    data,
+    options: { ...given, out, from, test: test ?? given.test },
+    fromItself,
+    inputs: data.concat(test ?? [], from === undefined || fromItself ? [] : from),
+  };
+}
+
+/** A file has one writer and is no model's input, so that the order of the models never matters. */
+function checkApart({ path, jobs }: Config): void {
+  const inputs = new Set(jobs.flatMap((job) => job.inputs).concat(relative("", path)));
+  const writers = new Map<string, number>();
+  for (const { number, options } of jobs) {
+    for (const out of options.out) {
+      const refuse = (problem: string): unknown => inModel(path, number, new EspalierError(problem));
+      if (inputs.has(out)) throw refuse(`${quote(out)} is an input of the build, and would be overwritten.`);
+      if (writers.has(out)) throw refuse(`it writes ${quote(out)}, which model ${writers.get(out)} already does.`);
+      writers.set(out, number);
+    }
+  }
+}
+
+function readJson(file: string): unknown {
+  try {
+    return JSON.parse(new TextDecoder().decode(readFileSync(file)));
+  } catch (error) {
+    if (error instanceof SyntaxError) throw new EspalierError(`this is not JSON (${error.message}).`, { file });
+    throw new EspalierError(`the config file cannot be read (${(error as NodeJS.ErrnoException).code}).`, {
+      file,
+      remedy: 'Name one with --config, or write one: {"models": [{"data": "a.csv", "target": "y", "out": "a.ts"}]}',
+    });
+  }
+}
+
+export function readConfig(path = CONFIG_FILE): Config {
+  const json = readJson(path);
+  const fields = isRecord(json) ? json : {};
+  const stray = Object.keys(fields).find((name) => !FIELDS.includes(name));
+  if (stray !== undefined) {
+    throw new EspalierError(`there is no field ${quote(stray)}.`, { file: path, remedy: suggest(stray, FIELDS) });
+  }
+  if (!Array.isArray(fields.models) || fields.models.length === 0) {
+    throw new EspalierError('it needs a list of one or more "models".', { file: path });
+  }
+  const jobs = fields.models.map((entry, index) => {
+    try {
+      return jobOf(path, entry, index + 1);
+    } catch (error) {
+      throw inModel(path, index + 1, error);
+    }
+  });
+  checkApart({ path, jobs });
+  return { path, jobs };
+}
+
+/** The files to watch. Of a config file that is at fault, only itself: the build will say why. */
+export function configInputs(path = CONFIG_FILE): string[] {
+  try {
+    return [...new Set([path, ...readConfig(path).jobs.flatMap((job) => job.inputs)])];
+  } catch {
+    return [path];
+  }
+}

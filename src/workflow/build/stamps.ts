@@ -1,0 +1,71 @@
+// What lets a build skip a model: a digest of all that went into it, and of each file that came out. Times play no
+// part. The stamps are only a cache, so a build without them trains and comes to the same files.
+
+import { createHash } from "node:crypto";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, readSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import type { OutputFile, Written } from "../files/write.ts";
+import { type Config, type Job, locate } from "./config.ts";
+
+/** By the digest of a model's inputs, its outputs as pairs of a path from the config's folder and a digest. */
+export type Stamps = Map<string, readonly (readonly [string, string])[]>;
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex");
+}
+
+/** Undefined for what is not an ordinary file: reading a pipe would use it up. */
+function fileDigest(path: string): string | undefined {
+  if (!existsSync(path) || !statSync(path).isFile()) return undefined;
+  const hash = createHash("sha256");
+  const buffer = Buffer.allocUnsafe(1 << 18);
+  const file = openSync(path, "r");
+  try {
+    for (let size = readSync(file, buffer); size > 0; size = readSync(file, buffer))
+      hash.update(buffer.subarray(0, size));
+  } finally {
+    closeSync(file);
+  }
+  return hash.digest("hex");
+}
+
+/** Stands for espalier's version, the model's options and the content of its inputs; undefined if one is unreadable. */
+export function inputDigest({ spelling, inputs }: Job): string | undefined {
+  const { version } = JSON.parse(readFileSync(new URL("../../../package.json", import.meta.url), "utf8"));
+  const files = inputs.map(fileDigest);
+  return files.includes(undefined) ? undefined : digest(JSON.stringify([version, spelling, files]));
+}
+
+function stampsPath({ path }: Config): string {
+  return join(dirname(path), ".espalier", basename(path));
+}
+
+export function readStamps(config: Config): Stamps {
+  try {
+    const stamps: Stamps = new Map(JSON.parse(readFileSync(stampsPath(config), "utf8")));
+    return new Map([...stamps].filter(([, files]) => files.length > 0 && files.every(([name]) => name.length > 0)));
+  } catch {
+    return new Map();
+  }
+}
+
+export function stampOf(config: Config, files: readonly OutputFile[]): [string, string][] {
+  return files.map(({ name, text }) => [relative(dirname(config.path), name), digest(text)]);
+}
+
+/** The stamped files, if every one is still on disk as it was written. */
+export function intactFiles(config: Config, stamp: readonly (readonly [string, string])[]): Written[] | undefined {
+  const files = stamp.map(([name, written]) => ({ name: locate(config.path, name), written }));
+  if (files.some(({ name, written }) => fileDigest(name) !== written)) return undefined;
+  return files.map(({ name }) => ({ name, bytes: statSync(name).size, changed: false }));
+}
+
+export function writeStamps(config: Config, stamps: Stamps): void {
+  const path = stampsPath(config);
+  try {
+    if (mkdirSync(dirname(path), { recursive: true })) writeFileSync(join(dirname(path), ".gitignore"), "*\n");
+    writeFileSync(path, JSON.stringify([...stamps]));
+  } catch {
+    // The outputs are right, as in a read-only checkout. All that is lost is the next build's shortcut.
+  }
+}

@@ -1,0 +1,110 @@
+import { columnFinder, type Table } from "../../data/table.ts";
+import { EspalierError, quote } from "../../error.ts";
+import { heedsPositive, METRICS, type MetricName } from "../../metrics/metric.ts";
+import type { Model, Tree } from "../../model/model.ts";
+import { flatteryNotice, isTrainingData, positiveIndex } from "../../review/evaluation.ts";
+import { type Importance, rankColumns, samplingNotice } from "../../review/importance.ts";
+import { type Branch, outlineOf, type Rule, rankedLeaves, rulesOf } from "../../review/outline.ts";
+import { tallyNodes, trainingTallies } from "../../review/tally.ts";
+import { counted } from "../../text.ts";
+import { positiveLabel, scorableRows } from "../evaluate.ts";
+import { checkModel, tableFor } from "../options/arguments.ts";
+import { checkOptions, flagOf } from "../options/declare.ts";
+import { type ExplainOptions, explainOptions } from "../options/explain.ts";
+import { requireTask } from "../options/task.ts";
+import { explainGains, type GainsExplanation } from "./gains.ts";
+import { explainRow, type RowExplanation, readingsOf } from "./row.ts";
+
+export interface Explanation {
+  readonly target: string;
+  /** The tree that `outline` and `rules` describe, counted from 1, and how many there are. */
+  readonly tree: number;
+  readonly trees: number;
+  /** Whose rows the branches and rules count. */
+  readonly countedOn?: "data" | "training";
+  readonly outline: readonly Branch[];
+  readonly rules: readonly Rule[];
+  /** Of the whole model. */
+  readonly importances: readonly Importance[];
+  /** The score whose loss is a permutation importance. */
+  readonly metric?: MetricName;
+  readonly notices: readonly string[];
+}
+
+/** The tree that `--tree` names. */
+export function chosenTree({ trees }: Model, { tree = 1 }: Pick<ExplainOptions, "tree">): Tree {
+  if (tree <= trees.length) return trees[tree - 1];
+  throw new EspalierError(`--tree is ${tree}, and the model has ${counted(trees.length, "tree")}.`);
+}
+
+function refuse(options: ExplainOptions, names: readonly (keyof ExplainOptions)[], reason: string): void {
+  const given = names.find((name) => (options[name] ?? false) !== false);
+  if (given) throw new EspalierError(`${flagOf(given)} ${reason}.`);
+}
+
+const SCORING = ["metric", "weight", "positive"] as const;
+
+function explainModel(model: Model, table: Table | undefined, options: ExplainOptions): Explanation {
+  const tree = chosenTree(model, options);
+  const { metric = model.task === "regression" ? "r2" : "accuracy" } = options;
+  requireTask(model, METRICS[metric].task, `--metric ${metric}`);
+  const { data, notices = [] }: Partial<ReturnType<typeof scorableRows>> =
+    table && columnFinder(table)(model.target) ? scorableRows(model, table, options) : {};
+  if (table && !data) {
+    refuse(options, SCORING, `needs the column ${quote(model.target)} in the data`);
+    notices.push(
+      `The table has no column ${quote(model.target)}, so there is no confidence or permutation importance.`,
+    );
+  }
+  if (data && isTrainingData(model, data)) notices.push(flatteryNotice(model));
+  const tallies = table ? tallyNodes(tree, data ?? readingsOf(model, table)) : trainingTallies(tree);
+  if (!table && model.training?.settings.classWeight) {
+    notices.push("Confidence counts rows by their class weights. Give --data to count each row once.");
+  }
+  const positive = data && positiveIndex(data, positiveLabel(data, options));
+  if (!heedsPositive(metric)) refuse(options, ["positive"], "needs --metric precision, recall or f1");
+  const outline = outlineOf(model, tree, tallies);
+  const importances = rankColumns(model, data, { metric, positive });
+  const sampling = data && samplingNotice(importances, data.rows);
+  if (sampling) notices.push(sampling);
+  return {
+    target: model.target,
+    tree: options.tree ?? 1,
+    trees: model.trees.length,
+    countedOn: tallies && (table ? "data" : "training"),
+    outline,
+    rules: rulesOf(model, tree, rankedLeaves(outline).slice(0, options.rules)),
+    importances,
+    metric: data && metric,
+    notices,
+  };
+}
+
+export type AnyExplanation = Explanation | RowExplanation | GainsExplanation;
+
+/** A tree, its rules and the columns' importances; or the reasons for one `row`; or each column's `gains`. */
+export function explain(model: Model, table: Table, options: ExplainOptions & { row: number }): RowExplanation;
+export function explain(model: Model, table: Table, options: ExplainOptions & { gains: true }): GainsExplanation;
+export function explain(
+  model: Model,
+  table?: Table,
+  options?: ExplainOptions & { row?: never; gains?: false },
+): Explanation;
+export function explain(model: Model, table?: Table, options?: ExplainOptions): AnyExplanation;
+export function explain(model: Model, data?: Table, options: ExplainOptions = {}): AnyExplanation {
+  checkModel(model);
+  checkOptions(explainOptions, options);
+  const table = data && tableFor(model, data);
+  if (!options.row) refuse(options, ["label"], "needs --row");
+  if (!options.gains) refuse(options, ["criterion", "categories"], "needs --gains");
+  if (!table) refuse(options, ["row", "gains", ...SCORING], "needs --data");
+  if (table && options.gains) {
+    refuse(options, ["row", "tree", "rules", "metric", "positive"], "does not apply with --gains");
+    return explainGains(model, table, options);
+  }
+  if (table && options.row) {
+    refuse(options, ["rules", ...SCORING], "does not apply with --row");
+    return explainRow(model, chosenTree(model, options), table, options.row, options);
+  }
+  return explainModel(model, table, options);
+}

@@ -1,0 +1,48 @@
+import { withMissingCodes } from "../../data/conventions.ts";
+import { selectDataset } from "../../data/select.ts";
+import { columnFinder, type Table } from "../../data/table.ts";
+import type { Model } from "../../model/model.ts";
+import { type RootGains, rootGains } from "../../train/cart/root-gains.ts";
+import { CRITERION_TASKS, type CriterionName } from "../../train/criteria/create.ts";
+import { textbookParams } from "../../train/tree/params.ts";
+import type { ExplainOptions } from "../options/explain.ts";
+import { requireTask } from "../options/task.ts";
+
+export interface GainsExplanation {
+  readonly criterion: CriterionName;
+  readonly rows: number;
+  /** Of all the rows, before any split. */
+  readonly impurity: number;
+  /** The best first: by ratio under `gain-ratio`, and otherwise by gain. */
+  readonly gains: RootGains["columns"];
+  readonly notices: readonly string[];
+}
+
+/** Reads the model's columns afresh, since a category that it never saw still takes part in a split. */
+export function explainGains(model: Model, table: Table, options: ExplainOptions): GainsExplanation {
+  const { target, task, features, labels } = model;
+  const { weight } = options;
+  const textbook = textbookParams(labels.length);
+  const settings: ExplainOptions = model.training?.settings ?? {};
+  const { criterion = settings.criterion ?? textbook.criterion, categories = settings.categories } = options;
+  requireTask(model, CRITERION_TASKS[criterion], `--criterion ${criterion}`);
+
+  const find = columnFinder(table);
+  const offered = features.filter(({ name }) => find(name) && name !== weight);
+  const keep = offered.map(({ name }) => name);
+  const categorical = offered.filter(({ kind }) => kind === "category").map(({ name }) => name);
+  const wanted = new Set([...keep, target, ...(weight === undefined ? [] : [weight])].map(find));
+  const ignore = table.columns.filter((cells) => !wanted.has(cells)).map(({ name }) => name);
+  const { dataset, notices } = selectDataset(withMissingCodes(table, model.training?.reading?.na ?? []), {
+    target,
+    task,
+    keep,
+    categorical,
+    ignore,
+    weight,
+  });
+
+  const { impurity, columns } = rootGains(dataset, { criterion, categories });
+  const figure = criterion === "gain-ratio" ? "ratio" : "gain";
+  return { criterion, rows: dataset.rows, impurity, gains: columns.toSorted((a, b) => b[figure] - a[figure]), notices };
+}

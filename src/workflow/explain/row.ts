@@ -1,0 +1,115 @@
+import { type Cells, columnFinder, fileOf, spelling, type Table } from "../../data/table.ts";
+import { EspalierError } from "../../error.ts";
+import { predictColumns } from "../../model/batch.ts";
+import { leafIndex, predictProbabilities, predictRow } from "../../model/evaluate.ts";
+import type { Label, Model, Tree } from "../../model/model.ts";
+import { featuresRead } from "../../model/tree.ts";
+import type { Condition } from "../../review/conditions.ts";
+import { type Branch, outlineOf, pathTo } from "../../review/outline.ts";
+import { type ShapScale, type ShapValues, shapOf } from "../../review/shap.ts";
+import { type Readings, tallyNodes, trainingTallies } from "../../review/tally.ts";
+import { counted } from "../../text.ts";
+import { findLabel } from "../evaluate.ts";
+import { featureColumns } from "../features.ts";
+import { tableFor } from "../options/arguments.ts";
+import { checkOptions } from "../options/declare.ts";
+import { type ShapOptions, shapOptions } from "../options/explain.ts";
+import { probabilityNotices, requireTask } from "../options/task.ts";
+
+/** A number, a category as the table spelled it, or null for a missing cell. */
+export type Reading = number | string | null;
+
+export interface Step {
+  readonly column: string;
+  readonly value: Reading;
+  /** What the value met. */
+  readonly condition: Condition;
+}
+
+export interface RowExplanation {
+  readonly row: number;
+  readonly target: string;
+  readonly prediction: Label;
+  readonly probabilities?: Readonly<Record<string, number>>;
+  /** The row's value in each column that the model reads. */
+  readonly input: Readonly<Record<string, Reading>>;
+  /** The tree that `path` goes through, counted from 1, and how many there are. */
+  readonly tree: number;
+  readonly trees: number;
+  readonly path: readonly Step[];
+  readonly leaf: Branch;
+  readonly shap: {
+    readonly label?: Label;
+    readonly scale: ShapScale;
+    readonly base: number;
+    readonly values: Readonly<Record<string, number>>;
+  };
+  readonly notices: readonly string[];
+}
+
+export function readingsOf(model: Model, table: Table): Readings {
+  return { rows: table.rows, columns: featureColumns(model, table) };
+}
+
+function labelIndex(model: Model, { label }: ShapOptions): number | undefined {
+  if (label === undefined) return model.task === "regression" ? 0 : undefined;
+  requireTask(model, "classification", "--label");
+  return model.labels.indexOf(findLabel(model.labels, label));
+}
+
+/** Exact SHAP values for every row of `table`, each for its predicted label or for `label`. */
+export function shapValues(model: Model, table: Table, options: ShapOptions = {}): ShapValues {
+  checkOptions(shapOptions, options);
+  const data = readingsOf(model, tableFor(model, table));
+  const label = labelIndex(model, options);
+  if (label !== undefined) return shapOf(model, data, new Int32Array(data.rows).fill(label));
+  return shapOf(model, data, predictColumns(model, data.columns, data.rows).values);
+}
+
+export function explainRow(model: Model, tree: Tree, table: Table, row: number, options: ShapOptions): RowExplanation {
+  if (row > table.rows) {
+    throw new EspalierError(`--row is ${row}, and the table has ${counted(table.rows, "row")}.`, fileOf(table));
+  }
+  const { features, labels } = model;
+  const data = readingsOf(model, table);
+  const columns = data.columns.map((column) => ({ ...column, values: column.values.subarray(row - 1, row) }));
+  const codes = columns.map(({ values }) => values[0]);
+  const find = columnFinder(table);
+  const reading = (feature: number): Reading => {
+    if (Number.isNaN(codes[feature])) return null;
+    const { kind, name } = features[feature];
+    return kind === "number" ? codes[feature] : spelling(find(name) as Cells, row - 1);
+  };
+  const input = Object.fromEntries(featuresRead(model).map((feature) => [features[feature].name, reading(feature)]));
+
+  const answer = predictRow(model, codes);
+  const label = labelIndex(model, options) ?? answer;
+  const { scale, bases, values } = shapOf(model, { rows: 1, columns }, [label], data);
+  const outline = outlineOf(model, tree, trainingTallies(tree) ?? tallyNodes(tree, data));
+  const branches = pathTo(outline, leafIndex(tree, codes));
+  const probabilities = labels.length > 0 ? predictProbabilities(model, codes) : undefined;
+  return {
+    row,
+    target: model.target,
+    prediction: labels.length > 0 ? labels[answer] : answer,
+    probabilities: probabilities && Object.fromEntries(labels.map((each, index) => [each, probabilities[index]])),
+    input,
+    tree: model.trees.indexOf(tree) + 1,
+    trees: model.trees.length,
+    path: branches.flatMap(({ condition }) =>
+      condition ? { column: condition.column, value: input[condition.column], condition } : [],
+    ),
+    leaf: branches.at(-1) ?? outline[0],
+    shap: {
+      label: labels[label],
+      scale,
+      base: bases[0],
+      values: Object.fromEntries(features.map(({ name }, feature) => [name, values[feature]])),
+    },
+    notices: probabilityNotices(model).concat(
+      model.trees.every(trainingTallies)
+        ? []
+        : "The model does not record where its training rows fell, so this table's rows stand in for them.",
+    ),
+  };
+}

@@ -1,0 +1,71 @@
+import { existsSync } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
+import { EspalierError } from "../../error.ts";
+import * as file from "../../model/file.ts";
+import type { Model } from "../../model/model.ts";
+import { LIMITS } from "../../model/validate.ts";
+import { checkModel, checkPath, wrongArgument } from "../options/arguments.ts";
+
+export function isModule(path: string): boolean {
+  return /(?<!\.d)\.[cm]?[jt]s$/i.test(path);
+}
+
+export interface Source {
+  readonly model: Model;
+  /** Whether its features are in the table's order, which a module knows only if it takes an array. */
+  readonly ordered: boolean;
+}
+
+async function bytesAt(path: string): Promise<Uint8Array> {
+  if (path.includes(":") && !existsSync(path)) return (await import("./git.ts")).gitFile(path);
+  const found = await stat(path).catch(() => undefined);
+  if (!found || found.isDirectory()) {
+    throw new EspalierError("there is no such model file.", {
+      file: path,
+      remedy: "Check the path. `espalier train` writes a model file with `--out NAME.json`.",
+    });
+  }
+  if (found.size > LIMITS.fileBytes) {
+    throw new EspalierError(`a model file may have at most ${LIMITS.fileBytes / 1e6} MB.`, { file: path });
+  }
+  return readFile(path);
+}
+
+/** A model, or the one that `loadModel` finds at a path. */
+export async function loadSource(source: Model | string): Promise<Source> {
+  if (typeof source !== "string") {
+    checkModel(source);
+    return { model: source, ordered: true };
+  }
+  const text = new TextDecoder().decode(await bytesAt(source));
+  if (!isModule(source)) return { model: file.parseModel(text, source), ordered: true };
+  const { readModule } = await import("../../read-back/read-module.ts");
+  return { model: readModule(text, source), ordered: /^(export )?(const|var) features\b/m.test(text) };
+}
+
+/** Reads a model file or a generated module, on disk or as `REV:path`. A module is parsed, and never run. */
+export async function loadModel(path: string): Promise<Model> {
+  checkPath(path);
+  return (await loadSource(path)).model;
+}
+
+/** For a job that needs every input with its type and categories, of which a module holds only what its rules use. */
+export async function loadWholeModel(path: string): Promise<Model> {
+  if (!isModule(path)) return loadModel(path);
+  throw new EspalierError("a generated module holds a model's answers, and not all of its inputs and their types.", {
+    file: path,
+    remedy: "Give the model file, which `--out NAME.json` writes.",
+  });
+}
+
+/** The model in the text of a model file. `path` is for messages. */
+export function parseModel(text: string, path?: string): Model {
+  if (typeof text !== "string") throw wrongArgument("the text of a model file", text);
+  return file.parseModel(text, path);
+}
+
+/** The text of the model's file. */
+export function formatModel(model: Model): string {
+  checkModel(model);
+  return file.formatModel(model);
+}

@@ -1,0 +1,49 @@
+import { joinTables } from "../../data/builder.ts";
+import { withCategories } from "../../data/categories.ts";
+import { type Part, readParts } from "../../data/read/files.ts";
+import { tableOfLists, tableOfRecords } from "../../data/records.ts";
+import type { Table } from "../../data/table.ts";
+import { EspalierError, quote } from "../../error.ts";
+import { isRecord } from "../../json.ts";
+import { pathList } from "../options/arguments.ts";
+import { checkOptions } from "../options/declare.ts";
+import { type ReadingOptions, readingOptions } from "../options/reading.ts";
+
+export type { Table };
+
+const DELIMITER_NAMES = new Map(
+  Object.entries({ tab: "\t", "\\t": "\t", space: " ", comma: ",", semicolon: ";", pipe: "|" }),
+);
+
+/** The rows of the files in parts of bounded size, for a job that need not hold them all. */
+export function streamTable(paths: string | readonly string[], options: ReadingOptions = {}): AsyncIterable<Part> {
+  checkOptions(readingOptions, options);
+  const list = pathList(paths);
+  if (list.length === 0) throw new EspalierError("a table is read from a path or a list of paths.");
+  if (list.indexOf("-") !== list.lastIndexOf("-")) throw new EspalierError("standard input can be read only once.");
+  if (options.header && options.noHeader) throw new EspalierError("--header and --no-header cannot both be given.");
+  const delimiter = DELIMITER_NAMES.get(options.delimiter ?? "") ?? options.delimiter;
+  if (delimiter !== undefined && !/^[^"\r\n]+$/.test(delimiter)) {
+    throw new EspalierError(`--delimiter takes a character, tab or space, not ${quote(delimiter)}.`);
+  }
+  return readParts(list, { ...options, delimiter });
+}
+
+/** Reads CSV and its kin, JSON Lines, a JSON array or Parquet, gzipped or not. `-` is standard input. */
+export async function readTable(paths: string | readonly string[], options: ReadingOptions = {}): Promise<Table> {
+  return withCategories(await joinTables(streamTable(paths, options)));
+}
+
+/** A table with a column for every key. `null`, `undefined`, `NaN` and an absent key are missing cells. */
+export function tableFromRecords(records: Iterable<object>): Table {
+  if (typeof records !== "object" || !records?.[Symbol.iterator]) {
+    throw new EspalierError("tableFromRecords takes a list of objects.");
+  }
+  return withCategories(tableOfRecords([...records]));
+}
+
+/** A table of arrays or typed arrays of equal length, which are copied. */
+export function tableFromColumns(columns: Readonly<Record<string, ArrayLike<unknown>>>): Table {
+  if (!isRecord(columns)) throw new EspalierError("tableFromColumns takes an object with an array for each column.");
+  return withCategories(tableOfLists(Object.entries(columns)));
+}

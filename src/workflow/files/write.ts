@@ -1,0 +1,190 @@
+import { randomUUID } from "node:crypto";
+import { renameSync, rmSync } from "node:fs";
+import { copyFile, mkdir, open, readFile, readlink, realpath, rm, rmdir, stat } from "node:fs/promises";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import { getSystemErrorMap } from "node:util";
+import { SIGNATURE } from "../../emit/target.ts";
+import { EspalierError } from "../../error.ts";
+import { deferringSignals } from "../../signals.ts";
+
+export interface OutputFile {
+  /** The path to write. */
+  readonly name: string;
+  readonly text: string;
+}
+
+export interface Written {
+  readonly name: string;
+  readonly bytes: number;
+  /** False when the file already held this text, and so was not touched. */
+  readonly changed: boolean;
+}
+
+export interface WriteOptions {
+  readonly force?: boolean;
+}
+
+/** Where a name leads once links are followed, and the file that is there. */
+interface Destination {
+  readonly name: string;
+  readonly path: string;
+  readonly existing?: { readonly mode: number; readonly size: number; readonly opening: string };
+}
+
+type Change = Destination & OutputFile & { readonly draft: string; readonly backup: string };
+
+/** espalier's own files open with its comment (after any doctype or XML declaration), or with its `format` field. */
+const OURS = new RegExp(
+  String.raw`^\s*(?:(?:<[!?]\w[^>]*>\s*)?(?://|/\*+|<!--|#)\s*${SIGNATURE}|\{\s*"format"\s*:\s*"espalier-)`,
+);
+export const MODEL_FILE = /^\s*\{\s*"format"\s*:\s*"espalier-model"/;
+
+function undefinedIfAbsent(error: NodeJS.ErrnoException): undefined {
+  if (error.code !== "ENOENT") throw error;
+}
+
+/** Runs `step`, and reports the system's refusal against the user's name for the file and not a draft's. */
+async function onFile<Result>(file: string, step: () => Promise<Result>): Promise<Result> {
+  try {
+    return await step();
+  } catch (error) {
+    const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
+    throw reason ? new EspalierError(`cannot be written: ${reason}.`, { file }) : error;
+  }
+}
+
+/** Like `realpath`, for a path whose last parts may not exist yet. */
+async function followLinks(path: string): Promise<string> {
+  const real = await realpath(path).catch(undefinedIfAbsent);
+  if (real) return real;
+  const folder = await followLinks(dirname(path));
+  const link = await readlink(path).catch(undefinedIfAbsent);
+  return link ? followLinks(resolve(folder, link)) : join(folder, basename(path));
+}
+
+async function locate(name: string): Promise<Destination> {
+  const path = await followLinks(resolve(name));
+  const found = await stat(name).catch(undefinedIfAbsent);
+  if (found ? !found.isFile() : name === "" || name.endsWith("/") || name.endsWith(sep)) {
+    throw new EspalierError("this is not an ordinary file, so it cannot be written.", { file: name });
+  }
+  if (!found) return { name, path };
+  const handle = await open(path);
+  const { buffer, bytesRead } = await handle.read(Buffer.alloc(512)).finally(() => handle.close());
+  return {
+    name,
+    path,
+    existing: { mode: found.mode, size: found.size, opening: buffer.toString("utf8", 0, bytesRead) },
+  };
+}
+
+async function locateAll(names: readonly string[]): Promise<Destination[]> {
+  const found = new Map<string, Destination>();
+  for (const name of names) {
+    const destination = await onFile(name, () => locate(name));
+    // Names that differ only in case are one file on macOS and Windows, so they are refused everywhere.
+    const key = destination.path.normalize().toLowerCase();
+    const other = found.get(key);
+    if (other) {
+      throw new EspalierError(`two outputs would be written here${other.name === name ? "" : ` (${other.name})`}.`, {
+        file: name,
+        remedy: "Give each its own name. A JavaScript module also takes the name of its types.",
+      });
+    }
+    found.set(key, destination);
+  }
+  return [...found.values()];
+}
+
+function checkReplaceable({ name, existing }: Destination, { force }: WriteOptions, text?: string): void {
+  if (!existing || force) return;
+  const where = { file: name, remedy: "Choose another name, or give --force to replace it." };
+  if (!OURS.test(existing.opening)) throw new EspalierError("this file exists, and espalier did not write it.", where);
+  if (text !== undefined && MODEL_FILE.test(existing.opening) && !MODEL_FILE.test(text)) {
+    throw new EspalierError("this is a model file, and what would replace it is not.", where);
+  }
+}
+
+/** Fails as `writeFiles` would for these names, as far as that shows without their text, or if one is of `inputs`. */
+export async function checkWritable(
+  names: readonly string[],
+  options: WriteOptions = {},
+  inputs: readonly string[] = [],
+): Promise<void> {
+  const read = await Promise.all(inputs.map((input) => followLinks(resolve(input))));
+  for (const destination of await locateAll(names)) {
+    if (read.includes(destination.path)) {
+      throw new EspalierError("this file is an input too.", { file: destination.name, remedy: "Choose another name." });
+    }
+    checkReplaceable(destination, options);
+  }
+}
+
+/** Does all that needs room on the disk, beside the file and without touching it. New folders join `made`. */
+async function prepare({ path, text, existing, draft, backup }: Change, made: string[]): Promise<void> {
+  const first = await mkdir(dirname(path), { recursive: true });
+  for (let folder = dirname(path); first && folder.length >= first.length; folder = dirname(folder)) made.push(folder);
+  const handle = await open(draft, "wx");
+  try {
+    if (existing) await handle.chmod(existing.mode);
+    await handle.writeFile(text);
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+  if (existing) await copyFile(path, backup);
+}
+
+/** Renames every draft into place, or puts back what was there. */
+async function commit(changes: readonly Change[]): Promise<void> {
+  let done = 0;
+  try {
+    for (const { name, draft, path } of changes) {
+      await onFile(name, async () => renameSync(draft, path));
+      done++;
+    }
+  } catch (error) {
+    for (const { existing, backup, path } of changes.slice(0, done)) {
+      if (existing) renameSync(backup, path);
+      else rmSync(path);
+    }
+    throw error;
+  }
+}
+
+async function apply(changes: readonly Change[], interrupted: AbortSignal): Promise<void> {
+  const made: string[] = [];
+  try {
+    for (const change of changes) {
+      await onFile(change.name, () => prepare(change, made));
+      interrupted.throwIfAborted();
+    }
+    await commit(changes);
+    made.length = 0;
+  } finally {
+    await Promise.allSettled(changes.flatMap(({ draft, backup }) => [rm(draft), rm(backup)]));
+    for (const folder of made.sort().reverse()) await Promise.allSettled([rmdir(folder)]);
+  }
+}
+
+async function holds({ path, existing }: Destination, text: string): Promise<boolean> {
+  return existing?.size === Buffer.byteLength(text) && (await readFile(path)).equals(Buffer.from(text));
+}
+
+/** Writes every file or none: a failure or an interruption leaves the disk as it was. Missing folders are made. */
+export async function writeFiles(files: readonly OutputFile[], options: WriteOptions = {}): Promise<Written[]> {
+  const destinations = await locateAll(files.map((file) => file.name));
+  const changes: Change[] = [];
+  const written: Written[] = [];
+  for (const [index, destination] of destinations.entries()) {
+    const { name, text } = files[index];
+    const changed = !(await holds(destination, text));
+    written.push({ name, bytes: Buffer.byteLength(text), changed });
+    if (!changed) continue;
+    checkReplaceable(destination, options, text);
+    const spare = join(dirname(destination.path), `.espalier-${randomUUID()}`);
+    changes.push({ ...destination, text, draft: `${spare}.new`, backup: `${spare}.old` });
+  }
+  await deferringSignals((interrupted) => apply(changes, interrupted));
+  return written;
+}

@@ -1,0 +1,48 @@
+// The library's callers may have no type checker. These turn a path, a promise or nothing, given where a model or a
+// table is wanted, into an error that says what to give.
+
+import { withConventions } from "../../data/conventions.ts";
+import type { Table } from "../../data/table.ts";
+import { EspalierError, quote } from "../../error.ts";
+import type { Model } from "../../model/model.ts";
+
+function described(given: unknown): string {
+  if (typeof given === "string") return `the text ${quote(given)}`;
+  if (given instanceof Promise) return "a promise";
+  if (Array.isArray(given)) return "this list";
+  if (typeof given === "function") return "a function";
+  return typeof given === "object" && given !== null ? "this object" : String(given);
+}
+
+export function wrongArgument(wanted: string, given: unknown, remedy?: string): EspalierError {
+  return new EspalierError(`${wanted} is needed, not ${described(given)}.`, { remedy });
+}
+
+export function checkModel(model: Model): void {
+  // A model file's parsed JSON has trees too, but spells their nodes in another way.
+  if (Array.isArray(model?.trees) && !("format" in model)) return;
+  throw wrongArgument("a model", model, "Get one with `await train(table, options)` or `await loadModel(path)`.");
+}
+
+export function checkTable(table: Table): void {
+  if (Array.isArray(table?.columns) && table.lines instanceof Uint32Array) return;
+  throw wrongArgument("a table", table, "Make one with `await readTable(path)`, tableFromRecords or tableFromColumns.");
+}
+
+export function checkPath(path: string): void {
+  if (typeof path !== "string") throw wrongArgument("a path", path);
+}
+
+/** One path or several, as a list. */
+export function pathList(paths: string | readonly string[]): string[] {
+  const list = [paths].flat();
+  for (const path of list) checkPath(path);
+  return list;
+}
+
+/** Every table that a model is to answer comes through here, to be read as the model's own table was. */
+export function tableFor(model: Model, table: Table): Table {
+  checkModel(model);
+  checkTable(table);
+  return withConventions(table, model.target, model.training?.reading);
+}

@@ -1,0 +1,95 @@
+import type { Dataset } from "../../data/dataset.ts";
+import type { Table } from "../../data/table.ts";
+import { EspalierError } from "../../error.ts";
+import { counted, metricTitle } from "../../metrics/wording.ts";
+import type { HeldOutScore } from "../../model/model.ts";
+import { allRows } from "../../train/columns/training-data.ts";
+import type { Plan, Scoring, TrainingContext } from "../../train/plan.ts";
+import { scoreOnFolds, scoreOnTable } from "../../train/tuning/held-out.ts";
+import { newRows } from "../../train/tuning/overlap.ts";
+import { type Tuned, tune } from "../../train/tuning/tune.ts";
+import { crossFolds, type Fold, holdoutFolds } from "../../train/validation/folds.ts";
+import { featureDataset } from "../features.ts";
+
+/** Under this many rows one hold-out is too noisy, so every row is held out in turn. */
+const FEW_ROWS = 1000;
+const HELD_OUT_SHARE = 0.2;
+
+interface Run {
+  readonly session: TrainingContext;
+  readonly dataset: Dataset;
+  readonly plans: readonly Plan[];
+  readonly scoring: Scoring;
+  /** Whether every row is held out in turn, however many there are. */
+  readonly crossed: boolean;
+}
+
+interface Scored {
+  readonly score: HeldOutScore | undefined;
+  /** Why rows were left out of the score, or why there is none. */
+  readonly notices: readonly string[];
+}
+
+function testFolds(
+  { session: { data, splitting }, plans: [plan], crossed }: Run,
+  rows: Int32Array,
+  share?: number,
+): Fold[] {
+  if (share === undefined && (crossed || rows.length < FEW_ROWS))
+    return crossFolds(data, rows, splitting, plan.folds, plan.seed);
+  const folds = holdoutFolds(data, rows, splitting, share ?? HELD_OUT_SHARE, plan.seed);
+  if (share !== undefined && folds.length === 0) {
+    throw new EspalierError(`--test ${share} leaves no rows to train on, or none to score on.`, {
+      remedy: "Give a share nearer to a half.",
+    });
+  }
+  return folds;
+}
+
+function scored(score: HeldOutScore | undefined, { metric }: Scoring, notices: readonly string[] = []): Scored {
+  const lacking = `There is no score: the held-out rows are too few, or too alike, to measure ${metricTitle(metric)} on.`;
+  return { score, notices: score ? notices : [...notices, lacking] };
+}
+
+function scoreTestTable(
+  { session, dataset, scoring }: Run,
+  tuned: Tuned,
+  rows: Int32Array,
+  table: Table,
+  weight?: string,
+): Scored {
+  const trees = tuned.greedy ? [...tuned.trees, tuned.greedy] : tuned.trees;
+  const test = featureDataset({ ...session.schema, trees }, table, weight);
+  const checked = newRows(dataset, test);
+  const copies = test.rows - checked.length;
+  if (checked.length === 0)
+    return { score: undefined, notices: ["There is no score: every row of the test table is a training row too."] };
+  const notices =
+    copies > 0
+      ? [`The score leaves out ${counted(copies, "row")} of the test table that the training rows have too.`]
+      : [];
+  return scored(scoreOnTable(session, tuned, rows, test, checked, scoring), scoring, notices);
+}
+
+/**
+ * Fits all the rows, and measures how that does on rows that it has not seen: those of a `test` table, or a share of
+ * its own. Any text for `test` means none.
+ */
+export async function fitAndScore(
+  run: Run,
+  test: Table | number | string | undefined,
+  weight?: string,
+): Promise<Scored & { tuned: Tuned }> {
+  const { session, plans, scoring } = run;
+  const rows = allRows(session.data.rows);
+  const ownRows = typeof test === "number" || (test === undefined && !plans[0].from);
+  const folds = ownRows ? testFolds(run, rows, test) : [];
+  const [tuned, score] = await Promise.all([
+    tune(session, rows, plans),
+    folds.length > 0 ? scoreOnFolds(session, folds, plans, scoring) : undefined,
+  ]).finally(() => session.pool.close());
+  if (ownRows) return { tuned, ...scored(score, scoring) };
+  if (typeof test === "object") return { tuned, ...scoreTestTable(run, tuned, rows, test, weight) };
+  const seen = "There is no score, since the old tree may have seen these rows. --test FILE scores on new ones.";
+  return { tuned, score: undefined, notices: test === undefined ? [seen] : [] };
+}

@@ -1,0 +1,55 @@
+import { EspalierError, quote, suggest } from "../../error.ts";
+import { checkOptions, flagOf } from "../options/declare.ts";
+import { type TrainingOptions, trainingOptions } from "../options/training.ts";
+
+const TUNABLE = [
+  ...["criterion", "minLeaf", "minSplit", "minGain", "classWeight", "categories", "missing", "prune"],
+  ...["maxDepth", "maxLeaves", "maxColumns", "trees", "vote", "learningRate", "l1", "l2", "rowSample", "columnSample"],
+] as readonly (keyof TrainingOptions)[];
+
+const MOST_POINTS = 10_000;
+
+/** The options with the grid's keys spelled as the library spells them, which is also how `planOf` reads them. */
+export function withGridNames<Options extends TrainingOptions>(options: Options): Options {
+  if (!options.grid) return options;
+  const entries = Object.entries(options.grid).map(([key, values]) => {
+    const name = TUNABLE.find((each) => each === key || flagOf(each) === `--${key}`);
+    if (!name) {
+      const remedy = suggest(
+        key,
+        TUNABLE.map((each) => flagOf(each).slice(2)),
+      );
+      throw new EspalierError(`--grid cannot vary ${quote(key)}.`, { remedy });
+    }
+    if (values.length === 0) throw new EspalierError(`--grid has no values for ${quote(key)}.`);
+    if (options[name] !== undefined) {
+      throw new EspalierError(`${flagOf(name)} is given both alone and in --grid.`, { remedy: "Give it only once." });
+    }
+    return [name, values];
+  });
+  return { ...options, grid: Object.fromEntries(entries) };
+}
+
+/** Every combination of the grid's values, the last option varying fastest. Without a grid, one that sets nothing. */
+export function gridPoints({ grid = {} }: TrainingOptions): TrainingOptions[] {
+  if (Object.values(grid).reduce((count, values) => count * values.length, 1) > MOST_POINTS) {
+    throw new EspalierError(`--grid has more than the limit of ${MOST_POINTS} combinations.`);
+  }
+  let points: TrainingOptions[] = [{}];
+  for (const [name, values] of Object.entries(grid)) {
+    // `none` is the absence of a limit, and a value of its own only for these two.
+    const settings = values.map((value) => ({
+      [name]: value === "none" && name !== "prune" && name !== "classWeight" ? undefined : value,
+    }));
+    for (const setting of settings) checkOptions(trainingOptions, setting);
+    points = points.flatMap((point) => settings.map((setting) => ({ ...point, ...setting })));
+  }
+  return points;
+}
+
+/** A grid point as the flags that would ask for it. */
+export function describePoint(point: TrainingOptions): string {
+  return Object.entries(point)
+    .map(([name, value]) => (value === undefined ? `no ${flagOf(name)}` : `${flagOf(name)} ${value}`))
+    .join(", ");
+}

@@ -1,0 +1,195 @@
+// Training options into the trainer's plans: names become indices, defaults are filled in, and clashes are refused.
+
+import type { Dataset } from "../../data/dataset.ts";
+import { EspalierError, quote, suggest } from "../../error.ts";
+import { METRIC_NAMES, METRICS, type MetricName } from "../../metrics/metric.ts";
+import type { Model } from "../../model/model.ts";
+import type { ThresholdGrid } from "../../train/columns/training-data.ts";
+import { CRITERION_TASKS } from "../../train/criteria/create.ts";
+import type { DecisionGoal, EnsemblePlan, Plan, Scoring } from "../../train/plan.ts";
+import type { DecisionThreshold } from "../../train/tree/leaves.ts";
+import { type TreeParams, textbookParams } from "../../train/tree/params.ts";
+import { findLabel, positiveLabel } from "../evaluate.ts";
+import { flagOf } from "../options/declare.ts";
+import { requireTask } from "../options/task.ts";
+import type { TrainingOptions } from "../options/training.ts";
+
+type Name = keyof TrainingOptions;
+
+const ENSEMBLE_OPTIONS: Readonly<Record<EnsemblePlan["kind"], readonly Name[]>> = {
+  forest: ["trees", "vote", "rowSample", "columnSample"],
+  boost: ["trees", "learningRate", "l1", "l2", "rowSample", "columnSample"],
+};
+
+/** What each kind of ensemble has no use for. */
+const NOT_FOR_ENSEMBLES: Readonly<Record<EnsemblePlan["kind"], readonly Name[]>> = {
+  forest: ["from", "path"],
+  boost: ["from", "path", "criterion", "categories"],
+};
+
+export function taskOf({ target }: Dataset): Model["task"] {
+  return target.labels.length > 0 ? "classification" : "regression";
+}
+
+function requireTarget(dataset: Dataset, task: Model["task"], option: string): void {
+  requireTask(
+    { task: taskOf(dataset), target: dataset.target.name },
+    task,
+    option,
+    `Leave it out, or give --task ${task}.`,
+  );
+}
+
+function refuseClashes(options: TrainingOptions): void {
+  const given = (name: Name): boolean => (options[name] ?? false) !== false;
+  const { ensemble, prune } = options;
+  for (const name of Object.values(ENSEMBLE_OPTIONS).flat().filter(given)) {
+    const kinds = (["forest", "boost"] as const).filter((kind) => ENSEMBLE_OPTIONS[kind].includes(name));
+    if (!ensemble || !kinds.includes(ensemble))
+      throw new EspalierError(`${flagOf(name)} needs --ensemble ${kinds.join(" or ")}.`);
+  }
+  if (!ensemble) return;
+  const useless = NOT_FOR_ENSEMBLES[ensemble].find(given) ?? (options.effort ? "effort" : undefined);
+  if (useless) throw new EspalierError(`${flagOf(useless)} does not apply to --ensemble ${ensemble}.`);
+  if (prune !== undefined && prune !== "cv" && prune !== "none") {
+    throw new EspalierError(`--prune ${prune} is for a single tree, not for --ensemble ${ensemble}.`, {
+      remedy: "An ensemble takes --prune cv or --prune none.",
+    });
+  }
+}
+
+function labelIndex({ target }: Dataset, given: string): number {
+  return target.labels.indexOf(findLabel(target.labels, given));
+}
+
+function classWeightOf(dataset: Dataset, { classWeight = "none" }: TrainingOptions): TreeParams["classWeight"] {
+  if (classWeight === "none") return undefined;
+  requireTarget(dataset, "classification", "--class-weight");
+  if (classWeight === "balanced") return classWeight;
+  const factors = dataset.target.labels.map(() => 1);
+  for (const [label, factor] of Object.entries(classWeight)) factors[labelIndex(dataset, label)] = factor;
+  return factors;
+}
+
+function thresholdOf(
+  dataset: Dataset,
+  { threshold = {} }: TrainingOptions,
+): { decision?: DecisionThreshold; goal?: DecisionGoal } {
+  const entries = Object.entries(threshold);
+  if (entries.length === 0) return {};
+  requireTarget(dataset, "classification", "--threshold");
+  if (entries.length > 1)
+    throw new EspalierError("--threshold takes one label.", { remedy: "--class-weight can favour several." });
+  const [[name, wish]] = entries;
+  const label = labelIndex(dataset, name);
+  if (typeof wish === "number") return { decision: { label, share: wish } };
+  const recall = Number(/^recall:(.+)$/.exec(wish)?.[1]);
+  if (recall > 0 && recall <= 1) return { goal: { label, recall } };
+  const metric = (["f1", "accuracy", "balanced-accuracy", "precision"] as const).find((each) => each === wish);
+  if (metric) return { goal: { label, metric } };
+  throw new EspalierError(`--threshold cannot be chosen for ${quote(wish)}.`, {
+    remedy:
+      "Give a probability such as 0.3, a least recall such as recall:0.9, or f1, precision, accuracy or balanced-accuracy.",
+  });
+}
+
+/** What the summary reports: `--metric`, or else what the other options show the user to care about. */
+export function reportedScoring(dataset: Dataset, options: TrainingOptions): Scoring {
+  const { decision, goal } = thresholdOf(dataset, options);
+  const named = positiveLabel(dataset, options);
+  const positive = named === undefined ? (decision ?? goal)?.label : dataset.target.labels.indexOf(named);
+  const leansToRare = decision || goal || (options.classWeight ?? "none") !== "none";
+  let metric: MetricName = leansToRare ? "balanced-accuracy" : "accuracy";
+  if (goal && "metric" in goal) metric = goal.metric;
+  if (taskOf(dataset) === "regression") metric = options.criterion === "mae" ? "mae" : "r2";
+  metric = METRIC_NAMES.find((each) => each === options.metric) ?? metric;
+  requireTarget(dataset, METRICS[metric].task, `--metric ${metric}`);
+  return { metric, positive };
+}
+
+/** What validation chooses by. Plain accuracy would prune away just what weights and thresholds were given to keep. */
+function tuningScoring(
+  dataset: Dataset,
+  options: TrainingOptions,
+  { classWeight, decision }: TreeParams,
+  goal?: DecisionGoal,
+): Scoring {
+  const reported = reportedScoring(dataset, options);
+  // Until its threshold is chosen, a model can be judged only by how it ranks rows.
+  if (goal) return METRICS[reported.metric].needsProbabilities ? reported : { ...reported, metric: "auc" };
+  if (options.metric || options.grid?.classWeight || classWeight === "balanced" || (!classWeight && !decision))
+    return reported;
+  const costOf = (label: number): number =>
+    decision ? (label === decision.label ? 1 - decision.share : decision.share) : 1;
+  const labelWeights = dataset.target.labels.map((_, label) => (classWeight?.[label] ?? 1) * costOf(label));
+  return { ...reported, metric: "accuracy", labelWeights };
+}
+
+function ensembleOf({
+  ensemble: kind,
+  trees,
+  vote,
+  learningRate,
+  l1,
+  l2,
+  rowSample,
+  columnSample,
+}: TrainingOptions): EnsemblePlan | undefined {
+  return kind && { kind, trees, vote, learningRate, l1, l2, rowSample, columnSample };
+}
+
+/** `options` are those of one grid point, and `shared` those that all points have, which say how points are judged. */
+export function planOf(dataset: Dataset, options: TrainingOptions, shared: TrainingOptions): Plan {
+  refuseClashes(options);
+  const textbook = textbookParams(dataset.target.labels.length);
+  const { criterion = textbook.criterion, effort = 1, prune = "cv" } = options;
+  requireTarget(dataset, CRITERION_TASKS[criterion], `--criterion ${criterion}`);
+  if (options.vote) requireTarget(dataset, "classification", "--vote");
+  const { decision, goal } = thresholdOf(dataset, options);
+  const growth: TreeParams = {
+    criterion,
+    maxDepth: options.maxDepth ?? textbook.maxDepth,
+    maxLeaves: options.maxLeaves ?? textbook.maxLeaves,
+    minLeaf: options.minLeaf ?? textbook.minLeaf,
+    minSplit: options.minSplit ?? textbook.minSplit,
+    minGain: options.minGain ?? textbook.minGain,
+    categories: options.categories ?? textbook.categories,
+    missing: options.missing ?? textbook.missing,
+    classWeight: classWeightOf(dataset, options),
+    chargeSets: effort > 0,
+    decision,
+  };
+  const judged = shared.grid?.classWeight ? { ...shared, classWeight: "balanced" as const } : shared;
+  return {
+    params: growth,
+    prune,
+    folds: options.cv ?? 5,
+    tuning: tuningScoring(dataset, judged, growth, goal),
+    seed: options.seed ?? 0,
+    effort,
+    maxColumns: options.maxColumns ?? Infinity,
+    maxBytes: options.maxBytes ?? Infinity,
+    goal,
+    ensemble: ensembleOf(options),
+  };
+}
+
+/** `--step` and `--cuts`, by column index. */
+export function marksOf({ columns }: Dataset, { step = {}, cuts = {} }: TrainingOptions): Map<number, ThresholdGrid> {
+  const marks = new Map<number, ThresholdGrid>();
+  const names = columns.map((column) => column.name);
+  for (const [name, allowed] of [...Object.entries(step), ...Object.entries(cuts)]) {
+    const index = names.indexOf(name);
+    const flag = typeof allowed === "number" ? "--step" : "--cuts";
+    if (index < 0)
+      throw new EspalierError(`${flag} names ${quote(name)}, which is not a feature.`, {
+        remedy: suggest(name, names),
+      });
+    if (columns[index].kind !== "number")
+      throw new EspalierError(`${flag} is for numbers, and this holds categories.`, { column: name });
+    if (marks.has(index))
+      throw new EspalierError("--step and --cuts both name it.", { column: name, remedy: "Give it to only one." });
+    marks.set(index, typeof allowed === "number" ? allowed : [...new Set(allowed)].sort((a, b) => a - b));
+  }
+  return marks;
+}

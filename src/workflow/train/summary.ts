@@ -1,0 +1,44 @@
+import type { Label, Model, Training } from "../../model/model.ts";
+import { featuresRead, leafCount, treeDepth } from "../../model/tree.ts";
+import { checkModel } from "../options/arguments.ts";
+
+/** A trained model in figures: what `train --json` prints. */
+export interface Summary
+  extends Partial<Pick<Training, "rows" | "score" | "sizes" | "path" | "importances" | "notices">> {
+  readonly task: Model["task"];
+  readonly target: string;
+  readonly labels: readonly Label[];
+  /** The columns offered to the trainer, and those that the model reads. */
+  readonly features: readonly string[];
+  readonly reads: readonly string[];
+  readonly trees: number;
+  readonly leaves: number;
+  readonly depth: number;
+  /** Per answer, over all trees: at worst, and on average over the training rows. */
+  readonly comparisons: { readonly worst: number; readonly mean: number };
+}
+
+export function summarise(model: Model): Summary {
+  checkModel(model);
+  const { task, target, labels, trees } = model;
+  const { settings: _settings, reading: _reading, ranges: _ranges, ...training } = model.training ?? {};
+  const features = model.features.map((feature) => feature.name);
+  const depths = trees.map(treeDepth);
+  let mean = 0;
+  for (const { nodes } of trees) {
+    const rowsAt = (index: number): number => nodes[index].statistics?.rows ?? nodes[index].statistics?.weight ?? 0;
+    mean += nodes.reduce((sum, node, index) => sum + (node.kind === "split" ? rowsAt(index) : 0), 0) / (rowsAt(0) || 1);
+  }
+  return {
+    task,
+    target,
+    labels,
+    features,
+    reads: featuresRead(model).map((feature) => features[feature]),
+    trees: trees.length,
+    leaves: leafCount(model),
+    depth: depths.reduce((most, depth) => Math.max(most, depth)),
+    comparisons: { worst: depths.reduce((sum, depth) => sum + depth), mean },
+    ...training,
+  };
+}

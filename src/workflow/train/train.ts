@@ -1,0 +1,176 @@
+import { availableParallelism } from "node:os";
+import { conventionsOf, withConventions, withMissingCodes } from "../../data/conventions.ts";
+import type { Dataset } from "../../data/dataset.ts";
+import { findLeaks } from "../../data/leaks.ts";
+import { selectDataset } from "../../data/select.ts";
+import type { Table } from "../../data/table.ts";
+import { EspalierError, quote } from "../../error.ts";
+import { figureText } from "../../metrics/wording.ts";
+import { withInputs } from "../../model/features.ts";
+import type { Model, Training } from "../../model/model.ts";
+import { nameList } from "../../text.ts";
+import {
+  allRows,
+  featureOf,
+  prepareData,
+  rangeOf,
+  type ThresholdGrid,
+  type TrainingData,
+} from "../../train/columns/training-data.ts";
+import { modelOf, type TrainingContext } from "../../train/plan.ts";
+import { wholePath } from "../../train/prune/learn.ts";
+import type { Tuned } from "../../train/tuning/tune.ts";
+import { weaknesses } from "../../train/tuning/warnings.ts";
+import type { Splitting } from "../../train/validation/folds.ts";
+import { looksLikeLog, sortedByTarget } from "../../train/validation/time-order.ts";
+import { WorkerPool } from "../../train/workers/pool.ts";
+import { readTable } from "../files/table.ts";
+import { checkTable, pathList } from "../options/arguments.ts";
+import { pickOptions } from "../options/declare.ts";
+import { budgetedOptions } from "../options/output.ts";
+import { fitAndScore } from "./fit-and-score.ts";
+import { describePoint, gridPoints } from "./grid.ts";
+import { holdsOut, idleNotices, refuseIdleOptions, tunes } from "./idle-options.ts";
+import { type CheckedOptions, checkedOptions, settingsOf, type TrainOptions } from "./options.ts";
+import { marksOf, planOf, reportedScoring, taskOf } from "./plan.ts";
+
+export type { Progress } from "../../train/workers/pool.ts";
+export type { TrainOptions };
+
+function splittingOf(data: TrainingData, { groups }: Dataset, { split }: TrainOptions, matters: boolean): Splitting {
+  if (groups && split) {
+    throw new EspalierError("--group and --split both say which rows are held out.", { remedy: "Give only one." });
+  }
+  if (groups) return { kind: "groups", groups };
+  const blocks = split ? split === "blocks" : matters && looksLikeLog(data);
+  return blocks ? { kind: "blocks", byClass: sortedByTarget(data) } : { kind: "random" };
+}
+
+async function costOf({ out, maxBytes, ...options }: TrainOptions): Promise<TrainingContext["cost"]> {
+  if (maxBytes === undefined) return undefined;
+  const { byteCost } = await import("../generate.ts");
+  return byteCost(pathList(out ?? (options.format ? "model" : [])), pickOptions(budgetedOptions, options));
+}
+
+async function openSession(
+  dataset: Dataset,
+  marks: ReadonlyMap<number, ThresholdGrid>,
+  given: TrainOptions,
+  validates: boolean,
+  missingCodes: readonly string[] | undefined,
+): Promise<TrainingContext> {
+  const { columns, target } = dataset;
+  const data = prepareData(dataset, marks);
+  const inputs = columns.map((column, index) => ({
+    ...featureOf(column, data.columns[index]),
+    ...(missingCodes && { missingCodes }),
+  }));
+  return {
+    data,
+    splitting: splittingOf(data, dataset, given, validates),
+    pool: new WorkerPool(given.threads ?? availableParallelism(), given.onProgress),
+    schema: { task: taskOf(dataset), target: target.name, ...withInputs(inputs), labels: target.labels },
+    cost: await costOf(given),
+  };
+}
+
+function choiceNotices(
+  { schema: frame, splitting }: TrainingContext,
+  { grid, decision }: Tuned,
+  options: CheckedOptions,
+): string[] {
+  const notices: string[] = [];
+  if (splitting.kind === "blocks" && !options.split) {
+    notices.push(
+      "Neighbouring rows are alike, as in a log, so rows are held out in blocks. --split random overrides this.",
+    );
+  }
+  if (grid) {
+    notices.push(
+      `Of ${grid.scores.length} grid points, validation chose ${describePoint(gridPoints(options)[grid.best])}.`,
+    );
+  }
+  if (decision) {
+    const label = quote(String(frame.labels[decision.label]));
+    notices.push(`Validation chose to answer ${label} from a probability of ${figureText(decision.share)} up.`);
+  }
+  return notices;
+}
+
+function missingNotices(na: readonly string[] = []): string[] {
+  if (na.length === 0) return [];
+  const listed = nameList(na, quote);
+  return [
+    `The model file reads ${listed} as missing in any table. Generated code does not: give it a missing value there.`,
+  ];
+}
+
+async function oldModel(from: Model | string): Promise<Model> {
+  return typeof from === "string" ? (await import("../files/model.ts")).loadModel(from) : from;
+}
+
+/** The new table is read as the old one was, but a column may come or go, and a new `--na` replaces the old. */
+function tableToRetrain({ target, training }: Model, table: Table): Table {
+  const { na, decimal } = training?.reading ?? {};
+  return withConventions(table.na?.length ? table : withMissingCodes(table, na ?? []), target, { decimal });
+}
+
+/** Trains a model on `table`. Its `training` holds the held-out score, the sizes that were tried, and any notices. */
+export async function train(source: Table, given: TrainOptions = {}): Promise<Model> {
+  checkTable(source);
+  const options = checkedOptions(given);
+  const settings = settingsOf(options);
+  const old = given.from === undefined ? undefined : await oldModel(given.from);
+  const table = old ? tableToRetrain(old, source) : source;
+  const selection = selectDataset(table, options);
+  const marks = marksOf(selection.dataset, options);
+  const { dataset, from } = old
+    ? (await import("./retraining.ts")).startFrom(old, selection.dataset, marks, settings)
+    : { dataset: selection.dataset, from: undefined };
+  const plans = gridPoints(options).map((point) => ({ ...planOf(dataset, { ...options, ...point }, options), from }));
+  const scoring = reportedScoring(dataset, options);
+  refuseIdleOptions(options, plans);
+  const reading = conventionsOf(table, dataset);
+  const held = typeof given.test === "string" && given.test !== "none" ? await readTable(given.test) : given.test;
+  const test = typeof held === "object" ? withConventions(held, dataset.target.name, reading) : held;
+
+  const validates = holdsOut(options, plans);
+  const session = await openSession(dataset, marks, given, validates, reading?.na);
+  const { data } = session;
+  // Where `--cv` has nothing to choose, it can only be asking for the score.
+  const crossed = options.cv !== undefined && !tunes(plans);
+  const { tuned, score, notices } = await fitAndScore(
+    { session, dataset, plans, scoring, crossed },
+    test,
+    options.weight,
+  );
+  const model = modelOf(session, tuned);
+  const { params: growth } = plans[tuned.grid?.best ?? 0];
+  const { decision = growth.decision } = tuned;
+  const training: Training = {
+    rows: data.rows,
+    settings,
+    ...(reading && { reading }),
+    ranges: dataset.columns.map((column, index) => rangeOf(column, data.columns[index])),
+    ...(score && { score }),
+    ...(tuned.sizes && { sizes: tuned.sizes }),
+    ...(tuned.importances && { importances: tuned.importances }),
+    ...(options.path && { path: wholePath(data, allRows(data.rows), growth) }),
+    notices: [
+      ...selection.notices,
+      ...missingNotices(reading?.na),
+      ...idleNotices(options, scoring),
+      ...(validates ? findLeaks(dataset) : []),
+      ...choiceNotices(session, tuned, options),
+      ...tuned.notices,
+      ...(session.cost
+        ? [
+            `The largest output costs at most ${figureText(session.cost(model))} of the ${figureText(plans[0].maxBytes)} bytes allowed.`,
+          ]
+        : []),
+      ...notices,
+      ...weaknesses(model, { ...growth, decision }, score),
+    ],
+  };
+  return { ...model, training };
+}
