@@ -1,3 +1,6 @@
+// The registry of output formats. A new language is one entry here.
+
+import type { ModuleKind } from "./js/module.ts";
 import type { Target } from "./target.ts";
 
 /** The output options that only some formats heed. */
@@ -15,23 +18,15 @@ export interface Format {
 
 const CALLING: readonly Setting[] = ["input", "probabilities"];
 
-/** Loading ts-morph with the target, and not on first use, lets that overlap with work on other threads. */
-function withMorph(load: () => Promise<Target>): () => Promise<Target> {
-  return async () => {
-    (await import("./js/morph.ts")).loadMorph();
-    return load();
-  };
+function moduleOf(kind: ModuleKind): () => Promise<Target> {
+  return async () => (await import("./js/module.ts")).moduleTarget(kind);
 }
 
-const typescript = withMorph(async () => (await import("./js/typescript.ts")).typescript);
-const esModule = withMorph(async () => (await import("./js/es-module.ts")).esModule);
-const commonJs = withMorph(async () => (await import("./js/common-js.ts")).commonJs);
-
 const formats = {
-  ts: { ending: ".ts", settings: CALLING, load: typescript },
-  js: { ending: ".js", settings: CALLING, typed: true, load: esModule },
-  mjs: { ending: ".mjs", settings: CALLING, typed: true, load: esModule },
-  cjs: { ending: ".cjs", settings: CALLING, typed: true, load: commonJs },
+  ts: { ending: ".ts", settings: CALLING, load: moduleOf("typescript") },
+  js: { ending: ".js", settings: CALLING, typed: true, load: moduleOf("es") },
+  mjs: { ending: ".mjs", settings: CALLING, typed: true, load: moduleOf("es") },
+  cjs: { ending: ".cjs", settings: CALLING, typed: true, load: moduleOf("commonjs") },
   es5: { ending: ".es5.js", settings: [...CALLING, "optimize"], load: async () => (await import("./js/es5.ts")).es5 },
   c: { ending: ".h", settings: SETTINGS, load: async () => (await import("./c/header.ts")).header },
   firmware: {

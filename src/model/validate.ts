@@ -2,6 +2,7 @@
 
 import { EspalierError, quote } from "../error.ts";
 import type { Ensemble, Leaf, Model, Node, Test } from "./model.ts";
+import { totalsBound } from "./totals.ts";
 
 export const LIMITS = { nodes: 10_000_000, fileBytes: 500_000_000 } as const;
 
@@ -74,21 +75,11 @@ function* treeFaults(model: Model): Generator<string> {
 }
 
 /** Whether every number is whole, and no choice of leaves takes a total past 32 signed bits. */
-function fitsFixedPoint(model: Model, { combine, base }: Ensemble): boolean {
-  const reach = base.map(Math.abs);
-  for (const tree of model.trees) {
-    const most: number[] = base.map(() => (combine === "vote" ? 1 : 0));
-    for (const node of tree.nodes) {
-      if (node.kind === "split" || combine === "vote") continue;
-      const added = combine === "sum" ? [node.value] : (node.shares ?? []);
-      for (let at = 0; at < added.length; at++) {
-        if (!Number.isInteger(added[at])) return false;
-        most[tree.output + at] = Math.max(most[tree.output + at], Math.abs(added[at]));
-      }
-    }
-    for (const output of reach.keys()) reach[output] += most[output];
-  }
-  return reach.every((total) => Number.isInteger(total) && total <= INT32_MAX);
+function fitsFixedPoint({ trees }: Model, ensemble: Ensemble): boolean {
+  const isWhole = (node: Node): boolean =>
+    node.kind === "split" || (Number.isInteger(node.value) && (node.shares ?? []).every(Number.isInteger));
+  const whole = ensemble.base.every(Number.isInteger) && trees.every(({ nodes }) => nodes.every(isWhole));
+  return whole && totalsBound(trees, ensemble) <= INT32_MAX;
 }
 
 function holdsFloats({ trees }: Model, { base, multiplier, divisor }: Ensemble): boolean {

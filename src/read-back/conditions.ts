@@ -1,7 +1,9 @@
 // An `if`'s condition as a test.
 
 import type { ts as Syntax } from "ts-morph";
-import { categoryReader, isInherited } from "../emit/js/conditions.ts";
+import { code } from "../emit/code.ts";
+import { categoryReader } from "../emit/js/helpers.ts";
+import { isInherited } from "../emit/js/inputs.ts";
 import { nextDown } from "../maths.ts";
 import type { Side, Test } from "../model/model.ts";
 import { type Column, type Columns, codeOf, columnAt } from "./columns.ts";
@@ -34,7 +36,7 @@ function readerForm({ outline, readers }: Module, name: string, node: Syntax.Nod
   if (known) return known;
   const routine = outline.routines.get(name);
   if (routine?.parameter !== "value") throw misread(node, "a column of the input");
-  const [text, whole] = [false, true].map((each) => departure(routine.body, categoryReader(name, each).body));
+  const [text, whole] = [false, true].map((each) => departure(routine.body, categoryReader(code`category`, each).body));
   if (text && whole) throw misread(text.pos > whole.pos ? text : whole, "the function as it was generated");
   readers.set(name, text ? "whole" : "text");
   return text ? "whole" : "text";

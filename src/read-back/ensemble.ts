@@ -2,8 +2,12 @@
 // into an answer are searched for their numbers, then generated again from those and compared.
 
 import type { ts as Syntax } from "ts-morph";
-import { ensembleBody, floatRounder, sharesBody } from "../emit/js/ensemble.ts";
+import { type Code, code, trusted } from "../emit/code.ts";
+import { floatRounder } from "../emit/js/helpers.ts";
 import { openScope, type Scope } from "../emit/js/scope.ts";
+import { addRowBody, ensembleBody } from "../emit/js/totals.ts";
+import { TYPES } from "../emit/program/scalars.ts";
+import { lowerTotals } from "../emit/program/totals.ts";
 import type { Ensemble, Leaf, Link, Model, Tree } from "../model/model.ts";
 import type { Module } from "./conditions.ts";
 import type { Routine } from "./outline.ts";
@@ -61,8 +65,10 @@ function shareLeaves({ outline }: Module, sums: Sums, adder: Routine): LeafReade
   const names = tokensOf(adder.body.statements).flatMap(({ node }) => nameOf(node) ?? []);
   const name = names.find((each) => each !== totals && outline.lists.has(each)) ?? "shares";
   const arithmetic = names.includes(sums.rounder) ? "f32" : "f64";
-  const ensemble = { combine: "shares", arithmetic, base, multiplier: 1, divisor: 1, link: "identity" } as const;
-  const place = adder.parameter === "start" ? departure(adder.body, sharesBody(scope, ensemble, name)) : adder.body;
+  const place =
+    adder.parameter === "start"
+      ? departure(adder.body, addRowBody(scope, { arithmetic, base }, trusted(name)))
+      : adder.body;
   sums.arithmetic ??= arithmetic;
   if (place || arithmetic !== sums.arithmetic) throw misread(place ?? adder.body, "the function as it was generated");
   const read = (result: Syntax.Node): Leaf | undefined => {
@@ -99,8 +105,8 @@ function readSums(module: Module, adder: Routine, facts: Facts): Sums {
   const totals = (first && ts.isElementAccessExpression(first) && nameOf(first.expression)) || "";
   const count = lists.get(totals)?.length ?? 0;
   if (count === 0 || steps.length <= count) throw misread(adder.body, "totals to be set and trees to be added");
-  const rounds = ([name, { parameter, body }]: [string, Routine]): boolean =>
-    parameter === "x" && !departure(body, floatRounder({ dialect }, name).body);
+  const rounds = ([, { parameter, body }]: [string, Routine]): boolean =>
+    parameter === "x" && !departure(body, floatRounder(code`fround`, dialect).body);
   const rounder = [...routines].find(rounds)?.[0] ?? "Math.fround";
   const base = steps.slice(0, count).map(([step], index) => {
     const parts = binary(step);
@@ -109,9 +115,9 @@ function readSums(module: Module, adder: Routine, facts: Facts): Sums {
     return start;
   });
 
-  const once = (wanted: string): string => (wanted === "totals" ? totals : rounder);
+  const once = (wanted: Code): Code => trusted(wanted === "totals" ? totals : rounder);
   const scope = {
-    ...openScope({ ...facts, inputs: [], features: [], trees: [] }, { name: "", input: "object" }, dialect),
+    ...openScope({ ...facts, inputs: [], features: [] }, { name: "", input: "object" }, dialect),
     once,
   };
   const sums: Sums = { totals, rounder, scope, base, trees: [] };
@@ -162,9 +168,15 @@ export function readEnsemble(
 
   let furthest: Syntax.Node = opening;
   for (const ensemble of candidates(sums, routines, facts.task === "classification")) {
+    const totals = lowerTotals(facts.labels.length, ensemble, TYPES.f64, true);
     const [place] = routines.flatMap(({ parameter: name, body }) => {
-      const named = { ...sums.scope, parameter: { name, type: "Input" } };
-      return departure(body, ensembleBody(named, ensemble, adder[0], body !== predict.body)) ?? [];
+      const named = { ...sums.scope, parameter: { name: trusted(name) } };
+      return (
+        departure(
+          body,
+          ensembleBody(named, totals, trusted(adder[0]), body === predict.body ? undefined : totals.normalisation),
+        ) ?? []
+      );
     });
     if (!place) return { trees: sums.trees, ensemble };
     if (place.pos > furthest.pos) furthest = place;

@@ -1,8 +1,9 @@
 // What a module declares at its top level. Anything else there could change an answer, and so is refused.
 
 import type { ts as Syntax } from "ts-morph";
-import { setMaker } from "../emit/js/conditions.ts";
+import { code } from "../emit/code.ts";
 import { enclosed } from "../emit/js/es5.ts";
+import { setMaker } from "../emit/js/helpers.ts";
 import type { Dialect } from "../emit/js/literals.ts";
 import {
   bare,
@@ -82,7 +83,7 @@ function opened(statement: Syntax.Statement): readonly Syntax.Statement[] {
   if (!lambda || !isLambda(lambda) || !ts.isBlock(lambda.body)) return [statement];
   const inner = lambda.body.statements.slice(0, -1);
   const declares = inner.some((each) => ts.isFunctionDeclaration(each) && each.name?.text === "probabilities");
-  const wanted = enclosed("", declares ? ["predict", "probabilities"] : ["predict"]);
+  const wanted = enclosed(code``, [code`predict`, ...(declares ? [code`probabilities`] : [])]);
   const whole = statement.getSourceFile().text;
   const frame =
     whole.slice(statement.pos, lambda.body.statements.pos) +
@@ -102,7 +103,7 @@ function itemsOfSet({ routines }: Outline, node: Syntax.Node): Syntax.Node | und
   const called = call(made);
   const routine = called && routines.get(called.name);
   if (!routine) return undefined;
-  const { parameter, body } = setMaker(called.name);
+  const { parameter, body } = setMaker(code`setOf`);
   const place = routine.parameter === parameter.name ? departure(routine.body, body) : routine.body;
   if (place) throw misread(place, "the function as it was generated");
   return called.argument;

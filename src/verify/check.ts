@@ -1,3 +1,5 @@
+// Differential testing: rows go to every engine in batches, and its predictions are compared with the reference's.
+
 import type { BatchPredictions } from "../model/batch.ts";
 import { predictRow } from "../model/evaluate.ts";
 import type { Label, Model, Row } from "../model/model.ts";

@@ -1,3 +1,5 @@
+// Comparing predictions with those of the reference evaluator, within the stated tolerances.
+
 import type { BatchPredictions } from "../model/batch.ts";
 import { predictWithProbabilities } from "../model/evaluate.ts";
 import type { Model, Row } from "../model/model.ts";

@@ -1,3 +1,5 @@
+// Boundary-value probes: rows that reach every leaf, on and beside every threshold.
+
 import { floatReading, floatThreshold, nextDown, nextUp, stepFloat } from "../maths.ts";
 import { type Feature, type Model, type Test, UNSEEN } from "../model/model.ts";
 import { hasValues, nodeRegions, type Range, type Region } from "../model/region.ts";

@@ -1,3 +1,5 @@
+// Running compilers and engines in a temporary folder.
+
 import { execFile } from "node:child_process";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";

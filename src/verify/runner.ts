@@ -1,3 +1,5 @@
+// What verify needs in order to run a generated file.
+
 import type { Row } from "../model/model.ts";
 import type { TargetPredictions } from "./compare.ts";
 import type { Folder } from "./programs.ts";

@@ -1,3 +1,5 @@
+// From a generated file of any format to the way to run it.
+
 import type { FormatName } from "../emit/formats.ts";
 import type { Chip } from "../emit/target.ts";
 import type { Model } from "../model/model.ts";

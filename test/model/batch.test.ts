@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { predictColumns } from "../../src/model/batch.ts";
 import { predictProbabilities, predictRow } from "../../src/model/evaluate.ts";
+import { withInputs } from "../../src/model/features.ts";
 import { probeRows } from "../../src/verify/probes.ts";
 import { MODEL_KINDS, numberFeature, randomModel } from "../support/models.ts";
 
@@ -11,7 +12,7 @@ test.each(MODEL_KINDS)("a table gets the answers that its rows get one by one: %
     const columns = drawn.features.map((_, at) => ({ values: Float64Array.from(rows, (row) => row[at]) }));
     // Many unread features make a block hold few rows, so that there are several.
     const unread = Array.from({ length: seed % 2 ? 3000 : 0 }, (_, at) => numberFeature(`unread${at}`));
-    const model = { ...drawn, features: [...drawn.features, ...unread] };
+    const model = { ...drawn, ...withInputs([...drawn.features, ...unread]) };
     const { values, probabilities } = predictColumns(model, columns, rows.length, true);
     expect([...values]).toEqual(rows.map((row) => predictRow(model, row)));
     if (model.task === "classification")

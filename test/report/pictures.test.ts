@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Graphviz } from "@hpcc-js/wasm-graphviz";
 import { expect, test } from "vitest";
+import { withInputs } from "../../src/model/features.ts";
 import { formatModel } from "../../src/model/file.ts";
 import { partsOf } from "../../src/report/parts.ts";
 import { outlineOf } from "../../src/review/outline.ts";
@@ -71,7 +72,7 @@ test("a single leaf, on rows of one label, still makes a page", async () => {
 });
 
 test("a chip that cannot run the model is named, and a wrong --type is refused", async () => {
-  const wide = { ...stump, features: [numberFeature("x", "f64")] };
+  const wide = { ...stump, ...withInputs([numberFeature("x", "f64")]) };
   expect(await report(wide, rows)).toMatch(/ATmega328P[^/]*\/td><td>cannot run it/);
   expect(await report(wide, rows, { type: "i16" })).not.toContain("cannot run it");
   await expect(report(wide, rows, { type: "z=i16" })).rejects.toThrow('"z"');

@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { writeHeader } from "../../src/emit/c/header.ts";
-import { describeJob } from "../../src/emit/c/job.ts";
-import { packTable } from "../../src/emit/c/table.ts";
+import { printHeader, unitFor } from "../../src/emit/c/header.ts";
+import { packTable } from "../../src/emit/c/table/pack.ts";
 import { simplify } from "../../src/model/simplify.ts";
+import { featuresRead } from "../../src/model/tree.ts";
 import { decodeAnswers, encodeRows, serveFunction } from "../../src/verify/c/driver.ts";
 import { readHeader } from "../../src/verify/c/header.ts";
 import { FILE_PORTS } from "../../src/verify/c/run.ts";
@@ -26,8 +26,11 @@ let headers = 0;
 /** A header under a name of its own, as ifs or as a table whatever their sizes, with the rows that probe it. */
 export function headerFor(model, { table = false, rows = undefined, ...given } = {}) {
   const options = optionsFor(model, { name: `m${++headers}`, ...given });
-  const job = describeJob(simplify(model, options.probabilities), options);
-  const header = readHeader(writeHeader(job, table && job.read.length > 0 ? packTable(job) : undefined), model);
+  const unit = unitFor(simplify(model, options.probabilities), options);
+  const header = readHeader(
+    printHeader(unit, table && featuresRead(unit.program.model).length > 0 ? packTable(unit) : undefined),
+    model,
+  );
   return { ...header, rows: rows ?? [...probeRows(model, header.domains)] };
 }
 
@@ -70,7 +73,7 @@ export function answersOn(context, where, all, flags = []) {
 
   let at = 0;
   return all.map((header, index) => {
-    const width = header.real?.name === "double" ? (board?.double ?? 8) : (header.real?.bytes ?? 8);
+    const width = header.real?.name === "f64" ? (board?.double ?? 8) : (header.real?.bytes ?? 8);
     const start = at;
     at += sent[index].count * (width + (header.probabilities ? 4 * header.api.labels.length : 0));
     return decodeAnswers(header, header.rows, output.subarray(start, at), board?.double);

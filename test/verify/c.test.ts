@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { describe, expect, test } from "vitest";
+import { withInputs } from "../../src/model/features.ts";
 import { encodeRows, serveFunction } from "../../src/verify/c/driver.ts";
 import { readHeader } from "../../src/verify/c/header.ts";
 import { measureHeader } from "../../src/verify/c/measure.ts";
@@ -39,8 +40,8 @@ test("a header tells its types and sentinels, even after a formatter has been ov
 test.for([
   ["labels", { labels: ["no", "perhaps"] }],
   ["task", { task: "regression", labels: [] }],
-  ["columns", { features: features.with(0, numberFeature("sound")) }],
-  ["categories", { features: features.with(2, categoryFeature("door", ["shut", "open"])) }],
+  ["columns", { ...withInputs(features.with(0, numberFeature("sound"))) }],
+  ["categories", { ...withInputs(features.with(2, categoryFeature("door", ["shut", "open"]))) }],
 ])("a header from a model with other %s is refused", ([_, changes]) => {
   expect(() => readHeader(room.text, { ...model, ...changes })).toThrow(/not generated from this model/);
 });

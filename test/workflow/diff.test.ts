@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { withInputs } from "../../src/model/features.ts";
 import { diff, differenceText } from "../../src/workflow/diff.ts";
 import { tableFromColumns } from "../../src/workflow/files/table.ts";
 import { writeOutputs } from "../../src/workflow/generate.ts";
@@ -37,7 +38,7 @@ test("a column that moved in array input is a change of interface", async () => 
   const path = join(scratch(), "model.cjs");
   await writeOutputs(model, [path], { input: "array" });
   const [first, second, ...rest] = model.features;
-  const { interface: changes } = await diff(path, { ...model, features: [second, first, ...rest] });
+  const { interface: changes } = await diff(path, { ...model, ...withInputs([second, first, ...rest]) });
   expect(changes).toMatchObject([{ kind: "column-order" }]);
 });
 

@@ -1,66 +1,70 @@
-import type { Api, Input } from "./api.ts";
+// The types and constants that a caller of a header, or of a firmware reader, uses.
+
+import { block, type Code, code, lines } from "../code.ts";
+import { TYPES } from "../program/scalars.ts";
+import type { Api, Field } from "./api.ts";
 import { constantName } from "./names.ts";
-import { block, lines, literal, mention, stringLiteral } from "./syntax.ts";
-import { INT } from "./types.ts";
+import { literal, mention, stringLiteral, typeName } from "./syntax.ts";
 
-/** Says what a name stands for, unless it shows that already. */
-function origin(name: string, text: string): string {
-  return /^\w+$/.test(text) && name.toLowerCase().endsWith(text.toLowerCase()) ? "" : ` /* ${mention(text)} */`;
+/** Says what a name stands for, unless the name shows that already. */
+function origin(name: Code, text: string | undefined): Code | undefined {
+  if (text === undefined || (/^\w+$/.test(text) && name.toLowerCase().endsWith(text.toLowerCase()))) return undefined;
+  return code` /* ${mention(text)} */`;
 }
 
-function enumeration(members: readonly { name: string; value: number; text?: string }[], type?: string): string {
-  const body = members.map(({ name, value, text }, at) => {
-    return `${name} = ${value}${at < members.length - 1 ? "," : ""}${text === undefined ? "" : origin(name, text)}`;
-  });
-  return type ? block("typedef enum", body, ` ${type};`) : block("enum", body, ";");
+function enumeration(members: readonly { name: Code; value: number; text?: string }[], type?: Code): Code {
+  const body = members.map(
+    ({ name, value, text }, at) => code`${name} = ${value}${at < members.length - 1 && ","}${origin(name, text)}`,
+  );
+  return type ? code`${block("typedef enum", body)} ${type};` : code`${block("enum", body)};`;
 }
 
-function labelDeclarations({ prefix, labels, labelType }: Api): string[] {
+function labelDeclarations({ prefix, labels, labelType }: Api): Code[] {
   if (labels.length === 0) return [];
-  const type = `${prefix}_label`;
+  const type = code`${prefix}_label`;
   const members = labels.map((each) => ({ ...each, text: typeof each.label === "string" ? each.label : undefined }));
-  const cases = labels.map(({ name, label }) => `case ${name}: return ${stringLiteral(String(label))};`);
+  const cases = labels.map(({ name, label }) => code`case ${name}: return ${stringLiteral(String(label))};`);
   return [
-    labelType === INT
+    labelType === TYPES.int
       ? enumeration(members, type)
       : lines([
           "/* These labels are too large for an enum where int has 16 bits. */",
-          `typedef ${labelType.name} ${type};`,
-          ...labels.map(({ name, value }) => `#define ${name} ((${type})${literal(value, labelType)})`),
+          code`typedef ${typeName(labelType)} ${type};`,
+          ...labels.map(({ name, value }) => code`#define ${name} ((${type})${literal(value, labelType)})`),
         ]),
-    `#define ${constantName(prefix, "label count")} ${labels.length}`,
-    block(`static inline const char *${type}_name(${type} label)`, [block("switch (label)", cases), 'return "";']),
+    code`#define ${constantName(prefix, "label count")} ${labels.length}`,
+    block(code`static inline const char *${type}_name(${type} label)`, [block("switch (label)", cases), 'return "";']),
   ];
 }
 
-function codeDeclarations(prefix: string, { feature, field, members, sentinel, type }: Input): string[] {
-  if (sentinel) return [`#define ${sentinel.name} (${literal(sentinel.value, type)})`];
-  if (!members || feature.kind !== "category") return [];
-  const codes = members.map((name, value) => ({ name, value, text: feature.categories[value] }));
-  return [enumeration(codes, `${prefix}_${field}_category`)];
+function codeDeclarations(prefix: Code, { input, name, members, sentinel, sentinelName, type }: Field): Code[] {
+  if (sentinel !== undefined) return [code`#define ${sentinelName} (${literal(sentinel, type)})`];
+  if (!members || input.kind !== "category") return [];
+  const codes = members.map((member, value) => ({ name: member, value, text: input.categories[value] }));
+  return [enumeration(codes, code`${prefix}_${name}_category`)];
 }
 
-function inputDeclaration({ prefix, array, inputs, inputType }: Api): string {
-  const floats = inputs.some(({ type }) => !type.range) ? " A missing float is NaN." : "";
+function inputDeclaration({ prefix, array, fields, inputType }: Api): Code {
+  const floats = fields.some(({ type }) => !type.range) && " A missing float is NaN.";
   if (array) {
-    const places = inputs.map(({ place = "", feature }, value) => ({ name: place, value, text: feature.name }));
+    const places = fields.map(({ place, input }, value) => ({ name: place as Code, value, text: input.name }));
     return lines([
-      `/* One reading is an array of ${inputType}, in this order.${floats} */`,
-      enumeration([...places, { name: constantName(prefix, "feature count"), value: inputs.length }]),
+      code`/* One reading is an array of ${inputType}, in this order.${floats} */`,
+      enumeration([...places, { name: constantName(prefix, "feature count"), value: fields.length }]),
     ]);
   }
-  const fields = inputs.map(({ feature, field, type, members }) => {
-    const note = members ? ` /* a ${prefix}_${field}_category */` : "";
-    return `${type.name} ${field};${origin(field, feature.name)}${note}`;
+  const members = fields.map(({ input, name, type, members: codes }) => {
+    const note = codes && code` /* a ${prefix}_${name}_category */`;
+    return code`${typeName(type)} ${name};${origin(name, input.name)}${note}`;
   });
   return lines([
-    `/* One reading.${floats} */`,
-    block("typedef struct", fields.length > 0 ? fields : ["char unused;"], ` ${inputType};`),
+    code`/* One reading.${floats} */`,
+    code`${block("typedef struct", members.length > 0 ? members : [code`char unused;`])} ${inputType};`,
   ]);
 }
 
-/** The types and constants that a caller uses, a paragraph each. */
-export function declarations(api: Api): string[] {
-  const codes = api.inputs.flatMap((input) => codeDeclarations(api.prefix, input));
+/** A paragraph for each declaration. */
+export function declarations(api: Api): Code[] {
+  const codes = api.fields.flatMap((field) => codeDeclarations(api.prefix, field));
   return [...labelDeclarations(api), ...codes, inputDeclaration(api)];
 }

@@ -1,93 +1,108 @@
+// A C99 header that also compiles as C++: the program's trees as nested ifs, or as a packed table.
+
 import { EspalierError } from "../../error.ts";
+import { inputsRead } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
-import { leafCount, treeDepth } from "../../model/tree.ts";
-import { plural } from "../../text.ts";
+import { featuresRead, leafCount, treeDepth } from "../../model/tree.ts";
+import { block, type Code, code, join, lines } from "../code.ts";
+import { lower } from "../program/lower.ts";
+import type { Program } from "../program/program.ts";
+import { TYPES } from "../program/scalars.ts";
 import { BANNER, type EmitOptions, type Target } from "../target.ts";
-import { combine } from "./combine.ts";
 import { declarations } from "./declarations.ts";
-import { flashBound, tableIsSmaller } from "./flash.ts";
-import { layOutIfs } from "./ifs.ts";
-import { describeJob, type Job, type Layout, needsDouble } from "./job.ts";
-import { withMacros, withSupport } from "./support.ts";
-import { block, lines, mention, stringLiteral } from "./syntax.ts";
-import { packTable, type Table } from "./table.ts";
-import { layOutTable } from "./walker.ts";
+import { flashBound, tableIsSmaller } from "./flash/bound.ts";
+import { layOutTree, layOutTrees } from "./routines.ts";
+import { mention, stringLiteral, typeName } from "./syntax.ts";
+import { packTable, type Table } from "./table/pack.ts";
+import { layOutTable } from "./table/walker.ts";
+import { withDecision } from "./totals.ts";
+import { C, type Layout, openUnit, type Unit } from "./unit.ts";
 
 /** More leaves than this would take a compiler minutes as ifs, and nobody would read them. */
 const MOST_LEAVES_AS_IFS = 16_000;
 
 /** The table to write, unless the trees are to be ifs. */
-function chooseTable(job: Job, optimize: EmitOptions["optimize"]): Table | undefined {
-  const huge = leafCount(job.model) > MOST_LEAVES_AS_IFS;
-  if (job.read.length === 0 || (optimize === "speed" && !huge)) return undefined;
-  const table = packTable(job);
-  return huge || tableIsSmaller(job, table) ? table : undefined;
+function chooseTable(unit: Unit, optimize: EmitOptions["optimize"]): Table | undefined {
+  const { model } = unit.program;
+  const huge = leafCount(model) > MOST_LEAVES_AS_IFS;
+  if ((optimize === "speed" && !huge) || featuresRead(model).length === 0) return undefined;
+  const table = packTable(unit);
+  return huge || tableIsSmaller(unit, table) ? table : undefined;
 }
 
-function doubleFault(job: Job): EspalierError | undefined {
-  const cause = needsDouble(job);
-  if (!cause) return undefined;
-  return cause === "sums"
-    ? new EspalierError("the model adds up in 64-bit doubles, which this chip's compiler lacks.", {
-        remedy:
-          "Train it with espalier, whose ensembles add whole numbers, or use -mdouble=64 with avr-gcc 10 or later.",
-      })
-    : new EspalierError("this input is a 64-bit double, which this chip's compiler lacks.", {
-        column: cause.feature.name,
-        remedy: "Declare it with --type as f32 or as an integer.",
-      });
+/** The refusal for a chip that lacks a 64-bit `double`, as AVR does, if the program needs one. */
+function doubleFault({ body, model, signature }: Program): EspalierError | undefined {
+  if (body.kind === "ensemble" && body.totals.type === TYPES.f64) {
+    return new EspalierError("the model adds up in 64-bit doubles, which this chip's compiler lacks.", {
+      remedy: "Train it with espalier, whose ensembles add whole numbers, or use -mdouble=64 with avr-gcc 10 or later.",
+    });
+  }
+  const wide = inputsRead(model).find((input) => signature.inputs[input].type === TYPES.f64);
+  if (wide === undefined) return undefined;
+  return new EspalierError("this input is a 64-bit double, which this chip's compiler lacks.", {
+    column: model.inputs[wide].name,
+    remedy: "Declare it with --type as f32 or as an integer.",
+  });
 }
 
-function includes(job: Job, table: Table | undefined): string[] {
-  const fault = doubleFault(job);
+function includes(program: Program, table: Table | undefined): Code[] {
+  const fault = doubleFault(program);
   const headers = lines([fault && "#include <float.h>", table && "#include <stddef.h>", "#include <stdint.h>"]);
   if (!fault) return [headers];
-  return [headers, `#if DBL_MANT_DIG < 53\n#error ${stringLiteral(fault.message.replace("\n", " "))}\n#endif`];
+  return [headers, code`#if DBL_MANT_DIG < 53\n#error ${stringLiteral(fault.message.replace("\n", " "))}\n#endif`];
 }
 
-function functions({ model, api, real }: Job, { body, shares }: Layout): string[] {
+function entryPoints({ program: { model, real }, api, helper }: Unit, { body, probabilities }: Layout): Code[] {
   const { prefix, inputType, labels } = api;
-  const count = (amount: number, noun: string): string => `${amount} ${plural(amount, noun)}`;
+  const count = (amount: number, noun: "tree" | "test"): Code => code`${amount} ${noun}${amount !== 1 && "s"}`;
   const means = model.ensemble
-    ? `from ${count(model.trees.length, "tree")}`
-    : `in at most ${count(treeDepth(model.trees[0]), "test")}`;
-  const returns = labels.length > 0 ? `${prefix}_label` : real.name;
+    ? code`from ${count(model.trees.length, "tree")}`
+    : code`in at most ${count(treeDepth(model.trees[0]), "test")}`;
+  const returns = labels.length > 0 ? code`${prefix}_label` : typeName(real);
   const predict = lines([
-    `/* Predicts ${mention(model.target)} ${means}. */`,
-    block(`static inline ${returns} ${prefix}_predict(const ${inputType} *input)`, [body]),
+    code`/* Predicts ${mention(model.target)} ${means}. */`,
+    block(code`static inline ${returns} ${prefix}_predict(const ${inputType} *input)`, [body]),
   ]);
-  if (shares === undefined) return [predict];
-  const signature = `static inline void ${prefix}_probabilities(const ${inputType} *input, float *probabilities)`;
-  const note = `/* Writes ${labels.length} probabilities: the one at each place is for ${prefix}_label_at(place). */`;
-  return [predict, lines([note, block(signature, [shares])])];
+  if (probabilities === undefined) return [predict];
+  const signature = code`static inline void ${prefix}_probabilities(const ${inputType} *input, float *probabilities)`;
+  const note = code`/* Writes ${labels.length} probabilities: the one at each place is for ${helper("label_at")}(place). */`;
+  return [predict, lines([note, block(signature, [probabilities])])];
 }
 
-export function writeHeader(job: Job, table: Table | undefined): string {
-  const { ensemble } = job.model;
-  const trees = table ? layOutTable(job, table) : layOutIfs(job);
-  const layout = ensemble ? combine(job, ensemble, trees) : trees;
-  const guard = `ESPALIER_${job.api.prefix}_H`;
+function layOut(unit: Unit, table: Table | undefined): Layout {
+  const { body } = unit.program;
+  if (body.kind === "tree") return table ? layOutTable(unit, table) : layOutTree(unit, body);
+  return withDecision(unit, body.totals, table ? layOutTable(unit, table) : layOutTrees(unit, body));
+}
+
+export function printHeader(unit: Unit, table: Table | undefined): Code {
+  const layout = layOut(unit, table);
+  const functions = [...layout.definitions, ...entryPoints(unit, layout)];
+  const guard = code`ESPALIER_${unit.api.prefix}_H`;
   const paragraphs = [
-    `/* ${BANNER} */`,
-    `#ifndef ${guard}\n#define ${guard}`,
-    ...includes(job, table),
-    ...declarations(job.api),
-    ...withMacros(withSupport(job, [...layout.definitions, ...functions(job, layout)].join("\n\n"))),
-    "#endif\n",
+    code`/* ${BANNER} */`,
+    code`#ifndef ${guard}\n#define ${guard}`,
+    ...includes(unit.program, table),
+    ...declarations(unit.api),
+    ...unit.macros.around([...unit.helpers.used(), ...functions]),
+    code`#endif\n`,
   ];
-  return paragraphs.join("\n\n");
+  return join(paragraphs, "\n\n");
 }
 
-/** A C99 header that also compiles as C++. */
+export function unitFor(model: Model, options: EmitOptions): Unit {
+  return openUnit(lower(model, options, C), options.name);
+}
+
 export const header: Target = {
   emit(model: Model, options: EmitOptions) {
-    const job = describeJob(model, options);
-    return { code: writeHeader(job, chooseTable(job, options.optimize)) };
+    const unit = unitFor(model, options);
+    return { code: printHeader(unit, chooseTable(unit, options.optimize)) };
   },
   bytes(model: Model, options: EmitOptions) {
-    const job = describeJob(model, options);
-    const fault = options.chip === "atmega328p" && doubleFault(job);
+    const unit = unitFor(model, options);
+    const fault = options.chip === "atmega328p" && doubleFault(unit.program);
     if (fault) throw fault;
-    return flashBound(job, chooseTable(job, options.optimize), options.chip);
+    return flashBound(unit, chooseTable(unit, options.optimize), options.chip);
   },
 };

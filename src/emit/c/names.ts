@@ -1,4 +1,7 @@
-import { distinctIdentifiers, identifier } from "../passes/identifiers.ts";
+// C identifiers from users' text.
+
+import { type Code, code, trusted } from "../code.ts";
+import { distinctIdentifiers, identifier } from "../identifiers.ts";
 
 // The keywords of C23, C++23 and GNU C, then what compilers, the C library and Arduino define that is not in capitals.
 const RESERVED = `alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t
@@ -31,18 +34,18 @@ function spelled(text: string): string {
     .replace(/(?!\p{Script=Latin})\p{L}/gu, (letter) => ` u${letter.codePointAt(0)?.toString(16)} `);
 }
 
-export function prefixOf(name: string): string {
+export function prefixOf(name: string): Code {
   return identifier(spelled(name), "model");
 }
 
 /** A name in capitals is lowered, since a chip's header may define any such name: `SP`, `ADC`, `PC1`. */
-export function fieldNames(columns: readonly string[]): string[] {
+export function fieldNames(columns: readonly string[]): Code[] {
   const wanted = columns.map((column) => (/[a-z]/.test(column) ? column : column.toLowerCase()));
   return distinctIdentifiers(wanted.map(spelled), "column", RESERVED);
 }
 
 /** A constant's name: the words of `stem`, then those of `text`, in capitals. */
-export function constantName(stem: string, text: string): string {
-  const name = identifier(`${stem} ${spelled(text)}`, "").toUpperCase();
-  return name.length > stem.length ? name : `${name}_BLANK`;
+export function constantName(stem: string, text: string): Code {
+  const name = trusted(identifier(`${stem} ${spelled(text)}`, "").toUpperCase());
+  return name.length > stem.length ? name : code`${name}_BLANK`;
 }

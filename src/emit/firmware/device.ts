@@ -1,8 +1,9 @@
+// The interface that a firmware image and a model update must agree on.
+
 import { EspalierError } from "../../error.ts";
 import type { Ensemble, Label, Link } from "../../model/model.ts";
-import type { Api } from "../c/api.ts";
-import { TYPES } from "../c/types.ts";
-import { SCALAR_TYPES, type ScalarType } from "../target.ts";
+import type { Signature } from "../program/program.ts";
+import type { ScalarType } from "../target.ts";
 
 export type DeviceInput =
   | { readonly name: string; readonly type: ScalarType; readonly sentinel?: number }
@@ -24,13 +25,14 @@ export function widthOf(input: DeviceInput): number {
   return input.type === "f64" || input.type === "u32" ? WIDE : NARROW;
 }
 
-export function deviceOf(api: Api, probabilities: boolean): Device {
-  const inputs = api.inputs.map(({ feature, type, sentinel }): DeviceInput => {
-    const { name } = feature;
-    if (feature.kind === "category") return { name, categories: feature.categories };
-    return { name, type: SCALAR_TYPES.find((each) => TYPES[each] === type) as ScalarType, sentinel: sentinel?.value };
+export function deviceOf(signature: Signature, labels: readonly Label[], probabilities: boolean): Device {
+  const inputs = signature.inputs.map(({ input, type, sentinel }): DeviceInput => {
+    const { name } = input;
+    return input.kind === "category"
+      ? { name, categories: input.categories }
+      : { name, type: type.name as ScalarType, sentinel };
   });
-  return { inputs, labels: api.labels.map(({ label }) => label), probabilities };
+  return { inputs, labels, probabilities };
 }
 
 /** The link, where the reader needs one. A label never does. Refuses one that the reader lacks. */

@@ -1,19 +1,21 @@
-// The format is specified in docs/firmware-json.md, and read by templates/firmware-reader.h.
+// Firmware JSON: the trees as flat arrays of words. The format is specified in docs/firmware-json.md, and read by templates/firmware-reader.h.
 
 import { jsonBlock } from "../../json.ts";
 import { powerOfTen } from "../../maths.ts";
 import { type Ensemble, type Leaf, type Link, type Model, type Test, UNSEEN } from "../../model/model.ts";
 import { leafProbabilities, leavesOf } from "../../model/tree.ts";
-import { describeApi } from "../c/api.ts";
-import { fitThresholds } from "../c/thresholds.ts";
+import { trusted } from "../code.ts";
+import { typedSignature } from "../program/signature.ts";
+import { fitThresholds } from "../program/thresholds.ts";
+import { Records } from "../records.ts";
 import type { EmitOptions, Target } from "../target.ts";
 import { type Device, type DeviceInput, deviceOf, linkFor, NARROW, widthOf } from "./device.ts";
-import { floatKey, numberWords, pairOf, Records } from "./words.ts";
+import { floatKey, numberWords, pairOf } from "./words.ts";
 
 const FIRMWARE_FORMAT = { format: "espalier-firmware", version: 1 } as const;
 
 /** The fields that say how leaves make an answer, and the words of a leaf. */
-interface Rule {
+interface LeafEncoding {
   readonly fields: {
     readonly combine: "tree" | Ensemble["combine"];
     readonly arithmetic: Ensemble["arithmetic"];
@@ -32,7 +34,7 @@ function thresholdWords({ threshold, arithmetic }: Ensemble): number[] {
   return [threshold.label, ...pairOf(BigInt(withinReach))];
 }
 
-function ensembleRule(ensemble: Ensemble, device: Device): Rule {
+function ensembleEncoding(ensemble: Ensemble, device: Device): LeafEncoding {
   const { combine, arithmetic, multiplier, divisor, base } = ensemble;
   const words = (number: number): number[] => numberWords(number, arithmetic);
   const scale = [multiplier, divisor].flatMap((factor) => numberWords(factor, "f64"));
@@ -47,20 +49,20 @@ function ensembleRule(ensemble: Ensemble, device: Device): Rule {
 }
 
 /** A single tree of values is a sum of one: of whole numbers over a power of ten if that is exact, else of doubles. */
-function valueRule(model: Model, device: Device): Rule {
+function valueEncoding(model: Model, device: Device): LeafEncoding {
   const values = leavesOf(model.trees[0]).map(({ value }) => value);
   const divisor = Array.from({ length: 23 }, (_, digits) => powerOfTen(digits)).find((power) =>
     values.every((value) => (Math.round(value * power) | 0) / power === value),
   );
   const sum = { combine: "sum", base: [0], multiplier: 1, link: "identity" } as const;
-  if (!divisor) return ensembleRule({ ...sum, arithmetic: "f64", divisor: 1 }, device);
-  const { fields } = ensembleRule({ ...sum, arithmetic: "fixed", divisor }, device);
+  if (!divisor) return ensembleEncoding({ ...sum, arithmetic: "f64", divisor: 1 }, device);
+  const { fields } = ensembleEncoding({ ...sum, arithmetic: "fixed", divisor }, device);
   return { fields, record: ({ value }) => [Math.round(value * divisor)] };
 }
 
-function ruleOf(model: Model, device: Device): Rule {
-  if (model.ensemble) return ensembleRule(model.ensemble, device);
-  if (model.task === "regression") return valueRule(model, device);
+function leafEncoding(model: Model, device: Device): LeafEncoding {
+  if (model.ensemble) return ensembleEncoding(model.ensemble, device);
+  if (model.task === "regression") return valueEncoding(model, device);
   return {
     fields: { combine: "tree", arithmetic: "fixed", link: "identity", scale: [], threshold: [], base: [] },
     record: (leaf) => [
@@ -90,7 +92,11 @@ function operandOf(test: Test, input: DeviceInput, pool: Records): number {
   return pool.place(set);
 }
 
-function flatten(model: Model, device: Device, rule: Rule): Record<"leaves" | "pool" | "splits" | "trees", number[]> {
+function flatten(
+  model: Model,
+  device: Device,
+  encoding: LeafEncoding,
+): Record<"leaves" | "pool" | "splits" | "trees", number[]> {
   const [leaves, pool] = [new Records(), new Records()];
   const splits: number[] = [];
   const trees: number[] = [];
@@ -98,7 +104,7 @@ function flatten(model: Model, device: Device, rule: Rule): Record<"leaves" | "p
     let next = splits.length / 4;
     const references = nodes.map((node) => {
       if (node.kind === "split") return next++;
-      const record = rule.record(node);
+      const record = encoding.record(node);
       return -1 - leaves.place(record) / record.length;
     });
     trees.push(references[0], output);
@@ -109,7 +115,7 @@ function flatten(model: Model, device: Device, rule: Rule): Record<"leaves" | "p
       splits.push(2 * test.feature + (test.missing === "left" ? 1 : 0), operand, references[left], references[right]);
     }
   }
-  return { leaves: leaves.words, pool: pool.words, splits, trees };
+  return { leaves: leaves.items, pool: pool.items, splits, trees };
 }
 
 /** One field a line, and one input or split a line, so that a line diff of two models can be read. */
@@ -129,17 +135,17 @@ function laidOut(document: { interface: Device; splits: number[] }): string {
 }
 
 function firmwareJson(source: Model, options: EmitOptions): string {
-  const api = describeApi(source, options);
-  const model = { ...source, trees: source.trees.map((tree) => fitThresholds(tree, api.inputs)) };
-  const device = deviceOf(api, options.probabilities);
-  const rule = ruleOf(model, device);
-  const body = { ...rule.fields, ...flatten(model, device, rule) };
+  const signature = typedSignature(source.inputs, options);
+  const model = fitThresholds(source, signature);
+  const device = deviceOf(signature, model.labels, options.probabilities);
+  const encoding = leafEncoding(model, device);
+  const body = { ...encoding.fields, ...flatten(model, device, encoding) };
   const words = Object.values(body).reduce((sum, field) => sum + (Array.isArray(field) ? field.length : 0), 0);
   const document = { ...FIRMWARE_FORMAT, interface: device, words, ...body };
   return `${options.optimize === "size" ? JSON.stringify(document) : laidOut(document)}\n`;
 }
 
 export const firmware: Target = {
-  emit: (model, options) => ({ code: firmwareJson(model, options) }),
+  emit: (model, options) => ({ code: trusted(firmwareJson(model, options)) }),
   bytes: (model, options) => Buffer.byteLength(firmwareJson(model, options)),
 };

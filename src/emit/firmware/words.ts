@@ -24,18 +24,3 @@ export function floatKey(float: number, type: "f32" | "f64"): bigint {
   const size = type === "f32" ? BigInt(scratch.getInt32(0)) : scratch.getBigInt64(0);
   return float < 0 ? -size : size;
 }
-
-/** A list of words in which each distinct record is stored once. */
-export class Records {
-  readonly words: number[] = [];
-  readonly #starts = new Map<string, number>();
-
-  /** Where `record` starts. */
-  place(record: readonly number[]): number {
-    const key = record.join();
-    const start = this.#starts.get(key) ?? this.words.length;
-    if (start === this.words.length) for (const word of record) this.words.push(word);
-    this.#starts.set(key, start);
-    return start;
-  }
-}

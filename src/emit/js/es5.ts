@@ -1,7 +1,10 @@
+// An ES5 script for embedded engines. It has its own few lines to print a declaration, so it never loads ts-morph.
+
 import type { Model } from "../../model/model.ts";
+import { type Code, code, join, trusted } from "../code.ts";
 import { BANNER, type EmitOptions, SIGNATURE, type Target } from "../target.ts";
-import { declarationText, exportedNames, type Program, writeProgram } from "./program.ts";
-import type { Constant, Declaration } from "./scope.ts";
+import { type Declarations, declare, exportedNames, initialiser } from "./declarations.ts";
+import type { ConstantDeclaration, Declaration } from "./scope.ts";
 
 // MuJS holds line numbers and jump addresses in 16 bits, and Duktape the number of a function's constants.
 // These leave room for the user's code in the same script.
@@ -10,23 +13,26 @@ const MOST_TOP_LEVEL = 1000;
 const MOST_LIST_BYTES = 10_000;
 
 /** The first line under `--optimize size`. */
-export const SHORT_BANNER = `// ${SIGNATURE}\n`;
+export const SHORT_BANNER: Code = code`// ${SIGNATURE}\n`;
 
 /** Drops the spaces and semicolons that nothing needs. The code has no comment and no regular expression. */
-function squeeze(code: string): string {
-  return code.replace(/("(?:\\.|[^"\\])*"|(?<=[\w$]) (?=[\w$]))|;\s*(?=\})|\s+/g, "$1");
+function minify(source: Code): Code {
+  return trusted(source.replace(/("(?:\\.|[^"\\])*"|(?<=[\w$]) (?=[\w$]))|;\s*(?=\})|\s+/g, "$1"));
 }
 
-function readable(declaration: Declaration): string {
-  return declarationText(declaration, "var", false);
+function readable(declaration: Declaration): Code {
+  const { name } = declaration;
+  const doc = declaration.doc && code`/** ${declaration.doc} */\n`;
+  if ("value" in declaration) return code`${doc}var ${name} = ${initialiser(declaration)};\n`;
+  return code`${doc}function ${name}(${declaration.parameter.name}) {\n${declaration.body}}\n`;
 }
 
-function squeezed(declaration: Declaration): string {
-  return squeeze(readable({ ...declaration, doc: undefined }));
+function minified(declaration: Declaration): Code {
+  return minify(readable({ ...declaration, doc: undefined }));
 }
 
-function oneLine(declaration: Declaration): string {
-  return readable(declaration).split(/\n */).join("");
+function oneLine(declaration: Declaration): Code {
+  return trusted(readable(declaration).replace(/\n */g, ""));
 }
 
 /** The lines that a declaration takes, with its comment and the gap after it. */
@@ -38,60 +44,62 @@ function lineCount(declaration: Declaration): number {
 }
 
 /** A long list as pieces, each built in a function of its own. */
-function inPieces(list: string): string {
-  const pieces = [""];
-  for (const line of list
-    .slice(1, -1)
-    .trim()
-    .split(/(?<=,)\n */)) {
-    if (pieces[pieces.length - 1].length > MOST_LIST_BYTES) pieces.push("");
-    pieces[pieces.length - 1] += line;
+function inPieces({ value, items = [] }: ConstantDeclaration): Code {
+  const pieces: Code[][] = [[]];
+  let bytes = 0;
+  for (const item of items) {
+    if (bytes > MOST_LIST_BYTES) [bytes, pieces[pieces.length]] = [0, []];
+    pieces[pieces.length - 1].push(item);
+    bytes += item.length + 1;
   }
-  const built = pieces.map((piece) => `(function () { return [${piece.replace(/,$/, "")}]; })()`);
-  return `[].concat(\n  ${built.join(",\n  ")}\n)`;
+  const lists = value.includes("\n") ? pieces.map((piece) => code`[${join(piece, ",")}]`) : [value];
+  return code`[].concat(\n  ${join(
+    lists.map((list) => code`(function () { return ${list}; })()`),
+    ",\n  ",
+  )}\n)`;
 }
 
-function withListsApart(program: Program): Program {
-  const isList = (each: Declaration): each is Constant => "value" in each && each.value.startsWith("[");
-  if (program.internals.filter(isList).reduce((sum, { value }) => sum + value.length, 0) <= MOST_LIST_BYTES)
-    return program;
-  const apart = (each: Declaration): Declaration => (isList(each) ? { ...each, value: inPieces(each.value) } : each);
-  return { ...program, internals: program.internals.map(apart) };
+function withListsApart(declarations: Declarations): Declarations {
+  const { internals } = declarations;
+  const isList = (each: Declaration): each is ConstantDeclaration => "items" in each;
+  if (internals.filter(isList).reduce((sum, { value }) => sum + value.length, 0) <= MOST_LIST_BYTES)
+    return declarations;
+  return {
+    ...declarations,
+    internals: internals.map((each) => (isList(each) ? { ...each, value: inPieces(each) } : each)),
+  };
 }
 
 /** `text` inside one function, which hands out the functions that `names` lists. */
-export function enclosed(text: string, names: readonly string[]): string {
-  const unpacking = names.map((name, at) => `${name}=predict[${at}]`).reverse();
-  return `var predict=(function(){${text}return[${names}]})(),${unpacking};`;
+export function enclosed(text: Code, names: readonly Code[]): Code {
+  const unpacking = names.map((name, at) => code`${name}=predict[${at}]`).reverse();
+  return code`var predict=(function(){${text}return[${join(names, ",")}]})(),${join(unpacking, ",")};`;
 }
 
 /** Every function and internal constant. A great many are enclosed. */
-function definitions(
-  { routines, internals }: Program,
-  print: (declaration: Declaration) => string,
-  gap: string,
-): string {
-  const text = [...routines, ...internals].map(print).join(gap);
+function definitions({ functions, internals }: Declarations, print: (each: Declaration) => Code, gap: "" | "\n"): Code {
+  const text = join([...functions, ...internals].map(print), gap);
   if (internals.length <= MOST_TOP_LEVEL) return text;
-  const names = routines.map((routine) => routine.name);
-  return enclosed(gap + text + gap, names) + gap;
+  const names = functions.map(({ name }) => name);
+  return code`${enclosed(code`${gap}${text}${gap}`, names)}${gap}`;
 }
 
-function script(model: Model, options: EmitOptions): string {
+function script(model: Model, options: EmitOptions): Code {
   const small = options.optimize === "size";
-  const program = withListsApart(writeProgram(model, options, small ? "es5-size" : "es5", !small));
-  const assignments = exportedNames(program).map((name) => `  exports.${name} = ${name};\n`);
-  const exporting = `if (typeof exports === "object") {\n${assignments.join("")}}\n`;
+  const declarations = withListsApart(declare(model, options, small ? "es5-size" : "es5", !small));
+  const { constants, functions, internals } = declarations;
+  const assignments = exportedNames(declarations).map((name) => code`  exports.${name} = ${name};\n`);
+  const exporting = code`if (typeof exports === "object") {\n${join(assignments, "")}}\n`;
   if (small) {
-    const lists = program.constants.map(squeezed).join("");
-    return `${SHORT_BANNER}${lists}${definitions(program, squeezed, "")}${squeeze(exporting)}\n`;
+    const lists = join(constants.map(minified), "");
+    return code`${SHORT_BANNER}${lists}${definitions(declarations, minified, "")}${minify(exporting)}\n`;
   }
-  const lines = [...program.routines, ...program.internals].reduce((sum, each) => sum + lineCount(each), 0);
-  const defined = definitions(program, lines > MOST_LINES ? oneLine : readable, "\n");
-  return [`// ${BANNER}\n`, ...program.constants.map(readable), defined, exporting].join("\n");
+  const lines = [...functions, ...internals].reduce((sum, each) => sum + lineCount(each), 0);
+  const defined = definitions(declarations, lines > MOST_LINES ? oneLine : readable, "\n");
+  return join([code`// ${BANNER}\n`, ...constants.map(readable), defined, exporting], "\n");
 }
 
-/** A script for embedded engines. It is ASCII, so its length is its size. */
+/** The script is ASCII, so its length is its size. */
 export const es5: Target = {
   emit: (model, options) => ({ code: script(model, options) }),
   bytes: (model, options) => script(model, options).length,

@@ -2,6 +2,7 @@
 
 import type { Label } from "../../model/model.ts";
 import { escapeUnits } from "../../text.ts";
+import { type Code, code, join, trusted } from "../code.ts";
 
 /** `es5-size` is ES5 in the fewest bytes. */
 export type Dialect = "module" | "es5" | "es5-size";
@@ -10,9 +11,14 @@ export type Dialect = "module" | "es5" | "es5-size";
 const UNSAFE = /[\u007f-\u009f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]|<(?=[/!])|(?<=\*)\//g;
 
 /** A string literal that is also safe inside a comment. In ES5 it is ASCII: small engines differ on encodings. */
-export function textLiteral(text: string, dialect: Dialect): string {
+export function textLiteral(text: string, dialect: Dialect): Code {
   const literal = JSON.stringify(text).replace(UNSAFE, escapeUnits);
-  return dialect === "module" ? literal : literal.replace(/[^ -~]/g, escapeUnits);
+  return trusted(dialect === "module" ? literal : literal.replace(/[^ -~]/g, escapeUnits));
+}
+
+/** Text for a comment, escaped as in a string. */
+export function commentText(text: string, dialect: Dialect): Code {
+  return trusted(textLiteral(text, dialect).slice(1, -1));
 }
 
 /** Numerals that come out exact even from a reader that scales up to 15 digits by a power of ten, as MuJS does. */
@@ -31,8 +37,7 @@ function binaryProduct(value: number): string {
   return `(${product})`;
 }
 
-/** An expression for exactly `value`. In ES5, one that small engines would misread is built from short literals. */
-export function numberLiteral(value: number, dialect: Dialect): string {
+function numberExpression(value: number, dialect: Dialect): string {
   if (Object.is(value, -0)) return "-0";
   if (dialect === "module" || value === (value | 0) || !Number.isFinite(value)) return String(value);
   const plain = (numeral: string): string => (dialect === "es5" ? numeral : numeral.replace(/\b0\./, "."));
@@ -45,17 +50,22 @@ export function numberLiteral(value: number, dialect: Dialect): string {
   return `(${parts.map(plain).join(tail < 0 ? " - " : " + ")})`;
 }
 
-export function valueLiteral(value: Label, dialect: Dialect): string {
+/** An expression for exactly `value`. In ES5, one that small engines would misread is built from short literals. */
+export function numberLiteral(value: number, dialect: Dialect): Code {
+  return trusted(numberExpression(value, dialect));
+}
+
+export function valueLiteral(value: Label, dialect: Dialect): Code {
   return typeof value === "number" ? numberLiteral(value, dialect) : textLiteral(value, dialect);
 }
 
 /** An array of literals, one to a line if one line would be long. */
-export function listLiteral(items: readonly string[]): string {
-  const line = `[${items.join(", ")}]`;
-  return line.length <= 72 ? line : `[\n  ${items.join(",\n  ")}\n]`;
+export function listLiteral(items: readonly Code[]): Code {
+  const line = code`[${join(items, ", ")}]`;
+  return line.length <= 72 ? line : code`[\n  ${join(items, ",\n  ")}\n]`;
 }
 
-/** Whether a column's name can follow a dot, or stand unquoted in a type. */
-export function isPlainName(name: string): boolean {
-  return /^[A-Za-z_$][\w$]*$/.test(name);
+/** A column's name, if it can follow a dot, or stand unquoted in a type. */
+export function plainName(name: string): Code | undefined {
+  return /^[A-Za-z_$][\w$]*$/.test(name) ? trusted(name) : undefined;
 }

@@ -1,57 +1,95 @@
-// TypeScript, ES and CommonJS modules. ts-morph builds all that they export. Internal functions, of which an
-// ensemble can have a million lines, follow as text: ts-morph would keep a syntax tree of them.
+// TypeScript, ES and CommonJS modules. ts-morph prints every declaration. A function's body or a table comes from
+// the program, and is put in afterwards: an ensemble has a million lines, which ts-morph would scan one by one.
 
+import type { StatementStructures } from "ts-morph";
 import type { Model } from "../../model/model.ts";
-import { BANNER, type EmitOptions, type Target } from "../target.ts";
-import { type Exports, printExports } from "./exports.ts";
-import { declarationText, exportedNames, writeProgram } from "./program.ts";
-import { writeTypes } from "./types.ts";
+import { type Code, code, join, trusted } from "../code.ts";
+import { BANNER, type EmitOptions, type Emitted, type Target } from "../target.ts";
+import { declare, exportedNames, initialiser } from "./declarations.ts";
+import { loadMorph } from "./morph.ts";
+import type { ConstantDeclaration, Declaration, FunctionDeclaration } from "./scope.ts";
+import { declareTypes, type TypeDeclaration } from "./types.ts";
 
-type ModuleKind = Exclude<Exports["kind"], "declarations">;
+export type ModuleKind = "typescript" | "es" | "commonjs";
 
-const HEADING = `// ${BANNER}\n\n`;
-
-/** A module's exports, and the text that goes before and after them. */
-function layOut(
-  model: Model,
-  options: EmitOptions,
-  kind: ModuleKind,
-): { before: string; exports: Exports; after: string } {
-  const program = writeProgram(model, options, "module", kind !== "typescript");
-  const { constants, routines, internals } = program;
-  const exports = { kind, types: writeTypes(model, options), constants, routines };
-  const after = internals.map((each) => `\n${declarationText(each, "const", kind === "typescript")}`).join("");
-  if (kind !== "commonjs") return { before: HEADING, exports, after };
-  const exporting = `\nmodule.exports = { ${exportedNames(program).join(", ")} };\n`;
-  return { before: `${HEADING}"use strict";\n\n`, exports, after: exporting + after };
+/** How a declaration is printed. An `ambient` one is in a declaration file. */
+interface Style {
+  readonly exported: boolean;
+  readonly typed: boolean;
+  readonly ambient?: boolean;
 }
 
-const STAND_IN = "  return;\n";
-const MOST_REMEMBERED = 1000;
-const frameBytes = new Map<string, number>();
+const { printStructure, StructureKind, VariableDeclarationKind } = loadMorph();
 
-/** A search asks the size of many trees that differ only in their bodies, so the size of the rest is remembered. */
-function exportBytes(exports: Exports): number {
-  const frame = { ...exports, routines: exports.routines.map((routine) => ({ ...routine, body: STAND_IN })) };
-  const key = JSON.stringify(frame);
-  const bytes = frameBytes.get(key) ?? Buffer.byteLength(printExports(frame));
-  if (frameBytes.size === MOST_REMEMBERED) frameBytes.clear();
-  frameBytes.set(key, bytes);
-  return exports.routines.reduce((sum, { body }) => sum + Buffer.byteLength(body) - STAND_IN.length, bytes);
+const HEADING = code`// ${BANNER}\n`;
+
+function print(structure: StatementStructures): Code {
+  return trusted(printStructure(structure, { indentNumberOfSpaces: 2 }));
+}
+
+function printType(declaration: TypeDeclaration): Code {
+  return "type" in declaration
+    ? print({ kind: StructureKind.TypeAlias, isExported: true, ...declaration })
+    : print({ kind: StructureKind.Interface, isExported: true, ...declaration });
+}
+
+function printConstant(constant: ConstantDeclaration, { exported, typed, ambient }: Style): Code {
+  const { name, doc, type, value } = constant;
+  const statement = (declared: { type?: string; initializer?: string }): Code =>
+    print({
+      kind: StructureKind.VariableStatement,
+      isExported: exported,
+      hasDeclareKeyword: ambient,
+      docs: doc ? [doc] : [],
+      declarationKind: VariableDeclarationKind.Const,
+      declarations: [{ name, ...declared }],
+    });
+  if (ambient) return statement({ type: `readonly ${value}` });
+  if (!type) return statement({ initializer: code`${value}${typed && " as const"}` });
+  return code`${trusted(statement({ type: typed ? type : undefined }).slice(0, -1))} = ${initialiser(constant)};`;
+}
+
+function printFunction({ name, doc, parameter, returns, body }: FunctionDeclaration, style: Style): Code {
+  const empty = print({
+    kind: StructureKind.Function,
+    isExported: style.exported,
+    hasDeclareKeyword: style.ambient,
+    docs: doc ? [doc] : [],
+    name,
+    parameters: [style.typed ? parameter : { name: parameter.name }],
+    returnType: style.typed ? returns : undefined,
+  });
+  return style.ambient ? empty : code`${trusted(empty.slice(0, -1))}${body}}`;
+}
+
+function printAll(declarations: readonly Declaration[], style: Style): Code[] {
+  return declarations.map((each) => ("body" in each ? printFunction(each, style) : printConstant(each, style)));
+}
+
+function file(paragraphs: readonly Code[]): Code {
+  return code`${HEADING}\n${join(paragraphs, "\n\n")}\n`;
+}
+
+function printModule(model: Model, options: EmitOptions, kind: ModuleKind): Emitted {
+  const typed = kind === "typescript";
+  const declarations = declare(model, options, "module", !typed);
+  const types = declareTypes(model, options).map(printType);
+  const exports = [...declarations.constants, ...declarations.functions];
+  const exported = printAll(exports, { exported: kind !== "commonjs", typed });
+  const internals = printAll(declarations.internals, { exported: false, typed });
+  if (typed) return { code: file([...types, ...exported, ...internals]) };
+  const exporting = code`module.exports = { ${join(exportedNames(declarations), ", ")} };`;
+  return {
+    code: file(
+      kind === "es" ? [...exported, ...internals] : [code`"use strict";`, ...exported, exporting, ...internals],
+    ),
+    types: file([...types, ...printAll(exports, { exported: true, typed: true, ambient: true })]),
+  };
 }
 
 export function moduleTarget(kind: ModuleKind): Target {
   return {
-    emit(model, options) {
-      const { before, exports, after } = layOut(model, options, kind);
-      const code = before + printExports(exports) + after;
-      return kind === "typescript"
-        ? { code }
-        : { code, types: HEADING + printExports({ ...exports, kind: "declarations" }) };
-    },
-    bytes(model, options) {
-      const { before, exports, after } = layOut(model, options, kind);
-      return Buffer.byteLength(before + after) + exportBytes(exports);
-    },
+    emit: (model, options) => printModule(model, options, kind),
+    bytes: (model, options) => Buffer.byteLength(printModule(model, options, kind).code),
   };
 }

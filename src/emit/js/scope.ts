@@ -1,43 +1,58 @@
+// The names and top-level declarations of one JavaScript file, as its functions are printed.
+
 import type { Model } from "../../model/model.ts";
-import { distinctIdentifiers, fingerprint, identifier, nameGiver } from "../passes/identifiers.ts";
+import { type Code, code, join, trusted } from "../code.ts";
+import { distinctIdentifiers, fingerprint, identifier, nameGiver } from "../identifiers.ts";
+import type { Language } from "../program/program.ts";
 import type { EmitOptions } from "../target.ts";
 import type { Dialect } from "./literals.ts";
 
-export interface Constant {
-  readonly name: string;
-  readonly doc?: string;
-  readonly type?: string;
-  readonly value: string;
+export const JAVASCRIPT: Language = {
+  // V8 stops optimising a function at about 2,000 splits and is fastest well below; MuJS refuses 48 levels.
+  limits: { splits: 250, depth: 32 },
+  typed: false,
+  narrowsCategories: true,
+  // Were each leaf to add its own probabilities, V8 would take five times as long to warm up.
+  listsProbabilities: true,
+  stopsVoting: false,
+};
+
+export interface ConstantDeclaration {
+  readonly name: Code;
+  readonly doc?: Code;
+  readonly type?: Code;
+  readonly value: Code;
+  /** The items, where `value` is an array. */
+  readonly items?: readonly Code[];
   /** What is called on `value`, such as `new Set`. */
-  readonly maker?: string;
+  readonly maker?: Code;
 }
 
-export interface Routine {
-  readonly name: string;
-  readonly doc?: string;
-  readonly parameter: { readonly name: string; readonly type: string };
-  readonly returns: string;
+export interface FunctionDeclaration {
+  readonly name: Code;
+  readonly doc?: Code;
+  readonly parameter: { readonly name: Code; readonly type?: Code };
+  readonly returns?: Code;
   /** Whole lines, indented. It is the same in TypeScript as in JavaScript. */
-  readonly body: string;
+  readonly body: Code;
 }
 
-export type Declaration = Constant | Routine;
+export type Declaration = ConstantDeclaration | FunctionDeclaration;
 
-/** What the writers of one file share. */
 export interface Scope {
-  readonly model: Model;
+  readonly model: Pick<Model, "inputs" | "features" | "labels" | "ensemble">;
   readonly dialect: Dialect;
   readonly input: EmitOptions["input"];
   /** The parameter that holds the input. */
-  readonly parameter: Routine["parameter"];
-  /** Per feature, the name of a variable for its reading. */
-  readonly variables: readonly string[];
+  readonly parameter: FunctionDeclaration["parameter"];
+  /** Per feature, the name of a variable for its value. */
+  readonly variables: readonly Code[];
   /** What the file declares and does not export. */
   readonly internals: Declaration[];
   /** An unused top-level name. */
-  name(wanted: string): string;
+  name(wanted: Code): Code;
   /** The name of an internal, which is declared when it is first asked for under this `key`. */
-  once(wanted: string, declare: (name: string) => Declaration, key?: string): string;
+  once(wanted: Code, declare: (name: Code) => Declaration, key?: string): Code;
 }
 
 const RESERVED = `arguments await break case catch class const continue debugger default delete do else enum eval export
@@ -46,23 +61,27 @@ const RESERVED = `arguments await break case catch class const continue debugger
   Number Object Set String parseInt exports module of input predict probabilities labels features`.split(/\s+/);
 
 /** a to z, aa to zz, and so on. */
-function letters(count: number): string {
-  return (count >= 26 ? letters(Math.floor(count / 26) - 1) : "") + String.fromCharCode(97 + (count % 26));
+function letters(count: number): Code {
+  return code`${count >= 26 && letters(Math.floor(count / 26) - 1)}${trusted(String.fromCharCode(97 + (count % 26)))}`;
 }
 
-export function openScope(model: Model, options: Pick<EmitOptions, "name" | "input">, dialect: Dialect): Scope {
+export function openScope(
+  model: Scope["model"],
+  options: Pick<EmitOptions, "name" | "input">,
+  dialect: Dialect,
+): Scope {
   const small = dialect === "es5-size";
   const texts = model.features.map((feature, index) => (small ? letters(index) : feature.name));
   const variables = distinctIdentifiers(texts, "column", RESERVED);
   const give = nameGiver([...RESERVED, ...variables]);
   const internals: Declaration[] = [];
-  const declared = new Map<string, string>();
+  const declared = new Map<string, Code>();
   let count = 0;
 
   // A script's names are global, so they carry a mark of the file's name, to keep clear of other scripts'.
-  const name = (wanted: string): string => {
-    if (small) return `_${fingerprint(options.name).slice(-2)}${letters(count++)}`;
-    return give(dialect === "es5" ? `${identifier(options.name, "model")}_${wanted}` : wanted);
+  const name = (wanted: Code): Code => {
+    if (small) return code`_${fingerprint(options.name, 2)}${letters(count++)}`;
+    return give(dialect === "es5" ? code`${identifier(options.name, "model")}_${wanted}` : wanted);
   };
   const once: Scope["once"] = (wanted, declare, key = wanted) => {
     if (!declared.has(key)) {
@@ -70,13 +89,16 @@ export function openScope(model: Model, options: Pick<EmitOptions, "name" | "inp
       declared.set(key, given);
       internals.push(declare(given));
     }
-    return declared.get(key) as string;
+    return declared.get(key) as Code;
   };
-  const parameter = { name: small ? "$" : "input", type: "Input" };
+  const parameter = { name: code`${small ? "$" : "input"}`, type: code`Input` };
   return { model, dialect, input: options.input, parameter, variables, internals, name, once };
 }
 
 /** Lines as the body of a function. */
-export function bodyOf(lines: readonly string[]): string {
-  return lines.map((line) => `  ${line}\n`).join("");
+export function bodyOf(statements: readonly Code[]): Code {
+  return join(
+    statements.map((line) => code`  ${line}\n`),
+    "",
+  );
 }

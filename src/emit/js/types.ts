@@ -1,40 +1,46 @@
-import type { Feature, Model } from "../../model/model.ts";
-import { featuresRead } from "../../model/tree.ts";
+// The types of a module's prediction and input.
+
+import { inputsRead } from "../../model/features.ts";
+import type { Input, Model } from "../../model/model.ts";
+import { type Code, code, join } from "../code.ts";
 import type { EmitOptions } from "../target.ts";
-import { isInherited, takesNumbers } from "./conditions.ts";
-import { isPlainName, textLiteral, valueLiteral } from "./literals.ts";
+import { isInherited, takesNumbers } from "./inputs.ts";
+import { plainName, textLiteral, valueLiteral } from "./literals.ts";
 
 /** An alias or an interface. */
 export type TypeDeclaration =
-  | { readonly name: string; readonly type: string }
-  | { readonly name: string; readonly properties: { name: string; hasQuestionToken: boolean; type: string }[] };
+  | { readonly name: Code; readonly type: Code }
+  | { readonly name: Code; readonly properties: { name: Code; hasQuestionToken: boolean; type: Code }[] };
 
-function readingType(feature: Feature): string {
-  if (feature.kind === "number") return "number | null";
-  return takesNumbers(feature) ? "number | string | null" : "string | null";
+function readingType(input: Input): Code {
+  if (input.kind === "number") return code`number | null`;
+  return code`${takesNumbers(input) && "number | "}string | null`;
 }
 
-function inputType(model: Model, { input }: EmitOptions): TypeDeclaration {
-  const { features } = model;
-  if (input === "array") {
-    const type = features.every((feature) => feature.kind === "number")
-      ? "ArrayLike<number | null>"
-      : `readonly [${features.map(readingType).join(", ")}]`;
-    return { name: "Input", type };
+function inputType(model: Model, options: EmitOptions): TypeDeclaration {
+  const { inputs } = model;
+  const name = code`Input`;
+  if (options.input === "array") {
+    const type = inputs.every((input) => input.kind === "number")
+      ? code`ArrayLike<number | null>`
+      : code`readonly [${join(inputs.map(readingType), ", ")}]`;
+    return { name, type };
   }
-  const read = new Set(featuresRead(model));
-  const properties = features.map((feature, index) => ({
-    name: isPlainName(feature.name) ? feature.name : textLiteral(feature.name, "module"),
+  const read = new Set(inputsRead(model));
+  const properties = inputs.map((input, index) => ({
+    name: plainName(input.name) ?? textLiteral(input.name, "module"),
     hasQuestionToken: !read.has(index),
     // An object without the key still has the inherited method, which has to fit.
-    type: !read.has(index) && isInherited(feature.name) ? "unknown" : readingType(feature),
+    type: !read.has(index) && isInherited(input.name) ? code`unknown` : readingType(input),
   }));
-  return { name: "Input", properties };
+  return { name, properties };
 }
 
-/** The types of a module's answer and input. */
-export function writeTypes(model: Model, options: EmitOptions): TypeDeclaration[] {
+export function declareTypes(model: Model, options: EmitOptions): TypeDeclaration[] {
   if (model.task === "regression") return [inputType(model, options)];
-  const type = model.labels.map((label) => valueLiteral(label, "module")).join(" | ");
-  return [{ name: "Label", type }, inputType(model, options)];
+  const type = join(
+    model.labels.map((label) => valueLiteral(label, "module")),
+    " | ",
+  );
+  return [{ name: code`Label`, type }, inputType(model, options)];
 }

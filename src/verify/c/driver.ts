@@ -1,31 +1,32 @@
 // Rows go to a header as the little-endian bytes of its own input types, and answers come back alike. A host and an
 // emulated chip then differ only in how they define `get` and `put`.
 
-import { access, type Input } from "../../emit/c/api.ts";
-import { block } from "../../emit/c/syntax.ts";
-import { TYPES } from "../../emit/c/types.ts";
+import { access, type Field } from "../../emit/c/api.ts";
+import { typeName } from "../../emit/c/syntax.ts";
+import { block, type Code, code } from "../../emit/code.ts";
+import { TYPES } from "../../emit/program/scalars.ts";
 import { type Row, UNSEEN } from "../../model/model.ts";
 import type { TargetPredictions } from "../compare.ts";
 import type { Header } from "./header.ts";
 
 /** A function `NAME_serve`, which takes one row by `get(to, bytes)` and gives its answer by `put(from, bytes)`. */
-export function serveFunction({ api, real, probabilities }: Header): string {
-  const { prefix, inputType, inputs, labels } = api;
-  return block(`static void ${prefix}_serve(void)`, [
-    `${inputType} input[${api.array ? Math.max(inputs.length, 1) : 1}];`,
-    ...inputs.map((input) => `get(&${access(input)}, sizeof ${access(input)});`),
-    `const ${real?.name ?? "int64_t"} answer = ${prefix}_predict(input);`,
+export function serveFunction({ api, real, probabilities }: Header): Code {
+  const { prefix, inputType, fields, labels } = api;
+  return block(code`static void ${prefix}_serve(void)`, [
+    code`${inputType} input[${api.array ? Math.max(fields.length, 1) : 1}];`,
+    ...fields.map((field) => code`get(&${access(field)}, sizeof ${access(field)});`),
+    code`const ${typeName(real ?? TYPES.i64)} answer = ${prefix}_predict(input);`,
     "put(&answer, sizeof answer);",
     probabilities &&
-      `float shares[${labels.length}];\n${prefix}_probabilities(input, shares);\nput(shares, sizeof shares);`,
+      code`float shares[${labels.length}];\n${prefix}_probabilities(input, shares);\nput(shares, sizeof shares);`,
   ]);
 }
 
 /** What a caller stores in an input for a reading. It is NaN only for a float that is missing. */
-export function storedValue({ members, sentinel }: Input, reading: number): number {
+export function storedValue({ members, sentinel }: Field, reading: number): number {
   if (members && reading === UNSEEN) return members.length - 2;
   if (!Number.isNaN(reading)) return reading;
-  return members ? members.length - 1 : (sentinel?.value ?? reading);
+  return members ? members.length - 1 : (sentinel ?? reading);
 }
 
 /** The rows to send. One with a gap goes twice, the second time with the sign bit of each NaN set. */
@@ -42,7 +43,7 @@ function sendings(rows: readonly Row[]): { index: number; again: boolean }[] {
 
 /** `double` is how many bytes the compiler gives that type. */
 export function encodeRows({ api }: Header, rows: readonly Row[], double = 8): { count: number; bytes: Buffer } {
-  const widths = api.inputs.map(({ type }) => (type === TYPES.f64 ? double : type.bytes));
+  const widths = api.fields.map(({ type }) => (type === TYPES.f64 ? double : type.bytes));
   const sent = sendings(rows);
   const bytes = Buffer.alloc(sent.length * widths.reduce((sum, width) => sum + width, 0));
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -50,7 +51,7 @@ export function encodeRows({ api }: Header, rows: readonly Row[], double = 8): {
   for (const { index, again } of sent) {
     const row = rows[index];
     for (let feature = 0; feature < widths.length; at += widths[feature++]) {
-      const input = api.inputs[feature];
+      const input = api.fields[feature];
       const { range } = input.type;
       const width = widths[feature];
       // A float that holds a category's code may say that it is missing in either way.

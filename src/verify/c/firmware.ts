@@ -2,10 +2,9 @@
 
 import * as v from "valibot";
 import { stringLiteral } from "../../emit/c/syntax.ts";
-import { deviceOf } from "../../emit/firmware/device.ts";
 import { firmware } from "../../emit/firmware/json.ts";
 import { reader } from "../../emit/firmware/reader.ts";
-import { type Chip, type Declared, type EmitOptions, SCALAR_TYPES } from "../../emit/target.ts";
+import { type Chip, type Declared, type EmitOptions, SCALAR_TYPES, type ScalarType } from "../../emit/target.ts";
 import type { Model } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
 import { RunFailure } from "../programs.ts";
@@ -32,7 +31,9 @@ export function readerFor(model: Model, json: string): string {
 }
 
 function ownJson({ model, api, probabilities }: Header): string {
-  const declared = deviceOf(api, probabilities).inputs.map((input) => ("type" in input ? input : {}));
+  const declared = api.fields.map(({ input, type, sentinel }) =>
+    input.kind === "number" ? { type: type.name as ScalarType, sentinel } : {},
+  );
   return firmware.emit(simplify(model, probabilities), optionsFor(declared, probabilities)).code;
 }
 

@@ -1,6 +1,10 @@
+// Reading a C header's interface back from its text.
+
 import { type Api, describeApi } from "../../emit/c/api.ts";
 import { declarations } from "../../emit/c/declarations.ts";
-import { type CType, TYPES } from "../../emit/c/types.ts";
+import { typeName } from "../../emit/c/syntax.ts";
+import { type Scalar, TYPES } from "../../emit/program/scalars.ts";
+import { typedSignature } from "../../emit/program/signature.ts";
 import { type Declared, SCALAR_TYPES } from "../../emit/target.ts";
 import { EspalierError } from "../../error.ts";
 import type { Model } from "../../model/model.ts";
@@ -15,7 +19,7 @@ export interface Header {
   readonly domains: readonly Domain[];
   readonly probabilities: boolean;
   /** The type of a regressor's value. */
-  readonly real?: CType;
+  readonly real?: Scalar;
 }
 
 /** C without its comments, or any space that a formatter might move. */
@@ -29,16 +33,16 @@ function mismatch(problem: string): RunFailure {
 
 function readApi(code: string, model: Model, name: string, inputType: string): Api {
   const struct = code.match(new RegExp(`typedefstruct\\{([^}]*)\\}${inputType};`))?.[1].split(";");
-  const types = model.features.map((_, at) =>
-    SCALAR_TYPES.find((type) => (struct ? struct[at] : inputType)?.startsWith(TYPES[type].name)),
+  const types = model.inputs.map((_, at) =>
+    SCALAR_TYPES.find((type) => (struct ? struct[at] : inputType)?.startsWith(typeName(TYPES[type]))),
   );
   const describe = (declared: Declared[]): Api =>
-    describeApi(model, { name, input: struct ? "object" : "array", declared });
+    describeApi(typedSignature(model.inputs, { input: struct ? "object" : "array", declared }), model.labels, name);
   // Only with a sentinel for every integer does the description name the constants to look for.
-  const { inputs } = describe(types.map((type) => ({ type, sentinel: type && TYPES[type].range?.[0] })));
+  const { fields } = describe(types.map((type) => ({ type, sentinel: type && TYPES[type].range?.[0] })));
   return describe(
-    inputs.map(({ sentinel }, at) => {
-      const found = sentinel && code.match(new RegExp(`#define${sentinel.name}\\(+(-?\\d+)(-1)?`));
+    fields.map(({ sentinelName }, at) => {
+      const found = sentinelName && code.match(new RegExp(`#define${sentinelName}\\(+(-?\\d+)(-1)?`));
       return { type: types[at], sentinel: found ? Number(found[1]) + Number(found[2] ?? 0) : undefined };
     }),
   );
@@ -49,7 +53,7 @@ export function readHeader(text: string, model: Model): Header {
   const code = bare(text);
   const [, returns, name, inputType] = text.match(/\b(\w+)\s+(\w+)_predict\s*\(\s*const\s+(\w+)\s*\*/) ?? [];
   if (!name) throw new RunFailure("it defines no NAME_predict function");
-  const real = [TYPES.f32, TYPES.f64].find((type) => type.name === returns);
+  const real = [TYPES.f32, TYPES.f64].find((type) => typeName(type) === returns);
   if (!real !== (model.task === "classification")) throw mismatch(`it predicts a ${real ? "value" : "label"}`);
 
   let api: Api;
@@ -67,9 +71,9 @@ export function readHeader(text: string, model: Model): Header {
     throw mismatch(`it should declare ${shown.length > 200 ? `${shown.slice(0, 200)}...` : shown}`);
   }
 
-  const domains = api.inputs.map(({ type, sentinel }): Domain => {
+  const domains = api.fields.map(({ type, sentinel }): Domain => {
     if (!type.range) return type === TYPES.f32 ? "f32" : "f64";
-    return { least: type.range[0], most: type.range[1], missing: !!sentinel, sentinel: sentinel?.value };
+    return { least: type.range[0], most: type.range[1], missing: sentinel !== undefined, sentinel };
   });
   return { text, model, api, domains, probabilities: code.includes(`${name}_probabilities(`), real };
 }

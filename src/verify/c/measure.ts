@@ -1,3 +1,6 @@
+// Measuring flash, stack and static RAM with a chip's cross compiler.
+
+import { typeName } from "../../emit/c/syntax.ts";
 import type { Chip } from "../../emit/target.ts";
 import { inFolder } from "../programs.ts";
 import type { Header } from "./header.ts";
@@ -71,7 +74,7 @@ export function measureSource(
 export function measureHeader({ text, api, real, probabilities }: Header, chip: Chip): Promise<Footprint | undefined> {
   const { prefix, inputType } = api;
   const wrappers = {
-    call_predict: `${real?.name ?? `${prefix}_label`} call_predict(const ${inputType} *input) { return ${prefix}_predict(input); }`,
+    call_predict: `${real ? typeName(real) : `${prefix}_label`} call_predict(const ${inputType} *input) { return ${prefix}_predict(input); }`,
     ...(probabilities && {
       call_probabilities: `void call_probabilities(const ${inputType} *input, float *out) { ${prefix}_probabilities(input, out); }`,
     }),

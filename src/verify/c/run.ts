@@ -1,3 +1,5 @@
+// Running a C header with the host's compilers.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Runner } from "../runner.ts";

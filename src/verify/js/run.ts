@@ -1,3 +1,5 @@
+// Running a module or a script in JavaScript engines.
+
 import { createRequire } from "node:module";
 import { loadMorph } from "../../emit/js/morph.ts";
 import type { Model, Row } from "../../model/model.ts";

@@ -1,4 +1,4 @@
-import { TYPES } from "../../emit/c/types.ts";
+import { TYPES } from "../../emit/program/scalars.ts";
 import { type Declared, SCALAR_TYPES, type ScalarType } from "../../emit/target.ts";
 import { EspalierError, quote, suggest } from "../../error.ts";
 import type { Feature } from "../../model/model.ts";

@@ -1,4 +1,4 @@
-import { TYPES } from "../../../src/emit/c/types.ts";
+import { TYPES } from "../../../src/emit/program/scalars.ts";
 import { SCALAR_TYPES } from "../../../src/emit/target.ts";
 import {
   atMost,

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { firmware } from "../../../src/emit/firmware/json.ts";
 import { reader } from "../../../src/emit/firmware/reader.ts";
+import { withInputs } from "../../../src/model/features.ts";
 import { simplify } from "../../../src/model/simplify.ts";
 import { loadedReader } from "../../../src/verify/c/firmware.ts";
 import { probeRows } from "../../../src/verify/probes.ts";
@@ -98,7 +99,7 @@ test("awkward models answer as the model does", (context) => {
   const all = [
     ...[6.5, -6.5].map((threshold) => loaded(stump(threshold), { declared: { type: "i8" } })),
     ...[0.5, 3e9, Infinity].map((threshold) => loaded(stump(threshold), { declared: { type: "u32", sentinel: 9 } })),
-    loaded({ ...stump(16777216.5), features: [numberFeature("x", "f64")] }),
+    loaded({ ...stump(16777216.5), ...withInputs([numberFeature("x", "f64")]) }),
     loaded(stump(1, [-3, 7])),
     loaded(stump(1, names), { name: "espalier" }),
     loaded(

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { firmware } from "../../../src/emit/firmware/json.ts";
 import { reader } from "../../../src/emit/firmware/reader.ts";
+import { withInputs } from "../../../src/model/features.ts";
 import { need, scratch } from "../../support/command.ts";
 import { optionsFor } from "../../support/headers.ts";
 import { atMost, categoryFeature, leaf, modelOf, numberFeature, oneOf } from "../../support/models.ts";
@@ -49,9 +50,9 @@ test("a model that is refused leaves the running one in place, even in the same 
     "wrong version": [edited({ version: 2 })],
     "wrong interface": [
       json({ ...update, labels: ["new", "old"] }),
-      json({ ...update, features: features.with(0, numberFeature("y")) }),
-      json({ ...update, features: features.with(1, categoryFeature("colour", ["red", "blue"])) }),
-      json({ ...update, features: features.with(1, categoryFeature("colour", ["blue", "r ed"])) }),
+      json({ ...update, ...withInputs(features.with(0, numberFeature("y"))) }),
+      json({ ...update, ...withInputs(features.with(1, categoryFeature("colour", ["red", "blue"]))) }),
+      json({ ...update, ...withInputs(features.with(1, categoryFeature("colour", ["blue", "r ed"]))) }),
       json(update, { declared: { type: "i16" } }),
       json(update, { probabilities: true }),
     ],

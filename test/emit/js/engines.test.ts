@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { floatRounder } from "../../../src/emit/js/ensemble.ts";
+import { floatRounder } from "../../../src/emit/js/helpers.ts";
 import { numberLiteral } from "../../../src/emit/js/literals.ts";
 import { stepFloat } from "../../../src/maths.ts";
 import { ENGINES } from "../../../src/verify/js/run.ts";
@@ -138,7 +138,7 @@ test("an ES module answers as the model does", () =>
   expectExact("Node", "mjs", randomModel(1), { probabilities: true }));
 
 test("ES5 rounds to a float as Math.fround does, ties and both ends of the range included", () => {
-  const fround = new Function("x", floatRounder({ dialect: "es5" }, "fround").body);
+  const fround = new Function("x", floatRounder("fround", "es5").body);
   const floats = [0, 3.4028234663852886e38, ...awkwardNumbers(20_000).map(Math.fround)];
   const ties = floats.map((float) => (float + stepFloat(float, 1)) / 2);
   const numbers = [...awkwardNumbers(20_000), ...ties, 3.4028235677973366e38, 3.4028235677973362e38];

@@ -1,15 +1,13 @@
 import { expect } from "vitest";
-import { commonJs } from "../../../src/emit/js/common-js.ts";
-import { esModule } from "../../../src/emit/js/es-module.ts";
 import { es5 } from "../../../src/emit/js/es5.ts";
-import { typescript } from "../../../src/emit/js/typescript.ts";
+import { moduleTarget } from "../../../src/emit/js/module.ts";
 import { simplify } from "../../../src/model/simplify.ts";
 import { differingRows, referencePredictions } from "../../../src/verify/compare.ts";
 import { probeRows } from "../../../src/verify/probes.ts";
 import { atMost, categoryFeature, leaf, modelOf, numberFeature, oneOf } from "../../support/models.ts";
 import { runScript } from "../../support/runs.ts";
 
-export const TARGETS = { ts: typescript, mjs: esModule, cjs: commonJs, es5 };
+export const TARGETS = { ts: moduleTarget("typescript"), mjs: moduleTarget("es"), cjs: moduleTarget("commonjs"), es5 };
 
 export function emit(format, model, given = {}) {
   const options = { name: "model", input: "object", probabilities: false, optimize: "speed", ...given };

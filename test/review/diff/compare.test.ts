@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { predictRow } from "../../../src/model/evaluate.ts";
+import { withInputs } from "../../../src/model/features.ts";
 import { compare } from "../../../src/review/diff/compare.ts";
 import { differenceMarkdown, differenceText } from "../../../src/review/diff/wording.ts";
 import { probeRows } from "../../../src/verify/probes.ts";
@@ -69,7 +70,7 @@ function reversed(model) {
   const moved = (node) => (node.test ? { ...node, test: { ...node.test, feature: last - node.test.feature } } : node);
   return {
     ...model,
-    features: model.features.toReversed(),
+    ...withInputs(model.features.toReversed()),
     trees: [{ output: 0, nodes: model.trees[0].nodes.map(moved) }],
   };
 }

@@ -1,21 +1,25 @@
+// Identifiers from users' text: valid in every target language, distinct, and stable from one retrain to the next.
+
+import { type Code, code, trusted } from "./code.ts";
+
 /**
  * Users' text as ASCII letters, digits and single underscores, starting with a letter: an identifier in C and in
  * JavaScript, unless it is a reserved word. `fallback` stands in for text with none of those, and goes before a digit.
  */
-export function identifier(text: string, fallback: string): string {
+export function identifier(text: string, fallback: "model" | "column" | ""): Code {
   const unaccented = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "");
   const words = unaccented.match(/[A-Za-z0-9]+/g)?.join("_") ?? fallback;
-  return /^\d/.test(words) ? `${fallback}_${words}` : words;
+  return trusted(/^\d/.test(words) ? `${fallback}_${words}` : words);
 }
 
 /** A function that hands out each name once and never a reserved one, by adding `_2`, `_3` and so on. */
-export function nameGiver(reserved: Iterable<string> = []): (wanted: string) => string {
+export function nameGiver(reserved: Iterable<string> = []): (wanted: Code) => Code {
   const taken = new Set(reserved);
   const lastSuffix = new Map<string, number>();
   return (wanted) => {
     let name = wanted;
     let suffix = lastSuffix.get(wanted) ?? 1;
-    while (taken.has(name)) name = `${wanted}_${++suffix}`;
+    while (taken.has(name)) name = code`${wanted}_${++suffix}`;
     lastSuffix.set(wanted, suffix);
     taken.add(name);
     return name;
@@ -23,17 +27,19 @@ export function nameGiver(reserved: Iterable<string> = []): (wanted: string) => 
 }
 
 /** A different identifier for each text. A text that is one already keeps its spelling: `a_b` does, beside `a-b`. */
-export function distinctIdentifiers(texts: readonly string[], fallback: string, reserved?: Iterable<string>): string[] {
+export function distinctIdentifiers(texts: readonly string[], fallback: "column", reserved?: Iterable<string>): Code[] {
   const banned = new Set(reserved);
   const give = nameGiver(banned);
   const wanted = texts.map((text) => identifier(text, fallback));
-  const kept = texts.map((text, index) => (text === wanted[index] && !banned.has(text) ? give(text) : undefined));
+  const kept = texts.map((text, index) =>
+    text === wanted[index] && !banned.has(text) ? give(wanted[index]) : undefined,
+  );
   return kept.map((name, index) => name ?? give(wanted[index]));
 }
 
-/** Four letters and digits that depend on `text` alone (FNV-1a). Unlike a serial number, it shifts no other name. */
-export function fingerprint(text: string): string {
+/** A few letters and digits that depend on `text` alone (FNV-1a). Unlike a serial number, it shifts no other name. */
+export function fingerprint(text: string, length = 4): Code {
   let hash = 0x811c9dc5;
   for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
-  return (hash >>> 0).toString(36).padStart(4, "0").slice(-4);
+  return trusted((hash >>> 0).toString(36).padStart(4, "0").slice(-length));
 }

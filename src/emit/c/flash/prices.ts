@@ -1,3 +1,5 @@
+// The price list of the flash bound.
+
 /**
  * Bytes of flash for each part of a header: on Cortex-M0, Cortex-M4 and ATmega328P, the order of `CHIPS`.
  *
@@ -6,7 +8,7 @@
  * sums mean anything, and a part that always comes with another may cost nothing.
  *
  * test/emit/c/flash.test.ts fails when a real compile passes the bound, or a table's bound grows loose. To refit, take
- * each case's counts from `countParts` in flash.ts and its size from `measureHeader`, and for each chip minimise the
+ * each case's counts from `countParts` in parts.ts and its size from `measureHeader`, and for each chip minimise the
  * sum of bound / size, over prices of 0 or more that leave every bound a margin over its size. Round up, and check
  * the result on other models with ESPALIER_FLASH_CASES=60, as CI does.
  */

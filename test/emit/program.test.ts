@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cutTree } from "../../../src/emit/passes/cut.ts";
-import { distinctIdentifiers } from "../../../src/emit/passes/identifiers.ts";
-import { randomModel } from "../../support/models.ts";
+import { distinctIdentifiers } from "../../src/emit/identifiers.ts";
+import { cutTree } from "../../src/emit/program/cut.ts";
+import { randomModel } from "../support/models.ts";
 
 test("every function keeps to both limits, and together they hold every split once", () => {
   for (let seed = 0; seed < 50; seed++) {

@@ -2,51 +2,56 @@
 // splits in pre-order. Its leaves, from left to right, belong to the same entries. No entry holds an address: a split
 // knows how many splits are on its left, and skipping those skips one more leaf than that.
 
-import { goesLeft } from "../../model/evaluate.ts";
-import { type CategoryTest, type Leaf, type NumberTest, UNSEEN } from "../../model/model.ts";
-import { leafProbabilities, leavesOf } from "../../model/tree.ts";
-import type { Input } from "./api.ts";
-import type { Job } from "./job.ts";
-import { bitsOf, type CType, narrowest, TYPES, unsignedUpTo } from "./types.ts";
+import { goesLeft } from "../../../model/evaluate.ts";
+import { type CategoryTest, type Leaf, type NumberTest, UNSEEN } from "../../../model/model.ts";
+import { featuresRead, leafProbabilities, leavesOf } from "../../../model/tree.ts";
+import type { Program } from "../../program/program.ts";
+import { bitsOf, narrowest, type Scalar, TYPES, unsignedUpTo } from "../../program/scalars.ts";
+import { Records } from "../../records.ts";
+import type { Field } from "../api.ts";
+import { typeName } from "../syntax.ts";
+import type { Unit } from "../unit.ts";
 
-export interface Column {
-  readonly type: CType;
+export interface PackedArray {
+  readonly type: Scalar;
   readonly items: readonly (number | bigint)[];
 }
 
 /** A run of slots whose inputs are read and tested alike, and the slot after its last. */
 export interface Group {
-  readonly input: Input;
+  readonly field: Field;
   readonly end: number;
 }
 
 export interface Table {
   /** The inputs that a test can name. */
-  readonly slots: readonly Input[];
+  readonly slots: readonly Field[];
   readonly groups: readonly Group[];
   /** The type of the slots' byte offsets. Absent when the slots are all the inputs, of one type and in order. */
-  readonly offsets?: CType;
+  readonly offsets?: Scalar;
   /** The bit of a test that sends a missing number left; 0 when none can be missing. */
   readonly missingBit: number;
   readonly slotMask: number;
   /** Where a leaf's code starts in a test, when there is room for it. */
   readonly codeShift?: number;
-  readonly columns: {
-    readonly tests: Column;
+  readonly arrays: {
+    readonly tests: PackedArray;
     /** A number's key, or where a set starts. In a head, the total that the tree feeds. */
-    readonly thresholds: Column;
+    readonly thresholds: PackedArray;
     /** The splits on the left. In a head, all the tree's splits. */
-    readonly sizes: Column;
+    readonly sizes: PackedArray;
     /** Per category slot, its code for missing, which is its highest. */
-    readonly limits?: Column;
+    readonly limits?: PackedArray;
     /** A bit per code, set for those that go left. */
-    readonly sets?: Column;
+    readonly sets?: PackedArray;
     /** Per leaf, its place in `values` and `shares`, or its label. With no codes, every leaf has its own place. */
-    readonly codes?: Column;
-    readonly values?: Column;
-    readonly shares?: Column;
+    readonly codes?: PackedArray;
+    readonly values?: PackedArray;
+    readonly shares?: PackedArray;
   };
 }
+
+export type ArrayName = keyof Table["arrays"];
 
 /** About what the instructions for one more look-up take. */
 const LOOK_UP_BYTES = 12;
@@ -55,28 +60,29 @@ function bitsFor(count: number): number {
   return 32 - Math.clz32(Math.max(count - 1, 0));
 }
 
-function unsignedColumn(items: readonly number[]): Column {
+function unsignedArray(items: readonly number[]): PackedArray {
   return { type: unsignedUpTo(items.reduce((most, item) => Math.max(most, item), 0)), items };
 }
 
-function slotsOf({ api, read }: Job): Pick<Table, "slots" | "groups" | "offsets"> {
-  const kindOf = ({ members, type, sentinel }: Input): string => `${!members} ${type.name} ${sentinel?.value}`;
+function slotsOf({ api, program }: Unit): Pick<Table, "slots" | "groups" | "offsets"> {
+  const read = featuresRead(program.model).map((feature) => api.fields[feature]);
+  const kindOf = ({ members, type, sentinel }: Field): string => `${!members} ${typeName(type)} ${sentinel}`;
   // Categories sort first, so that a slot is also an index into `limits`.
-  const runs = [...new Set(read.map(kindOf))].sort().map((kind) => read.filter((input) => kindOf(input) === kind));
-  if (runs.length === 1 && !read[0].members && api.inputs.every(({ type }) => type === read[0].type)) {
-    return { slots: api.inputs, groups: [{ input: read[0], end: api.inputs.length }] };
+  const runs = [...new Set(read.map(kindOf))].sort().map((kind) => read.filter((field) => kindOf(field) === kind));
+  if (runs.length === 1 && !read[0].members && api.fields.every(({ type }) => type === read[0].type)) {
+    return { slots: api.fields, groups: [{ field: read[0], end: api.fields.length }] };
   }
   let end = 0;
   const groups = runs.map((run) => {
     end += run.length;
-    return { input: run[0], end };
+    return { field: run[0], end };
   });
-  const extent = api.inputs.reduce((at, { type }) => (Math.ceil(at / type.bytes) + 1) * type.bytes, 0);
+  const extent = api.fields.reduce((at, { type }) => (Math.ceil(at / type.bytes) + 1) * type.bytes, 0);
   return { slots: runs.flat(), groups, offsets: unsignedUpTo(extent) };
 }
 
 /** The threshold as a whole number. For a float, what the generated `key` function gives it. */
-function keyOf({ threshold, missing }: NumberTest, type: CType): number | bigint {
+function keyOf({ threshold, missing }: NumberTest, type: Scalar): number | bigint {
   if (type.range) return threshold;
   const magnitude = bitsOf(Math.abs(threshold), type);
   const nans = (1n << (type === TYPES.f32 ? 23n : 52n)) - 1n;
@@ -93,29 +99,33 @@ function setOf(test: CategoryTest, codes: number): number[] {
 }
 
 /** What leaves hold: each different answer once, with a code per leaf, or else one per leaf, whichever is smaller. */
-function packLeaves(job: Job, spareBits: number): { codes?: number[]; values?: Column; shares?: Column } {
-  const { ensemble, trees, task } = job.model;
+function packLeaves(
+  { model, body, real, probabilities }: Program,
+  spareBits: number,
+): { codes?: number[]; values?: PackedArray; shares?: PackedArray } {
+  const { ensemble, trees, task } = model;
+  const total = body.kind === "ensemble" ? body.totals.type : TYPES.f32;
   const leaves = trees.flatMap(leavesOf);
-  const hasShares = ensemble ? ensemble.combine === "shares" : job.probabilities;
+  const hasShares = ensemble ? ensemble.combine === "shares" : probabilities;
   if (!hasShares && task === "classification" && ensemble?.combine !== "sum") {
     return { codes: leaves.map(({ value }) => value) };
   }
-  const column = (items: number[], type: CType): Column => ({ type: type.range ? narrowest(items) : type, items });
-  const valueType = ensemble ? job.total : hasShares ? TYPES.i32 : job.real;
+  const array = (items: number[], type: Scalar): PackedArray => ({ type: type.range ? narrowest(items) : type, items });
+  const valueType = ensemble ? total : hasShares ? TYPES.i32 : real;
   const sharesIn = (some: readonly Leaf[]): number[] => {
     const all: number[] = [];
-    for (const leaf of some) for (const share of leafProbabilities(job.model, leaf)) all.push(share);
+    for (const leaf of some) for (const share of leafProbabilities(model, leaf)) all.push(share);
     return all;
   };
-  const columnsOf = (some: readonly Leaf[]): { values?: Column; shares?: Column } => ({
+  const arraysOf = (some: readonly Leaf[]): { values?: PackedArray; shares?: PackedArray } => ({
     values:
       ensemble && hasShares
         ? undefined
-        : column(
+        : array(
             some.map(({ value }) => value),
             valueType,
           ),
-    shares: hasShares ? column(sharesIn(some), job.total) : undefined,
+    shares: hasShares ? array(sharesIn(some), total) : undefined,
   });
 
   const places = new Map<string | number, number>();
@@ -125,59 +135,50 @@ function packLeaves(job: Job, spareBits: number): { codes?: number[]; values?: C
     if (!places.has(key)) places.set(key, distinct.push(leaf) - 1);
     return places.get(key) ?? 0;
   });
-  const shared = columnsOf(distinct);
-  const saved = (columnBytes(shared) / distinct.length) * (leaves.length - distinct.length);
+  const shared = arraysOf(distinct);
+  const saved = (arrayBytes(shared) / distinct.length) * (leaves.length - distinct.length);
   const spent = bitsFor(distinct.length) <= spareBits ? 0 : leaves.length * unsignedUpTo(distinct.length - 1).bytes;
-  return saved > spent + LOOK_UP_BYTES ? { codes, ...shared } : columnsOf(leaves);
+  return saved > spent + LOOK_UP_BYTES ? { codes, ...shared } : arraysOf(leaves);
 }
 
-export function columnBytes(columns: Readonly<Record<string, Column | undefined>>): number {
-  return Object.values(columns).reduce(
-    (sum, column) => sum + (column ? column.items.length * column.type.bytes : 0),
-    0,
-  );
+export function arrayBytes(arrays: Readonly<Record<string, PackedArray | undefined>>): number {
+  return Object.values(arrays).reduce((sum, array) => sum + (array ? array.items.length * array.type.bytes : 0), 0);
 }
 
-/** Packs a job whose trees read at least one input. */
-export function packTable(job: Job): Table {
-  const { slots, groups, offsets } = slotsOf(job);
-  const slotOf = new Map(slots.map((input, slot) => [input, slot]));
+/** Packs a program whose trees read at least one feature. */
+export function packTable(unit: Unit): Table {
+  const { slots, groups, offsets } = slotsOf(unit);
+  const slotOf = new Map(slots.map((field, slot) => [field, slot]));
   const slotBits = bitsFor(slots.length);
-  const gaps = groups.some(({ input }) => !input.members && (input.sentinel || !input.type.range));
-  const missingBit = gaps ? 1 << slotBits : 0;
-  const testBits = slotBits + (gaps ? 1 : 0);
+  const canBeMissing = groups.some(
+    ({ field }) => !field.members && (field.sentinel !== undefined || !field.type.range),
+  );
+  const missingBit = canBeMissing ? 1 << slotBits : 0;
+  const testBits = slotBits + (canBeMissing ? 1 : 0);
   const testType = unsignedUpTo((1 << testBits) - 1);
 
-  const sets: number[] = [];
-  const setStarts = new Map<string, number>();
-  const setStart = (bytes: readonly number[]): number => {
-    const start = setStarts.get(String(bytes)) ?? sets.length;
-    if (start === sets.length) for (const byte of bytes) sets.push(byte);
-    setStarts.set(String(bytes), start);
-    return start;
-  };
-
+  const sets = new Records();
   const tests: number[] = [];
   const thresholds: (number | bigint)[] = [];
   const sizes: number[] = [];
-  for (const { nodes, output } of job.model.trees) {
+  for (const { nodes, output } of unit.program.model.trees) {
     tests.push(0);
     thresholds.push(output);
     sizes.push(nodes.length >> 1);
     for (const node of nodes) {
       if (node.kind === "leaf") continue;
       const { test } = node;
-      const input = job.api.inputs[test.feature];
-      tests.push((slotOf.get(input) ?? 0) | (test.missing === "left" ? missingBit : 0));
+      const field = unit.api.fields[test.feature];
+      tests.push((slotOf.get(field) ?? 0) | (test.missing === "left" ? missingBit : 0));
       thresholds.push(
-        test.kind === "number" ? keyOf(test, input.type) : setStart(setOf(test, input.members?.length ?? 0)),
+        test.kind === "number" ? keyOf(test, field.type) : sets.place(setOf(test, field.members?.length ?? 0)),
       );
       sizes.push((node.right - node.left) >> 1);
     }
   }
 
   const spareBits = testType.bytes * 8 - testBits;
-  const { codes, values, shares } = packLeaves(job, spareBits);
+  const { codes, values, shares } = packLeaves(unit.program, spareBits);
   const packed = codes?.every((code) => bitsFor(code + 1) <= spareBits) && spareBits > 0;
   const limits = slots.flatMap(({ members }) => (members && offsets ? [members.length - 1] : []));
   return {
@@ -187,16 +188,16 @@ export function packTable(job: Job): Table {
     missingBit,
     slotMask: (1 << slotBits) - 1,
     codeShift: packed ? testBits : undefined,
-    columns: {
+    arrays: {
       tests: {
         type: testType,
         items: codes && packed ? tests.map((test, at) => (test | (codes[at] << testBits)) >>> 0) : tests,
       },
       thresholds: { type: narrowest(thresholds), items: thresholds },
-      sizes: unsignedColumn(sizes),
-      limits: limits.length > 0 ? unsignedColumn(limits) : undefined,
-      sets: sets.length > 0 ? unsignedColumn(sets) : undefined,
-      codes: codes && !packed ? unsignedColumn(codes) : undefined,
+      sizes: unsignedArray(sizes),
+      limits: limits.length > 0 ? unsignedArray(limits) : undefined,
+      sets: sets.items.length > 0 ? unsignedArray(sets.items) : undefined,
+      codes: codes && !packed ? unsignedArray(codes) : undefined,
       values,
       shares,
     },

@@ -1,3 +1,5 @@
+// Cutting a tree into functions that are small and shallow enough for every compiler and engine.
+
 import type { Tree } from "../../model/model.ts";
 
 /** The most that one function may hold. */

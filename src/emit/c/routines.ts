@@ -1,0 +1,161 @@
+// Routines as C functions of nested ifs, for people to read and for speed.
+
+import { block, type Code, code, join, lines } from "../code.ts";
+import { fingerprint, nameGiver } from "../identifiers.ts";
+import type {
+  Condition,
+  Contribution,
+  EnsembleBody,
+  Expression,
+  Routine,
+  Statement,
+  TreeBody,
+  TreeRoutines,
+} from "../program/program.ts";
+import { TYPES } from "../program/scalars.ts";
+import { comparisonCode, membershipCode } from "./conditions.ts";
+import { literal, typeName } from "./syntax.ts";
+import { addTo, addVote, totalsType } from "./totals.ts";
+import type { Layout, Unit } from "./unit.ts";
+
+/** One function in the printing. */
+interface Scope {
+  readonly unit: Unit;
+  readonly names: ReadonlyMap<Routine, Code>;
+  /** The parameter that a function writes to, if it returns nothing. */
+  readonly out: "probabilities" | "totals" | undefined;
+  readonly locals: Set<Code>;
+  readonly lines: Code[];
+  readonly used: { input: boolean; out: boolean };
+}
+
+function outOf({ returns }: Routine): Scope["out"] {
+  return returns === "probabilities" ? returns : returns === "nothing" ? "totals" : undefined;
+}
+
+function signature(unit: Unit, name: Code, routine: Routine): Code {
+  const { api, macros, program } = unit;
+  const { body, real } = program;
+  const totals = body.kind === "ensemble" ? body.totals : undefined;
+  const number = typeName(totals?.type ?? real);
+  const types = { label: code`${api.prefix}_label`, number, ballot: "unsigned", row: "unsigned" } as const;
+  const { returns } = routine;
+  const returned = returns === "probabilities" || returns === "nothing" ? "void" : types[returns];
+  const out = returned === "void" && (totals ? code`, ${totalsType(totals)} *totals` : ", float *probabilities");
+  return code`${macros.use("ESPALIER_APART")} ${returned} ${name}(const ${api.inputType} *input${out})`;
+}
+
+function conditionCode({ unit, locals, used }: Scope, condition: Condition, margin: Code): Code {
+  const field = unit.api.fields[condition.feature];
+  const printed =
+    condition.kind === "compare"
+      ? comparisonCode(unit, condition, field)
+      : join(membershipCode(unit, condition, field, locals), code`\n${margin}    `);
+  used.input ||= !!printed;
+  return printed || code`0`;
+}
+
+function returnLines({ unit: { api }, names, out, used }: Scope, value: Expression): Code[] {
+  switch (value.kind) {
+    case "label":
+      return [code`return ${api.labels[value.label].name};`];
+    case "number":
+      return [code`return ${literal(value.value, value.type)};`];
+    case "row":
+      return [code`return ${value.start};`];
+    case "ballot": {
+      const { name, value: constant } = api.labels[value.label];
+      const same = constant === value.label && api.labelType === TYPES.int;
+      return [same ? code`return ${name};` : code`return ${value.label}; /* ${name} */`];
+    }
+    case "probabilities":
+      used.out ||= value.values.some((each) => each !== 0);
+      return value.values.flatMap((each, at) =>
+        each === 0 ? [] : code`probabilities[${at}] = ${literal(each, TYPES.f32)};`,
+      );
+    case "call":
+      used.input = used.out = true;
+      return [code`${!out && "return "}${names.get(value.routine)}(input${out && code`, ${out}`});`];
+  }
+}
+
+/** It calls itself only as deep as one function nests. */
+function printStatements(scope: Scope, statements: readonly Statement[], margin: Code): void {
+  const { lines: printed, out, unit } = scope;
+  for (const statement of statements) {
+    if (statement.kind === "if") {
+      printed.push(code`${margin}if (${conditionCode(scope, statement.condition, margin)}) {`);
+      printStatements(scope, statement.body, code`${margin}  `);
+      printed.push(code`${margin}}`);
+    } else if (statement.kind === "add") {
+      const { totals } = unit.program.body as EnsembleBody;
+      printed.push(code`${margin}${addTo(totals, statement.total, literal(statement.amount, totals.type))}`);
+      scope.used.out = true;
+    } else {
+      for (const line of statement.value ? returnLines(scope, statement.value) : [])
+        printed.push(code`${margin}${line}`);
+      if (out && margin) printed.push(code`${margin}return;`);
+    }
+  }
+}
+
+/** A function's statements, and the part of them before the brace of its first test. */
+function printBody(unit: Unit, routine: Routine, names: Scope["names"]): { body: Code; opening: string } {
+  const [out, used] = [outOf(routine), { input: false, out: false }];
+  const scope: Scope = { unit, names, out, locals: new Set(), lines: [], used };
+  printStatements(scope, routine.body, code``);
+  const preamble = [!used.input && code`(void)input;`, out && !used.out && code`(void)${out};`, ...scope.locals];
+  return {
+    body: lines([...preamble, lines(scope.lines)]),
+    opening: lines([...preamble, scope.lines[0]]).slice(0, -1),
+  };
+}
+
+/** The statements at the tree's root, and the functions that it is cut into, each before its caller. */
+function printTree(unit: Unit, { root, parts }: TreeRoutines, stem: Code): Layout {
+  const give = nameGiver();
+  const names = new Map<Routine, Code>();
+  const definitions = parts.toReversed().map((part) => {
+    const { body, opening } = printBody(unit, part, names);
+    const name = give(code`${stem}_${fingerprint(opening)}`);
+    names.set(part, name);
+    return block(signature(unit, name, part), [body]);
+  });
+  return { definitions, body: printBody(unit, root, names).body };
+}
+
+export function layOutTree(unit: Unit, { predict, probabilities }: TreeBody): Layout {
+  const { prefix, labels } = unit.api;
+  const prediction = printTree(unit, predict(), code`${prefix}_branch`);
+  if (!probabilities) return prediction;
+  const { definitions, body } = printTree(unit, probabilities(), code`${prefix}_shares`);
+  return {
+    body: prediction.body,
+    definitions: [...prediction.definitions, ...definitions],
+    probabilities: lines([...labels.map((_, at) => code`probabilities[${at}] = 0.0f;`), body]),
+  };
+}
+
+function contributionCode(unit: Unit, { totals }: EnsembleBody, tree: Contribution, name: Code): Code {
+  if (tree.kind === "add") return addTo(totals, tree.total, code`${name}(input)`);
+  if (tree.kind !== "vote") return code`${name}(input, totals);`;
+  const counted = tree.decisive
+    ? code`if (++totals[vote] == ${tree.decisive}) return ${unit.helper("label_at")}(vote);`
+    : addVote(totals);
+  return code`vote = ${name}(input);\n${counted}`;
+}
+
+export function layOutTrees(unit: Unit, ensemble: EnsembleBody): Layout {
+  const definitions: Code[] = [];
+  const steps: Code[] = [];
+  let votes = false;
+  for (const tree of ensemble.trees()) {
+    const name = code`${unit.api.prefix}_tree_${steps.length + 1}`;
+    const printed = printTree(unit, tree, name);
+    for (const definition of printed.definitions) definitions.push(definition);
+    definitions.push(block(signature(unit, name, tree.root), [printed.body]));
+    steps.push(contributionCode(unit, ensemble, tree, name));
+    votes = tree.kind === "vote";
+  }
+  return { definitions, body: lines([votes && "unsigned vote;", ...steps]) };
+}

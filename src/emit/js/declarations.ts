@@ -1,0 +1,99 @@
+// A program as JavaScript's top-level declarations, which a module or an ES5 script then lays out.
+
+import type { Model } from "../../model/model.ts";
+import { type Code, code } from "../code.ts";
+import { lower } from "../program/lower.ts";
+import { type EnsembleBody, type TreeBody, type TreeRoutines, visitStatements } from "../program/program.ts";
+import type { EmitOptions } from "../target.ts";
+import { commentText, type Dialect, listLiteral, textLiteral, valueLiteral } from "./literals.ts";
+import { printTree } from "./routines.ts";
+import {
+  type ConstantDeclaration,
+  type Declaration,
+  type FunctionDeclaration,
+  JAVASCRIPT,
+  openScope,
+  type Scope,
+} from "./scope.ts";
+import { ensembleBody, printTrees } from "./totals.ts";
+
+export interface Declarations {
+  /** The exported lists. */
+  readonly constants: readonly ConstantDeclaration[];
+  /** The exported functions. */
+  readonly functions: readonly FunctionDeclaration[];
+  readonly internals: readonly Declaration[];
+}
+
+const PROBABILITIES = {
+  name: code`probabilities`,
+  doc: code`The probability of each label, in the order of \`labels\`.`,
+};
+
+/** Where it saves bytes, each label is spelled once, in a variable. */
+function shortLabels(scope: Scope, tree: TreeRoutines): Code[] {
+  const uses = scope.model.labels.map(() => 0);
+  visitStatements(tree, (statement) => {
+    if (statement.kind === "return" && statement.value?.kind === "label") uses[statement.value.label]++;
+  });
+  return scope.model.labels.map((label, index) => {
+    const value = valueLiteral(label, scope.dialect);
+    return uses[index] * (value.length - 4) > value.length + 10
+      ? scope.once(value, (name) => ({ name, value }))
+      : value;
+  });
+}
+
+function treeFunctions(scope: Scope, { predict, probabilities }: TreeBody, predicts: Code): FunctionDeclaration[] {
+  const tree = predict();
+  const name = code`predict`;
+  const labels = scope.dialect === "es5-size" ? shortLabels(scope, tree) : undefined;
+  const doc = code`${predicts} in at most ${tree.depth} comparison${tree.depth !== 1 && "s"}.`;
+  return [
+    { ...printTree(scope, tree, name, name, labels), doc },
+    ...(probabilities ? [{ ...printTree(scope, probabilities(), PROBABILITIES.name), ...PROBABILITIES }] : []),
+  ];
+}
+
+function ensembleFunctions(scope: Scope, ensemble: EnsembleBody, doc: Code): FunctionDeclaration[] {
+  const { parameter } = scope;
+  const { totals } = ensemble;
+  const adder = printTrees(scope, ensemble);
+  const returns = totals.decision.kind === "label" ? code`Label` : code`number`;
+  const predict = { name: code`predict`, doc, parameter, returns, body: ensembleBody(scope, totals, adder) };
+  if (!totals.normalisation) return [predict];
+  const body = ensembleBody(scope, totals, adder, totals.normalisation);
+  return [predict, { ...PROBABILITIES, parameter, returns: code`number[]`, body }];
+}
+
+/** With `listLabels`, a classifier exports its labels even without probabilities, since it has no type to list them. */
+export function declare(model: Model, options: EmitOptions, dialect: Dialect, listLabels: boolean): Declarations {
+  const { body, probabilities } = lower(model, options, JAVASCRIPT);
+  const scope = openScope(model, options, dialect);
+  const predicts = code`Predicts \`${commentText(model.target, dialect)}\``;
+  const { length: trees } = model.trees;
+  const functions =
+    body.kind === "tree"
+      ? treeFunctions(scope, body, predicts)
+      : ensembleFunctions(scope, body, code`${predicts} from ${trees} tree${trees !== 1 && "s"}.`);
+  const constants: ConstantDeclaration[] = [];
+  if (model.labels.length > 0 && (listLabels || probabilities)) {
+    constants.push({
+      name: code`labels`,
+      value: listLiteral(model.labels.map((label) => valueLiteral(label, dialect))),
+    });
+  }
+  if (options.input === "array") {
+    const value = listLiteral(model.inputs.map(({ name }) => textLiteral(name, dialect)));
+    constants.push({ name: code`features`, doc: code`The columns, in the order that the input holds them.`, value });
+  }
+  return { constants, functions, internals: scope.internals };
+}
+
+export function exportedNames({ constants, functions }: Declarations): Code[] {
+  return [...functions, ...constants].map((declaration) => declaration.name);
+}
+
+export function initialiser({ maker, value }: ConstantDeclaration): Code {
+  return maker ? code`${maker}(${value})` : value;
+}

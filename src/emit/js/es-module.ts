@@ -1,4 +1,0 @@
-import type { Target } from "../target.ts";
-import { moduleTarget } from "./module.ts";
-
-export const esModule: Target = moduleTarget("es");

@@ -1,0 +1,127 @@
+// Routines as JavaScript functions of nested ifs, in any dialect.
+
+import { type Code, code, join } from "../code.ts";
+import { fingerprint } from "../identifiers.ts";
+import type { Condition, Expression, Routine, Statement, TreeRoutines } from "../program/program.ts";
+import { printCondition } from "./conditions.ts";
+import { readInput } from "./inputs.ts";
+import { numberLiteral, valueLiteral } from "./literals.ts";
+import type { FunctionDeclaration, Scope } from "./scope.ts";
+
+/** With more columns than this, reading them all before the first test starts to cost time. */
+const MOST_READ_AHEAD = 8;
+
+/** One function in the printing. */
+interface Body {
+  readonly scope: Scope;
+  readonly labels: readonly Code[];
+  /** The code so far. Joined once, it takes far less memory than a string that is added to. */
+  readonly pieces: Code[];
+  /** In a module, the features that were read before the first test. */
+  readonly readAhead: readonly number[];
+  /** The variables that expressions have assigned to. */
+  readonly assigned: Set<Code>;
+  call(routine: Routine): Code;
+}
+
+function expressionCode({ scope: { dialect }, labels, call }: Body, expression: Expression): Code {
+  switch (expression.kind) {
+    case "label":
+      return labels[expression.label];
+    case "number":
+      return numberLiteral(expression.value, dialect);
+    case "ballot":
+      return code`${expression.label}`;
+    case "row":
+      return code`${expression.start}`;
+    case "probabilities":
+      return code`[${join(
+        expression.values.map((each) => numberLiteral(each, dialect)),
+        ", ",
+      )}]`;
+    case "call":
+      return call(expression.routine);
+  }
+}
+
+/** A module leaves repeated reads to the compiler. Small engines only interpret, so ES5 reads once, when needed. */
+function conditionCode({ scope, readAhead, pieces, assigned }: Body, condition: Condition, margin: Code): Code {
+  const { feature, use } = condition;
+  const { repeats, print } = printCondition(scope, condition);
+  const variable = scope.variables[feature];
+  if (scope.dialect === "module") {
+    return print(readAhead.includes(feature) ? variable : code`(${readInput(scope, feature)})`, variable);
+  }
+  if (use === "later") return print(variable, variable);
+  const value = readInput(scope, feature);
+  if (use === "only" && !repeats) return print(value, variable);
+  assigned.add(variable);
+  if (scope.dialect === "es5-size") return print(code`(${variable} = ${value})`, variable);
+  pieces.push(code`${margin}var ${variable} = ${value};\n`);
+  return print(variable, variable);
+}
+
+/** It recurses only as deep as one routine nests. The fewest bytes take one expression; otherwise it prints statements. */
+function printStatements(body: Body, statements: readonly Statement[], margin: Code): void {
+  const { pieces } = body;
+  const small = body.scope.dialect === "es5-size";
+  for (const statement of statements) {
+    if (statement.kind === "if") {
+      const condition = conditionCode(body, statement.condition, margin);
+      pieces.push(small ? code`${condition}?` : code`${margin}if (${condition}) {\n`);
+      printStatements(body, statement.body, code`${margin}  `);
+      pieces.push(small ? code`:` : code`${margin}}\n`);
+    } else if (statement.kind === "return" && statement.value) {
+      const value = expressionCode(body, statement.value);
+      pieces.push(small ? value : code`${margin}return ${value};\n`);
+    }
+  }
+}
+
+function printBody(scope: Scope, routine: Routine, labels: readonly Code[], call: Body["call"]): Code {
+  const { model, dialect, variables } = scope;
+  const all = !model.ensemble && model.features.length <= MOST_READ_AHEAD;
+  const readAhead = [...(dialect === "module" ? routine.reads : [])]
+    .filter((feature) => all || model.features[feature].kind === "category")
+    .sort((a, b) => a - b);
+  const pieces = readAhead.map((feature) => code`  const ${variables[feature]} = ${readInput(scope, feature)};\n`);
+  const assigned = new Set<Code>();
+  printStatements({ scope, labels, pieces, readAhead, assigned, call }, routine.body, code`  `);
+  if (dialect !== "es5-size") return join(pieces, "");
+  return code`${assigned.size > 0 && code`var ${join([...assigned], ",")};`}return ${join(pieces, "")}`;
+}
+
+function returnType({ model }: Scope, { returns }: Routine): Code {
+  if (returns === "ballot") return join([...model.labels.keys()], " | ");
+  return code`${returns === "label" ? "Label" : returns === "probabilities" ? "number[]" : "number"}`;
+}
+
+/** The function `name` for a tree's root. Its parts go to the scope, named after `stem` and their first test. */
+export function printTree(
+  scope: Scope,
+  { root }: TreeRoutines,
+  name: Code,
+  stem = name,
+  labels = root.returns === "label" ? scope.model.labels.map((label) => valueLiteral(label, scope.dialect)) : [],
+): FunctionDeclaration {
+  const named = [{ name, routine: root }];
+  const call = (routine: Routine): Code => {
+    const { entry } = routine;
+    const key = entry
+      ? `${scope.model.features[entry.feature].name} ${entry.kind === "number" ? entry.threshold : ""}`
+      : "";
+    const part = scope.name(code`${stem}_${fingerprint(key)}`);
+    named.push({ name: part, routine });
+    return code`${part}(${scope.parameter.name})`;
+  };
+  // A lone leaf reads nothing, and a leading underscore is how TypeScript is told so.
+  const unused = root.reads.size === 0 && scope.dialect === "module";
+  const parameter = unused ? { ...scope.parameter, name: code`_input` } : scope.parameter;
+  const returns = returnType(scope, root);
+  const functions: FunctionDeclaration[] = [];
+  for (const each of named) {
+    functions.push({ name: each.name, parameter, returns, body: printBody(scope, each.routine, labels, call) });
+  }
+  for (const part of functions.slice(1)) scope.internals.push(part);
+  return functions[0];
+}

@@ -1,0 +1,57 @@
+// Lowering: from a simplified model to the intermediate program.
+
+import { floatReading } from "../../maths.ts";
+import type { Model } from "../../model/model.ts";
+import { simplify } from "../../model/simplify.ts";
+import { leafProbabilities, leavesOf } from "../../model/tree.ts";
+import type { EmitOptions } from "../target.ts";
+import type { Language, Program, TreeBody } from "./program.ts";
+import { type Scalar, TYPES } from "./scalars.ts";
+import { type SignatureOptions, typedSignature, untypedSignature } from "./signature.ts";
+import { fitThresholds } from "./thresholds.ts";
+import { ensembleTypes, lowerEnsemble, lowerTotals } from "./totals.ts";
+import { type Leaves, type Lowering, lowerTree } from "./trees.ts";
+
+function valueType({ trees }: Model): Scalar {
+  return leavesOf(trees[0]).every(({ value }) => floatReading(Math.fround(value)) === value) ? TYPES.f32 : TYPES.f64;
+}
+
+function lowerSingleTree(lowering: Lowering, model: Model, type: Scalar, probabilities: boolean): TreeBody {
+  const predictions: Leaves =
+    model.task === "classification"
+      ? { returns: "label", statements: ({ value }) => [{ kind: "return", value: { kind: "label", label: value } }] }
+      : { returns: "number", statements: ({ value }) => [{ kind: "return", value: { kind: "number", value, type } }] };
+  if (!probabilities) return { kind: "tree", predict: () => lowerTree(lowering, model.trees[0], predictions) };
+  const rows: Leaves = {
+    returns: "probabilities",
+    statements: (leaf) => [
+      { kind: "return", value: { kind: "probabilities", values: leafProbabilities(model, leaf) } },
+    ],
+  };
+  return {
+    kind: "tree",
+    // A split that changes only probabilities would slow `predict` for nothing.
+    predict: () => lowerTree(lowering, simplify(model, false).trees[0], predictions),
+    probabilities: () => lowerTree(lowering, model.trees[0], rows),
+  };
+}
+
+export function lower(
+  source: Model,
+  options: SignatureOptions & Pick<EmitOptions, "probabilities">,
+  language: Language,
+): Program {
+  const { typed } = language;
+  const signature = (typed ? typedSignature : untypedSignature)(source.inputs, options);
+  const model = typed ? fitThresholds(source, signature) : source;
+  const { ensemble, features, labels } = model;
+  const probabilities = options.probabilities && labels.length > 0;
+  const lowering = { language, signature, features };
+  if (!ensemble) {
+    const real = typed ? valueType(source) : TYPES.f64;
+    return { model, signature, real, probabilities, body: lowerSingleTree(lowering, model, real, probabilities) };
+  }
+  const { real, total } = typed ? ensembleTypes(source, ensemble) : { real: TYPES.f64, total: TYPES.f64 };
+  const totals = lowerTotals(labels.length, ensemble, total, probabilities);
+  return { model, signature, real, probabilities, body: lowerEnsemble(lowering, model, ensemble, totals) };
+}
