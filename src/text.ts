@@ -7,6 +7,19 @@ export function figureText(value: number, digits = 4): string {
   return value.toFixed(0).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
+/** A share to a tenth of a point. Only all shows as 100%, and only none as 0%. */
+export function percentText(share: number): string {
+  if (share === 0 || share === 1) return `${share * 100}%`;
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  if (share < 1 && share >= 0.9995) return ">99.9%";
+  return `${(share * 100).toFixed(1)}%`;
+}
+
+/** With its sign, for a change. */
+export function signedText(value: number): string {
+  return `${value > 0 ? "+" : ""}${figureText(value)}`;
+}
+
 export function plural(count: number, one: string, many = `${one}s`): string {
   return count === 1 ? one : many;
 }
@@ -29,6 +42,15 @@ export function harmless(text: string): string {
 /** In quotes, on one line, and harmless. */
 export function quoted(text: string): string {
   return harmless(JSON.stringify(text));
+}
+
+const PLAIN = /^[\p{L}_][\p{L}\p{N}_.-]*$/u;
+/** The words of a condition, which a bare name must not be mistaken for. */
+const KEYWORDS = new Set(["and", "or", "not", "in", "is", "missing", "present", "unseen", "always", "any"]);
+
+/** A column's name or a label as a rule shows it: bare when it is a number or one plain word, otherwise quoted. */
+export function nameText(name: string | number): string {
+  return typeof name === "number" || (PLAIN.test(name) && !KEYWORDS.has(name)) ? String(name) : quoted(name);
 }
 
 /** How many names a sentence lists. */

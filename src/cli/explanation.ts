@@ -1,22 +1,12 @@
 // Explanations in words, written once for both a terminal and markdown.
 
+import { markdownCode, markdownTable } from "../markdown.ts";
+import { metricTitle, scoreText } from "../metrics/wording.ts";
+import { type Condition, conditionsText } from "../review/conditions.ts";
+import { counted, figureText, nameText, percentText, quoted, signedText } from "../text.ts";
 import type { AnyExplanation, Explanation } from "../workflow/explain/explain.ts";
 import type { GainsExplanation } from "../workflow/explain/gains.ts";
 import type { RowExplanation } from "../workflow/explain/row.ts";
-import {
-  type Condition,
-  conditionsText,
-  counted,
-  figureText,
-  markdownCode,
-  markdownTable,
-  metricTitle,
-  nameText,
-  percentText,
-  quoted,
-  scoreText,
-  signedText,
-} from "../workflow/wording.ts";
 import { textTable } from "./table.ts";
 
 type Branch = Explanation["outline"][number];

@@ -1,6 +1,6 @@
-import { MOST_LISTED, nameList } from "../text.ts";
+import { metricTitle, scoreText } from "../metrics/wording.ts";
+import { counted, figureText, MOST_LISTED, nameList, nameText } from "../text.ts";
 import type { Summary } from "../workflow/train/summary.ts";
-import { counted, figureText, metricTitle, nameText, scoreText } from "../workflow/wording.ts";
 import { textTable } from "./table.ts";
 
 const SIZES_SHOWN = 6;

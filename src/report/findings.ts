@@ -1,8 +1,9 @@
 // The sections that measure the model: its answers, its size, its columns and its cost.
 
-import { counted, figureText, metricTitle, percentText, scoreText } from "../metrics/wording.ts";
+import { metricTitle, scoreText } from "../metrics/wording.ts";
 import type { ClassificationEvaluation, RegressionEvaluation } from "../review/evaluation.ts";
 import { samplingNotice } from "../review/importance.ts";
+import { counted, figureText, percentText } from "../text.ts";
 import type { Facts, PageFacts } from "./facts.ts";
 import { type Picture, svg } from "./look.ts";
 import { bar, type Content, type Markup, markup, named, table } from "./markup.ts";

@@ -1,8 +1,8 @@
-import { counted, figureText, percentText } from "../metrics/wording.ts";
 import { UNSEEN } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
 import { rangeOf } from "../review/evaluation.ts";
 import { trainingTallies } from "../review/tally.ts";
+import { counted, figureText, percentText } from "../text.ts";
 import type { Facts } from "./facts.ts";
 import { shortTable } from "./findings.ts";
 import { type Content, listed, type Markup, markup, named } from "./markup.ts";

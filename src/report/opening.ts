@@ -1,9 +1,10 @@
 // The top of the page: what the model is, how good it is, and how that was found.
 
 import { METRICS, type MetricName } from "../metrics/metric.ts";
-import { counted, figureText, metricTitle, percentText, scoreText } from "../metrics/wording.ts";
+import { metricTitle, scoreText } from "../metrics/wording.ts";
 import type { HeldOutScore, Model } from "../model/model.ts";
 import { leafCount } from "../model/tree.ts";
+import { counted, figureText, percentText } from "../text.ts";
 import type { PageFacts } from "./facts.ts";
 import { type Content, listed, type Markup, markup, named } from "./markup.ts";
 

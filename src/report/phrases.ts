@@ -1,9 +1,9 @@
 // Conditions and verdicts for a reader who does not code.
 
-import { counted, figureText, percentText, signedText } from "../metrics/wording.ts";
 import type { Label } from "../model/model.ts";
 import type { CategoryCondition, Condition } from "../review/conditions.ts";
 import type { Cover, Verdict } from "../review/outline.ts";
+import { counted, figureText, percentText, signedText } from "../text.ts";
 import type { Facts } from "./facts.ts";
 import { GREEN, labelColour } from "./look.ts";
 import type { Fold } from "./parts.ts";

@@ -1,7 +1,8 @@
 import * as Plot from "@observablehq/plot";
 import { createDocument } from "domino";
 import { areaUnderCurve, type CurvePoint, thresholdCurve } from "../metrics/curves.ts";
-import { counted, figureText, metricTitle, scoreText } from "../metrics/wording.ts";
+import { metricTitle, scoreText } from "../metrics/wording.ts";
+import { counted, figureText } from "../text.ts";
 import type { Facts } from "./facts.ts";
 import { FONT, fitted, GREEN, INK, MUTED, type Picture, RUST, textWidth } from "./look.ts";
 import { Markup, markup } from "./markup.ts";

@@ -1,5 +1,5 @@
 import { SIGNATURE } from "../emit/target.ts";
-import { counted } from "../metrics/wording.ts";
+import { counted } from "../text.ts";
 import type { Facts } from "./facts.ts";
 import { visible } from "./markup.ts";
 import { answerPhrase, colourOf, evidencePhrase, fullPhrase } from "./phrases.ts";

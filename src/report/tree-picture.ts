@@ -1,8 +1,8 @@
 // Graphviz places the boxes, and they are drawn here: it has no font metrics for most scripts, so it cannot size them.
 
 import { Graphviz } from "@hpcc-js/wasm-graphviz";
-import { counted } from "../metrics/wording.ts";
 import type { Condition } from "../review/conditions.ts";
+import { counted } from "../text.ts";
 import type { Facts } from "./facts.ts";
 import { fitted, GREEN, INK, MUTED, type Picture, RULE, textWidth } from "./look.ts";
 import { type Content, type Markup, markup } from "./markup.ts";

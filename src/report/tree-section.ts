@@ -1,6 +1,6 @@
-import { counted, figureText, percentText } from "../metrics/wording.ts";
 import type { Condition } from "../review/conditions.ts";
 import { conditionsAt, rankedLeaves, rulesOf, type Verdict } from "../review/outline.ts";
+import { counted, figureText, percentText } from "../text.ts";
 import type { Facts } from "./facts.ts";
 import { svg } from "./look.ts";
 import { bar, type Content, type Markup, markup, named, table } from "./markup.ts";

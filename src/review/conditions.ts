@@ -1,6 +1,6 @@
-import { type Feature, type Label, UNSEEN } from "../model/model.ts";
+import { type Feature, UNSEEN } from "../model/model.ts";
 import { hasValues, type Range, type Region } from "../model/region.ts";
-import { quoted } from "../text.ts";
+import { nameText, quoted } from "../text.ts";
 
 /** `above < x <= atMost`; an absent bound is no bound. */
 export interface NumberCondition {
@@ -34,14 +34,6 @@ export type Condition = NumberCondition | CategoryCondition | MissingCondition;
 
 /** Up to this many categories are listed rather than bring in the word `unseen`, which a reader must look up. */
 const SHORT_LIST = 5;
-
-const PLAIN = /^[\p{L}_][\p{L}\p{N}_.-]*$/u;
-const KEYWORDS = new Set(["and", "or", "not", "in", "is", "missing", "present", "unseen", "always", "any"]);
-
-/** A column's name or a label as a rule shows it: bare when it is a number or one plain word, otherwise quoted. */
-export function nameText(name: Label): string {
-  return typeof name === "number" || (PLAIN.test(name) && !KEYWORDS.has(name)) ? String(name) : quoted(name);
-}
 
 /** What `range` asks of `feature`, or undefined when every reading passes. */
 export function conditionOf(feature: Feature, range: Range): Condition | undefined {

@@ -1,5 +1,4 @@
 import type { Column } from "../data/dataset.ts";
-import { NUMERAL } from "../data/numerals.ts";
 import type { Part } from "../data/read/files.ts";
 import { columnFinder, spelling, type Table } from "../data/table.ts";
 import { quote } from "../error.ts";
@@ -93,28 +92,5 @@ export async function* predictParts(
     notices.push(
       `${quote(name)} has ${counted(cells, "cell")} of no category that the model knows, such as ${quote(example)}.`,
     );
-  }
-}
-
-/** Whether a spreadsheet would run it, as it does `=A1` and `-2+3`. It leaves `-3` and `+` alone. */
-export function readsAsFormula(value: Label): boolean {
-  return typeof value === "string" && /^\s*[=+\-@＝＋－＠]./s.test(value) && !NUMERAL.test(value);
-}
-
-/** A cell that stays what it is in a spreadsheet. */
-export function csvCell(value: Label): string {
-  if (typeof value === "number") return String(value);
-  const text = readsAsFormula(value) ? `'${value}` : value;
-  return /[",;\t\r\n]|^$/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
-}
-
-/** The answers as CSV text, with the header before the first. */
-export async function* predictionsAsCsv(parts: AsyncIterable<Predictions>): AsyncIterable<string> {
-  let header = true;
-  for await (const { predictions, labels = [], probabilities } of parts) {
-    const lines = predictions.map((each, row) => `${csvCell(each)}${probabilities ? `,${probabilities[row]}` : ""}\n`);
-    if (header) yield `${["prediction", ...labels.map((label) => csvCell(`probability_${label}`))]}\n`;
-    header = false;
-    yield lines.join("");
   }
 }

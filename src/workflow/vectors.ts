@@ -10,7 +10,7 @@ import { selfTest } from "../verify/c/self-test.ts";
 import { valueTolerance } from "../verify/compare.ts";
 import { readerOf } from "../verify/probes.ts";
 import type { Subject } from "../verify/subject.ts";
-import { csvCell, readsAsFormula } from "./predict.ts";
+import { csvCell, readsAsFormula } from "./files/csv.ts";
 
 type Writer = (model: Model, rows: readonly Row[], subject: Subject) => string;
 

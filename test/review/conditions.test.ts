@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { conditionsOf, conditionsText, nameText } from "../../src/review/conditions.ts";
-import { markdownCode, markdownTable } from "../../src/review/markdown.ts";
+import { markdownCode, markdownTable } from "../../src/markdown.ts";
+import { conditionsOf, conditionsText } from "../../src/review/conditions.ts";
+import { nameText } from "../../src/text.ts";
 import { categoryFeature, numberFeature } from "../support/models.ts";
 
 const features = [numberFeature("light"), numberFeature("co2"), categoryFeature("room", [..."abcdefgh"])];

@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { formatModel } from "../../src/model/file.ts";
+import { csvCell } from "../../src/workflow/files/csv.ts";
 import { tableFromRecords } from "../../src/workflow/files/table.ts";
-import { csvCell, predict } from "../../src/workflow/predict.ts";
+import { predict } from "../../src/workflow/predict.ts";
 import { CLI, espalier, scratch } from "../support/command.ts";
 import { atMost, categoryFeature, leaf, modelOf, numberFeature, oneOf } from "../support/models.ts";
 

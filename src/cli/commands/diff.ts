@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { EspalierError } from "../../error.ts";
+import { nameText } from "../../text.ts";
 import {
   type DiffOptions,
   type DiffResult,
@@ -19,7 +20,6 @@ import {
 } from "../../workflow/options/declare.ts";
 import { type DiffSettings, diffOptions } from "../../workflow/options/diff.ts";
 import { type ReadingOptions, readingOptions } from "../../workflow/options/reading.ts";
-import { nameText } from "../../workflow/wording.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print } from "../print.ts";
 import { optionalTable } from "../table-flags.ts";

@@ -1,11 +1,12 @@
 import type { Command } from "commander";
+import { metricTitle, scoreText } from "../../metrics/wording.ts";
+import { counted, figureText, nameText } from "../../text.ts";
 import { type Evaluation, evaluate, SCORE_FIELDS } from "../../workflow/evaluate.ts";
 import { loadModel } from "../../workflow/files/model.ts";
 import { readTable } from "../../workflow/files/table.ts";
 import { pickOptions } from "../../workflow/options/declare.ts";
 import { evaluateOptions } from "../../workflow/options/evaluate.ts";
 import { readingOptions } from "../../workflow/options/reading.ts";
-import { counted, figureText, metricTitle, nameText, scoreText } from "../../workflow/wording.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson, printNotices } from "../print.ts";
 import { textTable } from "../table.ts";

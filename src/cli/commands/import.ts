@@ -1,10 +1,10 @@
 import type { Command } from "commander";
+import { counted } from "../../text.ts";
 import { checkOutputs, writeOutputs } from "../../workflow/generate.ts";
 import { importWithSummary } from "../../workflow/import.ts";
 import { pickOptions } from "../../workflow/options/declare.ts";
 import { type ImportOptions, importOptions } from "../../workflow/options/import.ts";
 import { outOption, type WritingOptions, writingOptions } from "../../workflow/options/output.ts";
-import { counted } from "../../workflow/wording.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson, printNotices } from "../print.ts";
 import { describeWritten, requireOut } from "../written.ts";

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { counted, figureText, nameText, quoted } from "../../text.ts";
 import { loadWholeModel } from "../../workflow/files/model.ts";
 import { pickOptions, repeated } from "../../workflow/options/declare.ts";
 import { readingOptions } from "../../workflow/options/reading.ts";
@@ -11,7 +12,6 @@ import {
   type Run,
   verify,
 } from "../../workflow/verify.ts";
-import { counted, figureText, nameText, quoted } from "../../workflow/wording.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson } from "../print.ts";
 import { optionalTable } from "../table-flags.ts";

@@ -1,7 +1,7 @@
 import { EspalierError } from "../../error.ts";
-import { figureText } from "../../metrics/wording.ts";
 import type { Label, Model } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
+import { figureText } from "../../text.ts";
 import { type Condition, conditionsText } from "../conditions.ts";
 import { align } from "./align.ts";
 import { differBy } from "./answers.ts";

@@ -1,6 +1,6 @@
 import type { Feature, Label, Model } from "../../model/model.ts";
 import { featuresRead, leavesOf } from "../../model/tree.ts";
-import { nameText } from "../conditions.ts";
+import { nameText } from "../../text.ts";
 
 /** A change that the code around a predictor must allow for. */
 export interface InterfaceChange {

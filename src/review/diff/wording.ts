@@ -1,6 +1,6 @@
-import { counted, figureText, metricTitle, percentText, scoreText } from "../../metrics/wording.ts";
-import { nameText } from "../conditions.ts";
-import { markdownCode, markdownTable } from "../markdown.ts";
+import { markdownCode, markdownTable } from "../../markdown.ts";
+import { metricTitle, scoreText } from "../../metrics/wording.ts";
+import { counted, figureText, nameText, percentText } from "../../text.ts";
 import type { Change, Difference } from "./compare.ts";
 import type { Tally } from "./rows.ts";
 

@@ -3,9 +3,9 @@
 import { EspalierError } from "../../error.ts";
 import { nextDown, powerOfTen } from "../../maths.ts";
 import { gather } from "../../metrics/outcomes.ts";
-import { figureText } from "../../metrics/wording.ts";
 import type { Ensemble } from "../../model/model.ts";
 import { LIMITS } from "../../model/validate.ts";
+import { figureText } from "../../text.ts";
 import { exponentOf } from "../columns/rounding.ts";
 import type { TrainingData } from "../columns/training-data.ts";
 import { CENTRE, FIGURES, type PackedTree } from "../tree/packed.ts";

@@ -2,10 +2,11 @@
 
 import { METRICS } from "../../metrics/metric.ts";
 import { gather } from "../../metrics/outcomes.ts";
-import { counted, metricTitle, scoreText } from "../../metrics/wording.ts";
+import { metricTitle, scoreText } from "../../metrics/wording.ts";
 import { descend } from "../../model/flat.ts";
 import type { Training } from "../../model/model.ts";
 import { seededRandom, shuffle } from "../../random.ts";
+import { counted } from "../../text.ts";
 import { fillReadings, readingsOf } from "../columns/training-data.ts";
 import type { Plan, TrainingContext } from "../plan.ts";
 import { featureGains } from "../tree/packed.ts";

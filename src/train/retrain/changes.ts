@@ -1,6 +1,6 @@
 import { quote } from "../../error.ts";
-import { counted } from "../../metrics/wording.ts";
 import type { Node, Test, Tree } from "../../model/model.ts";
+import { counted } from "../../text.ts";
 import type { TrainingContext } from "../plan.ts";
 
 const MOST_LISTED = 8;

@@ -1,7 +1,8 @@
 import { quote } from "../../error.ts";
 import { METRICS, type MetricName } from "../../metrics/metric.ts";
-import { counted, figureText, metricTitle, scoreText } from "../../metrics/wording.ts";
+import { metricTitle, scoreText } from "../../metrics/wording.ts";
 import type { HeldOutScore, Model } from "../../model/model.ts";
+import { counted, figureText } from "../../text.ts";
 import type { TreeParams } from "../tree/params.ts";
 
 /** A leaf with fewer rows than this rests on a handful. */

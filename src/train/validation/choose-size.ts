@@ -3,9 +3,9 @@
 import { EspalierError } from "../../error.ts";
 import { METRICS } from "../../metrics/metric.ts";
 import { gather } from "../../metrics/outcomes.ts";
-import { counted } from "../../metrics/wording.ts";
 import type { BatchPredictions } from "../../model/batch.ts";
 import type { SizeScore } from "../../model/model.ts";
+import { counted } from "../../text.ts";
 import type { Sample } from "../columns/sample.ts";
 import type { TrainingData } from "../columns/training-data.ts";
 import { type Fitted, modelOf, type Plan, type Scoring, type TrainingContext } from "../plan.ts";

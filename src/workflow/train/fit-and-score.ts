@@ -1,8 +1,9 @@
 import type { Dataset } from "../../data/dataset.ts";
 import type { Table } from "../../data/table.ts";
 import { EspalierError } from "../../error.ts";
-import { counted, metricTitle } from "../../metrics/wording.ts";
+import { metricTitle } from "../../metrics/wording.ts";
 import type { HeldOutScore } from "../../model/model.ts";
+import { counted } from "../../text.ts";
 import { allRows } from "../../train/columns/training-data.ts";
 import type { Plan, Scoring, TrainingContext } from "../../train/plan.ts";
 import { scoreOnFolds, scoreOnTable } from "../../train/tuning/held-out.ts";

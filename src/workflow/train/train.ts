@@ -5,10 +5,9 @@ import { findLeaks } from "../../data/leaks.ts";
 import { selectDataset } from "../../data/select.ts";
 import type { Table } from "../../data/table.ts";
 import { EspalierError, quote } from "../../error.ts";
-import { figureText } from "../../metrics/wording.ts";
 import { withInputs } from "../../model/features.ts";
 import type { Model, Training } from "../../model/model.ts";
-import { nameList } from "../../text.ts";
+import { figureText, nameList } from "../../text.ts";
 import {
   allRows,
   featureOf,

@@ -1,10 +1,10 @@
 import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { build } from "../../src/workflow/build/build.ts";
-import { watchBuild } from "../../src/workflow/build/watch.ts";
-import { ROOT, scratch } from "../support/command.ts";
-import { project, ROOM_MODEL, roomTable } from "../support/project.ts";
+import { build } from "../../../src/workflow/build/build.ts";
+import { watchBuild } from "../../../src/workflow/build/watch.ts";
+import { ROOT, scratch } from "../../support/command.ts";
+import { project, ROOM_MODEL, roomTable } from "../../support/project.ts";
 
 /** Everything in a folder, with enough to tell whether it was touched. */
 const snapshot = (folder) =>

@@ -1,15 +1,15 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { formatModel } from "../../src/model/file.ts";
-import { conditionsText } from "../../src/review/conditions.ts";
-import { explain } from "../../src/workflow/explain/explain.ts";
-import { shapValues } from "../../src/workflow/explain/row.ts";
-import { tableFromColumns, tableFromRecords } from "../../src/workflow/files/table.ts";
-import { importModel } from "../../src/workflow/import.ts";
-import { train } from "../../src/workflow/train/train.ts";
-import contributions from "../review/fixtures/contributions.json" with { type: "json" };
-import { espalier, scratch } from "../support/command.ts";
-import { atMost, categoryFeature, leaf, modelOf, numberFeature, oneOf, seeded } from "../support/models.ts";
+import { formatModel } from "../../../src/model/file.ts";
+import { conditionsText } from "../../../src/review/conditions.ts";
+import { explain } from "../../../src/workflow/explain/explain.ts";
+import { shapValues } from "../../../src/workflow/explain/row.ts";
+import { tableFromColumns, tableFromRecords } from "../../../src/workflow/files/table.ts";
+import { importModel } from "../../../src/workflow/import.ts";
+import { train } from "../../../src/workflow/train/train.ts";
+import contributions from "../../review/fixtures/contributions.json" with { type: "json" };
+import { espalier, scratch } from "../../support/command.ts";
+import { atMost, categoryFeature, leaf, modelOf, numberFeature, oneOf, seeded } from "../../support/models.ts";
 
 // Quinlan's fourteen days.
 const TENNIS = `outlook,temperature,humidity,windy,play

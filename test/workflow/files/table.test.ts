@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { diff, EspalierError, evaluate, explain, predict, report, shapValues, train } from "../../src/index.ts";
-import { randomModel } from "../support/models.ts";
+import { diff, EspalierError, evaluate, explain, predict, report, shapValues, train } from "../../../src/index.ts";
+import { randomModel } from "../../support/models.ts";
 
 const model = randomModel(1, { kind: "classifier" });
 const CALLS = {

@@ -1,9 +1,9 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
 import { expect, test } from "vitest";
-import { readConfig } from "../../src/workflow/build/config.ts";
-import { modelOptions, REQUIRED } from "../../src/workflow/options/config.ts";
-import { project, ROOM_MODEL } from "../support/project.ts";
+import { readConfig } from "../../../src/workflow/build/config.ts";
+import { modelOptions, REQUIRED } from "../../../src/workflow/options/config.ts";
+import { project, ROOM_MODEL } from "../../support/project.ts";
 
 test("the JSON Schema is the option declarations (npx vitest -u writes it again)", async () => {
   const described = Object.entries(modelOptions).map(([name, { wrapped, help }]) => {
@@ -20,7 +20,7 @@ test("the JSON Schema is the option declarations (npx vitest -u writes it again)
     null,
     2,
   );
-  await expect(`${text}\n`).toMatchFileSnapshot("../../templates/config.schema.json");
+  await expect(`${text}\n`).toMatchFileSnapshot("../../../templates/config.schema.json");
 });
 
 test.each([

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { FORMAT_NAMES, FORMATS } from "../../src/emit/formats.ts";
+import { FORMAT_NAMES, FORMATS } from "../../../src/emit/formats.ts";
 import {
   diff,
   EspalierError,
@@ -13,14 +13,14 @@ import {
   train,
   verify,
   writeOutputs,
-} from "../../src/index.ts";
-import { flagOf } from "../../src/workflow/options/declare.ts";
-import { outputOptions } from "../../src/workflow/options/output.ts";
-import { columnOptions } from "../../src/workflow/options/reading.ts";
-import { trainingOptions } from "../../src/workflow/options/training.ts";
-import { imported } from "../import/saved.ts";
-import { need, scratch } from "../support/command.ts";
-import { drawColumns, TEXTBOOK, trainOn } from "../support/tables.ts";
+} from "../../../src/index.ts";
+import { flagOf } from "../../../src/workflow/options/declare.ts";
+import { outputOptions } from "../../../src/workflow/options/output.ts";
+import { columnOptions } from "../../../src/workflow/options/reading.ts";
+import { trainingOptions } from "../../../src/workflow/options/training.ts";
+import { imported } from "../../import/saved.ts";
+import { need, scratch } from "../../support/command.ts";
+import { drawColumns, TEXTBOOK, trainOn } from "../../support/tables.ts";
 
 /** Noisy enough for a seed to matter, with a use for categories, missing cells, weights and groups. */
 function drawn(seed) {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import * as library from "../../src/index.ts";
-import { scratch } from "../support/command.ts";
+import * as library from "../../../src/index.ts";
+import { scratch } from "../../support/command.ts";
 
 const table = library.tableFromColumns({ x: [1, 2, 3, 4], y: ["a", "a", "b", "b"] });
 const model = await library.train(table, { target: "y" });

@@ -10,9 +10,9 @@ import {
   tableFromColumns,
   train,
   writeOutputs,
-} from "../../src/index.ts";
-import { espalier, need, scratch } from "../support/command.ts";
-import { drawColumns } from "../support/tables.ts";
+} from "../../../src/index.ts";
+import { espalier, need, scratch } from "../../support/command.ts";
+import { drawColumns } from "../../support/tables.ts";
 
 const table = tableFromColumns(
   drawColumns(1, 80, (random) => {
