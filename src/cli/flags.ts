@@ -45,7 +45,7 @@ function readValue(shape: Shape, text: string, earlier?: unknown): unknown {
 function flagFor(name: string, option: Option): Flag {
   if (!option.placeholder) return new Flag(flagOf(name), option.help);
   return new Flag(`${flagOf(name)} <${option.placeholder}>`, option.help).argParser((text, earlier: unknown) =>
-    option.repeats ? [...((earlier as string[] | undefined) ?? []), text] : readValue(option.wrapped, text, earlier),
+    option.repeats ? [...((earlier as string[] | undefined) ?? []), text] : readValue(option.schema, text, earlier),
   );
 }
 

@@ -5,7 +5,7 @@ import { floatThreshold } from "../maths.ts";
 import { withInputs } from "../model/features.ts";
 import type { Input, Label, Model } from "../model/model.ts";
 import { counted, nameList } from "../text.ts";
-import { codeNames, MOST_NAMES, type Source } from "./source.ts";
+import { codeNames, MOST_NAMES, type SourceModel } from "./source.ts";
 
 export interface Naming {
   readonly target?: string;
@@ -41,18 +41,15 @@ function named(flag: string, own: readonly string[] | number, given?: readonly s
   return given ?? names;
 }
 
-function labelsOf(source: Source, given?: readonly string[]): readonly Label[] {
-  if (source.labels === undefined) {
-    if (given) throw new EspalierError("--labels does not apply: the model predicts a value, not a class.");
-    return [];
-  }
+function labelsOf(source: SourceModel, given?: readonly string[]): readonly Label[] {
+  if (source.labels === undefined) return [];
   const labels = named("--labels", source.labels, given);
   const whole = labels.every((label) => Number.isSafeInteger(Number(label)) && String(Number(label)) === label);
   return whole ? labels.map(Number) : labels;
 }
 
 /** The columns whose thresholds a float could not do justice to. */
-function needingDoubles(source: Source): Set<number> {
+function needingDoubles(source: SourceModel): Set<number> {
   const needing = new Set<number>();
   if (source.roundsInputs) return needing;
   const thresholds = new Map<number, Set<number>>();
@@ -72,7 +69,7 @@ function needingDoubles(source: Source): Set<number> {
   return needing;
 }
 
-function inputsOf(source: Source, { features, categories }: Naming): Input[] {
+function inputsOf(source: SourceModel, { features, categories }: Naming): Input[] {
   const own = source.columns.map((column) => column.name);
   if (features) checkNames("--features", features, own);
   const names = features ?? own.map((name, index) => name ?? `c${index + 1}`);
@@ -104,7 +101,7 @@ function inputsOf(source: Source, { features, categories }: Naming): Input[] {
 }
 
 /** What the user should know about names that neither they nor the file gave. */
-export function namingNotices(source: Source, model: Model, naming: Naming): string[] {
+export function namingNotices(source: SourceModel, model: Model, naming: Naming): string[] {
   const coded = model.features
     .filter(({ name }, index) => typeof source.columns[index].categories === "number" && !naming.categories?.has(name))
     .map(({ name }) => name);
@@ -123,7 +120,7 @@ export function namingNotices(source: Source, model: Model, naming: Naming): str
   return notices;
 }
 
-export function modelOf(source: Source, naming: Naming): Model {
+export function modelOf(source: SourceModel, naming: Naming): Model {
   const { trees, ensemble } = source;
   return {
     task: source.labels === undefined ? "regression" : "classification",

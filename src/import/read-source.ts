@@ -9,7 +9,7 @@ import { LIMITS } from "../model/validate.ts";
 import { parseJson } from "./json.ts";
 import { readLightgbm } from "./lightgbm/lightgbm.ts";
 import { readSklearn, SKLEARN_FORMAT } from "./sklearn.ts";
-import type { Source } from "./source.ts";
+import type { SourceModel } from "./source.ts";
 import { parseUbjson } from "./xgboost/ubjson.ts";
 import { type Rounds, readXgboost } from "./xgboost/xgboost.ts";
 
@@ -36,7 +36,7 @@ const NEAR_MISSES: readonly (readonly [start: RegExp, what: string, remedy: stri
   [/^binf/, "in XGBoost's old binary format", "Load it in XGBoost and save it under a name that ends in .json."],
 ];
 
-function readBytes(bytes: Buffer, { rounds, features, categorical }: Choices): Source {
+function readBytes(bytes: Buffer, { rounds, features, categorical }: Choices): SourceModel {
   const start = bytes.toString("latin1", 0, 64);
   const miss = NEAR_MISSES.find(([pattern]) => pattern.test(start));
   if (miss) throw new EspalierError(`this is ${miss[1]}.`, { remedy: miss[2] });
@@ -49,7 +49,7 @@ function readBytes(bytes: Buffer, { rounds, features, categorical }: Choices): S
   throw new EspalierError("this is not a model that espalier can import.", { remedy: KNOWN });
 }
 
-export async function readSource(path: string, choices: Choices): Promise<Source> {
+export async function readSource(path: string, choices: Choices): Promise<SourceModel> {
   const found = await stat(path).catch(() => undefined);
   if (!found) throw new EspalierError("there is no such file or folder.");
   if (found.isDirectory()) {

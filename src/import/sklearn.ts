@@ -4,7 +4,16 @@ import * as v from "valibot";
 import { quote } from "../error.ts";
 import type { Ensemble, Leaf, Link, Statistics, Test, Tree } from "../model/model.ts";
 import { floatAtMost } from "./boundaries.ts";
-import { checkLengths, codesIn, firstHighest, numbers, parse, readTree, type Source, unsupported } from "./source.ts";
+import {
+  checkLengths,
+  codesIn,
+  firstHighest,
+  numbers,
+  parse,
+  readTree,
+  type SourceModel,
+  unsupported,
+} from "./source.ts";
 
 export const SKLEARN_FORMAT = "espalier-sklearn";
 
@@ -107,7 +116,7 @@ function ensembleOf({ kind, labels, trees, base, loss }: Saved): Ensemble | unde
   return { ...sum, link, multiplier: loss === "exponential" ? 2 : 1, threshold };
 }
 
-export function readSklearn(content: unknown): Source {
+export function readSklearn(content: unknown): SourceModel {
   const saved = parse(Saved, content);
   if (saved.names) checkLengths(saved.categories.length, { names: saved.names });
   return {

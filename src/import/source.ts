@@ -12,7 +12,7 @@ export interface SourceColumn {
 }
 
 /** Another library's model, with only the names that its file gives. */
-export interface Source {
+export interface SourceModel {
   readonly library: "scikit-learn" | "XGBoost" | "LightGBM" | "Spark";
   /** Its estimator or objective, in the library's words. */
   readonly kind: string;

@@ -4,7 +4,7 @@ import { EspalierError } from "../error.ts";
 import { build } from "../workflow/build/build.ts";
 import { configInputs } from "../workflow/build/config.ts";
 import { type BuildOptions, buildOptions, CONFIG_FILE } from "../workflow/options/build.ts";
-import { checkOptions } from "../workflow/options/declare.ts";
+import { checkOptions } from "../workflow/options/check.ts";
 
 const NAME = "espalier";
 

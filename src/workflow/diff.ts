@@ -9,9 +9,8 @@ import type { Sample } from "../review/diff/rows.ts";
 import * as wording from "../review/diff/wording.ts";
 import { loadSource } from "./files/model.ts";
 import { tableFor, wrongArgument } from "./options/arguments.ts";
-import { checkOptions, flagOf } from "./options/declare.ts";
+import { checkApplicable, checkOptions } from "./options/check.ts";
 import { type DiffSettings, diffOptions } from "./options/diff.ts";
-import { requireTask } from "./options/task.ts";
 
 export interface DiffOptions extends DiffSettings {
   readonly data?: Table;
@@ -21,9 +20,6 @@ export interface DiffResult extends Difference {
   /** Whether the command exits with 1: on any difference, or only past `failAbove`. */
   readonly failed: boolean;
 }
-
-/** As many rules as a reviewer reads, and a comment on a pull request holds. */
-export const RULES_SHOWN = 50;
 
 function checked(result: Difference): Difference {
   if (Array.isArray(result?.changes)) return result;
@@ -68,15 +64,12 @@ export async function diff(
   after: Model | string,
   options: DiffOptions = {},
 ): Promise<DiffResult> {
-  checkOptions(diffOptions, options, ["data"]);
+  checkOptions(diffOptions, options, { hasData: Boolean(options?.data) }, ["data"]);
   const { data, ...settings } = options;
   const { tolerance, failAbove, maxRules } = settings;
-  for (const name of ["target", "weight", "failAbove"] as const) {
-    if (!data && settings[name] !== undefined) throw new EspalierError(`${flagOf(name)} needs --data.`);
-  }
   const sources = [await loadSource(before), await loadSource(after)];
   const models = sources.map(({ model }) => model);
-  if (tolerance !== undefined) for (const model of models) requireTask(model, "regression", "--tolerance");
+  for (const model of models) checkApplicable(diffOptions, settings, { model });
   const codes = [...new Set(models.flatMap(({ inputs }) => inputs.flatMap((input) => input.missingCodes ?? [])))];
   const sample =
     data && sampleOf(tableFor(models[1], tableFor(models[0], withMissingCodes(data, codes))), models, settings);

@@ -6,9 +6,9 @@ import { type Evaluation, evaluationOf, type SortedOutcomes, sortedOutcomes } fr
 import { counted, nameList } from "../text.ts";
 import { featureDataset } from "./features.ts";
 import { tableFor } from "./options/arguments.ts";
-import { checkOptions } from "./options/declare.ts";
+import { checkApplicable, checkOptions } from "./options/check.ts";
 import { type EvaluateOptions, evaluateOptions } from "./options/evaluate.ts";
-import { probabilityNotices } from "./options/task.ts";
+import { probabilityNotices } from "./probabilities.ts";
 
 export { SCORE_FIELDS } from "../review/evaluation.ts";
 export type { Evaluation };
@@ -24,10 +24,7 @@ export function findLabel(labels: readonly Label[], given: Label): Label {
 
 /** The label that `--positive` names, if it is given. */
 export function positiveLabel({ target }: Dataset, { positive }: EvaluateOptions): Label | undefined {
-  if (positive === undefined) return undefined;
-  if (target.labels.length === 2) return findLabel(target.labels, positive);
-  const found = target.labels.length === 0 ? "this model predicts a value" : `there are ${target.labels.length}`;
-  throw new EspalierError(`--positive picks one of two labels, and ${found}.`);
+  return positive === undefined ? undefined : findLabel(target.labels, positive);
 }
 
 /** The rows of `table` that can be scored, and what a reader of their scores should know. */
@@ -57,6 +54,7 @@ export function assess(
   options: EvaluateOptions,
 ): { data: Dataset; outcomes: SortedOutcomes; evaluation: Evaluation } {
   const { data, notices } = scorableRows(model, tableFor(model, table), options);
+  checkApplicable(evaluateOptions, options, { classes: data.target.labels.length });
   notices.push(...probabilityNotices(model));
   const outcomes = sortedOutcomes(model, data, positiveLabel(data, options));
   return { data, outcomes, evaluation: evaluationOf(model, data, outcomes, notices) };

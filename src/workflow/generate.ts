@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { FORMAT_NAMES, FORMATS, type Format, formatOf, SETTINGS, typesPath } from "../emit/formats.ts";
+import { FORMAT_NAMES, FORMATS, type Format, type FormatName, formatOf, typesPath } from "../emit/formats.ts";
 import type { EmitOptions } from "../emit/target.ts";
 import { EspalierError } from "../error.ts";
 import { formatModel } from "../model/file.ts";
@@ -7,58 +7,44 @@ import type { Model } from "../model/model.ts";
 import { simplify } from "../model/simplify.ts";
 import { checkWritable, type OutputFile, type Written, writeFiles } from "./files/write.ts";
 import { checkModel, pathList } from "./options/arguments.ts";
-import { checkOptions, flagOf } from "./options/declare.ts";
+import { checkApplicable, checkOptions, checkValues } from "./options/check.ts";
+import { withDefaults } from "./options/declare.ts";
 import { declareFeatures, readDeclared } from "./options/input-types.ts";
 import {
   type CodeOptions,
   codeOptions,
+  listEndings,
   type OutputOptions,
   outputOptions,
   type WritingOptions,
   writingOptions,
 } from "./options/output.ts";
-import { requireTask } from "./options/task.ts";
 
 interface Output {
   readonly path: string;
   readonly format: Format;
 }
 
-function endingsOf(formats: readonly Format[]): string {
-  return formats.map((format) => format.ending).join(", ");
-}
-
-function outputAt(path: string, options: OutputOptions): Output {
+function formatAt(path: string, options: OutputOptions): FormatName {
   const name = options.format ?? formatOf(path);
-  if (name) return { path, format: FORMATS[name] };
+  if (name) return name;
   throw new EspalierError("this ending names no format.", {
     file: path,
-    remedy: `End the name with one of ${endingsOf(Object.values(FORMATS))}, or give --format.`,
+    remedy: `End the name with one of ${listEndings(FORMAT_NAMES)}, or give --format.`,
   });
 }
 
-/** Finds each path's format, and refuses an option that none of them heeds. */
-function planOutputs(paths: readonly string[], options: OutputOptions): Output[] {
-  checkOptions(outputOptions, options);
+/** Finds each path's format, and refuses an option that applies to none of the formats, or not to `model`. */
+function planOutputs(paths: readonly string[], options: OutputOptions, model?: Model): Output[] {
+  checkValues(outputOptions, options);
   readDeclared(options);
-  if (paths.length === 0 && (options.format || options.force)) {
-    throw new EspalierError(`${options.format ? "--format" : "--force"} needs --out.`);
-  }
-  const outputs = paths.map((path) => outputAt(path, options));
-  for (const setting of SETTINGS) {
-    const heeds = (format: Format): boolean => format.settings.includes(setting);
-    if ((options[setting] ?? false) !== false && !outputs.some(({ format }) => heeds(format))) {
-      throw new EspalierError(`${flagOf(setting)} applies to none of the files to write.`, {
-        remedy: `It is for ${endingsOf(Object.values(FORMATS).filter(heeds))}.`,
-      });
-    }
-  }
-  return outputs;
+  const formats = paths.map((path) => formatAt(path, options));
+  checkApplicable(outputOptions, options, { formats, model });
+  return paths.map((path, index) => ({ path, format: FORMATS[formats[index]] }));
 }
 
 function emitOptions(model: Model, { path, format }: Output, options: OutputOptions): EmitOptions {
-  const { input = "object", probabilities = false, optimize = "speed", chip = "cortex-m0" } = options;
-  if (probabilities) requireTask(model, "classification", "--probabilities");
+  const { input, probabilities = false, optimize, chip } = withDefaults(outputOptions, options);
   const file = basename(path);
   const stem = file.toLowerCase().endsWith(format.ending)
     ? file.slice(0, -format.ending.length)
@@ -87,7 +73,7 @@ export async function renderOutputs(
   checkModel(model);
   const files: OutputFile[] = [];
   let simplified: Model | undefined;
-  for (const output of planOutputs(paths, options)) {
+  for (const output of planOutputs(paths, options, model)) {
     const target = await output.format.load?.();
     if (!target) {
       files.push({ name: output.path, text: formatModel(model) });
@@ -119,7 +105,13 @@ export async function generate(model: Model, options: CodeOptions = {}): Promise
   return renderOutputs(model, [`${name}${FORMATS[format].ending}`], { ...rest, format });
 }
 
-/** The cost of a simplified model in the dearest of the predictors that `paths` name. */
+/** Whether any of `paths` names a predictor, whose bytes `--max-bytes` can limit. */
+export async function countsBytes(paths: readonly string[], options: OutputOptions): Promise<boolean> {
+  const targets = await Promise.all(planOutputs(paths, options).map(({ format }) => format.load?.()));
+  return targets.some((target) => target?.bytes);
+}
+
+/** The bytes of a simplified model in the largest of the predictors that `paths` name. There must be at least one. */
 export async function simplifiedCost(
   paths: readonly string[],
   options: OutputOptions,
@@ -128,11 +120,6 @@ export async function simplifiedCost(
   for (const output of planOutputs(paths, options)) {
     const bytes = (await output.format.load?.())?.bytes;
     if (bytes) costs.push((model) => bytes(model, emitOptions(model, output, options)));
-  }
-  if (costs.length === 0) {
-    throw new EspalierError("--max-bytes limits generated code, and none is to be written.", {
-      remedy: "Add an output such as --out model.h or --out model.es5.js.",
-    });
   }
   return (simplified) => Math.max(...costs.map((cost) => cost(simplified)));
 }

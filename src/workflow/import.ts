@@ -5,7 +5,7 @@ import type { Model } from "../model/model.ts";
 import { leafCount } from "../model/tree.ts";
 import { validateModel } from "../model/validate.ts";
 import { checkPath } from "./options/arguments.ts";
-import { checkOptions, flagOf } from "./options/declare.ts";
+import { checkApplicable, checkOptions } from "./options/check.ts";
 import { type CategoryNames, type ImportOptions, importOptions } from "./options/import.ts";
 
 export interface Imported {
@@ -16,8 +16,6 @@ export interface Imported {
   /** Whole sentences on what the file left open. */
   readonly notices: readonly string[];
 }
-
-const LIBRARY_OF = { rounds: "XGBoost", categorical: "LightGBM" } as const;
 
 function categoriesByColumn(given: CategoryNames = []): Naming["categories"] {
   if (!Array.isArray(given)) return new Map(Object.entries(given as Exclude<CategoryNames, readonly string[]>));
@@ -37,10 +35,8 @@ export async function importWithSummary(path: string, options: ImportOptions = {
   const naming = { ...options, categories: categoriesByColumn(options.categories) };
   try {
     const source = await readSource(path, options);
-    for (const name of ["rounds", "categorical"] as const) {
-      if (options[name] === undefined || source.library === LIBRARY_OF[name]) continue;
-      throw new EspalierError(`${flagOf(name)} is for ${LIBRARY_OF[name]}, and this model is from ${source.library}.`);
-    }
+    const { library, labels = 0 } = source;
+    checkApplicable(importOptions, options, { library, classes: typeof labels === "number" ? labels : labels.length });
     const model = modelOf(source, naming);
     validateModel(model);
     const notices = [...(source.notices ?? []), ...namingNotices(source, model, naming)];

@@ -8,12 +8,9 @@ import { type Label, type Model, UNSEEN } from "../model/model.ts";
 import { counted } from "../text.ts";
 import { featureColumns } from "./features.ts";
 import { checkModel, tableFor } from "./options/arguments.ts";
-import { checkOptions, type OptionsOf, toggle } from "./options/declare.ts";
-import { requireProbabilities } from "./options/task.ts";
-
-export const predictOptions = { probabilities: toggle("add each class's probability, in sorted order") };
-
-export type PredictOptions = OptionsOf<typeof predictOptions>;
+import { checkOptions } from "./options/check.ts";
+import { type PredictOptions, predictOptions } from "./options/predict.ts";
+import { hasOnlyLabels } from "./probabilities.ts";
 
 export interface Predictions {
   /** Per row, the label or the value. */
@@ -26,8 +23,7 @@ export interface Predictions {
 
 function checkRequest(model: Model, options: PredictOptions): void {
   checkModel(model);
-  checkOptions(predictOptions, options);
-  if (options.probabilities) requireProbabilities(model);
+  checkOptions(predictOptions, options, { model, hasProbabilities: !hasOnlyLabels(model) });
 }
 
 function answer(model: Model, columns: readonly Column[], rows: number, options: PredictOptions): Predictions {

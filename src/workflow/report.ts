@@ -5,7 +5,6 @@ import { EspalierError } from "../error.ts";
 import { type Model, UNSEEN } from "../model/model.ts";
 import { simplify } from "../model/simplify.ts";
 import type { DeviceCost, Facts, PageFacts } from "../report/facts.ts";
-import type { PictureName } from "../report/pictures.ts";
 import { rankColumns } from "../review/importance.ts";
 import { outlineOf } from "../review/outline.ts";
 import { tallyNodes } from "../review/tally.ts";
@@ -13,11 +12,16 @@ import { assess } from "./evaluate.ts";
 import { chosenTree } from "./explain/explain.ts";
 import type { OutputFile } from "./files/write.ts";
 import { generate, simplifiedCost } from "./generate.ts";
-import { checkOptions, flagOf, pickOptions } from "./options/declare.ts";
-import { deviceOptions, PICTURE_NAMES, type ReportOptions, reportOptions } from "./options/report.ts";
+import { checkApplicable, checkOptions } from "./options/check.ts";
+import { flagsFor, pickOptions } from "./options/declare.ts";
+import {
+  deviceOptions,
+  PICTURE_NAMES,
+  type ReportContent,
+  type ReportOptions,
+  reportOptions,
+} from "./options/report.ts";
 import { summarise } from "./train/summary.ts";
-
-type Content = "page" | "dot" | PictureName;
 
 const CHIP_NAMES: Readonly<Record<Chip, string>> = {
   "cortex-m0": "Arm Cortex-M0",
@@ -25,14 +29,7 @@ const CHIP_NAMES: Readonly<Record<Chip, string>> = {
   atmega328p: "ATmega328P (Arduino Uno)",
 };
 
-/** The options that only the page and these pictures heed. */
-const HEEDED_BY: Readonly<Record<string, readonly Content[]>> = {
-  tree: ["tree", "dot"],
-  positive: ["roc", "threshold"],
-  ...Object.fromEntries(Object.keys(deviceOptions).map((name) => [name, []])),
-};
-
-function contentAt(path: string, { format, picture }: ReportOptions): Content {
+function contentAt(path: string, { format, picture }: ReportOptions): ReportContent {
   const ending = format ?? extname(path).slice(1).toLowerCase();
   if (ending === "html" || ending === "htm") return "page";
   if (ending === "dot" || ending === "gv") return "dot";
@@ -47,17 +44,10 @@ function contentAt(path: string, { format, picture }: ReportOptions): Content {
 }
 
 /** What each path is to hold. Fails for whatever is wrong with them that needs no model to tell. */
-export function planReports(paths: readonly string[], options: ReportOptions): Content[] {
+export function planReports(paths: readonly string[], options: ReportOptions): ReportContent[] {
   checkOptions(reportOptions, options);
   const contents = paths.map((path) => contentAt(path, options));
-  if (options.picture && !contents.includes(options.picture))
-    throw new EspalierError("--picture applies only to an .svg file.");
-  for (const [name, heeding] of Object.entries(HEEDED_BY)) {
-    if (Reflect.get(options, name) === undefined || contents.some((each) => each === "page" || heeding.includes(each)))
-      continue;
-    const pictures = heeding.length > 0 ? `, or to a ${heeding.join(" or ")} picture` : "";
-    throw new EspalierError(`${flagOf(name)} applies only to an .html report${pictures}.`);
-  }
+  checkApplicable(reportOptions, options, { reports: contents });
   return contents;
 }
 
@@ -79,14 +69,6 @@ async function deviceCosts(model: Model, options: ReportOptions): Promise<Device
   return [...costs, { device: "Any JavaScript engine", measure: "source", bytes: source(simplified) }];
 }
 
-function flagText([name, value]: [string, unknown]): string[] {
-  if (value === true) return [flagOf(name)];
-  const pairs = typeof value === "object" && value !== null && !Array.isArray(value);
-  return (pairs ? Object.entries(value).map((pair) => pair.join("=")) : [value]).map(
-    (each) => `${flagOf(name)} ${each}`,
-  );
-}
-
 async function pageFacts(facts: Facts, options: ReportOptions): Promise<PageFacts> {
   const { model, data } = facts;
   const metric = model.task === "regression" ? "r2" : "accuracy";
@@ -94,7 +76,7 @@ async function pageFacts(facts: Facts, options: ReportOptions): Promise<PageFact
     ...facts,
     metric,
     importances: rankColumns(model, data, { metric }),
-    flags: Object.entries(model.training?.settings ?? {}).flatMap(flagText),
+    flags: Object.entries(model.training?.settings ?? {}).flatMap(([name, value]) => flagsFor(name, value)),
     costs: await deviceCosts(model, options),
     comparisons: summarise(model).comparisons,
     generate: async (of) => (await generate(of, { format: "es5", probabilities: of.labels.length > 0 }))[0].text,
@@ -102,7 +84,7 @@ async function pageFacts(facts: Facts, options: ReportOptions): Promise<PageFact
 }
 
 /** The drawing libraries are slow to load, so each comes in only when it is to be used. */
-async function render(content: Content, facts: Facts, options: ReportOptions): Promise<string> {
+async function render(content: ReportContent, facts: Facts, options: ReportOptions): Promise<string> {
   if (content === "dot") return (await import("../report/tree-dot.ts")).treeDot(facts);
   if (content === "page") return (await import("../report/page.ts")).reportPage(await pageFacts(facts, options));
   return (await import("../report/pictures.ts")).pictureFile(content, facts);

@@ -13,7 +13,7 @@ import { type Source, type Subject, subjectOf } from "../verify/subject.ts";
 import { featureColumns } from "./features.ts";
 import { checkWritable, type Written, writeFiles } from "./files/write.ts";
 import { checkModel, pathList, tableFor } from "./options/arguments.ts";
-import { checkOptions } from "./options/declare.ts";
+import { checkApplicable, checkOptions } from "./options/check.ts";
 import { type VerifyOptions, verifyOptions } from "./options/verify.ts";
 import { planVectors } from "./vectors.ts";
 
@@ -140,17 +140,14 @@ export async function verify(
   options: VerifyOptions & { readonly data?: Table } = {},
 ): Promise<Verification> {
   checkModel(model);
-  checkOptions(verifyOptions, options, ["data"]);
+  checkOptions(verifyOptions, options, {}, ["data"]);
   const paths = pathList(generated);
   const table = options.data && tableFor(model, options.data);
   if (paths.length === 0) throw new EspalierError("there is no file to verify.");
   const sources = await Promise.all(paths.map((path) => readSource(path, options)));
   const formats = sources.map(({ format }) => format);
-  if (options.chip && !formats.includes("c") && !formats.includes("reader")) {
-    throw new EspalierError("--chip measures C, and none of these files is a .h or a .firmware.h.");
-  }
+  checkApplicable(verifyOptions, options, { formats });
   const { vectors: name, force } = options;
-  if (force && name === undefined) throw new EspalierError("--force applies only to --vectors.");
   const plan = name === undefined ? undefined : { name, ...planVectors(name, formats) };
   if (plan) await checkWritable([plan.name], { force }, paths);
 

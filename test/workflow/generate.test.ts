@@ -6,6 +6,7 @@ import { byteCost, checkOutputs, generate, renderOutputs } from "../../src/workf
 import { declareFeatures, readDeclared } from "../../src/workflow/options/input-types.ts";
 import { espalier, scratch } from "../support/command.ts";
 import { atMost, categoryFeature, leaf, modelOf, numberFeature } from "../support/models.ts";
+import { trainOn } from "../support/tables.ts";
 
 const features = [numberFeature("x"), numberFeature("a,b=c"), categoryFeature("colour", ["red"])];
 const model = modelOf(features, ["low", "high"], [atMost(0, 300.5, leaf(0), leaf(1))]);
@@ -65,7 +66,8 @@ test("a byte budget counts the dearest predictor, and needs one", async () => {
   const paths = ["a.es5.js", "a.firmware.json"];
   const sizes = (await renderOutputs(model, paths)).map(({ text }) => text.length);
   expect((await byteCost([...paths, "a.json", "a.firmware.h"]))(model)).toBe(Math.max(...sizes));
-  await expect(byteCost(["a.json", "a.firmware.h"])).rejects.toThrow(/--max-bytes/);
+  const noPredictor = { maxBytes: 900, out: ["a.json", "a.firmware.h"] };
+  await expect(trainOn({ x: [1, 2], y: ["a", "b"] }, noPredictor)).rejects.toThrow(/--max-bytes limits generated code/);
 });
 
 test("the command writes every output, then finds them unchanged", () => {

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
-import { EspalierError } from "../../error.ts";
 import { type BuildResult, build } from "../../workflow/build/build.ts";
 import { type BuildOptions, buildOptions } from "../../workflow/options/build.ts";
+import { checkApplicable } from "../../workflow/options/check.ts";
 import { toggle } from "../../workflow/options/declare.ts";
+import { notWith } from "../../workflow/options/requirements.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson, printNotices } from "../print.ts";
 import { describeWritten } from "../written.ts";
@@ -31,10 +32,12 @@ async function watch(options: BuildOptions): Promise<void> {
 }
 
 export function define(command: Command): void {
-  const watching = { watch: toggle("build again whenever the config file or an input changes") };
+  const watching = {
+    watch: toggle("build again whenever the config file or an input changes", { applies: [notWith("json")] }),
+  };
   addFlags(command, "Building", { ...buildOptions, ...watching, ...jsonOption });
   command.action(async ({ json, watch: watches, ...options }: Flags) => {
-    if (watches && json) throw new EspalierError("--json and --watch cannot both be given.");
+    checkApplicable(watching, { json, watch: watches });
     if (watches) return watch(options);
     const result = await build(options);
     if (json) printJson(result);

@@ -1,25 +1,12 @@
 import type { Command } from "commander";
 import { EspalierError } from "../../error.ts";
 import { nameText } from "../../text.ts";
-import {
-  type DiffOptions,
-  type DiffResult,
-  diff,
-  differenceMarkdown,
-  differenceText,
-  RULES_SHOWN,
-} from "../../workflow/diff.ts";
-import {
-  checkOptions,
-  choice,
-  flagOf,
-  type OptionsOf,
-  pickOptions,
-  repeated,
-  toggle,
-} from "../../workflow/options/declare.ts";
-import { type DiffSettings, diffOptions } from "../../workflow/options/diff.ts";
+import { type DiffOptions, type DiffResult, diff, differenceMarkdown, differenceText } from "../../workflow/diff.ts";
+import { checkApplicable, checkValues } from "../../workflow/options/check.ts";
+import { choice, type OptionsOf, pickOptions, repeated, toggle } from "../../workflow/options/declare.ts";
+import { type DiffSettings, diffOptions, RULES_SHOWN } from "../../workflow/options/diff.ts";
 import { type ReadingOptions, readingOptions } from "../../workflow/options/reading.ts";
+import { notWith } from "../../workflow/options/requirements.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print } from "../print.ts";
 import { optionalTable } from "../table-flags.ts";
@@ -27,9 +14,14 @@ import { optionalTable } from "../table-flags.ts";
 const dataOption = { data: repeated("DATA", "a table whose changed rows are counted and scored; may repeat") };
 
 const printing = {
-  format: choice(["text", "markdown"], "how to print the result (default: text)"),
+  format: choice(["text", "markdown"], "how to print the result", {
+    default: "text",
+    applies: [notWith("json"), notWith("gitDriver")],
+  }),
   ...jsonOption,
-  gitDriver: toggle("take the arguments that git gives a diff driver, and exit with 0"),
+  gitDriver: toggle("take the arguments that git gives a diff driver, and exit with 0", {
+    applies: [notWith("json"), notWith("failAbove")],
+  }),
 };
 
 const BATCH = 50;
@@ -87,10 +79,8 @@ export function define(command: Command): void {
   addFlags(command, "Printing", printing);
   addFlags(command, "Reading", readingOptions);
   command.action(async (before: string, after: string, flags: Flags) => {
-    const given = pickOptions(printing, flags);
-    checkOptions(printing, given);
-    const [one, other] = Object.keys(given).concat(flags.gitDriver && flags.failAbove !== undefined ? "failAbove" : []);
-    if (other) throw new EspalierError(`${flagOf(one)} and ${flagOf(other)} cannot both be given.`);
+    checkValues(printing, pickOptions(printing, flags));
+    checkApplicable(printing, flags);
     if (flags.gitDriver) return print(await drive(command.args, await optionsFrom(flags)));
     if (command.args.length !== 2) throw new EspalierError("diff takes two models: the old one, then the new one.");
     const result = await diff(before, after, await optionsFrom(flags));

@@ -1,16 +1,21 @@
 import type { Command } from "commander";
 import { explain } from "../../workflow/explain/explain.ts";
 import { loadModel } from "../../workflow/files/model.ts";
-import { checkOptions, choice, pickOptions, repeated } from "../../workflow/options/declare.ts";
+import { checkOptions } from "../../workflow/options/check.ts";
+import { choice, pickOptions, repeated, withDefaults } from "../../workflow/options/declare.ts";
 import { explainOptions } from "../../workflow/options/explain.ts";
 import { readingOptions } from "../../workflow/options/reading.ts";
+import { notWith } from "../../workflow/options/requirements.ts";
 import { describeExplanation } from "../explanation.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson, printNotices } from "../print.ts";
 import { optionalTable } from "../table-flags.ts";
 
 const dataOption = { data: repeated("DATA", "a table to count the rules on, and to measure importance with") };
-const printOptions = { format: choice(["text", "markdown"], "how to print (default: text)"), ...jsonOption };
+const printOptions = {
+  format: choice(["text", "markdown"], "how to print", { default: "text", applies: [notWith("json")] }),
+  ...jsonOption,
+};
 
 export function define(command: Command): void {
   command.argument("<model>", "a model file or a generated module, on disk or as REV:path");
@@ -19,13 +24,12 @@ export function define(command: Command): void {
   command.action(async (path: string, flags) => {
     const printing = pickOptions(printOptions, flags);
     checkOptions(printOptions, printing);
-    if (printing.json && printing.format) command.error("error: --format does not apply with --json.");
 
     const model = await loadModel(path);
     const table = await optionalTable(flags);
     const result = explain(model, table, pickOptions(explainOptions, flags));
     if (printing.json) printJson(result);
-    else print(describeExplanation(result, printing.format ?? "text"));
+    else print(describeExplanation(result, withDefaults(printOptions, printing).format));
     printNotices(result.notices);
   });
 }

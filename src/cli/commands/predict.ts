@@ -3,8 +3,9 @@ import type { Command } from "commander";
 import { predictionsAsCsv } from "../../workflow/files/csv.ts";
 import { loadModel } from "../../workflow/files/model.ts";
 import { streamTable } from "../../workflow/files/table.ts";
+import { type PredictOptions, predictOptions } from "../../workflow/options/predict.ts";
 import { type ReadingOptions, readingOptions } from "../../workflow/options/reading.ts";
-import { type Predictions, type PredictOptions, predictOptions, predictParts } from "../../workflow/predict.ts";
+import { type Predictions, predictParts } from "../../workflow/predict.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, printJson, printNotices } from "../print.ts";
 

@@ -72,7 +72,7 @@ function invalidText(encoding: string, file: string, line?: number, zero = false
 }
 
 /** Text in UTF-8, without its byte order mark. Text that was UTF-8 already is checked later, where lines are counted. */
-export async function* asUtf8(source: Chunks, file: string, encoding = "utf-8"): Chunks {
+export async function* asUtf8(source: Chunks, file: string, encoding: string): Chunks {
   const [head, chunks] = await peek(source, 3);
   const marked = { fffe: "utf-16le", feff: "utf-16be", efbb: "utf-8" }[head.toString("hex", 0, 2)];
   let decoder: InstanceType<typeof TextDecoder>;

@@ -12,7 +12,7 @@ import type { Table } from "../table.ts";
 import { type Fault, type Layout, type Parsed, parseBlock } from "./block.ts";
 import { BLOCK_BYTES, blocksOf, type Chunks, checkText, peek } from "./bytes.ts";
 import { findLayout } from "./layout.ts";
-import type { Settings } from "./settings.ts";
+import type { ReadSettings } from "./settings.ts";
 
 /** On less text than this, threads take longer to start and to warm up than they save. */
 const THREADED_BYTES = 12_000_000;
@@ -93,7 +93,7 @@ export function missingWords(na: readonly string[] = [], decimalCommas = false):
 export async function* readDelimited(
   text: Chunks,
   file: string,
-  settings: Settings,
+  settings: ReadSettings,
   leastSize: number,
 ): AsyncIterable<Table> {
   const skipped = settings.skipLines ?? 0;

@@ -3,35 +3,20 @@ import { EspalierError, quote } from "../../error.ts";
 import { columnFinder, ROW_NAMES, type Table } from "../table.ts";
 import { allOf, asUtf8, bytesOf, peek, unzipped } from "./bytes.ts";
 import { missingWords, readDelimited } from "./delimited.ts";
-import type { Settings } from "./settings.ts";
+import type { ReadSettings } from "./settings.ts";
 
-const DELIMITED_ONLY = {
-  delimiter: "--delimiter",
-  header: "--header",
-  noHeader: "--no-header",
-  names: "--names",
-  skipLines: "--skip-lines",
-  unitsRow: "--units-row",
-} as const;
+type FileSettings = ReadSettings & { readonly encoding: string };
 
-function refuseSettings(
-  settings: Settings,
-  flags: Readonly<Record<string, string>>,
-  format: string,
-  file: string,
-): void {
-  for (const [name, flag] of Object.entries(flags)) {
-    const value = settings[name as keyof Settings];
-    if (value !== undefined && value !== false)
-      throw new EspalierError(`${flag} does not apply to ${format}.`, { file });
-  }
-}
+export type TableFormat = "delimited" | "JSON" | "Parquet";
+
+/** Called with each file's format before any row is read. It throws to refuse a setting that the format cannot use. */
+type FormatCheck = (format: TableFormat, file: string) => void;
 
 /** A part of a table. In a `sparse` one, a column is absent where no record of the part has it. */
 export type Part = Table & { readonly sparse?: boolean };
 
 /** The format is told from the first bytes, so that a pipe needs no flag. */
-async function* readFile(path: string, settings: Settings): AsyncIterable<Part> {
+async function* readFile(path: string, settings: FileSettings, checkFormat: FormatCheck): AsyncIterable<Part> {
   const file = path === "-" ? "standard input" : path;
   const source = bytesOf(path, file);
   const na = missingWords(settings.na);
@@ -45,7 +30,7 @@ async function* readFile(path: string, settings: Settings): AsyncIterable<Part> 
       throw new EspalierError("this is a workbook or an archive.", { file, remedy: "Save the table as CSV." });
     }
     if (magic.toString("latin1", 0, 4) === "PAR1" && magic[4] < 32) {
-      refuseSettings(settings, { ...DELIMITED_ONLY, encoding: "--encoding" }, "Parquet", file);
+      checkFormat("Parquet", file);
       const from =
         size > 0 && !zipped ? path : await allOf(bytes, file, "Give the Parquet file by its path, and not zipped.");
       for await (const part of (await import("./parquet.ts")).readParquet(from, file, na)) yield { ...part, na };
@@ -53,8 +38,8 @@ async function* readFile(path: string, settings: Settings): AsyncIterable<Part> 
     }
     const [head, text] = await peek(asUtf8(bytes, file, settings.encoding), 256);
     const opening = /^\s*(\{\s*["}]|\[\s*[{\]])/.exec(head.toString("utf8", 0, 256))?.[1];
+    checkFormat(opening ? "JSON" : "delimited", file);
     if (!opening) return yield* readDelimited(text, file, settings, size);
-    refuseSettings(settings, DELIMITED_ONLY, "JSON", file);
     const { readJsonArray, readJsonLines } = await import("./json.ts");
     const parts = (opening[0] === "[" ? readJsonArray : readJsonLines)(text, file, na);
     for await (const part of parts) yield { ...part, na, sparse: opening[0] === "{" };
@@ -85,11 +70,15 @@ function alignedWith(first: Part, part: Part): Part {
 }
 
 /** The rows of the files, in order, in parts of bounded size. */
-export async function* readParts(paths: readonly string[], settings: Settings): AsyncIterable<Part> {
+export async function* readParts(
+  paths: readonly string[],
+  settings: FileSettings,
+  checkFormat: FormatCheck,
+): AsyncIterable<Part> {
   let first: Part | undefined;
   const marks = new Map<string, number>();
   for (const [index, path] of paths.entries()) {
-    for await (const read of readFile(path, settings)) {
+    for await (const read of readFile(path, settings, checkFormat)) {
       first ??= read;
       const part = index > 0 ? alignedWith(first, read) : read;
       // What earlier rows showed of a column's decimal mark holds for these rows too.

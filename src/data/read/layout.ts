@@ -5,7 +5,7 @@ import { overLimit, TABLE_LIMITS } from "../limits.ts";
 import { isNumber, meansNoNumber } from "../numerals.ts";
 import { ROW_NAMES } from "../table.ts";
 import { isEmpty, type Layout, linesOf, SPACES, splitRecords } from "./block.ts";
-import type { Settings } from "./settings.ts";
+import type { ReadSettings } from "./settings.ts";
 
 const SAMPLE_RECORDS = 50;
 
@@ -142,7 +142,7 @@ function checkNames(names: readonly string[], file: string, line?: number): void
   }
 }
 
-function headerNames(header: Row, below: readonly Row[], settings: Settings, file: string): string[] {
+function headerNames(header: Row, below: readonly Row[], settings: ReadSettings, file: string): string[] {
   const suspect = settings.header ? undefined : dataLikeCell(header.cells, below);
   if (suspect !== undefined) {
     throw new EspalierError(`the header looks like data: ${quote(suspect)} would be a column's name.`, {
@@ -159,7 +159,7 @@ function headerNames(header: Row, below: readonly Row[], settings: Settings, fil
 export function findLayout(
   bytes: Buffer,
   firstLine: number,
-  settings: Settings,
+  settings: ReadSettings,
   file: string,
 ): { layout: Omit<Layout, "na">; dataLine: number } {
   const declared = /^"?sep=(.)"?[,;\t]*[\r\n]/i.exec(bytes.toString("utf8", 0, 200))?.[1];

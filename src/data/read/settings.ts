@@ -1,7 +1,7 @@
 import type { DecimalMark } from "../numerals.ts";
 
 /** How to read a file. options/reading.ts says what each one means. */
-export interface Settings {
+export interface ReadSettings {
   readonly delimiter?: string;
   readonly decimal?: DecimalMark;
   readonly encoding?: string;

@@ -2,7 +2,15 @@ import { quote } from "../../error.ts";
 import type { Ensemble, Leaf, Link, Side, Statistics, Test, Tree } from "../../model/model.ts";
 import type { PendingSplit } from "../../model/tree.ts";
 import { lastFailing } from "../boundaries.ts";
-import { checkLengths, codesIn, damaged, readTree, type Source, type SourceColumn, unsupported } from "../source.ts";
+import {
+  checkLengths,
+  codesIn,
+  damaged,
+  readTree,
+  type SourceColumn,
+  type SourceModel,
+  unsupported,
+} from "../source.ts";
 import { columnsOf } from "./columns.ts";
 import { parseText, type Saved, type SavedTree } from "./text.ts";
 import { clearOfZero, routeZeros } from "./zeros.ts";
@@ -98,7 +106,7 @@ function ensembleOf(saved: Saved, objective: string, settings: readonly string[]
 }
 
 /** `categorical` lists the columns that were pandas categories, by the `names` that the user gives them, if any. */
-export function readLightgbm(text: string, names?: readonly string[], categorical?: readonly string[]): Source {
+export function readLightgbm(text: string, names?: readonly string[], categorical?: readonly string[]): SourceModel {
   const saved = parseText(text);
   // A model whose objective was the user's own function names none, and LightGBM answers with its raw score.
   const [objective, ...settings] = saved.objective ?? ["custom"];

@@ -3,7 +3,7 @@ import { quote } from "../../error.ts";
 import { exp } from "../../maths.ts";
 import type { Ensemble, Test } from "../../model/model.ts";
 import { lastFailing } from "../boundaries.ts";
-import { checkLengths, damaged, firstHighest, numbers, parse, type Source, unsupported } from "../source.ts";
+import { checkLengths, damaged, firstHighest, numbers, parse, type SourceModel, unsupported } from "../source.ts";
 import { readStages, type Stage } from "./folder.ts";
 import { type Made, runStage, type Slot, slotsOf, unsupportedStage } from "./pipeline.ts";
 import { readTrees, type SavedNode, testOf, treeOf } from "./trees.ts";
@@ -74,7 +74,7 @@ function columnsAmong(slots: readonly Slot[]): Map<Slot["name"], Slot & { featur
   return columns;
 }
 
-export async function readSpark(folder: string): Promise<Source> {
+export async function readSpark(folder: string): Promise<SourceModel> {
   const stages = await readStages(folder);
   const at = stages.findIndex((stage) => TREE_MODEL.test(stage.kind));
   const made: Made = new Map();

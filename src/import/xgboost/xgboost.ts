@@ -12,8 +12,8 @@ import {
   numbers,
   parse,
   readTree,
-  type Source,
   type SourceColumn,
+  type SourceModel,
   unsupported,
 } from "../source.ts";
 import { ensembleOf } from "./objectives.ts";
@@ -130,7 +130,7 @@ function treesKept(learner: Learner, forest: Forest, outputs: number, rounds?: R
     : [all, [`Kept every round, as Booster.predict does, although round ${best + 1} was the best. See --rounds.`]];
 }
 
-export function readXgboost(content: unknown, rounds?: Rounds): Source {
+export function readXgboost(content: unknown, rounds?: Rounds): SourceModel {
   const { learner, version } = parse(v.object({ learner: Learner, version: v.optional(numbers, []) }), content);
   const { gradient_booster: booster, learner_model_param: shape, objective } = learner;
   if (booster.name !== "gbtree" && booster.name !== "dart")

@@ -1,8 +1,7 @@
-import { EspalierError } from "../../error.ts";
 import type { HeldOutScore } from "../../model/model.ts";
 import type { Written } from "../files/write.ts";
 import { type BuildOptions, buildOptions } from "../options/build.ts";
-import { checkOptions } from "../options/declare.ts";
+import { checkOptions } from "../options/check.ts";
 import type { Staleness } from "./check.ts";
 import { type Config, inModel, type Job, readConfig } from "./config.ts";
 import type { Made } from "./make.ts";
@@ -70,7 +69,6 @@ function stampsAfter(config: Config, steps: readonly Step[], earlier: Stamps): S
 export async function build(options: BuildOptions = {}): Promise<BuildResult> {
   checkOptions(buildOptions, options);
   const { check = false, force = false } = options;
-  if (check && force) throw new EspalierError("--check writes nothing, so --force does not apply.");
   const config = readConfig(options.config);
   const stamps = readStamps(config);
   const steps = config.jobs.map((job): Step => {

@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { EspalierError } from "../../error.ts";
 import type { Model } from "../../model/model.ts";
-import { type DiffResult, diff, differenceText, RULES_SHOWN } from "../diff.ts";
+import { type DiffResult, diff, differenceText } from "../diff.ts";
 import { isModule } from "../files/model.ts";
 import { readTable } from "../files/table.ts";
 import { MODEL_FILE, type OutputFile, type Written } from "../files/write.ts";
 import { pickOptions } from "../options/declare.ts";
+import { RULES_SHOWN } from "../options/diff.ts";
 import { readingOptions } from "../options/reading.ts";
 import type { Job } from "./config.ts";
 import type { Made } from "./make.ts";

@@ -3,8 +3,9 @@ import { dirname, relative, resolve } from "node:path";
 import { EspalierError, quote, suggest } from "../../error.ts";
 import { isRecord } from "../../json.ts";
 import { CONFIG_FILE } from "../options/build.ts";
+import { checkValues } from "../options/check.ts";
 import { type ModelOptions, modelOptions, REQUIRED } from "../options/config.ts";
-import { checkOptions, flagOf } from "../options/declare.ts";
+import { flagOf } from "../options/declare.ts";
 
 /** One model of the config file, with its paths starting at the current folder. */
 export interface Job {
@@ -44,7 +45,7 @@ function checkEntry(entry: unknown): asserts entry is ModelOptions {
   if (!isRecord(entry)) throw new EspalierError("a model is an object of options.");
   for (const [name, value] of Object.entries(entry)) {
     try {
-      checkOptions(modelOptions, { [name]: value });
+      checkValues(modelOptions, { [name]: value });
     } catch (error) {
       const { problem, where } = error as EspalierError;
       throw new EspalierError(problem.replace(`${flagOf(name)} takes`, `${quote(name)} takes`), where);

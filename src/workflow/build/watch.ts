@@ -1,8 +1,7 @@
 import { unwatchFile, watchFile } from "node:fs";
-import { EspalierError } from "../../error.ts";
 import { wrongArgument } from "../options/arguments.ts";
 import { type BuildOptions, buildOptions } from "../options/build.ts";
-import { checkOptions } from "../options/declare.ts";
+import { checkApplicable, checkValues } from "../options/check.ts";
 import { type BuildResult, build } from "./build.ts";
 import { configInputs } from "./config.ts";
 
@@ -17,9 +16,9 @@ const REST_MS = 250;
  * or the error that ended the build. Returns a function that stops watching and waits for a running build.
  */
 export function watchBuild(options: BuildOptions, report: (outcome: BuildResult | Error) => void): () => Promise<void> {
-  checkOptions(buildOptions, options);
+  checkValues(buildOptions, options);
   if (typeof report !== "function") throw wrongArgument("a function to tell of each build", report);
-  if (options.check) throw new EspalierError("--check and --watch cannot both be given.");
+  checkApplicable(buildOptions, { ...options, watch: true });
   let watched: readonly string[] = [];
   let timer: NodeJS.Timeout | undefined;
   let running = Promise.resolve();

@@ -1,6 +1,6 @@
 import { columnFinder, type Table } from "../../data/table.ts";
 import { EspalierError, quote } from "../../error.ts";
-import { heedsPositive, METRICS, type MetricName } from "../../metrics/metric.ts";
+import type { MetricName } from "../../metrics/metric.ts";
 import type { Model, Tree } from "../../model/model.ts";
 import { flatteryNotice, isTrainingData, positiveIndex } from "../../review/evaluation.ts";
 import { type Importance, rankColumns, samplingNotice } from "../../review/importance.ts";
@@ -9,9 +9,9 @@ import { tallyNodes, trainingTallies } from "../../review/tally.ts";
 import { counted } from "../../text.ts";
 import { positiveLabel, scorableRows } from "../evaluate.ts";
 import { checkModel, tableFor } from "../options/arguments.ts";
-import { checkOptions, flagOf } from "../options/declare.ts";
-import { type ExplainOptions, explainOptions } from "../options/explain.ts";
-import { requireTask } from "../options/task.ts";
+import { checkApplicable, checkOptions } from "../options/check.ts";
+import { withDefaults } from "../options/declare.ts";
+import { type ExplainOptions, explainOptions, treeOption } from "../options/explain.ts";
 import { explainGains, type GainsExplanation } from "./gains.ts";
 import { explainRow, type RowExplanation, readingsOf } from "./row.ts";
 
@@ -32,26 +32,19 @@ export interface Explanation {
 }
 
 /** The tree that `--tree` names. */
-export function chosenTree({ trees }: Model, { tree = 1 }: Pick<ExplainOptions, "tree">): Tree {
+export function chosenTree({ trees }: Model, options: Pick<ExplainOptions, "tree">): Tree {
+  const { tree } = withDefaults(treeOption, options);
   if (tree <= trees.length) return trees[tree - 1];
   throw new EspalierError(`--tree is ${tree}, and the model has ${counted(trees.length, "tree")}.`);
 }
 
-function refuse(options: ExplainOptions, names: readonly (keyof ExplainOptions)[], reason: string): void {
-  const given = names.find((name) => (options[name] ?? false) !== false);
-  if (given) throw new EspalierError(`${flagOf(given)} ${reason}.`);
-}
-
-const SCORING = ["metric", "weight", "positive"] as const;
-
 function explainModel(model: Model, table: Table | undefined, options: ExplainOptions): Explanation {
   const tree = chosenTree(model, options);
   const { metric = model.task === "regression" ? "r2" : "accuracy" } = options;
-  requireTask(model, METRICS[metric].task, `--metric ${metric}`);
   const { data, notices = [] }: Partial<ReturnType<typeof scorableRows>> =
     table && columnFinder(table)(model.target) ? scorableRows(model, table, options) : {};
+  checkApplicable(explainOptions, options, { classes: data?.target.labels.length, metric });
   if (table && !data) {
-    refuse(options, SCORING, `needs the column ${quote(model.target)} in the data`);
     notices.push(
       `The table has no column ${quote(model.target)}, so there is no confidence or permutation importance.`,
     );
@@ -62,14 +55,13 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
     notices.push("Confidence counts rows by their class weights. Give --data to count each row once.");
   }
   const positive = data && positiveIndex(data, positiveLabel(data, options));
-  if (!heedsPositive(metric)) refuse(options, ["positive"], "needs --metric precision, recall or f1");
   const outline = outlineOf(model, tree, tallies);
   const importances = rankColumns(model, data, { metric, positive });
   const sampling = data && samplingNotice(importances, data.rows);
   if (sampling) notices.push(sampling);
   return {
     target: model.target,
-    tree: options.tree ?? 1,
+    tree: withDefaults(treeOption, options).tree,
     trees: model.trees.length,
     countedOn: tallies && (table ? "data" : "training"),
     outline,
@@ -93,18 +85,11 @@ export function explain(
 export function explain(model: Model, table?: Table, options?: ExplainOptions): AnyExplanation;
 export function explain(model: Model, data?: Table, options: ExplainOptions = {}): AnyExplanation {
   checkModel(model);
-  checkOptions(explainOptions, options);
+  checkOptions(explainOptions, options, { model, hasData: Boolean(data) });
   const table = data && tableFor(model, data);
-  if (!options.row) refuse(options, ["label"], "needs --row");
-  if (!options.gains) refuse(options, ["criterion", "categories"], "needs --gains");
-  if (!table) refuse(options, ["row", "gains", ...SCORING], "needs --data");
-  if (table && options.gains) {
-    refuse(options, ["row", "tree", "rules", "metric", "positive"], "does not apply with --gains");
-    return explainGains(model, table, options);
-  }
-  if (table && options.row) {
-    refuse(options, ["rules", ...SCORING], "does not apply with --row");
-    return explainRow(model, chosenTree(model, options), table, options.row, options);
-  }
+  const targetColumn = table && { name: model.target, inData: Boolean(columnFinder(table)(model.target)) };
+  checkApplicable(explainOptions, options, { targetColumn });
+  if (table && options.gains) return explainGains(model, table, options);
+  if (table && options.row) return explainRow(model, chosenTree(model, options), table, options.row, options);
   return explainModel(model, table, options);
 }

@@ -3,10 +3,9 @@ import { selectDataset } from "../../data/select.ts";
 import { columnFinder, type Table } from "../../data/table.ts";
 import type { Model } from "../../model/model.ts";
 import { type RootGains, rootGains } from "../../train/cart/root-gains.ts";
-import { CRITERION_TASKS, type CriterionName } from "../../train/criteria/create.ts";
+import type { CriterionName } from "../../train/criteria/create.ts";
 import { textbookParams } from "../../train/tree/params.ts";
 import type { ExplainOptions } from "../options/explain.ts";
-import { requireTask } from "../options/task.ts";
 
 export interface GainsExplanation {
   readonly criterion: CriterionName;
@@ -25,7 +24,6 @@ export function explainGains(model: Model, table: Table, options: ExplainOptions
   const textbook = textbookParams(labels.length);
   const settings: ExplainOptions = model.training?.settings ?? {};
   const { criterion = settings.criterion ?? textbook.criterion, categories = settings.categories } = options;
-  requireTask(model, CRITERION_TASKS[criterion], `--criterion ${criterion}`);
 
   const find = columnFinder(table);
   const offered = features.filter(({ name }) => find(name) && name !== weight);

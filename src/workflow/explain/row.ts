@@ -11,10 +11,10 @@ import { type Readings, tallyNodes, trainingTallies } from "../../review/tally.t
 import { counted } from "../../text.ts";
 import { findLabel } from "../evaluate.ts";
 import { featureColumns } from "../features.ts";
-import { tableFor } from "../options/arguments.ts";
-import { checkOptions } from "../options/declare.ts";
+import { checkModel, tableFor } from "../options/arguments.ts";
+import { checkOptions } from "../options/check.ts";
 import { type ShapOptions, shapOptions } from "../options/explain.ts";
-import { probabilityNotices, requireTask } from "../options/task.ts";
+import { probabilityNotices } from "../probabilities.ts";
 
 /** A number, a category as the table spelled it, or null for a missing cell. */
 export type Reading = number | string | null;
@@ -53,13 +53,13 @@ export function readingsOf(model: Model, table: Table): Readings {
 
 function labelIndex(model: Model, { label }: ShapOptions): number | undefined {
   if (label === undefined) return model.task === "regression" ? 0 : undefined;
-  requireTask(model, "classification", "--label");
   return model.labels.indexOf(findLabel(model.labels, label));
 }
 
 /** Exact SHAP values for every row of `table`, each for its predicted label or for `label`. */
 export function shapValues(model: Model, table: Table, options: ShapOptions = {}): ShapValues {
-  checkOptions(shapOptions, options);
+  checkModel(model);
+  checkOptions(shapOptions, options, { model });
   const data = readingsOf(model, tableFor(model, table));
   const label = labelIndex(model, options);
   if (label !== undefined) return shapOf(model, data, new Int32Array(data.rows).fill(label));

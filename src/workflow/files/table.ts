@@ -6,7 +6,8 @@ import type { Table } from "../../data/table.ts";
 import { EspalierError, quote } from "../../error.ts";
 import { isRecord } from "../../json.ts";
 import { pathList } from "../options/arguments.ts";
-import { checkOptions } from "../options/declare.ts";
+import { checkApplicable, checkOptions } from "../options/check.ts";
+import { withDefaults } from "../options/declare.ts";
 import { type ReadingOptions, readingOptions } from "../options/reading.ts";
 
 export type { Table };
@@ -21,12 +22,13 @@ export function streamTable(paths: string | readonly string[], options: ReadingO
   const list = pathList(paths);
   if (list.length === 0) throw new EspalierError("a table is read from a path or a list of paths.");
   if (list.indexOf("-") !== list.lastIndexOf("-")) throw new EspalierError("standard input can be read only once.");
-  if (options.header && options.noHeader) throw new EspalierError("--header and --no-header cannot both be given.");
   const delimiter = DELIMITER_NAMES.get(options.delimiter ?? "") ?? options.delimiter;
   if (delimiter !== undefined && !/^[^"\r\n]+$/.test(delimiter)) {
     throw new EspalierError(`--delimiter takes a character, tab or space, not ${quote(delimiter)}.`);
   }
-  return readParts(list, { ...options, delimiter });
+  return readParts(list, { ...withDefaults(readingOptions, options), delimiter }, (tableFormat, file) =>
+    checkApplicable(readingOptions, options, { tableFormat }, file),
+  );
 }
 
 /** Reads CSV and its kin, JSON Lines, a JSON array or Parquet, gzipped or not. `-` is standard input. */

@@ -1,3 +1,5 @@
+// The keys of one model in the config file.
+
 import * as v from "valibot";
 import { type OptionsOf, option } from "./declare.ts";
 import { outputOptions } from "./output.ts";

@@ -1,16 +1,33 @@
+// The options of `diff`.
+
 import * as v from "valibot";
-import { numberFrom, type OptionsOf, option, wholeNumber } from "./declare.ts";
+import { numberFrom, type OptionsOf, option, requiring, wholeNumber } from "./declare.ts";
 import { columnOptions } from "./reading.ts";
+import { needsData, onlyFor } from "./requirements.ts";
+
+/** As many rules as a reviewer reads, and a comment on a pull request holds. */
+export const RULES_SHOWN = 50;
 
 export const diffOptions = {
-  target: option(v.string(), "COL", "the column of the data that holds the true answers (default: the models' target)"),
-  weight: columnOptions.weight,
-  tolerance: option(numberFrom(0), "AMOUNT", "the most that a value may move without counting as a change"),
-  failAbove: option(numberFrom(0, 1), "SHARE", "fail only when more than this share of the data's rows change"),
+  target: option(
+    v.string(),
+    "COL",
+    "the column of the data that holds the true answers (default: the models' target)",
+    {
+      applies: [needsData],
+    },
+  ),
+  weight: requiring(columnOptions.weight, needsData),
+  tolerance: option(numberFrom(0), "AMOUNT", "the most that a value may move without counting as a change", {
+    applies: [onlyFor("regression")],
+  }),
+  failAbove: option(numberFrom(0, 1), "SHARE", "fail only when more than this share of the data's rows change", {
+    applies: [needsData],
+  }),
   maxRules: option(
     v.union([wholeNumber(0), v.picklist(["all"])]),
     "N|all",
-    "the most rules to list (default: 50 in text and markdown, otherwise all)",
+    `the most rules to list (default: ${RULES_SHOWN} in text and markdown, otherwise all)`,
   ),
 };
 

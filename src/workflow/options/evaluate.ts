@@ -1,8 +1,17 @@
+// The options of `evaluate`, which every command that scores a table shares.
+
 import * as v from "valibot";
 import { type OptionsOf, option } from "./declare.ts";
 import { columnOptions } from "./reading.ts";
+import { onlyIf } from "./requirements.ts";
 
 export const labelSchema: v.GenericSchema<string | number> = v.union([v.string(), v.number()]);
+
+const ofTwoLabels = onlyIf(
+  "classes",
+  (classes) => classes === 2,
+  (classes) => `picks one of two labels, and ${classes === 0 ? "this model predicts a value" : `there are ${classes}`}`,
+);
 
 export const evaluateOptions = {
   weight: columnOptions.weight,
@@ -10,6 +19,7 @@ export const evaluateOptions = {
     labelSchema,
     "LABEL",
     "of two labels, the one that precision, recall and F1 are for (default: the second)",
+    { applies: [ofTwoLabels] },
   ),
 };
 

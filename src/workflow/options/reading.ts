@@ -1,5 +1,23 @@
+// The options that say how to read a table's files, and what each column is for.
+
 import * as v from "valibot";
-import { choice, names, type OptionsOf, option, repeated, toggle, wholeNumber } from "./declare.ts";
+import type { ReadSettings } from "../../data/read/settings.ts";
+import type { ColumnChoices } from "../../data/select.ts";
+import {
+  choice,
+  type DeclarationsOf,
+  names,
+  type OptionsOf,
+  option,
+  repeated,
+  toggle,
+  wholeNumber,
+} from "./declare.ts";
+import { notWith, onlyIf } from "./requirements.ts";
+
+const notForFormat = (format: string): string => `does not apply to ${format}`;
+const onlyDelimited = onlyIf("tableFormat", (format) => format === "delimited", notForFormat);
+const onlyText = onlyIf("tableFormat", (format) => format !== "Parquet", notForFormat);
 
 /** How to read a file. */
 export const readingOptions = {
@@ -7,24 +25,34 @@ export const readingOptions = {
     v.string(),
     "TEXT",
     "what parts the cells: a character, tab or space (default: found from the file)",
+    { applies: [onlyDelimited] },
   ),
   decimal: choice(
     [".", ","],
     "the decimal mark; the other one then sets thousands apart (default: found from the file)",
   ),
-  encoding: option(v.string(), "NAME", "the text's encoding, such as windows-1252 or gbk (default: utf-8)"),
-  header: toggle("the first row is the header, even if it looks like data"),
-  noHeader: toggle("the first row is data; the columns are c1, c2, ..."),
-  names: option(names, "A,B", "the columns' names, for a file with no header; with --header, in place of its own"),
-  skipLines: option(wholeNumber(0), "N", "the number of lines above the header (default: found from the file)"),
-  unitsRow: toggle("skip the row under the header"),
+  encoding: option(v.string(), "NAME", "the text's encoding, such as windows-1252 or gbk", {
+    default: "utf-8",
+    applies: [onlyText],
+  }),
+  header: toggle("the first row is the header, even if it looks like data", {
+    applies: [notWith("noHeader"), onlyDelimited],
+  }),
+  noHeader: toggle("the first row is data; the columns are c1, c2, ...", { applies: [onlyDelimited] }),
+  names: option(names, "A,B", "the columns' names, for a file with no header; with --header, in place of its own", {
+    applies: [onlyDelimited],
+  }),
+  skipLines: option(wholeNumber(0), "N", "the number of lines above the header (default: found from the file)", {
+    applies: [onlyDelimited],
+  }),
+  unitsRow: toggle("skip the row under the header", { applies: [onlyDelimited] }),
   na: repeated("TEXT", "more ways that a missing cell is written, such as -200 or none,unknown"),
   threads: option(
     wholeNumber(1, 256),
     "N",
     "the most threads to use, which never changes a result (default: all cores)",
   ),
-};
+} satisfies DeclarationsOf<ReadSettings>;
 
 /** What each column is for. */
 export const columnOptions = {
@@ -35,7 +63,7 @@ export const columnOptions = {
   task: choice(["classification", "regression"], "whether the target is classes or a value (default: found from it)"),
   weight: option(v.string(), "COL", "the column that holds each row's weight"),
   group: option(v.string(), "COL", "the column whose rows are held out together, such as a patient or a device"),
-};
+} satisfies DeclarationsOf<ColumnChoices>;
 
 export type ReadingOptions = OptionsOf<typeof readingOptions>;
 export type ColumnOptions = OptionsOf<typeof columnOptions>;

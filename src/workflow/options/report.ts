@@ -1,9 +1,31 @@
-import { choice, type OptionsOf } from "./declare.ts";
+// The options of `report`.
+
+import type { PictureName } from "../../report/pictures.ts";
+import { choice, eachRequiring, type OptionsOf, requiring } from "./declare.ts";
 import { evaluateOptions } from "./evaluate.ts";
 import { treeOption } from "./explain.ts";
 import { outputOptions } from "./output.ts";
+import { onlyIf, type Requirement } from "./requirements.ts";
 
-export const PICTURE_NAMES = ["tree", "confusion", "roc", "threshold", "fit", "sizes"] as const;
+export const PICTURE_NAMES: readonly PictureName[] = ["tree", "confusion", "roc", "threshold", "fit", "sizes"];
+
+/** What one file of a report holds. */
+export type ReportContent = "page" | "dot" | PictureName;
+
+/** Some file to write must be the page, or one of `pictures`. */
+function onlyInPageOr(...pictures: ReportContent[]): Requirement {
+  return onlyIf(
+    "reports",
+    (reports) => reports.some((report) => report === "page" || pictures.includes(report)),
+    `applies only to an .html report${pictures.length > 0 ? `, or to a ${pictures.join(" or ")} picture` : ""}`,
+  );
+}
+
+const onlyInSvg = onlyIf(
+  "reports",
+  (reports) => PICTURE_NAMES.some((picture) => reports.includes(picture)),
+  "applies only to an .svg file",
+);
 
 /** What the cost on a device is counted for. */
 export const deviceOptions = {
@@ -14,10 +36,13 @@ export const deviceOptions = {
 
 export const reportOptions = {
   format: choice(["html", "svg", "dot"], "the format to write, whatever the file's ending"),
-  picture: choice(PICTURE_NAMES, "what an .svg file shows (default: the one in the file's name, or else the tree)"),
-  ...treeOption,
-  ...evaluateOptions,
-  ...deviceOptions,
+  picture: choice(PICTURE_NAMES, "what an .svg file shows (default: the one in the file's name, or else the tree)", {
+    applies: [onlyInSvg],
+  }),
+  tree: requiring(treeOption.tree, onlyInPageOr("tree", "dot")),
+  weight: evaluateOptions.weight,
+  positive: requiring(evaluateOptions.positive, onlyInPageOr("roc", "threshold")),
+  ...eachRequiring(deviceOptions, onlyInPageOr()),
 };
 
 export type ReportOptions = OptionsOf<typeof reportOptions>;

@@ -1,40 +1,74 @@
+// The options of `train` that shape the model, in the groups that its help shows.
+
 import * as v from "valibot";
-import { METRIC_NAMES } from "../../metrics/metric.ts";
+import { METRIC_NAMES, METRICS, type MetricName } from "../../metrics/metric.ts";
+import { CRITERION_TASKS, type CriterionName } from "../../train/criteria/create.ts";
+import type { TrainingStages } from "../train/stages.ts";
 import { choice, numberFrom, type OptionsOf, option, toggle, wholeNumber } from "./declare.ts";
 import { evaluateOptions } from "./evaluate.ts";
+import { byValue, notWith, onlyFor, onlyIf, onlyWith, type Requirement } from "./requirements.ts";
+
+export const CRITERION_NAMES = Object.keys(CRITERION_TASKS) as readonly CriterionName[];
+export const CATEGORY_SPLITS = ["sets", "multiway"] as const;
+
+const DEFAULT_EFFORT = 1;
+const SEEN_FOLDS = "the old tree may have seen the rows of every fold";
 
 const positive = v.pipe(v.number(), v.gtValue(0), v.finite());
-const share = v.pipe(v.number(), v.gtValue(0), v.maxValue(1));
+const fraction = v.pipe(v.number(), v.gtValue(0), v.maxValue(1));
+
+export const criterionFitsTask = byValue((criterion: CriterionName) => onlyFor(CRITERION_TASKS[criterion]));
+export const metricFitsTask = byValue((metric: MetricName) => onlyFor(METRICS[metric].task));
+
+const forEnsembles = onlyWith("ensemble", { values: ["forest", "boost"] });
+const forForests = onlyWith("ensemble", { values: ["forest"] });
+const forBoosting = onlyWith("ensemble", { values: ["boost"] });
+const notForBoosting = notWith("ensemble", { values: ["boost"] });
+const notForMulticlassBoosting = onlyIf(
+  "classes",
+  (classes, { ensemble }) => classes <= 2 || ensemble !== "boost",
+  "does not apply to --ensemble boost with more than two classes",
+  "Favour a label with --class-weight, or give --ensemble forest.",
+);
+
+/** The option acts on only one stage of training, which the other options may leave out. */
+function onlyInStage(stage: keyof TrainingStages, reason: string, remedy = "Leave it out."): Requirement {
+  return onlyIf("stages", (stages) => stages[stage], `does nothing here: ${reason}`, remedy);
+}
 
 export const growingOptions = {
-  criterion: choice(
-    ["gini", "entropy", "gain-ratio", "mse", "mae"],
-    "what a split makes less (default: gini, or mse for a value)",
-  ),
-  minLeaf: option(wholeNumber(1), "N", "the fewest rows in a leaf (default: 1)"),
-  minSplit: option(wholeNumber(2), "N", "the fewest rows in a node that is split (default: 2)"),
-  minGain: option(
-    numberFrom(0),
-    "X",
-    "the least fall in the whole tree's impurity that a split must give (default: 0)",
-  ),
+  criterion: choice(CRITERION_NAMES, "what a split makes less (default: gini, or mse for a value)", {
+    tunable: true,
+    applies: [notForBoosting, criterionFitsTask],
+  }),
+  minLeaf: option(wholeNumber(1), "N", "the fewest rows in a leaf", { default: 1, tunable: true }),
+  minSplit: option(wholeNumber(2), "N", "the fewest rows in a node that is split", { default: 2, tunable: true }),
+  minGain: option(numberFrom(0), "X", "the least fall in the whole tree's impurity that a split must give", {
+    default: 0,
+    tunable: true,
+  }),
   classWeight: option(
     v.union([v.picklist(["balanced", "none"]), v.record(v.string(), numberFrom(1e-9, 1e9))]),
     "balanced|LABEL=W",
     "make every label weigh the same, or weigh the rows of one; may repeat",
+    { tunable: true, applies: [byValue((weights) => weights !== "none" && onlyFor("classification"))] },
   ),
-  categories: choice(["sets", "multiway"], "split categories into two sets, or branch once for each (default: sets)"),
-  missing: choice(
-    ["learn", "impute"],
-    "learn a side for missing values, or treat them as the median or mode (default: learn)",
-  ),
+  categories: choice(CATEGORY_SPLITS, "split categories into two sets, or branch once for each", {
+    default: "sets",
+    tunable: true,
+    applies: [notForBoosting],
+  }),
+  missing: choice(["learn", "impute"], "learn a side for missing values, or treat them as the median or mode", {
+    default: "learn",
+    tunable: true,
+  }),
   step: option(v.record(v.string(), positive), "COL=X", "keep a column's thresholds on multiples of X; may repeat"),
   cuts: option(
     v.record(v.string(), v.array(v.pipe(v.number(), v.finite()))),
     "COL=A,B",
     "the only thresholds that a column may have; may repeat",
   ),
-  seed: option(wholeNumber(0, 0x7fffffff), "N", "the seed of folds, searches and samples (default: 0)"),
+  seed: option(wholeNumber(0, 0x7fffffff), "N", "the seed of folds, searches and samples", { default: 0 }),
 };
 
 export const budgetOptions = {
@@ -42,43 +76,110 @@ export const budgetOptions = {
     wholeNumber(0),
     "N",
     "the most splits on the way to an answer, in each tree (default: none; 6 for boosting)",
+    { tunable: true },
   ),
-  maxLeaves: option(wholeNumber(1), "N", "the most leaves in a tree"),
-  maxColumns: option(wholeNumber(1), "N", "the most columns that the model reads"),
-  maxBytes: option(wholeNumber(1), "N", "the most bytes of each output: of source, or for C of flash on --chip"),
-  effort: option(
-    numberFrom(0, 1000),
-    "N",
-    "how long to search for the best tree in a budget; 0 is plain greedy CART (default: 1)",
-  ),
+  maxLeaves: option(wholeNumber(1), "N", "the most leaves in a tree", { tunable: true }),
+  maxColumns: option(wholeNumber(1), "N", "the most columns that the model reads", { tunable: true }),
+  maxBytes: option(wholeNumber(1), "N", "the most bytes of each output: of source, or for C of flash on --chip", {
+    applies: [
+      onlyIf(
+        "countsBytes",
+        Boolean,
+        "limits generated code, and none is to be written",
+        "Add an output such as --out model.h or --out model.es5.js.",
+      ),
+    ],
+  }),
+  effort: option(numberFrom(0, 1000), "N", "how long to search for the best tree in a budget; 0 is plain greedy CART", {
+    default: DEFAULT_EFFORT,
+    applies: [
+      byValue((effort) => effort > 0 && notWith("ensemble")),
+      // With no search, 0 and the default still differ in whether splits on sets of categories are penalised.
+      byValue(
+        (effort) =>
+          effort !== 0 &&
+          effort !== DEFAULT_EFFORT &&
+          onlyInStage("search", "there is no budget to search in", "Give --max-depth, --max-leaves or --max-bytes."),
+      ),
+    ],
+  }),
 };
 
 export const scoringOptions = {
   prune: option(
     v.union([v.picklist(["cv", "holdout", "none"]), numberFrom(0)]),
     "cv|holdout|none|ALPHA",
-    "choose the size by cross-validation, prune on a hold-out, keep every split, or prune at this alpha (default: cv)",
+    "choose the size by cross-validation, prune on a hold-out, keep every split, or prune at this alpha",
+    {
+      default: "cv",
+      tunable: true,
+      applies: [
+        byValue(
+          (prune) =>
+            prune !== "cv" &&
+            prune !== "none" &&
+            notWith("ensemble", {
+              reason: "it is for a single tree",
+              remedy: "An ensemble takes --prune cv or --prune none.",
+            }),
+        ),
+      ],
+    },
   ),
-  cv: option(wholeNumber(2, 1000), "K", "the number of folds (default: 5)"),
+  cv: option(wholeNumber(2, 1000), "K", "the number of folds", {
+    default: 5,
+    applies: [onlyInStage("crossValidation", "nothing is cross-validated")],
+  }),
   test: option(
     v.union([v.picklist(["none"]), v.pipe(v.number(), v.gtValue(0), v.ltValue(1)), v.string()]),
     "FILE|FRACTION|none",
     "the rows to score on (default: a fifth, or nested cross-validation under 1,000 rows)",
+    {
+      applies: [
+        byValue(
+          (test) =>
+            typeof test === "number" &&
+            notWith("from", {
+              reason: "a share of the rows gives no honest score, since the old tree may have seen them",
+              remedy: "Give --test a file of rows that are new to both trees.",
+            }),
+        ),
+      ],
+    },
   ),
-  split: choice(["random", "blocks"], "hold out rows at random, or in runs of neighbours (default: blocks for a log)"),
-  metric: choice(METRIC_NAMES, "what to choose by, and to report (default: accuracy, or r2 for a value)"),
+  split: choice(["random", "blocks"], "hold out rows at random, or in runs of neighbours (default: blocks for a log)", {
+    applies: [
+      notWith("group", { reason: "both say which rows are held out", remedy: "Give only one." }),
+      onlyInStage("holdOut", "none of the table's rows are held out"),
+    ],
+  }),
+  metric: choice(METRIC_NAMES, "what to choose by, and to report (default: accuracy, or r2 for a value)", {
+    applies: [metricFitsTask, onlyInStage("scoring", "nothing is scored or chosen by a score")],
+  }),
   positive: evaluateOptions.positive,
   grid: option(
     v.record(v.string(), v.array(v.union([v.number(), v.string()]))),
     "OPTION=A,B",
     "values of an option to choose among by cross-validation, such as max-depth=3,5,none; may repeat",
+    { applies: [notWith("from", { reason: SEEN_FOLDS, remedy: "Give the options that the grid chose before." })] },
   ),
   threshold: option(
     v.record(v.string(), v.union([numberFrom(0, 1), v.string()])),
     "LABEL=P|METRIC|recall:R",
     "answer LABEL from probability P up, or from the one that is best for a metric or reaches a recall",
+    {
+      applies: [
+        byValue((thresholds) => Object.keys(thresholds).length > 0 && onlyFor("classification")),
+        byValue((thresholds) => Object.keys(thresholds).length > 0 && notForMulticlassBoosting),
+        byValue(
+          (thresholds) =>
+            Object.values(thresholds).some((goal) => typeof goal === "string") &&
+            notWith("from", { reason: SEEN_FOLDS, remedy: "Give it the probability that was chosen before." }),
+        ),
+      ],
+    },
   ),
-  path: toggle("list the greedy tree's whole cost-complexity path"),
+  path: toggle("list the greedy tree's whole cost-complexity path", { applies: [notWith("ensemble")] }),
 };
 
 export const ensembleOptions = {
@@ -87,24 +188,45 @@ export const ensembleOptions = {
     wholeNumber(1, 100_000),
     "N",
     "the most trees in a forest, or rounds of boosting (default: 100; boosting that validation stops, 1,000)",
+    { tunable: true, applies: [forEnsembles] },
   ),
-  vote: choice(
-    ["soft", "hard"],
-    "whether a forest averages its trees' class shares, or counts their votes (default: soft)",
-  ),
-  learningRate: option(share, "X", "the share of each boosted tree that is kept (default: 0.3)"),
-  l1: option(numberFrom(0), "X", "boosting's penalty on the size of leaves (default: 0)"),
-  l2: option(numberFrom(0), "X", "boosting's penalty on the square of leaves (default: 1)"),
-  rowSample: option(share, "SHARE", "the share of the rows that each tree is grown on (default: 1)"),
+  vote: choice(["soft", "hard"], "whether a forest averages its trees' class shares, or counts their votes", {
+    default: "soft",
+    tunable: true,
+    applies: [forForests, onlyFor("classification")],
+  }),
+  learningRate: option(fraction, "X", "the share of each boosted tree that is kept", {
+    default: 0.3,
+    tunable: true,
+    applies: [forBoosting],
+  }),
+  l1: option(numberFrom(0), "X", "boosting's penalty on the size of leaves", {
+    default: 0,
+    tunable: true,
+    applies: [forBoosting],
+  }),
+  l2: option(numberFrom(0), "X", "boosting's penalty on the square of leaves", {
+    default: 1,
+    tunable: true,
+    applies: [forBoosting],
+  }),
+  rowSample: option(fraction, "SHARE", "the share of the rows that each tree is grown on", {
+    default: 1,
+    tunable: true,
+    applies: [forEnsembles],
+  }),
   columnSample: option(
-    share,
+    fraction,
     "SHARE",
     "the share of the columns that a forest's split, or a boosted tree, chooses from (default: for a forest the square root of their number, or half for a value; for boosting, 1)",
+    { tunable: true, applies: [forEnsembles] },
   ),
 };
 
 export const retrainingOptions = {
-  from: option(v.string(), "OLD", "a model to keep to, wherever the data gives no real evidence against it"),
+  from: option(v.string(), "OLD", "a model to keep to, wherever the data gives no real evidence against it", {
+    applies: [notWith("ensemble")],
+  }),
 };
 
 export const trainingOptions = {

@@ -1,8 +1,11 @@
+// The options of `verify`.
+
 import * as v from "valibot";
 import { FORMAT_NAMES } from "../../emit/formats.ts";
 import { CHIPS } from "../../emit/target.ts";
-import { choice, type OptionsOf, option, wholeNumber } from "./declare.ts";
+import { choice, type OptionsOf, option, requiring, wholeNumber } from "./declare.ts";
 import { forceOption } from "./output.ts";
+import { onlyIf, onlyWith } from "./requirements.ts";
 
 export const verifyOptions = {
   format: choice(
@@ -10,9 +13,17 @@ export const verifyOptions = {
     "the files' format, whatever their endings",
   ),
   rows: option(wholeNumber(1), "N", "about the most rows to make (default: all, or a few seconds' worth)"),
-  chip: choice(CHIPS, "also measure C's flash and stack, with this chip's cross compiler"),
+  chip: choice(CHIPS, "also measure C's flash and stack, with this chip's cross compiler", {
+    applies: [
+      onlyIf(
+        "formats",
+        (formats) => formats.includes("c") || formats.includes("reader"),
+        "measures C, and none of these files is a .h or a .firmware.h",
+      ),
+    ],
+  }),
   vectors: option(v.string(), "FILE", "write the rows and answers for a self-test, as .h, .js, .json or .csv"),
-  ...forceOption,
+  force: requiring(forceOption.force, onlyWith("vectors", { reason: "no other file is written" })),
 };
 
 export type VerifyOptions = OptionsOf<typeof verifyOptions>;

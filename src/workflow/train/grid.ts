@@ -1,11 +1,11 @@
+import * as v from "valibot";
 import { EspalierError, quote, suggest } from "../../error.ts";
-import { checkOptions, flagOf } from "../options/declare.ts";
+import { checkValues } from "../options/check.ts";
+import { type Declarations, flagOf } from "../options/declare.ts";
 import { type TrainingOptions, trainingOptions } from "../options/training.ts";
 
-const TUNABLE = [
-  ...["criterion", "minLeaf", "minSplit", "minGain", "classWeight", "categories", "missing", "prune"],
-  ...["maxDepth", "maxLeaves", "maxColumns", "trees", "vote", "learningRate", "l1", "l2", "rowSample", "columnSample"],
-] as readonly (keyof TrainingOptions)[];
+const DECLARATIONS: Declarations = trainingOptions;
+const TUNABLE = Object.keys(DECLARATIONS).filter((name) => DECLARATIONS[name].tunable) as (keyof TrainingOptions)[];
 
 const MOST_POINTS = 10_000;
 
@@ -37,11 +37,10 @@ export function gridPoints({ grid = {} }: TrainingOptions): TrainingOptions[] {
   }
   let points: TrainingOptions[] = [{}];
   for (const [name, values] of Object.entries(grid)) {
-    // `none` is the absence of a limit, and a value of its own only for these two.
-    const settings = values.map((value) => ({
-      [name]: value === "none" && name !== "prune" && name !== "classWeight" ? undefined : value,
-    }));
-    for (const setting of settings) checkOptions(trainingOptions, setting);
+    // `none` leaves an option out, unless `none` is one of the option's own values.
+    const noneIsValue = v.is(DECLARATIONS[name].schema, "none");
+    const settings = values.map((value) => ({ [name]: value === "none" && !noneIsValue ? undefined : value }));
+    for (const setting of settings) checkValues(trainingOptions, setting);
     points = points.flatMap((point) => settings.map((setting) => ({ ...point, ...setting })));
   }
   return points;

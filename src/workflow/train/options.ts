@@ -1,11 +1,12 @@
 import type { Table } from "../../data/table.ts";
-import { EspalierError } from "../../error.ts";
 import type { Model, Training } from "../../model/model.ts";
 import type { Progress } from "../../train/workers/pool.ts";
 import { checkModel, checkTable, wrongArgument } from "../options/arguments.ts";
-import { checkOptions, flagOf, pickOptions } from "../options/declare.ts";
-import { budgetedOptions, type OutputOptions } from "../options/output.ts";
+import { checkApplicable, checkValues } from "../options/check.ts";
+import { eachRequiring, pickOptions } from "../options/declare.ts";
+import { budgetedOptions, type OutputOptions, outOption } from "../options/output.ts";
 import { type ColumnOptions, columnOptions, readingOptions } from "../options/reading.ts";
+import { onlyWith } from "../options/requirements.ts";
 import { type TrainingOptions, trainingOptions } from "../options/training.ts";
 import { withGridNames } from "./grid.ts";
 
@@ -26,42 +27,26 @@ export interface TrainOptions
 export type CheckedOptions = TrainingOptions & ColumnOptions;
 
 const RECORDED = { ...columnOptions, ...trainingOptions };
-const DECLARED = { ...RECORDED, ...budgetedOptions, threads: readingOptions.threads };
+
+const forByteBudget = onlyWith("maxBytes", { reason: "training uses it only to count bytes" });
+
+/** Every option that `train` checks. */
+export const trainOptions = {
+  ...RECORDED,
+  ...eachRequiring({ ...budgetedOptions, ...outOption }, forByteBudget),
+  threads: readingOptions.threads,
+};
 
 /** The options as their declarations know them, where a table or a model stands as a path would. */
 export function checkedOptions(given: TrainOptions): CheckedOptions {
-  checkOptions(DECLARED, given, ["test", "from", "out", "onProgress"]);
+  checkValues(trainOptions, given, ["test", "from", "out", "onProgress"]);
   const { test, from, out, onProgress, ...rest } = given;
   if (typeof test === "object") checkTable(test);
   if (typeof from === "object") checkModel(from);
   if (onProgress && typeof onProgress !== "function") throw wrongArgument("a function for onProgress", onProgress);
   const options = { ...rest, test: typeof test === "object" ? "" : test, from: typeof from === "object" ? "" : from };
-  checkOptions(DECLARED, options);
-  const stray = Object.keys(pickOptions(budgetedOptions, rest))[0] ?? (out === undefined ? undefined : "out");
-  if (stray && rest.maxBytes === undefined) {
-    throw new EspalierError(`${flagOf(stray)} matters to training only with --max-bytes.`);
-  }
-  if (from !== undefined && typeof test === "number") {
-    throw new EspalierError(
-      "with --from, a share of the rows gives no honest score: the old tree may have seen them.",
-      {
-        remedy: "Give --test a file of rows that are new to both trees.",
-      },
-    );
-  }
-  if (from !== undefined && rest.grid) {
-    throw new EspalierError("--grid cannot be judged with --from: the old tree may have seen the rows of every fold.", {
-      remedy: "Give the options that the grid chose before.",
-    });
-  }
-  if (from !== undefined && Object.values(rest.threshold ?? {}).some((wish) => typeof wish === "string")) {
-    throw new EspalierError(
-      "--threshold cannot be chosen with --from: the old tree may have seen the rows of every fold.",
-      {
-        remedy: "Give it the probability that was chosen before.",
-      },
-    );
-  }
+  checkValues(trainOptions, options);
+  checkApplicable(trainOptions, { ...options, out });
   return withGridNames(options);
 }
 

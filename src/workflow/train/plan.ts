@@ -1,61 +1,19 @@
-// Training options into the trainer's plans: names become indices, defaults are filled in, and clashes are refused.
+// Turns checked training options into the trainer's plans: names become indices, and defaults are filled in.
 
 import type { Dataset } from "../../data/dataset.ts";
 import { EspalierError, quote, suggest } from "../../error.ts";
-import { METRIC_NAMES, METRICS, type MetricName } from "../../metrics/metric.ts";
+import { METRICS, type MetricName } from "../../metrics/metric.ts";
 import type { Model } from "../../model/model.ts";
 import type { ThresholdGrid } from "../../train/columns/training-data.ts";
-import { CRITERION_TASKS } from "../../train/criteria/create.ts";
-import type { DecisionGoal, EnsemblePlan, Plan, Scoring } from "../../train/plan.ts";
+import type { DecisionGoal, Plan, Scoring } from "../../train/plan.ts";
 import type { DecisionThreshold } from "../../train/tree/leaves.ts";
 import { type TreeParams, textbookParams } from "../../train/tree/params.ts";
 import { findLabel, positiveLabel } from "../evaluate.ts";
-import { flagOf } from "../options/declare.ts";
-import { requireTask } from "../options/task.ts";
-import type { TrainingOptions } from "../options/training.ts";
-
-type Name = keyof TrainingOptions;
-
-const ENSEMBLE_OPTIONS: Readonly<Record<EnsemblePlan["kind"], readonly Name[]>> = {
-  forest: ["trees", "vote", "rowSample", "columnSample"],
-  boost: ["trees", "learningRate", "l1", "l2", "rowSample", "columnSample"],
-};
-
-/** What each kind of ensemble has no use for. */
-const NOT_FOR_ENSEMBLES: Readonly<Record<EnsemblePlan["kind"], readonly Name[]>> = {
-  forest: ["from", "path"],
-  boost: ["from", "path", "criterion", "categories"],
-};
+import { withDefaults } from "../options/declare.ts";
+import { type TrainingOptions, trainingOptions } from "../options/training.ts";
 
 export function taskOf({ target }: Dataset): Model["task"] {
   return target.labels.length > 0 ? "classification" : "regression";
-}
-
-function requireTarget(dataset: Dataset, task: Model["task"], option: string): void {
-  requireTask(
-    { task: taskOf(dataset), target: dataset.target.name },
-    task,
-    option,
-    `Leave it out, or give --task ${task}.`,
-  );
-}
-
-function refuseClashes(options: TrainingOptions): void {
-  const given = (name: Name): boolean => (options[name] ?? false) !== false;
-  const { ensemble, prune } = options;
-  for (const name of Object.values(ENSEMBLE_OPTIONS).flat().filter(given)) {
-    const kinds = (["forest", "boost"] as const).filter((kind) => ENSEMBLE_OPTIONS[kind].includes(name));
-    if (!ensemble || !kinds.includes(ensemble))
-      throw new EspalierError(`${flagOf(name)} needs --ensemble ${kinds.join(" or ")}.`);
-  }
-  if (!ensemble) return;
-  const useless = NOT_FOR_ENSEMBLES[ensemble].find(given) ?? (options.effort ? "effort" : undefined);
-  if (useless) throw new EspalierError(`${flagOf(useless)} does not apply to --ensemble ${ensemble}.`);
-  if (prune !== undefined && prune !== "cv" && prune !== "none") {
-    throw new EspalierError(`--prune ${prune} is for a single tree, not for --ensemble ${ensemble}.`, {
-      remedy: "An ensemble takes --prune cv or --prune none.",
-    });
-  }
 }
 
 function labelIndex({ target }: Dataset, given: string): number {
@@ -64,7 +22,6 @@ function labelIndex({ target }: Dataset, given: string): number {
 
 function classWeightOf(dataset: Dataset, { classWeight = "none" }: TrainingOptions): TreeParams["classWeight"] {
   if (classWeight === "none") return undefined;
-  requireTarget(dataset, "classification", "--class-weight");
   if (classWeight === "balanced") return classWeight;
   const factors = dataset.target.labels.map(() => 1);
   for (const [label, factor] of Object.entries(classWeight)) factors[labelIndex(dataset, label)] = factor;
@@ -77,7 +34,6 @@ function thresholdOf(
 ): { decision?: DecisionThreshold; goal?: DecisionGoal } {
   const entries = Object.entries(threshold);
   if (entries.length === 0) return {};
-  requireTarget(dataset, "classification", "--threshold");
   if (entries.length > 1)
     throw new EspalierError("--threshold takes one label.", { remedy: "--class-weight can favour several." });
   const [[name, wish]] = entries;
@@ -102,9 +58,7 @@ export function reportedScoring(dataset: Dataset, options: TrainingOptions): Sco
   let metric: MetricName = leansToRare ? "balanced-accuracy" : "accuracy";
   if (goal && "metric" in goal) metric = goal.metric;
   if (taskOf(dataset) === "regression") metric = options.criterion === "mae" ? "mae" : "r2";
-  metric = METRIC_NAMES.find((each) => each === options.metric) ?? metric;
-  requireTarget(dataset, METRICS[metric].task, `--metric ${metric}`);
-  return { metric, positive };
+  return { metric: options.metric ?? metric, positive };
 }
 
 /** What validation chooses by. Plain accuracy would prune away just what weights and thresholds were given to keep. */
@@ -125,52 +79,36 @@ function tuningScoring(
   return { ...reported, metric: "accuracy", labelWeights };
 }
 
-function ensembleOf({
-  ensemble: kind,
-  trees,
-  vote,
-  learningRate,
-  l1,
-  l2,
-  rowSample,
-  columnSample,
-}: TrainingOptions): EnsemblePlan | undefined {
-  return kind && { kind, trees, vote, learningRate, l1, l2, rowSample, columnSample };
-}
-
 /** `options` are those of one grid point, and `shared` those that all points have, which say how points are judged. */
 export function planOf(dataset: Dataset, options: TrainingOptions, shared: TrainingOptions): Plan {
-  refuseClashes(options);
-  const textbook = textbookParams(dataset.target.labels.length);
-  const { criterion = textbook.criterion, effort = 1, prune = "cv" } = options;
-  requireTarget(dataset, CRITERION_TASKS[criterion], `--criterion ${criterion}`);
-  if (options.vote) requireTarget(dataset, "classification", "--vote");
+  const settings = withDefaults(trainingOptions, options);
+  const { ensemble: kind, trees, vote, learningRate, l1, l2, rowSample, columnSample } = settings;
   const { decision, goal } = thresholdOf(dataset, options);
-  const growth: TreeParams = {
-    criterion,
-    maxDepth: options.maxDepth ?? textbook.maxDepth,
-    maxLeaves: options.maxLeaves ?? textbook.maxLeaves,
-    minLeaf: options.minLeaf ?? textbook.minLeaf,
-    minSplit: options.minSplit ?? textbook.minSplit,
-    minGain: options.minGain ?? textbook.minGain,
-    categories: options.categories ?? textbook.categories,
-    missing: options.missing ?? textbook.missing,
+  const params: TreeParams = {
+    criterion: settings.criterion ?? textbookParams(dataset.target.labels.length).criterion,
+    maxDepth: settings.maxDepth ?? Infinity,
+    maxLeaves: settings.maxLeaves ?? Infinity,
+    minLeaf: settings.minLeaf,
+    minSplit: settings.minSplit,
+    minGain: settings.minGain,
+    categories: settings.categories,
+    missing: settings.missing,
     classWeight: classWeightOf(dataset, options),
-    chargeSets: effort > 0,
+    chargeSets: settings.effort > 0,
     decision,
   };
   const judged = shared.grid?.classWeight ? { ...shared, classWeight: "balanced" as const } : shared;
   return {
-    params: growth,
-    prune,
-    folds: options.cv ?? 5,
-    tuning: tuningScoring(dataset, judged, growth, goal),
-    seed: options.seed ?? 0,
-    effort,
-    maxColumns: options.maxColumns ?? Infinity,
-    maxBytes: options.maxBytes ?? Infinity,
+    params,
+    prune: settings.prune,
+    folds: settings.cv,
+    tuning: tuningScoring(dataset, judged, params, goal),
+    seed: settings.seed,
+    effort: settings.effort,
+    maxColumns: settings.maxColumns ?? Infinity,
+    maxBytes: settings.maxBytes ?? Infinity,
     goal,
-    ensemble: ensembleOf(options),
+    ensemble: kind && { kind, trees, vote, learningRate, l1, l2, rowSample, columnSample },
   };
 }
 

@@ -4,7 +4,9 @@ import type { Dataset } from "../../data/dataset.ts";
 import { findLeaks } from "../../data/leaks.ts";
 import { selectDataset } from "../../data/select.ts";
 import type { Table } from "../../data/table.ts";
-import { EspalierError, quote } from "../../error.ts";
+import { quote } from "../../error.ts";
+import { heedsPositive } from "../../metrics/metric.ts";
+import { metricTitle } from "../../metrics/wording.ts";
 import { withInputs } from "../../model/features.ts";
 import type { Model, Training } from "../../model/model.ts";
 import { figureText, nameList } from "../../text.ts";
@@ -16,7 +18,7 @@ import {
   type ThresholdGrid,
   type TrainingData,
 } from "../../train/columns/training-data.ts";
-import { modelOf, type TrainingContext } from "../../train/plan.ts";
+import { modelOf, type Plan, type Scoring, type TrainingContext } from "../../train/plan.ts";
 import { wholePath } from "../../train/prune/learn.ts";
 import type { Tuned } from "../../train/tuning/tune.ts";
 import { weaknesses } from "../../train/tuning/warnings.ts";
@@ -25,21 +27,19 @@ import { looksLikeLog, sortedByTarget } from "../../train/validation/time-order.
 import { WorkerPool } from "../../train/workers/pool.ts";
 import { readTable } from "../files/table.ts";
 import { checkTable, pathList } from "../options/arguments.ts";
+import { checkApplicable } from "../options/check.ts";
 import { pickOptions } from "../options/declare.ts";
 import { budgetedOptions } from "../options/output.ts";
 import { fitAndScore } from "./fit-and-score.ts";
 import { describePoint, gridPoints } from "./grid.ts";
-import { holdsOut, idleNotices, refuseIdleOptions, tunes } from "./idle-options.ts";
-import { type CheckedOptions, checkedOptions, settingsOf, type TrainOptions } from "./options.ts";
+import { type CheckedOptions, checkedOptions, settingsOf, type TrainOptions, trainOptions } from "./options.ts";
 import { marksOf, planOf, reportedScoring, taskOf } from "./plan.ts";
+import { trainingStages, tunes, validates } from "./stages.ts";
 
 export type { Progress } from "../../train/workers/pool.ts";
 export type { TrainOptions };
 
 function splittingOf(data: TrainingData, { groups }: Dataset, { split }: TrainOptions, matters: boolean): Splitting {
-  if (groups && split) {
-    throw new EspalierError("--group and --split both say which rows are held out.", { remedy: "Give only one." });
-  }
   if (groups) return { kind: "groups", groups };
   const blocks = split ? split === "blocks" : matters && looksLikeLog(data);
   return blocks ? { kind: "blocks", byClass: sortedByTarget(data) } : { kind: "random" };
@@ -47,15 +47,18 @@ function splittingOf(data: TrainingData, { groups }: Dataset, { split }: TrainOp
 
 async function costOf({ out, maxBytes, ...options }: TrainOptions): Promise<TrainingContext["cost"]> {
   if (maxBytes === undefined) return undefined;
-  const { byteCost } = await import("../generate.ts");
-  return byteCost(pathList(out ?? (options.format ? "model" : [])), pickOptions(budgetedOptions, options));
+  const { byteCost, countsBytes } = await import("../generate.ts");
+  const paths = pathList(out ?? (options.format ? "model" : []));
+  const output = pickOptions(budgetedOptions, options);
+  checkApplicable(trainOptions, { maxBytes }, { countsBytes: await countsBytes(paths, output) });
+  return byteCost(paths, output);
 }
 
 async function openSession(
   dataset: Dataset,
   marks: ReadonlyMap<number, ThresholdGrid>,
   given: TrainOptions,
-  validates: boolean,
+  holdsOut: boolean,
   missingCodes: readonly string[] | undefined,
 ): Promise<TrainingContext> {
   const { columns, target } = dataset;
@@ -66,7 +69,7 @@ async function openSession(
   }));
   return {
     data,
-    splitting: splittingOf(data, dataset, given, validates),
+    splitting: splittingOf(data, dataset, given, holdsOut),
     pool: new WorkerPool(given.threads ?? availableParallelism(), given.onProgress),
     schema: { task: taskOf(dataset), target: target.name, ...withInputs(inputs), labels: target.labels },
     cost: await costOf(given),
@@ -104,6 +107,23 @@ function missingNotices(na: readonly string[] = []): string[] {
   ];
 }
 
+/** Scripts name a positive label whatever the metric, so an unused `--positive` gets a notice and is not refused. */
+function positiveNotices({ positive }: CheckedOptions, { metric }: Scoring): string[] {
+  if (positive === undefined || heedsPositive(metric)) return [];
+  return [`--positive changes nothing here: ${metricTitle(metric)} is the same for either label.`];
+}
+
+/** One plan for each grid point. Refuses an option that does not apply to this dataset, or to any of the plans. */
+function planGrid(dataset: Dataset, options: CheckedOptions, from: Plan["from"]): Plan[] {
+  const { name, labels } = dataset.target;
+  const facts = { model: { task: taskOf(dataset), target: name, untrained: true }, classes: labels.length };
+  const points = gridPoints(options).map((point) => ({ ...options, ...point }));
+  for (const point of points) checkApplicable(trainOptions, point, facts);
+  const plans = points.map((point) => ({ ...planOf(dataset, point, options), from }));
+  checkApplicable(trainOptions, options, { stages: trainingStages(options, plans) });
+  return plans;
+}
+
 async function oldModel(from: Model | string): Promise<Model> {
   return typeof from === "string" ? (await import("../files/model.ts")).loadModel(from) : from;
 }
@@ -126,15 +146,15 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const { dataset, from } = old
     ? (await import("./retraining.ts")).startFrom(old, selection.dataset, marks, settings)
     : { dataset: selection.dataset, from: undefined };
-  const plans = gridPoints(options).map((point) => ({ ...planOf(dataset, { ...options, ...point }, options), from }));
+  const plans = planGrid(dataset, options, from);
   const scoring = reportedScoring(dataset, options);
-  refuseIdleOptions(options, plans);
   const reading = conventionsOf(table, dataset);
   const held = typeof given.test === "string" && given.test !== "none" ? await readTable(given.test) : given.test;
   const test = typeof held === "object" ? withConventions(held, dataset.target.name, reading) : held;
 
-  const validates = holdsOut(options, plans);
-  const session = await openSession(dataset, marks, given, validates, reading?.na);
+  // Textbook mode holds out no rows, and computes nothing but the tree.
+  const holdsOut = options.test !== "none" || validates(plans);
+  const session = await openSession(dataset, marks, given, holdsOut, reading?.na);
   const { data } = session;
   // Where `--cv` has nothing to choose, it can only be asking for the score.
   const crossed = options.cv !== undefined && !tunes(plans);
@@ -158,8 +178,8 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     notices: [
       ...selection.notices,
       ...missingNotices(reading?.na),
-      ...idleNotices(options, scoring),
-      ...(validates ? findLeaks(dataset) : []),
+      ...positiveNotices(options, scoring),
+      ...(holdsOut ? findLeaks(dataset) : []),
       ...choiceNotices(session, tuned, options),
       ...tuned.notices,
       ...(session.cost

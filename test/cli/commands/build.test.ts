@@ -25,8 +25,8 @@ test("builds from any folder, and --check exits with 1 on stale output", () => {
 
 test.each([
   ["build", "espalier.config.json"],
-  ["build --check --watch", "cannot both"],
-  ["build --json --watch", "cannot both"],
+  ["build --check --watch", "--check does not apply with --watch"],
+  ["build --json --watch", "--watch does not apply with --json"],
   ["build --check --force", "does not apply"],
 ])("%s is refused in an empty folder", (words, message) => {
   expect(espalier(scratch(), words)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });

@@ -6,8 +6,8 @@ import { modelOptions, REQUIRED } from "../../../src/workflow/options/config.ts"
 import { project, ROOM_MODEL } from "../../support/project.ts";
 
 test("the JSON Schema is the option declarations (npx vitest -u writes it again)", async () => {
-  const described = Object.entries(modelOptions).map(([name, { wrapped, help }]) => {
-    const schema = v.pipe(wrapped, v.description(help));
+  const described = Object.entries(modelOptions).map(([name, { schema: value, help }]) => {
+    const schema = v.pipe(value, v.description(help));
     return [name, REQUIRED.includes(name) ? schema : v.optional(schema)];
   });
   const models = v.pipe(v.array(v.strictObject(Object.fromEntries(described))), v.minLength(1));

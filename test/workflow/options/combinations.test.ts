@@ -1,19 +1,10 @@
-// Every option beside every way of training, and beside every format: it changes the result, or is refused by name.
+// Every option beside every way of training, and beside every format. The options listed for each are refused by name,
+// and every other option changes the result.
 
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { FORMAT_NAMES, FORMATS } from "../../../src/emit/formats.ts";
-import {
-  diff,
-  EspalierError,
-  explain,
-  generate,
-  report,
-  tableFromColumns,
-  train,
-  verify,
-  writeOutputs,
-} from "../../../src/index.ts";
+import { diff, EspalierError, generate, tableFromColumns, train, verify, writeOutputs } from "../../../src/index.ts";
 import { flagOf } from "../../../src/workflow/options/declare.ts";
 import { outputOptions } from "../../../src/workflow/options/output.ts";
 import { columnOptions } from "../../../src/workflow/options/reading.ts";
@@ -108,7 +99,43 @@ const VALUES = {
   from: [await oldTree(4)],
 };
 
-/** What a run comes to, or undefined if it is refused for the option that is called `name`. */
+const BOOSTING = ["learningRate", "l1", "l2"];
+const ENSEMBLE = ["trees", "vote", "rowSample", "columnSample", ...BOOSTING];
+/** No mode but `bytes` writes code, and the values tried for --criterion and --metric are for classes. */
+const IN_TREE = ["maxBytes", ...ENSEMBLE];
+const IN_ENSEMBLE = ["maxBytes", "effort", "prune 0.2", "path", "from"];
+const IN_FOREST = [...IN_ENSEMBLE, ...BOOSTING];
+const IN_BOOSTING = [...IN_ENSEMBLE, "criterion", "categories", "vote"];
+const IN_REGRESSION = ["criterion", "classWeight", "metric", "positive", "threshold", "vote", "from"];
+
+/** For each mode, the options that are refused: with every value tried, or with the value that follows the name. */
+const REFUSED = {
+  plain: [...IN_TREE, "effort"],
+  search: [...IN_TREE, "ensemble"],
+  bytes: [...ENSEMBLE, "ensemble"],
+  columns: [...IN_TREE, "effort"],
+  from: [...IN_TREE, "effort", "task", "test", "grid", "ensemble"],
+  grid: [...IN_TREE, "effort", "minSplit", "from"],
+  forest: IN_FOREST,
+  boost: IN_BOOSTING,
+  holdout: [...IN_TREE, "effort", "ensemble"],
+  alpha: [...IN_TREE, "effort", "ensemble"],
+  textbook: [...IN_TREE, "cv", "split", "metric"],
+  "textbook forest": [...IN_FOREST, "cv"],
+  "textbook boost": [...IN_BOOSTING, "cv", "split", "metric"],
+  unscored: [...IN_TREE, "effort"],
+  "unscored alpha": [...IN_TREE, "effort", "ensemble", "cv", "split", "metric"],
+  "unscored holdout": [...IN_TREE, "effort", "ensemble", "cv", "metric"],
+  "test table": [...IN_TREE, "effort", "cv", "split"],
+  "holdout and share": [...IN_TREE, "effort", "ensemble", "cv", "from"],
+  "unpruned search": [...IN_TREE, "ensemble", "cv", "split"],
+  value: [...IN_TREE, ...IN_REGRESSION, "effort"],
+  "value search": [...IN_TREE, ...IN_REGRESSION, "ensemble"],
+  "value forest": [...IN_FOREST, ...IN_REGRESSION],
+  "value boost": [...IN_BOOSTING, ...IN_REGRESSION],
+};
+
+/** A run's result as text, or undefined if the run is refused in a message that names the option `name`. */
 async function outcome(name, run) {
   try {
     return JSON.stringify(await run());
@@ -119,15 +146,22 @@ async function outcome(name, run) {
   }
 }
 
-async function ignored(values, run, mode = {}) {
+/** Tries each option that `mode` does not set. Exactly the `expected` ones must be refused, and none may be ignored. */
+async function expectRefused(expected, values, run, mode = {}) {
   const without = JSON.stringify(await run({}));
-  const names = [];
+  const [refused, ignored] = [[], []];
   for (const name of Object.keys(values).filter((each) => !(each in mode))) {
-    let shown = false;
-    for (const value of values[name]) shown ||= (await outcome(name, () => run({ [name]: value }))) !== without;
-    if (!shown) names.push(name);
+    const results = [];
+    for (const value of values[name]) results.push(await outcome(name, () => run({ [name]: value })));
+    const refusedValues = values[name].filter((_, at) => results[at] === undefined);
+    if (refusedValues.length === results.length) refused.push(name);
+    else {
+      refused.push(...refusedValues.map((value) => `${name} ${value}`));
+      if (results.every((result) => result === undefined || result === without)) ignored.push(name);
+    }
   }
-  return names;
+  const tried = [...new Set(expected)].filter((each) => !(each.split(" ")[0] in mode));
+  expect({ refused: refused.sort(), ignored }).toEqual({ refused: tried.sort(), ignored: [] });
 }
 
 describe("training", () => {
@@ -136,7 +170,7 @@ describe("training", () => {
     expect(declared.filter((name) => !(name in VALUES))).toEqual(["target", "ignore"]);
   });
 
-  test.each(Object.entries(MODES))("%s ignores no option", async (_name, mode) => {
+  test.each(Object.entries(MODES))("%s refuses the options listed, and ignores no other", async (name, mode) => {
     const run = async (options) => {
       // A forest gives its out-of-bag score in a notice.
       const { trees, ensemble, features, training } = await train(table, { ...BASE, ...mode, ...options });
@@ -154,7 +188,7 @@ describe("training", () => {
     const { seed, group, ...others } = VALUES;
     const draws = mode.test !== "none" || mode.ensemble === "forest" || !(mode.prune === "none" || mode.prune > 0);
     const seeded = draws && typeof mode.test !== "object" ? { seed, group } : {};
-    expect(await ignored({ ...others, ...seeded }, run, mode)).toEqual([]);
+    await expectRefused(REFUSED[name], { ...others, ...seeded }, run, mode);
   });
 
   test("--group leaves its column out where no rows are held out", async () => {
@@ -180,6 +214,18 @@ describe("output", async () => {
     name: ["other"],
     force: [true],
   };
+  const IN_MODULE = ["type", "optimize"];
+  const REFUSED_BY_FORMAT = {
+    ts: IN_MODULE,
+    js: IN_MODULE,
+    mjs: IN_MODULE,
+    cjs: IN_MODULE,
+    es5: ["type"],
+    c: [],
+    firmware: [],
+    reader: ["optimize"],
+    model: [...IN_MODULE, "input", "probabilities"],
+  };
   // One input needs doubles, so that an array of them changes the other's type.
   const columns = drawColumns(1, 120, (random, x) => ({ x, fine: 1 + random() * 1e-9, y: Math.floor(random() * 3) }));
   const model = await trainOn(columns, TEXTBOOK);
@@ -188,8 +234,10 @@ describe("output", async () => {
     expect(Object.keys(outputOptions).filter((name) => !(name in OUTPUT_VALUES))).toEqual(["format"]);
   });
 
-  test.each(FORMAT_NAMES)("%s ignores no option", async (format) => {
-    expect(await ignored(OUTPUT_VALUES, (options) => generate(model, { format, ...options }))).toEqual([]);
+  test.each(FORMAT_NAMES)("%s refuses the options listed, and ignores no other", async (format) => {
+    // `generate` counts no bytes and replaces no file, and a sentinel needs an integer type.
+    const refused = ["chip", "force", "sentinel", ...REFUSED_BY_FORMAT[format]];
+    await expectRefused(refused, OUTPUT_VALUES, (options) => generate(model, { format, ...options }));
   });
 });
 
@@ -202,17 +250,4 @@ test("an imported ensemble gives its own answers in every format", async (contex
   expect((await diff(model, paths.pop())).equivalent).toBe(true);
   const { files } = await verify(model, paths, { rows: 50 });
   expect(files.filter(({ status }) => status !== "passed")).toEqual([]);
-});
-
-test.each([
-  ["--tree", (model) => report(model, table, { picture: "confusion", tree: 1 })],
-  ["--positive", (model) => report(model, table, { picture: "tree", positive: 0 })],
-  ["--type", (model) => report(model, table, { format: "dot", type: "i16" })],
-  ["--positive", (model) => explain(model, table, { positive: 0 })],
-  ["--force", (model) => writeOutputs(model, [], { force: true })],
-  ["--format", (model) => writeOutputs(model, [], { format: "c" })],
-  ["--out", () => train(table, { ...BASE, out: "model.h" })],
-  ["--effort", () => train(table, { ...BASE, maxColumns: 2, effort: 3 })],
-])("%s is refused where nothing would heed it (%#)", async (flag, call) => {
-  await expect(oldTree(2).then(call)).rejects.toThrow(new RegExp(`^${flag} `));
 });
