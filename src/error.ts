@@ -1,7 +1,9 @@
+// The error for a user's mistake, and the quoting and suggestions in its messages.
+
 import { closest, distance } from "fastest-levenshtein";
 import { harmless, nameList, quoted } from "./text.ts";
 
-/** Where a mistake is, and what to do about it. Give every part that is known. */
+/** A mistake's place and remedy. Give every part that is known. */
 export interface Mistake {
   file?: string;
   /** Counted from 1. */

@@ -1,3 +1,5 @@
+// The library's public exports.
+
 export { EspalierError, type Mistake } from "./error.ts";
 export type * from "./model/model.ts";
 export { type BuildResult, build } from "./workflow/build/build.ts";

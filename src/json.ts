@@ -1,3 +1,5 @@
+// Parses Python's loose JSON, and lays out JSON one member to a line.
+
 const STRING_OR_NOT_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"|Infinity|NaN/g;
 
 function standard(token: string): string {

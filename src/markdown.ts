@@ -1,4 +1,4 @@
-// GitHub's flavour, where a pull request shows it.
+// Code spans and tables in GitHub's markdown, for pull requests.
 
 /** A code span, inside which nothing is markup. */
 export function markdownCode(text: string): string {

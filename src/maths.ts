@@ -1,5 +1,5 @@
-// The language leaves Math.exp, Math.log and ** to the engine. These use only arithmetic that IEEE 754 fixes,
-// so whatever they decide is the same on every machine.
+// Portable floating-point functions. The language leaves Math.exp, Math.log and ** to the engine. These functions use
+// only arithmetic that IEEE 754 fixes, so the results are the same on every machine.
 
 const double = new DataView(new ArrayBuffer(8));
 

@@ -1,3 +1,5 @@
+// A seeded random number generator (SplitMix32), and the Fisher-Yates shuffle.
+
 /** A seeded source of numbers in [0, 1). */
 export type Random = () => number;
 

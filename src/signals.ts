@@ -1,9 +1,11 @@
+// Defers SIGINT, SIGTERM and SIGHUP while files are being written.
+
 import { setImmediate } from "node:timers/promises";
 import { EspalierError } from "./error.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-/** Holds back the signals that end a process until `work` has tidied up. It is told of them, to give up early. */
+/** Defers terminating signals until `work` has cleaned up. A signal aborts `interrupted`, so `work` can stop. */
 export async function deferringSignals<Result>(work: (interrupted: AbortSignal) => Promise<Result>): Promise<Result> {
   const controller = new AbortController();
   let received: NodeJS.Signals | undefined;

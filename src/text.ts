@@ -1,4 +1,4 @@
-// Counts and users' text as people read them, the same in every message.
+// Formats numbers, counts and users' text, in the same way in every message.
 
 /** Any number: its whole part in full and in groups, and decimals up to `digits` figures in all. */
 export function figureText(value: number, digits = 4): string {

@@ -2,21 +2,21 @@
 
 import { markdownCode, markdownTable } from "../markdown.ts";
 import { metricTitle, scoreText } from "../metrics/wording.ts";
-import { type Condition, conditionsText } from "../review/conditions.ts";
+import { type ColumnCondition, conditionsText } from "../review/conditions.ts";
 import { counted, figureText, nameText, percentText, quoted, signedText } from "../text.ts";
 import type { AnyExplanation, Explanation } from "../workflow/explain/explain.ts";
 import type { GainsExplanation } from "../workflow/explain/gains.ts";
 import type { RowExplanation } from "../workflow/explain/row.ts";
 import { textTable } from "./table.ts";
 
-type Branch = Explanation["outline"][number];
-type Verdict = NonNullable<Branch["verdict"]>;
+type OutlineNode = Explanation["outline"][number];
+type LeafPrediction = NonNullable<OutlineNode["verdict"]>;
 
 interface Style {
   /** Text that holds a user's names. */
   code(text: string): string;
   section(title: string, body: string): string;
-  /** Lines whose spacing matters. None of them starts with a user's text. */
+  /** Lines whose spacing matters. No line starts with a user's text. */
   drawing(lines: readonly string[]): string;
   table(head: readonly string[], rows: readonly (readonly string[])[], firstNumber: number): string;
 }
@@ -36,7 +36,7 @@ const STYLES: Readonly<Record<"text" | "markdown", Style>> = {
   },
 };
 
-function testText(condition: Condition): string {
+function testText(condition: ColumnCondition): string {
   if (condition.kind === "missing") return conditionsText([condition]);
   const unseen =
     condition.kind === "category" && condition.unseen && !condition.except && condition.categories.length > 0;
@@ -44,12 +44,15 @@ function testText(condition: Condition): string {
   return `${text}${unseen ? " or unseen" : ""}${condition.missing ? " or missing" : ""}`;
 }
 
-function verdictText({ answer, adds = 0, to }: Verdict): string {
+function predictionText({ answer, adds = 0, to }: LeafPrediction): string {
   if (answer !== undefined) return nameText(answer);
   return to === undefined ? signedText(adds) : `${signedText(adds)} to ${nameText(to)}`;
 }
 
-function evidence({ rows, support }: Pick<Branch, "rows" | "support">, { confidence, error }: Verdict = {}): string[] {
+function evidence(
+  { rows, support }: Pick<OutlineNode, "rows" | "support">,
+  { confidence, error }: LeafPrediction = {},
+): string[] {
   const figures =
     support === undefined ? [] : [rows === undefined ? `${percentText(support)} of the weight` : counted(rows, "row")];
   if (confidence !== undefined) figures.push(`${percentText(confidence)} right`);
@@ -61,7 +64,7 @@ function inBrackets(figures: readonly string[]): string {
   return figures.length > 0 ? `  [${figures.join(", ")}]` : "";
 }
 
-function treeLines(outline: readonly Branch[]): string[] {
+function treeLines(outline: readonly OutlineNode[]): string[] {
   const lastChild = new Map(outline.map(({ parent }, index) => [parent, index]));
   const margins: string[] = [];
   return outline.map((branch, index) => {
@@ -70,7 +73,7 @@ function treeLines(outline: readonly Branch[]): string[] {
     margins.push(parent < 0 ? "" : margins[parent] + (last ? "   " : "│  "));
     const stem =
       parent < 0 ? "all" : `${margins[parent]}${last ? "└─" : "├─"} ${condition ? testText(condition) : "always"}`;
-    return stem + (verdict ? ` -> ${verdictText(verdict)}` : "") + inBrackets(evidence(branch, verdict));
+    return stem + (verdict ? ` -> ${predictionText(verdict)}` : "") + inBrackets(evidence(branch, verdict));
   });
 }
 
@@ -84,7 +87,7 @@ function ruleLines({ rules }: Explanation, style: Style): string[] {
       error !== undefined && `mean error ${figureText(error)}`,
     ].filter(Boolean);
     const number = `${index + 1}. `;
-    const text = style.code(`${conditionsText(rule.conditions)} -> ${verdictText(rule)}`);
+    const text = style.code(`${conditionsText(rule.conditions)} -> ${predictionText(rule)}`);
     return number + text + (figures.length > 0 ? `\n${" ".repeat(number.length)}${figures.join(", ")}` : "");
   });
 }
@@ -124,7 +127,7 @@ function describeRow(explanation: RowExplanation, style: Style): string {
     return [nameText(column), typeof value === "string" ? quoted(value) : String(value ?? "missing")].map(style.code);
   };
   const steps = path.map(({ column, condition }) => [...cells(column), style.code(testText(condition))]);
-  const end = `Leaf: ${style.code(verdictText(leaf.verdict ?? {}))}${inBrackets(evidence(leaf, leaf.verdict))}`;
+  const end = `Leaf: ${style.code(predictionText(leaf.verdict ?? {}))}${inBrackets(evidence(leaf, leaf.verdict))}`;
 
   const columns = Object.keys(input).sort((a, b) => Math.abs(shap.values[b]) - Math.abs(shap.values[a]));
   const total = columns.reduce((sum, column) => sum + shap.values[column], shap.base);

@@ -1,26 +1,28 @@
+// Makes commander's flags from option declarations, and parses each flag's text by the option's schema.
+
 import { type Command, Option as Flag } from "commander";
 import { isRecord } from "../json.ts";
 import { type Declarations, flagOf, type Option } from "../workflow/options/declare.ts";
 
 /** As much of a valibot schema as says how to read a flag's text. */
-interface Shape {
+interface SchemaShape {
   readonly type: string;
-  readonly item?: Shape;
-  readonly value?: Shape;
+  readonly item?: SchemaShape;
+  readonly value?: SchemaShape;
   readonly options?: readonly unknown[];
 }
 
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
 /** Whether `text` is written the way that one branch of a union would be. */
-function looksLike(shape: Shape, text: string): boolean {
+function looksLike(shape: SchemaShape, text: string): boolean {
   if (shape.type === "number") return DECIMAL.test(text);
   if (shape.type === "picklist") return shape.options?.includes(text) ?? false;
   return shape.type !== "record" || text.includes("=");
 }
 
 /** `a=1,b=2` is two pairs, and `a=1,2` is one whose value holds a comma. */
-function readPairs(shape: Shape, text: string): [string, unknown][] {
+function readPairs(shape: SchemaShape, text: string): [string, unknown][] {
   return text.split(/(?<==[^=]*),(?=[^,=]+=)/).map((pair) => {
     const at = pair.lastIndexOf("=");
     return [pair.slice(0, at).trim(), readValue(shape, pair.slice(at + 1).trim())];
@@ -28,9 +30,9 @@ function readPairs(shape: Shape, text: string): [string, unknown][] {
 }
 
 /** Turns a flag's text into its option's value. Text that does not fit stays text, for the library to refuse. */
-function readValue(shape: Shape, text: string, earlier?: unknown): unknown {
+function readValue(shape: SchemaShape, text: string, earlier?: unknown): unknown {
   if (shape.type === "union") {
-    const branch = (shape.options as Shape[]).find((each) => looksLike(each, text));
+    const branch = (shape.options as SchemaShape[]).find((each) => looksLike(each, text));
     return branch ? readValue(branch, text, earlier) : text;
   }
   if (!looksLike(shape, text)) return text;
@@ -53,7 +55,7 @@ function flagFor(name: string, option: Option): Flag {
 export function addFlags(command: Command, heading: string, declarations: Declarations): void {
   for (const [name, option] of Object.entries(declarations)) {
     const flag = flagFor(name, option).helpGroup(`${heading}:`);
-    // To commander `--no-header` negates `header`; here it is the option `noHeader`, as in the library.
+    // To commander `--no-header` negates `header`; here the flag is the option `noHeader`, as in the library.
     flag.negate = false;
     command.addOption(flag);
   }

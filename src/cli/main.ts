@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+// The command's entry point: runs the command line, and turns an error into a message and an exit code.
+
 import module from "node:module";
 import { createProgram, usageExit } from "./program.ts";
 
@@ -7,7 +9,7 @@ import { createProgram, usageExit } from "./program.ts";
 
 const { version } = module.createRequire(import.meta.url)("../../package.json");
 
-/** A user's mistake, or a refusal from the system: the message says it all, and a stack trace would not help. */
+/** A user's mistake, or a refusal from the system: the message is enough, and a stack trace would not help. */
 function isExpected(error: unknown): error is Error {
   return error instanceof Error && (error.name === "EspalierError" || "syscall" in error);
 }
@@ -16,7 +18,7 @@ function fail(error: unknown): void {
   process.exitCode = usageExit(error);
   if (process.exitCode !== undefined) return;
   console.error(isExpected(error) ? `error: ${error.message}` : error);
-  // Exit 1 means that a check found a difference, so nothing else may end with it.
+  // Exit 1 means that a check found a difference, so no error may exit with 1.
   process.exitCode = 2;
 }
 

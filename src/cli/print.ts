@@ -1,3 +1,5 @@
+// Prints results to standard output, and notices to standard error.
+
 import { harmless } from "../text.ts";
 import { toggle } from "../workflow/options/declare.ts";
 

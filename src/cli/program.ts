@@ -1,10 +1,12 @@
+// Lists the commands, and loads only the command that is run.
+
 import { createRequire } from "node:module";
 import type { Command } from "commander";
 
 // Importing a CommonJS package starts a lexer that takes as long as the rest of `--help`.
 const commander: typeof import("commander") = createRequire(import.meta.url)("commander");
 
-/** What each file in `commands/` exports: it gives its command arguments, flags and an action. */
+/** What each file in `commands/` exports: a function that gives the command its arguments, flags and an action. */
 interface CommandModule {
   define(command: Command): void;
 }

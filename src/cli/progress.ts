@@ -1,8 +1,10 @@
+// The progress bar for long training runs.
+
 import type { SingleBar } from "cli-progress";
 import type { Progress } from "../workflow/train/train.ts";
 
 /** A run that ends sooner than this needs no bar. */
-const PATIENCE_MS = 700;
+const BAR_DELAY_MS = 700;
 
 /** Runs `job` with a progress bar on standard error, if that is a terminal and the job turns out to be long. */
 export async function withProgress<Result>(
@@ -13,7 +15,7 @@ export async function withProgress<Result>(
   let bar: SingleBar | undefined;
   let finished = 0;
   const show = ({ done, planned }: Progress): void => {
-    if (performance.now() < PATIENCE_MS) return;
+    if (performance.now() < BAR_DELAY_MS) return;
     if (!bar) {
       bar = new SingleBar({
         format: "training {bar} {percentage}% of this stage, {duration_formatted}",

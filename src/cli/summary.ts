@@ -1,3 +1,5 @@
+// The text that `train` prints: the held-out score, the model's size, and the sizes that validation compared.
+
 import { metricTitle, scoreText } from "../metrics/wording.ts";
 import { counted, figureText, MOST_LISTED, nameList, nameText } from "../text.ts";
 import type { Summary } from "../workflow/train/summary.ts";

@@ -1,7 +1,9 @@
+// Aligns text in columns, for a terminal.
+
 import stringWidth from "string-width";
 
 /**
- * Columns with no lines between them, aligned whatever the script. Those from `firstNumber` on are aligned to the
+ * A table with no borders, aligned whatever the script. The columns from `firstNumber` on are aligned to the
  * right. An empty `head` is left out.
  */
 export function textTable(head: readonly string[], rows: readonly (readonly string[])[], firstNumber = 1): string {

@@ -1,3 +1,5 @@
+// What the commands that write files share: the check for `--out`, and the list of files written.
+
 import { EspalierError } from "../error.ts";
 import type { Written } from "../workflow/files/write.ts";
 

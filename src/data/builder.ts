@@ -1,3 +1,5 @@
+// Builds a table's columns cell by cell, and joins or subsets tables.
+
 import { overLimit, TABLE_LIMITS } from "./limits.ts";
 import { BARE, COMMA, isPadded, NUMERAL, PLACES, PLUS, POINT } from "./numerals.ts";
 import type { Cells, Table } from "./table.ts";

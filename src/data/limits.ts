@@ -1,3 +1,5 @@
+// The limits on a table's size, and the error for input past a limit.
+
 import { totalmem } from "node:os";
 import { EspalierError, type Mistake } from "../error.ts";
 import { counted } from "../text.ts";

@@ -1,3 +1,5 @@
+// Makes a table from records or lists that are in memory.
+
 import { EspalierError, quote } from "../error.ts";
 import { isRecord } from "../json.ts";
 import { floatReading } from "../maths.ts";

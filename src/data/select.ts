@@ -1,3 +1,5 @@
+// Selects a table's target, features, weights and groups, to make a dataset for training.
+
 import { EspalierError, quote } from "../error.ts";
 import { counted, MOST_LISTED, nameList } from "../text.ts";
 import { takeRows } from "./builder.ts";
@@ -26,12 +28,15 @@ export interface Selection {
 }
 
 const ROLES = ["target", "weight", "group", "ignore", "keep"] as const;
-type Role = (typeof ROLES)[number];
+type ColumnRole = (typeof ROLES)[number];
 
 /** The columns that each option names, by the table's own spelling. */
-function namedColumns(table: Table, choices: ColumnChoices): { roles: Map<string, Role>; categorical: Set<string> } {
+function namedColumns(
+  table: Table,
+  choices: ColumnChoices,
+): { roles: Map<string, ColumnRole>; categorical: Set<string> } {
   const find = columnFinder(table);
-  const named = (option: Role | "categorical"): string[] => {
+  const named = (option: ColumnRole | "categorical"): string[] => {
     const names = [choices[option] ?? []].flat();
     // A flag's list is cut at commas, so a name that holds one arrives in pieces.
     const whole = names.length > 1 && !names.every(find) && (find(names.join(",")) || find(names.join(", ")));
@@ -42,7 +47,7 @@ function namedColumns(table: Table, choices: ColumnChoices): { roles: Map<string
       return cells.name;
     });
   };
-  const roles = new Map<string, Role>();
+  const roles = new Map<string, ColumnRole>();
   for (const role of ROLES) {
     for (const column of named(role)) {
       const earlier = roles.get(column) ?? role;
@@ -123,7 +128,7 @@ export function selectDataset(whole: Table, choices: ColumnChoices): Selection {
     throw new EspalierError("there is no target.", { remedy });
   }
   const { roles, categorical } = namedColumns(whole, choices);
-  const withRole = (from: Table, role: Role): Cells | undefined =>
+  const withRole = (from: Table, role: ColumnRole): Cells | undefined =>
     from.columns.find((cells) => roles.get(cells.name) === role);
   const targetOf = (from: Table): Target => {
     const cells = withRole(from, "target") as Cells;

@@ -1,3 +1,5 @@
+// The table as it was read, with column look-up and errors that point at a cell.
+
 import { EspalierError, type Mistake, quote, suggest } from "../error.ts";
 import { type DecimalMark, spell } from "./numerals.ts";
 

@@ -1,3 +1,5 @@
+// Parses the JSON of another library's model.
+
 import { parseLooseJson } from "../json.ts";
 import { damaged } from "./source.ts";
 

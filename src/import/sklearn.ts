@@ -19,7 +19,7 @@ export const SKLEARN_FORMAT = "espalier-sklearn";
 
 const names = v.nullable(v.array(v.string()));
 
-const SavedTree = v.object({
+const SklearnTree = v.object({
   left: numbers,
   right: numbers,
   feature: numbers,
@@ -32,7 +32,7 @@ const SavedTree = v.object({
   bitsets: v.optional(v.array(v.nullable(numbers))),
 });
 
-const Saved = v.object({
+const SklearnModel = v.object({
   version: v.literal(1),
   estimator: v.pipe(v.string(), v.regex(/^\w+$/)),
   kind: v.picklist(["tree", "forest", "boosting", "histogram"]),
@@ -42,11 +42,11 @@ const Saved = v.object({
   loss: v.optional(v.string(), ""),
   base: v.optional(numbers, [0]),
   rate: v.optional(v.number(), 1),
-  trees: v.array(SavedTree),
+  trees: v.array(SklearnTree),
 });
 
-type Saved = v.InferOutput<typeof Saved>;
-type SavedTree = v.InferOutput<typeof SavedTree>;
+type SklearnModel = v.InferOutput<typeof SklearnModel>;
+type SklearnTree = v.InferOutput<typeof SklearnTree>;
 
 const LINKS = new Map<string, Link>([
   ["squared_error", "identity"],
@@ -59,7 +59,7 @@ const LINKS = new Map<string, Link>([
   ["exponential", "sigmoid"],
 ]);
 
-function testAt(saved: Saved, tree: SavedTree, node: number): Test {
+function testAt(saved: SklearnModel, tree: SklearnTree, node: number): Test {
   const feature = tree.feature[node];
   const missing = tree.missingLeft[node] ? "left" : "right";
   const bitset = tree.bitsets?.[node];
@@ -68,7 +68,7 @@ function testAt(saved: Saved, tree: SavedTree, node: number): Test {
   return { kind: "number", feature, threshold: saved.kind === "histogram" ? limit : floatAtMost(limit), missing };
 }
 
-function treeOf(saved: Saved, tree: SavedTree, index: number): Tree {
+function treeOf(saved: SklearnModel, tree: SklearnTree, index: number): Tree {
   const { value, bitsets: _bitsets, ...perNode } = tree;
   const size = tree.left.length;
   const boosted = saved.kind === "boosting" || saved.kind === "histogram";
@@ -100,7 +100,7 @@ function treeOf(saved: Saved, tree: SavedTree, index: number): Tree {
   );
 }
 
-function ensembleOf({ kind, labels, trees, base, loss }: Saved): Ensemble | undefined {
+function ensembleOf({ kind, labels, trees, base, loss }: SklearnModel): Ensemble | undefined {
   if (kind === "tree") return undefined;
   const sum = { combine: "sum", arithmetic: "f64", base, multiplier: 1, divisor: 1, link: "identity" } as const;
   if (kind === "forest") {
@@ -117,7 +117,7 @@ function ensembleOf({ kind, labels, trees, base, loss }: Saved): Ensemble | unde
 }
 
 export function readSklearn(content: unknown): SourceModel {
-  const saved = parse(Saved, content);
+  const saved = parse(SklearnModel, content);
   if (saved.names) checkLengths(saved.categories.length, { names: saved.names });
   return {
     library: "scikit-learn",

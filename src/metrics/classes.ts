@@ -1,3 +1,5 @@
+// The confusion matrix, per-class precision, recall and F1, and their macro and weighted averages.
+
 import { mean, type Outcomes, share } from "./outcomes.ts";
 
 export interface ClassFigures {
@@ -6,42 +8,42 @@ export interface ClassFigures {
   readonly f1: number;
   /** The weight of the rows that have this label. */
   readonly support: number;
-  /** The weight of the rows that were given this label. */
+  /** The weight of the rows that were predicted to have this label. */
   readonly given: number;
 }
 
 export type ClassFigure = "precision" | "recall" | "f1";
 
-/** Weights by true label (down) and answer (across). */
-export function confusionMatrix({ truths, predictions: answers, classes, weights }: Outcomes): number[][] {
+/** Weights by true label (down) and prediction (across). */
+export function confusionMatrix({ truths, predictions, classes, weights }: Outcomes): number[][] {
   const matrix = Array.from({ length: classes }, () => new Array<number>(classes).fill(0));
-  for (let row = 0; row < truths.length; row++) matrix[truths[row]][answers[row]] += weights ? weights[row] : 1;
+  for (let row = 0; row < truths.length; row++) matrix[truths[row]][predictions[row]] += weights ? weights[row] : 1;
   return matrix;
 }
 
-/** The figures of a label that was rightly given to `right` of its `support`, and to `given` in all. */
+/** A label's scores, from the weight of true positives (`right`), of targets (`support`) and of predictions. */
 export function figuresFrom(right: number, support: number, given: number): ClassFigures {
   const f1 = share(2 * right, support + given);
   return { precision: share(right, given), recall: share(right, support), f1, support, given };
 }
 
 /** One entry per label. */
-export function classFigures({ truths, predictions: answers, classes, weights }: Outcomes): ClassFigures[] {
+export function classFigures({ truths, predictions, classes, weights }: Outcomes): ClassFigures[] {
   const right = new Float64Array(classes);
   const support = new Float64Array(classes);
   const given = new Float64Array(classes);
   for (let row = 0; row < truths.length; row++) {
     const weight = weights ? weights[row] : 1;
     const truth = truths[row] | 0;
-    const answer = answers[row] | 0;
+    const prediction = predictions[row] | 0;
     support[truth] += weight;
-    given[answer] += weight;
-    if (truth === answer) right[truth] += weight;
+    given[prediction] += weight;
+    if (truth === prediction) right[truth] += weight;
   }
   return Array.from(right, (hits, label) => figuresFrom(hits, support[label], given[label]));
 }
 
-/** The plain mean over the labels that were met or given. */
+/** The plain mean over the labels that occur as a target or as a prediction. */
 export function macroAverage(figures: readonly ClassFigures[], figure: ClassFigure): number {
   return mean(figures.filter((each) => each.support + each.given > 0).map((each) => each[figure]));
 }

@@ -1,25 +1,27 @@
+// ROC and precision-recall curves, and ROC AUC.
+
 import { countBelow } from "../maths.ts";
 import { type ClassFigures, figuresFrom } from "./classes.ts";
 import { mean, type Outcomes, probabilitiesIn, share } from "./outcomes.ts";
 
-/** What happens when one label is answered wherever its probability is at least `threshold`. */
+/** The scores when one label is predicted wherever its probability is at least `threshold`. */
 export interface CurvePoint extends ClassFigures {
   readonly threshold: number;
-  /** The share of the other labels' rows that are given this one. Against `recall`, it draws the ROC curve. */
+  /** The fraction of the other labels' rows that are predicted as this label: the ROC curve's x axis. */
   readonly falsePositiveRate: number;
 }
 
-interface Level {
+interface ProbabilityLevel {
   readonly probability: number;
   positives: number;
   negatives: number;
 }
 
 /** Each probability that `label` is given, highest first. Trees give few, so rows are grouped before the sort. */
-function levelsOf(outcomes: Outcomes, label: number): Level[] {
+function levelsOf(outcomes: Outcomes, label: number): ProbabilityLevel[] {
   const { truths, classes, weights } = outcomes;
   const probabilities = probabilitiesIn(outcomes);
-  const levels = new Map<number, Level>();
+  const levels = new Map<number, ProbabilityLevel>();
   for (let row = 0; row < truths.length; row++) {
     const probability = probabilities[row * classes + label];
     let level = levels.get(probability);
@@ -59,7 +61,7 @@ export function areaUnderCurve(outcomes: Outcomes, label: number): number {
   for (let row = 0; row < truths.length; row++)
     if (truths[row] === label) own.push(probabilities[row * classes + label]);
   const levels = Float64Array.from(new Set(own)).sort();
-  // By level: the weight of the label's rows that are at it, and of the others that are at it or just below it.
+  // By level: the weight of the positives at the level, of the negatives at the level, and of the negatives just below.
   const [positives, level, under] = [0, 1, 2].map(() => new Float64Array(levels.length + 1));
   for (let row = 0; row < truths.length; row++) {
     const probability = probabilities[row * classes + label];

@@ -1,4 +1,4 @@
-// Each score is defined as scikit-learn defines it.
+// The metrics by name, each with scikit-learn's definition.
 
 import { log } from "../maths.ts";
 import { type ClassFigure, classFigures, macroAverage } from "./classes.ts";
@@ -16,12 +16,12 @@ export interface Metric {
   score(outcomes: Outcomes): number;
 }
 
-function accuracy({ truths, predictions: answers, weights }: Outcomes): number {
+function accuracy({ truths, predictions, weights }: Outcomes): number {
   let right = 0;
   let total = 0;
   for (let row = 0; row < truths.length; row++) {
     const weight = weights ? weights[row] : 1;
-    right += weight * Number(truths[row] === answers[row]);
+    right += weight * Number(truths[row] === predictions[row]);
     total += weight;
   }
   return right / total;
@@ -46,12 +46,12 @@ function logLoss(outcomes: Outcomes): number {
   return meanOver(outcomes, (row) => -log(clipped(probabilities[row * classes + truths[row]])));
 }
 
-function squaredError({ truths, predictions: answers, weights }: Outcomes): number {
+function squaredError({ truths, predictions, weights }: Outcomes): number {
   let sum = 0;
   let total = 0;
   for (let row = 0; row < truths.length; row++) {
     const weight = weights ? weights[row] : 1;
-    const error = truths[row] - answers[row];
+    const error = truths[row] - predictions[row];
     sum += weight * error * error;
     total += weight;
   }
@@ -59,11 +59,11 @@ function squaredError({ truths, predictions: answers, weights }: Outcomes): numb
 }
 
 function absoluteError(outcomes: Outcomes): number {
-  const { truths, predictions: answers } = outcomes;
-  return meanOver(outcomes, (row) => Math.abs(truths[row] - answers[row]));
+  const { truths, predictions } = outcomes;
+  return meanOver(outcomes, (row) => Math.abs(truths[row] - predictions[row]));
 }
 
-/** The mean truth. Measuring from the first row keeps it exact when all are equal. */
+/** The mean target. Measuring from the first row keeps the mean exact when all targets are equal. */
 export function meanTruth(outcomes: Pick<Outcomes, "truths" | "weights">): number {
   const { truths } = outcomes;
   return truths[0] + meanOver(outcomes, (row) => truths[row] - truths[0]);

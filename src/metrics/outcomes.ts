@@ -1,4 +1,6 @@
-/** A model's answers beside the truth, row by row. Classes are label indices. */
+// Predictions beside their targets, which every metric takes, and the array arithmetic that the metrics share.
+
+/** A model's predictions beside the targets, row by row. Classes are label indices. */
 export interface Outcomes {
   readonly truths: Float64Array;
   readonly predictions: Float64Array;
@@ -30,7 +32,7 @@ export function mean(values: readonly number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
-/** `part / whole`, or 0 of nothing, which is scikit-learn's answer for a label that is never given or never met. */
+/** `part / whole`, or 0 for an empty whole, as scikit-learn scores a label that is never predicted or never occurs. */
 export function share(part: number, whole: number): number {
   return whole > 0 ? part / whole : 0;
 }
@@ -54,7 +56,7 @@ export function widened(
   return padded;
 }
 
-/** The `values` at `rows`, where each row has `width` of them. */
+/** The `values` at `rows`, where each row has `width` values. */
 export function gather(values: Float64Array, rows: ArrayLike<number>, width = 1): Float64Array {
   const gathered = new Float64Array(rows.length * width);
   for (let cell = 0; cell < width; cell++) {

@@ -1,4 +1,4 @@
-// Scores and figures as people read them, the same in a terminal, in markdown and on a page.
+// Formats metrics' names and scores, in the same way in a terminal, in markdown and on a page.
 
 import { figureText, percentText } from "../text.ts";
 

@@ -1,3 +1,5 @@
+// The bundler plugin, through unplugin: runs `build` before Vite, Rollup, esbuild or webpack reads a file.
+
 import { resolve } from "node:path";
 import { createUnplugin, type UnpluginInstance, type UnpluginOptions } from "unplugin";
 import { EspalierError } from "../error.ts";
@@ -28,7 +30,7 @@ function hooks(options: BuildOptions = {}): UnpluginOptions {
   let inputs: readonly string[] = [];
   let running: Promise<unknown> = Promise.resolve();
 
-  /** One build at a time. It gives back its error, so that the inputs are watched even when they are at fault. */
+  /** One build at a time. The error is returned, not thrown, so that faulty inputs are still watched. */
   const run = (): Promise<Error | undefined> => {
     const config = resolve(root, options.config ?? CONFIG_FILE);
     const outcome = running.then(() => {
@@ -57,7 +59,7 @@ function hooks(options: BuildOptions = {}): UnpluginOptions {
         serving = config.command === "serve";
       },
       buildStart,
-      // The dev server starts a build only once. It reloads the predictor by itself when that file changes.
+      // The dev server starts a build only once, but reloads the predictor whenever the predictor's file changes.
       async watchChange(path) {
         if (!serving || !inputs.includes(resolve(path))) return;
         await buildStart.call(this).catch((error: Error) => this.warn(error.message));

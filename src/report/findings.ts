@@ -4,7 +4,7 @@ import { metricTitle, scoreText } from "../metrics/wording.ts";
 import type { ClassificationEvaluation, RegressionEvaluation } from "../review/evaluation.ts";
 import { samplingNotice } from "../review/importance.ts";
 import { counted, figureText, percentText } from "../text.ts";
-import type { Facts, PageFacts } from "./facts.ts";
+import type { PageFacts, ReportFacts } from "./facts.ts";
 import { type Picture, svg } from "./look.ts";
 import { bar, type Content, type Markup, markup, named, table } from "./markup.ts";
 import { confusionPictures, fitPictures, rocPictures, sizePictures, thresholdPictures } from "./plots.ts";
@@ -21,7 +21,7 @@ export function shortTable(head: readonly string[], rows: readonly (readonly Con
   return markup`${table(head, rows.slice(0, MOST_ROWS))}${rest > 0 && markup`<p class="aside">${counted(rest, `more ${noun}`)} not shown.</p>`}`;
 }
 
-function curvesPart(facts: Facts): Content {
+function curvesPart(facts: ReportFacts): Content {
   const [roc, thresholds] = [rocPictures(facts), thresholdPictures(facts)];
   const rocText = `The ROC curve shows how many cases can be found at the price of how many false alarms; the nearer it comes to the top
     left corner, the better.`;
@@ -37,7 +37,7 @@ function curvesPart(facts: Facts): Content {
     <h3>Moving the threshold</h3><p>${thresholdText}</p><div class="multiples">${figures(thresholds)}</div>`;
 }
 
-function classAnswers(evaluation: ClassificationEvaluation, facts: Facts): Markup {
+function classAnswers(evaluation: ClassificationEvaluation, facts: ReportFacts): Markup {
   const { accuracy, guessing, classes } = evaluation;
   const rows = (classes.length > MOST_ROWS ? classes.toSorted((a, b) => b.support - a.support) : classes).map(
     (each) => [
@@ -54,18 +54,18 @@ function classAnswers(evaluation: ClassificationEvaluation, facts: Facts): Marku
     when it gives that label.</p></div></div>${curvesPart(facts)}`;
 }
 
-function valueAnswers({ mae, rmse, r2, guessing }: RegressionEvaluation, facts: Facts): Markup {
+function valueAnswers({ mae, rmse, r2, guessing }: RegressionEvaluation, facts: ReportFacts): Markup {
   return markup`<p>On these rows the model is off by ${figureText(mae, 3)} on average (RMSE ${scoreText("rmse", rmse)}, R²
     ${scoreText("r2", r2)}). Always answering the average, ${figureText(Number(guessing.answer))}, would be off by
     ${figureText(guessing.mae, 3)}.</p><div class="pair">${figures(fitPictures(facts))}</div>`;
 }
 
-export function answersSection(facts: Facts): Markup {
+export function answersSection(facts: ReportFacts): Markup {
   const { evaluation } = facts;
   return evaluation.task === "regression" ? valueAnswers(evaluation, facts) : classAnswers(evaluation, facts);
 }
 
-export function sizeSection(facts: Facts): Markup {
+export function sizeSection(facts: ReportFacts): Markup {
   const pictures = sizePictures(facts);
   if (pictures.length === 0)
     return markup`<p>This model records no comparison of sizes, so there is no trade-off to show.</p>`;

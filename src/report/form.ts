@@ -1,3 +1,5 @@
+// The page's form, which runs the generated predictor on values that a reader types.
+
 import type { Model } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
 import type { PageFacts } from "./facts.ts";

@@ -1,9 +1,11 @@
+// The page's section on the model's limits.
+
 import { UNSEEN } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
 import { rangeOf } from "../review/evaluation.ts";
-import { trainingTallies } from "../review/tally.ts";
+import { trainingCounts } from "../review/node-counts.ts";
 import { counted, figureText, percentText } from "../text.ts";
-import type { Facts } from "./facts.ts";
+import type { ReportFacts } from "./facts.ts";
 import { shortTable } from "./findings.ts";
 import { type Content, listed, type Markup, markup, named } from "./markup.ts";
 
@@ -16,7 +18,7 @@ function someOf(items: readonly Content[]): Content {
   return listed(rest > 1 ? [...items.slice(0, MOST_NAMED), `${figureText(rest)} more`] : items);
 }
 
-function weakLabels({ evaluation }: Facts): Content {
+function weakLabels({ evaluation }: ReportFacts): Content {
   if (evaluation.task === "regression") return undefined;
   const met = evaluation.classes.filter(({ support }) => support > 0).sort((a, b) => a.recall - b.recall);
   const weak = met.filter(({ recall }) => recall < WEAK);
@@ -29,10 +31,10 @@ function weakLabels({ evaluation }: Facts): Content {
     ${rare.length > 0 && markup`With fewer than ${FEW_ROWS} cases, little can be said of ${someOf(rare.map(({ label }) => named(label)))}.`}</dd>`;
 }
 
-function thinLeaves({ model, tree, tallies }: Facts): Content {
+function thinLeaves({ model, tree, tallies }: ReportFacts): Content {
   // An ensemble's leaves are thin by design, and no answer rests on one of them.
   if (model.ensemble) return undefined;
-  const trained = trainingTallies(tree);
+  const trained = trainingCounts(tree);
   const counts = trained?.[0].rows === undefined ? tallies : trained;
   const whose = counts === tallies ? "of these rows" : "training rows";
   const leaves = [...tree.nodes.keys()].filter((node) => tree.nodes[node].kind === "leaf");
@@ -46,7 +48,7 @@ function thinLeaves({ model, tree, tallies }: Facts): Content {
   return markup`<dt>Thin rules</dt><dd>${text}</dd>`;
 }
 
-function rangeRow({ model, data }: Facts, feature: number): Content[] {
+function rangeRow({ model, data }: ReportFacts, feature: number): Content[] {
   const column = data.columns[feature];
   const range = model.training ? model.training.ranges[feature] : rangeOf(column);
   const [least, greatest] = range ?? [-Infinity, Infinity];
@@ -61,7 +63,7 @@ function rangeRow({ model, data }: Facts, feature: number): Content[] {
   return [named(column.name), seen, figureText(outside), figureText(missing)];
 }
 
-export function limitsSection(facts: Facts): Markup {
+export function limitsSection(facts: ReportFacts): Markup {
   const rows = featuresRead(facts.model).map((feature) => rangeRow(facts, feature));
   const head = ["Column", facts.model.training ? "Seen in training" : "Seen here", "Rows outside", "Rows missing"];
   const ranges = markup`<dt>Ranges</dt><dd>The model knows nothing beyond the values that it has seen. Past them it still answers,

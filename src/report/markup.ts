@@ -1,3 +1,5 @@
+// A tagged template for HTML and SVG that escapes every value, and the small elements made with it.
+
 /** HTML or SVG that is known to be safe. Any other value that meets the `markup` tag is text, and is escaped. */
 export class Markup {
   readonly source: string;

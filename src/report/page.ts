@@ -1,3 +1,5 @@
+// Assembles the report's sections into one self-contained HTML file.
+
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import type { PageFacts } from "./facts.ts";

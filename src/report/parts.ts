@@ -1,9 +1,9 @@
 // A large tree is drawn as parts that each fit a page, the busiest branches first.
 
-import type { Branch } from "../review/outline.ts";
+import type { OutlineNode } from "../review/outline.ts";
 
 /** Where a part stops short: the leaves left out, and the number of the part that goes on, if one does. */
-export interface Fold {
+export interface CollapsedSubtree {
   readonly leaves: number;
   part?: number;
 }
@@ -14,25 +14,25 @@ export interface Twig {
   readonly index: number;
   readonly depth: number;
   readonly children: Twig[];
-  folded?: Fold;
+  folded?: CollapsedSubtree;
 }
 
 /** Twigs from the root outwards, each after its parent. */
-export type Part = readonly Twig[];
+export type TreePart = readonly Twig[];
 
-export interface Room {
+export interface PartLimits {
   readonly ends: number;
   readonly depth: number;
 }
 
-interface Shape {
+interface SubtreeShape {
   readonly children: number[];
   leaves: number;
   height: number;
 }
 
-function shapesOf(outline: readonly Branch[]): Shape[] {
-  const shapes = outline.map(({ verdict }): Shape => ({ children: [], leaves: verdict ? 1 : 0, height: 0 }));
+function shapesOf(outline: readonly OutlineNode[]): SubtreeShape[] {
+  const shapes = outline.map(({ verdict }): SubtreeShape => ({ children: [], leaves: verdict ? 1 : 0, height: 0 }));
   for (let index = outline.length - 1; index > 0; index--) {
     const parent = shapes[outline[index].parent];
     parent.children.push(index);
@@ -43,7 +43,12 @@ function shapesOf(outline: readonly Branch[]): Shape[] {
   return shapes;
 }
 
-function partFrom(root: number, outline: readonly Branch[], shapes: readonly Shape[], room: Room): Part {
+function partFrom(
+  root: number,
+  outline: readonly OutlineNode[],
+  shapes: readonly SubtreeShape[],
+  room: PartLimits,
+): TreePart {
   // A little crowding is better than a second part for the last few leaves.
   const whole = shapes[root].leaves <= 1.5 * room.ends && shapes[root].height <= room.depth + 1;
   const twigs: Twig[] = [{ index: root, depth: 0, children: [] }];
@@ -69,7 +74,7 @@ function partFrom(root: number, outline: readonly Branch[], shapes: readonly Sha
 }
 
 /** At most `most` parts. The first starts at the root, and a part's number is its place from 1. */
-export function partsOf(outline: readonly Branch[], room: Room, most: number): Part[] {
+export function partsOf(outline: readonly OutlineNode[], room: PartLimits, most: number): TreePart[] {
   const shapes = shapesOf(outline);
   const parts = [partFrom(0, outline, shapes, room)];
   for (const part of parts) {

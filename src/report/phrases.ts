@@ -1,12 +1,12 @@
 // Conditions and verdicts for a reader who does not code.
 
 import type { Label } from "../model/model.ts";
-import type { CategoryCondition, Condition } from "../review/conditions.ts";
-import type { Cover, Verdict } from "../review/outline.ts";
+import type { CategoryCondition, ColumnCondition } from "../review/conditions.ts";
+import type { Coverage, LeafPrediction } from "../review/outline.ts";
 import { counted, figureText, percentText, signedText } from "../text.ts";
-import type { Facts } from "./facts.ts";
+import type { ReportFacts } from "./facts.ts";
 import { GREEN, labelColour } from "./look.ts";
-import type { Fold } from "./parts.ts";
+import type { CollapsedSubtree } from "./parts.ts";
 
 function categoriesPhrase({ categories, except }: CategoryCondition, most: number): string {
   if (categories.length === 0) return except ? "any value" : "a new value";
@@ -20,7 +20,7 @@ function categoriesPhrase({ categories, except }: CategoryCondition, most: numbe
 }
 
 /** What follows "COLUMN is", for a value that is present. It names about `most` categories. */
-export function phrase(condition: Condition, most = Infinity): string {
+export function phrase(condition: ColumnCondition, most = Infinity): string {
   if (condition.kind === "missing") return "missing";
   if (condition.kind === "category") return categoriesPhrase(condition, most);
   const { above, atMost } = condition;
@@ -29,7 +29,7 @@ export function phrase(condition: Condition, most = Infinity): string {
 }
 
 /** Every split has a side for missing and for new values. They are worth a reader's time only where the data has some. */
-export function otherValues(condition: Condition, { gaps, strangers }: Facts): string[] {
+export function otherValues(condition: ColumnCondition, { gaps, strangers }: ReportFacts): string[] {
   if (condition.kind === "missing") return [];
   const listsUnseen =
     condition.kind === "category" && condition.unseen !== condition.except && condition.categories.length > 0;
@@ -39,27 +39,27 @@ export function otherValues(condition: Condition, { gaps, strangers }: Facts): s
   ];
 }
 
-export function fullPhrase(condition: Condition, facts: Facts, most?: number): string {
+export function fullPhrase(condition: ColumnCondition, facts: ReportFacts, most?: number): string {
   return [phrase(condition, most), ...otherValues(condition, facts)].join(", ");
 }
 
-export function answerPhrase({ answer, adds = 0, to }: Verdict, { model }: Facts): string {
+export function answerPhrase({ answer, adds = 0, to }: LeafPrediction, { model }: ReportFacts): string {
   if (answer === undefined) return to === undefined ? signedText(adds) : `${signedText(adds)} to ${to}`;
   return model.task === "regression" ? figureText(Number(answer), 6) : String(answer);
 }
 
 /** Such as `93.2% right · 412 rows`. */
-export function evidencePhrase({ rows = 0 }: Cover, { confidence, error }: Verdict): string {
+export function evidencePhrase({ rows = 0 }: Coverage, { confidence, error }: LeafPrediction): string {
   if (rows === 0) return "no rows here";
   if (confidence !== undefined) return `${percentText(confidence)} right · ${counted(rows, "row")}`;
   return `${error === undefined ? "" : `off by ${figureText(error, 3)} · `}${counted(rows, "row")}`;
 }
 
-export function foldPhrase({ leaves, part }: Fold): string {
+export function foldPhrase({ leaves, part }: CollapsedSubtree): string {
   return part ? `Part ${part}: ${counted(leaves, "rule")}` : `${counted(leaves, "rule")} not drawn`;
 }
 
-export function colourOf(label: Label | undefined, { outcomes }: Facts): string {
+export function colourOf(label: Label | undefined, { outcomes }: ReportFacts): string {
   const place = label === undefined ? -1 : outcomes.labels.indexOf(label);
   return place < 0 ? GREEN : labelColour(place);
 }

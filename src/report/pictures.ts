@@ -1,6 +1,8 @@
+// Renders one named picture as an SVG file.
+
 import { SIGNATURE } from "../emit/target.ts";
 import { EspalierError } from "../error.ts";
-import type { Facts } from "./facts.ts";
+import type { ReportFacts } from "./facts.ts";
 import { type Picture, sheet, svg } from "./look.ts";
 import { partsOf } from "./parts.ts";
 import { confusionPictures, fitPictures, rocPictures, sizePictures, thresholdPictures } from "./plots.ts";
@@ -13,7 +15,7 @@ const TWO_LABELS = "it needs a classifier, and rows of at least two labels";
 
 const PICTURES = {
   tree: {
-    draw: async (facts: Facts) => [await treePicture(partsOf(facts.outline, FILE_ROOM, 1)[0], facts)],
+    draw: async (facts: ReportFacts) => [await treePicture(partsOf(facts.outline, FILE_ROOM, 1)[0], facts)],
     needs: "",
   },
   confusion: { draw: confusionPictures, needs: "it needs a classifier" },
@@ -25,7 +27,7 @@ const PICTURES = {
 
 export type PictureName = keyof typeof PICTURES;
 
-export async function pictureFile(name: PictureName, facts: Facts): Promise<string> {
+export async function pictureFile(name: PictureName, facts: ReportFacts): Promise<string> {
   const pictures: Picture[] = await PICTURES[name].draw(facts);
   if (pictures.length === 0) throw new EspalierError(`there is no ${name} picture: ${PICTURES[name].needs}.`);
   return `<!-- ${SIGNATURE}. -->\n${svg(sheet(pictures)).source}\n`;

@@ -1,9 +1,11 @@
+// Draws the charts: confusion matrix, ROC curve, thresholds, predicted against true values, and score by size.
+
 import * as Plot from "@observablehq/plot";
 import { createDocument } from "domino";
 import { areaUnderCurve, type CurvePoint, thresholdCurve } from "../metrics/curves.ts";
 import { metricTitle, scoreText } from "../metrics/wording.ts";
 import { counted, figureText } from "../text.ts";
-import type { Facts } from "./facts.ts";
+import type { ReportFacts } from "./facts.ts";
 import { FONT, fitted, GREEN, INK, MUTED, type Picture, RUST, textWidth } from "./look.ts";
 import { Markup, markup } from "./markup.ts";
 
@@ -48,7 +50,7 @@ function commonest(supports: readonly number[], most: number): number[] {
   return places.slice(0, most).sort((a, b) => a - b);
 }
 
-export function confusionPictures({ evaluation }: Facts): Picture[] {
+export function confusionPictures({ evaluation }: ReportFacts): Picture[] {
   if (evaluation.task === "regression") return [];
   const { labels, confusion, classes } = evaluation;
   const shown = commonest(
@@ -111,7 +113,7 @@ export function confusionPictures({ evaluation }: Facts): Picture[] {
 }
 
 /** The labels that get curves: the positive one of two, or else the commonest. A curve needs rows on both sides. */
-function curveLabels({ evaluation, outcomes }: Facts): number[] {
+function curveLabels({ evaluation, outcomes }: ReportFacts): number[] {
   if (evaluation.task === "regression") return [];
   const supports = evaluation.classes.map(({ support }) => support);
   if (supports.filter(Boolean).length < 2) return [];
@@ -120,14 +122,17 @@ function curveLabels({ evaluation, outcomes }: Facts): number[] {
     : commonest(supports, MOST_CURVES).filter((label) => supports[label] > 0);
 }
 
-function curves({ outcomes, model }: Facts, label: number): { points: CurvePoint[]; size: typeof LARGE; name: string } {
+function curves(
+  { outcomes, model }: ReportFacts,
+  label: number,
+): { points: CurvePoint[]; size: typeof LARGE; name: string } {
   const size = outcomes.classes === 2 ? LARGE : SMALL;
   const name = outcomes.labels[label];
   const points = thinned(thresholdCurve(outcomes, label), 400);
   return { points, size, name: typeof name === "number" ? `${model.target} = ${name}` : name };
 }
 
-export function rocPictures(facts: Facts): Picture[] {
+export function rocPictures(facts: ReportFacts): Picture[] {
   return curveLabels(facts).map((label) => {
     const { points, size, name } = curves(facts, label);
     const curve = [[0, 0], ...points.map(({ falsePositiveRate, recall }) => [falsePositiveRate, recall])];
@@ -156,7 +161,7 @@ export function rocPictures(facts: Facts): Picture[] {
   });
 }
 
-export function thresholdPictures(facts: Facts): Picture[] {
+export function thresholdPictures(facts: ReportFacts): Picture[] {
   const key = markup`<tspan fill="${GREEN}">━ Precision</tspan><tspan dx="8" fill="${RUST}">╍ Recall</tspan>`;
   return curveLabels(facts).map((label) => {
     const { points, size, name } = curves(facts, label);
@@ -181,7 +186,7 @@ const VALUES: Plot.ScaleOptions = {
 };
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 4 }).format;
 
-export function fitPictures({ outcomes, model }: Facts): Picture[] {
+export function fitPictures({ outcomes, model }: ReportFacts): Picture[] {
   if (model.task !== "regression") return [];
   const { truths, predictions: answers } = outcomes;
   const dots = thinned([...truths.keys()], 1500).map((row) => [truths[row], answers[row]]);
@@ -215,7 +220,7 @@ export function fitPictures({ outcomes, model }: Facts): Picture[] {
   ];
 }
 
-export function sizePictures({ model }: Facts): Picture[] {
+export function sizePictures({ model }: ReportFacts): Picture[] {
   if (!model.training?.sizes?.points.length) return [];
   const { metric } = model.training.sizes;
   const points = model.training.sizes.points.toSorted((a, b) => a.leaves - b.leaves);

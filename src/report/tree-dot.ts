@@ -1,6 +1,8 @@
+// Writes a tree in Graphviz's DOT language.
+
 import { SIGNATURE } from "../emit/target.ts";
 import { counted } from "../text.ts";
-import type { Facts } from "./facts.ts";
+import type { ReportFacts } from "./facts.ts";
 import { visible } from "./markup.ts";
 import { answerPhrase, colourOf, evidencePhrase, fullPhrase } from "./phrases.ts";
 
@@ -10,7 +12,7 @@ function label(...lines: readonly string[]): string {
 }
 
 /** The whole tree in Graphviz's language: a column in each fork, and a condition on each branch. */
-export function treeDot(facts: Facts): string {
+export function treeDot(facts: ReportFacts): string {
   const statements = facts.outline.flatMap((branch, index) => {
     const { parent, condition, verdict, rows = 0 } = branch;
     const node = verdict

@@ -1,21 +1,21 @@
 // Graphviz places the boxes, and they are drawn here: it has no font metrics for most scripts, so it cannot size them.
 
 import { Graphviz } from "@hpcc-js/wasm-graphviz";
-import type { Condition } from "../review/conditions.ts";
+import type { ColumnCondition } from "../review/conditions.ts";
 import { counted } from "../text.ts";
-import type { Facts } from "./facts.ts";
+import type { ReportFacts } from "./facts.ts";
 import { fitted, GREEN, INK, MUTED, type Picture, RULE, textWidth } from "./look.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
-import type { Part, Twig } from "./parts.ts";
+import type { TreePart, Twig } from "./parts.ts";
 import { answerPhrase, colourOf, evidencePhrase, foldPhrase, fullPhrase, otherValues, phrase } from "./phrases.ts";
 
-interface Line {
+interface TextLine {
   readonly text: string;
   readonly strong?: boolean;
 }
 
-interface Box {
-  readonly lines: readonly Line[];
+interface NodeBox {
+  readonly lines: readonly TextLine[];
   readonly rank: number;
   /** The box that it grows from, and the share of the part's rows that come this way. */
   readonly from?: number;
@@ -35,11 +35,11 @@ const MARK = 20;
 /** In a deeper picture, answers stay beside their branches rather than line up far away. */
 const DEEPEST_ALIGNED = 6;
 
-const sizeOf = ({ strong }: Line): number => (strong ? SIZE.strong : SIZE.plain);
-const heightOf = ({ lines }: Box): number => lines.length * LINE + 10;
-const isEnd = ({ kind }: Box): boolean => kind === "answer" || kind === "folded";
+const sizeOf = ({ strong }: TextLine): number => (strong ? SIZE.strong : SIZE.plain);
+const heightOf = ({ lines }: NodeBox): number => lines.length * LINE + 10;
+const isEnd = ({ kind }: NodeBox): boolean => kind === "answer" || kind === "folded";
 
-function line(text: string, strong = false, width = WIDEST): Line {
+function line(text: string, strong = false, width = WIDEST): TextLine {
   return { text: fitted(text, sizeOf({ text, strong }), width), strong };
 }
 
@@ -54,13 +54,13 @@ function wrapped(text: string): string[] {
 }
 
 /** At most three lines, naming as many categories as fit. */
-function phraseLines(condition: Condition): Line[] {
+function phraseLines(condition: ColumnCondition): TextLine[] {
   const tries = [8, 6, 4, 3, 2, 1].map((most) => wrapped(phrase(condition, most)));
   const lines = tries.find((each) => each.length <= 3) ?? tries[tries.length - 1];
   return [...lines.slice(0, 2), lines.slice(2).join(" ")].filter(Boolean).map((each) => line(each, true));
 }
 
-function branchBox({ index, depth }: Twig, facts: Facts): Pick<Box, "kind" | "lines" | "tooltip"> {
+function branchBox({ index, depth }: Twig, facts: ReportFacts): Pick<NodeBox, "kind" | "lines" | "tooltip"> {
   const { condition, rows = 0 } = facts.outline[index];
   if (depth === 0) return { kind: "root", lines: [line("Start", true), line(counted(rows, "row"))] };
   if (!condition) return { kind: "branch", lines: [line("always", true)] };
@@ -72,7 +72,7 @@ function branchBox({ index, depth }: Twig, facts: Facts): Pick<Box, "kind" | "li
   };
 }
 
-function endBox({ index, folded }: Twig, facts: Facts): Omit<Box, "rank" | "share"> {
+function endBox({ index, folded }: Twig, facts: ReportFacts): Omit<NodeBox, "rank" | "share"> {
   const branch = facts.outline[index];
   const { verdict = {} } = branch;
   const evidence = line(evidencePhrase(branch, verdict), false, Infinity);
@@ -82,7 +82,7 @@ function endBox({ index, folded }: Twig, facts: Facts): Omit<Box, "rank" | "shar
   return { kind: "answer", lines: [line(answer, true), evidence], tooltip: answer, colour };
 }
 
-function boxesOf(part: Part, facts: Facts): Box[] {
+function boxesOf(part: TreePart, facts: ReportFacts): NodeBox[] {
   const shareOf = ({ index }: Twig): number =>
     (facts.outline[index].rows ?? 0) / (facts.outline[part[0].index].rows || 1);
   const parents = new Map(part.flatMap(({ children }, place) => children.map((child) => [child, place])));
@@ -101,7 +101,7 @@ function boxesOf(part: Part, facts: Facts): Box[] {
 }
 
 /** The height of each box's middle, from the top. */
-async function placeBoxes(boxes: readonly Box[]): Promise<{ middles: number[]; height: number }> {
+async function placeBoxes(boxes: readonly NodeBox[]): Promise<{ middles: number[]; height: number }> {
   // Any two branches take at least the height of their fork, so that it has room midway between them.
   const heights: number[] = [];
   const statements = boxes.map((box, index) => {
@@ -133,10 +133,10 @@ async function placeBoxes(boxes: readonly Box[]): Promise<{ middles: number[]; h
   return { middles, height };
 }
 
-function drawBox(box: Box, x: number, middle: number, width: number): Markup {
+function drawBox(box: NodeBox, x: number, middle: number, width: number): Markup {
   const { kind, lines, tooltip, colour, link } = box;
   const top = middle - heightOf(box) / 2;
-  const fill = (each: Line): string => (kind === "root" ? "#fff" : !each.strong ? MUTED : link ? GREEN : INK);
+  const fill = (each: TextLine): string => (kind === "root" ? "#fff" : !each.strong ? MUTED : link ? GREEN : INK);
   const text = lines.map(
     (each, index) =>
       markup`<text x="${x + (isEnd(box) ? MARK : PADDING)}" y="${top + 16.5 + index * LINE}" font-size="${sizeOf(each)}"
@@ -154,7 +154,7 @@ function drawBox(box: Box, x: number, middle: number, width: number): Markup {
 }
 
 /** One part of the tree, growing from left to right, each branch as thick as the rows that take it. */
-export async function treePicture(part: Part, facts: Facts): Promise<Picture> {
+export async function treePicture(part: TreePart, facts: ReportFacts): Promise<Picture> {
   const boxes = boxesOf(part, facts);
   const { middles, height } = await placeBoxes(boxes);
   const widths: number[] = [];

@@ -1,10 +1,12 @@
-import type { Condition } from "../review/conditions.ts";
-import { conditionsAt, rankedLeaves, rulesOf, type Verdict } from "../review/outline.ts";
+// The page's sections that show the tree and list its rules.
+
+import type { ColumnCondition } from "../review/conditions.ts";
+import { conditionsAt, type LeafPrediction, rankedLeaves, rulesOf } from "../review/outline.ts";
 import { counted, figureText, percentText } from "../text.ts";
-import type { Facts } from "./facts.ts";
+import type { ReportFacts } from "./facts.ts";
 import { svg } from "./look.ts";
 import { bar, type Content, type Markup, markup, named, table } from "./markup.ts";
-import { type Part, partsOf, type Twig } from "./parts.ts";
+import { partsOf, type TreePart, type Twig } from "./parts.ts";
 import { answerPhrase, colourOf, evidencePhrase, foldPhrase, fullPhrase } from "./phrases.ts";
 import { treePicture } from "./tree-picture.ts";
 
@@ -12,11 +14,11 @@ const PAGE_ROOM = { ends: 14, depth: 4 };
 const MOST_PARTS = 150;
 const MAIN_RULES = 10;
 
-function clause(condition: Condition, facts: Facts): Markup {
+function clause(condition: ColumnCondition, facts: ReportFacts): Markup {
   return markup`${named(condition.column)} is <span class="value">${fullPhrase(condition, facts, 8)}</span>`;
 }
 
-function clauses(conditions: readonly Condition[], facts: Facts): Content {
+function clauses(conditions: readonly ColumnCondition[], facts: ReportFacts): Content {
   if (conditions.length === 0) return "Always";
   return conditions.map(
     (condition, index) =>
@@ -24,13 +26,13 @@ function clauses(conditions: readonly Condition[], facts: Facts): Content {
   );
 }
 
-function answer(verdict: Verdict, facts: Facts): Markup {
+function answer(verdict: LeafPrediction, facts: ReportFacts): Markup {
   const colour = colourOf(verdict.answer ?? verdict.to, facts);
   return markup`<b class="answer" style="--colour:${colour}">${answerPhrase(verdict, facts)}</b>`;
 }
 
 /** The same part as nested lists, for a narrow screen. A part is only a few levels deep. */
-function twigItem({ index, depth, children, folded }: Twig, facts: Facts): Content {
+function twigItem({ index, depth, children, folded }: Twig, facts: ReportFacts): Content {
   const branch = facts.outline[index];
   const { condition, verdict } = branch;
   const fold =
@@ -42,15 +44,15 @@ function twigItem({ index, depth, children, folded }: Twig, facts: Facts): Conte
   return depth === 0 ? rest : markup`<li>${condition ? clause(condition, facts) : "always"}${rest}</li>`;
 }
 
-async function drawPart(part: Part, facts: Facts): Promise<Markup> {
+async function drawPart(part: TreePart, facts: ReportFacts): Promise<Markup> {
   return markup`<figure class="tree">${svg(await treePicture(part, facts))}<div class="twigs">${twigItem(part[0], facts)}</div></figure>`;
 }
 
-function whichTree({ model, tree }: Facts): string {
+function whichTree({ model, tree }: ReportFacts): string {
   return `tree ${model.trees.indexOf(tree) + 1} of ${figureText(model.trees.length)}`;
 }
 
-export async function treeSection(facts: Facts): Promise<Markup> {
+export async function treeSection(facts: ReportFacts): Promise<Markup> {
   const { model, outline } = facts;
   const [first, ...rest] = partsOf(outline, PAGE_ROOM, MOST_PARTS);
   const total = model.labels.length > 0 ? "a label's score" : "the value";
@@ -71,7 +73,7 @@ export async function treeSection(facts: Facts): Promise<Markup> {
     ${rest.length > 0 && markup`<details><summary>The rest of the tree, in ${counted(rest.length, "part")}</summary>${further}</details>`}`;
 }
 
-export function rulesSection(facts: Facts): Markup {
+export function rulesSection(facts: ReportFacts): Markup {
   const all = rankedLeaves(facts.outline);
   const main = rulesOf(facts.model, facts.tree, all.slice(0, MAIN_RULES));
   const covered = main.reduce((sum, { rows = 0 }) => sum + rows, 0) / facts.data.rows;

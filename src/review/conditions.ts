@@ -1,3 +1,5 @@
+// Turns a region of the input space into one condition per column, and conditions into text.
+
 import { type Feature, UNSEEN } from "../model/model.ts";
 import { hasValues, type Range, type Region } from "../model/region.ts";
 import { nameText, quoted } from "../text.ts";
@@ -30,13 +32,13 @@ export interface MissingCondition {
   readonly missing: true;
 }
 
-export type Condition = NumberCondition | CategoryCondition | MissingCondition;
+export type ColumnCondition = NumberCondition | CategoryCondition | MissingCondition;
 
 /** Up to this many categories are listed rather than bring in the word `unseen`, which a reader must look up. */
 const SHORT_LIST = 5;
 
-/** What `range` asks of `feature`, or undefined when every reading passes. */
-export function conditionOf(feature: Feature, range: Range): Condition | undefined {
+/** What `range` asks of `feature`, or undefined when every value passes. */
+export function conditionOf(feature: Feature, range: Range): ColumnCondition | undefined {
   const { name: column } = feature;
   const { missing } = range;
   if (!hasValues(range)) return { kind: "missing", column, missing: true };
@@ -51,7 +53,7 @@ export function conditionOf(feature: Feature, range: Range): Condition | undefin
   const unseen = codes[0] === UNSEEN;
   const passing: string[] = [];
   const failing: string[] = [];
-  // Codes ascend, so the next to pass is the one after those that have.
+  // `codes` ascends, so the number of categories passed so far is the index of the next code.
   for (let code = 0; code < known.length; code++) {
     (codes[passing.length + Number(unseen)] === code ? passing : failing).push(known[code]);
   }
@@ -61,13 +63,13 @@ export function conditionOf(feature: Feature, range: Range): Condition | undefin
   return { kind: "category", column, categories: flip ? other : natural, except: unseen !== flip, unseen, missing };
 }
 
-/** One condition for each column that `region` constrains, in the order in which it came to constrain them. */
-export function conditionsOf(region: Region, features: readonly Feature[]): Condition[] {
+/** One condition for each column that `region` constrains, in the order in which the columns were first constrained. */
+export function conditionsOf(region: Region, features: readonly Feature[]): ColumnCondition[] {
   return [...region].flatMap(([feature, range]) => conditionOf(features[feature], range) ?? []);
 }
 
 /** What a condition asks of a value that is present. */
-function valuesText(condition: Condition): string {
+function valuesText(condition: ColumnCondition): string {
   const name = nameText(condition.column);
   if (condition.kind === "missing") return `${name} is missing`;
   if (condition.kind === "number") {
@@ -83,9 +85,9 @@ function valuesText(condition: Condition): string {
 }
 
 /** The rules of a large diff share their conditions, so each is put into words once. */
-const worded = new WeakMap<Condition, { readonly name: string; readonly values: string }>();
+const worded = new WeakMap<ColumnCondition, { readonly name: string; readonly values: string }>();
 
-function wordsFor(condition: Condition): { readonly name: string; readonly values: string } {
+function wordsFor(condition: ColumnCondition): { readonly name: string; readonly values: string } {
   const known = worded.get(condition);
   if (known) return known;
   const words = { name: nameText(condition.column), values: valuesText(condition) };
@@ -97,7 +99,7 @@ function wordsFor(condition: Condition): { readonly name: string; readonly value
  * Such as `350 < light <= 365 and co2 > 460 (co2 may be missing)`. A missing value fails every condition unless the
  * closing note names its column, which keeps the ordinary case in one piece.
  */
-export function conditionsText(conditions: readonly Condition[]): string {
+export function conditionsText(conditions: readonly ColumnCondition[]): string {
   if (conditions.length === 0) return "always";
   const clauses: string[] = [];
   const required: string[] = [];

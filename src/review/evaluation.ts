@@ -1,3 +1,5 @@
+// Computes every score of a model on a dataset, and detects the model's own training data.
+
 import type { Column, Dataset } from "../data/dataset.ts";
 import {
   type ClassFigure,
@@ -12,8 +14,8 @@ import { METRICS, type Outcomes } from "../metrics/metric.ts";
 import { metricTitle, scoreText } from "../metrics/wording.ts";
 import type { Label, Model } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
+import { countNodeRows } from "./node-counts.ts";
 import { outcomesOf } from "./outcomes.ts";
-import { tallyNodes } from "./tally.ts";
 
 /** Each score's field in a result, and its metric. */
 export const SCORE_FIELDS = {
@@ -31,29 +33,29 @@ export const SCORE_FIELDS = {
 
 type Scores<Task extends Model["task"]> = Readonly<Record<keyof (typeof SCORE_FIELDS)[Task], number>>;
 
-interface Scored<Task extends Model["task"]> {
+interface EvaluationBase<Task extends Model["task"]> {
   readonly task: Task;
   readonly target: string;
   readonly rows: number;
-  /** The scores of the best constant answer for these rows: their commonest label, or their mean. */
+  /** The scores of the best constant prediction for these rows: their commonest label, or their mean. */
   readonly guessing: Scores<Task> & { readonly answer: Label };
-  /** Whether these are the rows that the model was fitted to, so that the scores flatter it. */
+  /** Whether these are the rows that the model was fitted to, so that the scores are optimistic. */
   readonly trainingData: boolean;
   readonly notices: readonly string[];
 }
 
-export interface ClassificationEvaluation extends Scored<"classification">, Scores<"classification"> {
+export interface ClassificationEvaluation extends EvaluationBase<"classification">, Scores<"classification"> {
   /** The model's labels and the table's, sorted. */
   readonly labels: readonly Label[];
-  /** Of two labels, the one that precision, recall and F1 describe. With more, those are macro averages. */
+  /** Of two labels, the one that precision, recall and F1 describe. With more labels, the three are macro averages. */
   readonly positive?: Label;
   readonly classes: readonly (ClassFigures & { readonly label: Label })[];
   readonly averages: Readonly<Record<"macro" | "weighted", Readonly<Record<ClassFigure, number>>>>;
-  /** True labels down, answers across. */
+  /** True labels down, predicted labels across. */
   readonly confusion: readonly (readonly number[])[];
 }
 
-export interface RegressionEvaluation extends Scored<"regression">, Scores<"regression"> {}
+export interface RegressionEvaluation extends EvaluationBase<"regression">, Scores<"regression"> {}
 
 export type Evaluation = ClassificationEvaluation | RegressionEvaluation;
 
@@ -77,11 +79,11 @@ export function isTrainingData(model: Model, data: Dataset): boolean {
   // An ensemble's trees may each have seen a sample.
   const [{ nodes }] = trees;
   if (model.ensemble || nodes[0].statistics?.rows !== data.rows) return true;
-  return tallyNodes(trees[0], data).every(({ rows }, node) => rows === (nodes[node].statistics?.rows ?? rows));
+  return countNodeRows(trees[0], data).every(({ rows }, node) => rows === (nodes[node].statistics?.rows ?? rows));
 }
 
 /** What to say of scores on the training data. */
-export function flatteryNotice({ training }: Model): string {
+export function trainingDataNotice({ training }: Model): string {
   const notice = "This is the data that the model was trained on, so scores on it flatter the model.";
   if (!training?.score) return notice;
   const { metric, value } = training.score;
@@ -93,7 +95,7 @@ function compareLabels(a: Label, b: Label): number {
   return String(a) < String(b) ? -1 : 1;
 }
 
-/** Where the positive label is among a dataset's own: by default, it is the second in sorted order. */
+/** Where the positive label is among a dataset's own: by default, the second in sorted order. */
 export function positiveIndex({ target }: Dataset, positive = target.labels.toSorted(compareLabels)[1]): number {
   return target.labels.indexOf(positive);
 }
@@ -125,7 +127,7 @@ function scored<Task extends Model["task"]>(task: Task, outcomes: Outcomes): Sco
   return Object.fromEntries(scores);
 }
 
-/** Every score of `outcomes`, which are those of `model` on `data`. */
+/** Every score of `outcomes`, which are the outcomes of `model` on `data`. */
 export function evaluationOf(
   model: Model,
   data: Dataset,
@@ -137,7 +139,7 @@ export function evaluationOf(
   const guesses = guessingOutcomes(outcomes);
   const head = { target, rows: data.rows };
   const trainingData = isTrainingData(model, data);
-  const tail = { trainingData, notices: trainingData ? [...notices, flatteryNotice(model)] : notices };
+  const tail = { trainingData, notices: trainingData ? [...notices, trainingDataNotice(model)] : notices };
   if (task === "regression") {
     const guessing = { answer: guesses.predictions[0], ...scored(task, guesses) };
     return { task, ...head, ...scored(task, outcomes), guessing, ...tail };

@@ -1,9 +1,11 @@
+// Pairs a model's predictions with a dataset's targets, for the metrics.
+
 import type { Dataset } from "../data/dataset.ts";
 import { type Outcomes, widened } from "../metrics/outcomes.ts";
 import { type BatchPredictions, predictColumns } from "../model/batch.ts";
 import type { Model } from "../model/model.ts";
 
-/** A model's answers beside the truth. Labels that follow the model's get no probability. */
+/** A model's predictions beside the targets. Labels that follow the model's get no probability. */
 export function outcomesFrom(
   model: Model,
   { target, weights }: Pick<Dataset, "target" | "weights">,
@@ -14,7 +16,7 @@ export function outcomesFrom(
   return { truths: target.values, predictions: given.values, classes, weights, probabilities };
 }
 
-/** What `model` answers for a dataset in its own codes. */
+/** The outcomes of `model` on a dataset that is in the model's codes. */
 export function outcomesOf(model: Model, dataset: Dataset, withProbabilities = false): Outcomes {
   return outcomesFrom(model, dataset, predictColumns(model, dataset.columns, dataset.rows, withProbabilities));
 }

@@ -1,69 +1,69 @@
-// One tree as a person reads it: branches with their conditions, and leaves with what they say and how reliably.
+// Outlines a tree for people: each node's condition and support, each leaf's prediction, and one rule per leaf.
 
 import type { CategoryFeature, Feature, Label, Leaf, Model, Node, Split, Tree } from "../model/model.ts";
 import { EVERYWHERE, hasValues, narrow, nodeRegions, type Range, type Region } from "../model/region.ts";
-import { type Condition, conditionsOf } from "./conditions.ts";
-import type { Tally } from "./tally.ts";
+import { type ColumnCondition, conditionsOf } from "./conditions.ts";
+import type { NodeCounts } from "./node-counts.ts";
 
-/** The rows that a branch or a rule covers, where they are known. */
-export interface Cover {
+/** The rows that a branch or a rule covers, where known. */
+export interface Coverage {
   readonly rows?: number;
-  /** Their share of all rows. */
+  /** The covered rows' fraction of all rows. */
   readonly support?: number;
 }
 
-/** What a leaf says: a label or a value; or in a sum of trees, what it `adds` to the value or to a label's score. */
-export interface Verdict {
+/** A leaf's label or value; or in a sum of trees, what the leaf `adds` to the value or to a label's score. */
+export interface LeafPrediction {
   readonly answer?: Label;
   readonly adds?: number;
   readonly to?: Label;
-  /** The share of its rows whose label is the answer. */
+  /** The fraction of the leaf's rows that have the predicted label. */
   readonly confidence?: number;
-  /** The mean distance from the answer to its rows' values. */
+  /** The mean absolute error on the leaf's rows. */
   readonly error?: number;
 }
 
-export interface Branch extends Cover {
-  /** Its place among the tree's nodes. */
+export interface OutlineNode extends Coverage {
+  /** The index in the tree's nodes. */
   readonly node: number;
   /** The parent's place in the outline; -1 at the root. */
   readonly parent: number;
   readonly depth: number;
-  /** What parts it from its siblings. The root has none. */
-  readonly condition?: Condition;
+  /** What separates the node from its siblings. The root has none. */
+  readonly condition?: ColumnCondition;
   /** Only a leaf has one. */
-  readonly verdict?: Verdict;
+  readonly verdict?: LeafPrediction;
 }
 
-export interface Rule extends Cover, Verdict {
+export interface LeafRule extends Coverage, LeafPrediction {
   readonly node: number;
-  /** One for each column, however often the tree tests it. */
-  readonly conditions: readonly Condition[];
+  /** One for each column, however often the tree tests the column. */
+  readonly conditions: readonly ColumnCondition[];
 }
 
 const FEW_RULES = 100;
 
-function coverOf(tallies: readonly Tally[] | undefined, node: number): Cover {
-  if (!tallies) return {};
-  const { rows, weight } = tallies[node];
-  const [root] = tallies;
+function coverageOf(nodeCounts: readonly NodeCounts[] | undefined, node: number): Coverage {
+  if (!nodeCounts) return {};
+  const { rows, weight } = nodeCounts[node];
+  const [root] = nodeCounts;
   return rows !== undefined && root.rows ? { rows, support: rows / root.rows } : { support: weight / root.weight };
 }
 
-function verdictOf(model: Model, tree: Tree, { value }: Leaf, tally?: Tally): Verdict {
+function leafPrediction(model: Model, tree: Tree, { value }: Leaf, reached?: NodeCounts): LeafPrediction {
   const { ensemble, labels } = model;
   if (ensemble?.combine === "sum") {
     const adds = (value * ensemble.multiplier) / ensemble.divisor;
     return labels.length > 0 ? { adds, to: labels[ensemble.base.length === 1 ? 1 : tree.output] } : { adds };
   }
   const answer = labels.length > 0 ? labels[value] : value;
-  if (!tally?.weight) return { answer };
-  if (tally.counts) return { answer, confidence: tally.counts[value] / tally.counts.reduce((a, b) => a + b) };
-  return tally.distance === undefined ? { answer } : { answer, error: tally.distance / tally.weight };
+  if (!reached?.weight) return { answer };
+  if (reached.counts) return { answer, confidence: reached.counts[value] / reached.counts.reduce((a, b) => a + b) };
+  return reached.distance === undefined ? { answer } : { answer, error: reached.distance / reached.weight };
 }
 
-/** Names the categories that pass where they are no more than those that fail, as a textbook's last branch does. */
-function affirmed(condition: Condition, features: readonly Feature[]): Condition {
+/** Lists the passing categories, unless there are fewer failing categories to list. */
+function asPassingCategories(condition: ColumnCondition, features: readonly Feature[]): ColumnCondition {
   if (condition.kind !== "category" || !condition.except) return condition;
   const { categories } = features.find(({ name }) => name === condition.column) as CategoryFeature;
   const failing = new Set(condition.categories);
@@ -73,8 +73,8 @@ function affirmed(condition: Condition, features: readonly Feature[]): Condition
     : condition;
 }
 
-function conditionsIn(region: Region, features: readonly Feature[]): Condition[] {
-  return conditionsOf(region, features).map((condition) => affirmed(condition, features));
+function conditionsIn(region: Region, features: readonly Feature[]): ColumnCondition[] {
+  return conditionsOf(region, features).map((condition) => asPassingCategories(condition, features));
 }
 
 /** Whether `child` only goes on sorting the categories that `parent` began to sort. */
@@ -90,10 +90,10 @@ function stepInto(node: number, { test, left }: Split, region: Region): Region {
   return new Map([[test.feature, range.kind === "number" && hasValues(range) ? { ...range, ...dropped } : range]]);
 }
 
-/** The branches that some input reaches, in pre-order. A chain of splits on one category column is one fork. */
-export function outlineOf(model: Model, tree: Tree, tallies?: readonly Tally[]): Branch[] {
+/** The branches that some input reaches, in pre-order. Chained splits on a category column form one multiway split. */
+export function outlineOf(model: Model, tree: Tree, nodeCounts?: readonly NodeCounts[]): OutlineNode[] {
   const { nodes } = tree;
-  const outline: Branch[] = [];
+  const outline: OutlineNode[] = [];
   const above = new Map<number, { split: Split; branch: number }>();
   for (const { index, region } of nodeRegions(tree, model.features)) {
     const node = nodes[index];
@@ -110,21 +110,21 @@ export function outlineOf(model: Model, tree: Tree, tallies?: readonly Tally[]):
       parent,
       depth: from ? outline[parent].depth + 1 : 0,
       condition: from && conditionsIn(stepInto(index, from.split, region), model.features).at(0),
-      ...coverOf(tallies, index),
-      verdict: node.kind === "leaf" ? verdictOf(model, tree, node, tallies?.[index]) : undefined,
+      ...coverageOf(nodeCounts, index),
+      verdict: node.kind === "leaf" ? leafPrediction(model, tree, node, nodeCounts?.[index]) : undefined,
     });
   }
   return outline;
 }
 
-/** The leaves of an outline, those that cover the most rows first. */
-export function rankedLeaves(outline: readonly Branch[]): Branch[] {
+/** The leaves of an outline, in descending order of support. */
+export function rankedLeaves(outline: readonly OutlineNode[]): OutlineNode[] {
   return outline.filter(({ verdict }) => verdict).sort((a, b) => (b.support ?? 0) - (a.support ?? 0));
 }
 
 /** The rule of each of `leaves`. */
-export function rulesOf(model: Model, tree: Tree, leaves: readonly Branch[]): Rule[] {
-  const conditions = new Map<number, Condition[]>();
+export function rulesOf(model: Model, tree: Tree, leaves: readonly OutlineNode[]): LeafRule[] {
+  const conditions = new Map<number, ColumnCondition[]>();
   // For a few rules, the way down to each is shorter than the whole tree.
   if (leaves.length > FEW_RULES) {
     const wanted = new Set(leaves.map(({ node }) => node));
@@ -142,15 +142,15 @@ export function rulesOf(model: Model, tree: Tree, leaves: readonly Branch[]): Ru
 }
 
 /** The branches from the root's child down to the leaf at `node`. */
-export function pathTo(outline: readonly Branch[], node: number): Branch[] {
-  const path: Branch[] = [];
+export function pathTo(outline: readonly OutlineNode[], node: number): OutlineNode[] {
+  const path: OutlineNode[] = [];
   let branch = outline.find((each) => each.node === node);
   for (; branch && branch.parent >= 0; branch = outline[branch.parent]) path.push(branch);
   return path.reverse();
 }
 
 /** The merged conditions on the way to `node`. */
-export function conditionsAt({ features }: Model, { nodes }: Tree, node: number): Condition[] {
+export function conditionsAt({ features }: Model, { nodes }: Tree, node: number): ColumnCondition[] {
   let region = EVERYWHERE;
   for (let at = 0, split = nodes[0]; at !== node && split.kind === "split"; split = nodes[at]) {
     const side = node < split.right ? "left" : "right";

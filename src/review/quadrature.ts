@@ -1,3 +1,5 @@
+// Gauss-Legendre quadrature on (0, 1), for TreeSHAP.
+
 /** Points in (0, 1) whose weighted sum of any polynomial below degree `2 * points.length` is its integral there. */
 export interface Quadrature {
   readonly points: Float64Array;

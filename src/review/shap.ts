@@ -1,9 +1,11 @@
+// SHAP values of a whole model: batches the rows by label, and adds up each tree's TreeSHAP values.
+
 import { gather } from "../metrics/outcomes.ts";
 import type { Leaf, Model, Tree } from "../model/model.ts";
-import { type Readings, tallyNodes, trainingTallies } from "./tally.ts";
+import { countNodeRows, type FeatureRows, trainingCounts } from "./node-counts.ts";
 import { addTreeShap, type Batch, type BatchColumn } from "./tree-shap.ts";
 
-/** What a base and its SHAP values add up to. A `score` is what the model's link turns into its answer. */
+/** What a base and its SHAP values add up to. A `score` is what the model's link turns into a prediction. */
 export type ShapScale = "value" | "probability" | "log-odds" | "score";
 
 export interface ShapValues {
@@ -59,21 +61,25 @@ function batchesByLabel(labels: ArrayLike<number>, classes: number, size: number
   return batches;
 }
 
-/** Room that one batch hands on to the next, since fresh memory costs more than a small tree's arithmetic. */
-interface Room {
+/** Memory that one batch hands on to the next, since fresh memory costs more than a small tree's arithmetic. */
+interface ScratchBuffers {
   readonly size: number;
   readonly effects: Float64Array[];
   readonly groups: Int32Array[];
 }
 
-/** A column is gathered when it is first needed, since the splits that bear on one label may read few. */
-function batchOf(data: Readings, rows: Int32Array, room: Room): Batch & { used: ReadonlyMap<number, BatchColumn> } {
+/** A column is gathered on first use, since the splits that bear on one label may read few. */
+function batchOf(
+  data: FeatureRows,
+  rows: Int32Array,
+  scratch: ScratchBuffers,
+): Batch & { used: ReadonlyMap<number, BatchColumn> } {
   const used = new Map<number, BatchColumn>();
   const end = rows[0] + rows.length;
   const unbroken = rows[rows.length - 1] === end - 1;
   const open = (values: Float64Array): BatchColumn => {
-    room.effects[used.size] ??= new Float64Array(room.size);
-    const effects = room.effects[used.size].fill(0, 0, rows.length);
+    scratch.effects[used.size] ??= new Float64Array(scratch.size);
+    const effects = scratch.effects[used.size].fill(0, 0, rows.length);
     return { values: unbroken ? values.subarray(rows[0], end) : gather(values, rows), effects };
   };
   return {
@@ -83,8 +89,8 @@ function batchOf(data: Readings, rows: Int32Array, room: Room): Batch & { used: 
       return used.get(feature) as BatchColumn;
     },
     groups(place) {
-      room.groups[place] ??= new Int32Array(room.size);
-      return room.groups[place].subarray(0, rows.length);
+      scratch.groups[place] ??= new Int32Array(scratch.size);
+      return scratch.groups[place].subarray(0, rows.length);
     },
   };
 }
@@ -99,19 +105,19 @@ function spread(value: number, rows: Int32Array, into: Float64Array): void {
 
 /**
  * Explains each row's output for its entry in `labels` (all 0 for regression).
- * The rows of `background` stand in for the training rows of a tree that does not record them.
+ * The rows of `background` stand in for the training rows of a tree that has no statistics.
  */
-export function shapOf(model: Model, data: Readings, labels: ArrayLike<number>, background = data): ShapValues {
+export function shapOf(model: Model, data: FeatureRows, labels: ArrayLike<number>, background = data): ShapValues {
   const width = model.features.length;
   const weights = model.trees.map((tree) =>
-    (trainingTallies(tree) ?? tallyNodes(tree, background)).map(({ weight }) => weight),
+    (trainingCounts(tree) ?? countNodeRows(tree, background)).map(({ weight }) => weight),
   );
   const values = new Float64Array(data.rows * width);
   const bases = new Float64Array(data.rows);
-  const room = { size: batchSize(model, data.rows), effects: [], groups: [] };
-  for (const rows of batchesByLabel(labels, model.labels.length || 1, room.size)) {
+  const scratch = { size: batchSize(model, data.rows), effects: [], groups: [] };
+  for (const rows of batchesByLabel(labels, model.labels.length || 1, scratch.size)) {
     const label = labels[rows[0]];
-    const batch = batchOf(data, rows, room);
+    const batch = batchOf(data, rows, scratch);
     let base = outputOf(model, label).start;
     for (const [index, tree] of model.trees.entries()) {
       const valueAt = leafValues(model, tree, label);

@@ -1,13 +1,13 @@
 // Exact path-dependent TreeSHAP, for many rows at once.
 //
-// On the way to a leaf, let z be the share of training weight that passes a feature's tests, and o be 1 if a row
-// passes them and 0 if not. The Shapley weights are Beta integrals, so the leaf gives feature i its value times
+// On the way to a leaf, let z be the fraction of training weight that passes a feature's tests, and o be 1 if a row
+// passes the tests and 0 if not. The Shapley weights are Beta integrals, so the leaf gives feature i its value times
 //
 //     the integral over t in (0, 1) of  (o_i - z_i) * the product over the other features j of f_j(t),
 //     where f(t) = z * (1 - t) + o * t.
 //
 // That is a polynomial, which a few Gauss-Legendre points integrate exactly, with no cancellation at any depth.
-// A row enters it only through the o's, so rows that have taken every test alike form a group that is worked out once.
+// The integral depends on a row only through the o's, so rows that pass the same tests form a group, computed once.
 
 import { goesLeft } from "../model/evaluate.ts";
 import type { Leaf, Split, Test, Tree } from "../model/model.ts";
@@ -21,29 +21,29 @@ export interface BatchColumn {
 
 export interface Batch {
   column(feature: number): BatchColumn;
-  /** Room for each row's group: the same for the same `place`. */
+  /** A buffer for each row's group: the same for the same `place`. */
   groups(place: number): Int32Array;
 }
 
 /** The way to a node. */
-interface Path {
+interface ShapPath {
   readonly node: number;
   /** The features tested so far, once each, and the z of each. */
   readonly features: readonly number[];
-  readonly shares: readonly number[];
+  readonly fractions: readonly number[];
   readonly groupOf: Int32Array;
   /** For each of `features`, the o of each group. */
   readonly passes: readonly Uint8Array[];
 }
 
-/** Parts each group by `test`, into `parted`. A new group's origin is twice its old group, plus 1 if it goes left. */
-function regroup({ groupOf, passes }: Path, test: Test, column: Float64Array, parted: Int32Array): number[] {
+/** Partitions each group by `test`, into `parted`. A new group's origin is twice its old group, plus 1 for the left. */
+function regroup({ groupOf, passes }: ShapPath, test: Test, column: Float64Array, parted: Int32Array): number[] {
   const places = new Int32Array(2 * (passes[0]?.length ?? 1));
   const origins: number[] = [];
   const threshold = test.kind === "number" ? test.threshold : Number.NaN;
   for (let row = 0; row < groupOf.length; row++) {
     const value = column[row];
-    // A plain comparison compiles to no branch, which matters since its outcome is a coin toss.
+    // A plain comparison compiles to no branch, which matters since the branch would be unpredictable.
     const left = Number.isNaN(value + threshold) ? +goesLeft(test, value) : +(value <= threshold);
     const origin = 2 * groupOf[row] + left;
     if (places[origin] === 0) places[origin] = origins.push(origin);
@@ -58,8 +58,8 @@ function inherited(passes: Uint8Array, origins: readonly number[]): Uint8Array {
   return result;
 }
 
-/** Adds to `effects` each group's share of a leaf's `value`, for each of the path's features. */
-function addGroupEffects({ shares, passes }: Path, value: number, effects: readonly Float64Array[]): void {
+/** Adds to `effects` each group's fraction of a leaf's `value`, for each of the path's features. */
+function addGroupEffects({ fractions, passes }: ShapPath, value: number, effects: readonly Float64Array[]): void {
   const groups = passes[0].length;
   const products = new Float64Array(groups);
   const byPass = new Float64Array(2);
@@ -68,7 +68,7 @@ function addGroupEffects({ shares, passes }: Path, value: number, effects: reado
     products.fill(value * weights[point]);
     for (let slot = 0; slot < passes.length; slot++) {
       const passed = passes[slot];
-      byPass[0] = shares[slot] * (1 - t);
+      byPass[0] = fractions[slot] * (1 - t);
       byPass[1] = byPass[0] + t;
       for (let group = 0; group < groups; group++) products[group] *= byPass[passed[group]];
     }
@@ -77,7 +77,7 @@ function addGroupEffects({ shares, passes }: Path, value: number, effects: reado
       const effect = effects[slot];
       // (o - z) / f(t), with z cancelled where o is 0, so that nothing divides by a z of 0.
       byPass[0] = -1 / (1 - t);
-      byPass[1] = (1 - shares[slot]) / (shares[slot] * (1 - t) + t);
+      byPass[1] = (1 - fractions[slot]) / (fractions[slot] * (1 - t) + t);
       for (let group = 0; group < groups; group++) effect[group] += products[group] * byPass[passed[group]];
     }
   }
@@ -87,8 +87,11 @@ function addByGroup(into: Float64Array, effects: Float64Array, groupOf: Int32Arr
   for (let row = 0; row < groupOf.length; row++) into[row] += effects[groupOf[row]];
 }
 
-/** Per node: the size of its subtree, and the value that all its leaves have, or NaN if they differ. */
-function survey({ nodes }: Tree, valueAt: (leaf: Leaf) => number): { sizes: Int32Array; values: Float64Array } {
+/** Per node: the size of its subtree, and the value that all its leaves have, or NaN if the leaves differ. */
+function summariseSubtrees(
+  { nodes }: Tree,
+  valueAt: (leaf: Leaf) => number,
+): { sizes: Int32Array; values: Float64Array } {
   const sizes = new Int32Array(nodes.length);
   const values = new Float64Array(nodes.length);
   for (let index = nodes.length - 1; index >= 0; index--) {
@@ -110,9 +113,9 @@ export function addTreeShap(
   valueAt: (leaf: Leaf) => number,
   batch: Batch,
 ): number {
-  const { sizes, values } = survey(tree, valueAt);
+  const { sizes, values } = summariseSubtrees(tree, valueAt);
   if (!Number.isNaN(values[0])) return values[0];
-  const waiting: Path[] = [{ node: 0, features: [], shares: [], groupOf: batch.groups(0).fill(0), passes: [] }];
+  const waiting: ShapPath[] = [{ node: 0, features: [], fractions: [], groupOf: batch.groups(0).fill(0), passes: [] }];
   let mean = 0;
   for (let path = waiting.pop(); path; path = waiting.pop()) {
     const { test, left, right } = tree.nodes[path.node] as Split;
@@ -129,16 +132,16 @@ export function addTreeShap(
     // The smaller side is taken first, so that few paths wait however deep the tree is.
     for (const child of sizes[left] > sizes[right] ? [left, right] : [right, left]) {
       if (values[child] === 0) continue;
-      const shares = [...path.shares];
-      shares[slot] = (shares[slot] ?? 1) * (total > 0 ? weights[child] / total : 0.5);
+      const fractions = [...path.fractions];
+      fractions[slot] = (fractions[slot] ?? 1) * (total > 0 ? weights[child] / total : 0.5);
       const passed = before[slot].slice();
       for (let group = 0; group < passed.length; group++) passed[group] &= origins[group] ^ +(child === right);
-      const onward = { node: child, features, shares, groupOf, passes: before.with(slot, passed) };
+      const onward = { node: child, features, fractions, groupOf, passes: before.with(slot, passed) };
       if (Number.isNaN(values[child])) {
         waiting.push(onward);
         continue;
       }
-      mean += shares.reduce((product, share) => product * share, values[child]);
+      mean += fractions.reduce((product, fraction) => product * fraction, values[child]);
       if (effects.length === 0) effects = features.map(() => new Float64Array(origins.length));
       addGroupEffects(onward, values[child], effects);
     }

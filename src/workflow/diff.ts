@@ -1,13 +1,15 @@
+// `diff`: loads two models, and compares their predictions.
+
 import { withMissingCodes } from "../data/conventions.ts";
 import { encodeColumns } from "../data/encode.ts";
 import { columnFinder, fileOf, requireColumn, type Table } from "../data/table.ts";
 import { checkWeight, encodeTarget, weightsOf } from "../data/target.ts";
 import { EspalierError } from "../error.ts";
 import type { Model } from "../model/model.ts";
-import { compare, type Difference } from "../review/diff/compare.ts";
-import type { Sample } from "../review/diff/rows.ts";
+import { compare, type ModelDifference } from "../review/diff/compare.ts";
+import type { ComparedTable } from "../review/diff/rows.ts";
 import * as wording from "../review/diff/wording.ts";
-import { loadSource } from "./files/model.ts";
+import { loadWithOrder } from "./files/model.ts";
 import { tableFor, wrongArgument } from "./options/arguments.ts";
 import { checkApplicable, checkOptions } from "./options/check.ts";
 import { type DiffSettings, diffOptions } from "./options/diff.ts";
@@ -16,25 +18,25 @@ export interface DiffOptions extends DiffSettings {
   readonly data?: Table;
 }
 
-export interface DiffResult extends Difference {
+export interface DiffResult extends ModelDifference {
   /** Whether the command exits with 1: on any difference, or only past `failAbove`. */
   readonly failed: boolean;
 }
 
-function checked(result: Difference): Difference {
+function checked(result: ModelDifference): ModelDifference {
   if (Array.isArray(result?.changes)) return result;
   throw wrongArgument("what `await diff(old, new)` gives", result);
 }
 
-export function differenceText(result: Difference): string {
+export function differenceText(result: ModelDifference): string {
   return wording.differenceText(checked(result));
 }
 
-export function differenceMarkdown(result: Difference): string {
+export function differenceMarkdown(result: ModelDifference): string {
   return wording.differenceMarkdown(checked(result));
 }
 
-/** A row with no target still counts among those that change, so every row needs a weight. */
+/** A row with no target still counts among the changed rows, so every row needs a weight. */
 function weightsIn(table: Table, column: string): Float64Array {
   const cells = requireColumn(table, column, " for --weight");
   const weights = weightsOf(table, cells);
@@ -43,7 +45,7 @@ function weightsIn(table: Table, column: string): Float64Array {
   throw new EspalierError("every row has a weight of 0.", { ...fileOf(table), column });
 }
 
-function sampleOf(table: Table, models: readonly Model[], { target, weight }: DiffSettings): Sample {
+function comparedTable(table: Table, models: readonly Model[], { target, weight }: DiffSettings): ComparedTable {
   if (table.rows === 0) throw new EspalierError("the data has no rows.", fileOf(table));
   const find = columnFinder(table);
   const cells =
@@ -58,7 +60,7 @@ function sampleOf(table: Table, models: readonly Model[], { target, weight }: Di
   };
 }
 
-/** Which inputs `after` answers differently from `before`. Each is a model, a path, or `REV:path`. */
+/** Which inputs `after` predicts differently from `before`. Each is a model, a path, or `REV:path`. */
 export async function diff(
   before: Model | string,
   after: Model | string,
@@ -67,18 +69,18 @@ export async function diff(
   checkOptions(diffOptions, options, { hasData: Boolean(options?.data) }, ["data"]);
   const { data, ...settings } = options;
   const { tolerance, failAbove, maxRules } = settings;
-  const sources = [await loadSource(before), await loadSource(after)];
-  const models = sources.map(({ model }) => model);
+  const loaded = [await loadWithOrder(before), await loadWithOrder(after)];
+  const models = loaded.map(({ model }) => model);
   for (const model of models) checkApplicable(diffOptions, settings, { model });
   const codes = [...new Set(models.flatMap(({ inputs }) => inputs.flatMap((input) => input.missingCodes ?? [])))];
-  const sample =
-    data && sampleOf(tableFor(models[1], tableFor(models[0], withMissingCodes(data, codes))), models, settings);
+  const table =
+    data && comparedTable(tableFor(models[1], tableFor(models[0], withMissingCodes(data, codes))), models, settings);
   const limit = maxRules === "all" ? undefined : maxRules;
   const difference = compare(models[0], models[1], {
-    sample,
+    table,
     tolerance,
     limit,
-    ordered: sources.every(({ ordered }) => ordered),
+    ordered: loaded.every(({ ordered }) => ordered),
   });
   const { equivalent, changedRows = 0, rows = 1, changedWeight = changedRows / rows } = difference;
   return { failed: failAbove === undefined ? equivalent === false : changedWeight > failAbove, ...difference };

@@ -1,3 +1,5 @@
+// `evaluate`: scores a model on a table.
+
 import type { Dataset } from "../data/dataset.ts";
 import type { Table } from "../data/table.ts";
 import { EspalierError, quote, suggest } from "../error.ts";
@@ -22,7 +24,7 @@ export function findLabel(labels: readonly Label[], given: Label): Label {
   });
 }
 
-/** The label that `--positive` names, if it is given. */
+/** The label that `--positive` names, if any. */
 export function positiveLabel({ target }: Dataset, { positive }: EvaluateOptions): Label | undefined {
   return positive === undefined ? undefined : findLabel(target.labels, positive);
 }
@@ -39,15 +41,15 @@ export function scorableRows(
     const lacking = weight === undefined ? "no target" : "no target or no weight";
     notices.push(`Left out ${counted(table.rows - data.rows, "row")} with ${lacking}.`);
   }
-  const strangers = data.target.labels.slice(model.labels.length).map(String);
-  if (strangers.length > 0) {
-    const named = nameList(strangers, quote);
-    notices.push(`The model never answers ${counted(strangers.length, "label")} that this table has: ${named}.`);
+  const unknownLabels = data.target.labels.slice(model.labels.length).map(String);
+  if (unknownLabels.length > 0) {
+    const named = nameList(unknownLabels, quote);
+    notices.push(`The model never answers ${counted(unknownLabels.length, "label")} that this table has: ${named}.`);
   }
   return { data, notices };
 }
 
-/** An evaluation, with the rows and answers that it was made from. */
+/** An evaluation, with the dataset and the predictions that were scored. */
 export function assess(
   model: Model,
   table: Table,

@@ -1,3 +1,5 @@
+// `generate` and `writeOutputs`: finds each output's format, renders the code, and counts its bytes for `--max-bytes`.
+
 import { basename } from "node:path";
 import { FORMAT_NAMES, FORMATS, type Format, type FormatName, formatOf, typesPath } from "../emit/formats.ts";
 import type { EmitOptions } from "../emit/target.ts";
@@ -60,7 +62,7 @@ export async function checkOutputs(paths: readonly string[], options: OutputOpti
     outputs.flatMap(({ path, format }) => (format.typed ? [path, typesPath(path)] : [path])),
     options,
   );
-  // A target that fails to load fails again, and is reported, when it is used.
+  // A target that fails to load fails again, and is reported, on first use.
   void Promise.allSettled(outputs.map(({ format }) => format.load?.()));
 }
 

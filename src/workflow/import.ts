@@ -1,3 +1,5 @@
+// `importModel`: converts a model that another library saved.
+
 import { EspalierError } from "../error.ts";
 import { modelOf, type Naming, namingNotices } from "../import/naming.ts";
 import { readSource } from "../import/read-source.ts";

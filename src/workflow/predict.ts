@@ -1,5 +1,7 @@
+// `predict`: predicts every row of a table, at once or as a stream of chunks.
+
 import type { Column } from "../data/dataset.ts";
-import type { Part } from "../data/read/files.ts";
+import type { TableChunk } from "../data/read/files.ts";
 import { columnFinder, spelling, type Table } from "../data/table.ts";
 import { quote } from "../error.ts";
 import { predictColumns } from "../model/batch.ts";
@@ -26,7 +28,7 @@ function checkRequest(model: Model, options: PredictOptions): void {
   checkOptions(predictOptions, options, { model, hasProbabilities: !hasOnlyLabels(model) });
 }
 
-function answer(model: Model, columns: readonly Column[], rows: number, options: PredictOptions): Predictions {
+function predictEncoded(model: Model, columns: readonly Column[], rows: number, options: PredictOptions): Predictions {
   const { labels } = model;
   const { values, probabilities } = predictColumns(model, columns, rows, options.probabilities);
   const predictions = Array.from(values, (value) => (model.task === "regression" ? value : labels[value]));
@@ -40,10 +42,10 @@ function answer(model: Model, columns: readonly Column[], rows: number, options:
   };
 }
 
-/** Answers every row, in order. The table needs only the columns that the model reads. */
+/** Predicts every row, in order. The table needs only the columns that the model reads. */
 export function predict(model: Model, table: Table, options: PredictOptions = {}): Predictions {
   checkRequest(model, options);
-  return answer(model, featureColumns(model, tableFor(model, table)), table.rows, options);
+  return predictEncoded(model, featureColumns(model, tableFor(model, table)), table.rows, options);
 }
 
 /** Per column that had any: how many cells were of no category that the model knows, and the first. */
@@ -53,35 +55,35 @@ function countUnseen(unseen: Unseen, find: ReturnType<typeof columnFinder>, { na
   const row = kind === "category" ? values.indexOf(UNSEEN) : -1;
   const cells = row < 0 ? undefined : find(name);
   if (!cells) return;
-  const tally = unseen.get(name) ?? { cells: 0, example: spelling(cells, row) };
-  for (const value of values) if (value === UNSEEN) tally.cells++;
-  unseen.set(name, tally);
+  const count = unseen.get(name) ?? { cells: 0, example: spelling(cells, row) };
+  for (const value of values) if (value === UNSEEN) count.cells++;
+  unseen.set(name, count);
 }
 
-/** Answers a table a part at a time, in constant memory. At the end it adds to `notices`. */
-export async function* predictParts(
+/** Predicts a table a chunk at a time, in constant memory. `notices` is added to after the last chunk. */
+export async function* predictChunks(
   model: Model,
-  parts: AsyncIterable<Part>,
+  chunks: AsyncIterable<TableChunk>,
   options: PredictOptions,
   notices: string[],
 ): AsyncIterable<Predictions> {
   checkRequest(model, options);
   const read = inputsRead(model);
   const unseen: Unseen = new Map();
-  // A key may first appear late in JSON Lines. Answers wait until every column has: it may be misspelt, and never come.
+  // A key may first appear late in JSON Lines, or never if misspelt. So predictions wait for every column.
   const held: Predictions[] = [];
   let awaited = read;
   let last: Table | undefined;
-  for await (const given of parts) {
-    const part = tableFor(model, given);
-    const find = columnFinder(part);
+  for await (const given of chunks) {
+    const chunk = tableFor(model, given);
+    const find = columnFinder(chunk);
     const present = new Set(read.filter((input) => !given.sparse || find(model.inputs[input].name)));
-    const columns = featureColumns(model, part, [...present]);
+    const columns = featureColumns(model, chunk, [...present]);
     for (const input of present) countUnseen(unseen, find, columns[input]);
-    held.push(answer(model, columns, part.rows, options));
+    held.push(predictEncoded(model, columns, chunk.rows, options));
     awaited = awaited.filter((input) => !present.has(input));
     if (awaited.length === 0) yield* held.splice(0);
-    last = part;
+    last = chunk;
   }
   if (last && awaited.length > 0) featureColumns(model, last, awaited);
   for (const [name, { cells, example }] of unseen) {

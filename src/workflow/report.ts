@@ -1,13 +1,15 @@
+// `report`: gathers a model's scores, rules and costs, and renders the page or pictures.
+
 import { basename, extname } from "node:path";
 import type { Table } from "../data/table.ts";
 import type { Chip } from "../emit/target.ts";
 import { EspalierError } from "../error.ts";
 import { type Model, UNSEEN } from "../model/model.ts";
 import { simplify } from "../model/simplify.ts";
-import type { DeviceCost, Facts, PageFacts } from "../report/facts.ts";
+import type { DeviceCost, PageFacts, ReportFacts } from "../report/facts.ts";
 import { rankColumns } from "../review/importance.ts";
+import { countNodeRows } from "../review/node-counts.ts";
 import { outlineOf } from "../review/outline.ts";
-import { tallyNodes } from "../review/tally.ts";
 import { assess } from "./evaluate.ts";
 import { chosenTree } from "./explain/explain.ts";
 import type { OutputFile } from "./files/write.ts";
@@ -43,7 +45,7 @@ function contentAt(path: string, { format, picture }: ReportOptions): ReportCont
   return picture ?? words.flatMap((word) => PICTURE_NAMES.filter((name) => name === word)).at(-1) ?? "tree";
 }
 
-/** What each path is to hold. Fails for whatever is wrong with them that needs no model to tell. */
+/** What each path is to hold. Fails for any mistake in the paths or options that shows without a model. */
 export function planReports(paths: readonly string[], options: ReportOptions): ReportContent[] {
   checkOptions(reportOptions, options);
   const contents = paths.map((path) => contentAt(path, options));
@@ -69,7 +71,7 @@ async function deviceCosts(model: Model, options: ReportOptions): Promise<Device
   return [...costs, { device: "Any JavaScript engine", measure: "source", bytes: source(simplified) }];
 }
 
-async function pageFacts(facts: Facts, options: ReportOptions): Promise<PageFacts> {
+async function pageFacts(facts: ReportFacts, options: ReportOptions): Promise<PageFacts> {
   const { model, data } = facts;
   const metric = model.task === "regression" ? "r2" : "accuracy";
   return {
@@ -83,8 +85,8 @@ async function pageFacts(facts: Facts, options: ReportOptions): Promise<PageFact
   };
 }
 
-/** The drawing libraries are slow to load, so each comes in only when it is to be used. */
-async function render(content: ReportContent, facts: Facts, options: ReportOptions): Promise<string> {
+/** The drawing libraries are slow to load, so each is imported only when needed. */
+async function render(content: ReportContent, facts: ReportFacts, options: ReportOptions): Promise<string> {
   if (content === "dot") return (await import("../report/tree-dot.ts")).treeDot(facts);
   if (content === "page") return (await import("../report/page.ts")).reportPage(await pageFacts(facts, options));
   return (await import("../report/pictures.ts")).pictureFile(content, facts);
@@ -100,7 +102,7 @@ export async function renderReports(
   const contents = planReports(paths, options);
   const { data, outcomes, evaluation } = assess(model, table, options);
   const tree = chosenTree(model, options);
-  const tallies = tallyNodes(tree, data);
+  const tallies = countNodeRows(tree, data);
   const namesOf = (columns: typeof data.columns): Set<string> => new Set(columns.map(({ name }) => name));
   const gaps = namesOf(data.columns.filter(({ values }) => values.includes(Number.NaN)));
   const strangers = namesOf(data.columns.filter(({ kind, values }) => kind === "category" && values.includes(UNSEEN)));

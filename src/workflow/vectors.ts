@@ -1,4 +1,4 @@
-// Rows and the model's answers to them, for a self-test on a device.
+// Writes test vectors: rows and the model's predictions, for a self-test on a device.
 
 import { extname } from "node:path";
 import { numberLiteral, valueLiteral } from "../emit/js/literals.ts";
@@ -14,13 +14,13 @@ import { csvCell, readsAsFormula } from "./files/csv.ts";
 
 type Writer = (model: Model, rows: readonly Row[], subject: Subject) => string;
 
-/** Per row, its readings and then its answer, each as `spell` writes it. */
+/** Per row, the input values and then the prediction, each written by `spell`. */
 function spelled(model: Model, rows: readonly Row[], missing: string, spell: (value: Label) => string): string[][] {
   const readers = model.features.map((feature) => readerOf(feature));
   return rows.map((row) => {
-    const answer = predictRow(model, row);
+    const prediction = predictRow(model, row);
     const readings = readers.map((read, at) => read(row[at]));
-    const cells = [...readings, model.task === "regression" ? answer : model.labels[answer]];
+    const cells = [...readings, model.task === "regression" ? prediction : model.labels[prediction]];
     return cells.map((cell) => (cell === null ? missing : spell(cell)));
   });
 }

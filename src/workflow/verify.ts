@@ -1,3 +1,5 @@
+// `verify`: runs generated files in real engines and compilers, and compares their predictions with the model's.
+
 import { readFile, stat } from "node:fs/promises";
 import type { Column } from "../data/dataset.ts";
 import type { Table } from "../data/table.ts";
@@ -27,28 +29,28 @@ export type Measurement = { readonly chip: Chip; readonly compiler: string } & (
 
 export interface FileCheck {
   readonly file: string;
-  /** `not run` when none of the engines or compilers that could run it is installed. */
+  /** `not run` when none of the engines or compilers that could run the file is installed. */
   readonly status: "passed" | "failed" | "not run";
-  /** Why the file cannot be the model's, where that shows without running it. */
+  /** Why the file cannot be the model's, where that shows without a run. */
   readonly message?: string;
   readonly rows: number;
   /** When the rows made are a sample: how many there are to choose from. */
   readonly sampledFrom?: number;
-  /** Rows of the table that were left out, as the file's input types cannot hold them. */
+  /** Rows of the table that were left out, as the file's input types cannot hold their values. */
   readonly unheldRows: number;
   readonly runs: readonly Run[];
   readonly size?: Measurement;
 }
 
 export interface Verification {
-  /** Whether every file ran somewhere, and everywhere that it ran gave the model's answers. */
+  /** Whether every file ran somewhere, and every run gave the model's predictions. */
   readonly passed: boolean;
   readonly files: readonly FileCheck[];
   readonly vectors?: Written;
 }
 
 /** What is the same for every file. */
-interface Job {
+interface VerifyContext {
   readonly model: Model;
   readonly rows?: number;
   readonly chip?: Chip;
@@ -67,21 +69,21 @@ async function readSource(file: string, options: VerifyOptions): Promise<Source>
   return { format, text: await readFile(file, "utf8") };
 }
 
-function limitFor({ model, rows }: Job, { interpreted }: Subject): number {
+function limitFor({ model, rows }: VerifyContext, { interpreted }: Subject): number {
   return rows ?? rowLimit(model, interpreted);
 }
 
 /** The table's rows, since a real row is the most telling one to report, and then the made ones. */
-function* casesFor(job: Job, subject: Subject, tally = { unheldRows: 0 }): Generator<Case> {
-  const { model, data } = job;
+function* casesFor(context: VerifyContext, subject: Subject, skipped = { unheldRows: 0 }): Generator<Case> {
+  const { model, data } = context;
   const { domains } = subject;
   let dataRow = 0;
   for (const row of data ? heldRows(model, data.columns, data.rows, domains) : []) {
     dataRow++;
     if (row) yield { row, dataRow };
-    else tally.unheldRows++;
+    else skipped.unheldRows++;
   }
-  for (const row of probeRows(model, domains, limitFor(job, subject))) yield { row };
+  for (const row of probeRows(model, domains, limitFor(context, subject))) yield { row };
 }
 
 async function measured({ measure }: Subject, chip?: Chip): Promise<Measurement | undefined> {
@@ -96,28 +98,28 @@ async function measured({ measure }: Subject, chip?: Chip): Promise<Measurement 
   }
 }
 
-async function checkFile(job: Job, file: string, subject: Subject | string): Promise<FileCheck> {
+async function checkFile(context: VerifyContext, file: string, subject: Subject | string): Promise<FileCheck> {
   if (typeof subject === "string")
     return { file, status: "failed", message: subject, rows: 0, unheldRows: 0, runs: [] };
-  const tally = { unheldRows: 0 };
-  const { rows, runs } = await runCases(job.model, subject.runner, casesFor(job, subject, tally));
-  const size = await measured(subject, job.chip);
+  const skipped = { unheldRows: 0 };
+  const { rows, runs } = await runCases(context.model, subject.runner, casesFor(context, subject, skipped));
+  const size = await measured(subject, context.chip);
   const statuses = [...runs, size].map((each) => each?.status);
   const failed = statuses.includes("failed") || statuses.includes("differs");
   const status = failed ? "failed" : statuses.includes("same") ? "passed" : "not run";
-  const all = probeCount(job.model, subject.domains);
+  const all = probeCount(context.model, subject.domains);
   return {
     file,
     status,
     rows,
-    ...(all > limitFor(job, subject) && { sampledFrom: all }),
-    ...tally,
+    ...(all > limitFor(context, subject) && { sampledFrom: all }),
+    ...skipped,
     runs,
     ...(size && { size }),
   };
 }
 
-/** Each source ready to run, or the reason that it cannot be the model's. */
+/** Each source ready to run, or the reason that the source cannot be the model's. */
 function subjectsOf(model: Model, sources: readonly Source[]): (Subject | string)[] {
   const json = sources.find(({ format }) => format === "firmware")?.text;
   return sources.map((source) => {
@@ -132,7 +134,7 @@ function subjectsOf(model: Model, sources: readonly Source[]): (Subject | string
 
 /**
  * Runs generated files in the engines and compilers that are installed, on rows made to reach every leaf and
- * threshold and on the rows of `data`, and compares their answers with the model's. The files' code is executed.
+ * threshold and on the rows of `data`, and compares the predictions with the model's. The files' code is executed.
  */
 export async function verify(
   model: Model,
@@ -152,15 +154,15 @@ export async function verify(
   if (plan) await checkWritable([plan.name], { force }, paths);
 
   const data = table && { columns: featureColumns(model, table), rows: table.rows };
-  const job = { model, rows: options.rows, chip: options.chip, data };
+  const context = { model, rows: options.rows, chip: options.chip, data };
   const subjects = subjectsOf(model, sources);
   const files: FileCheck[] = [];
-  for (const [at, path] of paths.entries()) files.push(await checkFile(job, path, subjects[at]));
+  for (const [at, path] of paths.entries()) files.push(await checkFile(context, path, subjects[at]));
   const passed = files.every(({ status }) => status === "passed");
 
   if (!plan || files.some(({ status }) => status === "failed")) return { passed, files };
   const subject = subjects[plan.source] as Subject;
-  const rows = Array.from(casesFor(job, subject), ({ row }) => row);
+  const rows = Array.from(casesFor(context, subject), ({ row }) => row);
   const [vectors] = await writeFiles([{ name: plan.name, text: plan.write(model, rows, subject) }], { force });
   return { passed, files, vectors };
 }

@@ -3,7 +3,6 @@ import { once } from "node:events";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { formatModel } from "../../src/model/file.ts";
-import { csvCell } from "../../src/workflow/files/csv.ts";
 import { tableFromRecords } from "../../src/workflow/files/table.ts";
 import { predict } from "../../src/workflow/predict.ts";
 import { CLI, espalier, scratch } from "../support/command.ts";
@@ -62,20 +61,6 @@ test("refuses a stray word, and probabilities of a value", () => {
   expect(run("x\n1\n", "--probabilities", modelOf(FEATURES, [], [leaf(1.5)])).stderr).toContain(
     "--probabilities is for classes",
   );
-});
-
-test.each([
-  ["=1+1", "'=1+1"],
-  ["-2+3", "'-2+3"],
-  ["@SUM(A1)", "'@SUM(A1)"],
-  ["\t=A1", '"\'\t=A1"'],
-  ['a,"b"', '"a,""b"""'],
-  ["a;=A1", '"a;=A1"'],
-  ["-3", "-3"],
-  [-3, "-3"],
-  ["+", "+"],
-])("the label %j is written as %j", (label, cell) => {
-  expect(csvCell(label)).toBe(cell);
 });
 
 test.each([

@@ -1,3 +1,5 @@
+// The `build` command: builds, checks or watches what the config file lists.
+
 import type { Command } from "commander";
 import { type BuildResult, build } from "../../workflow/build/build.ts";
 import { type BuildOptions, buildOptions } from "../../workflow/options/build.ts";
@@ -8,7 +10,7 @@ import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson, printNotices } from "../print.ts";
 import { describeWritten } from "../written.ts";
 
-type Flags = BuildOptions & { watch?: boolean; json?: boolean };
+type BuildFlags = BuildOptions & { watch?: boolean; json?: boolean };
 
 function printBuilt({ models }: BuildResult): void {
   for (const { files, notices } of models) {
@@ -36,7 +38,7 @@ export function define(command: Command): void {
     watch: toggle("build again whenever the config file or an input changes", { applies: [notWith("json")] }),
   };
   addFlags(command, "Building", { ...buildOptions, ...watching, ...jsonOption });
-  command.action(async ({ json, watch: watches, ...options }: Flags) => {
+  command.action(async ({ json, watch: watches, ...options }: BuildFlags) => {
     checkApplicable(watching, { json, watch: watches });
     if (watches) return watch(options);
     const result = await build(options);

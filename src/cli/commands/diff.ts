@@ -1,3 +1,5 @@
+// The `diff` command, which also runs as a git diff driver.
+
 import type { Command } from "commander";
 import { EspalierError } from "../../error.ts";
 import { nameText } from "../../text.ts";
@@ -26,15 +28,15 @@ const printing = {
 
 const BATCH = 50;
 
-type Flags = DiffSettings & ReadingOptions & OptionsOf<typeof dataOption & typeof printing>;
+type DiffFlags = DiffSettings & ReadingOptions & OptionsOf<typeof dataOption & typeof printing>;
 
-async function optionsFrom(flags: Flags): Promise<DiffOptions> {
+async function optionsFrom(flags: DiffFlags): Promise<DiffOptions> {
   const data = await optionalTable(flags);
   return { maxRules: flags.json ? "all" : RULES_SHOWN, ...pickOptions(diffOptions, flags), data };
 }
 
-/** git passes a path, then a file, a hash and a mode for each side. It gives up at a driver's first failure. */
-async function drive(
+/** git passes a path, then a file, a hash and a mode for each side. git stops at a driver's first failure. */
+async function describeForGit(
   [path, before, , beforeMode, after, , afterMode]: string[],
   options: DiffOptions,
 ): Promise<string> {
@@ -78,10 +80,10 @@ export function define(command: Command): void {
   addFlags(command, "Comparing", { ...dataOption, ...diffOptions });
   addFlags(command, "Printing", printing);
   addFlags(command, "Reading", readingOptions);
-  command.action(async (before: string, after: string, flags: Flags) => {
+  command.action(async (before: string, after: string, flags: DiffFlags) => {
     checkValues(printing, pickOptions(printing, flags));
     checkApplicable(printing, flags);
-    if (flags.gitDriver) return print(await drive(command.args, await optionsFrom(flags)));
+    if (flags.gitDriver) return print(await describeForGit(command.args, await optionsFrom(flags)));
     if (command.args.length !== 2) throw new EspalierError("diff takes two models: the old one, then the new one.");
     const result = await diff(before, after, await optionsFrom(flags));
     if (flags.json) printAsJson(result);

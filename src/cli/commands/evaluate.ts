@@ -1,3 +1,5 @@
+// The `evaluate` command: prints scores, per-class scores and the confusion matrix.
+
 import type { Command } from "commander";
 import { metricTitle, scoreText } from "../../metrics/wording.ts";
 import { counted, figureText, nameText } from "../../text.ts";

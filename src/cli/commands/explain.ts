@@ -1,3 +1,5 @@
+// The `explain` command. ../explanation.ts puts its result into words.
+
 import type { Command } from "commander";
 import { explain } from "../../workflow/explain/explain.ts";
 import { loadModel } from "../../workflow/files/model.ts";

@@ -1,3 +1,5 @@
+// The `generate` command: writes a saved model as code.
+
 import type { Command } from "commander";
 import { loadWholeModel } from "../../workflow/files/model.ts";
 import { writeOutputs } from "../../workflow/generate.ts";
@@ -6,12 +8,12 @@ import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson } from "../print.ts";
 import { describeWritten, requireOut } from "../written.ts";
 
-type Flags = WritingOptions & { out?: string[]; json?: boolean };
+type GenerateFlags = WritingOptions & { out?: string[]; json?: boolean };
 
 export function define(command: Command): void {
   command.argument("<model>", "a model file, on disk or as REV:path");
   addFlags(command, "Output", { ...outOption, ...writingOptions, ...jsonOption });
-  command.action(async (path: string, { out, json, ...options }: Flags) => {
+  command.action(async (path: string, { out, json, ...options }: GenerateFlags) => {
     const paths = requireOut(out, "model.ts");
     const model = await loadWholeModel(path);
     const files = await writeOutputs(model, paths, options);

@@ -1,3 +1,5 @@
+// The `import` command: writes another library's model as code, or as a model file.
+
 import type { Command } from "commander";
 import { counted } from "../../text.ts";
 import { checkOutputs, writeOutputs } from "../../workflow/generate.ts";
@@ -9,13 +11,13 @@ import { addFlags } from "../flags.ts";
 import { jsonOption, print, printJson, printNotices } from "../print.ts";
 import { describeWritten, requireOut } from "../written.ts";
 
-type Flags = ImportOptions & WritingOptions & { out?: string[]; json?: boolean };
+type ImportFlags = ImportOptions & WritingOptions & { out?: string[]; json?: boolean };
 
 export function define(command: Command): void {
   command.argument("<file>", "an XGBoost or LightGBM model, a Spark ML folder, or what export_sklearn.py wrote");
   addFlags(command, "Importing", importOptions);
   addFlags(command, "Output", { ...outOption, ...writingOptions, ...jsonOption });
-  command.action(async (path: string, flags: Flags) => {
+  command.action(async (path: string, flags: ImportFlags) => {
     const out = requireOut(flags.out, "model.ts");
     const output = pickOptions(writingOptions, flags);
     await checkOutputs(out, output);
@@ -25,9 +27,9 @@ export function define(command: Command): void {
     const [trees, features] = [model.trees.length, model.features.map((feature) => feature.name)];
     printNotices(notices);
     if (flags.json) return printJson({ source, task, features, labels, trees, leaves, notices, files });
-    const answers = task === "regression" ? "a value" : `one of ${counted(labels.length, "label")}`;
+    const predicted = task === "regression" ? "a value" : `one of ${counted(labels.length, "label")}`;
     const size = `${counted(trees, "tree")}, ${counted(leaves, "leaf", "leaves")}`;
-    print(`${source}: ${size}, predicting ${answers} from ${counted(features.length, "column")}`);
+    print(`${source}: ${size}, predicting ${predicted} from ${counted(features.length, "column")}`);
     print(describeWritten(files));
   });
 }

@@ -1,3 +1,5 @@
+// The `predict` command: streams a table's predictions as CSV, or prints them all as JSON.
+
 import { once } from "node:events";
 import type { Command } from "commander";
 import { predictionsAsCsv } from "../../workflow/files/csv.ts";
@@ -5,26 +7,26 @@ import { loadModel } from "../../workflow/files/model.ts";
 import { streamTable } from "../../workflow/files/table.ts";
 import { type PredictOptions, predictOptions } from "../../workflow/options/predict.ts";
 import { type ReadingOptions, readingOptions } from "../../workflow/options/reading.ts";
-import { type Predictions, predictParts } from "../../workflow/predict.ts";
+import { type Predictions, predictChunks } from "../../workflow/predict.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, printJson, printNotices } from "../print.ts";
 
-type Flags = ReadingOptions & PredictOptions & { json?: boolean };
+type PredictFlags = ReadingOptions & PredictOptions & { json?: boolean };
 
-async function printCsv(answers: AsyncIterable<Predictions>): Promise<void> {
-  for await (const text of predictionsAsCsv(answers)) {
-    // A label must not be able to drive the terminal. In a pipe or a file it is data, and stays as it is.
+async function printCsv(predicted: AsyncIterable<Predictions>): Promise<void> {
+  for await (const text of predictionsAsCsv(predicted)) {
+    // A label must not be able to drive the terminal. In a pipe or a file a label is data, and is not altered.
     const shown = process.stdout.isTTY ? text.replace(/[^\P{Cc}\n\t]/gu, "\uFFFD") : text;
     if (!process.stdout.write(shown)) await once(process.stdout, "drain");
   }
 }
 
-async function printWhole(answers: AsyncIterable<Predictions>): Promise<void> {
-  const parts: Predictions[] = [];
-  for await (const part of answers) parts.push(part);
-  const { labels } = parts[0];
-  const probabilities = labels && parts.flatMap((part) => part.probabilities);
-  printJson({ predictions: parts.flatMap((part) => part.predictions), labels, probabilities });
+async function printWhole(predicted: AsyncIterable<Predictions>): Promise<void> {
+  const chunks: Predictions[] = [];
+  for await (const chunk of predicted) chunks.push(chunk);
+  const { labels } = chunks[0];
+  const probabilities = labels && chunks.flatMap((chunk) => chunk.probabilities);
+  printJson({ predictions: chunks.flatMap((chunk) => chunk.predictions), labels, probabilities });
 }
 
 export function define(command: Command): void {
@@ -33,10 +35,10 @@ export function define(command: Command): void {
     .argument("<data...>", "the table's files, or - for standard input");
   addFlags(command, "Reading", readingOptions);
   addFlags(command, "Output", { ...predictOptions, ...jsonOption });
-  command.action(async (path: string, data: string[], { probabilities, json, ...reading }: Flags) => {
+  command.action(async (path: string, data: string[], { probabilities, json, ...reading }: PredictFlags) => {
     const notices: string[] = [];
-    const answers = predictParts(await loadModel(path), streamTable(data, reading), { probabilities }, notices);
-    await (json ? printWhole : printCsv)(answers);
+    const predicted = predictChunks(await loadModel(path), streamTable(data, reading), { probabilities }, notices);
+    await (json ? printWhole : printCsv)(predicted);
     printNotices(notices);
   });
 }

@@ -1,3 +1,5 @@
+// The `report` command: writes a model's page and pictures.
+
 import type { Command } from "commander";
 import { loadModel } from "../../workflow/files/model.ts";
 import { readTable } from "../../workflow/files/table.ts";

@@ -1,3 +1,5 @@
+// The `train` command: trains, writes the outputs, and prints the summary.
+
 import type { Command } from "commander";
 import { writeOutputs } from "../../workflow/generate.ts";
 import { pickOptions } from "../../workflow/options/declare.ts";

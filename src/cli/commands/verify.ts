@@ -1,3 +1,5 @@
+// The `verify` command: prints how each generated file compares with the model, in each engine.
+
 import type { Command } from "commander";
 import { counted, figureText, nameText, quoted } from "../../text.ts";
 import { loadWholeModel } from "../../workflow/files/model.ts";
@@ -23,12 +25,12 @@ function indented(text: string): string {
   return text.replace(/^/gm, "  ");
 }
 
-/** What a program said, with nothing in it that a terminal would obey. */
-function said(message: string): string {
+/** An engine's or compiler's message, without control characters. */
+function programOutput(message: string): string {
   return indented(message.replace(/[^\P{C}\n]/gu, " "));
 }
 
-function answerText({ prediction, probabilities }: Answer): string {
+function predictionText({ prediction, probabilities }: Answer): string {
   const text = typeof prediction === "string" ? quoted(prediction) : String(prediction ?? "no valid answer");
   return probabilities ? `${text}, with probabilities ${probabilities.map((p) => +p.toPrecision(7)).join(", ")}` : text;
 }
@@ -38,7 +40,7 @@ function differenceText({ input, dataRow, expected, actual }: Difference): strin
     return `${nameText(column)} = ${typeof reading === "string" ? nameText(reading) : (reading ?? "missing")}`;
   });
   const row = `${dataRow ? `row ${dataRow} of the data: ` : ""}${cells.join(", ")}`;
-  return indented(`first:  ${row}\nmodel:  ${answerText(expected)}\nfile:   ${answerText(actual)}`);
+  return indented(`first:  ${row}\nmodel:  ${predictionText(expected)}\nfile:   ${predictionText(actual)}`);
 }
 
 function runText(run: Run, rows: number): string {
@@ -48,13 +50,13 @@ function runText(run: Run, rows: number): string {
     case "differs":
       return `differs on ${figureText(run.differing)} of ${counted(rows, "row")}\n${differenceText(run.first)}`;
     case "failed":
-      return `failed\n${said(run.message)}`;
+      return `failed\n${programOutput(run.message)}`;
     case "not installed":
       return "not run, as it is not installed";
   }
 }
 
-/** Engines that came to the same end share a line. */
+/** Engines with the same result share a line. */
 function runLines({ runs, rows }: FileCheck): string[] {
   const engines = new Map<string, string[]>();
   for (const run of runs) engines.set(runText(run, rows), [...(engines.get(runText(run, rows)) ?? []), run.engine]);
@@ -63,14 +65,14 @@ function runLines({ runs, rows }: FileCheck): string[] {
 
 function sizeText(size: Measurement): string {
   if (size.status === "not installed") return `not measured, as ${size.compiler} is not installed`;
-  if (size.status === "failed") return `failed\n${said(size.message)}`;
+  if (size.status === "failed") return `failed\n${programOutput(size.message)}`;
   return `${counted(size.flash, "byte")} of flash, ${size.stack} of stack and ${size.ram} of static RAM`;
 }
 
 function fileText(check: FileCheck): string {
   const { file, status, message, sampledFrom, unheldRows, size } = check;
   const lines = [
-    message && said(message).trim(),
+    message && programOutput(message).trim(),
     ...runLines(check),
     size && `${size.chip}: ${sizeText(size)}`,
     sampledFrom && `The made rows are a sample of ${counted(sampledFrom, "row")}; --rows sets its size.`,

@@ -9,7 +9,7 @@ import { countLines, isUtf8Text } from "./bytes.ts";
 /** The delimiter that stands for any run of spaces and tabs. */
 export const SPACES = " ";
 
-export interface Layout {
+export interface DelimitedLayout {
   readonly delimiter: string;
   readonly names: readonly string[];
   /** A row must have this many cells. Columns after that have no name in the header. */
@@ -94,7 +94,7 @@ function repeats(header: readonly string[], cells: readonly string[]): boolean {
   return header.length > 1 && header.every((name, index) => cells[index]?.trim() === name);
 }
 
-export function parseBlock(bytes: Buffer, { delimiter, names, least, header, na }: Layout): Parsed | Fault {
+export function parseBlock(bytes: Buffer, { delimiter, names, least, header, na }: DelimitedLayout): Parsed | Fault {
   if (!isUtf8Text(bytes)) return { fault: "encoding", line: 1 };
   const records = splitStrictly(bytes, delimiter);
   if (!Array.isArray(records)) return records;

@@ -9,7 +9,7 @@ import { overLimit, TABLE_LIMITS } from "../limits.ts";
 import { NUMERAL } from "../numerals.ts";
 import { tableOfLists } from "../records.ts";
 import type { Table } from "../table.ts";
-import { type Fault, type Layout, type Parsed, parseBlock } from "./block.ts";
+import { type DelimitedLayout, type Fault, type Parsed, parseBlock } from "./block.ts";
 import { BLOCK_BYTES, blocksOf, type Chunks, checkText, peek } from "./bytes.ts";
 import { findLayout } from "./layout.ts";
 import type { ReadSettings } from "./settings.ts";
@@ -32,7 +32,7 @@ async function* afterLines(blocks: Chunks, count: number): Chunks {
 /** Each block with what it parses to, in order. Once a file proves long, other threads parse ahead. */
 async function* parseAll(
   blocks: Chunks,
-  layout: Layout,
+  layout: DelimitedLayout,
   threads: number,
   leastSize: number,
 ): AsyncIterable<[Buffer, Parsed | Fault]> {
@@ -59,7 +59,7 @@ async function* parseAll(
   }
 }
 
-function errorOf({ fault, cells = [] }: Fault, layout: Layout, file: string, line: number): EspalierError {
+function errorOf({ fault, cells = [] }: Fault, layout: DelimitedLayout, file: string, line: number): EspalierError {
   if (fault === "long cell") return overLimit("a cell", TABLE_LIMITS.cellCharacters, "character", { file, line });
   if (fault !== "width") {
     const problem =

@@ -1,3 +1,5 @@
+// Detects each file's format, and reads several files as one stream of table chunks.
+
 import { statSync } from "node:fs";
 import { EspalierError, quote } from "../../error.ts";
 import { columnFinder, ROW_NAMES, type Table } from "../table.ts";
@@ -12,11 +14,11 @@ export type TableFormat = "delimited" | "JSON" | "Parquet";
 /** Called with each file's format before any row is read. It throws to refuse a setting that the format cannot use. */
 type FormatCheck = (format: TableFormat, file: string) => void;
 
-/** A part of a table. In a `sparse` one, a column is absent where no record of the part has it. */
-export type Part = Table & { readonly sparse?: boolean };
+/** A chunk of a table. In a `sparse` one, a column is absent where no record of the chunk has it. */
+export type TableChunk = Table & { readonly sparse?: boolean };
 
 /** The format is told from the first bytes, so that a pipe needs no flag. */
-async function* readFile(path: string, settings: FileSettings, checkFormat: FormatCheck): AsyncIterable<Part> {
+async function* readFile(path: string, settings: FileSettings, checkFormat: FormatCheck): AsyncIterable<TableChunk> {
   const file = path === "-" ? "standard input" : path;
   const source = bytesOf(path, file);
   const na = missingWords(settings.na);
@@ -33,7 +35,7 @@ async function* readFile(path: string, settings: FileSettings, checkFormat: Form
       checkFormat("Parquet", file);
       const from =
         size > 0 && !zipped ? path : await allOf(bytes, file, "Give the Parquet file by its path, and not zipped.");
-      for await (const part of (await import("./parquet.ts")).readParquet(from, file, na)) yield { ...part, na };
+      for await (const chunk of (await import("./parquet.ts")).readParquet(from, file, na)) yield { ...chunk, na };
       return;
     }
     const [head, text] = await peek(asUtf8(bytes, file, settings.encoding), 256);
@@ -41,53 +43,53 @@ async function* readFile(path: string, settings: FileSettings, checkFormat: Form
     checkFormat(opening ? "JSON" : "delimited", file);
     if (!opening) return yield* readDelimited(text, file, settings, size);
     const { readJsonArray, readJsonLines } = await import("./json.ts");
-    const parts = (opening[0] === "[" ? readJsonArray : readJsonLines)(text, file, na);
-    for await (const part of parts) yield { ...part, na, sparse: opening[0] === "{" };
+    const chunks = (opening[0] === "[" ? readJsonArray : readJsonLines)(text, file, na);
+    for await (const chunk of chunks) yield { ...chunk, na, sparse: opening[0] === "{" };
   } finally {
     // Not awaited: a pipe that is still being read from may never give its next bytes.
     source.return(undefined);
   }
 }
 
-/** `part` under the names that the first file gave its columns. */
-function alignedWith(first: Part, part: Part): Part {
+/** `chunk` under the names that the first file gave its columns. */
+function alignedWith(first: TableChunk, chunk: TableChunk): TableChunk {
   const find = columnFinder(first);
-  const columns = part.columns.map((cells) => ({ ...cells, name: find(cells.name)?.name ?? cells.name }));
+  const columns = chunk.columns.map((cells) => ({ ...cells, name: find(cells.name)?.name ?? cells.name }));
   const onlyIn = (one: Table["columns"], other: Table["columns"]): string | undefined => {
     const names = new Set(other.map(({ name }) => name));
     return one.find(({ name }) => !names.has(name) && name !== ROW_NAMES)?.name;
   };
   const extra = first.sparse ? undefined : onlyIn(columns, first.columns);
-  const odd = extra ?? (part.sparse ? undefined : onlyIn(first.columns, columns));
+  const odd = extra ?? (chunk.sparse ? undefined : onlyIn(first.columns, columns));
   if (odd !== undefined) {
-    const [has, lacks] = (extra === undefined ? [first, part] : [part, first]).map(({ files }) => files[0].name);
+    const [has, lacks] = (extra === undefined ? [first, chunk] : [chunk, first]).map(({ files }) => files[0].name);
     throw new EspalierError(`there is no column ${quote(odd)}, which ${has} has.`, {
       file: lacks,
       remedy: "Files that are read as one table must have the same columns, in any order.",
     });
   }
-  return new Set(columns.map(({ name }) => name)).size === columns.length ? { ...part, columns } : part;
+  return new Set(columns.map(({ name }) => name)).size === columns.length ? { ...chunk, columns } : chunk;
 }
 
-/** The rows of the files, in order, in parts of bounded size. */
-export async function* readParts(
+/** The rows of the files, in order, in chunks of bounded size. */
+export async function* readChunks(
   paths: readonly string[],
   settings: FileSettings,
   checkFormat: FormatCheck,
-): AsyncIterable<Part> {
-  let first: Part | undefined;
+): AsyncIterable<TableChunk> {
+  let first: TableChunk | undefined;
   const marks = new Map<string, number>();
   for (const [index, path] of paths.entries()) {
     for await (const read of readFile(path, settings, checkFormat)) {
       first ??= read;
-      const part = index > 0 ? alignedWith(first, read) : read;
+      const chunk = index > 0 ? alignedWith(first, read) : read;
       // What earlier rows showed of a column's decimal mark holds for these rows too.
-      const columns = part.columns.map((cells) => {
+      const columns = chunk.columns.map((cells) => {
         const decimalMarks = cells.decimalMarks | (marks.get(cells.name) ?? 0);
         marks.set(cells.name, decimalMarks);
         return { ...cells, decimalMarks };
       });
-      yield { ...part, columns, decimal: settings.decimal, unnamed: settings.noHeader && !settings.names };
+      yield { ...chunk, columns, decimal: settings.decimal, unnamed: settings.noHeader && !settings.names };
     }
   }
 }

@@ -4,7 +4,7 @@ import { EspalierError, quote } from "../../error.ts";
 import { overLimit, TABLE_LIMITS } from "../limits.ts";
 import { isNumber, meansNoNumber } from "../numerals.ts";
 import { ROW_NAMES } from "../table.ts";
-import { isEmpty, type Layout, linesOf, SPACES, splitRecords } from "./block.ts";
+import { type DelimitedLayout, isEmpty, linesOf, SPACES, splitRecords } from "./block.ts";
 import type { ReadSettings } from "./settings.ts";
 
 const SAMPLE_RECORDS = 50;
@@ -12,7 +12,7 @@ const SAMPLE_RECORDS = 50;
 /** In order of preference: a comma is the likeliest to be inside cells. */
 const DELIMITERS = ["\t", ";", "|", ",", SPACES];
 
-interface Row {
+interface SampledRow {
   readonly cells: readonly string[];
   readonly line: number;
   /** The line after its last. */
@@ -20,7 +20,7 @@ interface Row {
 }
 
 /** The first rows that are not blank. Faults are left for the reading proper to report. */
-function sampleRows(bytes: Buffer, delimiter: string, firstLine: number): Row[] {
+function sampleRows(bytes: Buffer, delimiter: string, firstLine: number): SampledRow[] {
   const lenient = { to: SAMPLE_RECORDS, relax_quotes: true, skip_records_with_error: true };
   let next = firstLine;
   return splitRecords(bytes, delimiter, lenient).flatMap((cells) => {
@@ -31,7 +31,7 @@ function sampleRows(bytes: Buffer, delimiter: string, firstLine: number): Row[] 
 }
 
 /** The commonest number of cells; of equals, the one further down, since titles are on top. */
-function usualWidth(rows: readonly Row[]): number {
+function usualWidth(rows: readonly SampledRow[]): number {
   const counts = new Map<number, number>();
   let usual = 0;
   for (const { cells } of rows) {
@@ -42,7 +42,7 @@ function usualWidth(rows: readonly Row[]): number {
 }
 
 /** How well a delimiter explains the rows: the share that it cuts into the usual number of cells. */
-function fitOf(rows: readonly Row[], delimiter: string): number {
+function fitOf(rows: readonly SampledRow[], delimiter: string): number {
   const width = usualWidth(rows.filter(({ cells }) => cells.length > 1));
   const usual = rows.filter(({ cells }) => cells.length === width);
   if (usual.length === 0) return 0;
@@ -55,7 +55,7 @@ function fitOf(rows: readonly Row[], delimiter: string): number {
   // Numbers that runs of spaces set apart are several cells, though a tab is among the runs.
   if (delimiter === "\t" && last.some((cell) => /^[-+.\d]+\s{2,}[-+.\d]/.test(cell))) return 0;
   // One name over cells such as `1,5` is one column with decimal commas.
-  const decimals = ({ cells }: Row): boolean => isNumber(cells.join(","));
+  const decimals = ({ cells }: SampledRow): boolean => isNumber(cells.join(","));
   if (delimiter === "," && rows[0].cells.length === 1 && rows.slice(1).every(decimals)) return 0;
   const beginsTable = rows[0].cells.length > 1 || usual.length * 2 >= rows.length;
   return beginsTable ? usual.length / rows.length : 0;
@@ -77,7 +77,7 @@ function fitsNumbers(cell = ""): boolean {
   return cell === "" || cell === "?" || isNumber(cell) || meansNoNumber(cell);
 }
 
-function isTitle(rows: readonly Row[], index: number, width: number): boolean {
+function isTitle(rows: readonly SampledRow[], index: number, width: number): boolean {
   const [{ cells, next }, below] = [rows[index], rows[index + 1]];
   if (!below || width === 1) return false;
   const filled = cells.filter((cell) => cell !== "").length;
@@ -91,7 +91,7 @@ function isTitle(rows: readonly Row[], index: number, width: number): boolean {
 }
 
 /** Where the header is: past notes of another width, if a row of names over numbers follows them, and past titles. */
-function headerIndex(rows: readonly Row[]): number {
+function headerIndex(rows: readonly SampledRow[]): number {
   const width = usualWidth(rows);
   const full = rows.findIndex(({ cells }) => cells.length === width);
   const plain = !rows[full].cells.slice(1).some(fitsNumbers) && rows[full + 1]?.cells.slice(1).some(isNumber);
@@ -101,7 +101,7 @@ function headerIndex(rows: readonly Row[]): number {
 }
 
 /** The first cell of a header that is more like the rows below it than like their names. */
-function dataLikeCell(header: readonly string[], below: readonly Row[]): string | undefined {
+function dataLikeCell(header: readonly string[], below: readonly SampledRow[]): string | undefined {
   const numbered = header.filter(isNumber);
   // pandas names columns 0, 1, 2 when they have no names.
   if (numbered.length > 2 && numbered.every((cell, index) => cell === String(index))) return undefined;
@@ -116,7 +116,7 @@ function dataLikeCell(header: readonly string[], below: readonly Row[]): string 
 }
 
 /** R leaves the row names' column out of the header, so that each row has a cell more, and a different first one. */
-function hasRowNames(header: readonly string[], below: readonly Row[]): boolean {
+function hasRowNames(header: readonly string[], below: readonly SampledRow[]): boolean {
   return (
     below.length > 0 &&
     below.every(({ cells }) => cells.length === header.length + 1) &&
@@ -142,7 +142,7 @@ function checkNames(names: readonly string[], file: string, line?: number): void
   }
 }
 
-function headerNames(header: Row, below: readonly Row[], settings: ReadSettings, file: string): string[] {
+function headerNames(header: SampledRow, below: readonly SampledRow[], settings: ReadSettings, file: string): string[] {
   const suspect = settings.header ? undefined : dataLikeCell(header.cells, below);
   if (suspect !== undefined) {
     throw new EspalierError(`the header looks like data: ${quote(suspect)} would be a column's name.`, {
@@ -161,7 +161,7 @@ export function findLayout(
   firstLine: number,
   settings: ReadSettings,
   file: string,
-): { layout: Omit<Layout, "na">; dataLine: number } {
+): { layout: Omit<DelimitedLayout, "na">; dataLine: number } {
   const declared = /^"?sep=(.)"?[,;\t]*[\r\n]/i.exec(bytes.toString("utf8", 0, 200))?.[1];
   const delimiter = settings.delimiter ?? declared ?? findDelimiter(bytes, firstLine);
   const rows = sampleRows(bytes, delimiter, firstLine).slice(declared ? 1 : 0);

@@ -1,3 +1,5 @@
+// Reads Parquet, through hyparquet.
+
 import { type AsyncBuffer, asyncBufferFromFile, parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { EspalierError } from "../../error.ts";

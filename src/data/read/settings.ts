@@ -1,3 +1,5 @@
+// The settings of the table reader.
+
 import type { DecimalMark } from "../numerals.ts";
 
 /** How to read a file. options/reading.ts says what each one means. */

@@ -1,5 +1,7 @@
-import { type Fault, type Layout, type Parsed, parseBlock } from "./block.ts";
+// The worker thread's entry point: parses one block of delimited text.
 
-export default function parseSent({ bytes, layout }: { bytes: Uint8Array; layout: Layout }): Parsed | Fault {
+import { type DelimitedLayout, type Fault, type Parsed, parseBlock } from "./block.ts";
+
+export default function parseSent({ bytes, layout }: { bytes: Uint8Array; layout: DelimitedLayout }): Parsed | Fault {
   return parseBlock(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), layout);
 }

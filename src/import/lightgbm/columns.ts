@@ -3,7 +3,7 @@
 
 import { EspalierError, quote, suggest } from "../../error.ts";
 import { damaged, type SourceColumn } from "../source.ts";
-import type { Saved } from "./text.ts";
+import type { LightgbmModel } from "./text.ts";
 
 interface Seen {
   readonly categorical: boolean;
@@ -22,7 +22,7 @@ function seenIn(info: string, declared: boolean): Seen {
 }
 
 /** The columns that `lists` belong to, unless more than one choice would fit, or none. */
-function onlyPlaces(seen: readonly Seen[], lists: Saved["pandas"]): number[] | undefined {
+function onlyPlaces(seen: readonly Seen[], lists: LightgbmModel["pandas"]): number[] | undefined {
   const categorical = seen.filter((column) => column.categorical).length;
   // ways[n] holds up to two ways to place the first n lists among the columns so far, each as a chain from its end.
   type Way = { readonly column: number; readonly before: Way } | null;
@@ -46,7 +46,7 @@ function givenPlaces(
   given: readonly string[],
   names: readonly string[],
   seen: Seen[],
-  lists: Saved["pandas"],
+  lists: LightgbmModel["pandas"],
 ): number[] {
   const stranger = given.find((name) => !names.includes(name));
   if (stranger !== undefined) {
@@ -60,7 +60,11 @@ function givenPlaces(
 }
 
 /** `categorical` names the columns that were pandas categories, by their `names`. */
-export function columnsOf(saved: Saved, names: readonly string[], categorical?: readonly string[]): SourceColumn[] {
+export function columnsOf(
+  saved: LightgbmModel,
+  names: readonly string[],
+  categorical?: readonly string[],
+): SourceColumn[] {
   const declared = new Set(saved.declared);
   const seen = saved.feature_infos.map((info, column) => seenIn(info, declared.has(column)));
   const places = categorical ? givenPlaces(categorical, names, seen, saved.pandas) : onlyPlaces(seen, saved.pandas);

@@ -1,3 +1,5 @@
+// Converts a LightGBM model's trees and objective.
+
 import { quote } from "../../error.ts";
 import type { Ensemble, Leaf, Link, Side, Statistics, Test, Tree } from "../../model/model.ts";
 import type { PendingSplit } from "../../model/tree.ts";
@@ -12,7 +14,7 @@ import {
   unsupported,
 } from "../source.ts";
 import { columnsOf } from "./columns.ts";
-import { parseText, type Saved, type SavedTree } from "./text.ts";
+import { type LightgbmModel, type LightgbmTree, parseText } from "./text.ts";
 import { clearOfZero, routeZeros } from "./zeros.ts";
 
 const LINKS = new Map<string, Link>([
@@ -44,7 +46,7 @@ const DEFAULT_LEFT = 2;
 const ZERO_IS_MISSING = 4;
 const NAN_IS_MISSING = 8;
 
-function testAt(tree: SavedTree, split: number, columns: readonly SourceColumn[]): Test {
+function testAt(tree: LightgbmTree, split: number, columns: readonly SourceColumn[]): Test {
   const [feature, type] = [tree.split_feature[split], tree.decision_type[split]];
   if (type & CATEGORICAL) {
     const [start, end] = [0, 1].map((step) => tree.cat_boundaries[tree.threshold[split] + step]);
@@ -68,7 +70,7 @@ function statisticsOf(rows: number | undefined, gain?: number): Statistics | und
   return gain === undefined ? { weight: rows, rows } : { weight: rows, rows, gain };
 }
 
-function treeOf(tree: SavedTree, output: number, columns: readonly SourceColumn[], zeroIsMissing: Set<Test>): Tree {
+function treeOf(tree: LightgbmTree, output: number, columns: readonly SourceColumn[], zeroIsMissing: Set<Test>): Tree {
   if (tree.is_linear === "1") throw unsupported("LightGBM's linear leaves (linear_tree)");
   const { split_feature, threshold, decision_type, left_child, right_child, leaf_value } = tree;
   const splits = tree.num_leaves - 1;
@@ -87,7 +89,7 @@ function treeOf(tree: SavedTree, output: number, columns: readonly SourceColumn[
   return readTree(2 * splits + 1, expand, output);
 }
 
-function ensembleOf(saved: Saved, objective: string, settings: readonly string[]): Ensemble {
+function ensembleOf(saved: LightgbmModel, objective: string, settings: readonly string[]): Ensemble {
   const link = LINKS.get(objective);
   const unknown = settings.find((setting) => !/^(sqrt$|sigmoid:|num_class:)/.test(setting));
   if (!link || unknown !== undefined)

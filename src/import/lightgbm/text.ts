@@ -24,7 +24,7 @@ const Header = v.object({
   tree_sizes: v.optional(words),
 });
 
-const SavedTree = v.object({
+const LightgbmTree = v.object({
   num_leaves: countText,
   split_feature: list,
   split_gain: list,
@@ -42,10 +42,10 @@ const SavedTree = v.object({
 
 const PandasCategories = v.nullable(v.array(v.array(v.union([v.string(), v.number(), v.boolean()]))));
 
-export type SavedTree = v.InferOutput<typeof SavedTree>;
+export type LightgbmTree = v.InferOutput<typeof LightgbmTree>;
 
-export interface Saved extends v.InferOutput<typeof Header> {
-  readonly trees: readonly SavedTree[];
+export interface LightgbmModel extends v.InferOutput<typeof Header> {
+  readonly trees: readonly LightgbmTree[];
   /** The columns that the training parameters call categorical. */
   readonly declared: readonly number[];
   /** The categories of each pandas column that had them, in the columns' order. */
@@ -66,7 +66,7 @@ function categoryText(category: string | number | boolean): string {
   return typeof category === "boolean" ? (category ? "True" : "False") : String(category);
 }
 
-export function parseText(text: string): Saved {
+export function parseText(text: string): LightgbmModel {
   const end = text.search(/^end of trees/m);
   const trailer = text.slice(end);
   // Category names come last, so a file that is cut anywhere may have lost them.
@@ -80,7 +80,7 @@ export function parseText(text: string): Saved {
   const pandas = parse(PandasCategories, parseJson(/^pandas_categorical:([^\n]*)/m.exec(trailer)?.[1] ?? "null"));
   return {
     ...header,
-    trees: blocks.map((block) => parse(SavedTree, fieldsOf(block))),
+    trees: blocks.map((block) => parse(LightgbmTree, fieldsOf(block))),
     declared: /^\[categorical_feature: ([\d,]+)\]/m.exec(trailer)?.[1].split(",").map(Number) ?? [],
     pandas: (pandas ?? []).map((categories) => categories.map(categoryText)),
   };

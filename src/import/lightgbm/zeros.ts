@@ -25,7 +25,13 @@ type Bounds = ReadonlyMap<number, { readonly above: number; readonly atMost: num
 const UNBOUNDED = { above: -Infinity, atMost: Infinity, missing: true };
 
 /** The numbers between `above` and `atMost`, cut into runs that each go to one child. Neighbours differ. */
-function runsOf(split: Split, test: NumberTest, zeroIsMissing: boolean, above: number, atMost: number): Run[] {
+function runsOf(
+  split: Split,
+  test: NumberTest,
+  zeroIsMissing: boolean,
+  above: number,
+  atMost: number,
+): ChildInterval[] {
   if (above >= atMost) return [];
   const cuts = [test.threshold, LAST_NEGATIVE, LAST_ZERO].filter((cut) => cut > above && cut < atMost);
   const runs = [...cuts.sort((a, b) => a - b), atMost].map((end) => {
@@ -35,7 +41,7 @@ function runsOf(split: Split, test: NumberTest, zeroIsMissing: boolean, above: n
   return runs.filter((run, at) => run.child !== runs[at + 1]?.child);
 }
 
-interface Run {
+interface ChildInterval {
   readonly end: number;
   readonly child: number;
 }

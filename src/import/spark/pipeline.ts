@@ -15,14 +15,14 @@ export interface Slot {
 }
 
 /** The columns that stages have made, by name. Each is one slot, or a vector of them. */
-export type Made = Map<string, readonly Slot[]>;
+export type StageOutputs = Map<string, readonly Slot[]>;
 
 function plainSlot(name: string | number): Slot {
   return { name, encode: (code) => code };
 }
 
 /** A column that no stage made is a number, unless it turns out to be the whole vector. */
-export function slotsOf(made: Made, name: string, size?: number): readonly Slot[] {
+export function slotsOf(made: StageOutputs, name: string, size?: number): readonly Slot[] {
   const slots =
     made.get(name) ?? (size === undefined ? [plainSlot(name)] : Array.from({ length: size }, (_, at) => plainSlot(at)));
   if (slots.length === (size ?? slots.length)) return slots;
@@ -32,7 +32,7 @@ export function slotsOf(made: Made, name: string, size?: number): readonly Slot[
   );
 }
 
-const Columns = v.object({
+const StageColumns = v.object({
   inputCol: v.optional(v.string(), ""),
   inputCols: v.optional(v.array(v.string())),
   outputCol: v.optional(v.string(), ""),
@@ -41,10 +41,15 @@ const Columns = v.object({
   dropLast: v.optional(v.boolean()),
 });
 
-type Columns = v.InferOutput<typeof Columns>;
+type StageColumns = v.InferOutput<typeof StageColumns>;
 
 /** Gives a stage's output columns from its input columns. */
-type Step = (stage: Stage, inputs: (readonly Slot[])[], settings: Columns, made: Made) => Promise<(readonly Slot[])[]>;
+type StageReader = (
+  stage: Stage,
+  inputs: (readonly Slot[])[],
+  settings: StageColumns,
+  made: StageOutputs,
+) => Promise<(readonly Slot[])[]>;
 
 async function onlyRow<Row extends v.GenericSchema>(stage: Stage, row: Row): Promise<v.InferOutput<Row>> {
   const rows = await readRows(stage, "data", row);
@@ -52,7 +57,7 @@ async function onlyRow<Row extends v.GenericSchema>(stage: Stage, row: Row): Pro
   return rows[0];
 }
 
-const indexStrings: Step = async (stage, inputs) => {
+const indexStrings: StageReader = async (stage, inputs) => {
   const { labelsArray } = await onlyRow(stage, v.object({ labelsArray: v.array(v.array(v.string())) }));
   checkLengths(inputs.length, { labelsArray });
   return inputs.map(([slot, ...rest], at) => {
@@ -61,7 +66,7 @@ const indexStrings: Step = async (stage, inputs) => {
   });
 };
 
-const encodeOneHot: Step = async (stage, inputs, { handleInvalid, dropLast }) => {
+const encodeOneHot: StageReader = async (stage, inputs, { handleInvalid, dropLast }) => {
   const { categorySizes } = await onlyRow(stage, v.object({ categorySizes: v.array(count) }));
   checkLengths(inputs.length, { categorySizes });
   if (categorySizes.reduce((sum, size) => sum + size, 0) > MOST_NAMES) {
@@ -81,7 +86,7 @@ const encodeOneHot: Step = async (stage, inputs, { handleInvalid, dropLast }) =>
 };
 
 /** A VectorIndexer turns each slot that has few different values into categories. */
-const indexVector: Step = async (stage, _inputs, { inputCol }, made) => {
+const indexVector: StageReader = async (stage, _inputs, { inputCol }, made) => {
   const Row = v.object({ numFeatures: count, categoryMaps: v.record(v.string(), v.record(v.string(), count)) });
   const { numFeatures, categoryMaps } = await onlyRow(stage, Row);
   const indexed = slotsOf(made, inputCol, numFeatures).map((slot, at): Slot => {
@@ -95,7 +100,7 @@ const indexVector: Step = async (stage, _inputs, { inputCol }, made) => {
   return [indexed];
 };
 
-const STEPS = new Map<string, Step>([
+const STEPS = new Map<string, StageReader>([
   ["StringIndexerModel", indexStrings],
   ["OneHotEncoderModel", encodeOneHot],
   ["VectorIndexerModel", indexVector],
@@ -110,10 +115,10 @@ export function unsupportedStage(stage: Stage): Error {
 }
 
 /** Adds what `stage` makes to `made`. */
-export async function runStage(stage: Stage, made: Made): Promise<void> {
+export async function runStage(stage: Stage, made: StageOutputs): Promise<void> {
   const step = STEPS.get(stage.kind);
   if (!step) throw unsupportedStage(stage);
-  const settings = parse(Columns, stage.settings);
+  const settings = parse(StageColumns, stage.settings);
   const inputs = (settings.inputCols ?? [settings.inputCol]).map((name) => slotsOf(made, name));
   const outputs = await step(stage, inputs, settings, made);
   const names = settings.outputCols ?? [settings.outputCol];

@@ -1,3 +1,5 @@
+// Converts a saved Spark ML tree model, alone or at the end of a pipeline.
+
 import * as v from "valibot";
 import { quote } from "../../error.ts";
 import { exp } from "../../maths.ts";
@@ -5,7 +7,7 @@ import type { Ensemble, Test } from "../../model/model.ts";
 import { lastFailing } from "../boundaries.ts";
 import { checkLengths, damaged, firstHighest, numbers, parse, type SourceModel, unsupported } from "../source.ts";
 import { readStages, type Stage } from "./folder.ts";
-import { type Made, runStage, type Slot, slotsOf, unsupportedStage } from "./pipeline.ts";
+import { runStage, type Slot, type StageOutputs, slotsOf, unsupportedStage } from "./pipeline.ts";
 import { readTrees, type SavedNode, testOf, treeOf } from "./trees.ts";
 
 const TREE_MODEL = /^(DecisionTree|RandomForest|GBT)(Classification|Regression)Model$/;
@@ -77,7 +79,7 @@ function columnsAmong(slots: readonly Slot[]): Map<Slot["name"], Slot & { featur
 export async function readSpark(folder: string): Promise<SourceModel> {
   const stages = await readStages(folder);
   const at = stages.findIndex((stage) => TREE_MODEL.test(stage.kind));
-  const made: Made = new Map();
+  const made: StageOutputs = new Map();
   for (const stage of at < 0 ? stages : stages.slice(0, at)) await runStage(stage, made);
   if (at < 0) throw unsupported("a pipeline that has no tree, forest or boosted model");
   const [model, ...after] = stages.slice(at);

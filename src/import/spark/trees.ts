@@ -1,3 +1,5 @@
+// Reads Spark ML's table of nodes, and converts its splits and leaves.
+
 import * as v from "valibot";
 import type { Leaf, Side, Statistics, Test, Tree } from "../../model/model.ts";
 import type { PendingSplit } from "../../model/tree.ts";
@@ -27,12 +29,12 @@ const SavedWeight = v.union([
   ),
 ]);
 
-export interface SavedTree {
+export interface SparkTree {
   readonly nodes: readonly SavedNode[];
   readonly weight: number;
 }
 
-export async function readTrees(stage: Stage): Promise<SavedTree[]> {
+export async function readTrees(stage: Stage): Promise<SparkTree[]> {
   const byId = (nodes: SavedNode[]): SavedNode[] => {
     if (nodes.sort((a, b) => a.id - b.id).some((node, at) => node.id !== at)) throw damaged("a tree lacks a node");
     return nodes;
@@ -78,11 +80,11 @@ export function testOf(split: SavedNode["split"], slot: Slot, feature: number): 
 }
 
 /** What a leaf says: a share for each class, a value, or a boosted tree's margin. */
-export type Reading = "classes" | "value" | "margin";
+export type LeafKind = "classes" | "value" | "margin";
 
 export function treeOf(
-  tree: SavedTree,
-  reading: Reading,
+  tree: SparkTree,
+  reading: LeafKind,
   test: (split: SavedNode["split"]) => Test,
   labelOf: (counts: readonly number[], shares: readonly number[]) => number,
 ): Tree {

@@ -1,3 +1,5 @@
+// Maps an XGBoost objective to a link function and base margins.
+
 import { quote } from "../../error.ts";
 import { log } from "../../maths.ts";
 import type { Ensemble, Link } from "../../model/model.ts";

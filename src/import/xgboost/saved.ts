@@ -11,7 +11,7 @@ const floats = v.pipe(
   v.transform((list) => list.map((each) => Math.fround(each ?? Number.NaN))),
 );
 
-const SavedTree = v.object({
+const XgboostTree = v.object({
   tree_param: v.object({ size_leaf_vector: countText }),
   left_children: numbers,
   right_children: numbers,
@@ -30,14 +30,14 @@ const SavedTree = v.object({
 
 export const Forest = v.object({
   gbtree_model_param: v.object({ num_trees: countText, num_parallel_tree: v.optional(countText, "1") }),
-  trees: v.array(SavedTree),
+  trees: v.array(XgboostTree),
   tree_info: numbers,
   iteration_indptr: v.optional(numbers),
   weight_drop: v.optional(floats),
   cats: v.optional(v.object({ enc: v.array(v.object({ offsets: v.optional(numbers), values: numbers })) })),
 });
 
-export const Learner = v.object({
+export const XgboostLearner = v.object({
   attributes: v.optional(v.object({ best_iteration: v.optional(countText), scikit_learn: v.optional(v.string()) }), {}),
   feature_names: v.optional(v.array(v.string()), []),
   feature_types: v.optional(v.array(v.string()), []),
@@ -70,6 +70,6 @@ export const Wrapper = v.object({
 
 export const VectorLeaves = v.object({ base_weights: floats });
 
-export type SavedTree = v.InferOutput<typeof SavedTree>;
+export type XgboostTree = v.InferOutput<typeof XgboostTree>;
 export type Forest = v.InferOutput<typeof Forest>;
-export type Learner = v.InferOutput<typeof Learner>;
+export type XgboostLearner = v.InferOutput<typeof XgboostLearner>;

@@ -1,3 +1,5 @@
+// Converts an XGBoost model's trees, columns and early stopping.
+
 import { isAscii } from "node:buffer";
 import * as v from "valibot";
 import { EspalierError, quote } from "../../error.ts";
@@ -17,18 +19,18 @@ import {
   unsupported,
 } from "../source.ts";
 import { ensembleOf } from "./objectives.ts";
-import { Forest, Learner, type SavedTree, VectorLeaves, Wrapper } from "./saved.ts";
+import { Forest, VectorLeaves, Wrapper, XgboostLearner, type XgboostTree } from "./saved.ts";
 
 /** Which rounds to keep of a model that stopped early. */
 export type Rounds = "best" | "all";
 
-function statisticsAt(tree: SavedTree, node: number, gainShare: number): Statistics | undefined {
+function statisticsAt(tree: XgboostTree, node: number, gainShare: number): Statistics | undefined {
   const weight = tree.sum_hessian[node];
   if (weight === undefined) return undefined;
   return gainShare > 0 ? { weight, gain: Math.max(0, tree.loss_changes[node] || 0) * gainShare } : { weight };
 }
 
-function categorySets(tree: SavedTree): Map<number, number[]> {
+function categorySets(tree: XgboostTree): Map<number, number[]> {
   const { categories, categories_nodes, categories_segments, categories_sizes } = tree;
   checkLengths(categories_nodes.length, { categories_segments, categories_sizes });
   checkLengths(
@@ -43,7 +45,7 @@ function categorySets(tree: SavedTree): Map<number, number[]> {
   );
 }
 
-function forkAt(tree: SavedTree, node: number, categories: number[] | undefined): PendingSplit<number> {
+function forkAt(tree: XgboostTree, node: number, categories: number[] | undefined): PendingSplit<number> {
   const [feature, limit] = [tree.split_indices[node], tree.split_conditions[node]];
   const [yes, no] = [tree.left_children[node], tree.right_children[node]];
   if (!categories && limit !== -Infinity) {
@@ -60,7 +62,7 @@ function forkAt(tree: SavedTree, node: number, categories: number[] | undefined)
 }
 
 /** One tree, or with vector leaves one for each of the `outputs`. `weight` is DART's. */
-function treesOf(tree: SavedTree, output: number, outputs: number, weight: number): Tree[] {
+function treesOf(tree: XgboostTree, output: number, outputs: number, weight: number): Tree[] {
   const { left_children, right_children, split_indices, split_conditions, default_left, leaf_weights } = tree;
   checkLengths(left_children.length, { right_children, split_indices, split_conditions, default_left });
   const sets = categorySets(tree);
@@ -99,7 +101,7 @@ function savedCategories(
 }
 
 function columnsOf(
-  learner: Learner,
+  learner: XgboostLearner,
   forest: Forest,
   trees: readonly Tree[],
   version: readonly number[],
@@ -115,7 +117,7 @@ function columnsOf(
 }
 
 /** How many trees to keep. XGBoost's scikit-learn wrapper stops at the best round, and its Booster does not. */
-function treesKept(learner: Learner, forest: Forest, outputs: number, rounds?: Rounds): [number, string[]] {
+function treesKept(learner: XgboostLearner, forest: Forest, outputs: number, rounds?: Rounds): [number, string[]] {
   const { best_iteration: best, scikit_learn: wrapped } = learner.attributes;
   const all = forest.trees.length;
   if (best === undefined) {
@@ -131,7 +133,7 @@ function treesKept(learner: Learner, forest: Forest, outputs: number, rounds?: R
 }
 
 export function readXgboost(content: unknown, rounds?: Rounds): SourceModel {
-  const { learner, version } = parse(v.object({ learner: Learner, version: v.optional(numbers, []) }), content);
+  const { learner, version } = parse(v.object({ learner: XgboostLearner, version: v.optional(numbers, []) }), content);
   const { gradient_booster: booster, learner_model_param: shape, objective } = learner;
   if (booster.name !== "gbtree" && booster.name !== "dart")
     throw unsupported(`XGBoost's booster ${quote(booster.name)}`);

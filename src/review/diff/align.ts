@@ -1,4 +1,4 @@
-// Two models may order their features, categories and labels differently. Here they get one numbering, by name.
+// Renumbers two models' features and categories by name, since each model may have its own order.
 
 import { goesLeft } from "../../model/evaluate.ts";
 import { type Feature, type Model, type Test, UNSEEN } from "../../model/model.ts";

@@ -1,37 +1,39 @@
+// Compares two models: over every possible input where that can be done, and otherwise over a table's rows.
+
 import { EspalierError } from "../../error.ts";
 import type { Label, Model } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
 import { figureText } from "../../text.ts";
-import { type Condition, conditionsText } from "../conditions.ts";
+import { type ColumnCondition, conditionsText } from "../conditions.ts";
 import { align } from "./align.ts";
-import { differBy } from "./answers.ts";
 import { sameEnsemble } from "./ensembles.ts";
 import { type InterfaceChange, interfaceChanges } from "./interface.ts";
 import { MOST_BOXES } from "./overlay.ts";
+import { differBy } from "./predictions.ts";
 import {
-  answerRows,
+  type ComparedTable,
   changedWeight,
+  countFixedAndBroken,
+  type FixedAndBroken,
+  predictWithBoth,
   rowGroups,
-  type Sample,
   type ScoreChange,
   scoreChange,
-  type Tally,
-  tally,
 } from "./rows.ts";
 import { changedRegions } from "./rules.ts";
 
-export interface Change extends Partial<Tally> {
+export interface Change extends Partial<FixedAndBroken> {
   /** The conditions in words. */
   readonly rule: string;
   /** Absent when only rows were compared. */
-  readonly conditions?: readonly Condition[];
+  readonly conditions?: readonly ColumnCondition[];
   readonly from: Label;
   readonly to: Label;
   readonly rows?: number;
 }
 
-export interface Difference extends Partial<Tally> {
-  /** Whether every input gets the same answer. Null when only rows were compared, and none changed. */
+export interface ModelDifference extends Partial<FixedAndBroken> {
+  /** Whether every input gets the same prediction. Null when only rows were compared, and none changed. */
   readonly equivalent: boolean | null;
   /** Every possible input, or only the rows of the data. */
   readonly compared: "inputs" | "rows";
@@ -50,7 +52,7 @@ export interface Difference extends Partial<Tally> {
 }
 
 export interface Comparison {
-  readonly sample?: Sample;
+  readonly table?: ComparedTable;
   readonly tolerance?: number;
   /** The most changes to list. */
   readonly limit?: number;
@@ -61,28 +63,32 @@ export interface Comparison {
 const TOO_MANY = `The trees differ in over ${figureText(MOST_BOXES)} regions`;
 const ENSEMBLE = "An ensemble has too many regions to list";
 
-/** Which inputs get a different answer from `after` than from `before`. */
-export function compare(before: Model, after: Model, comparison: Comparison): Difference {
-  const { sample, tolerance, limit = Infinity, ordered = true } = comparison;
+/** Which inputs get a different prediction from `after` than from `before`. */
+export function compare(before: Model, after: Model, comparison: Comparison): ModelDifference {
+  const { table, tolerance, limit = Infinity, ordered = true } = comparison;
   const [was, now] = [before, after].map((model) => simplify(model, false));
   const models = align(was, now);
   const differ = differBy(tolerance);
-  const answered = sample && answerRows(models, sample, differ);
+  const predicted = table && predictWithBoth(models, table, differ);
   const single = !was.ensemble && !now.ensemble;
   const regions = single
-    ? changedRegions(models, differ, limit, answered?.columns ?? [], answered?.changed ?? [])
+    ? changedRegions(models, differ, limit, predicted?.columns ?? [], predicted?.changed ?? [])
     : sameEnsemble(models) && { count: 0, first: [] };
 
   const counts = (rows: readonly number[]): object | undefined =>
-    answered && { rows: rows.length, ...tally(answered, rows) };
+    predicted && { rows: rows.length, ...countFixedAndBroken(predicted, rows) };
   const changedInterface = interfaceChanges(was, now, ordered);
   const retyped = changedInterface.some(({ kind }) => kind === "task" || kind === "label-type");
   const summary = {
     ...(tolerance !== undefined && { tolerance }),
     interface: changedInterface,
-    ...(answered && { rows: sample.rows, changedRows: answered.changed.length, ...tally(answered, answered.changed) }),
-    ...(answered?.weights && { changedWeight: changedWeight(answered.changed, answered.weights) }),
-    ...(answered?.truths && { score: scoreChange(answered) }),
+    ...(predicted && {
+      rows: table.rows,
+      changedRows: predicted.changed.length,
+      ...countFixedAndBroken(predicted, predicted.changed),
+    }),
+    ...(predicted?.weights && { changedWeight: changedWeight(predicted.changed, predicted.weights) }),
+    ...(predicted?.truths && { score: scoreChange(predicted) }),
   };
 
   if (regions) {
@@ -97,12 +103,12 @@ export function compare(before: Model, after: Model, comparison: Comparison): Di
     return { equivalent, compared: "inputs", ...summary, totalChanges: regions.count, changes };
   }
   const reason = single ? TOO_MANY : ENSEMBLE;
-  if (!answered) {
+  if (!predicted) {
     throw new EspalierError(`${reason[0].toLowerCase()}${reason.slice(1)}.`, {
       remedy: "Give --data, and the two models are compared on its rows.",
     });
   }
-  const groups = rowGroups(answered);
+  const groups = rowGroups(predicted);
   const changes = groups
     .slice(0, limit)
     .map(({ title, from, to, rows }) => ({ rule: title, from, to, ...counts(rows) }));

@@ -1,25 +1,27 @@
+// Proves two ensembles equivalent, tree by tree.
+
 import { isDeepStrictEqual } from "node:util";
 import type { Feature, Leaf, Model, Tree } from "../../model/model.ts";
-import { type Outcome, overlay } from "./overlay.ts";
-import { SpanTable } from "./spans.ts";
+import { ExtentTable } from "./extents.ts";
+import { type LeafPair, overlay } from "./overlay.ts";
 
-const DIFFERENT: Outcome = { kind: 0, rows: [] };
+const DIFFERENT: LeafPair = { kind: 0, rows: [] };
 
-/** All that an answer rests on, besides the trees. A generated module shows no more than this. */
-function frameOf({ task, labels, ensemble, trees }: Model, wholeTotals: boolean): unknown {
+/** All that a prediction rests on, besides the trees. A generated module shows no more than this. */
+function combiningSettings({ task, labels, ensemble, trees }: Model, wholeTotals: boolean): unknown {
   if (!ensemble) return undefined;
   const { combine, arithmetic, base, threshold, link, multiplier, divisor } = ensemble;
   const sums = [labels, combine, arithmetic === "f32", base, threshold, trees.map((tree) => tree.output)];
   if (task === "regression") return [sums, multiplier, divisor, link];
-  // A single margin is never scaled before it decides, and scaling cannot bring whole totals to a tie.
+  // A single margin is never scaled before the decision, and scaling cannot bring whole totals to a tie.
   return base.length === 1 || wholeTotals ? [sums, Math.sign(multiplier / divisor)] : [sums, multiplier, divisor];
 }
 
 function sameTree(features: readonly Feature[], first: Tree, second: Tree): boolean {
   const added = ({ value, shares }: Leaf): string => String(shares ?? value);
-  const outcomeOf = (firstLeaf: number, secondLeaf: number): Outcome | undefined =>
+  const pairOf = (firstLeaf: number, secondLeaf: number): LeafPair | undefined =>
     added(first.nodes[firstLeaf] as Leaf) === added(second.nodes[secondLeaf] as Leaf) ? undefined : DIFFERENT;
-  return isDeepStrictEqual(first, second) || overlay(new SpanTable(features), first, second, outcomeOf)?.length === 0;
+  return isDeepStrictEqual(first, second) || overlay(new ExtentTable(features), first, second, pairOf)?.length === 0;
 }
 
 /** Whether two aligned ensembles add up the same numbers in the same way, which proves that they always agree. */
@@ -27,7 +29,7 @@ export function sameEnsemble(models: readonly Model[]): boolean {
   const [before, after] = models;
   const wholeTotals = models.some(({ ensemble }) => ensemble?.arithmetic === "fixed");
   return (
-    isDeepStrictEqual(frameOf(before, wholeTotals), frameOf(after, wholeTotals)) &&
+    isDeepStrictEqual(combiningSettings(before, wholeTotals), combiningSettings(after, wholeTotals)) &&
     before.trees.every((tree, index) => sameTree(before.features, tree, after.trees[index]))
   );
 }

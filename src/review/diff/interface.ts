@@ -1,3 +1,5 @@
+// Finds changes to a predictor's interface: its columns, labels and task.
+
 import type { Feature, Label, Model } from "../../model/model.ts";
 import { featuresRead, leavesOf } from "../../model/tree.ts";
 import { nameText } from "../../text.ts";
@@ -48,18 +50,18 @@ function orderChanges(before: Model, after: Model): InterfaceChange[] {
   return moved ? [{ kind: "column-order", text: "columns are in other places, which matters to array input" }] : [];
 }
 
-/** The labels that a simplified model can answer, by their spelling. A generated module may know of no others. */
-function labelsAnswered({ labels, trees, ensemble }: Model): Map<string, Label> {
+/** The labels that a simplified model can predict, by their spelling. A generated module may know of no others. */
+function predictableLabels({ labels, trees, ensemble }: Model): Map<string, Label> {
   const given = new Set(leavesOf(trees[0]).map((leaf) => leaf.value));
   return new Map(labels.filter((_, index) => ensemble || given.has(index)).map((label) => [String(label), label]));
 }
 
-function answerChanges(before: Model, after: Model): InterfaceChange[] {
+function predictionChanges(before: Model, after: Model): InterfaceChange[] {
   if (before.task !== after.task) {
     const now = after.task === "regression" ? "a value, not a label" : "a label, not a value";
     return [{ kind: "task", text: `the answer is now ${now}` }];
   }
-  const [was, now] = [before, after].map(labelsAnswered);
+  const [was, now] = [before, after].map(predictableLabels);
   const changes: InterfaceChange[] = [];
   if (typeof before.labels[0] !== typeof after.labels[0]) {
     const type = typeof after.labels[0] === "number" ? "numbers, not text" : "text, not numbers";
@@ -76,5 +78,8 @@ function answerChanges(before: Model, after: Model): InterfaceChange[] {
 
 /** How what two simplified models take and give differs. */
 export function interfaceChanges(before: Model, after: Model, ordered: boolean): InterfaceChange[] {
-  return columnChanges(before, after).concat(ordered ? orderChanges(before, after) : [], answerChanges(before, after));
+  return columnChanges(before, after).concat(
+    ordered ? orderChanges(before, after) : [],
+    predictionChanges(before, after),
+  );
 }

@@ -1,51 +1,51 @@
-// Lays one tree over another: the second is walked from every leaf of the first, and each pair of leaves that some
+// Intersects two trees' leaves: the second is walked from every leaf of the first, and each pair of leaves that some
 // input reaches is a box. On the way back up, boxes that a split parted for nothing are joined again.
 
 import type { Split, Tree } from "../../model/model.ts";
-import { plainSide, type Spans, type SpanTable } from "./spans.ts";
+import { type Extents, type ExtentTable, plainSide } from "./extents.ts";
 
 /** What is known of the inputs that reach one pair of leaves. */
-export interface Outcome {
-  /** Stands for the pair of answers. Only boxes of one kind can join. */
+export interface LeafPair {
+  /** Stands for the pair of predictions. Only boxes of one kind can join. */
   readonly kind: number;
   /** The rows of the data that lie in the box. */
   readonly rows: readonly number[];
 }
 
-export interface Box extends Outcome {
-  readonly spans: Spans;
+export interface Box extends LeafPair {
+  readonly extents: Extents;
 }
 
-/** `hash` is the exclusive or of the spans' hashes, so one span can be taken out of it. */
+/** `hash` is the exclusive or of the extents' hashes, so one extent can be taken out of the hash. */
 interface HashedBox extends Box {
   readonly hash: number;
 }
 
-/** The most boxes that are kept. Two trees of 1,000 leaves cannot reach it. */
+/** The most boxes that are kept. Two trees of 1,000 leaves cannot reach this limit. */
 export const MOST_BOXES = 1_000_000;
 
-/** Two disjoint boxes as one, where they differ only on one feature and one range can say both. */
-export function joined(table: SpanTable, a: Box, b: Box): Box | undefined {
+/** Two disjoint boxes as one, if the boxes differ on only one feature and their union along that feature is a range. */
+export function joined(table: ExtentTable, a: Box, b: Box): Box | undefined {
   if (a.kind !== b.kind) return undefined;
-  const [feature, ...others] = table.differences(a.spans, b.spans, 2);
-  const span = others.length === 0 && table.union(table.along(a.spans, feature), table.along(b.spans, feature));
-  return span ? { kind: a.kind, rows: a.rows.concat(b.rows), spans: table.replace(a.spans, span) } : undefined;
+  const [feature, ...others] = table.differences(a.extents, b.extents, 2);
+  const extent = others.length === 0 && table.union(table.along(a.extents, feature), table.along(b.extents, feature));
+  return extent ? { kind: a.kind, rows: a.rows.concat(b.rows), extents: table.replace(a.extents, extent) } : undefined;
 }
 
-/** A split whose left side gave the boxes from `start`, and whose right side gave those from `middle`. */
-interface Seam {
+/** A split whose left side gave the boxes from `start`, and whose right side gave the boxes from `middle`. */
+interface SplitBoundary {
   readonly feature: number;
   readonly start: number;
   middle: number;
 }
 
 /**
- * Joins boxes across a seam. Two boxes can only join along the feature of the split that parted them, so once every
- * seam is closed no two can; and a changed region that is one box always comes out as one.
+ * Joins boxes across a boundary. Two boxes can join only along the feature of the split that separated them, so after
+ * every boundary no two boxes can join; and a changed region that is one box always comes out as one.
  */
-function closeSeam(table: SpanTable, boxes: HashedBox[], { feature, start, middle }: Seam): void {
+function joinAcross(table: ExtentTable, boxes: HashedBox[], { feature, start, middle }: SplitBoundary): void {
   if (start === middle || middle === boxes.length) return;
-  const keyOf = (box: HashedBox): number => box.hash ^ table.along(box.spans, feature).hash ^ box.kind;
+  const keyOf = (box: HashedBox): number => box.hash ^ table.along(box.extents, feature).hash ^ box.kind;
   // A hash table of the left side's boxes, chained through `earlier`. Both hold a box's place plus 1.
   const mask = (2 << (32 - Math.clz32(middle - start))) - 1;
   const latest = new Array<number>(mask + 1).fill(0);
@@ -64,19 +64,19 @@ function closeSeam(table: SpanTable, boxes: HashedBox[], { feature, start, middl
     for (let at = latest[key & mask]; at > 0 && !both; at = earlier[at - 1]) {
       both = keys[at - 1] === key ? joined(table, boxes[start + at - 1], boxes[index]) : undefined;
       if (both)
-        boxes[start + at - 1] = hashed(both, both.spans, key ^ both.kind ^ table.along(both.spans, feature).hash);
+        boxes[start + at - 1] = hashed(both, both.extents, key ^ both.kind ^ table.along(both.extents, feature).hash);
     }
     if (!both) boxes[kept++] = boxes[index];
   }
   boxes.length = kept;
 }
 
-function hashed({ kind, rows }: Outcome, spans: Spans, hash: number): HashedBox {
-  return { kind, rows, spans, hash };
+function hashed({ kind, rows }: LeafPair, extents: Extents, hash: number): HashedBox {
+  return { kind, rows, extents, hash };
 }
 
-/** Marks the splits that have some answer on both sides. Nothing can join across the others. */
-function sharedAnswers({ nodes }: Tree): Uint8Array {
+/** Marks the splits that have the same prediction on both sides. Nothing can join across other splits. */
+function joinableSplits({ nodes }: Tree): Uint8Array {
   const shared = new Uint8Array(nodes.length);
   const lastLeaf = new Map<number, number>();
   nodes.forEach((node, index) => {
@@ -99,32 +99,32 @@ interface Visit {
   /** The leaf reached in the first tree, or -1 while `index` is still in that tree. */
   readonly leaf: number;
   readonly index: number;
-  readonly spans: Spans;
+  readonly extents: Extents;
   readonly hash: number;
-  /** The seam whose right side this is. */
-  readonly rightOf?: Seam;
+  /** The boundary whose right side this is. */
+  readonly rightOf?: SplitBoundary;
 }
 
 /**
- * Disjoint boxes that cover exactly the inputs whose pair of leaves has an outcome, or undefined when there are more
+ * Disjoint boxes that cover exactly the inputs whose pair of leaves has a `LeafPair`, or undefined when there are more
  * than `MOST_BOXES`.
  */
 export function overlay(
-  table: SpanTable,
+  table: ExtentTable,
   first: Tree,
   second: Tree,
-  outcomeOf: (firstLeaf: number, secondLeaf: number) => Outcome | undefined,
+  pairOf: (firstLeaf: number, secondLeaf: number) => LeafPair | undefined,
 ): Box[] | undefined {
   const boxes: HashedBox[] = [];
-  const [firstJoins, secondJoins] = [first, second].map(sharedAnswers);
-  const waiting: (Visit | Seam)[] = [{ leaf: -1, index: 0, spans: [], hash: 0 }];
+  const [firstJoins, secondJoins] = [first, second].map(joinableSplits);
+  const waiting: (Visit | SplitBoundary)[] = [{ leaf: -1, index: 0, extents: [], hash: 0 }];
   for (let next = waiting.pop(); next; next = waiting.pop()) {
     if ("middle" in next) {
-      closeSeam(table, boxes, next);
+      joinAcross(table, boxes, next);
       continue;
     }
     if (next.rightOf) next.rightOf.middle = boxes.length;
-    let { leaf, index, spans, hash } = next;
+    let { leaf, index, extents, hash } = next;
     for (;;) {
       const node = (leaf < 0 ? first : second).nodes[index];
       if (node.kind === "leaf") {
@@ -133,25 +133,31 @@ export function overlay(
         index = 0;
         continue;
       }
-      const span = table.along(spans, node.test.feature);
-      const side = plainSide(span.range, node.test);
+      const extent = table.along(extents, node.test.feature);
+      const side = plainSide(extent.range, node.test);
       if (side) {
         index = side === "left" ? node.left : node.right;
         continue;
       }
-      const [left, right] = table.halves(span, node.test);
+      const [left, right] = table.halves(extent, node.test);
       const joins = (leaf < 0 ? firstJoins : secondJoins)[index];
       index = left ? node.left : node.right;
       if (!left || !right) continue;
-      const rightOf = joins ? { feature: span.feature, start: boxes.length, middle: 0 } : undefined;
+      const rightOf = joins ? { feature: extent.feature, start: boxes.length, middle: 0 } : undefined;
       if (rightOf) waiting.push(rightOf);
-      hash ^= span.hash;
-      waiting.push({ leaf, index: node.right, spans: table.replace(spans, right), hash: hash ^ right.hash, rightOf });
-      spans = table.replace(spans, left);
+      hash ^= extent.hash;
+      waiting.push({
+        leaf,
+        index: node.right,
+        extents: table.replace(extents, right),
+        hash: hash ^ right.hash,
+        rightOf,
+      });
+      extents = table.replace(extents, left);
       hash ^= left.hash;
     }
-    const outcome = outcomeOf(leaf, index);
-    if (outcome && boxes.push(hashed(outcome, spans, hash)) > MOST_BOXES) return undefined;
+    const pair = pairOf(leaf, index);
+    if (pair && boxes.push(hashed(pair, extents, hash)) > MOST_BOXES) return undefined;
   }
   return boxes;
 }

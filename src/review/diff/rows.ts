@@ -1,32 +1,32 @@
-// What two models do with the rows of a table.
+// Compares two models' predictions on the rows of a table.
 
 import type { Column, Target } from "../../data/dataset.ts";
 import { METRICS } from "../../metrics/metric.ts";
 import { predictColumns } from "../../model/batch.ts";
 import type { Feature, Label, Model } from "../../model/model.ts";
-import { answerIn, type Differ } from "./answers.ts";
+import { type Differ, decodePrediction } from "./predictions.ts";
 
-/** A table, as much as a comparison needs of it. */
-export interface Sample {
+/** What a comparison needs of a table. */
+export interface ComparedTable {
   readonly rows: number;
   readonly weights?: Float64Array;
   encode(features: readonly Feature[]): readonly Column[];
-  /** The true answers, NaN where one is missing, when the table has them. */
+  /** The target column, with NaN for a missing cell, if the table has the column. */
   target(labels: readonly Label[]): Target | undefined;
 }
 
-export interface Answered {
+export interface RowPredictions {
   readonly columns: readonly Column[];
   readonly before: readonly Label[];
   readonly after: readonly Label[];
   readonly changed: readonly number[];
-  /** Per row, the true answer, where it is known. */
+  /** Per row, the target, where known. */
   readonly truths?: readonly (Label | undefined)[];
   readonly weights?: Float64Array;
   readonly regression: boolean;
 }
 
-export interface Tally {
+export interface FixedAndBroken {
   /** Changed rows that were wrong and are now right; for values, that came closer to the truth. */
   readonly fixed: number;
   readonly broken: number;
@@ -38,40 +38,43 @@ export interface ScoreChange {
   readonly after: number;
 }
 
-function truthsIn(sample: Sample, [first, second]: readonly Model[]): Answered["truths"] {
+function truthsIn(table: ComparedTable, [first, second]: readonly Model[]): RowPredictions["truths"] {
   if (first.task !== second.task) return undefined;
   const labels = first.labels.concat(second.labels);
   const known = new Set(labels.some((label) => typeof label === "string") ? labels.map(String) : labels);
-  const target = sample.target([...known]);
+  const target = table.target([...known]);
   if (!target || target.values.every(Number.isNaN)) return undefined;
   return Array.from(target.values, (value) => (Number.isNaN(value) ? undefined : (target.labels[value] ?? value)));
 }
 
-/** Answers every row with two aligned models. */
-export function answerRows(models: readonly Model[], sample: Sample, differ: Differ): Answered {
-  const columns = sample.encode(models[0].features);
+/** Predicts every row with two aligned models. */
+export function predictWithBoth(models: readonly Model[], table: ComparedTable, differ: Differ): RowPredictions {
+  const columns = table.encode(models[0].features);
   const [before, after] = models.map((model) =>
-    Array.from(predictColumns(model, columns, sample.rows).values, (value) => answerIn(model, value)),
+    Array.from(predictColumns(model, columns, table.rows).values, (value) => decodePrediction(model, value)),
   );
   const changed = [...before.keys()].filter((row) => differ(before[row], after[row]));
-  const truths = truthsIn(sample, models);
+  const truths = truthsIn(table, models);
   return {
     columns,
     before,
     after,
     changed,
     truths,
-    weights: sample.weights,
+    weights: table.weights,
     regression: models.some(({ task }) => task === "regression"),
   };
 }
 
-function errorOf(answer: Label, truth: Label, regression: boolean): number {
-  if (regression) return Math.abs(Number(answer) - Number(truth));
-  return String(answer) === String(truth) ? 0 : 1;
+function errorOf(prediction: Label, truth: Label, regression: boolean): number {
+  if (regression) return Math.abs(Number(prediction) - Number(truth));
+  return String(prediction) === String(truth) ? 0 : 1;
 }
 
-export function tally({ before, after, truths, regression }: Answered, rows: readonly number[]): Tally | undefined {
+export function countFixedAndBroken(
+  { before, after, truths, regression }: RowPredictions,
+  rows: readonly number[],
+): FixedAndBroken | undefined {
   if (!truths) return undefined;
   const counts = { fixed: 0, broken: 0 };
   for (const row of rows) {
@@ -89,14 +92,14 @@ export function changedWeight(changed: readonly number[], weights: Float64Array)
   return changed.reduce((sum, row) => sum + weights[row], 0) / weights.reduce((sum, weight) => sum + weight);
 }
 
-export function scoreChange({ before, after, truths, weights, regression }: Answered): ScoreChange | undefined {
+export function scoreChange({ before, after, truths, weights, regression }: RowPredictions): ScoreChange | undefined {
   if (!truths) return undefined;
   const metric = regression ? "rmse" : "accuracy";
   const scored = weights?.filter((_, row) => truths[row] !== undefined);
-  // Both scores rest only on each row's error, so the errors are scored as answers whose truth is 0.
-  const score = (answers: readonly Label[]): number => {
+  // Both scores rest only on each row's error, so the errors are scored as predictions whose target is 0.
+  const score = (predictions: readonly Label[]): number => {
     const errors = truths.flatMap((truth, row) =>
-      truth === undefined ? [] : errorOf(answers[row], truth, regression),
+      truth === undefined ? [] : errorOf(predictions[row], truth, regression),
     );
     const outcomes = { truths: new Float64Array(errors.length), predictions: Float64Array.from(errors) };
     return METRICS[metric].score({ ...outcomes, weights: scored, classes: regression ? 0 : 2 });
@@ -112,7 +115,7 @@ export interface RowGroup {
 }
 
 /** The changed rows by their two labels, or by whether their value rose, largest group first. */
-export function rowGroups({ before, after, changed, regression }: Answered): RowGroup[] {
+export function rowGroups({ before, after, changed, regression }: RowPredictions): RowGroup[] {
   const groups = new Map<string, number[]>();
   const numbers = regression && typeof before[0] === "number" && typeof after[0] === "number";
   for (const row of changed) {
@@ -120,10 +123,10 @@ export function rowGroups({ before, after, changed, regression }: Answered): Row
     const key = numbers ? direction : JSON.stringify([before[row], after[row]]);
     if (!groups.get(key)?.push(row)) groups.set(key, [row]);
   }
-  const typical = (answers: readonly Label[], rows: readonly number[]): Label =>
+  const typical = (predictions: readonly Label[], rows: readonly number[]): Label =>
     numbers
-      ? Number((rows.reduce((sum, row) => sum + Number(answers[row]), 0) / rows.length).toPrecision(6))
-      : answers[rows[0]];
+      ? Number((rows.reduce((sum, row) => sum + Number(predictions[row]), 0) / rows.length).toPrecision(6))
+      : predictions[rows[0]];
   return [...groups]
     .map(([key, rows]) => ({
       title: numbers ? key : "some rows",

@@ -1,17 +1,19 @@
+// Lists and ranks the regions in which two single trees predict differently.
+
 import type { Column } from "../../data/dataset.ts";
 import { leafIndex } from "../../model/evaluate.ts";
 import { type Feature, type Label, type Model, UNSEEN } from "../../model/model.ts";
 import { hasValues, type Range } from "../../model/region.ts";
 import { leavesOf } from "../../model/tree.ts";
-import { type Condition, conditionOf } from "../conditions.ts";
-import { answerIn, type Differ } from "./answers.ts";
-import { type Box, type Outcome, overlay } from "./overlay.ts";
+import { type ColumnCondition, conditionOf } from "../conditions.ts";
+import { type Extent, ExtentTable, holds } from "./extents.ts";
+import { type Box, type LeafPair, overlay } from "./overlay.ts";
+import { type Differ, decodePrediction } from "./predictions.ts";
 import { recut } from "./recut.ts";
-import { holds, type Span, SpanTable } from "./spans.ts";
 
-/** Inputs that all went from one answer to another. */
+/** Inputs that all went from one prediction to another. */
 export interface ChangedRegion {
-  readonly conditions: readonly Condition[];
+  readonly conditions: readonly ColumnCondition[];
   readonly from: Label;
   readonly to: Label;
   readonly rows: readonly number[];
@@ -19,19 +21,19 @@ export interface ChangedRegion {
 
 export interface ChangedRegions {
   readonly count: number;
-  /** The first `limit`: those with the most rows, then those that need no missing value, then the simplest. */
+  /** The first `limit` regions, ranked by most rows, then by needing no missing value, then by fewest conditions. */
   readonly first: readonly ChangedRegion[];
 }
 
 const NO_ROWS: readonly number[] = [];
 
-/** A tree's distinct answers, and for each leaf its place among them. */
-function answersOf(model: Model): { answers: Label[]; places: number[] } {
+/** A tree's distinct predictions, and for each leaf the index of its prediction. */
+function distinctPredictions(model: Model): { predictions: Label[]; places: number[] } {
   const { nodes } = model.trees[0];
   const values = [...new Set(leavesOf(model.trees[0]).map((leaf) => leaf.value))];
   const places = new Map(values.map((value, place) => [value, place]));
   return {
-    answers: values.map((value) => answerIn(model, value)),
+    predictions: values.map((value) => decodePrediction(model, value)),
     places: nodes.map((node) => (node.kind === "leaf" ? (places.get(node.value) ?? 0) : 0)),
   };
 }
@@ -46,20 +48,22 @@ function agree(numbers: Range, codes: Range, feature: Feature): boolean {
 }
 
 /** Leaves out the boxes that ask the impossible of a column which one model reads as numbers and the other as text. */
-function possible(table: SpanTable, boxes: Box[], features: readonly Feature[]): Box[] {
+function possible(table: ExtentTable, boxes: Box[], features: readonly Feature[]): Box[] {
   const numbers = new Map(features.flatMap(({ kind, name }, index) => (kind === "number" ? [[name, index]] : [])));
   return features.reduce((left, feature, index) => {
     const twin = numbers.get(feature.name);
     if (feature.kind === "number" || twin === undefined) return left;
-    return left.filter(({ spans }) => agree(table.along(spans, twin).range, table.along(spans, index).range, feature));
+    return left.filter(({ extents }) =>
+      agree(table.along(extents, twin).range, table.along(extents, index).range, feature),
+    );
   }, boxes);
 }
 
 function ranked(boxes: readonly Box[], features: number, limit: number): Box[] {
   const ranks = new Map<number, Box[]>();
   for (const box of boxes) {
-    const needsGap = box.spans.some(({ range }) => !hasValues(range));
-    const rank = (Number(needsGap) - 2 * box.rows.length) * (features + 1) + box.spans.length;
+    const needsMissing = box.extents.some(({ range }) => !hasValues(range));
+    const rank = (Number(needsMissing) - 2 * box.rows.length) * (features + 1) + box.extents.length;
     if (!ranks.get(rank)?.push(box)) ranks.set(rank, [box]);
   }
   return [...ranks]
@@ -69,7 +73,7 @@ function ranked(boxes: readonly Box[], features: number, limit: number): Box[] {
 }
 
 /**
- * Where two aligned single trees differ: an input changes its answer if and only if exactly one region holds it.
+ * Where two aligned single trees differ: a prediction changes if and only if exactly one region holds the input.
  * `changedRows` of `columns` are shared out among the regions. Undefined when there are too many to keep.
  */
 export function changedRegions(
@@ -87,31 +91,32 @@ export function changedRegions(
     if (!rowsByLeaves.get(leaves)?.push(row)) rowsByLeaves.set(leaves, [row]);
   }
 
-  const [was, now] = [before, after].map(answersOf);
-  const outcomeOf = (firstLeaf: number, secondLeaf: number): Outcome | undefined => {
+  const [was, now] = [before, after].map(distinctPredictions);
+  const pairOf = (firstLeaf: number, secondLeaf: number): LeafPair | undefined => {
     const from = was.places[firstLeaf];
     const to = now.places[secondLeaf];
-    if (!differ(was.answers[from], now.answers[to])) return undefined;
+    if (!differ(was.predictions[from], now.predictions[to])) return undefined;
     const rows = rowsByLeaves.get(firstLeaf * second.nodes.length + secondLeaf) ?? NO_ROWS;
-    return { kind: from * now.answers.length + to, rows };
+    return { kind: from * now.predictions.length + to, rows };
   };
-  const table = new SpanTable(before.features);
-  const laid = overlay(table, first, second, outcomeOf);
+  const table = new ExtentTable(before.features);
+  const laid = overlay(table, first, second, pairOf);
   if (!laid) return undefined;
   const boxes = recut(table, possible(table, laid, before.features), (row, feature) => columns[feature].values[row]);
-  const conditions = new Map<Span, Condition>();
-  const conditionFor = (span: Span): Condition => {
-    // A box holds no span of a whole range, so each one is a condition.
-    const condition = conditions.get(span) ?? (conditionOf(before.features[span.feature], span.range) as Condition);
-    conditions.set(span, condition);
+  const conditions = new Map<Extent, ColumnCondition>();
+  const conditionFor = (extent: Extent): ColumnCondition => {
+    // A box holds no extent of a whole range, so each one is a condition.
+    const condition =
+      conditions.get(extent) ?? (conditionOf(before.features[extent.feature], extent.range) as ColumnCondition);
+    conditions.set(extent, condition);
     return condition;
   };
   return {
     count: boxes.length,
-    first: ranked(boxes, before.features.length, limit).map(({ spans, kind, rows }) => ({
-      conditions: spans.map(conditionFor),
-      from: was.answers[Math.floor(kind / now.answers.length)],
-      to: now.answers[kind % now.answers.length],
+    first: ranked(boxes, before.features.length, limit).map(({ extents, kind, rows }) => ({
+      conditions: extents.map(conditionFor),
+      from: was.predictions[Math.floor(kind / now.predictions.length)],
+      to: now.predictions[kind % now.predictions.length],
       rows,
     })),
   };

@@ -1,20 +1,22 @@
+// Puts the difference between two models into text or markdown.
+
 import { markdownCode, markdownTable } from "../../markdown.ts";
 import { metricTitle, scoreText } from "../../metrics/wording.ts";
 import { counted, figureText, nameText, percentText } from "../../text.ts";
-import type { Change, Difference } from "./compare.ts";
-import type { Tally } from "./rows.ts";
+import type { Change, ModelDifference } from "./compare.ts";
+import type { FixedAndBroken } from "./rows.ts";
 
-function tallyWords({ score }: Difference): [string, string] {
+function fixedWords({ score }: ModelDifference): [string, string] {
   return score?.metric === "rmse" ? ["closer", "further"] : ["fixed", "broken"];
 }
 
-function tallyText(difference: Difference, { fixed, broken }: Partial<Tally>): string {
+function fixedText(difference: ModelDifference, { fixed, broken }: Partial<FixedAndBroken>): string {
   if (fixed === undefined || broken === undefined) return "";
-  const [better, worse] = tallyWords(difference);
+  const [better, worse] = fixedWords(difference);
   return `: ${figureText(fixed)} ${better}, ${figureText(broken)} ${worse}`;
 }
 
-function verdict({ equivalent, compared, reason, tolerance, totalChanges }: Difference): string {
+function headline({ equivalent, compared, reason, tolerance, totalChanges }: ModelDifference): string {
   if (compared === "rows") return `${reason}, so the models were compared only on the rows of the data.`;
   if (totalChanges > 0) {
     const rules =
@@ -26,15 +28,15 @@ function verdict({ equivalent, compared, reason, tolerance, totalChanges }: Diff
 }
 
 /** Whole sentences that hold none of the user's text. */
-function summary(difference: Difference): string[] {
+function summary(difference: ModelDifference): string[] {
   const { rows, changedRows, changedWeight, score, tolerance } = difference;
-  const sentences = [verdict(difference)];
+  const sentences = [headline(difference)];
   if (rows !== undefined && changedRows !== undefined) {
     const of = `of ${counted(rows, "row")} ${changedRows === 1 ? "changes" : "change"}`;
     const past = tolerance && difference.compared === "rows" ? ` by more than ${tolerance}` : "";
     const part =
       changedWeight === undefined ? percentText(changedRows / rows) : `${percentText(changedWeight)} of the weight`;
-    const share = changedRows > 0 ? ` (${part})${tallyText(difference, difference)}` : "";
+    const share = changedRows > 0 ? ` (${part})${fixedText(difference, difference)}` : "";
     sentences.push(`${figureText(changedRows)} ${of}${past}${share}.`);
   }
   if (score) {
@@ -44,7 +46,7 @@ function summary(difference: Difference): string[] {
   return sentences;
 }
 
-function unlisted({ changes, totalChanges, changedRows }: Difference): string[] {
+function unlisted({ changes, totalChanges, changedRows }: ModelDifference): string[] {
   const more = totalChanges - changes.length;
   if (more === 0) return [];
   const rows = changes.reduce((left, change) => left - (change.rows ?? 0), changedRows ?? 0);
@@ -56,11 +58,11 @@ function paragraphs(blocks: readonly (readonly string[])[]): string {
   return blocks.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
 }
 
-export function differenceText(difference: Difference): string {
+export function differenceText(difference: ModelDifference): string {
   const line = (change: Change): string => {
     const { rule, from, to, rows } = change;
     const count =
-      rows === undefined ? "" : `  [${counted(rows, "row")}${rows > 0 ? tallyText(difference, change) : ""}]`;
+      rows === undefined ? "" : `  [${counted(rows, "row")}${rows > 0 ? fixedText(difference, change) : ""}]`;
     return `  ${rule}: ${nameText(from)} -> ${nameText(to)}${count}`;
   };
   const changes = difference.interface.map(({ text }) => `  ${text}`);
@@ -72,9 +74,9 @@ export function differenceText(difference: Difference): string {
   ]);
 }
 
-export function differenceMarkdown(difference: Difference): string {
+export function differenceMarkdown(difference: ModelDifference): string {
   const { changes, rows, score } = difference;
-  const [better, worse] = tallyWords(difference).map((word) => word[0].toUpperCase() + word.slice(1));
+  const [better, worse] = fixedWords(difference).map((word) => word[0].toUpperCase() + word.slice(1));
   const head = ["Where", "Was", "Now"].concat(rows === undefined ? [] : "Rows", score ? [better, worse] : []);
   const cells = ({ rule, from, to, rows, fixed, broken }: Change): string[] => [
     ...[rule, nameText(from), nameText(to)].map(markdownCode),

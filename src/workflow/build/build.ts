@@ -1,10 +1,12 @@
+// `build`: trains the config file's models that are out of date, and then writes or checks their files.
+
 import type { HeldOutScore } from "../../model/model.ts";
 import type { Written } from "../files/write.ts";
 import { type BuildOptions, buildOptions } from "../options/build.ts";
 import { checkOptions } from "../options/check.ts";
 import type { Staleness } from "./check.ts";
-import { type Config, inModel, type Job, readConfig } from "./config.ts";
-import type { Made } from "./make.ts";
+import { type Config, inModel, type ModelEntry, readConfig } from "./config.ts";
+import type { RenderedModel } from "./make.ts";
 import { inputDigest, intactFiles, readStamps, type Stamps, stampOf, writeStamps } from "./stamps.ts";
 
 export interface BuiltModel {
@@ -24,43 +26,43 @@ export interface BuildResult {
   readonly models: readonly BuiltModel[];
 }
 
-/** A job, and either its files that are up to date or what was made in their place. */
-interface Step {
-  readonly job: Job;
+/** A config entry, with either its up-to-date files or the newly rendered model. */
+interface ModelBuild {
+  readonly entry: ModelEntry;
   readonly digest?: string;
   readonly intact?: readonly Written[];
-  made?: Made;
+  rendered?: RenderedModel;
 }
 
 /** Makes every model that is not up to date, in memory. A mistake in any one's outputs is found before any trains. */
-async function make(config: Config, steps: readonly Step[], force: boolean): Promise<void> {
-  const { checkJob, makeModel } = await import("./make.ts");
+async function make(config: Config, builds: readonly ModelBuild[], force: boolean): Promise<void> {
+  const { checkEntryOutputs, makeModel } = await import("./make.ts");
   const blame =
-    (job: Job) =>
+    (entry: ModelEntry) =>
     (error: unknown): Promise<never> =>
-      Promise.reject(inModel(config.path, job.number, error));
-  for (const { job } of steps) await checkJob(job, force).catch(blame(job));
-  for (const step of steps) step.made = await makeModel(step.job).catch(blame(step.job));
+      Promise.reject(inModel(config.path, entry.number, error));
+  for (const { entry } of builds) await checkEntryOutputs(entry, force).catch(blame(entry));
+  for (const each of builds) each.rendered = await makeModel(each.entry).catch(blame(each.entry));
 }
 
-function builtModel({ intact = [], made }: Step, written: readonly Written[]): BuiltModel {
-  if (!made) return { trained: false, files: intact, notices: [] };
-  const files = written.filter(({ name }) => made.files.some((file) => file.name === name));
-  return { trained: true, files, notices: made.training?.notices ?? [], score: made.training?.score };
+function builtModel({ intact = [], rendered }: ModelBuild, written: readonly Written[]): BuiltModel {
+  if (!rendered) return { trained: false, files: intact, notices: [] };
+  const files = written.filter(({ name }) => rendered.files.some((file) => file.name === name));
+  return { trained: true, files, notices: rendered.training?.notices ?? [], score: rendered.training?.score };
 }
 
-async function checkStep(step: Step): Promise<BuiltModel> {
-  if (!step.made) return builtModel(step, []);
-  const { files, stale } = await (await import("./check.ts")).checkMade(step.job, step.made);
-  return { ...builtModel(step, files), stale };
+async function checkBuild(each: ModelBuild): Promise<BuiltModel> {
+  if (!each.rendered) return builtModel(each, []);
+  const { files, stale } = await (await import("./check.ts")).checkRendered(each.entry, each.rendered);
+  return { ...builtModel(each, files), stale };
 }
 
-function stampsAfter(config: Config, steps: readonly Step[], earlier: Stamps): Stamps {
+function stampsAfter(config: Config, builds: readonly ModelBuild[], earlier: Stamps): Stamps {
   const stamps: Stamps = new Map();
-  for (const { job, digest, made } of steps) {
-    // If an input changed during training, it is not known which version was read.
-    if (!digest || (made && inputDigest(job) !== digest)) continue;
-    stamps.set(digest, made ? stampOf(config, made.files) : (earlier.get(digest) ?? []));
+  for (const { entry, digest, rendered } of builds) {
+    // If an input changed during training, either version may have been read.
+    if (!digest || (rendered && inputDigest(entry) !== digest)) continue;
+    stamps.set(digest, rendered ? stampOf(config, rendered.files) : (earlier.get(digest) ?? []));
   }
   return stamps;
 }
@@ -71,22 +73,22 @@ export async function build(options: BuildOptions = {}): Promise<BuildResult> {
   const { check = false, force = false } = options;
   const config = readConfig(options.config);
   const stamps = readStamps(config);
-  const steps = config.jobs.map((job): Step => {
-    const digest = inputDigest(job);
+  const builds = config.entries.map((entry): ModelBuild => {
+    const digest = inputDigest(entry);
     const stamp = digest && stamps.get(digest);
-    return { job, digest, intact: stamp ? intactFiles(config, stamp) : undefined };
+    return { entry, digest, intact: stamp ? intactFiles(config, stamp) : undefined };
   });
-  const due = steps.filter((step) => !step.intact);
-  if (due.length === 0) return { stale: false, models: steps.map((step) => builtModel(step, [])) };
+  const due = builds.filter((each) => !each.intact);
+  if (due.length === 0) return { stale: false, models: builds.map((each) => builtModel(each, [])) };
 
   // To a check, a file that espalier did not write is only one more stale file.
   await make(config, due, force || check);
   if (check) {
-    const models = await Promise.all(steps.map(checkStep));
+    const models = await Promise.all(builds.map(checkBuild));
     return { stale: models.some((model) => model.stale), models };
   }
-  const files = due.flatMap((step) => step.made?.files ?? []);
+  const files = due.flatMap((each) => each.rendered?.files ?? []);
   const written = await (await import("../files/write.ts")).writeFiles(files, { force });
-  writeStamps(config, stampsAfter(config, steps, stamps));
-  return { stale: false, models: steps.map((step) => builtModel(step, written)) };
+  writeStamps(config, stampsAfter(config, builds, stamps));
+  return { stale: false, models: builds.map((each) => builtModel(each, written)) };
 }

@@ -1,3 +1,5 @@
+// `build --check`: finds the stale files, and shows which rules a build would change.
+
 import { existsSync, readFileSync } from "node:fs";
 import { EspalierError } from "../../error.ts";
 import type { Model } from "../../model/model.ts";
@@ -8,13 +10,13 @@ import { MODEL_FILE, type OutputFile, type Written } from "../files/write.ts";
 import { pickOptions } from "../options/declare.ts";
 import { RULES_SHOWN } from "../options/diff.ts";
 import { readingOptions } from "../options/reading.ts";
-import type { Job } from "./config.ts";
-import type { Made } from "./make.ts";
+import type { ModelEntry } from "./config.ts";
+import type { RenderedModel } from "./make.ts";
 
 export interface Staleness {
   /** Which files are stale and what a build would change, in words. */
   readonly text: string;
-  /** From a stale file as it is to the model as it would be, when one can be read back. */
+  /** From the model in a stale file to the new model, if a stale file can be read back. */
   readonly difference?: DiffResult;
 }
 
@@ -29,13 +31,13 @@ function faultOf({ name, text }: OutputFile): string | undefined {
   return `differs from line ${at < 0 ? wanted.length : at + 1}`;
 }
 
-async function differenceFrom(path: string, model: Model, { data, options }: Job): Promise<DiffResult> {
+async function differenceFrom(path: string, model: Model, { data, options }: ModelEntry): Promise<DiffResult> {
   const table = await readTable(data, pickOptions(readingOptions, options));
   // The table may no longer have a column that the old model reads.
   const onRows = await diff(path, model, { maxRules: RULES_SHOWN, data: table }).catch(() =>
     diff(path, model, { maxRules: RULES_SHOWN }),
   );
-  // The new model was trained on these rows, so any score from them would flatter it.
+  // The new model was trained on these rows, so a score on these rows would be optimistic.
   const unscored = { fixed: undefined, broken: undefined };
   return {
     ...onRows,
@@ -45,13 +47,13 @@ async function differenceFrom(path: string, model: Model, { data, options }: Job
   };
 }
 
-/** The first of `files` whose answers would change. A module may have been edited apart from its model file. */
-async function explain(files: readonly OutputFile[], model: Model, job: Job): Promise<Staleness | undefined> {
+/** The first of `files` whose predictions would change. A module may have been edited apart from its model file. */
+async function explain(files: readonly OutputFile[], model: Model, entry: ModelEntry): Promise<Staleness | undefined> {
   let unread: Staleness | undefined;
   let same: Staleness | undefined;
   for (const { name } of files) {
     try {
-      const difference = await differenceFrom(name, model, job);
+      const difference = await differenceFrom(name, model, entry);
       if (!difference.equivalent) return { text: differenceText(difference), difference };
       same = {
         text: "No answer changes. What differs is probabilities, statistics or the form of the code.",
@@ -65,9 +67,12 @@ async function explain(files: readonly OutputFile[], model: Model, job: Job): Pr
   return unread ?? same;
 }
 
-/** Holds the files on disk against those that were made. */
-export async function checkMade(job: Job, made: Made): Promise<{ files: Written[]; stale?: Staleness }> {
-  const checked = made.files.map((file) => ({ ...file, fault: faultOf(file) }));
+/** Compares the files on disk with the rendered files. */
+export async function checkRendered(
+  entry: ModelEntry,
+  rendered: RenderedModel,
+): Promise<{ files: Written[]; stale?: Staleness }> {
+  const checked = rendered.files.map((file) => ({ ...file, fault: faultOf(file) }));
   const files = checked.map(({ name, text, fault }) => ({ name, bytes: Buffer.byteLength(text), changed: !!fault }));
   const stale = checked.filter(({ fault }) => fault);
   if (stale.length === 0) return { files };
@@ -77,7 +82,7 @@ export async function checkMade(job: Job, made: Made): Promise<{ files: Written[
   const reason =
     readable(checked).length === 0
       ? { text: 'To see which rules change, list a model file in "out".' }
-      : await explain(readable(stale.filter(({ name }) => existsSync(name))), made.model, job);
+      : await explain(readable(stale.filter(({ name }) => existsSync(name))), rendered.model, entry);
   const list = stale.map(({ name, fault }) => `stale: ${name} ${fault}`).join("\n");
   return { files, stale: { ...reason, text: reason ? `${list}\n\n${reason.text}` : list } };
 }

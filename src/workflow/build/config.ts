@@ -1,3 +1,5 @@
+// Reads and checks the config file.
+
 import { readFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { EspalierError, quote, suggest } from "../../error.ts";
@@ -8,21 +10,21 @@ import { type ModelOptions, modelOptions, REQUIRED } from "../options/config.ts"
 import { flagOf } from "../options/declare.ts";
 
 /** One model of the config file, with its paths starting at the current folder. */
-export interface Job {
-  /** Its place in the list, from 1. */
+export interface ModelEntry {
+  /** The entry's place in the list, from 1. */
   readonly number: number;
-  /** Its entry as the file has it, which is the same from any folder. */
+  /** The entry's JSON, which is the same from any folder. */
   readonly spelling: string;
   readonly data: readonly string[];
   readonly options: Omit<ModelOptions, "data" | "out"> & { readonly out: readonly string[] };
-  /** Whether `from` is one of its own outputs, which is then not among `inputs`. */
+  /** Whether `from` is one of the entry's own outputs, which is then not among `inputs`. */
   readonly fromItself: boolean;
   readonly inputs: readonly string[];
 }
 
 export interface Config {
   readonly path: string;
-  readonly jobs: readonly Job[];
+  readonly entries: readonly ModelEntry[];
 }
 
 const FIELDS = ["models", "$schema"];
@@ -30,11 +32,11 @@ const FIELDS = ["models", "$schema"];
 /** A path that starts at the config file, as one that starts at the current folder. */
 export function locate(config: string, path: string): string {
   const located = relative("", resolve(dirname(config), path)) || ".";
-  // Alone, these would mean standard input and no test file.
+  // Alone, these names would mean standard input and no test file.
   return located === "-" || located === "none" ? `./${located}` : located;
 }
 
-/** A user's mistake, said of the model that it is in. */
+/** Adds the config file and the model's number to a user's mistake. */
 export function inModel(config: string, number: number, error: unknown): unknown {
   return error instanceof EspalierError
     ? new EspalierError(`model ${number}: ${error.message}`, { file: config })
@@ -55,7 +57,7 @@ function checkEntry(entry: unknown): asserts entry is ModelOptions {
   if (absent) throw new EspalierError(`it needs ${quote(absent)}.`);
 }
 
-function jobOf(config: string, entry: unknown, number: number): Job {
+function readEntry(config: string, entry: unknown, number: number): ModelEntry {
   checkEntry(entry);
   const located = (paths: string | readonly string[] = []): string[] =>
     [paths].flat().map((path) => locate(config, path));
@@ -75,10 +77,10 @@ function jobOf(config: string, entry: unknown, number: number): Job {
 }
 
 /** A file has one writer and is no model's input, so that the order of the models never matters. */
-function checkApart({ path, jobs }: Config): void {
-  const inputs = new Set(jobs.flatMap((job) => job.inputs).concat(relative("", path)));
+function checkApart({ path, entries }: Config): void {
+  const inputs = new Set(entries.flatMap((entry) => entry.inputs).concat(relative("", path)));
   const writers = new Map<string, number>();
-  for (const { number, options } of jobs) {
+  for (const { number, options } of entries) {
     for (const out of options.out) {
       const refuse = (problem: string): unknown => inModel(path, number, new EspalierError(problem));
       if (inputs.has(out)) throw refuse(`${quote(out)} is an input of the build, and would be overwritten.`);
@@ -110,21 +112,21 @@ export function readConfig(path = CONFIG_FILE): Config {
   if (!Array.isArray(fields.models) || fields.models.length === 0) {
     throw new EspalierError('it needs a list of one or more "models".', { file: path });
   }
-  const jobs = fields.models.map((entry, index) => {
+  const entries = fields.models.map((entry, index) => {
     try {
-      return jobOf(path, entry, index + 1);
+      return readEntry(path, entry, index + 1);
     } catch (error) {
       throw inModel(path, index + 1, error);
     }
   });
-  checkApart({ path, jobs });
-  return { path, jobs };
+  checkApart({ path, entries });
+  return { path, entries };
 }
 
-/** The files to watch. Of a config file that is at fault, only itself: the build will say why. */
+/** The files to watch. For a faulty config file, only the config file: the build will report the fault. */
 export function configInputs(path = CONFIG_FILE): string[] {
   try {
-    return [...new Set([path, ...readConfig(path).jobs.flatMap((job) => job.inputs)])];
+    return [...new Set([path, ...readConfig(path).entries.flatMap((entry) => entry.inputs)])];
   } catch {
     return [path];
   }

@@ -1,3 +1,5 @@
+// Trains one model of the config file, and renders its files in memory.
+
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { formatOf } from "../../emit/formats.ts";
@@ -10,10 +12,10 @@ import { checkOutputs, renderOutputs } from "../generate.ts";
 import { pickOptions } from "../options/declare.ts";
 import { outputOptions } from "../options/output.ts";
 import { trainFiles } from "../train/files.ts";
-import type { Job } from "./config.ts";
+import type { ModelEntry } from "./config.ts";
 
 /** A model and its files, still in memory. */
-export interface Made {
+export interface RenderedModel {
   readonly model: Model;
   /** What this build's training had to say, which a model that was kept does not record. */
   readonly training?: Training;
@@ -22,7 +24,7 @@ export interface Made {
 
 const MOST_ROUNDS = 10;
 
-export async function checkJob({ options, fromItself }: Job, force: boolean): Promise<void> {
+export async function checkEntryOutputs({ options, fromItself }: ModelEntry, force: boolean): Promise<void> {
   if (fromItself && (options.format ?? formatOf(options.from ?? "")) !== "model") {
     throw new EspalierError("a model retrains from its own model file, not from its generated code.", {
       remedy: 'List a NAME.json in "out", and give that as "from".',
@@ -33,15 +35,18 @@ export async function checkJob({ options, fromItself }: Job, force: boolean): Pr
 
 function sameButForTraining(a: Model, b: Model): boolean {
   const [one, other] = [a, b].map((model) => formatModel({ ...model, training: undefined }));
-  // How tables are read does decide answers.
+  // The reading conventions, unlike the rest of `training`, affect predictions.
   return one === other && isDeepStrictEqual(a.training?.reading, b.training?.reading);
 }
 
 /**
  * Retrains until a model comes back unchanged, and keeps that model as it was. The next build or check starts from
- * it, so it ends there too.
+ * the kept model, and so reaches the same fixed point.
  */
-async function settle(path: string, retrain: (from?: Model) => Promise<Model>): Promise<Omit<Made, "files">> {
+async function retrainUntilStable(
+  path: string,
+  retrain: (from?: Model) => Promise<Model>,
+): Promise<Omit<RenderedModel, "files">> {
   let last = existsSync(path) ? await loadModel(path) : undefined;
   let training: Training | undefined;
   for (let round = 0; round < MOST_ROUNDS; round++) {
@@ -56,12 +61,12 @@ async function settle(path: string, retrain: (from?: Model) => Promise<Model>): 
   });
 }
 
-export async function makeModel({ data, options, fromItself }: Job): Promise<Made> {
-  // Whether the outputs may be replaced was settled by `checkJob`, and is asked again when they are written.
+export async function makeModel({ data, options, fromItself }: ModelEntry): Promise<RenderedModel> {
+  // `checkEntryOutputs` has checked that the outputs may be replaced, and writing checks again.
   const retrain = (from?: Model | string): Promise<Model> => trainFiles(data, { ...options, from, force: true });
   const { model, training } =
     fromItself && options.from
-      ? await settle(options.from, retrain)
+      ? await retrainUntilStable(options.from, retrain)
       : await retrain(options.from).then((fresh) => ({ model: fresh, training: fresh.training }));
   return { model, training, files: await renderOutputs(model, options.out, pickOptions(outputOptions, options)) };
 }

@@ -1,11 +1,11 @@
-// What lets a build skip a model: a digest of all that went into it, and of each file that came out. Times play no
-// part. The stamps are only a cache, so a build without them trains and comes to the same files.
+// The build cache: a digest of each model's inputs and options, and of each output, so that a build can skip the
+// model. Modification times play no part. A build without the cache trains again, and writes the same files.
 
 import { createHash } from "node:crypto";
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, readSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import type { OutputFile, Written } from "../files/write.ts";
-import { type Config, type Job, locate } from "./config.ts";
+import { type Config, locate, type ModelEntry } from "./config.ts";
 
 /** By the digest of a model's inputs, its outputs as pairs of a path from the config's folder and a digest. */
 export type Stamps = Map<string, readonly (readonly [string, string])[]>;
@@ -14,7 +14,7 @@ function digest(text: string): string {
   return createHash("sha256").update(text).digest("hex");
 }
 
-/** Undefined for what is not an ordinary file: reading a pipe would use it up. */
+/** Undefined for what is not an ordinary file: reading a pipe would consume its data. */
 function fileDigest(path: string): string | undefined {
   if (!existsSync(path) || !statSync(path).isFile()) return undefined;
   const hash = createHash("sha256");
@@ -30,7 +30,7 @@ function fileDigest(path: string): string | undefined {
 }
 
 /** Stands for espalier's version, the model's options and the content of its inputs; undefined if one is unreadable. */
-export function inputDigest({ spelling, inputs }: Job): string | undefined {
+export function inputDigest({ spelling, inputs }: ModelEntry): string | undefined {
   const { version } = JSON.parse(readFileSync(new URL("../../../package.json", import.meta.url), "utf8"));
   const files = inputs.map(fileDigest);
   return files.includes(undefined) ? undefined : digest(JSON.stringify([version, spelling, files]));

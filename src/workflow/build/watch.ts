@@ -1,3 +1,5 @@
+// `build --watch`: polls the inputs, and builds again after a change.
+
 import { unwatchFile, watchFile } from "node:fs";
 import { wrongArgument } from "../options/arguments.ts";
 import { type BuildOptions, buildOptions } from "../options/build.ts";
@@ -5,7 +7,7 @@ import { checkApplicable, checkValues } from "../options/check.ts";
 import { type BuildResult, build } from "./build.ts";
 import { configInputs } from "./config.ts";
 
-/** Paths are polled, not their files watched: an editor may replace a file, and it or its folder may not exist yet. */
+/** Paths are polled, not watched: an editor may replace a file, and a file or its folder may not exist yet. */
 const POLL_MS = 100;
 
 /** A file must rest for longer than a poll, so that a table which is still being written is not trained on. */

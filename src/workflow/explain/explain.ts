@@ -1,11 +1,13 @@
+// `explain`: a model's tree, rules and feature importances. row.ts and gains.ts give the other explanations.
+
 import { columnFinder, type Table } from "../../data/table.ts";
 import { EspalierError, quote } from "../../error.ts";
 import type { MetricName } from "../../metrics/metric.ts";
 import type { Model, Tree } from "../../model/model.ts";
-import { flatteryNotice, isTrainingData, positiveIndex } from "../../review/evaluation.ts";
+import { isTrainingData, positiveIndex, trainingDataNotice } from "../../review/evaluation.ts";
 import { type Importance, rankColumns, samplingNotice } from "../../review/importance.ts";
-import { type Branch, outlineOf, type Rule, rankedLeaves, rulesOf } from "../../review/outline.ts";
-import { tallyNodes, trainingTallies } from "../../review/tally.ts";
+import { countNodeRows, trainingCounts } from "../../review/node-counts.ts";
+import { type LeafRule, type OutlineNode, outlineOf, rankedLeaves, rulesOf } from "../../review/outline.ts";
 import { counted } from "../../text.ts";
 import { positiveLabel, scorableRows } from "../evaluate.ts";
 import { checkModel, tableFor } from "../options/arguments.ts";
@@ -13,7 +15,7 @@ import { checkApplicable, checkOptions } from "../options/check.ts";
 import { withDefaults } from "../options/declare.ts";
 import { type ExplainOptions, explainOptions, treeOption } from "../options/explain.ts";
 import { explainGains, type GainsExplanation } from "./gains.ts";
-import { explainRow, type RowExplanation, readingsOf } from "./row.ts";
+import { explainRow, featureRows, type RowExplanation } from "./row.ts";
 
 export interface Explanation {
   readonly target: string;
@@ -22,8 +24,8 @@ export interface Explanation {
   readonly trees: number;
   /** Whose rows the branches and rules count. */
   readonly countedOn?: "data" | "training";
-  readonly outline: readonly Branch[];
-  readonly rules: readonly Rule[];
+  readonly outline: readonly OutlineNode[];
+  readonly rules: readonly LeafRule[];
   /** Of the whole model. */
   readonly importances: readonly Importance[];
   /** The score whose loss is a permutation importance. */
@@ -49,13 +51,13 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
       `The table has no column ${quote(model.target)}, so there is no confidence or permutation importance.`,
     );
   }
-  if (data && isTrainingData(model, data)) notices.push(flatteryNotice(model));
-  const tallies = table ? tallyNodes(tree, data ?? readingsOf(model, table)) : trainingTallies(tree);
+  if (data && isTrainingData(model, data)) notices.push(trainingDataNotice(model));
+  const nodeCounts = table ? countNodeRows(tree, data ?? featureRows(model, table)) : trainingCounts(tree);
   if (!table && model.training?.settings.classWeight) {
     notices.push("Confidence counts rows by their class weights. Give --data to count each row once.");
   }
   const positive = data && positiveIndex(data, positiveLabel(data, options));
-  const outline = outlineOf(model, tree, tallies);
+  const outline = outlineOf(model, tree, nodeCounts);
   const importances = rankColumns(model, data, { metric, positive });
   const sampling = data && samplingNotice(importances, data.rows);
   if (sampling) notices.push(sampling);
@@ -63,7 +65,7 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
     target: model.target,
     tree: withDefaults(treeOption, options).tree,
     trees: model.trees.length,
-    countedOn: tallies && (table ? "data" : "training"),
+    countedOn: nodeCounts && (table ? "data" : "training"),
     outline,
     rules: rulesOf(model, tree, rankedLeaves(outline).slice(0, options.rules)),
     importances,

@@ -1,3 +1,5 @@
+// `explain --gains`: the impurity decrease of the best root split on each column.
+
 import { withMissingCodes } from "../../data/conventions.ts";
 import { selectDataset } from "../../data/select.ts";
 import { columnFinder, type Table } from "../../data/table.ts";
@@ -17,7 +19,7 @@ export interface GainsExplanation {
   readonly notices: readonly string[];
 }
 
-/** Reads the model's columns afresh, since a category that it never saw still takes part in a split. */
+/** Reads the model's columns afresh, since a category that the model never saw still takes part in a split. */
 export function explainGains(model: Model, table: Table, options: ExplainOptions): GainsExplanation {
   const { target, task, features, labels } = model;
   const { weight } = options;

@@ -1,13 +1,15 @@
+// `explain --row` and `shapValues`: a row's decision path, and SHAP values.
+
 import { type Cells, columnFinder, fileOf, spelling, type Table } from "../../data/table.ts";
 import { EspalierError } from "../../error.ts";
 import { predictColumns } from "../../model/batch.ts";
 import { leafIndex, predictProbabilities, predictRow } from "../../model/evaluate.ts";
 import type { Label, Model, Tree } from "../../model/model.ts";
 import { featuresRead } from "../../model/tree.ts";
-import type { Condition } from "../../review/conditions.ts";
-import { type Branch, outlineOf, pathTo } from "../../review/outline.ts";
+import type { ColumnCondition } from "../../review/conditions.ts";
+import { countNodeRows, type FeatureRows, trainingCounts } from "../../review/node-counts.ts";
+import { type OutlineNode, outlineOf, pathTo } from "../../review/outline.ts";
 import { type ShapScale, type ShapValues, shapOf } from "../../review/shap.ts";
-import { type Readings, tallyNodes, trainingTallies } from "../../review/tally.ts";
 import { counted } from "../../text.ts";
 import { findLabel } from "../evaluate.ts";
 import { featureColumns } from "../features.ts";
@@ -16,14 +18,14 @@ import { checkOptions } from "../options/check.ts";
 import { type ShapOptions, shapOptions } from "../options/explain.ts";
 import { probabilityNotices } from "../probabilities.ts";
 
-/** A number, a category as the table spelled it, or null for a missing cell. */
-export type Reading = number | string | null;
+/** A number, a category in the table's spelling, or null for a missing cell. */
+export type CellValue = number | string | null;
 
-export interface Step {
+export interface PathStep {
   readonly column: string;
-  readonly value: Reading;
+  readonly value: CellValue;
   /** What the value met. */
-  readonly condition: Condition;
+  readonly condition: ColumnCondition;
 }
 
 export interface RowExplanation {
@@ -32,12 +34,12 @@ export interface RowExplanation {
   readonly prediction: Label;
   readonly probabilities?: Readonly<Record<string, number>>;
   /** The row's value in each column that the model reads. */
-  readonly input: Readonly<Record<string, Reading>>;
+  readonly input: Readonly<Record<string, CellValue>>;
   /** The tree that `path` goes through, counted from 1, and how many there are. */
   readonly tree: number;
   readonly trees: number;
-  readonly path: readonly Step[];
-  readonly leaf: Branch;
+  readonly path: readonly PathStep[];
+  readonly leaf: OutlineNode;
   readonly shap: {
     readonly label?: Label;
     readonly scale: ShapScale;
@@ -47,7 +49,7 @@ export interface RowExplanation {
   readonly notices: readonly string[];
 }
 
-export function readingsOf(model: Model, table: Table): Readings {
+export function featureRows(model: Model, table: Table): FeatureRows {
   return { rows: table.rows, columns: featureColumns(model, table) };
 }
 
@@ -60,7 +62,7 @@ function labelIndex(model: Model, { label }: ShapOptions): number | undefined {
 export function shapValues(model: Model, table: Table, options: ShapOptions = {}): ShapValues {
   checkModel(model);
   checkOptions(shapOptions, options, { model });
-  const data = readingsOf(model, tableFor(model, table));
+  const data = featureRows(model, tableFor(model, table));
   const label = labelIndex(model, options);
   if (label !== undefined) return shapOf(model, data, new Int32Array(data.rows).fill(label));
   return shapOf(model, data, predictColumns(model, data.columns, data.rows).values);
@@ -71,27 +73,27 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
     throw new EspalierError(`--row is ${row}, and the table has ${counted(table.rows, "row")}.`, fileOf(table));
   }
   const { features, labels } = model;
-  const data = readingsOf(model, table);
+  const data = featureRows(model, table);
   const columns = data.columns.map((column) => ({ ...column, values: column.values.subarray(row - 1, row) }));
   const codes = columns.map(({ values }) => values[0]);
   const find = columnFinder(table);
-  const reading = (feature: number): Reading => {
+  const cellValue = (feature: number): CellValue => {
     if (Number.isNaN(codes[feature])) return null;
     const { kind, name } = features[feature];
     return kind === "number" ? codes[feature] : spelling(find(name) as Cells, row - 1);
   };
-  const input = Object.fromEntries(featuresRead(model).map((feature) => [features[feature].name, reading(feature)]));
+  const input = Object.fromEntries(featuresRead(model).map((feature) => [features[feature].name, cellValue(feature)]));
 
-  const answer = predictRow(model, codes);
-  const label = labelIndex(model, options) ?? answer;
+  const predicted = predictRow(model, codes);
+  const label = labelIndex(model, options) ?? predicted;
   const { scale, bases, values } = shapOf(model, { rows: 1, columns }, [label], data);
-  const outline = outlineOf(model, tree, trainingTallies(tree) ?? tallyNodes(tree, data));
+  const outline = outlineOf(model, tree, trainingCounts(tree) ?? countNodeRows(tree, data));
   const branches = pathTo(outline, leafIndex(tree, codes));
   const probabilities = labels.length > 0 ? predictProbabilities(model, codes) : undefined;
   return {
     row,
     target: model.target,
-    prediction: labels.length > 0 ? labels[answer] : answer,
+    prediction: labels.length > 0 ? labels[predicted] : predicted,
     probabilities: probabilities && Object.fromEntries(labels.map((each, index) => [each, probabilities[index]])),
     input,
     tree: model.trees.indexOf(tree) + 1,
@@ -107,7 +109,7 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
       values: Object.fromEntries(features.map(({ name }, feature) => [name, values[feature]])),
     },
     notices: probabilityNotices(model).concat(
-      model.trees.every(trainingTallies)
+      model.trees.every(trainingCounts)
         ? []
         : "The model does not record where its training rows fell, so this table's rows stand in for them.",
     ),

@@ -17,9 +17,9 @@ export function csvCell(value: Label): string {
 }
 
 /** Predictions as CSV text, with the header before the first chunk. */
-export async function* predictionsAsCsv(parts: AsyncIterable<Predictions>): AsyncIterable<string> {
+export async function* predictionsAsCsv(chunks: AsyncIterable<Predictions>): AsyncIterable<string> {
   let header = true;
-  for await (const { predictions, labels = [], probabilities } of parts) {
+  for await (const { predictions, labels = [], probabilities } of chunks) {
     const lines = predictions.map((each, row) => `${csvCell(each)}${probabilities ? `,${probabilities[row]}` : ""}\n`);
     if (header) yield `${["prediction", ...labels.map((label) => csvCell(`probability_${label}`))]}\n`;
     header = false;

@@ -1,8 +1,10 @@
+// Reads a file from a git revision.
+
 import { spawnSync } from "node:child_process";
 import { EspalierError } from "../../error.ts";
 import { LIMITS } from "../../model/validate.ts";
 
-/** The bytes of `REV:path`, as git in the current folder understands it. */
+/** The bytes of `REV:path`, resolved by git in the current folder. */
 export function gitFile(spec: string): Uint8Array {
   const failure = (problem: string, remedy?: string): EspalierError =>
     new EspalierError(problem, { file: spec, remedy });

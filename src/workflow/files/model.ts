@@ -1,3 +1,5 @@
+// Loads a model from a model file or a generated module, on disk or in git.
+
 import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { EspalierError } from "../../error.ts";
@@ -10,9 +12,9 @@ export function isModule(path: string): boolean {
   return /(?<!\.d)\.[cm]?[jt]s$/i.test(path);
 }
 
-export interface Source {
+export interface LoadedModel {
   readonly model: Model;
-  /** Whether its features are in the table's order, which a module knows only if it takes an array. */
+  /** Whether the features are in the table's order, which only a module with array input records. */
   readonly ordered: boolean;
 }
 
@@ -32,7 +34,7 @@ async function bytesAt(path: string): Promise<Uint8Array> {
 }
 
 /** A model, or the one that `loadModel` finds at a path. */
-export async function loadSource(source: Model | string): Promise<Source> {
+export async function loadWithOrder(source: Model | string): Promise<LoadedModel> {
   if (typeof source !== "string") {
     checkModel(source);
     return { model: source, ordered: true };
@@ -46,10 +48,10 @@ export async function loadSource(source: Model | string): Promise<Source> {
 /** Reads a model file or a generated module, on disk or as `REV:path`. A module is parsed, and never run. */
 export async function loadModel(path: string): Promise<Model> {
   checkPath(path);
-  return (await loadSource(path)).model;
+  return (await loadWithOrder(path)).model;
 }
 
-/** For a job that needs every input with its type and categories, of which a module holds only what its rules use. */
+/** For a command that needs every input with its type and categories. A module holds only what its rules use. */
 export async function loadWholeModel(path: string): Promise<Model> {
   if (!isModule(path)) return loadModel(path);
   throw new EspalierError("a generated module holds a model's answers, and not all of its inputs and their types.", {

@@ -1,6 +1,8 @@
+// Makes a table from files, records or columns.
+
 import { joinTables } from "../../data/builder.ts";
 import { withCategories } from "../../data/categories.ts";
-import { type Part, readParts } from "../../data/read/files.ts";
+import { readChunks, type TableChunk } from "../../data/read/files.ts";
 import { tableOfLists, tableOfRecords } from "../../data/records.ts";
 import type { Table } from "../../data/table.ts";
 import { EspalierError, quote } from "../../error.ts";
@@ -16,8 +18,11 @@ const DELIMITER_NAMES = new Map(
   Object.entries({ tab: "\t", "\\t": "\t", space: " ", comma: ",", semicolon: ";", pipe: "|" }),
 );
 
-/** The rows of the files in parts of bounded size, for a job that need not hold them all. */
-export function streamTable(paths: string | readonly string[], options: ReadingOptions = {}): AsyncIterable<Part> {
+/** The rows of the files in chunks of bounded size, for a caller that need not hold every row. */
+export function streamTable(
+  paths: string | readonly string[],
+  options: ReadingOptions = {},
+): AsyncIterable<TableChunk> {
   checkOptions(readingOptions, options);
   const list = pathList(paths);
   if (list.length === 0) throw new EspalierError("a table is read from a path or a list of paths.");
@@ -26,7 +31,7 @@ export function streamTable(paths: string | readonly string[], options: ReadingO
   if (delimiter !== undefined && !/^[^"\r\n]+$/.test(delimiter)) {
     throw new EspalierError(`--delimiter takes a character, tab or space, not ${quote(delimiter)}.`);
   }
-  return readParts(list, { ...withDefaults(readingOptions, options), delimiter }, (tableFormat, file) =>
+  return readChunks(list, { ...withDefaults(readingOptions, options), delimiter }, (tableFormat, file) =>
     checkApplicable(readingOptions, options, { tableFormat }, file),
   );
 }

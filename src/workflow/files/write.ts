@@ -1,3 +1,5 @@
+// Writes files atomically, all or none, and replaces another program's file only with `--force`.
+
 import { randomUUID } from "node:crypto";
 import { renameSync, rmSync } from "node:fs";
 import { copyFile, mkdir, open, readFile, readlink, realpath, rm, rmdir, stat } from "node:fs/promises";
@@ -31,7 +33,7 @@ interface Destination {
   readonly existing?: { readonly mode: number; readonly size: number; readonly opening: string };
 }
 
-type Change = Destination & OutputFile & { readonly draft: string; readonly backup: string };
+type PendingWrite = Destination & OutputFile & { readonly draft: string; readonly backup: string };
 
 /** espalier's own files open with its comment (after any doctype or XML declaration), or with its `format` field. */
 const OURS = new RegExp(
@@ -82,7 +84,7 @@ async function locateAll(names: readonly string[]): Promise<Destination[]> {
   const found = new Map<string, Destination>();
   for (const name of names) {
     const destination = await onFile(name, () => locate(name));
-    // Names that differ only in case are one file on macOS and Windows, so they are refused everywhere.
+    // Names that differ only in case are one file on macOS and Windows, so such names are refused everywhere.
     const key = destination.path.normalize().toLowerCase();
     const other = found.get(key);
     if (other) {
@@ -120,8 +122,8 @@ export async function checkWritable(
   }
 }
 
-/** Does all that needs room on the disk, beside the file and without touching it. New folders join `made`. */
-async function prepare({ path, text, existing, draft, backup }: Change, made: string[]): Promise<void> {
+/** Does all that needs room on the disk, beside the file, which is not touched. New folders join `made`. */
+async function prepare({ path, text, existing, draft, backup }: PendingWrite, made: string[]): Promise<void> {
   const first = await mkdir(dirname(path), { recursive: true });
   for (let folder = dirname(path); first && folder.length >= first.length; folder = dirname(folder)) made.push(folder);
   const handle = await open(draft, "wx");
@@ -136,7 +138,7 @@ async function prepare({ path, text, existing, draft, backup }: Change, made: st
 }
 
 /** Renames every draft into place, or puts back what was there. */
-async function commit(changes: readonly Change[]): Promise<void> {
+async function commit(changes: readonly PendingWrite[]): Promise<void> {
   let done = 0;
   try {
     for (const { name, draft, path } of changes) {
@@ -152,7 +154,7 @@ async function commit(changes: readonly Change[]): Promise<void> {
   }
 }
 
-async function apply(changes: readonly Change[], interrupted: AbortSignal): Promise<void> {
+async function apply(changes: readonly PendingWrite[], interrupted: AbortSignal): Promise<void> {
   const made: string[] = [];
   try {
     for (const change of changes) {
@@ -174,7 +176,7 @@ async function holds({ path, existing }: Destination, text: string): Promise<boo
 /** Writes every file or none: a failure or an interruption leaves the disk as it was. Missing folders are made. */
 export async function writeFiles(files: readonly OutputFile[], options: WriteOptions = {}): Promise<Written[]> {
   const destinations = await locateAll(files.map((file) => file.name));
-  const changes: Change[] = [];
+  const changes: PendingWrite[] = [];
   const written: Written[] = [];
   for (const [index, destination] of destinations.entries()) {
     const { name, text } = files[index];

@@ -1,5 +1,5 @@
-// The library's callers may have no type checker. These turn a path, a promise or nothing, given where a model or a
-// table is wanted, into an error that says what to give.
+// Checks the library's arguments, since a caller may have no type checker. A path, a promise or nothing, given where a
+// model or a table is wanted, becomes an error that says what to give.
 
 import { withConventions } from "../../data/conventions.ts";
 import type { Table } from "../../data/table.ts";
@@ -40,7 +40,7 @@ export function pathList(paths: string | readonly string[]): string[] {
   return list;
 }
 
-/** Every table that a model is to answer comes through here, to be read as the model's own table was. */
+/** Every table that a model is to predict comes through here, to be read as the model's own table was. */
 export function tableFor(model: Model, table: Table): Table {
   checkModel(model);
   checkTable(table);

@@ -8,7 +8,7 @@ import { trainingOptions } from "./training.ts";
 
 const paths = v.union([v.string(), v.pipe(v.array(v.string()), v.minLength(1))]);
 
-// Replacing a stranger's file is for a person to ask, each time.
+// `--force` replaces another program's file, so a person must give the flag each time.
 const { force: _force, ...writing } = outputOptions;
 
 /** What the config file may say of one model: the `train` command's arguments. */

@@ -1,3 +1,5 @@
+// Parses `--type` and `--sentinel`, and resolves them against a model's inputs.
+
 import { TYPES } from "../../emit/program/scalars.ts";
 import { type Declared, SCALAR_TYPES, type ScalarType } from "../../emit/target.ts";
 import { EspalierError, quote, suggest } from "../../error.ts";

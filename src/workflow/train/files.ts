@@ -1,3 +1,5 @@
+// Trains from files, for the `train` command and for `build`.
+
 import { resolve } from "node:path";
 import { EspalierError } from "../../error.ts";
 import type { Model } from "../../model/model.ts";

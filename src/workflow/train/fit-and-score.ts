@@ -1,3 +1,5 @@
+// Fits the final model, and scores the procedure on a hold-out, by nested cross-validation, or on a test table.
+
 import type { Dataset } from "../../data/dataset.ts";
 import type { Table } from "../../data/table.ts";
 import { EspalierError } from "../../error.ts";
@@ -16,8 +18,8 @@ import { featureDataset } from "../features.ts";
 const FEW_ROWS = 1000;
 const HELD_OUT_SHARE = 0.2;
 
-interface Run {
-  readonly session: TrainingContext;
+interface FitRequest {
+  readonly context: TrainingContext;
   readonly dataset: Dataset;
   readonly plans: readonly Plan[];
   readonly scoring: Scoring;
@@ -25,14 +27,14 @@ interface Run {
   readonly crossed: boolean;
 }
 
-interface Scored {
+interface ScoreResult {
   readonly score: HeldOutScore | undefined;
   /** Why rows were left out of the score, or why there is none. */
   readonly notices: readonly string[];
 }
 
 function testFolds(
-  { session: { data, splitting }, plans: [plan], crossed }: Run,
+  { context: { data, splitting }, plans: [plan], crossed }: FitRequest,
   rows: Int32Array,
   share?: number,
 ): Fold[] {
@@ -47,20 +49,20 @@ function testFolds(
   return folds;
 }
 
-function scored(score: HeldOutScore | undefined, { metric }: Scoring, notices: readonly string[] = []): Scored {
+function scored(score: HeldOutScore | undefined, { metric }: Scoring, notices: readonly string[] = []): ScoreResult {
   const lacking = `There is no score: the held-out rows are too few, or too alike, to measure ${metricTitle(metric)} on.`;
   return { score, notices: score ? notices : [...notices, lacking] };
 }
 
 function scoreTestTable(
-  { session, dataset, scoring }: Run,
+  { context, dataset, scoring }: FitRequest,
   tuned: Tuned,
   rows: Int32Array,
   table: Table,
   weight?: string,
-): Scored {
+): ScoreResult {
   const trees = tuned.greedy ? [...tuned.trees, tuned.greedy] : tuned.trees;
-  const test = featureDataset({ ...session.schema, trees }, table, weight);
+  const test = featureDataset({ ...context.schema, trees }, table, weight);
   const checked = newRows(dataset, test);
   const copies = test.rows - checked.length;
   if (checked.length === 0)
@@ -69,28 +71,28 @@ function scoreTestTable(
     copies > 0
       ? [`The score leaves out ${counted(copies, "row")} of the test table that the training rows have too.`]
       : [];
-  return scored(scoreOnTable(session, tuned, rows, test, checked, scoring), scoring, notices);
+  return scored(scoreOnTable(context, tuned, rows, test, checked, scoring), scoring, notices);
 }
 
 /**
- * Fits all the rows, and measures how that does on rows that it has not seen: those of a `test` table, or a share of
- * its own. Any text for `test` means none.
+ * Fits a model to all the rows, and scores the same procedure on unseen rows: a `test` table, or a fraction of the
+ * dataset. Any text for `test` means no score.
  */
 export async function fitAndScore(
-  run: Run,
+  request: FitRequest,
   test: Table | number | string | undefined,
   weight?: string,
-): Promise<Scored & { tuned: Tuned }> {
-  const { session, plans, scoring } = run;
-  const rows = allRows(session.data.rows);
+): Promise<ScoreResult & { tuned: Tuned }> {
+  const { context, plans, scoring } = request;
+  const rows = allRows(context.data.rows);
   const ownRows = typeof test === "number" || (test === undefined && !plans[0].from);
-  const folds = ownRows ? testFolds(run, rows, test) : [];
+  const folds = ownRows ? testFolds(request, rows, test) : [];
   const [tuned, score] = await Promise.all([
-    tune(session, rows, plans),
-    folds.length > 0 ? scoreOnFolds(session, folds, plans, scoring) : undefined,
-  ]).finally(() => session.pool.close());
+    tune(context, rows, plans),
+    folds.length > 0 ? scoreOnFolds(context, folds, plans, scoring) : undefined,
+  ]).finally(() => context.pool.close());
   if (ownRows) return { tuned, ...scored(score, scoring) };
-  if (typeof test === "object") return { tuned, ...scoreTestTable(run, tuned, rows, test, weight) };
+  if (typeof test === "object") return { tuned, ...scoreTestTable(request, tuned, rows, test, weight) };
   const seen = "There is no score, since the old tree may have seen these rows. --test FILE scores on new ones.";
   return { tuned, score: undefined, notices: test === undefined ? [seen] : [] };
 }

@@ -1,3 +1,5 @@
+// Expands `--grid` into the points of a grid search.
+
 import * as v from "valibot";
 import { EspalierError, quote, suggest } from "../../error.ts";
 import { checkValues } from "../options/check.ts";
@@ -9,7 +11,7 @@ const TUNABLE = Object.keys(DECLARATIONS).filter((name) => DECLARATIONS[name].tu
 
 const MOST_POINTS = 10_000;
 
-/** The options with the grid's keys spelled as the library spells them, which is also how `planOf` reads them. */
+/** The options with the grid's keys in camel case, as `planOf` reads options. */
 export function withGridNames<Options extends TrainingOptions>(options: Options): Options {
   if (!options.grid) return options;
   const entries = Object.entries(options.grid).map(([key, values]) => {
@@ -46,7 +48,7 @@ export function gridPoints({ grid = {} }: TrainingOptions): TrainingOptions[] {
   return points;
 }
 
-/** A grid point as the flags that would ask for it. */
+/** A grid point as flags. */
 export function describePoint(point: TrainingOptions): string {
   return Object.entries(point)
     .map(([name, value]) => (value === undefined ? `no ${flagOf(name)}` : `${flagOf(name)} ${value}`))

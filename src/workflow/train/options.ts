@@ -1,3 +1,5 @@
+// Checks the options of `train`, and picks the settings that the model file records.
+
 import type { Table } from "../../data/table.ts";
 import type { Model, Training } from "../../model/model.ts";
 import type { Progress } from "../../train/workers/pool.ts";
@@ -37,7 +39,7 @@ export const trainOptions = {
   threads: readingOptions.threads,
 };
 
-/** The options as their declarations know them, where a table or a model stands as a path would. */
+/** Checks the options. In the result, an empty path stands for a table or a model that was given as an object. */
 export function checkedOptions(given: TrainOptions): CheckedOptions {
   checkValues(trainOptions, given, ["test", "from", "out", "onProgress"]);
   const { test, from, out, onProgress, ...rest } = given;
@@ -50,7 +52,7 @@ export function checkedOptions(given: TrainOptions): CheckedOptions {
   return withGridNames(options);
 }
 
-/** What the model file records: no path, and nothing that leaves the model as it is. */
+/** What the model file records: no path, and no option that leaves the model unchanged. */
 export function settingsOf(options: CheckedOptions): Training["settings"] {
   const { test, from, path: _path, target: _target, ...settings } = pickOptions(RECORDED, options);
   const rowsAreItsOwn = typeof test === "number" || test === "none";

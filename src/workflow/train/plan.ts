@@ -36,14 +36,14 @@ function thresholdOf(
   if (entries.length === 0) return {};
   if (entries.length > 1)
     throw new EspalierError("--threshold takes one label.", { remedy: "--class-weight can favour several." });
-  const [[name, wish]] = entries;
+  const [[name, value]] = entries;
   const label = labelIndex(dataset, name);
-  if (typeof wish === "number") return { decision: { label, share: wish } };
-  const recall = Number(/^recall:(.+)$/.exec(wish)?.[1]);
+  if (typeof value === "number") return { decision: { label, share: value } };
+  const recall = Number(/^recall:(.+)$/.exec(value)?.[1]);
   if (recall > 0 && recall <= 1) return { goal: { label, recall } };
-  const metric = (["f1", "accuracy", "balanced-accuracy", "precision"] as const).find((each) => each === wish);
+  const metric = (["f1", "accuracy", "balanced-accuracy", "precision"] as const).find((each) => each === value);
   if (metric) return { goal: { label, metric } };
-  throw new EspalierError(`--threshold cannot be chosen for ${quote(wish)}.`, {
+  throw new EspalierError(`--threshold cannot be chosen for ${quote(value)}.`, {
     remedy:
       "Give a probability such as 0.3, a least recall such as recall:0.9, or f1, precision, accuracy or balanced-accuracy.",
   });
@@ -79,7 +79,7 @@ function tuningScoring(
   return { ...reported, metric: "accuracy", labelWeights };
 }
 
-/** `options` are those of one grid point, and `shared` those that all points have, which say how points are judged. */
+/** `options` has one grid point's values. `shared` has the options common to all points, which decide the scoring. */
 export function planOf(dataset: Dataset, options: TrainingOptions, shared: TrainingOptions): Plan {
   const settings = withDefaults(trainingOptions, options);
   const { ensemble: kind, trees, vote, learningRate, l1, l2, rowSample, columnSample } = settings;
@@ -113,8 +113,11 @@ export function planOf(dataset: Dataset, options: TrainingOptions, shared: Train
 }
 
 /** `--step` and `--cuts`, by column index. */
-export function marksOf({ columns }: Dataset, { step = {}, cuts = {} }: TrainingOptions): Map<number, ThresholdGrid> {
-  const marks = new Map<number, ThresholdGrid>();
+export function thresholdGrids(
+  { columns }: Dataset,
+  { step = {}, cuts = {} }: TrainingOptions,
+): Map<number, ThresholdGrid> {
+  const grids = new Map<number, ThresholdGrid>();
   const names = columns.map((column) => column.name);
   for (const [name, allowed] of [...Object.entries(step), ...Object.entries(cuts)]) {
     const index = names.indexOf(name);
@@ -125,9 +128,9 @@ export function marksOf({ columns }: Dataset, { step = {}, cuts = {} }: Training
       });
     if (columns[index].kind !== "number")
       throw new EspalierError(`${flag} is for numbers, and this holds categories.`, { column: name });
-    if (marks.has(index))
+    if (grids.has(index))
       throw new EspalierError("--step and --cuts both name it.", { column: name, remedy: "Give it to only one." });
-    marks.set(index, typeof allowed === "number" ? allowed : [...new Set(allowed)].sort((a, b) => a - b));
+    grids.set(index, typeof allowed === "number" ? allowed : [...new Set(allowed)].sort((a, b) => a - b));
   }
-  return marks;
+  return grids;
 }

@@ -1,3 +1,5 @@
+// Prepares `--from`: checks that the old tree fits the new dataset, and translates the tree to the dataset's indices.
+
 import { isDeepStrictEqual } from "node:util";
 import type { Dataset } from "../../data/dataset.ts";
 import { EspalierError, quote } from "../../error.ts";
@@ -24,12 +26,12 @@ function checkFits(old: Model, { target, columns }: Dataset): void {
 export function startFrom(
   old: Model,
   selected: Dataset,
-  marks: ReadonlyMap<number, ThresholdGrid>,
+  grids: ReadonlyMap<number, ThresholdGrid>,
   settings: Training["settings"],
 ): { dataset: Dataset; from: Plan["from"] } {
   checkFits(old, selected);
   const dataset = withOldCategories(selected, old);
   const shaping = (all: Training["settings"] = {}): object => ({ ...all, from: true, test: "none" });
   const sameOptions = isDeepStrictEqual(shaping(old.training?.settings), shaping(settings));
-  return { dataset, from: { tree: translateTree(old, dataset, marks), leaves: leafCount(old), sameOptions } };
+  return { dataset, from: { tree: translateTree(old, dataset, grids), leaves: leafCount(old), sameOptions } };
 }

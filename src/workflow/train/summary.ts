@@ -1,3 +1,5 @@
+// `summarise`: a trained model's size, cost and scores.
+
 import type { Label, Model, Training } from "../../model/model.ts";
 import { featuresRead, leafCount, treeDepth } from "../../model/tree.ts";
 import { checkModel } from "../options/arguments.ts";
@@ -8,13 +10,13 @@ export interface Summary
   readonly task: Model["task"];
   readonly target: string;
   readonly labels: readonly Label[];
-  /** The columns offered to the trainer, and those that the model reads. */
+  /** The columns offered to the trainer, and the columns that the model reads. */
   readonly features: readonly string[];
   readonly reads: readonly string[];
   readonly trees: number;
   readonly leaves: number;
   readonly depth: number;
-  /** Per answer, over all trees: at worst, and on average over the training rows. */
+  /** Per prediction, over all trees: at worst, and on average over the training rows. */
   readonly comparisons: { readonly worst: number; readonly mean: number };
 }
 

@@ -1,3 +1,5 @@
+// `train`: selects the dataset, plans the run, fits and scores the model, and collects the notices.
+
 import { availableParallelism } from "node:os";
 import { conventionsOf, withConventions, withMissingCodes } from "../../data/conventions.ts";
 import type { Dataset } from "../../data/dataset.ts";
@@ -33,7 +35,7 @@ import { budgetedOptions } from "../options/output.ts";
 import { fitAndScore } from "./fit-and-score.ts";
 import { describePoint, gridPoints } from "./grid.ts";
 import { type CheckedOptions, checkedOptions, settingsOf, type TrainOptions, trainOptions } from "./options.ts";
-import { marksOf, planOf, reportedScoring, taskOf } from "./plan.ts";
+import { planOf, reportedScoring, taskOf, thresholdGrids } from "./plan.ts";
 import { trainingStages, tunes, validates } from "./stages.ts";
 
 export type { Progress } from "../../train/workers/pool.ts";
@@ -54,15 +56,15 @@ async function costOf({ out, maxBytes, ...options }: TrainOptions): Promise<Trai
   return byteCost(paths, output);
 }
 
-async function openSession(
+async function createContext(
   dataset: Dataset,
-  marks: ReadonlyMap<number, ThresholdGrid>,
+  grids: ReadonlyMap<number, ThresholdGrid>,
   given: TrainOptions,
   holdsOut: boolean,
   missingCodes: readonly string[] | undefined,
 ): Promise<TrainingContext> {
   const { columns, target } = dataset;
-  const data = prepareData(dataset, marks);
+  const data = prepareData(dataset, grids);
   const inputs = columns.map((column, index) => ({
     ...featureOf(column, data.columns[index]),
     ...(missingCodes && { missingCodes }),
@@ -77,7 +79,7 @@ async function openSession(
 }
 
 function choiceNotices(
-  { schema: frame, splitting }: TrainingContext,
+  { schema, splitting }: TrainingContext,
   { grid, decision }: Tuned,
   options: CheckedOptions,
 ): string[] {
@@ -93,7 +95,7 @@ function choiceNotices(
     );
   }
   if (decision) {
-    const label = quote(String(frame.labels[decision.label]));
+    const label = quote(String(schema.labels[decision.label]));
     notices.push(`Validation chose to answer ${label} from a probability of ${figureText(decision.share)} up.`);
   }
   return notices;
@@ -134,7 +136,7 @@ function tableToRetrain({ target, training }: Model, table: Table): Table {
   return withConventions(table.na?.length ? table : withMissingCodes(table, na ?? []), target, { decimal });
 }
 
-/** Trains a model on `table`. Its `training` holds the held-out score, the sizes that were tried, and any notices. */
+/** Trains a model, whose `training` holds the held-out score, the sizes that were tried, and any notices. */
 export async function train(source: Table, given: TrainOptions = {}): Promise<Model> {
   checkTable(source);
   const options = checkedOptions(given);
@@ -142,9 +144,9 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const old = given.from === undefined ? undefined : await oldModel(given.from);
   const table = old ? tableToRetrain(old, source) : source;
   const selection = selectDataset(table, options);
-  const marks = marksOf(selection.dataset, options);
+  const grids = thresholdGrids(selection.dataset, options);
   const { dataset, from } = old
-    ? (await import("./retraining.ts")).startFrom(old, selection.dataset, marks, settings)
+    ? (await import("./retraining.ts")).startFrom(old, selection.dataset, grids, settings)
     : { dataset: selection.dataset, from: undefined };
   const plans = planGrid(dataset, options, from);
   const scoring = reportedScoring(dataset, options);
@@ -154,18 +156,18 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
 
   // Textbook mode holds out no rows, and computes nothing but the tree.
   const holdsOut = options.test !== "none" || validates(plans);
-  const session = await openSession(dataset, marks, given, holdsOut, reading?.na);
-  const { data } = session;
-  // Where `--cv` has nothing to choose, it can only be asking for the score.
+  const context = await createContext(dataset, grids, given, holdsOut, reading?.na);
+  const { data } = context;
+  // Where `--cv` has nothing to choose, the flag can only be asking for a cross-validated score.
   const crossed = options.cv !== undefined && !tunes(plans);
   const { tuned, score, notices } = await fitAndScore(
-    { session, dataset, plans, scoring, crossed },
+    { context, dataset, plans, scoring, crossed },
     test,
     options.weight,
   );
-  const model = modelOf(session, tuned);
-  const { params: growth } = plans[tuned.grid?.best ?? 0];
-  const { decision = growth.decision } = tuned;
+  const model = modelOf(context, tuned);
+  const { params } = plans[tuned.grid?.best ?? 0];
+  const { decision = params.decision } = tuned;
   const training: Training = {
     rows: data.rows,
     settings,
@@ -174,21 +176,21 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     ...(score && { score }),
     ...(tuned.sizes && { sizes: tuned.sizes }),
     ...(tuned.importances && { importances: tuned.importances }),
-    ...(options.path && { path: wholePath(data, allRows(data.rows), growth) }),
+    ...(options.path && { path: wholePath(data, allRows(data.rows), params) }),
     notices: [
       ...selection.notices,
       ...missingNotices(reading?.na),
       ...positiveNotices(options, scoring),
       ...(holdsOut ? findLeaks(dataset) : []),
-      ...choiceNotices(session, tuned, options),
+      ...choiceNotices(context, tuned, options),
       ...tuned.notices,
-      ...(session.cost
+      ...(context.cost
         ? [
-            `The largest output costs at most ${figureText(session.cost(model))} of the ${figureText(plans[0].maxBytes)} bytes allowed.`,
+            `The largest output costs at most ${figureText(context.cost(model))} of the ${figureText(plans[0].maxBytes)} bytes allowed.`,
           ]
         : []),
       ...notices,
-      ...weaknesses(model, { ...growth, decision }, score),
+      ...weaknesses(model, { ...params, decision }, score),
     ],
   };
   return { ...model, training };

@@ -98,7 +98,7 @@ test("an input changes its answer if and only if exactly one rule covers it", ()
     const records = probes.concat(
       probes.map(() => ({ x: pick().x, y2: pick().y2, z: pick().z, colour: pick().colour })),
     );
-    const { changes, changedRows } = compare(before, after, { tolerance, sample: sampleOf(records) });
+    const { changes, changedRows } = compare(before, after, { tolerance, table: sampleOf(records) });
 
     const known = new Set([before, after].flatMap(({ features }) => features.flatMap((each) => each.categories ?? [])));
     const rows = changes.map(() => 0);
@@ -240,7 +240,7 @@ describe("on data", () => {
   const sample = sampleOf(rows, "y");
 
   test("counts what was fixed and broken, and scores the rows that have a target", () => {
-    expect(differenceText(compare(lit(350), lit(365), { sample }))).toBe(
+    expect(differenceText(compare(lit(350), lit(365), { table: sample }))).toBe(
       [
         "1 rule changes its answer.",
         "4 of 6 rows change (66.7%): 2 fixed, 1 broken.",
@@ -253,7 +253,7 @@ describe("on data", () => {
 
   test("values are scored by their distance from the truth", () => {
     const values = sampleOf([{ y: 1 }, { y: 1 }, { y: 7 }], "y");
-    expect(compare(room(leaf(4), []), room(leaf(1), []), { sample: values })).toMatchObject({
+    expect(compare(room(leaf(4), []), room(leaf(1), []), { table: values })).toMatchObject({
       fixed: 2,
       broken: 1,
       score: { metric: "rmse", before: 3, after: Math.sqrt(12) },
@@ -262,7 +262,7 @@ describe("on data", () => {
 
   test("markdown puts the interface first, and keeps users' text in code", () => {
     const after = room(atMost(0, 358, leaf(0), leaf(1), "left"), ["empty", "a|<b>"]);
-    expect(differenceMarkdown(compare(room(EMPTY), after, { sample })).split("\n")).toEqual([
+    expect(differenceMarkdown(compare(room(EMPTY), after, { table: sample })).split("\n")).toEqual([
       "**The interface changes.**",
       "",
       "- `column light is now needed`",
@@ -280,7 +280,7 @@ describe("on data", () => {
 
   test("a short list says how much it leaves out", () => {
     const after = room(atMost(0, 200, OCCUPIED, atMost(0, 361, EMPTY, OCCUPIED)));
-    expect(differenceText(compare(room(EMPTY), after, { sample, limit: 1 }))).toMatch(
+    expect(differenceText(compare(room(EMPTY), after, { table: sample, limit: 1 }))).toMatch(
       /\[3 rows.*\n\nAnd 1 more, with 1 row in all/,
     );
   });
@@ -288,7 +288,7 @@ describe("on data", () => {
   test.each(["vote", "shares", "margin", "softmax", "sum"])("%s ensembles are compared on rows, and say so", (kind) => {
     const [before, after] = [1, 2].map((seed) => randomModel(seed, { kind }));
     const records = recordsOf(before);
-    const difference = compare(before, after, { sample: sampleOf(records) });
+    const difference = compare(before, after, { table: sampleOf(records) });
     const changed = records.filter((record) => answer(before, record) !== answer(after, record)).length;
     expect(difference).toMatchObject({ equivalent: false, compared: "rows", changedRows: changed });
     expect(difference.changes.reduce((sum, change) => sum + change.rows, 0)).toBe(changed);
@@ -300,7 +300,7 @@ describe("on data", () => {
   test("rows that agree do not prove two ensembles equivalent", () => {
     const before = randomModel(1, { kind: "vote" });
     const after = { ...before, trees: before.trees.toReversed() };
-    expect(compare(before, after, { sample: sampleOf(recordsOf(before)) })).toMatchObject({
+    expect(compare(before, after, { table: sampleOf(recordsOf(before)) })).toMatchObject({
       equivalent: null,
       changedRows: 0,
     });
@@ -312,7 +312,7 @@ describe("on data", () => {
       for (let at = 1001; at > 0; at--) node = atMost(feature, at, leaf(at + offset), node);
       return room(node, []);
     };
-    const difference = compare(stairs(0, 0), stairs(1, 0.5), { sample: sampleOf(rows) });
+    const difference = compare(stairs(0, 0), stairs(1, 0.5), { table: sampleOf(rows) });
     expect(difference).toMatchObject({
       compared: "rows",
       reason: expect.stringContaining("1,000,000"),

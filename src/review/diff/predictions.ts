@@ -1,10 +1,12 @@
+// Decodes predictions, and decides whether two predictions differ.
+
 import type { Label, Model } from "../../model/model.ts";
 
-/** Whether going from one answer to the other counts as a change. */
+/** Whether going from one prediction to the other counts as a change. */
 export type Differ = (from: Label, to: Label) => boolean;
 
 /** What a leaf's or an ensemble's number means. */
-export function answerIn(model: Model, value: number): Label {
+export function decodePrediction(model: Model, value: number): Label {
   return model.task === "regression" ? value : model.labels[value];
 }
 

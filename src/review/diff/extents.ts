@@ -1,20 +1,20 @@
-// Two trees can cross in a million boxes, but in few distinct ranges. So each range is made once, as a span, and
-// boxes are compared and hashed by their spans' identities.
+// Interns ranges. An extent is a box's range along one feature. Two trees can cross in a million boxes, but in few
+// distinct ranges, so each extent is made once, and boxes are compared and hashed by their extents' identities.
 
 import type { Feature, Side, Test } from "../../model/model.ts";
 import { hasValues, narrowRange, type Range, wholeRange } from "../../model/region.ts";
 
-export interface Span {
+export interface Extent {
   readonly feature: number;
   readonly range: Range;
   /** 30 scattered bits; 0 for a feature's whole range. */
   readonly hash: number;
   /** What each test met so far sends left and right. */
-  readonly halves: Map<Test, readonly (Span | undefined)[]>;
+  readonly halves: Map<Test, readonly (Extent | undefined)[]>;
 }
 
-/** A box of inputs: a span for each feature that it constrains. */
-export type Spans = readonly Span[];
+/** A box of inputs: an extent for each constrained feature. */
+export type Extents = readonly Extent[];
 
 export function holds(range: Range, value: number): boolean {
   if (Number.isNaN(value)) return range.missing;
@@ -28,7 +28,7 @@ export function plainSide(range: Range, test: Test): Side | undefined {
   return !range.missing || test.missing === side ? side : undefined;
 }
 
-/** The union of two disjoint ranges, where one range can say it. */
+/** The union of two disjoint ranges, if the union is a single range. */
 function union(a: Range, b: Range): Range | undefined {
   const missing = a.missing || b.missing;
   if (!hasValues(a) || !hasValues(b)) return { ...(hasValues(a) ? a : b), missing };
@@ -39,7 +39,7 @@ function union(a: Range, b: Range): Range | undefined {
   return { kind: "number", above: Math.min(a.above, b.above), atMost: Math.max(a.atMost, b.atMost), missing };
 }
 
-/** The rest of `whole`, where `part` lies within it and one range can say what is left. */
+/** The rest of `whole`, if `part` lies within `whole` and the remainder is a single range. */
 function remainder(whole: Range, part: Range): Range | undefined {
   if (part.missing && !whole.missing) return undefined;
   const missing = whole.missing && !part.missing;
@@ -61,69 +61,69 @@ function rangeKey(range: Range): string {
   return `${range.missing} ${range.kind === "number" ? `${range.above} ${range.atMost}` : range.codes}`;
 }
 
-/** Makes the spans of one list of features. */
-export class SpanTable {
-  readonly #made = new Map<string, Span>();
-  readonly #wholes: Spans;
+/** Makes the extents of one list of features. */
+export class ExtentTable {
+  readonly #made = new Map<string, Extent>();
+  readonly #wholes: Extents;
 
   constructor(features: readonly Feature[]) {
-    this.#wholes = features.map((feature, index) => this.#span(index, wholeRange(feature), 0));
+    this.#wholes = features.map((feature, index) => this.#extent(index, wholeRange(feature), 0));
   }
 
-  #span(feature: number, range: Range, serial = this.#made.size): Span {
+  #extent(feature: number, range: Range, serial = this.#made.size): Extent {
     const key = `${feature} ${rangeKey(range)}`;
-    let span = this.#made.get(key);
-    if (!span) {
+    let extent = this.#made.get(key);
+    if (!extent) {
       const mixed = Math.imul(serial, 0x9e3779b1);
-      span = { feature, range, hash: Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) >>> 2, halves: new Map() };
-      this.#made.set(key, span);
+      extent = { feature, range, hash: Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) >>> 2, halves: new Map() };
+      this.#made.set(key, extent);
     }
-    return span;
+    return extent;
   }
 
-  /** What a box asks of `feature`. */
-  along(spans: Spans, feature: number): Span {
-    for (const span of spans) if (span.feature === feature) return span;
+  /** A box's extent along `feature`. */
+  along(extents: Extents, feature: number): Extent {
+    for (const extent of extents) if (extent.feature === feature) return extent;
     return this.#wholes[feature];
   }
 
-  /** The box with `span` in place of what it asked of that feature. */
-  replace(spans: Spans, span: Span): Spans {
-    if (span === this.#wholes[span.feature]) return spans.filter(({ feature }) => feature !== span.feature);
+  /** The box with `extent` in place of its old extent along that feature. */
+  replace(extents: Extents, extent: Extent): Extents {
+    if (extent === this.#wholes[extent.feature]) return extents.filter(({ feature }) => feature !== extent.feature);
     let at = 0;
-    while (at < spans.length && spans[at].feature !== span.feature) at++;
-    return spans.toSpliced(at, 1, span);
+    while (at < extents.length && extents[at].feature !== extent.feature) at++;
+    return extents.toSpliced(at, 1, extent);
   }
 
   /** The features on which two boxes differ, as far as the first `most`. */
-  differences(a: Spans, b: Spans, most: number): number[] {
+  differences(a: Extents, b: Extents, most: number): number[] {
     const features: number[] = [];
-    for (const span of a) if (!b.includes(span) && features.push(span.feature) === most) return features;
-    for (const span of b) {
-      if (!a.includes(span) && !features.includes(span.feature) && features.push(span.feature) === most) break;
+    for (const extent of a) if (!b.includes(extent) && features.push(extent.feature) === most) return features;
+    for (const extent of b) {
+      if (!a.includes(extent) && !features.includes(extent.feature) && features.push(extent.feature) === most) break;
     }
     return features;
   }
 
-  halves(span: Span, test: Test): readonly (Span | undefined)[] {
-    let halves = span.halves.get(test);
+  halves(extent: Extent, test: Test): readonly (Extent | undefined)[] {
+    let halves = extent.halves.get(test);
     if (!halves) {
       halves = (["left", "right"] as const).map((side) => {
-        const range = narrowRange(span.range, test, side);
-        return range.missing || hasValues(range) ? this.#span(span.feature, range) : undefined;
+        const range = narrowRange(extent.range, test, side);
+        return range.missing || hasValues(range) ? this.#extent(extent.feature, range) : undefined;
       });
-      span.halves.set(test, halves);
+      extent.halves.set(test, halves);
     }
     return halves;
   }
 
-  union(a: Span, b: Span): Span | undefined {
+  union(a: Extent, b: Extent): Extent | undefined {
     const range = union(a.range, b.range);
-    return range && this.#span(a.feature, range);
+    return range && this.#extent(a.feature, range);
   }
 
-  remainder(whole: Span, part: Span): Span | undefined {
+  remainder(whole: Extent, part: Extent): Extent | undefined {
     const range = remainder(whole.range, part.range);
-    return range && this.#span(whole.feature, range);
+    return range && this.#extent(whole.feature, range);
   }
 }
