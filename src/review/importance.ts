@@ -1,3 +1,5 @@
+// Feature importance: by impurity decrease, and by permutation.
+
 import type { Dataset } from "../data/dataset.ts";
 import { METRICS, type MetricName } from "../metrics/metric.ts";
 import { gather, mean } from "../metrics/outcomes.ts";
@@ -38,9 +40,9 @@ export interface Permuted {
 }
 
 const SHUFFLES = 5;
-/** Under a second's worth of steps down a tree. Rows past what it allows are sampled. */
-const STEPS = 1.5e8;
-const FEWEST_ROWS = 1000;
+/** Under a second's worth of steps down a tree. If all the rows would take more steps, the rows are sampled. */
+const MAX_STEPS = 1.5e8;
+const MIN_ROWS = 1000;
 
 /** About how many steps one row costs in one shuffle of every column. */
 function stepsPerRow({ trees, features, labels }: Model, read: number, withProbabilities: boolean): number {
@@ -48,7 +50,7 @@ function stepsPerRow({ trees, features, labels }: Model, read: number, withProba
   return trees.reduce(
     (sum, tree) => {
       const depth = meanDepth(tree);
-      // The row goes down again, on average from half way, for each column on its path.
+      // For each feature on its path, the row descends again, on average from half way.
       return sum + 2 + Math.min(depth, read) * (2 + depth / 2);
     },
     read * scoring + features.length,
@@ -60,24 +62,24 @@ function permutationImportance(model: Model, dataset: Dataset, options: Permutat
   const { positive } = options;
   const { score, sign, needsProbabilities } = METRICS[options.metric];
   const read = featuresRead(model);
-  const affordable = Math.floor(STEPS / (SHUFFLES * stepsPerRow(model, read.length, needsProbabilities)));
+  const affordable = Math.floor(MAX_STEPS / (SHUFFLES * stepsPerRow(model, read.length, needsProbabilities)));
   const random = seededRandom(0);
   const all = new Int32Array(dataset.rows).map((_, row) => row);
-  const rows = shuffle(all, random).slice(0, Math.max(FEWEST_ROWS, affordable)).sort();
+  const rows = shuffle(all, random).slice(0, Math.max(MIN_ROWS, affordable)).sort();
   const shuffles = Array.from({ length: SHUFFLES }, () => shuffle(rows.slice(), random));
 
   const sample = {
     target: { ...dataset.target, values: gather(dataset.target.values, rows) },
     weights: dataset.weights && gather(dataset.weights, rows),
   };
-  const scoreOf = (answers: BatchPredictions): number =>
-    sign * score({ ...outcomesFrom(model, sample, answers), positive });
+  const scoreOf = (predictions: BatchPredictions): number =>
+    sign * score({ ...outcomesFrom(model, sample, predictions), positive });
   const column = (feature: number, order = rows): Float64Array => gather(dataset.columns[feature].values, order);
-  const { intact, answer } = incrementalPredictor(model, column, rows.length, needsProbabilities);
-  const best = scoreOf(intact);
+  const { baseline, predictWith } = incrementalPredictor(model, column, rows.length, needsProbabilities);
+  const best = scoreOf(baseline);
   return new Map(
     read.map((feature) => {
-      const losses = shuffles.map((order) => best - scoreOf(answer(feature, column(feature, order))));
+      const losses = shuffles.map((order) => best - scoreOf(predictWith(feature, column(feature, order))));
       const loss = mean(losses);
       const spread = Math.sqrt(mean(losses.map((each) => (each - loss) * (each - loss))));
       return [feature, { loss, spread, rows: rows.length }];
@@ -87,7 +89,7 @@ function permutationImportance(model: Model, dataset: Dataset, options: Permutat
 
 export interface Importance {
   readonly column: string;
-  /** Its share of the gain of all splits. */
+  /** The column's share of the gain of all splits. */
   readonly impurity?: number;
   readonly permutation?: Permuted;
 }
@@ -105,7 +107,7 @@ export function rankColumns(model: Model, dataset: Dataset | undefined, options:
     .sort((a, b) => (b.permutation?.loss ?? 0) - (a.permutation?.loss ?? 0) || (b.impurity ?? 0) - (a.impurity ?? 0));
 }
 
-/** What to say when the columns were shuffled in fewer than all the `rows`. */
+/** A notice, when the columns were shuffled in fewer than all the `rows`. */
 export function samplingNotice(importances: readonly Importance[], rows: number): string | undefined {
   const shuffled = importances.at(0)?.permutation?.rows ?? rows;
   if (shuffled === rows) return undefined;

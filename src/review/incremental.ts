@@ -1,8 +1,8 @@
-// A model's answers to the same rows, again and again, each time with one column replaced.
+// Incremental prediction: a model's predictions for the same rows, again and again, each time with one column replaced.
 //
-// A row can change leaf only from the first split on that column that it meets. So only the rows under such splits go
-// down again, from there, and an ensemble's totals are mended for the leaves that changed. That is exact in fixed
-// point. A sum of floats comes out in another order than the model's, and so may differ in its last bit.
+// A row can change leaf only below the first split on that column that the row meets. So only the rows under such
+// splits descend again, from there, and an ensemble's totals are updated for the leaves that changed. The update is
+// exact in fixed point. A sum of floats is added in another order than the model's, and so may differ in its last bit.
 
 import {
   addLeaves,
@@ -17,75 +17,77 @@ import {
 import { descend, featureAt, type RowBlock } from "../model/flat.ts";
 import type { Model } from "../model/model.ts";
 
-/** Where one tree sends the rows as they are. */
+/** Where one tree sends the unchanged rows. */
 interface Routing {
-  readonly member: CompiledTree;
+  readonly tree: CompiledTree;
   readonly leaves: Int32Array;
-  /** The rows by leaf. A subtree is one run of nodes, so its rows are one run of these. */
-  readonly sorted: Int32Array;
-  /** Per node, and once more at the end: how many rows reach earlier nodes' leaves. */
-  readonly before: Int32Array;
+  /** A subtree is one run of nodes, so a subtree's rows are one run of this list. */
+  readonly rowsByLeaf: Int32Array;
+  /** Per node, and once more at the end: the number of rows that reach earlier nodes' leaves. */
+  readonly rowOffsets: Int32Array;
   /** Per node, the node after its subtree. */
-  readonly ends: Int32Array;
-  /** Per feature, the splits on it that have no other above them. */
-  readonly firsts: ReadonlyMap<number, readonly number[]>;
+  readonly subtreeEnds: Int32Array;
+  /** Per feature, the splits on the feature that have no other split on it above them. */
+  readonly topSplits: ReadonlyMap<number, readonly number[]>;
 }
 
-function routingOf(member: CompiledTree, readings: RowBlock, rows: Int32Array): Routing {
-  const { rights } = member;
+function routeRows(tree: CompiledTree, block: RowBlock, rows: Int32Array): Routing {
+  const { rights } = tree;
   const leaves = new Int32Array(rows.length);
-  descend(member, readings, rows, leaves);
-  const before = new Int32Array(rights.length + 1);
-  for (const leaf of leaves) before[leaf]++;
-  for (let node = 0; node < rights.length; node++) before[node + 1] += before[node];
-  const sorted = new Int32Array(rows.length);
-  for (let row = rows.length - 1; row >= 0; row--) sorted[--before[leaves[row]]] = row;
+  descend(tree, block, rows, leaves);
+  const rowOffsets = new Int32Array(rights.length + 1);
+  for (const leaf of leaves) rowOffsets[leaf]++;
+  for (let node = 0; node < rights.length; node++) rowOffsets[node + 1] += rowOffsets[node];
+  const rowsByLeaf = new Int32Array(rows.length);
+  for (let row = rows.length - 1; row >= 0; row--) rowsByLeaf[--rowOffsets[leaves[row]]] = row;
 
-  const ends = new Int32Array(rights.length);
+  const subtreeEnds = new Int32Array(rights.length);
   for (let node = rights.length - 1; node >= 0; node--)
-    ends[node] = rights[node] === node ? node + 1 : ends[rights[node]];
-  const firsts = new Map<number, number[]>();
+    subtreeEnds[node] = rights[node] === node ? node + 1 : subtreeEnds[rights[node]];
+  const topSplits = new Map<number, number[]>();
   for (let node = 0; node < rights.length; node++) {
-    if (rights[node] === node || before[node] === before[ends[node]]) continue;
-    const found = firsts.get(featureAt(member, node));
-    if (!found) firsts.set(featureAt(member, node), [node]);
-    else if (node >= ends[found[found.length - 1]]) found.push(node);
+    if (rights[node] === node || rowOffsets[node] === rowOffsets[subtreeEnds[node]]) continue;
+    const found = topSplits.get(featureAt(tree, node));
+    if (!found) topSplits.set(featureAt(tree, node), [node]);
+    else if (node >= subtreeEnds[found[found.length - 1]]) found.push(node);
   }
-  return { member, leaves, sorted, before, ends, firsts };
+  return { tree, leaves, rowsByLeaf, rowOffsets, subtreeEnds, topSplits };
 }
 
-/** Lists the rows that meet a split on `feature`, each beside the first that it meets, and returns how many. */
-function listRows(
-  { sorted, before, ends, firsts }: Routing,
+/** Lists the rows that meet a split on `feature`, each beside the first such split. Returns their number. */
+function listAffectedRows(
+  { rowsByLeaf, rowOffsets, subtreeEnds, topSplits }: Routing,
   feature: number,
   rows: Int32Array,
   nodes: Int32Array,
 ): number {
   let count = 0;
-  for (const node of firsts.get(feature) ?? []) {
-    for (let at = before[node], end = before[ends[node]]; at < end; at++, count++) {
-      rows[count] = sorted[at];
+  for (const node of topSplits.get(feature) ?? []) {
+    for (let at = rowOffsets[node], end = rowOffsets[subtreeEnds[node]]; at < end; at++, count++) {
+      rows[count] = rowsByLeaf[at];
       nodes[count] = node;
     }
   }
   return count;
 }
 
-/** Takes `rows` from their old leaves to `nodes`, and marks with 1 those that have `moved`. */
-function move(
-  { member, leaves: were }: Routing,
+/**
+ * Moves `rows` from their old leaves to `nodes`, updating `scores`, and flags in `moved` the rows that changed leaf.
+ */
+function moveRows(
+  { tree, leaves: oldLeaves }: Routing,
   rows: Int32Array,
   nodes: Int32Array,
-  standing: RawScores,
+  scores: RawScores,
   moved: Uint8Array,
 ): void {
-  const { starts, addends } = member;
-  const { totals, leaves } = standing;
+  const { starts, addends } = tree;
+  const { totals, leaves } = scores;
   const outputs = totals.length / leaves.length;
-  for (let place = 0; place < rows.length; place++) {
-    const row = rows[place];
-    const from = were[row];
-    const to = nodes[place];
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at];
+    const from = oldLeaves[row];
+    const to = nodes[at];
     if (from === to) continue;
     moved[row] = 1;
     leaves[row] = to;
@@ -95,19 +97,19 @@ function move(
   }
 }
 
-function listMarked(marks: Uint8Array, into: Int32Array): Int32Array {
+function listFlagged(flags: Uint8Array, into: Int32Array): Int32Array {
   let count = 0;
-  for (let row = 0; row < marks.length; row++) if (marks[row]) into[count++] = row;
+  for (let row = 0; row < flags.length; row++) if (flags[row]) into[count++] = row;
   return into.subarray(0, count);
 }
 
 export interface IncrementalPredictor {
-  readonly intact: BatchPredictions;
-  /** The answers when `feature` has these values instead. They last until the next call. */
-  answer(feature: number, values: Float64Array): BatchPredictions;
+  readonly baseline: BatchPredictions;
+  /** The predictions when `feature` has these `values` instead. The result is valid until the next call. */
+  predictWith(feature: number, values: Float64Array): BatchPredictions;
 }
 
-/** `column` gives the values of a feature that the model reads, for so many `rows`. */
+/** `column` gives the `rows` values of a feature that the model reads. */
 export function incrementalPredictor(
   model: Model,
   column: (feature: number) => Float64Array,
@@ -115,39 +117,39 @@ export function incrementalPredictor(
   withProbabilities: boolean,
 ): IncrementalPredictor {
   const { ensemble, features, labels } = model;
-  const { trees: members, read } = compileModel(model);
-  const readings = { cells: new Float64Array(rows * (features.length || 1)), width: features.length || 1 };
-  for (const feature of read) fillColumn(readings, feature, column(feature));
-  const listed = new Int32Array(rows).map((_, row) => row);
+  const { trees, read } = compileModel(model);
+  const block = { cells: new Float64Array(rows * (features.length || 1)), width: features.length || 1 };
+  for (const feature of read) fillColumn(block, feature, column(feature));
+  const rowList = new Int32Array(rows).map((_, row) => row);
   const nodes = new Int32Array(rows);
-  const routings = members.map((member) => routingOf(member, readings, listed));
+  const routings = trees.map((tree) => routeRows(tree, block, rowList));
 
   const totals = startingTotals(model, rows);
-  if (ensemble) for (const { member, leaves } of routings) addLeaves(member, leaves, ensemble, totals);
-  const standing = { totals: totals.slice(), leaves: routings[0].leaves.slice() };
+  if (ensemble) for (const { tree, leaves } of routings) addLeaves(tree, leaves, ensemble, totals);
+  const scores = { totals: totals.slice(), leaves: routings[0].leaves.slice() };
   const moved = new Uint8Array(rows);
-  const blank = (): BatchPredictions => ({
+  const allocate = (): BatchPredictions => ({
     values: new Float64Array(rows),
     probabilities: withProbabilities ? new Float64Array(rows * labels.length) : undefined,
   });
-  const [intact, answers] = [blank(), blank()];
-  writePredictions(model, standing, listed, intact);
+  const [baseline, predictions] = [allocate(), allocate()];
+  writePredictions(model, scores, rowList, baseline);
 
-  const answer = (feature: number, values: Float64Array): BatchPredictions => {
-    standing.totals.set(totals);
+  const predictWith = (feature: number, values: Float64Array): BatchPredictions => {
+    scores.totals.set(totals);
     moved.fill(0);
-    fillColumn(readings, feature, values);
+    fillColumn(block, feature, values);
     for (const routing of routings) {
-      const count = listRows(routing, feature, listed, nodes);
+      const count = listAffectedRows(routing, feature, rowList, nodes);
       if (count === 0) continue;
-      descend(routing.member, readings, listed.subarray(0, count), nodes);
-      move(routing, listed.subarray(0, count), nodes, standing, moved);
+      descend(routing.tree, block, rowList.subarray(0, count), nodes);
+      moveRows(routing, rowList.subarray(0, count), nodes, scores, moved);
     }
-    fillColumn(readings, feature, column(feature));
-    answers.values.set(intact.values);
-    answers.probabilities?.set(intact.probabilities ?? []);
-    writePredictions(model, standing, listMarked(moved, listed), answers);
-    return answers;
+    fillColumn(block, feature, column(feature));
+    predictions.values.set(baseline.values);
+    predictions.probabilities?.set(baseline.probabilities ?? []);
+    writePredictions(model, scores, listFlagged(moved, rowList), predictions);
+    return predictions;
   };
-  return { intact, answer };
+  return { baseline, predictWith };
 }

@@ -1,14 +1,16 @@
+// Dispatches a plan to its learner: an ensemble, a retrain, a tree within a budget, or a pruned greedy tree.
+
 import type { Fitted, Plan, TrainingContext } from "./plan.ts";
 import { learnGreedy } from "./prune/learn.ts";
 
-/** Learns from `rows` in the way that `plan` asks. Ways other than the usual are loaded only when they are used. */
-export async function learn(session: TrainingContext, rows: Int32Array, plan: Plan): Promise<Fitted> {
-  if (plan.ensemble) return (await import("./ensemble/learn.ts")).learnEnsemble(session, rows, plan);
+/** Fits a model to `rows`. Every learner but the default is loaded only when used. */
+export async function learn(context: TrainingContext, rows: Int32Array, plan: Plan): Promise<Fitted> {
+  if (plan.ensemble) return (await import("./ensemble/learn.ts")).learnEnsemble(context, rows, plan);
   const { from } = plan;
-  if (from) return (await import("./retrain/retrain.ts")).retrain(session, rows, { ...plan, from }, learn);
-  const { params: growth, effort, maxBytes, maxColumns } = plan;
-  const searched = effort > 0 && Math.min(growth.maxDepth, growth.maxLeaves) < Infinity;
+  if (from) return (await import("./retrain/retrain.ts")).retrain(context, rows, { ...plan, from }, learn);
+  const { params, effort, maxBytes, maxColumns } = plan;
+  const searched = effort > 0 && Math.min(params.maxDepth, params.maxLeaves) < Infinity;
   if (searched || Math.min(maxBytes, maxColumns) < Infinity)
-    return (await import("./budget/learn.ts")).learnInBudget(session, rows, plan);
-  return learnGreedy(session, rows, plan);
+    return (await import("./budget/learn.ts")).learnInBudget(context, rows, plan);
+  return learnGreedy(context, rows, plan);
 }

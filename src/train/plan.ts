@@ -1,3 +1,5 @@
+// The types that all learners share: the plan that goes in, the context of a run, and the fitted trees that come out.
+
 import type { MetricName } from "../metrics/metric.ts";
 import type { Model, Training, Tree } from "../model/model.ts";
 import type { TrainingData } from "./columns/training-data.ts";
@@ -5,7 +7,7 @@ import type { TreeParams } from "./tree/params.ts";
 import type { Splitting } from "./validation/folds.ts";
 import type { WorkerPool } from "./workers/pool.ts";
 
-/** How answers are judged. */
+/** How predictions are scored. */
 export interface Scoring {
   readonly metric: MetricName;
   readonly positive?: number;
@@ -28,7 +30,7 @@ export interface EnsemblePlan {
   readonly columnSample?: number;
 }
 
-/** Everything that says how to get from rows to a model. */
+/** All the options that say how a model is fitted. */
 export interface Plan {
   readonly params: TreeParams;
   /** A number is the alpha of cost-complexity pruning, as scikit-learn scales it. */
@@ -43,37 +45,36 @@ export interface Plan {
   readonly maxBytes: number;
   readonly goal?: DecisionGoal;
   readonly ensemble?: EnsemblePlan;
-  /** The tree to stay close to, in this data's indices; the leaves that it had; and whether it was trained with these same options. */
+  /**
+   * For a retrain: the old tree in this data's indices, its original leaf count, and whether its options were these.
+   */
   readonly from?: { readonly tree: Tree; readonly leaves: number; readonly sameOptions: boolean };
 }
 
-/** What every step of one training run shares. It stays on the main thread. */
+/** What every step of one training run shares. The context stays on the main thread. */
 export interface TrainingContext {
   readonly data: TrainingData;
   readonly splitting: Splitting;
   readonly pool: WorkerPool;
-  /** The model, but for its trees. */
+  /** The model without its trees. */
   readonly schema: Pick<Model, "task" | "target" | "labels" | "inputs" | "features">;
-  /** The bytes that `maxBytes` limits. */
+  /** A model's size in the bytes that `maxBytes` limits. */
   readonly cost?: (model: Model) => number;
 }
 
-/** What a way of learning makes of some rows. */
+/** A learner's result. */
 export interface Fitted extends Pick<Model, "trees" | "ensemble">, Pick<Training, "sizes" | "importances" | "notices"> {
   /** When a search ran: the greedy tree of the same budget. */
   readonly greedy?: Tree;
 }
 
-export type Learner = (session: TrainingContext, rows: Int32Array, plan: Plan) => Promise<Fitted>;
+export type LearnFunction = (context: TrainingContext, rows: Int32Array, plan: Plan) => Promise<Fitted>;
 
-export function modelOf(
-  { schema: frame }: TrainingContext,
-  { trees, ensemble }: Pick<Fitted, "trees" | "ensemble">,
-): Model {
-  return { ...frame, trees, ...(ensemble && { ensemble }) };
+export function modelOf({ schema }: TrainingContext, { trees, ensemble }: Pick<Fitted, "trees" | "ensemble">): Model {
+  return { ...schema, trees, ...(ensemble && { ensemble }) };
 }
 
-/** The work of growing one tree on `rows`, for `Crew.run`. */
-export function growingWork({ columns }: TrainingData, rows: Int32Array, { maxDepth }: TreeParams): number {
+/** The work of growing one tree on `rows`, in the units of `WorkerPool.run`. */
+export function estimateGrowWork({ columns }: TrainingData, rows: Int32Array, { maxDepth }: TreeParams): number {
   return (rows.length * columns.length * Math.min(maxDepth + 1, 16)) / 16;
 }

@@ -13,34 +13,30 @@ test.each([
   { kind: "blocks", byClass: false },
   { kind: "blocks", byClass: true },
   { kind: "groups", groups },
-])("$kind folds check each row once, and never one that they fit", (splitting) => {
+])("$kind folds validate each row once, and never a row that they train on", (splitting) => {
   const folds = crossFolds(data, rows, splitting, 5, 0);
   expect(folds).toHaveLength(5);
-  expect(folds.flatMap(({ validation: check }) => [...check]).sort((a, b) => a - b)).toEqual([...rows]);
-  for (const { train: fit, validation: check } of folds)
-    expect([...fit, ...check].sort((a, b) => a - b)).toEqual([...rows]);
+  expect(folds.flatMap(({ validation }) => [...validation]).sort((a, b) => a - b)).toEqual([...rows]);
+  for (const { train, validation } of folds) expect([...train, ...validation].sort((a, b) => a - b)).toEqual([...rows]);
 });
 
 test("random folds and hold-outs have each class in proportion", () => {
   const random = { kind: "random" };
-  for (const { validation: check } of [
-    ...crossFolds(data, rows, random, 5, 0),
-    ...holdoutFolds(data, rows, random, 0.2, 0),
-  ]) {
-    expect([0, 1].map((label) => check.filter((row) => targets[row] === label).length)).toEqual([2, 6]);
+  for (const { validation } of [...crossFolds(data, rows, random, 5, 0), ...holdoutFolds(data, rows, random, 0.2, 0)]) {
+    expect([0, 1].map((label) => validation.filter((row) => targets[row] === label).length)).toEqual([2, 6]);
   }
 });
 
-test("a block is one run of rows, and a group is never parted", () => {
-  for (const { validation: check } of crossFolds(data, rows, { kind: "blocks", byClass: false }, 5, 0))
-    expect(check.at(-1) - check[0] + 1).toBe(check.length);
-  for (const { train: fit, validation: check } of crossFolds(data, rows, { kind: "groups", groups }, 5, 0)) {
-    expect(check.filter((row) => fit.some((other) => groups[other] === groups[row]))).toHaveLength(0);
+test("a block is one run of rows, and a group is never divided", () => {
+  for (const { validation } of crossFolds(data, rows, { kind: "blocks", byClass: false }, 5, 0))
+    expect(validation.at(-1) - validation[0] + 1).toBe(validation.length);
+  for (const { train, validation } of crossFolds(data, rows, { kind: "groups", groups }, 5, 0)) {
+    expect(validation.filter((row) => train.some((other) => groups[other] === groups[row]))).toHaveLength(0);
   }
 });
 
 /** Sensors that wander, and a state that changes now and then and has nothing to do with them. */
-function log(seed) {
+function timeSeries(seed) {
   const now = { a: 0, b: 0, c: 0, y: "open" };
   return drawColumns(seed, 4000, (random, row) => {
     for (const sensor of "abc") now[sensor] += random() - 0.5;
@@ -49,9 +45,9 @@ function log(seed) {
   });
 }
 
-test("a log is held out in blocks, which take away the score that shuffling gives it", async () => {
-  const { score, notices } = (await trainOn(log(1))).training;
-  const shuffled = (await trainOn(log(1), { split: "random" })).training.score;
+test("a time series is held out in blocks, which take away the score that shuffling gives it", async () => {
+  const { score, notices } = (await trainOn(timeSeries(1))).training;
+  const shuffled = (await trainOn(timeSeries(1), { split: "random" })).training.score;
   expect(score.split).toBe("blocks");
   expect(notices.join()).toMatch(/--split random/);
   expect(score.value).toBeLessThan(0.7);
@@ -78,7 +74,7 @@ test.each([
     "made by two loops",
     (_random, row) => ({ a: row % 25, b: Math.floor(row / 25), y: row % 25 > row / 25 ? "p" : "q" }),
   ],
-])("a table that is only %s is not a log", async (_name, makeRow) => {
+])("a table that is only %s is not a time series", async (_name, makeRow) => {
   expect((await trainOn(drawColumns(1, 600, makeRow))).training.score.split).toBe("random");
 });
 

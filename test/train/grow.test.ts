@@ -20,7 +20,7 @@ function cost(criterion, { target, weights }, rows) {
   return weight * sum(shares.map((share) => (criterion === "gini" ? share * (1 - share) : -share * Math.log2(share))));
 }
 
-/** Every way that a column can part `rows`, as functions of a value. */
+/** Every way that a column can split `rows`, as functions of a value. */
 function everySplit({ kind, values }, rows) {
   const seen = [...new Set(rows.map((row) => values[row]))];
   if (kind === "category") {
@@ -32,7 +32,7 @@ function everySplit({ kind, values }, rows) {
   return seen.flatMap((threshold) => [(x) => x <= threshold, (x) => !(x > threshold)]);
 }
 
-function gainOf(criterion, dataset, rows, feature, isLeft, minLeaf) {
+function splitGain(criterion, dataset, rows, feature, isLeft, minLeaf) {
   const { values } = dataset.columns[feature];
   const sides = [rows.filter((row) => isLeft(values[row])), rows.filter((row) => !isLeft(values[row]))];
   if (sides.some((side) => side.length < minLeaf)) return -Infinity;
@@ -43,8 +43,8 @@ function randomDataset(seed, classes, withCategories) {
   const random = seeded(seed);
   const below = (count) => Math.floor(random() * count);
   const rows = 5 + below(seed % 5 === 0 ? 110 : 35);
-  const gaps = [0, 0.2][below(2)];
-  const draw = (value) => Float64Array.from({ length: rows }, () => (random() < gaps ? Number.NaN : value()));
+  const missingRate = [0, 0.2][below(2)];
+  const draw = (value) => Float64Array.from({ length: rows }, () => (random() < missingRate ? Number.NaN : value()));
   const columns = [
     { kind: "number", name: "few", values: draw(() => below(3)) },
     { kind: "number", name: "many", values: draw(() => random() * 10 - 5) },
@@ -81,7 +81,7 @@ describe.each([
       nodes.forEach((node, index) => {
         const rows = rowsAt[index];
         const gains = dataset.columns.flatMap((column, feature) =>
-          everySplit(column, rows).map((isLeft) => gainOf(criterion, dataset, rows, feature, isLeft, minLeaf)),
+          everySplit(column, rows).map((isLeft) => splitGain(criterion, dataset, rows, feature, isLeft, minLeaf)),
         );
         expect(node.statistics.impurity * node.statistics.weight).toBeCloseTo(cost(criterion, dataset, rows), 6);
         if (node.kind === "leaf") {
@@ -92,7 +92,10 @@ describe.each([
         const { values } = dataset.columns[node.test.feature];
         rowsAt[node.left] = rows.filter((row) => isLeft(values[row]));
         rowsAt[node.right] = rows.filter((row) => !isLeft(values[row]));
-        expect(gainOf(criterion, dataset, rows, node.test.feature, isLeft, minLeaf)).toBeCloseTo(Math.max(...gains), 6);
+        expect(splitGain(criterion, dataset, rows, node.test.feature, isLeft, minLeaf)).toBeCloseTo(
+          Math.max(...gains),
+          6,
+        );
         expect(node.statistics.gain).toBeCloseTo(Math.max(...gains), 6);
       });
     }
@@ -125,7 +128,7 @@ test.each([
   ["values that floats cannot tell apart", { a: [16777216, 16777217], y: [0, 1] }],
   ["neighbouring doubles", { a: [1, 1 + Number.EPSILON, 5e-324, 1e-323, 1e308, -1e308], y: [0, 1, 0, 1, 0, 1] }],
   ["a label that says whether the value was missing", { a: [1, 2, Number.NaN, Number.NaN], y: [0, 0, 1, 1] }],
-  ["gaps that belong with the least value", { a: [1, 2, 3, Number.NaN], y: [0, 1, 1, 0] }],
+  ["missing values that belong with the least value", { a: [1, 2, 3, Number.NaN], y: [0, 1, 1, 0] }],
   [
     "five classes, each with its own flag",
     drawColumns(1, 20, (_, row) => ({
@@ -186,7 +189,7 @@ test("what a node never saw follows most of its rows", async () => {
   }
 });
 
-test("one split parts three of forty categories from the rest", async () => {
+test("one split separates three of forty categories from the rest", async () => {
   const columns = drawColumns(1, 400, (_, row) => ({
     x: `k${10 + (row % 40)}`,
     y: [1, 31, 33].includes(row % 40) ? "in" : "out",
@@ -235,7 +238,7 @@ test("each limit holds, and binds", async () => {
   expect([gains.length > 3, Math.min(...gains) >= 0.01]).toEqual([true, true]);
 });
 
-test("--step and --cuts keep thresholds on their marks", async () => {
+test("--step and --cuts keep thresholds on their grids", async () => {
   const tests = testsOf(await trainOn(noisy, { ...TEXTBOOK, step: { a: 0.1 }, cuts: { b: [0.75, 0.33] } }));
   const used = (feature) =>
     [...new Set(tests.filter((each) => each.feature === feature).map((each) => each.threshold))].sort();
@@ -245,7 +248,7 @@ test("--step and --cuts keep thresholds on their marks", async () => {
   ]);
 });
 
-test("under --missing impute a gap gets the answer of the median, or of the mode", async () => {
+test("under --missing impute a missing value gets the prediction of the median, or of the mode", async () => {
   const x = [1, 2, 3, 4, 5, 6, 7, null, null, null];
   const model = await trainOn({ x, y: [..."aaabccczzz"] }, { ...TEXTBOOK, missing: "impute" });
   expect(predictRow(model, [Number.NaN])).toBe(predictRow(model, [4]));
@@ -253,7 +256,7 @@ test("under --missing impute a gap gets the answer of the median, or of the mode
   expect(byMode.labels[predictRow(byMode, [Number.NaN])]).toBe("b");
 });
 
-test("where no cut gains anything, the tree is cut in the middle and stays shallow", async () => {
+test("where no split gains anything, the node is split in the middle and stays shallow", async () => {
   const model = await trainOn(
     drawColumns(1, 512, (_, row) => ({ x: row >> 1, y: row % 2 })),
     TEXTBOOK,

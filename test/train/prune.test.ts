@@ -46,7 +46,7 @@ test("reduced-error pruning keeps the rule, drops most noise, and fits its leave
   expect(model.trees[0].nodes[0].statistics.rows).toBe(2000);
 });
 
-test("a pruned tree has no split that changes no answer", async () => {
+test("a pruned tree has no split that changes no prediction", async () => {
   const model = await trainOn(
     drawColumns(2, 3000, (random) => {
       const x = random();

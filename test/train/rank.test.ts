@@ -15,16 +15,16 @@ const SHAPES = {
   "the least doubles": (random) => Math.floor(random() * 300) * Number.MIN_VALUE,
 };
 
-test.each(Object.entries(SHAPES))("ranks of %s are places in the sorted distinct values", (_name, draw) => {
+test.each(Object.entries(SHAPES))("ranks of %s are indices into the sorted distinct values", (_name, draw) => {
   for (const rows of [1, 7, 300, 5000, 60_000]) {
     const random = seeded(rows);
     const ranker = new Ranker();
-    for (const gaps of [0, 0.3, 1]) {
-      const values = Float64Array.from({ length: rows }, () => (random() < gaps ? Number.NaN : draw(random)));
+    for (const missingRate of [0, 0.3, 1]) {
+      const values = Float64Array.from({ length: rows }, () => (random() < missingRate ? Number.NaN : draw(random)));
       const sorted = [...new Set(values.filter((value) => !Number.isNaN(value)))].sort((a, b) => a - b);
-      const { ranks, levels } = ranker.rank(values);
-      expect(levels.length).toBe(sorted.length);
-      expect(sorted.findIndex((value, rank) => levels[rank] !== value)).toBe(-1);
+      const { ranks, distinctValues } = ranker.rank(values);
+      expect(distinctValues.length).toBe(sorted.length);
+      expect(sorted.findIndex((value, rank) => distinctValues[rank] !== value)).toBe(-1);
       expect(
         values.findIndex((value, row) =>
           Number.isNaN(value) ? ranks[row] !== sorted.length : sorted[ranks[row]] !== value,
@@ -47,7 +47,7 @@ test.each([
   expect(thresholdBetween(low, high)).toBe(threshold);
 });
 
-test("a threshold parts any two doubles", () => {
+test("a threshold separates any two doubles", () => {
   const finite = fc.double({ noNaN: true, noDefaultInfinity: true });
   fc.assert(
     fc.property(finite, finite, (a, b) => {

@@ -12,7 +12,7 @@ const risk = (seed, rows = 3000) =>
     return { x, z: random(), y: random() < (x * x) / 2 ? "sick" : "well" };
   });
 const labelsAt = (model, xs) => xs.map((x) => model.labels[predictRow(model, [x, 0.5])]);
-const sickFigures = (model) => evaluate(model, tableFromColumns(risk(99))).classes[0];
+const sickScores = (model) => evaluate(model, tableFromColumns(risk(99))).classes[0];
 
 test("a threshold is folded into the leaves, and pruning keeps what it needs", async () => {
   const model = await trainOn(risk(1), { threshold: { sick: 0.2 } });
@@ -26,11 +26,11 @@ test.each(["balanced", { sick: 5 }])("class weight %j favours the rare label", a
 });
 
 test("a threshold chosen for a recall reaches it on new rows, and one chosen for F1 beats none", async () => {
-  const { recall, precision } = sickFigures(await trainOn(risk(1), { threshold: { sick: "recall:0.9" } }));
+  const { recall, precision } = sickScores(await trainOn(risk(1), { threshold: { sick: "recall:0.9" } }));
   expect(recall).toBeGreaterThan(0.87);
   expect(precision).toBeGreaterThan(0.22);
   const tuned = await trainOn(risk(1), { threshold: { sick: "f1" } });
-  expect(sickFigures(tuned).f1).toBeGreaterThan(0.45);
+  expect(sickScores(tuned).f1).toBeGreaterThan(0.45);
   expect(tuned.training.notices.join()).toMatch(/"sick" from a probability of 0\.[123]/);
 });
 

@@ -1,72 +1,77 @@
+// Grows one gradient-boosted tree, leaf-wise, from histograms of gradients and hessians with histogram subtraction.
+
 import type { Test } from "../../model/model.ts";
-import { BINS } from "../columns/bins.ts";
+import { MAX_BINS } from "../columns/bins.ts";
 import { type BinnedColumn, MISSING_BIN } from "../columns/packed-bins.ts";
-import { type Sample, withFill } from "../columns/sample.ts";
-import { thresholdOf } from "../columns/training-data.ts";
-import { TIE } from "../criteria/criterion.ts";
-import { EMPTY, Heaps } from "../tree/heap.ts";
+import { type PreprocessedData, routeMissingAsImputed } from "../columns/sample.ts";
+import { chooseThreshold } from "../columns/training-data.ts";
+import { TIE_TOLERANCE } from "../criteria/criterion.ts";
+import { EMPTY, SkewHeaps } from "../tree/heap.ts";
 import { type PackedTree, Packer } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
 import {
-  COUNTED,
-  count,
-  HISTOGRAM,
-  loadRemainder,
-  type Penalties,
-  REMAINDER,
-  Search,
-  SMALL,
-  save,
-  searchColumn,
-  shrunk,
-  strength,
-  subtract,
+  BUILT,
+  buildHistogram,
+  findSplit,
+  HISTOGRAM_SIZE,
+  loadParent,
+  NodeSplitInfo,
+  type Regularisation,
+  SMALL_NODE_ROWS,
+  SUBTRACTED,
+  saveHistogram,
+  softThreshold,
+  structureScore,
+  subtractHistogram,
 } from "./histograms.ts";
 
-/** How one boosted tree is grown. */
-export interface TreeRules extends Penalties, Pick<TreeParams, "maxDepth" | "maxLeaves" | "minSplit"> {
-  readonly leastGain: number;
-  /** From a Newton step to a leaf's whole number: the learning rate over the unit. */
-  readonly step: number;
-  /** From a gain to the one that is recorded. */
+export interface BoostTreeParams extends Regularisation, Pick<TreeParams, "maxDepth" | "maxLeaves" | "minSplit"> {
+  readonly minGain: number;
+  /** Converts a Newton step to a leaf's fixed-point integer: the learning rate divided by the unit. */
+  readonly leafScale: number;
+  /** Converts a gain to the gain that the model records. */
   readonly gainScale: number;
 }
 
 /** A node of the tree being grown. */
-class Shoot extends Search {
+class BoostNode extends NodeSplitInfo {
   depth = 0;
-  /** While its children may need them: one histogram per group of columns. */
+  /** One histogram per group of columns, kept while the children may need it for histogram subtraction. */
   histograms: Float64Array[] | undefined;
-  fork: { readonly test: Test; readonly left: Shoot; readonly right: Shoot } | undefined;
-  /** Its hessian in thousandths, such that children add up to their parent. */
+  children: { readonly test: Test; readonly left: BoostNode; readonly right: BoostNode } | undefined;
+  /** The node's hessian in thousandths, rounded so that children add up to their parent. */
   cover = 0;
 }
 
-/** By bin, 1 if the cut in hand sends it right. */
-const sides = new Uint8Array(BINS);
+const BIN_MASK = MAX_BINS - 1;
 
-/** Moves a node's places into `to`, the left child's from the start and the right's from the end. Gives where they meet. */
-function divide({ places, start, end }: Search, { words, lane }: BinnedColumn, to: Int32Array): number {
+/** By bin, 1 if the current split sends the bin right. */
+const sides = new Uint8Array(MAX_BINS);
+
+/**
+ * Copies a node's positions into `to`: the left child's from the start, the right's from the end. Returns the boundary.
+ */
+function partition({ positions, start, end }: NodeSplitInfo, { words, lane }: BinnedColumn, to: Int32Array): number {
   const shift = 8 * lane;
   let left = start;
   let right = end - 1;
-  // Each place is written to both ends and counted at one, so there is no branch to mispredict.
+  // Each position is written to both ends and counted at one, so there is no branch to mispredict.
   let at = start;
   for (; (end - at) & 3; at++) {
-    const side = sides[(words[places[at]] >> shift) & 255];
-    to[left] = to[right] = places[at];
+    const side = sides[(words[positions[at]] >> shift) & BIN_MASK];
+    to[left] = to[right] = positions[at];
     left += 1 - side;
     right -= side;
   }
   for (; at < end; at += 4) {
-    const a = places[at];
-    const b = places[at + 1];
-    const c = places[at + 2];
-    const d = places[at + 3];
-    const afterA = sides[(words[a] >> shift) & 255];
-    const afterB = afterA + sides[(words[b] >> shift) & 255];
-    const afterC = afterB + sides[(words[c] >> shift) & 255];
-    const afterD = afterC + sides[(words[d] >> shift) & 255];
+    const a = positions[at];
+    const b = positions[at + 1];
+    const c = positions[at + 2];
+    const d = positions[at + 3];
+    const afterA = sides[(words[a] >> shift) & BIN_MASK];
+    const afterB = afterA + sides[(words[b] >> shift) & BIN_MASK];
+    const afterC = afterB + sides[(words[c] >> shift) & BIN_MASK];
+    const afterD = afterC + sides[(words[d] >> shift) & BIN_MASK];
     to[left] = to[right] = a;
     to[(left + 1 - afterA) | 0] = to[(right - afterA) | 0] = b;
     to[(left + 2 - afterB) | 0] = to[(right - afterB) | 0] = c;
@@ -77,28 +82,32 @@ function divide({ places, start, end }: Search, { words, lane }: BinnedColumn, t
   return left;
 }
 
-function numberTest({ low, high, missing }: Search, binned: BinnedColumn, mostLeft: boolean): Test {
-  const { feature, column, firsts, lasts } = binned;
-  const threshold = thresholdOf(column, lasts[low], high < firsts.length ? firsts[high] : column.levels.length);
-  return { kind: "number", feature, threshold, missing: missing ?? (mostLeft ? "left" : "right") };
+function numberTest({ low, high, missing }: NodeSplitInfo, binned: BinnedColumn, majorityLeft: boolean): Test {
+  const { feature, column, firstRanks, lastRanks } = binned;
+  const threshold = chooseThreshold(
+    column,
+    lastRanks[low],
+    high < firstRanks.length ? firstRanks[high] : column.distinctValues.length,
+  );
+  return { kind: "number", feature, threshold, missing: missing ?? (majorityLeft ? "left" : "right") };
 }
 
-function categoryTest({ feature, column, firsts }: BinnedColumn, left: Int32Array): Test {
+function categoryTest({ feature, column, firstRanks }: BinnedColumn, left: Int32Array): Test {
   const categories: number[] = [];
-  for (const bin of left) if (bin !== MISSING_BIN) categories.push(column.levels[firsts[bin]]);
+  for (const bin of left) if (bin !== MISSING_BIN) categories.push(column.distinctValues[firstRanks[bin]]);
   categories.sort((a, b) => a - b);
   const missing = categories.length < left.length ? "left" : "right";
   return { kind: "category", feature, categories, missing, unseen: "right" };
 }
 
-function addTo(margins: Float64Array, { places, start, end }: Search, value: number): void {
+function addToMargins(margins: Float64Array, { positions, start, end }: NodeSplitInfo, value: number): void {
   let at = start;
-  for (; (end - at) & 3; at++) margins[places[at]] += value;
+  for (; (end - at) & 3; at++) margins[positions[at]] += value;
   for (; at < end; at += 4) {
-    const a = places[at];
-    const b = places[at + 1];
-    const c = places[at + 2];
-    const d = places[at + 3];
+    const a = positions[at];
+    const b = positions[at + 1];
+    const c = positions[at + 2];
+    const d = positions[at + 3];
     margins[a] += value;
     margins[b] += value;
     margins[c] += value;
@@ -106,157 +115,172 @@ function addTo(margins: Float64Array, { places, start, end }: Search, value: num
   }
 }
 
-/** The sum of the gradients at `places`, or with a `part` of 1 of the hessians. */
-function sumAt(places: Int32Array, pairs: Float64Array, part: number): number {
+/** The sum of the gradients at `positions` if `part` is 0, or of the hessians if `part` is 1. */
+function sumPairs(positions: Int32Array, gradientPairs: Float64Array, part: number): number {
   let sum = 0;
   let at = 0;
-  for (; (places.length - at) & 3; at++) sum += pairs[(places[at] << 1) | part];
-  for (; at < places.length; at += 4) {
-    const first = pairs[(places[at] << 1) | part] + pairs[(places[at + 1] << 1) | part];
-    sum += first + (pairs[(places[at + 2] << 1) | part] + pairs[(places[at + 3] << 1) | part]);
+  for (; (positions.length - at) & 3; at++) sum += gradientPairs[(positions[at] << 1) | part];
+  for (; at < positions.length; at += 4) {
+    const firstTwo = gradientPairs[(positions[at] << 1) | part] + gradientPairs[(positions[at + 1] << 1) | part];
+    sum += firstTwo + (gradientPairs[(positions[at + 2] << 1) | part] + gradientPairs[(positions[at + 3] << 1) | part]);
   }
   return sum;
 }
 
-/** Grows one tree after another on the same rows, in buffers that it keeps. */
-export class BoostGrower {
-  private readonly filling: Pick<Sample, "fills">;
-  /** A node's places are in one of these, and its children's in the other. */
+/**
+ * Grows one tree after another on the same rows, reusing its buffers. A position is an index into the training rows.
+ */
+export class BoostTreeBuilder {
+  private readonly imputation: Pick<PreprocessedData, "imputedValues">;
+  /** A node's positions are in one buffer, and its children's in the other. */
   private readonly buffers: readonly [Int32Array, Int32Array];
-  private readonly spare: Float64Array[] = [];
+  private readonly freeHistograms: Float64Array[] = [];
   private readonly packer: Packer = new Packer(128);
 
-  constructor(sample: Sample, rows: number) {
-    this.filling = { fills: sample.fills };
+  constructor(data: PreprocessedData, rows: number) {
+    this.imputation = { imputedValues: data.imputedValues };
     this.buffers = [new Int32Array(rows), new Int32Array(rows)];
   }
 
-  private keep(node: Shoot, histogram: number): void {
-    const kept = this.spare.pop() ?? new Float64Array(HISTOGRAM);
-    save(histogram, kept);
-    node.histograms?.push(kept);
+  private storeHistogram(node: BoostNode, histogram: number): void {
+    const stored = this.freeHistograms.pop() ?? new Float64Array(HISTOGRAM_SIZE);
+    saveHistogram(histogram, stored);
+    node.histograms?.push(stored);
   }
 
-  private release(node: Shoot): void {
-    for (const histogram of node.histograms ?? []) this.spare.push(histogram);
+  private release(node: BoostNode): void {
+    for (const histogram of node.histograms ?? []) this.freeHistograms.push(histogram);
     node.histograms = undefined;
   }
 
-  /** Readies a node to be searched, if it may split. */
-  private open(node: Shoot, rules: TreeRules): boolean {
+  /** Returns whether a node may be split, and if so readies the node for `findSplit`. */
+  private prepare(node: BoostNode, params: BoostTreeParams): boolean {
     const rows = node.end - node.start;
-    if (node.depth >= rules.maxDepth || rows < Math.max(rules.minSplit, 2 * rules.minLeaf)) return false;
-    if (node.hessian < 2 * rules.leastHessian) return false;
-    node.score = strength(node.gradient, node.hessian, rules) * (1 + TIE) + rules.leastGain;
-    // Two small children are counted in less time than histograms take to keep and subtract.
-    if (node.depth + 1 < rules.maxDepth && rows >= 2 * SMALL) node.histograms = [];
+    if (node.depth >= params.maxDepth || rows < Math.max(params.minSplit, 2 * params.minLeaf)) return false;
+    if (node.hessian < 2 * params.minHessian) return false;
+    node.score = structureScore(node.gradient, node.hessian, params) * (1 + TIE_TOLERANCE) + params.minGain;
+    // Building two small children's histograms is faster than storing and subtracting the parent's.
+    if (node.depth + 1 < params.maxDepth && rows >= 2 * SMALL_NODE_ROWS) node.histograms = [];
     return true;
   }
 
-  /** Finds the best cuts of `counted`, from its rows, and of its `sibling`, from what their `parent` has left. */
-  private search(
+  /**
+   * Finds the best splits of `built`, from its rows, and of its `sibling`, by subtraction from the `parent` histograms.
+   */
+  private findSplits(
     groups: readonly (readonly BinnedColumn[])[],
-    pairs: Float64Array,
-    rules: TreeRules,
-    counted: Shoot,
-    sibling?: Shoot,
+    gradientPairs: Float64Array,
+    params: BoostTreeParams,
+    built: BoostNode,
+    sibling?: BoostNode,
     parent?: readonly Float64Array[],
   ): void {
-    if (sibling && !parent) this.search(groups, pairs, rules, sibling);
-    const first = this.open(counted, rules);
-    const second = sibling && parent && this.open(sibling, rules);
-    for (let place = 0; place < groups.length && (first || second); place++) {
-      const group = groups[place];
-      count(group, pairs, counted);
-      if (first) for (const binned of group) searchColumn(counted, binned, COUNTED, rules);
-      if (counted.histograms) this.keep(counted, COUNTED);
-      if (!second) continue;
-      loadRemainder(parent[place]);
+    if (sibling && !parent) this.findSplits(groups, gradientPairs, params, sibling);
+    const splitsBuilt = this.prepare(built, params);
+    const splitsSibling = sibling && parent && this.prepare(sibling, params);
+    for (let index = 0; index < groups.length && (splitsBuilt || splitsSibling); index++) {
+      const group = groups[index];
+      buildHistogram(group, gradientPairs, built);
+      if (splitsBuilt) for (const binned of group) findSplit(built, binned, BUILT, params);
+      if (built.histograms) this.storeHistogram(built, BUILT);
+      if (!splitsSibling) continue;
+      loadParent(parent[index]);
       for (const binned of group) {
-        subtract(binned, counted);
-        searchColumn(sibling, binned, REMAINDER, rules);
+        subtractHistogram(binned, built);
+        findSplit(sibling, binned, SUBTRACTED, params);
       }
-      if (sibling.histograms) this.keep(sibling, REMAINDER);
+      if (sibling.histograms) this.storeHistogram(sibling, SUBTRACTED);
     }
   }
 
-  private split(node: Shoot, binned: BinnedColumn): NonNullable<Shoot["fork"]> {
+  private applySplit(node: BoostNode, binned: BinnedColumn): NonNullable<BoostNode["children"]> {
     const { start, end, low, bins, gradient, hessian } = node;
     let { leftGradient, leftHessian } = node;
-    let listed = bins?.subarray(0, low + 1);
-    if (bins && listed) {
-      // The listed side is the lighter, so that what the node never saw follows most of it; and never the pooled bin's.
-      if (bins.includes(binned.pooled) ? listed.includes(binned.pooled) : 2 * leftHessian > hessian) {
-        listed = bins.subarray(low + 1);
+    let leftBins = bins?.subarray(0, low + 1);
+    if (bins && leftBins) {
+      // A test lists its left categories. The lighter side goes left, so that unseen categories follow the majority.
+      // The overflow bin's categories cannot be listed, so that bin always goes right.
+      if (bins.includes(binned.overflowBin) ? leftBins.includes(binned.overflowBin) : 2 * leftHessian > hessian) {
+        leftBins = bins.subarray(low + 1);
         leftGradient = gradient - leftGradient;
         leftHessian = hessian - leftHessian;
       }
       sides.fill(1);
-      for (const bin of listed) sides[bin] = 0;
+      for (const bin of leftBins) sides[bin] = 0;
     } else {
       sides.fill(0).fill(1, low + 1);
       sides[MISSING_BIN] = Number(node.missing !== "left");
     }
     const to = this.buffers[node.depth & 1];
-    const middle = divide(node, binned, to);
-    const left = new Shoot(to, start, middle, leftGradient, leftHessian);
-    const right = new Shoot(to, middle, end, gradient - leftGradient, hessian - leftHessian);
+    const middle = partition(node, binned, to);
+    const left = new BoostNode(to, start, middle, leftGradient, leftHessian);
+    const right = new BoostNode(to, middle, end, gradient - leftGradient, hessian - leftHessian);
     left.depth = right.depth = node.depth + 1;
-    const test = listed ? categoryTest(binned, listed) : numberTest(node, binned, middle - start > end - middle);
-    return { test: withFill(this.filling, test), left, right };
+    const test = leftBins ? categoryTest(binned, leftBins) : numberTest(node, binned, middle - start > end - middle);
+    return { test: routeMissingAsImputed(this.imputation, test), left, right };
   }
 
-  /** Grows a tree on the rows at `places`, and adds its leaves to their `margins`. Each of `groups` shares its words. */
+  /** Grows a tree on the rows at `positions`, and adds its leaves to their `margins`. A group's columns share words. */
   grow(
     groups: readonly (readonly BinnedColumn[])[],
-    places: Int32Array,
-    pairs: Float64Array,
+    positions: Int32Array,
+    gradientPairs: Float64Array,
     margins: Float64Array,
-    rules: TreeRules,
+    params: BoostTreeParams,
   ): PackedTree {
-    const root = new Shoot(places, 0, places.length, sumAt(places, pairs, 0), sumAt(places, pairs, 1));
+    const root = new BoostNode(
+      positions,
+      0,
+      positions.length,
+      sumPairs(positions, gradientPairs, 0),
+      sumPairs(positions, gradientPairs, 1),
+    );
     const nodes = [root];
-    const waiting: Shoot[] = [];
-    const heaps = new Heaps();
+    const pending: BoostNode[] = [];
+    const heaps = new SkewHeaps();
     let queue = EMPTY;
-    this.search(groups, pairs, rules, root);
-    for (let offered = 0; (nodes.length + 1) / 2 < rules.maxLeaves; ) {
-      for (; offered < nodes.length; offered++) {
-        const node = nodes[offered];
-        // Order matters only under a limit on leaves. Deepest first keeps the fewest histograms.
-        if (node.binned) queue = heaps.join(queue, heaps.add(rules.maxLeaves < Infinity ? node.gain : node.depth));
-        if (node.binned) waiting.push(node);
+    this.findSplits(groups, gradientPairs, params, root);
+    for (let queued = 0; (nodes.length + 1) / 2 < params.maxLeaves; ) {
+      for (; queued < nodes.length; queued++) {
+        const node = nodes[queued];
+        // Order matters only under a limit on leaves. Otherwise deepest first keeps the fewest histograms alive.
+        if (node.binned) queue = heaps.merge(queue, heaps.add(params.maxLeaves < Infinity ? node.gain : node.depth));
+        if (node.binned) pending.push(node);
         else this.release(node);
       }
       if (queue === EMPTY) break;
-      const node = waiting[queue];
-      queue = heaps.rest(queue);
-      node.fork = this.split(node, node.binned as BinnedColumn);
-      const { left, right } = node.fork;
+      const node = pending[queue];
+      queue = heaps.pop(queue);
+      node.children = this.applySplit(node, node.binned as BinnedColumn);
+      const { left, right } = node.children;
       nodes.push(left, right);
       if (left.end - left.start < right.end - right.start)
-        this.search(groups, pairs, rules, left, right, node.histograms);
-      else this.search(groups, pairs, rules, right, left, node.histograms);
+        this.findSplits(groups, gradientPairs, params, left, right, node.histograms);
+      else this.findSplits(groups, gradientPairs, params, right, left, node.histograms);
       this.release(node);
     }
     for (const node of nodes.reverse()) {
       this.release(node);
-      node.cover = node.fork ? node.fork.left.cover + node.fork.right.cover : Math.ceil(1000 * node.hessian - 0.5) || 1;
+      node.cover = node.children
+        ? node.children.left.cover + node.children.right.cover
+        : Math.ceil(1000 * node.hessian - 0.5) || 1;
     }
-    return this.pack(root, margins, rules);
+    return this.pack(root, margins, params);
   }
 
-  private pack(root: Shoot, margins: Float64Array, rules: TreeRules): PackedTree {
+  private pack(root: BoostNode, margins: Float64Array, params: BoostTreeParams): PackedTree {
     const { packer } = this;
-    const waiting = [{ node: root, parent: -1 }];
-    for (let next = waiting.pop(); next; next = waiting.pop()) {
+    const pending = [{ node: root, parent: -1 }];
+    for (let next = pending.pop(); next; next = pending.pop()) {
       const { node, parent } = next;
-      const { fork, gradient, hessian } = node;
-      const value = fork ? 0 : Math.round((-rules.step * shrunk(gradient, rules.l1)) / (hessian + rules.l2)) + 0;
+      const { children, gradient, hessian } = node;
+      const value = children
+        ? 0
+        : Math.round((-params.leafScale * softThreshold(gradient, params.l1)) / (hessian + params.l2)) + 0;
       const statistics = { weight: node.cover / 1000, rows: node.end - node.start, mean: value };
-      const index = packer.add(statistics, parent, fork?.test, fork && node.gain * rules.gainScale);
-      if (fork) waiting.push({ node: fork.right, parent: index }, { node: fork.left, parent: -1 });
-      if (value !== 0) addTo(margins, node, value);
+      const index = packer.add(statistics, parent, children?.test, children && node.gain * params.gainScale);
+      if (children) pending.push({ node: children.right, parent: index }, { node: children.left, parent: -1 });
+      if (value !== 0) addToMargins(margins, node, value);
     }
     return packer.finish();
   }

@@ -1,46 +1,56 @@
-// Histograms of gradients and hessians, four columns at a time, and the best cut that they show. All the work is in
-// tables that are constants of this module (see ../sort.ts), and that fit the processor's first cache.
+// Histograms of gradients and hessians, four columns at a time, and the best split that a histogram shows. The tables
+// are module constants (see "Hot loops" in docs/architecture.md), and fit the processor's L1 cache.
 
-import { BINS } from "../columns/bins.ts";
+import { MAX_BINS } from "../columns/bins.ts";
 import { type BinnedColumn, LANES, MISSING_BIN } from "../columns/packed-bins.ts";
 
-/** A cell is a bin's gradient and then its hessian. Hessians add exactly, so an empty bin's is 0 after any subtraction. */
-const LANE = 2 * 256;
-export const HISTOGRAM = 4 * LANE;
+/** A bin is a gradient sum, then a hessian sum. Hessians add exactly, so an empty bin's is 0 after any subtraction. */
+const LANE_SIZE = 2 * MAX_BINS;
+const TWO_LANES = 2 * LANE_SIZE;
+export const HISTOGRAM_SIZE = LANES * LANE_SIZE;
 
-/** Where a histogram stands in `cells`: the one that was counted, and its parent's less that one. */
-export const COUNTED = 0;
-export const REMAINDER = HISTOGRAM;
-const ORDERED = 2 * HISTOGRAM;
+/** Offsets in `sums`: the histogram built from rows, its parent's minus that one, and one lane's bins in scan order. */
+export const BUILT = 0;
+export const SUBTRACTED = HISTOGRAM_SIZE;
+const ORDERED = 2 * HISTOGRAM_SIZE;
+/** V8 does not treat an exported binding as a constant, so loops use this copy. */
+const SUBTRACTED_BIT = SUBTRACTED;
 
-const cells = new Float64Array(4 * HISTOGRAM);
-const views = [cells.subarray(COUNTED, HISTOGRAM), cells.subarray(REMAINDER, 2 * HISTOGRAM)];
+// Masks that show V8 that an index is in bounds: a bin, and a bin's even offset in a lane, histogram, two or all four.
+const BIN_MASK = MAX_BINS - 1;
+const LANE_MASK = LANE_SIZE - 2;
+const HISTOGRAM_MASK = HISTOGRAM_SIZE - 2;
+const TWO_HISTOGRAMS_MASK = 2 * HISTOGRAM_SIZE - 2;
+const SUMS_MASK = 4 * HISTOGRAM_SIZE - 2;
 
-/** Only where leaves have a least size: the rows in each bin, and in the bins of a scan up to each. */
-const binRows = new Int32Array(BINS);
-const rowsUpTo = new Int32Array(BINS);
+const sums = new Float64Array(4 * HISTOGRAM_SIZE);
+const views = [sums.subarray(BUILT, HISTOGRAM_SIZE), sums.subarray(SUBTRACTED, 2 * HISTOGRAM_SIZE)];
 
-/** For a small node: per lane, a bit for each bin that holds a row. */
-const filled = new Int32Array((LANES * BINS) / 32);
+/** Used only with `minLeaf`: the rows in each bin, and the rows in a scan's bins up to each bin. */
+const binRows = new Int32Array(MAX_BINS);
+const rowsUpTo = new Int32Array(MAX_BINS);
 
-/** A node of fewer rows than this leaves most bins empty, so only those that it fills are visited. */
-export const SMALL = 100;
+/** For a small node, a bit set of the non-empty bins: eight 32-bit words per lane. */
+const occupied = new Int32Array((LANES * MAX_BINS) / 32);
 
-const order = new Int32Array(BINS);
-const keys = new Float64Array(BINS);
+/** A node of fewer rows than this leaves most bins empty, so only its non-empty bins are visited. */
+export const SMALL_NODE_ROWS = 100;
 
-export interface Penalties {
+const order = new Int32Array(MAX_BINS);
+const keys = new Float64Array(MAX_BINS);
+
+export interface Regularisation {
   readonly l1: number;
   readonly l2: number;
   readonly minLeaf: number;
-  readonly leastHessian: number;
-  /** What a split that is unrelated to the target gains, which each category past two must pay; or 0. */
-  readonly chanceGain: number;
+  readonly minHessian: number;
+  /** The gain of a split that is independent of the target, or 0. Each category past two is penalised by this much. */
+  readonly gainByChance: number;
 }
 
-/** A node, which is `places[start..end)`, and the best cut found for it so far. */
-export class Search {
-  /** The sum of the two sides' strengths, less any charge; at first, what a cut must pass. */
+/** A node, which is `positions[start..end)`, and the best split found for the node so far. */
+export class NodeSplitInfo {
+  /** The sum of the two sides' structure scores, minus any penalty. Before any split is found, the score to beat. */
   score = Number.NaN;
   gain = Number.NaN;
   leftGradient = Number.NaN;
@@ -50,16 +60,16 @@ export class Search {
   low = 0;
   high = 0;
   missing: "left" | "right" | undefined;
-  /** For a category: the node's bins, of which those up to place `low` go left. */
+  /** For a category: the node's bins in scan order. The bins up to index `low` go left. */
   bins: Int32Array | undefined;
-  readonly places: Int32Array;
+  readonly positions: Int32Array;
   readonly start: number;
   readonly end: number;
   readonly gradient: number = Number.NaN;
   readonly hessian: number = Number.NaN;
 
-  constructor(places: Int32Array, start: number, end: number, gradient: number, hessian: number) {
-    this.places = places;
+  constructor(positions: Int32Array, start: number, end: number, gradient: number, hessian: number) {
+    this.positions = positions;
     this.start = start;
     this.end = end;
     this.gradient = gradient;
@@ -67,193 +77,233 @@ export class Search {
   }
 }
 
-/** The gradient that is left after the L1 penalty. */
-export function shrunk(gradient: number, l1: number): number {
+/** The gradient after L1 regularisation. */
+export function softThreshold(gradient: number, l1: number): number {
   return gradient > l1 ? gradient - l1 : gradient < -l1 ? gradient + l1 : 0;
 }
 
-/** Twice the fall in loss from giving a node its best value. */
-export function strength(gradient: number, hessian: number, { l1, l2 }: Penalties): number {
-  const left = shrunk(gradient, l1);
-  return (left * left) / (hessian + l2);
+/** XGBoost's structure score: twice the decrease in loss from giving a node its optimal value. */
+export function structureScore(gradient: number, hessian: number, { l1, l2 }: Regularisation): number {
+  const shrunk = softThreshold(gradient, l1);
+  return (shrunk * shrunk) / (hessian + l2);
 }
 
-/** Adds a row to the histograms of two lanes, whose bins are the low bytes of `word`. */
-function addTwo(word: number, first: number, gradient: number, hessian: number): void {
-  const a = ((word & 255) << 1) | first;
-  const b = ((word >> 7) & 510) | first | 512;
-  cells[a] += gradient;
-  cells[a | 1] += hessian;
-  cells[b] += gradient;
-  cells[b | 1] += hessian;
+/** Adds a row to the two lanes from offset `first`. The row's bins are the two low bytes of `word`. */
+function addToTwoLanes(word: number, first: number, gradient: number, hessian: number): void {
+  const a = ((word & BIN_MASK) << 1) | first;
+  const b = ((word >> 7) & LANE_MASK) | first | LANE_SIZE;
+  sums[a] += gradient;
+  sums[a | 1] += hessian;
+  sums[b] += gradient;
+  sums[b | 1] += hessian;
 }
 
-// These take two rows a turn, and no more, since V8 would stop inlining.
+// These two loops take only two rows per iteration, since with more V8 would stop inlining.
 
-function countTwoLanes(words: Int32Array, pairs: Float64Array, places: Int32Array, start: number, end: number): void {
+function buildTwoLanes(
+  words: Int32Array,
+  gradientPairs: Float64Array,
+  positions: Int32Array,
+  start: number,
+  end: number,
+): void {
   for (let at = start; at < end; at += 2) {
-    const a = places[at];
-    const b = places[at + 1];
-    addTwo(words[a], 0, pairs[a << 1], pairs[(a << 1) | 1]);
-    addTwo(words[b], 0, pairs[b << 1], pairs[(b << 1) | 1]);
+    const a = positions[at];
+    const b = positions[at + 1];
+    addToTwoLanes(words[a], 0, gradientPairs[a << 1], gradientPairs[(a << 1) | 1]);
+    addToTwoLanes(words[b], 0, gradientPairs[b << 1], gradientPairs[(b << 1) | 1]);
   }
 }
 
-function countFourLanes(words: Int32Array, pairs: Float64Array, places: Int32Array, start: number, end: number): void {
+function buildFourLanes(
+  words: Int32Array,
+  gradientPairs: Float64Array,
+  positions: Int32Array,
+  start: number,
+  end: number,
+): void {
   for (let at = start; at < end; at += 2) {
-    const a = places[at];
-    const b = places[at + 1];
+    const a = positions[at];
+    const b = positions[at + 1];
     const wordA = words[a];
     const wordB = words[b];
-    const gradientA = pairs[a << 1];
-    const gradientB = pairs[b << 1];
-    const hessianA = pairs[(a << 1) | 1];
-    const hessianB = pairs[(b << 1) | 1];
-    addTwo(wordA, 0, gradientA, hessianA);
-    addTwo(wordA >> 16, 1024, gradientA, hessianA);
-    addTwo(wordB, 0, gradientB, hessianB);
-    addTwo(wordB >> 16, 1024, gradientB, hessianB);
+    const gradientA = gradientPairs[a << 1];
+    const gradientB = gradientPairs[b << 1];
+    const hessianA = gradientPairs[(a << 1) | 1];
+    const hessianB = gradientPairs[(b << 1) | 1];
+    addToTwoLanes(wordA, 0, gradientA, hessianA);
+    addToTwoLanes(wordA >> 16, TWO_LANES, gradientA, hessianA);
+    addToTwoLanes(wordB, 0, gradientB, hessianB);
+    addToTwoLanes(wordB >> 16, TWO_LANES, gradientB, hessianB);
   }
 }
 
-function markFilled(words: Int32Array, places: Int32Array, start: number, end: number): void {
-  for (let word = 0; word < filled.length; word++) filled[word] = 0;
+function markOccupied(words: Int32Array, positions: Int32Array, start: number, end: number): void {
+  for (let word = 0; word < occupied.length; word++) occupied[word] = 0;
   for (let at = start; at < end; at++) {
-    const word = words[places[at]];
-    filled[(word >> 5) & 7] |= 1 << word;
-    filled[((word >> 13) & 7) | 8] |= 1 << (word >> 8);
-    filled[((word >> 21) & 7) | 16] |= 1 << (word >> 16);
-    filled[(word >>> 29) | 24] |= 1 << (word >> 24);
+    const word = words[positions[at]];
+    occupied[(word >> 5) & 7] |= 1 << word;
+    occupied[((word >> 13) & 7) | 8] |= 1 << (word >> 8);
+    occupied[((word >> 21) & 7) | 16] |= 1 << (word >> 16);
+    occupied[(word >>> 29) | 24] |= 1 << (word >> 24);
   }
 }
 
-/** Makes the COUNTED histogram of a `group` that shares its words. `pairs` has each place's gradient and hessian. */
-export function count(group: readonly BinnedColumn[], pairs: Float64Array, { places, start, end }: Search): void {
+/** Builds the `BUILT` histogram of a `group` of columns that share words. `gradientPairs` is by position. */
+export function buildHistogram(
+  group: readonly BinnedColumn[],
+  gradientPairs: Float64Array,
+  { positions, start, end }: NodeSplitInfo,
+): void {
   const { words, lane } = group[group.length - 1];
   const odd = (end - start) & 1;
   views[0].fill(0);
-  if (end - start < SMALL) markFilled(words, places, start, end);
-  (lane < 2 ? countTwoLanes : countFourLanes)(words, pairs, places, start + odd, end);
-  for (let half = 0, place = places[start]; half < 2 * odd; half++) {
-    addTwo(words[place] >> (16 * half), 1024 * half, pairs[2 * place], pairs[2 * place + 1]);
+  if (end - start < SMALL_NODE_ROWS) markOccupied(words, positions, start, end);
+  (lane < 2 ? buildTwoLanes : buildFourLanes)(words, gradientPairs, positions, start + odd, end);
+  for (let half = 0, position = positions[start]; half < 2 * odd; half++) {
+    addToTwoLanes(
+      words[position] >> (16 * half),
+      TWO_LANES * half,
+      gradientPairs[2 * position],
+      gradientPairs[2 * position + 1],
+    );
   }
 }
 
-/** Lists in `order` the bins that the small node just counted fills, ascending, and gives their number. */
-function listFilled(lane: number): number {
+/** Lists in `order` the non-empty bins of the small node that was last built, ascending. Returns their number. */
+function listOccupied(lane: number): number {
   let size = 0;
-  for (let first = 0; first < BINS; first += 32) {
-    for (let bits = filled[(8 * lane + (first >> 5)) & 31]; bits !== 0; bits &= (bits - 1) | 0)
-      order[size++ & 255] = first + 31 - Math.clz32(bits & ~((bits - 1) | 0));
+  for (let first = 0; first < MAX_BINS; first += 32) {
+    for (let bits = occupied[(8 * lane + (first >> 5)) & 31]; bits !== 0; bits &= (bits - 1) | 0)
+      order[size++ & BIN_MASK] = first + 31 - Math.clz32(bits & ~((bits - 1) | 0));
   }
   return size;
 }
 
-export function loadRemainder(parent: Float64Array): void {
+export function loadParent(parent: Float64Array): void {
   views[1].set(parent);
 }
 
-function subtractCell(cell: number): void {
-  cells[(cell & 2046) | 2048] -= cells[cell & 2046];
-  cells[(cell & 2046) | 2049] -= cells[(cell & 2046) | 1];
+function subtractBin(offset: number): void {
+  sums[(offset & HISTOGRAM_MASK) | SUBTRACTED_BIT] -= sums[offset & HISTOGRAM_MASK];
+  sums[(offset & HISTOGRAM_MASK) | SUBTRACTED_BIT | 1] -= sums[(offset & HISTOGRAM_MASK) | 1];
 }
 
-/** Takes one column's cells of the node that was `counted` from its REMAINDER. */
-export function subtract({ lane, lasts }: BinnedColumn, counted: Search): void {
-  const first = (lane & (LANES - 1)) * LANE;
-  if (counted.end - counted.start < SMALL) {
-    for (let at = listFilled(lane) - 1; at >= 0; at--) subtractCell(first + 2 * order[at]);
+/** Histogram subtraction for one column: takes the `built` node's bins from the parent's, which `loadParent` loaded. */
+export function subtractHistogram({ lane, lastRanks }: BinnedColumn, built: NodeSplitInfo): void {
+  const first = (lane & (LANES - 1)) * LANE_SIZE;
+  if (built.end - built.start < SMALL_NODE_ROWS) {
+    for (let at = listOccupied(lane) - 1; at >= 0; at--) subtractBin(first + 2 * order[at]);
     return;
   }
-  subtractCell(first + 2 * MISSING_BIN);
-  for (let cell = first, end = first + 2 * lasts.length; cell < end; cell += 2) subtractCell(cell);
+  subtractBin(first + 2 * MISSING_BIN);
+  for (let offset = first, end = first + 2 * lastRanks.length; offset < end; offset += 2) subtractBin(offset);
 }
 
-export function save(histogram: number, into: Float64Array): void {
-  into.set(views[histogram / HISTOGRAM]);
+export function saveHistogram(histogram: number, into: Float64Array): void {
+  into.set(views[histogram / HISTOGRAM_SIZE]);
 }
 
 /**
- * Tries a cut after each of `bins` cells from `first`, with the `aside` cell on the left as well unless it is -1.
- * Gives the place of the last cell on the left if a cut beat the node's best, and -1 if none did.
+ * Tries a split after each of `bins` bins from offset `first`. The bin at `missingOffset` goes left too, unless that is
+ * -1. Returns the index of the last bin on the left if a split beat the node's best, and otherwise -1.
  */
-function scan(node: Search, first: number, bins: number, aside: number, charge: number, penalties: Penalties): number {
-  const { l2, minLeaf, leastHessian } = penalties;
-  const total = node.gradient;
-  const weights = node.hessian + 2 * l2;
-  let gradient = aside < 0 ? 0 : cells[aside];
-  let left = (aside < 0 ? 0 : cells[aside + 1]) + l2;
-  let bar = node.score + charge;
+function scan(
+  node: NodeSplitInfo,
+  first: number,
+  bins: number,
+  missingOffset: number,
+  penalty: number,
+  regularisation: Regularisation,
+): number {
+  const { l2, minLeaf, minHessian } = regularisation;
+  const totalGradient = node.gradient;
+  const totalHessian = node.hessian + 2 * l2;
+  let leftGradient = missingOffset < 0 ? 0 : sums[missingOffset];
+  let leftHessian = (missingOffset < 0 ? 0 : sums[missingOffset + 1]) + l2;
+  let toBeat = node.score + penalty;
   let best = -1;
   for (let bin = 0; bin < bins; bin++) {
-    const cell = (first + (bin << 1)) & 8190;
-    gradient += cells[cell];
-    left += cells[cell | 1];
-    // This bounds the two sides' strengths without a division, and few cuts pass it.
-    const right = weights - left;
-    const rest = total - gradient;
-    if (gradient * gradient * right + rest * rest * left <= bar * left * right || cells[cell | 1] === 0) continue;
-    if (left - l2 < leastHessian || right - l2 < leastHessian) continue;
+    const offset = (first + (bin << 1)) & SUMS_MASK;
+    leftGradient += sums[offset];
+    leftHessian += sums[offset | 1];
+    // An upper bound on the two sides' structure scores that needs no division. Few splits pass it.
+    const rightHessian = totalHessian - leftHessian;
+    const rightGradient = totalGradient - leftGradient;
+    if (
+      leftGradient * leftGradient * rightHessian + rightGradient * rightGradient * leftHessian <=
+        toBeat * leftHessian * rightHessian ||
+      sums[offset | 1] === 0
+    )
+      continue;
+    if (leftHessian - l2 < minHessian || rightHessian - l2 < minHessian) continue;
     if (minLeaf > 1) {
-      const rows = rowsUpTo[bin] + (aside < 0 ? 0 : binRows[MISSING_BIN]);
+      const rows = rowsUpTo[bin] + (missingOffset < 0 ? 0 : binRows[MISSING_BIN]);
       if (rows < minLeaf || node.end - node.start - rows < minLeaf) continue;
     }
-    const score = strength(gradient, left - l2, penalties) + strength(rest, right - l2, penalties);
-    if (score <= bar) continue;
-    bar = score;
+    const score =
+      structureScore(leftGradient, leftHessian - l2, regularisation) +
+      structureScore(rightGradient, rightHessian - l2, regularisation);
+    if (score <= toBeat) continue;
+    toBeat = score;
     best = bin;
-    node.leftGradient = gradient;
-    node.leftHessian = left - l2;
+    node.leftGradient = leftGradient;
+    node.leftHessian = leftHessian - l2;
   }
   if (best >= 0) {
-    node.score = bar - charge;
-    node.gain = bar - strength(total, node.hessian, penalties);
+    node.score = toBeat - penalty;
+    node.gain = toBeat - structureScore(totalGradient, node.hessian, regularisation);
   }
   return best;
 }
 
-function countRows({ words, lane }: BinnedColumn, { places, start, end }: Search): void {
+function countRows({ words, lane }: BinnedColumn, { positions, start, end }: NodeSplitInfo): void {
   binRows.fill(0);
-  for (let at = start; at < end; at++) binRows[(words[places[at]] >> (8 * lane)) & 255]++;
+  for (let at = start; at < end; at++) binRows[(words[positions[at]] >> (8 * lane)) & BIN_MASK]++;
 }
 
-/** Copies the cells of the first `size` bins of `order` to ORDERED. */
-function arrange(first: number, size: number): void {
+/** Copies the first `size` bins of `order` to `ORDERED`. */
+function reorder(first: number, size: number): void {
   for (let at = 0; at < size; at++) {
-    const cell = (first + 2 * order[at & 255]) & 4094;
-    cells[((at << 1) & 510) | 4096] = cells[cell];
-    cells[((at << 1) & 510) | 4097] = cells[cell | 1];
+    const offset = (first + 2 * order[at & BIN_MASK]) & TWO_HISTOGRAMS_MASK;
+    sums[((at << 1) & LANE_MASK) | ORDERED] = sums[offset];
+    sums[((at << 1) & LANE_MASK) | ORDERED | 1] = sums[offset | 1];
   }
 }
 
-function cutNumbers(node: Search, binned: BinnedColumn, first: number, penalties: Penalties): void {
-  const all = binned.lasts.length;
+function splitNumeric(node: NodeSplitInfo, binned: BinnedColumn, first: number, regularisation: Regularisation): void {
+  const binCount = binned.lastRanks.length;
   const missing = first + 2 * MISSING_BIN;
-  const hasGaps = cells[missing + 1] > 0;
-  const listed = first < REMAINDER && node.end - node.start < Math.min(SMALL, all);
-  const bins = listed ? listFilled(binned.lane) - Number(hasGaps) : all;
-  if (listed) arrange(first, bins);
-  for (let at = 0, rows = 0; at < bins && penalties.minLeaf > 1; at++)
-    rowsUpTo[at] = rows += binRows[listed ? order[at] : at];
-  const withRight = scan(node, listed ? ORDERED : first, bins, -1, 0, penalties);
-  const withLeft = hasGaps ? scan(node, listed ? ORDERED : first, bins, missing, 0, penalties) : -1;
-  const low = withLeft < 0 ? withRight : withLeft;
+  const hasMissing = sums[missing + 1] > 0;
+  const sparse = first < SUBTRACTED && node.end - node.start < Math.min(SMALL_NODE_ROWS, binCount);
+  const bins = sparse ? listOccupied(binned.lane) - Number(hasMissing) : binCount;
+  if (sparse) reorder(first, bins);
+  for (let at = 0, rows = 0; at < bins && regularisation.minLeaf > 1; at++)
+    rowsUpTo[at] = rows += binRows[sparse ? order[at] : at];
+  const missingRight = scan(node, sparse ? ORDERED : first, bins, -1, 0, regularisation);
+  const missingLeft = hasMissing ? scan(node, sparse ? ORDERED : first, bins, missing, 0, regularisation) : -1;
+  const low = missingLeft < 0 ? missingRight : missingLeft;
   if (low < 0) return;
   node.binned = binned;
   node.bins = undefined;
-  node.missing = hasGaps ? (withLeft < 0 ? "right" : "left") : undefined;
-  node.low = listed ? order[low] : low;
+  node.missing = hasMissing ? (missingLeft < 0 ? "right" : "left") : undefined;
+  node.low = sparse ? order[low] : low;
   node.high = node.low + 1;
-  while (node.high < all && cells[first + 2 * node.high + 1] === 0) node.high++;
+  while (node.high < binCount && sums[first + 2 * node.high + 1] === 0) node.high++;
 }
 
-/** The best set of categories is a run of them in the order of their values (Fisher, 1958). */
-function cutCategories(node: Search, binned: BinnedColumn, first: number, penalties: Penalties): void {
+/** The best set of categories is a prefix of the categories in the order of their leaf values (Fisher, 1958). */
+function splitCategorical(
+  node: NodeSplitInfo,
+  binned: BinnedColumn,
+  first: number,
+  regularisation: Regularisation,
+): void {
   let size = 0;
-  for (let next = 0; next <= binned.lasts.length; next++) {
-    const bin = next < binned.lasts.length ? next : MISSING_BIN;
-    if (cells[first + 2 * bin + 1] === 0) continue;
-    const key = cells[first + 2 * bin] / (cells[first + 2 * bin + 1] + penalties.l2);
+  for (let next = 0; next <= binned.lastRanks.length; next++) {
+    const bin = next < binned.lastRanks.length ? next : MISSING_BIN;
+    if (sums[first + 2 * bin + 1] === 0) continue;
+    const key = sums[first + 2 * bin] / (sums[first + 2 * bin + 1] + regularisation.l2);
     let at = size++;
     for (; at > 0 && keys[at - 1] > key; at--) {
       keys[at] = keys[at - 1];
@@ -262,19 +312,24 @@ function cutCategories(node: Search, binned: BinnedColumn, first: number, penalt
     keys[at] = key;
     order[at] = bin;
   }
-  arrange(first, size);
+  reorder(first, size);
   for (let at = 0, rows = 0; at < size; at++) rowsUpTo[at] = rows += binRows[order[at]];
-  const low = scan(node, ORDERED, size - 1, -1, (size - 2) * penalties.chanceGain, penalties);
+  const low = scan(node, ORDERED, size - 1, -1, (size - 2) * regularisation.gainByChance, regularisation);
   if (low < 0) return;
   node.binned = binned;
   node.bins = order.slice(0, size);
   node.low = low;
 }
 
-/** Looks for a better cut of `node` in one column of its `histogram`. */
-export function searchColumn(node: Search, binned: BinnedColumn, histogram: number, penalties: Penalties): void {
-  if (penalties.minLeaf > 1) countRows(binned, node);
-  const first = histogram + binned.lane * LANE;
-  if (binned.column.kind === "number") cutNumbers(node, binned, first, penalties);
-  else cutCategories(node, binned, first, penalties);
+/** Looks for a better split of `node` on one column of `histogram`, which is `BUILT` or `SUBTRACTED`. */
+export function findSplit(
+  node: NodeSplitInfo,
+  binned: BinnedColumn,
+  histogram: number,
+  regularisation: Regularisation,
+): void {
+  if (regularisation.minLeaf > 1) countRows(binned, node);
+  const first = histogram + binned.lane * LANE_SIZE;
+  if (binned.column.kind === "number") splitNumeric(node, binned, first, regularisation);
+  else splitCategorical(node, binned, first, regularisation);
 }

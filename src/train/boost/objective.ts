@@ -1,89 +1,91 @@
-// The loss that boosting descends: squared error for a value, and log loss for classes. Margins are whole numbers of
-// a scale's units, so the powers of e that probabilities need come from two small tables.
+// Boosting's objectives and their gradients: squared error for regression, and log loss for classification. Margins are
+// integers in a fixed-point scale, so the exponentials that probabilities need come from two small tables.
 
 import { exp, log } from "../../maths.ts";
 import { gather } from "../../metrics/outcomes.ts";
-import { exponentOf } from "../columns/rounding.ts";
-import type { Sample } from "../columns/sample.ts";
-import { countClasses, sumOf } from "../criteria/criterion.ts";
-import { type Scale, scaleOf, valueScale } from "../ensemble/fixed-point.ts";
+import { decimalExponent } from "../columns/rounding.ts";
+import type { PreprocessedData } from "../columns/sample.ts";
+import { countClasses, sumCounts } from "../criteria/criterion.ts";
+import { chooseTargetScale, createScale, type FixedPointScale } from "../ensemble/fixed-point.ts";
 import type { DecisionThreshold } from "../tree/leaves.ts";
-import { type Graded, shareError } from "../validation/choose-size.ts";
+import { brierScore, type ValidationPredictions } from "../validation/choose-size.ts";
 
-/** A leaf is counted in so many units or more to a Newton step of 1, or of the targets' spread, times the rate. */
-const STEPS = 30;
+/** A Newton step of 1 (for regression, of the targets' spread) times the learning rate is at least this many units. */
+const MIN_UNITS_PER_STEP = 30;
 
 const LOW_BITS = 10;
-const MOST_UNITS = (1 << 22) - 1;
+const MAX_UNITS = (1 << 22) - 1;
+const LOW_MASK = (1 << LOW_BITS) - 1;
+const HIGH_MASK = MAX_UNITS >> LOW_BITS;
 const lowPowers = new Float64Array(1 << LOW_BITS);
-const highPowers = new Float64Array((MOST_UNITS + 1) >> LOW_BITS);
+const highPowers = new Float64Array((MAX_UNITS + 1) >> LOW_BITS);
 let tabulated = Number.NaN;
 
 function tabulate(unit: number): void {
   if (unit === tabulated) return;
   tabulated = unit;
   for (let low = 0; low < lowPowers.length; low++) lowPowers[low] = exp(-low * unit);
-  // Nothing is told apart below e to the -100, and numbers that underflow are slow.
+  // No probability below exp(-100) matters, and arithmetic on subnormal numbers is slow.
   for (let high = 0; high < highPowers.length; high++)
     highPowers[high] = exp(-Math.min((high << LOW_BITS) * unit, 100));
 }
 
-/** e to the minus so many units, which are at least 0. */
-function decay(units: number): number {
-  const whole = units < MOST_UNITS ? units | 0 : MOST_UNITS;
-  return highPowers[(whole >> LOW_BITS) & 4095] * lowPowers[whole & 1023];
+/** exp(-units * unit), for `units` of at least 0. */
+function expNegative(units: number): number {
+  const clamped = units < MAX_UNITS ? units | 0 : MAX_UNITS;
+  return highPowers[(clamped >> LOW_BITS) & HIGH_MASK] * lowPowers[clamped & LOW_MASK];
 }
 
 function sigmoid(margin: number): number {
-  const power = decay(Math.abs(margin));
+  const power = expNegative(Math.abs(margin));
   const negative = Number(margin < 0);
   return (negative * power + (1 - negative)) / (1 + power);
 }
 
-/** Each output's margin or probability, by place. */
-type Outputs = readonly Float64Array[];
+/** Per output, a margin or an exponential by position. */
+type OutputArrays = readonly Float64Array[];
 
-/** The greater of two whole numbers, without a branch. */
-function greater(a: number, b: number): number {
+/** The greater of two integers, without a branch. */
+function maxInteger(a: number, b: number): number {
   return (a + b + Math.abs(a - b)) * 0.5;
 }
 
-function raise(highest: Float64Array, margins: Float64Array): void {
-  const { length } = highest;
+function updateMaxima(maxima: Float64Array, margins: Float64Array): void {
+  const { length } = maxima;
   let at = 0;
   for (; at + 2 <= length; at += 2) {
-    highest[at] = greater(highest[at], margins[at]);
-    highest[at + 1] = greater(highest[at + 1], margins[at + 1]);
+    maxima[at] = maxInteger(maxima[at], margins[at]);
+    maxima[at + 1] = maxInteger(maxima[at + 1], margins[at + 1]);
   }
-  if (at < length) highest[at] = greater(highest[at], margins[at]);
+  if (at < length) maxima[at] = maxInteger(maxima[at], margins[at]);
 }
 
-function addPowers(margins: Float64Array, highest: Float64Array, powers: Float64Array, sums: Float64Array): void {
+function addPowers(margins: Float64Array, maxima: Float64Array, powers: Float64Array, sums: Float64Array): void {
   for (let at = 0, { length } = sums; at < length; at++) {
-    const power = decay(highest[at] - margins[at]);
+    const power = expNegative(maxima[at] - margins[at]);
     powers[at] = power;
     sums[at] += power;
   }
 }
 
-function softmax(margins: Outputs, powers: Outputs, highest: Float64Array, sums: Float64Array): void {
-  highest.set(margins[0]);
+function softmax(margins: OutputArrays, powers: OutputArrays, maxima: Float64Array, sums: Float64Array): void {
+  maxima.set(margins[0]);
   sums.fill(0);
-  for (const own of margins.slice(1)) raise(highest, own);
-  for (const [label, own] of margins.entries()) addPowers(own, highest, powers[label], sums);
+  for (const outputMargins of margins.slice(1)) updateMaxima(maxima, outputMargins);
+  for (const [label, outputMargins] of margins.entries()) addPowers(outputMargins, maxima, powers[label], sums);
 }
 
-/** Where boosting starts, and the units that it counts in. */
-export interface Start {
-  readonly scale: Scale;
-  /** One per output: the margin of the weighted mean, or of the classes' shares. */
+/** The margins that boosting starts from, and their fixed-point scale. */
+export interface InitialMargins {
+  readonly scale: FixedPointScale;
+  /** One per output: the margin of the weighted mean, or of the class priors. */
   readonly base: readonly number[];
 }
 
-export function startOf(sample: Sample, rows: Int32Array, rate: number): Start {
-  const { classes, targets, weights } = sample;
+export function computeInitialMargins(data: PreprocessedData, rows: Int32Array, learningRate: number): InitialMargins {
+  const { classes, targets, weights } = data;
   if (classes === 0) {
-    const scale = valueScale(sample, rows, (3 * STEPS) / rate);
+    const scale = chooseTargetScale(data, rows, (3 * MIN_UNITS_PER_STEP) / learningRate);
     let sum = 0;
     let total = 0;
     for (const row of rows) {
@@ -92,80 +94,84 @@ export function startOf(sample: Sample, rows: Int32Array, rate: number): Start {
     }
     return { scale, base: [scale.centre + Math.round(sum / total) + 0] };
   }
-  const scale = scaleOf(Math.max(exponentOf(rate / STEPS + 1e-12), -5));
-  const counts = countClasses(sample, rows, 0, rows.length);
+  const scale = createScale(Math.max(decimalExponent(learningRate / MIN_UNITS_PER_STEP + 1e-12), -5));
+  const counts = countClasses(data, rows, 0, rows.length);
   // A label that these rows lack counts as half a row.
-  const logs = counts.map((count) => log(count || sumOf(counts) / (2 * rows.length)));
-  const most = logs.reduce((a, b) => Math.max(a, b));
-  const margins = classes === 2 ? [logs[1] - logs[0]] : logs.map((each) => each - most);
+  const logs = counts.map((count) => log(count || sumCounts(counts) / (2 * rows.length)));
+  const maxLog = logs.reduce((a, b) => Math.max(a, b));
+  const margins = classes === 2 ? [logs[1] - logs[0]] : logs.map((each) => each - maxLog);
   return { scale, base: margins.map((margin) => Math.round(margin / scale.unit) + 0) };
 }
 
-/** Of two labels, the second is the answer when the margin is over this. */
-export function marginThreshold({ unit }: Scale, decision: DecisionThreshold | undefined): number {
+/** Of two labels, the second is predicted when the margin is above this threshold. */
+export function marginThreshold({ unit }: FixedPointScale, decision: DecisionThreshold | undefined): number {
   if (!decision) return 0;
   const units = Math.min(Math.max(log(decision.share / (1 - decision.share)) / unit, -0x7fffffff), 0x7fffffff);
   return decision.label === 1 ? Math.ceil(units) - 1 : Math.floor(-units) + 0;
 }
 
-/** The margins of some rows, as trees are added to them. */
+/** The margins (raw scores) of a set of rows, as trees are added. */
 export class Margins {
-  readonly outputs: Outputs;
+  readonly outputs: OutputArrays;
   private readonly classes: number;
-  private readonly scale: Scale;
-  /** For many classes: the powers of the margins over each row's highest, and their sums. */
-  private readonly powers: Outputs;
-  private readonly highest: Float64Array;
+  private readonly scale: FixedPointScale;
+  /** For softmax: exp(margin - the row's maximum margin), the maxima, and each row's sum of exponentials. */
+  private readonly powers: OutputArrays;
+  private readonly maxima: Float64Array;
   private readonly sums: Float64Array;
 
-  constructor(rows: number, classes: number, { scale, base }: Start) {
-    const many = base.length > 1 || classes === 1;
+  constructor(rows: number, classes: number, { scale, base }: InitialMargins) {
+    const usesSoftmax = base.length > 1 || classes === 1;
     this.outputs = base.map((margin) => new Float64Array(rows).fill(margin));
     this.classes = classes;
     this.scale = scale;
-    this.powers = many ? base.map(() => new Float64Array(rows)) : [];
-    this.highest = new Float64Array(many ? rows : 0);
-    this.sums = new Float64Array(many ? rows : 0);
+    this.powers = usesSoftmax ? base.map(() => new Float64Array(rows)) : [];
+    this.maxima = new Float64Array(usesSoftmax ? rows : 0);
+    this.sums = new Float64Array(usesSoftmax ? rows : 0);
   }
 
-  /** Call after a round, before `fillPairs` or `answers`. */
-  settle(): void {
+  /** Call after a round, before `fillGradients` or `predict`. */
+  updateProbabilities(): void {
     if (this.classes > 0) tabulate(this.scale.unit);
-    if (this.powers.length > 0) softmax(this.outputs, this.powers, this.highest, this.sums);
+    if (this.powers.length > 0) softmax(this.outputs, this.powers, this.maxima, this.sums);
   }
 
   /**
-   * Writes each row's gradient and hessian for one output. Adding and taking away `grid` puts hessians on multiples
-   * of its last digit, and never at 0, so that their sums are exact.
+   * Writes each row's gradient and hessian for one output. Adding and subtracting `hessianOffset` rounds a hessian to a
+   * multiple of the offset's last binary digit, and never to 0, so that sums of hessians are exact.
    */
-  fillPairs(output: number, { targets, weights, grid }: Goals, pairs: Float64Array): void {
+  fillGradients(output: number, { targets, weights, hessianOffset }: BoostTargets, gradientPairs: Float64Array): void {
     const margins = this.outputs[output];
     const { sums } = this;
-    const lifted = grid * (1 + Number.EPSILON);
+    const raisedOffset = hessianOffset * (1 + Number.EPSILON);
     if (this.classes === 0) {
       for (let at = 0; at < margins.length; at++) {
-        pairs[at << 1] = weights[at] * (margins[at] - targets[at]);
-        pairs[(at << 1) | 1] = weights[at] + lifted - grid;
+        gradientPairs[at << 1] = weights[at] * (margins[at] - targets[at]);
+        gradientPairs[(at << 1) | 1] = weights[at] + raisedOffset - hessianOffset;
       }
     } else if (this.classes === 2) {
       for (let at = 0; at < margins.length; at++) {
-        const share = sigmoid(margins[at]);
+        const probability = sigmoid(margins[at]);
         const weight = weights[at];
-        pairs[at << 1] = weight * (share - targets[at]);
-        pairs[(at << 1) | 1] = weight * share * (1 - share) + lifted - grid;
+        gradientPairs[at << 1] = weight * (probability - targets[at]);
+        gradientPairs[(at << 1) | 1] = weight * probability * (1 - probability) + raisedOffset - hessianOffset;
       }
     } else {
       // Every class steps at once, so each takes half a step, as in XGBoost.
       for (let at = 0, powers = this.powers[output]; at < margins.length; at++) {
-        const share = powers[at] / sums[at];
+        const probability = powers[at] / sums[at];
         const weight = weights[at];
-        pairs[at << 1] = weight * (share - Number(targets[at] === output));
-        pairs[(at << 1) | 1] = 2 * weight * share * (1 - share) + lifted - grid;
+        gradientPairs[at << 1] = weight * (probability - Number(targets[at] === output));
+        gradientPairs[(at << 1) | 1] = 2 * weight * probability * (1 - probability) + raisedOffset - hessianOffset;
       }
     }
   }
 
-  answers(truths: Float64Array, decision: DecisionThreshold | undefined, withProbabilities: boolean): Graded {
+  predict(
+    truths: Float64Array,
+    decision: DecisionThreshold | undefined,
+    withProbabilities: boolean,
+  ): ValidationPredictions {
     const { outputs, classes, scale, powers, sums } = this;
     const [margins] = outputs;
     if (classes === 0) {
@@ -175,44 +181,44 @@ export class Margins {
     const values = new Float64Array(margins.length);
     const errors = new Float64Array(margins.length);
     const probabilities = withProbabilities ? new Float64Array(margins.length * classes) : undefined;
-    const shares = Array.from({ length: classes }, () => Number.NaN);
+    const rowProbabilities = Array.from({ length: classes }, () => Number.NaN);
     const above = marginThreshold(scale, decision);
     for (let at = 0; at < margins.length; at++) {
       if (classes === 2) {
         values[at] = Number(margins[at] > above);
-        shares[0] = sigmoid(-margins[at]);
-        shares[1] = sigmoid(margins[at]);
+        rowProbabilities[0] = sigmoid(-margins[at]);
+        rowProbabilities[1] = sigmoid(margins[at]);
       } else {
         for (let label = classes - 1; label >= 0; label--) {
-          shares[label] = powers[label][at] / sums[at];
-          if (outputs[label][at] === this.highest[at]) values[at] = label;
+          rowProbabilities[label] = powers[label][at] / sums[at];
+          if (outputs[label][at] === this.maxima[at]) values[at] = label;
         }
       }
-      errors[at] = shareError(shares, 1, truths[at]);
-      probabilities?.set(shares, at * classes);
+      errors[at] = brierScore(rowProbabilities, 1, truths[at]);
+      probabilities?.set(rowProbabilities, at * classes);
     }
     return { values, errors, probabilities };
   }
 }
 
-/** What the fitted rows should be given, by place. */
-export interface Goals {
+/** The targets and weights of the training rows, by position. */
+export interface BoostTargets {
   /** A label, or a value in units. */
   readonly targets: Float64Array;
-  /** With a mean of 1, so that penalties mean the same whatever weights are measured in. */
+  /** Scaled to a mean of 1, so that regularisation does not depend on the weights' unit. */
   readonly weights: Float64Array;
   /** A power of two above any sum of hessians. */
-  readonly grid: number;
+  readonly hessianOffset: number;
 }
 
-export function goalsOf(sample: Sample, rows: Int32Array, { unit }: Scale): Goals {
-  const targets = gather(sample.targets, rows);
-  const weights = sample.weights ? gather(sample.weights, rows) : new Float64Array(rows.length).fill(1);
+export function gatherBoostTargets(data: PreprocessedData, rows: Int32Array, { unit }: FixedPointScale): BoostTargets {
+  const targets = gather(data.targets, rows);
+  const weights = data.weights ? gather(data.weights, rows) : new Float64Array(rows.length).fill(1);
   let total = 0;
   for (let at = 0; at < rows.length; at++) total += weights[at];
   for (let at = 0; at < rows.length; at++) {
     weights[at] /= total / rows.length;
-    if (sample.classes === 0) targets[at] /= unit;
+    if (data.classes === 0) targets[at] /= unit;
   }
-  return { targets, weights, grid: 4 * (1 << (31 - Math.clz32(rows.length))) };
+  return { targets, weights, hessianOffset: 4 * (1 << (31 - Math.clz32(rows.length))) };
 }

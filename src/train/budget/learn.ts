@@ -1,27 +1,31 @@
+// Learns a single tree within a budget of depth, leaves, bytes or columns: the greedy tree first, then the search.
+
 import type { Fitted, Plan, TrainingContext } from "../plan.ts";
 import { learnGreedy } from "../prune/learn.ts";
 import type { TreeParams } from "../tree/params.ts";
-import { withinBytes } from "./bytes.ts";
-import { bestColumns, withColumns } from "./columns.ts";
+import { pruneToBytes } from "./bytes.ts";
+import { restrictColumns, selectColumns } from "./columns.ts";
 
-/** These say how a greedy tree is to choose its splits, so a search that chose otherwise would not honour them. */
+/** An option that says how a greedy tree chooses its splits, if one is given. A search would not honour that option. */
 function greedyOption({ criterion, categories }: TreeParams): string | undefined {
   if (criterion === "gain-ratio") return "--criterion gain-ratio";
   return categories === "multiway" ? "--categories multiway" : undefined;
 }
 
-/** Learns the best tree inside the plan's limits on depth, leaves, bytes and columns. */
-export async function learnInBudget(whole: TrainingContext, rows: Int32Array, plan: Plan): Promise<Fitted> {
-  const { params: growth, effort, maxBytes, maxColumns } = plan;
-  const mostSplits = Math.min(growth.maxLeaves, growth.maxDepth < 30 ? 1 << growth.maxDepth : Infinity) - 1;
-  const session = maxColumns < mostSplits ? withColumns(whole, await bestColumns(whole, rows, plan)) : whole;
-  const grown = await learnGreedy(session, rows, plan);
-  const tree = withinBytes(session, grown.trees[0], plan);
+export async function learnInBudget(unrestricted: TrainingContext, rows: Int32Array, plan: Plan): Promise<Fitted> {
+  const { params, effort, maxBytes, maxColumns } = plan;
+  const maxSplits = Math.min(params.maxLeaves, params.maxDepth < 30 ? 1 << params.maxDepth : Infinity) - 1;
+  const context =
+    maxColumns < maxSplits
+      ? restrictColumns(unrestricted, await selectColumns(unrestricted, rows, plan))
+      : unrestricted;
+  const grown = await learnGreedy(context, rows, plan);
+  const tree = pruneToBytes(context, grown.trees[0], plan);
   const greedy = tree === grown.trees[0] ? grown : { trees: [tree], notices: grown.notices };
-  const limited = Math.min(growth.maxDepth, growth.maxLeaves, maxBytes) < Infinity;
-  if (effort === 0 || !limited || mostSplits === 0) return greedy;
-  const option = greedyOption(growth);
+  const limited = Math.min(params.maxDepth, params.maxLeaves, maxBytes) < Infinity;
+  if (effort === 0 || !limited || maxSplits === 0) return greedy;
+  const option = greedyOption(params);
   if (option)
     return { ...greedy, notices: [...greedy.notices, `With ${option} the tree is greedy: no search is run.`] };
-  return (await import("../search/multi-start.ts")).searchBeyond(session, rows, plan, greedy);
+  return (await import("../search/multi-start.ts")).multiStartSearch(context, rows, plan, greedy);
 }

@@ -1,279 +1,334 @@
+// CART tree growing: greedy recursive splitting, depth first, or best first under a limit on leaves.
+
 import type { Statistics, Test, Tree } from "../../model/model.ts";
 import type { Random } from "../../random.ts";
-import { orderedRows, type Sample, sampleOf, withFill } from "../columns/sample.ts";
+import { orderForCriterion, type PreprocessedData, preprocess, routeMissingAsImputed } from "../columns/sample.ts";
 import type { RankedColumn, TrainingData } from "../columns/training-data.ts";
 import { createCriterion } from "../criteria/create.ts";
-import { type Criterion, fillPairs, type Line, type Summary, TIE } from "../criteria/criterion.ts";
-import { EMPTY, Heaps } from "../tree/heap.ts";
+import { type Criterion, fillPairs, type NodeStats, type SortedColumn, TIE_TOLERANCE } from "../criteria/criterion.ts";
+import { EMPTY, SkewHeaps } from "../tree/heap.ts";
 import { type PackedTree, Packer } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
-import { inFull, unpack } from "../tree/unpack.ts";
+import { fullStatistics, unpack } from "../tree/unpack.ts";
 import { Partitioner } from "./partition.ts";
-import { NodeLines, type Span } from "./presort.ts";
-import { type Cut, type SplitRules, Splitter } from "./splitter.ts";
+import { type NodeRange, PresortedIndex } from "./presort.ts";
+import { type SplitRecord, Splitter, type SplitterParams } from "./splitter.ts";
 
-/** The columns that a tree may read, and how many of them, picked at random, each split chooses among. */
-export interface ColumnChoice {
+/** The features that a tree may read, and how many of them each node draws at random to choose its split from. */
+export interface FeatureSampling {
   readonly features?: readonly number[];
-  readonly drawn?: number;
+  readonly maxFeatures?: number;
 }
 
-/** A node being grown. */
-interface Sprout extends Span {
-  readonly summary: Summary;
-  /** The column whose chain of categories this node continues, or -1. */
-  readonly chain: number;
+/** A node that has not been split or made a leaf yet. */
+interface OpenNode extends NodeRange {
+  readonly stats: NodeStats;
+  /**
+   * A multiway split is a chain of binary splits, one per category. The feature whose chain this node continues, or -1.
+   */
+  readonly multiwayFeature: number;
 }
 
-interface Fork {
+interface AppliedSplit {
   readonly test: Test;
-  readonly left: Sprout;
-  readonly right: Sprout;
+  readonly left: OpenNode;
+  readonly right: OpenNode;
 }
 
-function sprout(parent: Span, start: number, end: number, summary: Summary, chain: number): Sprout {
-  const { depth, live } = parent;
-  return { start, end, depth: depth + 1, above: parent.end - parent.start, live, tally: undefined, summary, chain };
+function openChild(parent: NodeRange, start: number, end: number, stats: NodeStats, multiwayFeature: number): OpenNode {
+  const { depth, activeFeatures } = parent;
+  return {
+    start,
+    end,
+    depth: depth + 1,
+    parentRows: parent.end - parent.start,
+    activeFeatures,
+    histogram: undefined,
+    stats,
+    multiwayFeature,
+  };
 }
 
-export function splitRules(growth: TreeParams): SplitRules {
-  const { minLeaf, chargeSets, categories, criterion } = growth;
+export function splitterParams(params: TreeParams): SplitterParams {
+  const { minLeaf, chargeSets, categories, criterion } = params;
   return { minLeaf, chargeSets, multiway: categories === "multiway", gainRatio: criterion === "gain-ratio" };
 }
 
-function gainOf(node: Summary, left: Summary, right: Summary): number {
+function splitGain(node: NodeStats, left: NodeStats, right: NodeStats): number {
   return Math.max(0, node.weight * node.impurity - left.weight * left.impurity - right.weight * right.impurity);
 }
 
-/** A split's statistics: its node's, and the gain from its two children. */
-export function splitStatistics(node: Summary, left: Summary, right: Summary): Statistics {
+/** A split's statistics: the node's own, and the gain from its two children. */
+export function splitStatistics(node: NodeStats, left: NodeStats, right: NodeStats): Statistics {
   const { weight, rows, counts, mean, median, impurity } = node;
-  const gain = gainOf(node, left, right);
+  const gain = splitGain(node, left, right);
   if (counts) return { weight, rows, counts, impurity, gain };
   return median === undefined ? { weight, rows, mean, impurity, gain } : { weight, rows, median, impurity, gain };
 }
 
-/** C4.5's rule: the best ratio of gain to information, among the cuts whose gain is at least the mean. */
-function bestRatio(cuts: readonly Cut[]): Cut | undefined {
-  const mean = cuts.reduce((sum, cut) => sum + cut.score, 0) / cuts.length;
-  const strong = cuts.filter((cut) => cut.score >= mean - TIE * Math.abs(mean));
-  const ratio = (cut: Cut): number => cut.score / cut.information;
-  return strong.reduce((best, cut) => (ratio(cut) > ratio(best) + TIE * Math.abs(ratio(best)) ? cut : best), strong[0]);
+/** C4.5's rule: the best ratio of gain to split information, among the splits whose gain is at least the mean. */
+function chooseByGainRatio(splits: readonly SplitRecord[]): SplitRecord | undefined {
+  const mean = splits.reduce((sum, split) => sum + split.score, 0) / splits.length;
+  const aboveMean = splits.filter((split) => split.score >= mean - TIE_TOLERANCE * Math.abs(mean));
+  const ratio = (split: SplitRecord): number => split.score / split.splitInformation;
+  return aboveMean.reduce(
+    (best, split) => (ratio(split) > ratio(best) + TIE_TOLERANCE * Math.abs(ratio(best)) ? split : best),
+    aboveMean[0],
+  );
 }
 
-function varies({ levels, gaps }: RankedColumn): boolean {
-  return levels.length + Math.sign(gaps) > 1;
+function varies({ distinctValues, missingCount }: RankedColumn): boolean {
+  return distinctValues.length + Math.sign(missingCount) > 1;
 }
 
-function isConstant({ ranks, items, start, end }: Line): boolean {
+function isConstant({ ranks, items, start, end }: SortedColumn): boolean {
   return ranks[items[start]] === ranks[items[end - 1]];
 }
 
-/** Takes one of `features[at..end)` at random, and leaves the others after `at`. */
-function drawFrom(features: Int32Array, at: number, end: number, random: Random): number {
-  const drawn = at + ((random() * (end - at)) | 0);
-  const feature = features[drawn];
-  features[drawn] = features[at];
+/** One step of a Fisher-Yates shuffle: takes one of `features[at..end)` at random, and leaves the others after `at`. */
+function drawFeature(features: Int32Array, at: number, end: number, random: Random): number {
+  const picked = at + ((random() * (end - at)) | 0);
+  const feature = features[picked];
+  features[picked] = features[at];
   return feature;
 }
 
-/** Grows one tree after another on rows of one sample, in buffers that it keeps. */
-export class Grower {
-  private readonly sample: Sample;
-  private readonly growth: TreeParams;
-  // What each node reads is copied here. V8 gives every spread object a new shape, and would compile again for each.
-  private readonly columns: Sample["columns"];
-  private readonly filling: Pick<Sample, "fills">;
-  private readonly rules: SplitRules;
+/** Grows one tree after another on rows of the same data, reusing its buffers. */
+export class TreeBuilder {
+  private readonly data: PreprocessedData;
+  private readonly params: TreeParams;
+  // Fields that every node reads are copied here: see "Hot loops" in docs/architecture.md.
+  private readonly columns: PreprocessedData["columns"];
+  private readonly imputation: Pick<PreprocessedData, "imputedValues">;
+  private readonly splitterParams: SplitterParams;
   private readonly maxDepth: number;
-  private readonly fewestToSplit: number;
-  private readonly live: readonly number[];
-  private readonly drawn: number;
+  private readonly minRowsToSplit: number;
+  private readonly activeFeatures: readonly number[];
+  private readonly maxFeatures: number;
   private readonly criterion: Criterion;
   private readonly splitter: Splitter;
   private readonly partitioner: Partitioner;
   private readonly packer: Packer;
-  private readonly lines: NodeLines;
-  /** Under a draw, the columns of the node being scanned, with those that have been tried first. */
-  private readonly trying: Int32Array;
-  /** By column, the last of the `scans` that found it constant. */
+  private readonly presorted: PresortedIndex;
+  /** When features are sampled: the current node's features, with the ones already drawn first. */
+  private readonly drawOrder: Int32Array;
+  /** By feature, the value of `scans` when the feature was last found constant in a node. */
   private readonly constantAt: Int32Array;
   private scans = 1;
   private random: Random | undefined;
-  /** Whether every weight is a whole number, so that counts subtract exactly. */
-  private whole: boolean;
-  private leastToLose = Number.NaN;
-  private leastGain = Number.NaN;
+  /** Whether every weight is an integer, so that class counts subtract exactly. */
+  private integerWeights: boolean;
+  private minImpurityToSplit = Number.NaN;
+  private minTotalGain = Number.NaN;
 
   /** No tree will have more than `rows` rows. */
-  constructor(sample: Sample, rows: number, growth: TreeParams, { features, drawn = Infinity }: ColumnChoice = {}) {
-    const { columns } = sample;
-    this.sample = sample;
-    this.growth = growth;
+  constructor(
+    data: PreprocessedData,
+    rows: number,
+    params: TreeParams,
+    { features, maxFeatures = Infinity }: FeatureSampling = {},
+  ) {
+    const { columns } = data;
+    this.data = data;
+    this.params = params;
     this.columns = columns;
-    this.filling = { fills: sample.fills };
-    this.rules = splitRules(growth);
-    this.maxDepth = Math.min(growth.maxDepth, rows) | 0;
-    this.fewestToSplit = Math.min(Math.ceil(Math.max(growth.minSplit, 2 * growth.minLeaf)), rows + 1) | 0;
-    this.live = (features ?? [...columns.keys()]).filter((feature) => varies(columns[feature]));
-    this.drawn = Math.min(drawn, this.live.length);
-    this.criterion = createCriterion(growth.criterion, sample);
-    this.splitter = new Splitter(columns, this.criterion, this.rules, rows);
-    this.partitioner = new Partitioner(sample.rows);
-    this.packer = new Packer(Math.min(2 * rows + 1, 512), growth.decision);
-    this.lines = new NodeLines(columns, this.splitter, rows, this.live, this.drawn / this.live.length);
-    this.trying = new Int32Array(this.live.length);
+    this.imputation = { imputedValues: data.imputedValues };
+    this.splitterParams = splitterParams(params);
+    this.maxDepth = Math.min(params.maxDepth, rows) | 0;
+    this.minRowsToSplit = Math.min(Math.ceil(Math.max(params.minSplit, 2 * params.minLeaf)), rows + 1) | 0;
+    this.activeFeatures = (features ?? [...columns.keys()]).filter((feature) => varies(columns[feature]));
+    this.maxFeatures = Math.min(maxFeatures, this.activeFeatures.length);
+    this.criterion = createCriterion(params.criterion, data);
+    this.splitter = new Splitter(columns, this.criterion, this.splitterParams, rows);
+    this.partitioner = new Partitioner(data.rows);
+    this.packer = new Packer(Math.min(2 * rows + 1, 512), params.decision);
+    this.presorted = new PresortedIndex(
+      columns,
+      this.splitter,
+      rows,
+      this.activeFeatures,
+      this.maxFeatures / this.activeFeatures.length,
+    );
+    this.drawOrder = new Int32Array(this.activeFeatures.length);
     this.constantAt = new Int32Array(columns.length);
-    this.whole = this.criterion.unweighted;
+    this.integerWeights = this.criterion.unweighted;
   }
 
-  /** Takes in a change to the sample's weights, which the caller knows to be `whole` numbers or not. */
-  reweigh(whole: boolean): void {
-    fillPairs(this.criterion.pairs, this.sample, this.criterion.origin);
-    this.whole = whole;
+  /** Call after changing the data's weights in place. */
+  updateWeights(integerWeights: boolean): void {
+    fillPairs(this.criterion.pairs, this.data, this.criterion.origin);
+    this.integerWeights = integerWeights;
   }
 
-  /** The summary of `start..end`. Where counts are whole, that is its `parent`'s less its `sibling`'s, with no pass. */
-  private summarise(start: number, end: number, parent?: Summary, sibling?: Summary): Summary {
+  /** The statistics of `start..end`. Integer class counts are the `parent`'s minus the `sibling`'s, with no pass. */
+  private computeStats(start: number, end: number, parent?: NodeStats, sibling?: NodeStats): NodeStats {
     const { criterion } = this;
-    const taken = sibling?.counts;
-    if (!parent?.counts || !taken || !this.whole || !criterion.summariseCounts)
-      return criterion.summarise(this.lines.lists, start, end);
+    const siblingCounts = sibling?.counts;
+    if (!parent?.counts || !siblingCounts || !this.integerWeights || !criterion.statsFromCounts)
+      return criterion.computeStats(this.presorted.lists, start, end);
     const counts = parent.counts.slice();
-    for (let label = 0; label < counts.length; label++) counts[label] -= taken[label];
-    return criterion.summariseCounts(counts, end - start);
+    for (let label = 0; label < counts.length; label++) counts[label] -= siblingCounts[label];
+    return criterion.statsFromCounts(counts, end - start);
   }
 
-  private mayGrow({ summary, depth }: Sprout): boolean {
+  private maySplit({ stats, depth }: OpenNode): boolean {
     return (
-      summary.impurity * summary.weight > this.leastToLose &&
+      stats.impurity * stats.weight > this.minImpurityToSplit &&
       depth < this.maxDepth &&
-      summary.rows >= this.fewestToSplit
+      stats.rows >= this.minRowsToSplit
     );
   }
 
-  private bestCut(node: Sprout): Cut | undefined {
-    const { splitter, random, drawn, trying } = this;
-    const { live } = node;
-    const rivals: Cut[] | undefined = this.rules.gainRatio ? [] : undefined;
-    const perfect = node.summary.weight * node.summary.impurity;
-    let best: Cut | undefined;
-    let floor = -Infinity;
+  /**
+   * The best split over the node's features. Under feature sampling, drawing goes on until some feature gives a split.
+   */
+  private findBestSplit(node: OpenNode): SplitRecord | undefined {
+    const { splitter, random, maxFeatures, drawOrder } = this;
+    const { activeFeatures } = node;
+    const candidates: SplitRecord[] | undefined = this.splitterParams.gainRatio ? [] : undefined;
+    const maxGain = node.stats.weight * node.stats.impurity;
+    let best: SplitRecord | undefined;
+    let minScore = -Infinity;
     let scanned = 0;
     let at = 0;
     let constant = false;
-    if (random) for (let place = 0; place < live.length; place++) trying[place] = live[place];
-    for (; at < live.length && floor < perfect && !(best && scanned >= drawn); at++) {
-      const feature = random ? drawFrom(trying, at, live.length, random) : live[at];
-      const line = this.lines.lineOf(feature, node);
-      if (isConstant(line)) {
+    if (random)
+      for (let position = 0; position < activeFeatures.length; position++)
+        drawOrder[position] = activeFeatures[position];
+    for (; at < activeFeatures.length && minScore < maxGain && !(best && scanned >= maxFeatures); at++) {
+      const feature = random ? drawFeature(drawOrder, at, activeFeatures.length, random) : activeFeatures[at];
+      const sorted = this.presorted.sortedColumn(feature, node);
+      if (isConstant(sorted)) {
         this.constantAt[feature] = this.scans;
         constant = true;
         continue;
       }
       scanned++;
-      const cut = splitter.cut(feature, line, floor);
-      if (!cut) continue;
-      best = cut;
-      if (rivals) rivals.push(cut);
-      else floor = splitter.above(cut.score);
+      const split = splitter.findSplit(feature, sorted, minScore);
+      if (!split) continue;
+      best = split;
+      if (candidates) candidates.push(split);
+      else minScore = splitter.scoreToBeat(split.score);
     }
-    if (constant && node.summary.rows > 2) node.live = this.varying(live);
+    if (constant && node.stats.rows > 2) node.activeFeatures = this.dropConstantFeatures(activeFeatures);
     this.scans++;
-    return rivals ? bestRatio(rivals) : best;
+    return candidates ? chooseByGainRatio(candidates) : best;
   }
 
-  private varying(live: readonly number[]): number[] {
+  private dropConstantFeatures(activeFeatures: readonly number[]): number[] {
     const varying: number[] = [];
-    for (let at = 0; at < live.length; at++) if (this.constantAt[live[at]] !== this.scans) varying.push(live[at]);
+    for (let at = 0; at < activeFeatures.length; at++)
+      if (this.constantAt[activeFeatures[at]] !== this.scans) varying.push(activeFeatures[at]);
     return varying;
   }
 
-  private plan(node: Sprout): Cut | undefined {
-    const { splitter, lines } = this;
-    let cut: Cut | undefined;
-    if (this.mayGrow(node)) {
-      lines.open(node);
-      const shift = lines.shiftOf(node);
-      splitter.focus(node.summary, lines.lists, node.start + shift, node.end + shift);
-      if (node.chain >= 0) cut = splitter.cut(node.chain, lines.lineOf(node.chain, node), -Infinity);
-      if (cut) return cut;
-      cut = this.bestCut(node);
+  /** The split to apply to `node`, or undefined if the node stays a leaf. */
+  private chooseSplit(node: OpenNode): SplitRecord | undefined {
+    const { splitter, presorted } = this;
+    let split: SplitRecord | undefined;
+    if (this.maySplit(node)) {
+      presorted.prepare(node);
+      const shift = presorted.listShift(node);
+      splitter.startNode(node.stats, presorted.lists, node.start + shift, node.end + shift);
+      if (node.multiwayFeature >= 0)
+        split = splitter.findSplit(node.multiwayFeature, presorted.sortedColumn(node.multiwayFeature, node), -Infinity);
+      if (split) return split;
+      split = this.findBestSplit(node);
     }
-    if (cut && splitter.above(cut.gain) >= this.leastGain) return cut;
-    lines.close(node);
+    if (split && splitter.scoreToBeat(split.gain) >= this.minTotalGain) return split;
+    presorted.release(node);
     return undefined;
   }
 
-  private split(node: Sprout, cut: Cut): Fork {
-    const { start, end, summary } = node;
-    const { partitioner, lines } = this;
-    const chained = cut.sets !== undefined && this.rules.multiway;
-    const from = lines.shiftOf(node);
-    const test = partitioner.mark(this.columns[cut.feature], cut, lines.lists, start + from, end + from, chained);
-    const middle = end - partitioner.marked;
-    const to = lines.divideRows(node, middle, partitioner);
+  private applySplit(node: OpenNode, split: SplitRecord): AppliedSplit {
+    const { start, end, stats } = node;
+    const { partitioner, presorted } = this;
+    const multiway = split.sets !== undefined && this.splitterParams.multiway;
+    const from = presorted.listShift(node);
+    const test = partitioner.markSides(
+      this.columns[split.feature],
+      split,
+      presorted.lists,
+      start + from,
+      end + from,
+      multiway,
+    );
+    const middle = end - partitioner.rightCount;
+    const to = presorted.partitionRows(node, middle, partitioner);
     const leftIsSmaller = middle - start < end - middle;
-    const smaller = leftIsSmaller ? this.summarise(start + to, middle + to) : this.summarise(middle + to, end + to);
+    const smaller = leftIsSmaller
+      ? this.computeStats(start + to, middle + to)
+      : this.computeStats(middle + to, end + to);
     const larger = leftIsSmaller
-      ? this.summarise(middle + to, end + to, summary, smaller)
-      : this.summarise(start + to, middle + to, summary, smaller);
-    const left = sprout(node, start, middle, leftIsSmaller ? smaller : larger, -1);
-    const right = sprout(node, middle, end, leftIsSmaller ? larger : smaller, chained ? cut.feature : -1);
-    if (this.mayGrow(left) || this.mayGrow(right)) lines.handDown(node, left, right, partitioner);
-    lines.close(node);
-    return { test: withFill(this.filling, test), left, right };
+      ? this.computeStats(middle + to, end + to, stats, smaller)
+      : this.computeStats(start + to, middle + to, stats, smaller);
+    const left = openChild(node, start, middle, leftIsSmaller ? smaller : larger, -1);
+    const right = openChild(node, middle, end, leftIsSmaller ? larger : smaller, multiway ? split.feature : -1);
+    if (this.maySplit(left) || this.maySplit(right)) presorted.partitionChildren(node, left, right, partitioner);
+    presorted.release(node);
+    return { test: routeMissingAsImputed(this.imputation, test), left, right };
   }
 
-  /** The splits of a tree that always splits next where it gains most, until it has its leaves. */
-  private bestFirst(root: Sprout): Map<Sprout, Fork> {
-    const forks = new Map<Sprout, Fork>();
-    const heaps = new Heaps();
-    const planned: [Sprout, Cut][] = [];
+  /** Applies the best-scoring split of any leaf, again and again, until the tree has `maxLeaves`. */
+  private growBestFirst(root: OpenNode): Map<OpenNode, AppliedSplit> {
+    const appliedSplits = new Map<OpenNode, AppliedSplit>();
+    const heaps = new SkewHeaps();
+    const candidates: [OpenNode, SplitRecord][] = [];
     let queue = EMPTY;
-    for (let fresh = [root]; forks.size + 1 < this.growth.maxLeaves; queue = heaps.rest(queue)) {
-      for (const node of fresh) {
-        const cut = this.plan(node);
-        if (!cut) continue;
-        planned.push([node, cut]);
-        queue = heaps.join(queue, heaps.add(cut.score));
+    for (let newNodes = [root]; appliedSplits.size + 1 < this.params.maxLeaves; queue = heaps.pop(queue)) {
+      for (const node of newNodes) {
+        const split = this.chooseSplit(node);
+        if (!split) continue;
+        candidates.push([node, split]);
+        queue = heaps.merge(queue, heaps.add(split.score));
       }
       if (queue === EMPTY) break;
-      const fork = this.split(...planned[queue]);
-      forks.set(planned[queue][0], fork);
-      fresh = [fork.left, fork.right];
+      const applied = this.applySplit(...candidates[queue]);
+      appliedSplits.set(candidates[queue][0], applied);
+      newNodes = [applied.left, applied.right];
     }
-    return forks;
+    return appliedSplits;
   }
 
-  /** Grows a greedy tree on `rows`, which ascend. Columns are drawn with `random`. */
+  /** Grows a greedy tree on `rows`, which ascend. Features are sampled with `random`. */
   grow(rows: Int32Array, random?: Random): PackedTree {
-    const { sample, growth, live, packer } = this;
-    this.lines.plant(orderedRows(sample, rows, growth));
-    const summary = this.summarise(0, rows.length);
-    const root = { start: 0, end: rows.length, depth: 0, above: 0, live, tally: undefined, summary, chain: -1 };
+    const { data, params, activeFeatures, packer } = this;
+    this.presorted.setRoot(orderForCriterion(data, rows, params));
+    const stats = this.computeStats(0, rows.length);
+    const root = {
+      start: 0,
+      end: rows.length,
+      depth: 0,
+      parentRows: 0,
+      activeFeatures,
+      histogram: undefined,
+      stats,
+      multiwayFeature: -1,
+    };
     this.random = random;
-    this.leastToLose = Math.max(growth.leastAlpha ?? 0, 0) * root.summary.weight;
-    this.leastGain = growth.minGain * root.summary.weight;
-    this.packFrom(root, growth.maxLeaves < Infinity ? this.bestFirst(root) : undefined);
+    this.minImpurityToSplit = Math.max(params.minAlpha ?? 0, 0) * root.stats.weight;
+    this.minTotalGain = params.minGain * root.stats.weight;
+    this.packNodes(root, params.maxLeaves < Infinity ? this.growBestFirst(root) : undefined);
     return packer.finish();
   }
 
-  /** Packs the nodes in pre-order, splitting each as it comes unless the `forks` are settled. */
-  private packFrom(root: Sprout, forks: ReadonlyMap<Sprout, Fork> | undefined): void {
+  /**
+   * Packs the nodes in pre-order. Without `appliedSplits` from best-first growth, each node is split as it is reached.
+   */
+  private packNodes(root: OpenNode, appliedSplits: ReadonlyMap<OpenNode, AppliedSplit> | undefined): void {
     const { packer } = this;
-    const waiting: Sprout[] = [];
+    const pending: OpenNode[] = [];
     const parents: number[] = [];
-    for (let node: Sprout | undefined = root, parent = -1; node; ) {
-      const cut: Cut | undefined = forks ? undefined : this.plan(node);
-      const fork: Fork | undefined = cut ? this.split(node, cut) : forks?.get(node);
-      if (fork) {
-        const { test, left, right } = fork;
-        parents.push(packer.add(node.summary, parent, test, gainOf(node.summary, left.summary, right.summary)));
-        waiting.push(right);
-      } else packer.add(node.summary, parent);
-      parent = fork ? -1 : (parents.pop() ?? -1);
-      node = fork ? fork.left : waiting.pop();
+    for (let node: OpenNode | undefined = root, parent = -1; node; ) {
+      const split: SplitRecord | undefined = appliedSplits ? undefined : this.chooseSplit(node);
+      const applied: AppliedSplit | undefined = split ? this.applySplit(node, split) : appliedSplits?.get(node);
+      if (applied) {
+        const { test, left, right } = applied;
+        parents.push(packer.add(node.stats, parent, test, splitGain(node.stats, left.stats, right.stats)));
+        pending.push(right);
+      } else packer.add(node.stats, parent);
+      parent = applied ? -1 : (parents.pop() ?? -1);
+      node = applied ? applied.left : pending.pop();
     }
   }
 }
@@ -282,13 +337,13 @@ export class Grower {
 export function growPacked(
   data: TrainingData,
   rows: Int32Array,
-  growth: TreeParams,
-  choice?: ColumnChoice,
+  params: TreeParams,
+  sampling?: FeatureSampling,
 ): PackedTree {
-  return new Grower(sampleOf(data, rows, growth), rows.length, growth, choice).grow(rows);
+  return new TreeBuilder(preprocess(data, rows, params), rows.length, params, sampling).grow(rows);
 }
 
-/** The same as the model's objects, with statistics at every node. */
-export function growTree(data: TrainingData, rows: Int32Array, growth: TreeParams): Tree {
-  return unpack(growPacked(data, rows, growth), inFull(growth.decision));
+/** Grows one greedy tree as the model's objects, with statistics at every node. */
+export function growTree(data: TrainingData, rows: Int32Array, params: TreeParams): Tree {
+  return unpack(growPacked(data, rows, params), fullStatistics(params.decision));
 }

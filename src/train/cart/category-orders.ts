@@ -1,20 +1,22 @@
-import type { Line, Summary } from "../criteria/criterion.ts";
+// Categorical splits: orders a node's categories so that the best set is a prefix, which an ordinary scan then finds.
 
-/** The items of one category, or of the missing values: `items[start..end)` of a line. */
-export interface Run {
+import type { NodeStats, SortedColumn } from "../criteria/criterion.ts";
+
+/** The items of one category, or of the missing values: `items[start..end)` of a sorted column. */
+export interface CategoryRun {
   readonly rank: number;
   readonly start: number;
   end: number;
 }
 
-/** With more than two classes no one order is sure to hold the best set, so up to this many every set is tried. */
-const MOST_TO_ENUMERATE = 10;
+/** With more than two classes no single order is sure to give the best set, so up to this size every set is tried. */
+const MAX_ENUMERATED_CATEGORIES = 10;
 
-/** Past that, the orders tried are those of this many of the node's commonest classes. */
-const MOST_CLASS_ORDERS = 16;
+/** With more categories, one order is tried for each of this many of the node's commonest classes. */
+const MAX_CLASS_ORDERS = 16;
 
-export function runsOf({ items, start, end, ranks }: Line): Run[] {
-  let run: Run = { rank: ranks[items[start]], start, end };
+export function findCategoryRuns({ items, start, end, ranks }: SortedColumn): CategoryRun[] {
+  let run: CategoryRun = { rank: ranks[items[start]], start, end };
   const runs = [run];
   for (let at = start + 1; at < end; at++) {
     if (ranks[items[at]] === run.rank) continue;
@@ -25,8 +27,8 @@ export function runsOf({ items, start, end, ranks }: Line): Run[] {
   return runs;
 }
 
-/** The runs by their share of `label`, or without one by their mean target. */
-function orderBy({ items, pairs }: Line, runs: readonly Run[], label?: number): Run[] {
+/** Sorts the runs by their proportion of `label` or, without a label, by their mean target. */
+function orderBy({ items, pairs }: SortedColumn, runs: readonly CategoryRun[], label?: number): CategoryRun[] {
   const keyed = runs.map((run) => {
     let weight = 0;
     let sum = 0;
@@ -42,22 +44,27 @@ function orderBy({ items, pairs }: Line, runs: readonly Run[], label?: number): 
 }
 
 /**
- * Orders of a node's categories, one of which starts with the best set for a split. For values and for two classes
- * that is the order of their means (Breiman and others, 1984), and nothing else need be tried.
+ * Orders of a node's categories to scan. For regression and for two classes, the order of the categories' means is sure
+ * to have the best set as a prefix (Breiman and others, 1984), so no other order is needed.
  */
-export function categoryOrders(line: Line, runs: Run[], node: Summary, slots: number): Run[][] {
+export function categoryOrders(
+  sorted: SortedColumn,
+  runs: CategoryRun[],
+  node: NodeStats,
+  binsPerRank: number,
+): CategoryRun[][] {
   if (runs.length === 2) return [runs];
-  if (slots === 1) return [orderBy(line, runs)];
+  if (binsPerRank === 1) return [orderBy(sorted, runs)];
   const counts = node.counts ?? [];
   const labels = [...counts.keys()].filter((label) => counts[label] > 0);
-  if (labels.length === 2) return [orderBy(line, runs, labels[0])];
-  if (runs.length <= MOST_TO_ENUMERATE) {
+  if (labels.length === 2) return [orderBy(sorted, runs, labels[0])];
+  if (runs.length <= MAX_ENUMERATED_CATEGORIES) {
     return Array.from({ length: (1 << (runs.length - 1)) - 1 }, (_, set) => [
       ...runs.filter((_run, at) => ((set + 1) >> at) & 1),
       ...runs.filter((_run, at) => !(((set + 1) >> at) & 1)),
     ]);
   }
-  if (slots === 0) return [orderBy(line, runs)];
-  const commonest = labels.sort((a, b) => counts[b] - counts[a]).slice(0, MOST_CLASS_ORDERS);
-  return commonest.map((label) => orderBy(line, runs, label));
+  if (binsPerRank === 0) return [orderBy(sorted, runs)];
+  const commonest = labels.sort((a, b) => counts[b] - counts[a]).slice(0, MAX_CLASS_ORDERS);
+  return commonest.map((label) => orderBy(sorted, runs, label));
 }

@@ -1,31 +1,35 @@
-import type { Side, Test } from "../../model/model.ts";
-import { type RankedColumn, thresholdOf } from "../columns/training-data.ts";
-import type { Cut } from "./splitter.ts";
+// Applies a split to a node's rows: marks each row's side, then partitions lists of rows stably and without branches.
 
-const HAS_GAPS = 1 << 30;
+import type { Side, Test } from "../../model/model.ts";
+import { chooseThreshold, type RankedColumn } from "../columns/training-data.ts";
+import type { SplitRecord } from "./splitter.ts";
+
+/** A packed count is a number of rows, with this flag set if any row's value is missing. */
+const HAS_MISSING_BIT = 30;
+const HAS_MISSING = 1 << HAS_MISSING_BIT;
 
 function markRow(
   sides: Uint8Array,
   row: number,
   rank: number,
-  marked: number,
+  packedCount: number,
   low: number,
   stop: number,
-  gap: number,
+  missingRank: number,
 ): number {
   const side = ((low - rank) & (rank - stop)) >>> 31;
   sides[row] = side;
-  return (marked + side) | (Number(rank === gap) << 30);
+  return (packedCount + side) | (Number(rank === missingRank) << HAS_MISSING_BIT);
 }
 
-/** By a category's rank, 1 if it is in the set in hand. All zero between calls. */
+/** By a category's rank, 1 if the category is in the current set. All zero between calls. */
 const inSet = new Uint8Array(1 << 16);
 
-/** Marks the rows whose rank is not in the set, and gives their number. */
+/** Marks as right the rows whose rank is not in the set, and returns their number. */
 function markOutside(sides: Uint8Array, ranks: Int32Array, rows: Int32Array, start: number, end: number): number {
-  let marked = 0;
+  let rightCount = 0;
   let at = start;
-  for (; (end - at) & 3; at++) marked += sides[rows[at]] = inSet[ranks[rows[at]]] ^ 1;
+  for (; (end - at) & 3; at++) rightCount += sides[rows[at]] = inSet[ranks[rows[at]]] ^ 1;
   for (; at < end; at += 4) {
     const a = rows[at];
     const b = rows[at + 1];
@@ -39,12 +43,12 @@ function markOutside(sides: Uint8Array, ranks: Int32Array, rows: Int32Array, sta
     sides[b] = sideB;
     sides[c] = sideC;
     sides[d] = sideD;
-    marked = (marked + sideA + sideB + sideC + sideD) | 0;
+    rightCount = (rightCount + sideA + sideB + sideC + sideD) | 0;
   }
-  return marked;
+  return rightCount;
 }
 
-/** Marks the rows whose rank is past `low` and short of `stop`. Gives their number, plus `HAS_GAPS` if any has `gap`. */
+/** Marks as right the rows whose rank is above `low` and below `stop`, and returns their packed count. */
 function markBetween(
   sides: Uint8Array,
   ranks: Int32Array,
@@ -53,11 +57,12 @@ function markBetween(
   end: number,
   low: number,
   stop: number,
-  gap: number,
+  missingRank: number,
 ): number {
-  let marked = 0;
+  let packedCount = 0;
   let at = start;
-  for (; (end - at) & 3; at++) marked = markRow(sides, rows[at], ranks[rows[at]], marked, low, stop, gap);
+  for (; (end - at) & 3; at++)
+    packedCount = markRow(sides, rows[at], ranks[rows[at]], packedCount, low, stop, missingRank);
   for (; at < end; at += 4) {
     const a = rows[at];
     const b = rows[at + 1];
@@ -66,71 +71,90 @@ function markBetween(
     const rankB = ranks[b];
     const rankC = ranks[c];
     const rankD = ranks[d];
-    marked = markRow(sides, a, ranks[a], marked, low, stop, gap);
-    marked = markRow(sides, b, rankB, marked, low, stop, gap);
-    marked = markRow(sides, c, rankC, marked, low, stop, gap);
-    marked = markRow(sides, d, rankD, marked, low, stop, gap);
+    packedCount = markRow(sides, a, ranks[a], packedCount, low, stop, missingRank);
+    packedCount = markRow(sides, b, rankB, packedCount, low, stop, missingRank);
+    packedCount = markRow(sides, c, rankC, packedCount, low, stop, missingRank);
+    packedCount = markRow(sides, d, rankD, packedCount, low, stop, missingRank);
   }
-  return marked;
+  return packedCount;
 }
 
-function either(left: number, right: number, side: number): number {
+/** `left` if `side` is 0, and `right` if `side` is 1. */
+function select(left: number, right: number, side: number): number {
   return (left + ((right - left) & -side)) | 0;
 }
 
-/** Moves a node's rows to its children: each list of rows keeps its order, with the left child's rows first. */
+/** Moves a node's rows to its children. Each list of rows keeps its order, with the left child's rows first. */
 export class Partitioner {
-  /** By row: 1 if the cut last marked sends it right. */
+  /** By row, 1 if the last marked split sends the row right. */
   private readonly sides: Uint8Array;
-  /** The number of rows that the cut last marked sends right. */
-  marked = 0;
+  /** The number of rows that the last marked split sends right. */
+  rightCount = 0;
 
   constructor(tableRows: number) {
     this.sides = new Uint8Array(tableRows);
   }
 
   /**
-   * Marks the side of each of `rows[start..end)`, and gives the test that does the same to readings.
-   * What the node never saw follows most of its rows, unless the cut is one link of a `chain` of categories.
+   * Marks the side of each of `rows[start..end)`, and returns the equivalent test on values. A missing value or
+   * category that the node never saw follows the majority of the rows, unless the split is part of a `multiway` chain.
    */
-  mark(column: RankedColumn, cut: Cut, rows: Int32Array, start: number, end: number, chain = false): Test {
-    return cut.sets
-      ? this.markSet(column, cut.feature, cut.sets, rows, start, end, chain)
-      : this.markNumbers(column, cut, rows, start, end);
+  markSides(
+    column: RankedColumn,
+    split: SplitRecord,
+    rows: Int32Array,
+    start: number,
+    end: number,
+    multiway = false,
+  ): Test {
+    return split.sets
+      ? this.markSet(column, split.feature, split.sets, rows, start, end, multiway)
+      : this.markNumbers(column, split, rows, start, end);
   }
 
-  private markNumbers(column: RankedColumn, cut: Cut, rows: Int32Array, start: number, end: number): Test {
+  private markNumbers(column: RankedColumn, split: SplitRecord, rows: Int32Array, start: number, end: number): Test {
     const { sides } = this;
-    const { ranks, levels } = column;
-    const { feature, low, high } = cut;
-    const gap = levels.length;
-    const marked = markBetween(sides, ranks, rows, start, end, low, cut.missingLeft ? gap : gap + 1, gap);
-    this.marked = marked & (HAS_GAPS - 1);
-    const missing: Side = (marked & HAS_GAPS ? cut.missingLeft : 2 * marked < end - start) ? "left" : "right";
-    return { kind: "number", feature, threshold: thresholdOf(column, low, high), missing };
+    const { ranks, distinctValues } = column;
+    const { feature, low, high } = split;
+    const missingRank = distinctValues.length;
+    const packedCount = markBetween(
+      sides,
+      ranks,
+      rows,
+      start,
+      end,
+      low,
+      split.missingLeft ? missingRank : missingRank + 1,
+      missingRank,
+    );
+    this.rightCount = packedCount & (HAS_MISSING - 1);
+    const missing: Side = (packedCount & HAS_MISSING ? split.missingLeft : 2 * packedCount < end - start)
+      ? "left"
+      : "right";
+    return { kind: "number", feature, threshold: chooseThreshold(column, low, high), missing };
   }
 
   /** The smaller side goes left, so that a test lists only categories that its node saw. */
   private markSet(
     column: RankedColumn,
     feature: number,
-    [first, second]: NonNullable<Cut["sets"]>,
+    [first, second]: NonNullable<SplitRecord["sets"]>,
     rows: Int32Array,
     start: number,
     end: number,
-    chain: boolean,
+    multiway: boolean,
   ): Test {
-    const { ranks, levels } = column;
-    const markWith = (set: readonly number[]): readonly number[] => {
+    const { ranks, distinctValues } = column;
+    const markLeftSet = (set: readonly number[]): readonly number[] => {
       for (const rank of set) inSet[rank] = 1;
-      this.marked = markOutside(this.sides, ranks, rows, start, end);
+      this.rightCount = markOutside(this.sides, ranks, rows, start, end);
       for (const rank of set) inSet[rank] = 0;
       return set;
     };
-    markWith(first);
-    const left = chain || 2 * this.marked >= end - start ? first : markWith(second);
+    markLeftSet(first);
+    const left = multiway || 2 * this.rightCount >= end - start ? first : markLeftSet(second);
     const categories: number[] = [];
-    for (const rank of left) if (rank < levels.length) categories.push(levels[rank]);
+    for (const rank of left) if (rank < distinctValues.length) categories.push(distinctValues[rank]);
     if (categories.length > 1) categories.sort((a, b) => a - b);
     return {
       kind: "category",
@@ -142,10 +166,11 @@ export class Partitioner {
   }
 
   /**
-   * Copies `lists[start..end)` in their order: the rows marked left to the places from `toLeft`, and the others to those
-   * from `toRight`. Gives where the others end. Each row's place is worked out, so there is no branch to mispredict.
+   * Copies `lists[start..end)` in order: rows marked left to the positions from `toLeft`, and the others to the
+   * positions from `toRight`. Returns the end of the right rows. Each position is computed, so there is no branch to
+   * mispredict.
    */
-  separate(lists: Int32Array, start: number, end: number, toLeft: number, toRight: number): number {
+  partition(lists: Int32Array, start: number, end: number, toLeft: number, toRight: number): number {
     const { sides } = this;
     let left = toLeft;
     let right = toRight;
@@ -153,7 +178,7 @@ export class Partitioner {
     for (; (end - at) & 3; at++) {
       const row = lists[at];
       const side = sides[row];
-      lists[either(left, right, side)] = row;
+      lists[select(left, right, side)] = row;
       left = (left + 1 - side) | 0;
       right = (right + side) | 0;
     }
@@ -166,12 +191,12 @@ export class Partitioner {
       const sideB = sides[b];
       const sideC = sides[c];
       const sideD = sides[d];
-      lists[either(left, right, sideA)] = a;
-      lists[either((left + 1 - sideA) | 0, (right + sideA) | 0, sideB)] = b;
+      lists[select(left, right, sideA)] = a;
+      lists[select((left + 1 - sideA) | 0, (right + sideA) | 0, sideB)] = b;
       left = (left + 2 - sideA - sideB) | 0;
       right = (right + sideA + sideB) | 0;
-      lists[either(left, right, sideC)] = c;
-      lists[either((left + 1 - sideC) | 0, (right + sideC) | 0, sideD)] = d;
+      lists[select(left, right, sideC)] = c;
+      lists[select((left + 1 - sideC) | 0, (right + sideC) | 0, sideD)] = d;
       left = (left + 2 - sideC - sideD) | 0;
       right = (right + sideC + sideD) | 0;
     }

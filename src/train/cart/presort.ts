@@ -1,62 +1,71 @@
+// Presorting and histogram subtraction: what a node inherits from its parent, so that no node starts from nothing.
+//
+// While a node has several rows per distinct value, a feature is scanned through its histogram, and the larger child's
+// histogram is the parent's minus the sibling's. In smaller nodes the feature's rows are sorted once, and that
+// presorted list is partitioned at each split.
+
 import type { RankedColumn } from "../columns/training-data.ts";
-import type { Line } from "../criteria/criterion.ts";
-import type { LineMaker } from "./histogram.ts";
+import type { SortedColumn } from "../criteria/criterion.ts";
+import type { HistogramBuilder } from "./histogram.ts";
 import type { Partitioner } from "./partition.ts";
 import { firstOfRank, type Splitter } from "./splitter.ts";
 
-/** A node's place in each of the lists. */
-export interface Span {
+/** A node's range in each of the lists of rows. */
+export interface NodeRange {
   readonly start: number;
   readonly end: number;
   readonly depth: number;
-  /** The size of its parent. */
-  readonly above: number;
-  /** The columns not yet found constant on the way here, ascending. */
-  live: readonly number[];
-  /** While the node is large: the cells of every column that is counted. */
-  tally: Float64Array | undefined;
+  readonly parentRows: number;
+  /** The features not yet found constant on the path to this node, ascending. */
+  activeFeatures: readonly number[];
+  /** While the node is large: the histograms of all features that have one, end to end. */
+  histogram: Float64Array | undefined;
 }
 
-/** Counting a column pays while a node has this many rows to each of its cells, and a few more. */
-const ROWS_PER_CELL = 1.5;
-const FEWEST_COUNTED = 24;
+/** A histogram pays while a node has this many rows per bin, plus the overhead. */
+const MIN_ROWS_PER_BIN = 1.5;
+const HISTOGRAM_OVERHEAD_ROWS = 24;
 
-/** A column whose order is known is counted only if that would go on until nodes are this many times as small. */
-const WORTH_SORTING_AGAIN = 8;
+/**
+ * A column that ranking has already sorted uses histograms only if they last until nodes are this many times smaller.
+ */
+const MIN_SHRINK_TO_RESORT = 8;
 
-/** Handing a column down pays if this share of nodes scan it; or the second, where it has first to be sorted. */
-const SCANNED_ENOUGH = [0.1, 0.4];
+/** Keep a presorted list for a feature only if this fraction of the nodes will scan it (a forest samples features). */
+const MIN_SCAN_RATE = 0.1;
+const MIN_SCAN_RATE_IF_HISTOGRAM_FIRST = 0.4;
 
-const MOST_LISTED = 0x7fffffff;
+const MAX_LIST_LENGTH = 0x7fffffff;
 
-/** The lists of the last tree. The next takes them over, since the collector is slow to free so few objects. */
+/** The last tree's lists. The next tree reuses them, since the garbage collector is slow to free so few objects. */
 let lastLists: WeakRef<Int32Array> | undefined;
 
-function listsOf(length: number): Int32Array {
+function allocateLists(length: number): Int32Array {
   const last = lastLists?.deref();
-  // A fold's lists have room for the larger tree that follows it.
-  const lists = last && last.length >= length ? last : new Int32Array(Math.min(Math.ceil(1.6 * length), MOST_LISTED));
+  // With this margin, a fold's lists have room for the tree on all the rows that follows.
+  const lists =
+    last && last.length >= length ? last : new Int32Array(Math.min(Math.ceil(1.6 * length), MAX_LIST_LENGTH));
   lastLists = new WeakRef(lists);
   return lists;
 }
 
-/** Lists the rows of `order` that are `chosen` from place `start`, and may overwrite the place after them. */
-function keepChosen(order: Int32Array, chosen: Uint8Array, lists: Int32Array, start: number): void {
+/** Copies the `included` rows of `order` to `lists` from `start`. May overwrite the position after the last. */
+function filterOrder(order: Int32Array, included: Uint8Array, lists: Int32Array, start: number): void {
   let end = start;
   let at = 0;
   for (; (order.length - at) & 3; at++) {
     lists[end] = order[at];
-    end += chosen[order[at]];
+    end += included[order[at]];
   }
   for (; at < order.length; at += 4) {
     const a = order[at];
     const b = order[at + 1];
     const c = order[at + 2];
     const d = order[at + 3];
-    const afterA = (end + chosen[a]) | 0;
-    const afterB = (afterA + chosen[b]) | 0;
-    const afterC = (afterB + chosen[c]) | 0;
-    const afterD = (afterC + chosen[d]) | 0;
+    const afterA = (end + included[a]) | 0;
+    const afterB = (afterA + included[b]) | 0;
+    const afterC = (afterB + included[c]) | 0;
+    const afterD = (afterC + included[d]) | 0;
     lists[end] = a;
     lists[afterA] = b;
     lists[afterB] = c;
@@ -65,203 +74,217 @@ function keepChosen(order: Int32Array, chosen: Uint8Array, lists: Int32Array, st
   }
 }
 
-/**
- * What a growing tree hands down from parent to child, so that no node starts from nothing. While a node has several
- * rows to each of a column's values, the column is counted, and the larger child's counts are its parent's less its
- * sibling's. After that its rows are sorted, once, and partitioned at each split.
- */
-export class NodeLines {
+/** The presorted lists and histograms of the tree that is being grown. */
+export class PresortedIndex {
   /**
-   * Lists of rows, `stride` apart: a node's rows in the first, and in the others by each sorted column. At odd depths
-   * every list stands one further on, so a partition reads one and writes its neighbour, which has just moved.
+   * Lists of rows, `stride` apart: a node's rows in the first, and a presorted list per feature in the others. At odd
+   * depths every list is one stride further on, so a partition reads one list and overwrites its neighbour, which has
+   * just been moved.
    */
   readonly lists: Int32Array;
   private readonly stride: number;
   private readonly columns: readonly RankedColumn[];
   private readonly splitter: Splitter;
-  private readonly lines: LineMaker;
-  /** By column: where its list starts at even depths, and the size under which a node has one. */
-  private readonly places: Int32Array;
-  private readonly sortedUnder: Int32Array;
-  /** By column: where its cells start in a tally, or -1. */
-  private readonly offsets: Int32Array;
-  private tallyLength = 0;
-  /** A smaller node has no tally. So those of all the nodes that wait take no more memory than their rows do. */
-  private readonly fewestToTally: number;
-  /** Under this size, every column that will ever be sorted is. */
-  private allSortedUnder = MOST_LISTED;
-  private readonly spareTallies: Float64Array[] = [];
+  private readonly histograms: HistogramBuilder;
+  /** By feature: the offset of its list at even depths, and the number of rows below which a node has that list. */
+  private readonly listOffsets: Int32Array;
+  private readonly presortBelow: Int32Array;
+  /** By feature: the offset of its bins in a node's `histogram`, or -1. */
+  private readonly histogramOffsets: Int32Array;
+  private histogramLength = 0;
+  /** A smaller node stores no histogram. So the histograms of all pending nodes take no more memory than their rows. */
+  private readonly minRowsForHistogram: number;
+  /** Below this number of rows, every feature that will ever be presorted has been. */
+  private allPresortedBelow = MAX_LIST_LENGTH;
+  private readonly freeHistograms: Float64Array[] = [];
 
-  /** A tree has at most so many `rows`, and a node scans a `scanned` share of the `live` columns. */
+  /** A tree has at most `rows` rows, and a node scans the fraction `scanRate` of the `activeFeatures`. */
   constructor(
     columns: readonly RankedColumn[],
     splitter: Splitter,
     rows: number,
-    live: readonly number[],
-    scanned: number,
+    activeFeatures: readonly number[],
+    scanRate: number,
   ) {
     this.columns = columns;
     this.splitter = splitter;
-    this.lines = splitter.lines;
+    this.histograms = splitter.histograms;
     this.stride = rows + 1;
-    this.places = new Int32Array(columns.length);
-    this.sortedUnder = new Int32Array(columns.length);
-    this.offsets = new Int32Array(columns.length).fill(-1);
+    this.listOffsets = new Int32Array(columns.length);
+    this.presortBelow = new Int32Array(columns.length);
+    this.histogramOffsets = new Int32Array(columns.length).fill(-1);
     let end = 2 * this.stride;
-    let tallied = 0;
-    for (const feature of live) {
-      const under = this.fewestCounted(feature, rows);
-      // Subtraction leaves an empty cell at exactly 0 only when weights are counts.
-      if (under <= rows && this.lines.unweighted && scanned === 1) {
-        this.offsets[feature] = this.tallyLength;
-        this.tallyLength += 2 * this.lines.cellsOf(columns[feature]);
-        tallied++;
+    let histogramFeatures = 0;
+    for (const feature of activeFeatures) {
+      const minRows = this.minHistogramRows(feature, rows);
+      // Histogram subtraction leaves an empty bin at exactly 0 only when weights are row counts.
+      if (minRows <= rows && this.histograms.unweighted && scanRate === 1) {
+        this.histogramOffsets[feature] = this.histogramLength;
+        this.histogramLength += 2 * this.histograms.binCount(columns[feature]);
+        histogramFeatures++;
       }
-      if (scanned < SCANNED_ENOUGH[Number(under <= rows)] || end + 2 * this.stride > MOST_LISTED) continue;
-      this.places[feature] = end;
-      this.sortedUnder[feature] = under;
-      this.allSortedUnder = Math.min(this.allSortedUnder, under);
+      const minScanRate = minRows <= rows ? MIN_SCAN_RATE_IF_HISTOGRAM_FIRST : MIN_SCAN_RATE;
+      if (scanRate < minScanRate || end + 2 * this.stride > MAX_LIST_LENGTH) continue;
+      this.listOffsets[feature] = end;
+      this.presortBelow[feature] = minRows;
+      this.allPresortedBelow = Math.min(this.allPresortedBelow, minRows);
       end += this.stride;
     }
-    this.fewestToTally = tallied > 0 ? Math.ceil(this.tallyLength / tallied) + FEWEST_COUNTED : rows + 1;
-    this.lists = listsOf(end + this.stride);
+    this.minRowsForHistogram =
+      histogramFeatures > 0 ? Math.ceil(this.histogramLength / histogramFeatures) + HISTOGRAM_OVERHEAD_ROWS : rows + 1;
+    this.lists = allocateLists(end + this.stride);
   }
 
-  /** Starts a tree. */
-  plant(rows: Int32Array): void {
+  setRoot(rows: Int32Array): void {
     this.lists.set(rows);
   }
 
-  private fewestCounted(feature: number, rows: number): number {
+  /** The fewest rows for which a node scans `feature` through a histogram, or `rows + 1` for never. */
+  private minHistogramRows(feature: number, rows: number): number {
     const column = this.columns[feature];
-    const { ranks, gaps, order } = column;
-    if (this.splitter.needsRows(feature) || !this.lines.counts(column, Infinity)) return rows + 1;
-    // A sorted list passes over missing values, and a count does not.
-    const present = Math.max(1 - gaps / ranks.length, 1 / rows);
-    const fewest = Math.ceil((ROWS_PER_CELL * this.lines.cellsOf(column)) / present) + FEWEST_COUNTED;
-    return fewest * (order ? WORTH_SORTING_AGAIN : 1) > rows ? rows + 1 : fewest;
+    const { ranks, missingCount, order } = column;
+    if (this.splitter.needsRows(feature) || !this.histograms.prefersHistogram(column, Infinity)) return rows + 1;
+    // A presorted list skips missing values, and a histogram does not.
+    const present = Math.max(1 - missingCount / ranks.length, 1 / rows);
+    const minRows =
+      Math.ceil((MIN_ROWS_PER_BIN * this.histograms.binCount(column)) / present) + HISTOGRAM_OVERHEAD_ROWS;
+    return minRows * (order ? MIN_SHRINK_TO_RESORT : 1) > rows ? rows + 1 : minRows;
   }
 
-  /** From a node's place to that of its rows in `lists`. */
-  shiftOf({ depth }: Span): number {
+  /** What to add to a node's range to find its rows in `lists`. */
+  listShift({ depth }: NodeRange): number {
     return depth & 1 ? this.stride : 0;
   }
 
-  private sort(node: Span): void {
+  /** Sorts the node's rows by each feature that switches from histogram to presorted list at this node. */
+  private presort(node: NodeRange): void {
     const { lists, columns } = this;
-    const { live, above, depth } = node;
-    const start = node.start + this.shiftOf(node);
+    const { activeFeatures, parentRows, depth } = node;
+    const start = node.start + this.listShift(node);
     const size = node.end - node.start;
-    let chosen: Uint8Array | undefined;
-    for (const feature of live) {
-      if (size >= this.sortedUnder[feature] || (depth > 0 && above < this.sortedUnder[feature])) continue;
+    let included: Uint8Array | undefined;
+    for (const feature of activeFeatures) {
+      if (size >= this.presortBelow[feature] || (depth > 0 && parentRows < this.presortBelow[feature])) continue;
       const { order, ranks } = columns[feature];
-      const to = this.places[feature] + start;
+      const to = this.listOffsets[feature] + start;
       if (!order || depth > 0) {
-        const sorted = this.lines.sorter.sortRows(lists, start, start + size, ranks);
+        const sorted = this.histograms.sorter.sortRows(lists, start, start + size, ranks);
         for (let at = 0; at < size; at++) lists[to + at] = sorted[at];
       } else if (size === order.length) lists.set(order, to);
       else {
-        chosen ??= marked(lists.subarray(0, size), order.length);
-        keepChosen(order, chosen, lists, to);
+        included ??= flagRows(lists.subarray(0, size), order.length);
+        filterOrder(order, included, lists, to);
       }
     }
   }
 
-  /** Counts a node's columns that are not sorted in a node of `size`, and takes those counts from `others`. */
-  private tally(node: Span, size: number, others?: Float64Array): Float64Array {
-    const tally = this.spareTallies.pop() ?? new Float64Array(this.tallyLength);
-    const shift = this.shiftOf(node);
-    for (const feature of node.live) {
-      const offset = this.offsets[feature];
-      if (offset < 0 || size < this.sortedUnder[feature]) continue;
-      this.lines.tally(this.columns[feature], this.lists, node.start + shift, node.end + shift, tally, offset, others);
+  /** Builds the node's histograms for the features not presorted at `size` rows, and subtracts them from `parent`. */
+  private buildHistograms(node: NodeRange, size: number, parent?: Float64Array): Float64Array {
+    const histogram = this.freeHistograms.pop() ?? new Float64Array(this.histogramLength);
+    const shift = this.listShift(node);
+    for (const feature of node.activeFeatures) {
+      const offset = this.histogramOffsets[feature];
+      if (offset < 0 || size < this.presortBelow[feature]) continue;
+      this.histograms.buildHistogram(
+        this.columns[feature],
+        this.lists,
+        node.start + shift,
+        node.end + shift,
+        histogram,
+        offset,
+        parent,
+      );
     }
-    return tally;
+    return histogram;
   }
 
-  /** Readies a node that is about to be scanned. */
-  open(node: Span): void {
+  /** Call before a node is scanned. */
+  prepare(node: NodeRange): void {
     const size = node.end - node.start;
-    if (node.depth === 0 || node.above >= this.allSortedUnder) this.sort(node);
-    if (size >= this.fewestToTally) node.tally ??= this.tally(node, size);
+    if (node.depth === 0 || node.parentRows >= this.allPresortedBelow) this.presort(node);
+    if (size >= this.minRowsForHistogram) node.histogram ??= this.buildHistograms(node, size);
   }
 
-  lineOf(feature: number, node: Span): Line {
-    const { lists, lines } = this;
+  sortedColumn(feature: number, node: NodeRange): SortedColumn {
+    const { lists, histograms } = this;
     const column = this.columns[feature];
-    const start = node.start + this.shiftOf(node);
-    const end = node.end + this.shiftOf(node);
-    const place = this.places[feature];
-    if (end - start < this.sortedUnder[feature]) return lines.sorted(column, lists, place + start, place + end);
-    const offset = this.offsets[feature];
-    if (node.tally && offset >= 0) return lines.tallied(column, lists, start, end, node.tally, offset);
-    return this.splitter.lineOf(feature, lists, start, end);
+    const start = node.start + this.listShift(node);
+    const end = node.end + this.listShift(node);
+    const listOffset = this.listOffsets[feature];
+    if (end - start < this.presortBelow[feature])
+      return histograms.fromPresorted(column, lists, listOffset + start, listOffset + end);
+    const offset = this.histogramOffsets[feature];
+    if (node.histogram && offset >= 0)
+      return histograms.fromHistogram(column, lists, start, end, node.histogram, offset);
+    return this.splitter.sortedColumn(feature, lists, start, end);
   }
 
-  /** Moves a node's rows to where its children's go, once `partitioner` has marked them. Gives their shift. */
-  divideRows(node: Span, middle: number, partitioner: Partitioner): number {
-    const from = this.shiftOf(node);
+  /**
+   * Moves a node's rows to its children's ranges, once `partitioner` has marked the rows. Returns the children's shift.
+   */
+  partitionRows(node: NodeRange, middle: number, partitioner: Partitioner): number {
+    const from = this.listShift(node);
     const to = this.stride - from;
-    partitioner.separate(this.lists, node.start + from, node.end + from, node.start + to, middle + to);
+    partitioner.partition(this.lists, node.start + from, node.end + from, node.start + to, middle + to);
     return to;
   }
 
-  /** No scan reads the rows of missing numbers, so one of them stands for all, and only the others are moved. */
-  private divideWithGaps(feature: number, parent: Span, middle: number, partitioner: Partitioner): void {
+  /** No scan reads the rows of missing numbers, so one such row is a placeholder for all, and only the others move. */
+  private partitionWithMissing(feature: number, parent: NodeRange, middle: number, partitioner: Partitioner): void {
     const { lists } = this;
-    const line = this.lineOf(feature, parent);
-    const gap = firstOfRank(line, this.columns[feature].levels.length);
-    const standIn = lists[line.end - 1];
-    const to = this.places[feature] + this.stride - this.shiftOf(parent);
-    const right = partitioner.separate(lists, line.start, gap, to + parent.start, to + middle) - to - middle;
-    fill(lists, standIn, to + parent.start + (gap - line.start - right), to + middle);
-    fill(lists, standIn, to + middle + right, to + parent.end);
+    const sorted = this.sortedColumn(feature, parent);
+    const firstMissing = firstOfRank(sorted, this.columns[feature].distinctValues.length);
+    const placeholder = lists[sorted.end - 1];
+    const to = this.listOffsets[feature] + this.stride - this.listShift(parent);
+    const right =
+      partitioner.partition(lists, sorted.start, firstMissing, to + parent.start, to + middle) - to - middle;
+    fill(lists, placeholder, to + parent.start + (firstMissing - sorted.start - right), to + middle);
+    fill(lists, placeholder, to + middle + right, to + parent.end);
   }
 
-  /** Hands down what `parent` has, once its rows are marked and divided between `left` and `right`. */
-  handDown(parent: Span, left: Span, right: Span, partitioner: Partitioner): void {
-    const { lists, places, sortedUnder } = this;
-    const { live, tally, start, end } = parent;
-    const from = this.shiftOf(parent);
+  /** Passes the parent's presorted lists and histograms to its children. Call after `partitionRows`. */
+  partitionChildren(parent: NodeRange, left: NodeRange, right: NodeRange, partitioner: Partitioner): void {
+    const { lists, listOffsets, presortBelow } = this;
+    const { activeFeatures, histogram, start, end } = parent;
+    const from = this.listShift(parent);
     const to = this.stride - from;
-    for (let turn = 0; turn < live.length; turn++) {
-      const feature = live[from > 0 ? turn : live.length - 1 - turn];
-      if (end - start >= sortedUnder[feature]) continue;
-      const place = places[feature];
-      if (this.splitter.skipsGaps(feature)) this.divideWithGaps(feature, parent, right.start, partitioner);
+    for (let turn = 0; turn < activeFeatures.length; turn++) {
+      const feature = activeFeatures[from > 0 ? turn : activeFeatures.length - 1 - turn];
+      if (end - start >= presortBelow[feature]) continue;
+      const listOffset = listOffsets[feature];
+      if (this.splitter.skipsMissing(feature)) this.partitionWithMissing(feature, parent, right.start, partitioner);
       else
-        partitioner.separate(
+        partitioner.partition(
           lists,
-          place + start + from,
-          place + end + from,
-          place + start + to,
-          place + right.start + to,
+          listOffset + start + from,
+          listOffset + end + from,
+          listOffset + start + to,
+          listOffset + right.start + to,
         );
     }
     const larger = left.end - start > end - right.start ? left : right;
-    if (!tally || larger.end - larger.start < this.fewestToTally) return;
+    if (!histogram || larger.end - larger.start < this.minRowsForHistogram) return;
     const smaller = larger === left ? right : left;
-    smaller.tally = this.tally(smaller, larger.end - larger.start, tally);
-    larger.tally = tally;
-    parent.tally = undefined;
-    if (smaller.end - smaller.start < this.fewestToTally) this.close(smaller);
+    smaller.histogram = this.buildHistograms(smaller, larger.end - larger.start, histogram);
+    larger.histogram = histogram;
+    parent.histogram = undefined;
+    if (smaller.end - smaller.start < this.minRowsForHistogram) this.release(smaller);
   }
 
-  /** Takes back what a node will not hand down. */
-  close(node: Span): void {
-    if (node.tally) this.spareTallies.push(node.tally);
-    node.tally = undefined;
+  /** Frees the node's histogram for reuse. */
+  release(node: NodeRange): void {
+    if (node.histogram) this.freeHistograms.push(node.histogram);
+    node.histogram = undefined;
   }
 }
 
-function marked(rows: Int32Array, tableRows: number): Uint8Array {
-  const marks = new Uint8Array(tableRows);
-  for (let at = 0; at < rows.length; at++) marks[rows[at]] = 1;
-  return marks;
+function flagRows(rows: Int32Array, tableRows: number): Uint8Array {
+  const flags = new Uint8Array(tableRows);
+  for (let at = 0; at < rows.length; at++) flags[rows[at]] = 1;
+  return flags;
 }
 
-/** For a few places, a loop is quicker than a call into the engine. */
+/** For a short range, a loop is faster than a call into the engine. */
 function fill(lists: Int32Array, row: number, start: number, end: number): void {
   if (end - start > 16) lists.fill(row, start, end);
   else for (let at = start; at < end; at++) lists[at] = row;

@@ -1,18 +1,19 @@
+// The gain of each column's best split at the root, as a textbook tabulates it.
+
 import type { Dataset } from "../../data/dataset.ts";
-import { orderedRows } from "../columns/sample.ts";
+import { orderForCriterion } from "../columns/sample.ts";
 import { allRows, prepareData } from "../columns/training-data.ts";
 import { createCriterion } from "../criteria/create.ts";
 import { type TreeParams, textbookParams } from "../tree/params.ts";
-import { splitRules } from "./builder.ts";
+import { splitterParams } from "./builder.ts";
 import { Splitter } from "./splitter.ts";
 
 export interface RootGains {
   readonly impurity: number;
-  /** In the table's order: the fall in impurity from each column's best split, and that over its information in bits. */
+  /** In the table's order: each column's best decrease in impurity, and its gain ratio. */
   readonly columns: readonly { readonly name: string; readonly gain: number; readonly ratio: number }[];
 }
 
-/** What the first split would gain on each column, as a textbook works it out. */
 export function rootGains(
   dataset: Dataset,
   options: Partial<Pick<TreeParams, "criterion" | "categories">> = {},
@@ -20,16 +21,16 @@ export function rootGains(
   const data = prepareData(dataset);
   const textbook = textbookParams(data.classes);
   const { criterion: name = textbook.criterion, categories = textbook.categories } = options;
-  const growth = { ...textbook, criterion: name, categories };
-  const rows = orderedRows(data, allRows(data.rows), growth);
+  const params = { ...textbook, criterion: name, categories };
+  const rows = orderForCriterion(data, allRows(data.rows), params);
   const criterion = createCriterion(name, data);
-  const splitter = new Splitter(data.columns, criterion, { ...splitRules(growth), gainRatio: true }, rows.length);
-  const root = criterion.summarise(rows, 0, rows.length);
-  splitter.focus(root, rows, 0, rows.length);
+  const splitter = new Splitter(data.columns, criterion, { ...splitterParams(params), gainRatio: true }, rows.length);
+  const root = criterion.computeStats(rows, 0, rows.length);
+  splitter.startNode(root, rows, 0, rows.length);
   const columns = dataset.columns.map((column, feature) => {
-    const cut = splitter.cut(feature, splitter.lineOf(feature, rows, 0, rows.length), -Infinity);
-    const gain = Math.max(0, cut?.gain ?? 0) / root.weight;
-    return { name: column.name, gain, ratio: cut ? gain / cut.information : 0 };
+    const split = splitter.findSplit(feature, splitter.sortedColumn(feature, rows, 0, rows.length), -Infinity);
+    const gain = Math.max(0, split?.gain ?? 0) / root.weight;
+    return { name: column.name, gain, ratio: split ? gain / split.splitInformation : 0 };
   });
   return { impurity: root.impurity, columns };
 }

@@ -1,66 +1,74 @@
+// Quantile binning: groups a column's ranks into at most 255 histogram bins of about equal numbers of rows.
+
 import type { RankedColumn } from "./training-data.ts";
 
-/** A bin fits a byte, and the last is left for missing values. */
-export const BINS = 256;
+/** A bin's index fits a byte. The last bin is reserved for missing values. */
+export const MAX_BINS = 256;
 
-/** A column's ranks in a few runs, as some rows fill them. */
-export interface Bins {
-  /** Per bin of present values, its first rank and its last. A category's bin has one rank. */
-  readonly firsts: readonly number[];
-  readonly lasts: readonly number[];
-  /** The bin that the categories past the commonest share, or -1. */
-  readonly pooled: number;
-  /** By rank. That of missing values, and any that the rows lack, have the bin after the last. */
-  readonly binOf: Uint8Array;
+/** The bins of one column, fitted to a set of rows. */
+export interface BinMapping {
+  /** Per bin of non-missing values, the first and last rank in the bin. A category's bin has one rank. */
+  readonly firstRanks: readonly number[];
+  readonly lastRanks: readonly number[];
+  /** The bin that the rarest categories share when there are too many for a bin each, or -1. */
+  readonly overflowBin: number;
+  /** The missing rank, and any rank that the rows lack, map to the bin after the last. */
+  readonly rankToBin: Uint8Array;
 }
 
-function countRanks({ ranks, levels }: RankedColumn, rows: Int32Array): Int32Array {
-  const sizes = new Int32Array(levels.length + 1);
-  for (let at = 0; at < rows.length; at++) sizes[ranks[rows[at]]]++;
-  return sizes;
+/** Per rank, the missing rank included, the number of `rows` that have the rank. */
+export function countRanks({ ranks, distinctValues }: RankedColumn, rows: Int32Array): Int32Array {
+  const rowCounts = new Int32Array(distinctValues.length + 1);
+  for (let at = 0; at < rows.length; at++) rowCounts[ranks[rows[at]]]++;
+  return rowCounts;
 }
 
-function filledRanks(sizes: Int32Array): number[] {
+function listOccupiedRanks(rowCounts: Int32Array): number[] {
   const ranks: number[] = [];
-  for (let rank = 0; rank < sizes.length - 1; rank++) if (sizes[rank] > 0) ranks.push(rank);
+  for (let rank = 0; rank < rowCounts.length - 1; rank++) if (rowCounts[rank] > 0) ranks.push(rank);
   return ranks;
 }
 
-/** Per bin, its last place in `ranks`. Each takes an equal share of the rows left, so one common value takes only one. */
-function cutEvenly(sizes: Int32Array, ranks: readonly number[], rows: number, most: number): number[] {
+/**
+ * Per bin, the position in `ranks` of the bin's last rank. Each bin takes an equal share of the rows that remain, so a
+ * very common value uses up only one bin.
+ */
+function findQuantileEnds(rowCounts: Int32Array, ranks: readonly number[], rows: number, maxBins: number): number[] {
   const ends: number[] = [];
-  for (let at = 0, left = rows; at < ranks.length; ) {
-    const spare = most - ends.length;
-    let filled = 0;
-    do filled += sizes[ranks[at++]];
-    while (ranks.length - at >= spare && (filled + sizes[ranks[at]] / 2) * spare < left);
+  for (let at = 0, rowsLeft = rows; at < ranks.length; ) {
+    const binsLeft = maxBins - ends.length;
+    let binRows = 0;
+    do binRows += rowCounts[ranks[at++]];
+    while (ranks.length - at >= binsLeft && (binRows + rowCounts[ranks[at]] / 2) * binsLeft < rowsLeft);
     ends.push(at - 1);
-    left -= filled;
+    rowsLeft -= binRows;
   }
   return ends;
 }
 
-function assign(binOf: Uint8Array, ranks: readonly number[], ends: readonly number[]): Uint8Array {
+function assignBins(rankToBin: Uint8Array, ranks: readonly number[], ends: readonly number[]): Uint8Array {
   for (let at = 0, bin = 0; at < ranks.length; at++) {
-    binOf[ranks[at]] = bin;
+    rankToBin[ranks[at]] = bin;
     if (at === ends[bin] && bin < ends.length - 1) bin++;
   }
-  return binOf;
+  return rankToBin;
 }
 
-/** Numbers go in at most `most` bins. The commonest categories have a bin each, and any others share the last. */
-export function binsOf(column: RankedColumn, rows: Int32Array, most = BINS - 1): Bins {
-  const sizes = countRanks(column, rows);
-  const ranks = filledRanks(sizes);
-  const numbers = column.kind === "number";
-  if (!numbers) ranks.sort((a, b) => sizes[b] - sizes[a]);
-  const ends = numbers
-    ? cutEvenly(sizes, ranks, rows.length - sizes[sizes.length - 1], most)
-    : [...ranks.slice(0, BINS - 1).keys()];
+/**
+ * Numbers go in at most `maxBins` quantile bins. The commonest categories have a bin each, and the rest share the last.
+ */
+export function findBins(column: RankedColumn, rows: Int32Array, maxBins = MAX_BINS - 1): BinMapping {
+  const rowCounts = countRanks(column, rows);
+  const ranks = listOccupiedRanks(rowCounts);
+  const isNumeric = column.kind === "number";
+  if (!isNumeric) ranks.sort((a, b) => rowCounts[b] - rowCounts[a]);
+  const ends = isNumeric
+    ? findQuantileEnds(rowCounts, ranks, rows.length - rowCounts[rowCounts.length - 1], maxBins)
+    : [...ranks.slice(0, MAX_BINS - 1).keys()];
   return {
-    firsts: ends.map((_, bin) => ranks[bin === 0 ? 0 : ends[bin - 1] + 1]),
-    lasts: ends.map((end) => ranks[end]),
-    pooled: !numbers && ranks.length > ends.length ? ends.length - 1 : -1,
-    binOf: assign(new Uint8Array(sizes.length).fill(ends.length), ranks, ends),
+    firstRanks: ends.map((_, bin) => ranks[bin === 0 ? 0 : ends[bin - 1] + 1]),
+    lastRanks: ends.map((end) => ranks[end]),
+    overflowBin: !isNumeric && ranks.length > ends.length ? ends.length - 1 : -1,
+    rankToBin: assignBins(new Uint8Array(rowCounts.length).fill(ends.length), ranks, ends),
   };
 }

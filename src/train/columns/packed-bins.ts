@@ -1,24 +1,33 @@
-import { BINS, type Bins, binsOf } from "./bins.ts";
+// Packed bins: the bin indices of four columns in one 32-bit word, so that one read of a row updates four histograms.
+
+import { type BinMapping, findBins, MAX_BINS } from "./bins.ts";
 import type { RankedColumn } from "./training-data.ts";
 
-/** A word holds the bins of four columns, so that one look-up serves four histograms. */
+/** The columns in a word. A column's lane is its byte of the word. */
 export const LANES = 4;
-export const MISSING_BIN = BINS - 1;
+export const MISSING_BIN = MAX_BINS - 1;
 
-/** A column as the fitted rows see it, at the resolution of a histogram. */
-export interface BinnedColumn extends Omit<Bins, "binOf"> {
+/** A column binned on the training rows. */
+export interface BinnedColumn extends Omit<BinMapping, "rankToBin"> {
   readonly feature: number;
   readonly column: RankedColumn;
-  /** By place in the fitted rows. This column's bins are the byte at `lane`. */
+  /** One word per training row. This column's bin is the byte at `lane`. */
   readonly words: Int32Array;
   readonly lane: number;
 }
 
-function fillLane(words: Int32Array, lane: number, binOf: Uint8Array, ranks: Int32Array, rows: Int32Array): void {
-  for (let at = 0; at < rows.length; at++) words[at] |= binOf[ranks[rows[at]]] << (8 * lane);
+/** Writes one column's bins for `rows` into the byte `lane` of `words`. That byte must be zero. */
+export function packLane(
+  words: Int32Array,
+  lane: number,
+  rankToBin: Uint8Array,
+  ranks: Int32Array,
+  rows: Int32Array,
+): void {
+  for (let at = 0; at < rows.length; at++) words[at] |= rankToBin[ranks[rows[at]]] << (8 * lane);
 }
 
-/** Those of `features` that vary over `rows`, in order. */
+/** Bins and packs the `features` that vary over `rows`, in order. */
 export function binColumns(
   columns: readonly RankedColumn[],
   features: readonly number[],
@@ -27,14 +36,14 @@ export function binColumns(
   const binned: BinnedColumn[] = [];
   for (const feature of features) {
     const column = columns[feature];
-    const { ranks, levels } = column;
+    const { ranks, distinctValues } = column;
     if (rows.every((row) => ranks[row] === ranks[rows[0]])) continue;
-    const { firsts, lasts, pooled, binOf } = binsOf(column, rows);
+    const { firstRanks, lastRanks, overflowBin, rankToBin } = findBins(column, rows);
     const lane = binned.length % LANES;
     const words = lane === 0 ? new Int32Array(rows.length) : binned[binned.length - 1].words;
-    binOf[levels.length] = MISSING_BIN;
-    fillLane(words, lane, binOf, ranks, rows);
-    binned.push({ feature, column, firsts, lasts, pooled, words, lane });
+    rankToBin[distinctValues.length] = MISSING_BIN;
+    packLane(words, lane, rankToBin, ranks, rows);
+    binned.push({ feature, column, firstRanks, lastRanks, overflowBin, words, lane });
   }
   return binned;
 }

@@ -1,15 +1,10 @@
-// A note on the hot loops of this folder. V8 checks and reloads every typed array on each turn of a loop, unless the
-// array is a constant of its module. That costs more than the work itself, so small tables are such constants (each
-// thread has its own, and nothing is kept in them between calls), and the hottest loops take four items a turn.
-// A long loop is also the last thing that its function does: V8 compiles it in the middle of the first call, and code
-// after it, not having run yet, would throw that work away on this call and on thousands after it. And what a hot
-// function reads is never an object made by spreading, since V8 gives each of those a new shape, and compiles again.
+// Stable least-significant-digit radix sort of items by integer keys. See "Hot loops" in docs/architecture.md.
 
-/** At this many items or fewer, insertion beats clearing and summing a table of digits. */
-const FEW = 16;
-const WIDEST_DIGIT = 12;
+/** Up to this many items, insertion sort is faster than clearing and summing a table of digit counts. */
+const MAX_INSERTION_SORT = 16;
+const MAX_DIGIT_BITS = 12;
 
-const starts = new Int32Array(1 << WIDEST_DIGIT);
+const digitOffsets = new Int32Array(1 << MAX_DIGIT_BITS);
 
 function insertionSort(keys: Int32Array, items: Int32Array, count: number): void {
   for (let next = 1; next < count; next++) {
@@ -26,33 +21,33 @@ function insertionSort(keys: Int32Array, items: Int32Array, count: number): void
 }
 
 function countDigits(keys: Int32Array, count: number, shift: number, mask: number): void {
-  for (let digit = 0; digit <= mask; digit++) starts[digit] = 0;
+  for (let digit = 0; digit <= mask; digit++) digitOffsets[digit] = 0;
   let at = 0;
-  for (; (count - at) & 3; at++) starts[(keys[at] >> shift) & mask]++;
+  for (; (count - at) & 3; at++) digitOffsets[(keys[at] >> shift) & mask]++;
   for (; at < count; at += 4) {
-    starts[(keys[at] >> shift) & mask]++;
-    starts[(keys[at + 1] >> shift) & mask]++;
-    starts[(keys[at + 2] >> shift) & mask]++;
-    starts[(keys[at + 3] >> shift) & mask]++;
+    digitOffsets[(keys[at] >> shift) & mask]++;
+    digitOffsets[(keys[at + 1] >> shift) & mask]++;
+    digitOffsets[(keys[at + 2] >> shift) & mask]++;
+    digitOffsets[(keys[at + 3] >> shift) & mask]++;
   }
 }
 
-/** Turns each digit's count into the place where its keys begin. */
-function sumDigits(mask: number): void {
+/** Turns each digit's count into the offset at which the digit's keys begin. */
+function prefixSumDigits(mask: number): void {
   for (let digit = 0, start = 0; digit <= mask; digit++) {
-    const size = starts[digit];
-    starts[digit] = start;
+    const size = digitOffsets[digit];
+    digitOffsets[digit] = start;
     start = (start + size) | 0;
   }
 }
 
-function place(keys: Int32Array, items: Int32Array, key: number, item: number, shift: number, mask: number): void {
-  const to = starts[(key >> shift) & mask]++;
+function scatter(keys: Int32Array, items: Int32Array, key: number, item: number, shift: number, mask: number): void {
+  const to = digitOffsets[(key >> shift) & mask]++;
   keys[to] = key;
   items[to] = item;
 }
 
-/** Lists `rows[start..end)` and their ranks, and gives the bits in which those differ. */
+/** Copies `rows[start..end)` to `items` and their ranks to `keys`. Returns a mask of the bits in which ranks differ. */
 function gatherRanks(
   rows: Int32Array,
   start: number,
@@ -80,9 +75,9 @@ function gatherRanks(
   return differing;
 }
 
-/** A stable radix sort of items by whole-number keys, in buffers that it keeps from one sort to the next. */
-export class Sorter {
-  /** Fill the first places of these two before `sort`, and read them again after it: it swaps their buffers. */
+/** Owns the sort's buffers, which are reused from one sort to the next. */
+export class RadixSorter {
+  /** Fill `keys` and `items` before `sort`, and read both fields again afterwards: `sort` swaps their buffers. */
   keys: Int32Array;
   items: Int32Array;
   private spareKeys: Int32Array;
@@ -95,20 +90,20 @@ export class Sorter {
     this.spareItems = new Int32Array(capacity);
   }
 
-  /** Makes room for `count` items, losing any that are held. */
+  /** Makes room for `count` items. The buffers' contents may be lost. */
   reserve(count: number): void {
-    if (count > this.keys.length) Object.assign(this, new Sorter(Math.max(count, 2 * this.keys.length)));
+    if (count > this.keys.length) Object.assign(this, new RadixSorter(Math.max(count, 2 * this.keys.length)));
   }
 
-  /** Sorts the first `count` items, whose keys differ in no bit above the highest of `greatest`. */
-  sort(count: number, greatest: number): void {
-    if (count <= FEW) {
+  /** Sorts the first `count` items. Their keys must not differ in any bit above the highest bit of `keyBits`. */
+  sort(count: number, keyBits: number): void {
+    if (count <= MAX_INSERTION_SORT) {
       insertionSort(this.keys, this.items, count);
       return;
     }
-    // A digit's table should be not much larger than the list, or it costs more than the pass that it saves.
-    const bits = 32 - Math.clz32(greatest);
-    const passes = Math.ceil(bits / Math.min(WIDEST_DIGIT, 34 - Math.clz32(count)));
+    // A table of digit counts that is much larger than the list costs more than the pass that it saves.
+    const bits = 32 - Math.clz32(keyBits);
+    const passes = Math.ceil(bits / Math.min(MAX_DIGIT_BITS, 34 - Math.clz32(count)));
     const width = Math.ceil(bits / Math.max(passes, 1));
     for (let shift = 0; shift < bits; shift += width) this.pass(count, shift, (1 << width) - 1);
   }
@@ -120,9 +115,9 @@ export class Sorter {
     this.spareKeys = keys;
     this.spareItems = items;
     countDigits(keys, count, shift, mask);
-    sumDigits(mask);
+    prefixSumDigits(mask);
     let at = 0;
-    for (; (count - at) & 3; at++) place(spareKeys, spareItems, keys[at], items[at], shift, mask);
+    for (; (count - at) & 3; at++) scatter(spareKeys, spareItems, keys[at], items[at], shift, mask);
     for (; at < count; at += 4) {
       const keyB = keys[at + 1];
       const keyC = keys[at + 2];
@@ -130,14 +125,14 @@ export class Sorter {
       const itemB = items[at + 1];
       const itemC = items[at + 2];
       const itemD = items[at + 3];
-      place(spareKeys, spareItems, keys[at], items[at], shift, mask);
-      place(spareKeys, spareItems, keyB, itemB, shift, mask);
-      place(spareKeys, spareItems, keyC, itemC, shift, mask);
-      place(spareKeys, spareItems, keyD, itemD, shift, mask);
+      scatter(spareKeys, spareItems, keys[at], items[at], shift, mask);
+      scatter(spareKeys, spareItems, keyB, itemB, shift, mask);
+      scatter(spareKeys, spareItems, keyC, itemC, shift, mask);
+      scatter(spareKeys, spareItems, keyD, itemD, shift, mask);
     }
   }
 
-  /** Sorts `rows[start..end)` by their `ranks`, into the first places of `items`. */
+  /** Sorts `rows[start..end)` by their `ranks`, into the start of `items`. */
   sortRows(rows: Int32Array, start: number, end: number, ranks: Int32Array): Int32Array {
     this.reserve(end - start);
     const differing = gatherRanks(rows, start, end, ranks, this.keys, this.items);

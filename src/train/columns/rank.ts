@@ -1,15 +1,18 @@
-import { Sorter } from "./radix-sort.ts";
+// Ranking: replaces each value of a column by its index among the sorted distinct values. A column with many repeats is
+// ranked through a hash table, and any other by sorting its rows.
+
+import { RadixSorter } from "./radix-sort.ts";
 import { sortByValue } from "./sort-values.ts";
 
-/** A column as the places of its values in sorted order, which is all that finding a split needs. */
+/** A column as ranks, which are all that split finding needs. */
 export interface Ranking {
-  /** Per row, an index into `levels`. A missing value has the rank after the last. */
+  /** Per row, an index into `distinctValues`. A missing value has the missing rank, `distinctValues.length`. */
   readonly ranks: Int32Array;
-  /** The distinct values, ascending. */
-  readonly levels: Float64Array;
+  /** Ascending. */
+  readonly distinctValues: Float64Array;
   /** The number of rows whose value is missing. */
-  readonly gaps: number;
-  /** The rows by rank, where ranking had to sort them anyway. */
+  readonly missingCount: number;
+  /** The rows in order of rank, when ranking had to sort the rows anyway. */
   readonly order?: Int32Array;
 }
 
@@ -25,20 +28,23 @@ export function sharedCopy(values: Float64Array): Float64Array {
 }
 
 const SLOT_BITS = 15;
-const MOST_HASHED = 6000;
-const GLANCE = 512;
+const MISSING_SLOT = 1 << SLOT_BITS;
+const SLOT_MASK = MISSING_SLOT - 1;
+const MAX_HASHED_VALUES = 6000;
+/** Hashing is first tried on this many rows, to estimate how often values repeat. */
+const TRIAL_ROWS = 512;
 
-/** A hash table of a column's distinct values, NaN where a slot is free. The slot after the last is for missing ones. */
+/** An open-addressing hash table of a column's distinct values. A free slot holds NaN. */
 const slotValues = new Float64Array(1 << SLOT_BITS).fill(Number.NaN);
-const slotRanks = new Int32Array((1 << SLOT_BITS) + 1);
-const takenSlots = new Int32Array(MOST_HASHED + 4);
-const taken = new Int32Array(1);
+const slotRanks = new Int32Array(MISSING_SLOT + 1);
+const takenSlots = new Int32Array(MAX_HASHED_VALUES + 4);
+const takenCount = new Int32Array(1);
 
 const double = new Float64Array(1);
 const doubleBits = new Int32Array(double.buffer);
 
-/** The slot that `value` has or takes. Call it only while there is room for one more. */
-function slotOf(value: number): number {
+/** The slot of `value`, which is inserted if new. The table must have room for one more value. */
+function findSlot(value: number): number {
   double[0] = value;
   const bits = doubleBits[0] ^ doubleBits[1];
   const slot = Math.imul(bits ^ (bits >>> 15), 0x9e3779b1) >>> (32 - SLOT_BITS);
@@ -46,40 +52,40 @@ function slotOf(value: number): number {
 }
 
 function probe(value: number, first: number): number {
-  if (Number.isNaN(value)) return 1 << SLOT_BITS;
+  if (Number.isNaN(value)) return MISSING_SLOT;
   let slot = first;
-  while (slotValues[slot] !== value && !Number.isNaN(slotValues[slot])) slot = (slot + 1) & ((1 << SLOT_BITS) - 1);
-  if (slotValues[slot] !== value) takenSlots[taken[0]++] = slot;
+  while (slotValues[slot] !== value && !Number.isNaN(slotValues[slot])) slot = (slot + 1) & SLOT_MASK;
+  if (slotValues[slot] !== value) takenSlots[takenCount[0]++] = slot;
   slotValues[slot] = value;
   return slot;
 }
 
-/** Gives each row the slot of its value, stopping once more than `most` are taken. Adding 0 turns -0 into 0. */
-function hashValues(values: Float64Array, slots: Int32Array, most: number): void {
+/** Writes the slot of each row's value, and stops once over `maxDistinct` slots are taken. Adding 0 turns -0 into 0. */
+function hashValues(values: Float64Array, slots: Int32Array, maxDistinct: number): void {
   const rows = values.length;
   let row = 0;
-  for (; (rows - row) & 3; row++) slots[row] = slotOf(values[row] + 0);
-  for (; row < rows && taken[0] <= most; row += 4) {
+  for (; (rows - row) & 3; row++) slots[row] = findSlot(values[row] + 0);
+  for (; row < rows && takenCount[0] <= maxDistinct; row += 4) {
     const a = values[row] + 0;
     const b = values[row + 1] + 0;
     const c = values[row + 2] + 0;
     const d = values[row + 3] + 0;
-    const slotA = slotOf(a);
-    const slotB = slotOf(b);
-    const slotC = slotOf(c);
-    slots[row + 3] = slotOf(d);
+    const slotA = findSlot(a);
+    const slotB = findSlot(b);
+    const slotC = findSlot(c);
+    slots[row + 3] = findSlot(d);
     slots[row] = slotA;
     slots[row + 1] = slotB;
     slots[row + 2] = slotC;
   }
 }
 
-/** Gives the number of rows that have no value. */
+/** Replaces each row's slot by the slot's rank. Returns the number of missing values. */
 function slotsToRanks(ranks: Int32Array): number {
-  let gaps = 0;
+  let missingCount = 0;
   let row = 0;
   for (; (ranks.length - row) & 3; row++) {
-    gaps += ranks[row] >> SLOT_BITS;
+    missingCount += ranks[row] >> SLOT_BITS;
     ranks[row] = slotRanks[ranks[row]];
   }
   for (; row < ranks.length; row += 4) {
@@ -87,13 +93,13 @@ function slotsToRanks(ranks: Int32Array): number {
     const b = ranks[row + 1];
     const c = ranks[row + 2];
     const d = ranks[row + 3];
-    gaps = (gaps + (a >> SLOT_BITS) + (b >> SLOT_BITS) + (c >> SLOT_BITS) + (d >> SLOT_BITS)) | 0;
+    missingCount = (missingCount + (a >> SLOT_BITS) + (b >> SLOT_BITS) + (c >> SLOT_BITS) + (d >> SLOT_BITS)) | 0;
     ranks[row] = slotRanks[a];
     ranks[row + 1] = slotRanks[b];
     ranks[row + 2] = slotRanks[c];
     ranks[row + 3] = slotRanks[d];
   }
-  return gaps;
+  return missingCount;
 }
 
 function isConstant(values: Float64Array): boolean {
@@ -104,13 +110,13 @@ function isConstant(values: Float64Array): boolean {
   return true;
 }
 
-/** Ranks one column after another, in buffers that it keeps. */
+/** Ranks one column after another, reusing its buffers. */
 export class Ranker {
-  private readonly sorter: Sorter = new Sorter(0);
+  private readonly sorter: RadixSorter = new RadixSorter(0);
   /** Values in the order of the rows or slots that are being sorted. */
   private sorted: Float64Array = new Float64Array(0);
 
-  /** The ranks of every constant column. */
+  /** The ranks that all constant columns share. */
   private zeros: Int32Array | undefined;
 
   private reserve(count: number): Float64Array {
@@ -121,33 +127,39 @@ export class Ranker {
   rank(values: Float64Array): Ranking {
     if (isConstant(values)) {
       if (this.zeros?.length !== values.length) this.zeros = sharedInts(values.length);
-      return { ranks: this.zeros, levels: sharedCopy(values.subarray(0, 1)), gaps: 0, order: undefined };
+      return {
+        ranks: this.zeros,
+        distinctValues: sharedCopy(values.subarray(0, 1)),
+        missingCount: 0,
+        order: undefined,
+      };
     }
     const ranks = sharedInts(values.length);
     return this.rankByHashing(values, ranks) ?? this.rankBySorting(values, ranks);
   }
 
-  /** Where values repeat a lot, only the distinct ones need sorting. Gives nothing for any other column. */
+  /** Sorts only the distinct values. Returns undefined for a column with too many distinct values for that to pay. */
   private rankByHashing(values: Float64Array, ranks: Int32Array): Ranking | undefined {
-    const most = Math.min(MOST_HASHED, values.length >> 2);
-    taken[0] = 0;
-    hashValues(values.subarray(0, GLANCE), ranks, most);
-    // Rows drawn from `most` values repeat about this often, so a column that repeats far less is not worth going on with.
-    const promising = GLANCE - taken[0] > (GLANCE * GLANCE) / (4 * most) || values.length < 4 * GLANCE;
-    if (promising && taken[0] <= most) hashValues(values, ranks, most);
-    const [count] = taken;
-    const few = promising && count <= most;
+    const maxDistinct = Math.min(MAX_HASHED_VALUES, values.length >> 2);
+    takenCount[0] = 0;
+    hashValues(values.subarray(0, TRIAL_ROWS), ranks, maxDistinct);
+    // Rows drawn from `maxDistinct` values repeat about twice this often. A column that repeats less has too many.
+    const promising =
+      TRIAL_ROWS - takenCount[0] > (TRIAL_ROWS * TRIAL_ROWS) / (4 * maxDistinct) || values.length < 4 * TRIAL_ROWS;
+    if (promising && takenCount[0] <= maxDistinct) hashValues(values, ranks, maxDistinct);
+    const [count] = takenCount;
+    const hashed = promising && count <= maxDistinct;
     const sorted = this.reserve(count).subarray(0, count);
     const slots = takenSlots.subarray(0, count);
-    if (few) {
+    if (hashed) {
       for (let at = 0; at < count; at++) sorted[at] = slotValues[slots[at]];
       sortByValue(this.sorter, slotValues, slots, sorted);
     }
     for (let at = 0; at < count; at++) slotValues[slots[at]] = Number.NaN;
-    if (!few) return undefined;
+    if (!hashed) return undefined;
     for (let rank = 0; rank < count; rank++) slotRanks[takenSlots[rank]] = rank;
-    slotRanks[1 << SLOT_BITS] = count;
-    return { ranks, levels: sharedCopy(sorted), gaps: slotsToRanks(ranks), order: undefined };
+    slotRanks[MISSING_SLOT] = count;
+    return { ranks, distinctValues: sharedCopy(sorted), missingCount: slotsToRanks(ranks), order: undefined };
   }
 
   private rankBySorting(values: Float64Array, ranks: Int32Array): Ranking {
@@ -159,11 +171,16 @@ export class Ranker {
     sortByValue(this.sorter, values, order.subarray(0, present), sorted.subarray(0, present));
     const count = rankSorted(sorted, order, present, ranks) + 1;
     for (const row of order.subarray(present).reverse()) ranks[row] = count;
-    return { ranks, levels: sharedCopy(sorted.subarray(0, count)), gaps: values.length - present, order };
+    return {
+      ranks,
+      distinctValues: sharedCopy(sorted.subarray(0, count)),
+      missingCount: values.length - present,
+      order,
+    };
   }
 }
 
-/** Lists the rows that have a value, and from the other end of `order` those that have none. */
+/** Lists the rows that have a value from the start of `order`, and the others from its end. Returns the first count. */
 function listPresent(values: Float64Array, order: Int32Array): number {
   let present = 0;
   for (let row = 0, rows = values.length; row < rows; row++) {
@@ -174,7 +191,7 @@ function listPresent(values: Float64Array, order: Int32Array): number {
   return present;
 }
 
-/** Gives the first `count` rows of `order` their ranks, and packs `sorted` down to its distinct values. Gives the last rank. */
+/** Ranks the first `count` rows of `order`, and compacts `sorted` to its distinct values. Returns the last rank. */
 function rankSorted(sorted: Float64Array, order: Int32Array, count: number, ranks: Int32Array): number {
   let rank = -1;
   let last = Number.NaN;

@@ -1,8 +1,10 @@
-import type { Criterion, Truths } from "./criterion.ts";
+// The split criteria by name.
+
+import type { Criterion, Targets } from "./criterion.ts";
 import { Entropy } from "./entropy.ts";
 import { Gini } from "./gini.ts";
-import { Absolute } from "./mae.ts";
-import { Variance } from "./mse.ts";
+import { AbsoluteError } from "./mae.ts";
+import { SquaredError } from "./mse.ts";
 
 export const CRITERION_TASKS = {
   gini: "classification",
@@ -14,9 +16,9 @@ export const CRITERION_TASKS = {
 
 export type CriterionName = keyof typeof CRITERION_TASKS;
 
-export function createCriterion(name: CriterionName, { classes, targets, weights }: Truths): Criterion {
-  const truths = { classes, targets, weights };
-  if (name === "mae") return new Absolute(truths);
-  if (name === "entropy" || name === "gain-ratio") return new Entropy(truths);
-  return name === "mse" || truths.classes === 2 ? new Variance(truths) : new Gini(truths);
+export function createCriterion(name: CriterionName, { classes, targets, weights }: Targets): Criterion {
+  const data = { classes, targets, weights };
+  if (name === "mae") return new AbsoluteError(data);
+  if (name === "entropy" || name === "gain-ratio") return new Entropy(data);
+  return name === "mse" || data.classes === 2 ? new SquaredError(data) : new Gini(data);
 }

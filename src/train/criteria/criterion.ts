@@ -1,74 +1,80 @@
+// Split criteria: the interface through which a node's impurity is measured and its candidate splits are scored.
+
 import type { Statistics } from "../../model/model.ts";
 
-export type Pairs = Float64Array | Uint8Array;
+/** Two numbers per item: the weight, then the class if there is a bin per class, or else the weighted target. */
+export type WeightTargetPairs = Float64Array | Uint8Array;
 
 /**
- * A node's rows in the order of one column: `items[start..end)`. An item is a row, or else a cell that sums the rows
- * of one rank (and of one class, where classes are kept apart). Criteria scan both alike.
+ * A node's rows in the order of one column: `items[start..end)`. An item is either a row, or a histogram bin that sums
+ * the rows of one rank (and of one class, if there is a bin per class). Criteria scan rows and bins alike.
  */
-export interface Line {
+export interface SortedColumn {
   items: Int32Array;
   start: number;
   end: number;
-  /** By item. A cut falls only between items whose ranks differ. */
+  /** By item. A split falls only between items whose ranks differ. */
   ranks: Int32Array;
-  /** Two numbers per item: its weight, then its class if classes are kept apart, or else its weighted target. */
-  pairs: Pairs;
+  /** By item. */
+  pairs: WeightTargetPairs;
 }
 
 /** The statistics of a node in a tree being grown. */
-export interface Summary extends Statistics {
+export interface NodeStats extends Statistics {
   readonly rows: number;
   /** Exactly 0 when all rows have the same target. */
   readonly impurity: number;
 }
 
-/** Gains that differ by less than this share of a node's total impurity are a tie, which the earlier cut wins. */
-export const TIE = 1e-10;
+/** Gains that differ by less than this fraction of a node's total impurity are a tie, which the earlier split wins. */
+export const TIE_TOLERANCE = 1e-10;
 
-/** A measure of impurity, with the buffers that it scans in. */
+/** A measure of impurity, with the buffers for its scans. */
 export interface Criterion {
-  /** The `pairs` of a line of rows. */
-  readonly pairs: Pairs;
+  /** By row. */
+  readonly pairs: WeightTargetPairs;
   /** Whether every row weighs 1. */
   readonly unweighted: boolean;
-  /** What `pairs` measure targets from, unless they hold classes. */
+  /** The offset that is subtracted from the targets in `pairs`. Absent when `pairs` hold classes. */
   readonly origin?: number;
-  /** Cells to a rank: the number of classes if they are kept apart, 1 if not, and 0 if rows cannot be summed. */
-  readonly slots: number;
-  /** The gain of the cut that `scan` last found: the fall in weight times impurity. */
+  /** Histogram bins per rank: the number of classes, 1 if targets are summed, or 0 if a histogram cannot be used. */
+  readonly binsPerRank: number;
+  /** The gain of the split that `scan` last found: the decrease in weight times impurity. */
   readonly gain: number;
-  summarise(rows: Int32Array, start: number, end: number): Summary;
-  /** For classes, where the counts are known already. */
-  summariseCounts?(counts: number[], rows: number): Summary;
-  /** Makes `rows[start..end)` the node that lines are scanned for. */
-  focus(node: Summary, rows: Int32Array, start: number, end: number): void;
-  /** The place in `first..last` of the last item left of the best cut whose gain is above `floor`, or -1. */
-  scan(line: Line, first: number, last: number, floor: number): number;
-  /** The mean gain, at the node in focus, of a two-way split that is unrelated to the target. */
-  chanceGain(): number;
+  computeStats(rows: Int32Array, start: number, end: number): NodeStats;
+  /** For classification, when the class counts are already known. */
+  statsFromCounts?(counts: number[], rows: number): NodeStats;
+  /** Makes `rows[start..end)` the current node, to which later scans apply. */
+  startNode(node: NodeStats, rows: Int32Array, start: number, end: number): void;
+  /**
+   * Finds the best split whose gain is above `minGain`. Returns the position, in `first..last`, of the last item on the
+   * left, or -1 if there is no such split.
+   */
+  scan(sorted: SortedColumn, first: number, last: number, minGain: number): number;
+  /** The expected gain, at the current node, of a binary split that is independent of the target. */
+  gainByChance(): number;
 }
 
-/** What a criterion measures: per row a target and a weight, which is 1 without `weights`. */
-export interface Truths {
+/** Per row, a target and a weight. Without `weights`, every weight is 1. */
+export interface Targets {
   readonly classes: number;
   readonly targets: Float64Array;
   readonly weights?: Float64Array;
 }
 
-/** A scan reads pairs in no order. For more rows than this, doubles would overflow the cache where bytes do not. */
-const CACHED_ROWS = 1 << 18;
+/** A scan reads pairs in random order. With more rows than this, doubles overflow the cache and bytes do not. */
+const MAX_ROWS_AS_DOUBLES = 1 << 18;
 
-/** Pairs of each row's weight and its class, or its weighted distance from `origin` if one is given. */
-export function pairsOf(truths: Truths, origin?: number): Pairs {
-  const { classes, targets, weights } = truths;
-  const narrow = !weights && classes > 0 && classes <= 256 && targets.length > CACHED_ROWS;
+/** Pairs each row's weight with its class or, if `origin` is given, with its weighted offset from `origin`. */
+export function createPairs(data: Targets, origin?: number): WeightTargetPairs {
+  const { classes, targets, weights } = data;
+  const narrow = !weights && classes > 0 && classes <= 256 && targets.length > MAX_ROWS_AS_DOUBLES;
   const pairs = narrow ? new Uint8Array(2 * targets.length) : new Float64Array(2 * targets.length);
-  fillPairs(pairs, truths, origin);
+  fillPairs(pairs, data, origin);
   return pairs;
 }
 
-export function fillPairs(pairs: Pairs, { targets, weights }: Truths, origin?: number): void {
+export function fillPairs(pairs: WeightTargetPairs, { targets, weights }: Targets, origin?: number): void {
   const { length } = targets;
   for (let row = 0; row < length; row += 2) {
     const next = Math.min(row + 1, length - 1);
@@ -83,14 +89,14 @@ export function fillPairs(pairs: Pairs, { targets, weights }: Truths, origin?: n
   }
 }
 
-/** Room for every class that a table may have. */
-export const MOST_CLASSES = 1024;
+/** A power of two above the number of classes that a table may have. */
+export const MAX_CLASSES = 1024;
 
-const tally = new Float64Array(MOST_CLASSES);
+const classWeights = new Float64Array(MAX_CLASSES);
 
-function tallyClasses({ targets, weights }: Truths, rows: Int32Array, start: number, end: number): void {
+function addClassWeights({ targets, weights }: Targets, rows: Int32Array, start: number, end: number): void {
   let at = start;
-  for (; (end - at) & 3; at++) tally[targets[rows[at]] | 0] += weights ? weights[rows[at]] : 1;
+  for (; (end - at) & 3; at++) classWeights[targets[rows[at]] | 0] += weights ? weights[rows[at]] : 1;
   for (; at < end; at += 4) {
     const a = rows[at];
     const b = rows[at + 1];
@@ -100,26 +106,26 @@ function tallyClasses({ targets, weights }: Truths, rows: Int32Array, start: num
     const labelB = targets[b] | 0;
     const labelC = targets[c] | 0;
     const labelD = targets[d] | 0;
-    tally[labelA] += weights ? weights[a] : 1;
-    tally[labelB] += weights ? weights[b] : 1;
-    tally[labelC] += weights ? weights[c] : 1;
-    tally[labelD] += weights ? weights[d] : 1;
+    classWeights[labelA] += weights ? weights[a] : 1;
+    classWeights[labelB] += weights ? weights[b] : 1;
+    classWeights[labelC] += weights ? weights[c] : 1;
+    classWeights[labelD] += weights ? weights[d] : 1;
   }
 }
 
 /** The weight of each class in `rows[start..end)`. */
-export function countClasses(truths: Truths, rows: Int32Array, start: number, end: number): number[] {
-  const { classes } = truths;
-  tallyClasses(truths, rows, start, end);
+export function countClasses(data: Targets, rows: Int32Array, start: number, end: number): number[] {
+  const { classes } = data;
+  addClassWeights(data, rows, start, end);
   const counts = new Array<number>(classes);
   for (let label = 0; label < classes; label++) {
-    counts[label] = tally[label];
-    tally[label] = 0;
+    counts[label] = classWeights[label];
+    classWeights[label] = 0;
   }
   return counts;
 }
 
-export function sumOf(counts: readonly number[]): number {
+export function sumCounts(counts: readonly number[]): number {
   let sum = 0;
   for (let label = 0; label < counts.length; label++) sum += counts[label];
   return sum;

@@ -1,22 +1,27 @@
+// The Gini criterion, for any number of classes. For two, `SquaredError` finds the same splits in less time.
+
 import {
   type Criterion,
   countClasses,
-  type Line,
-  MOST_CLASSES,
-  type Pairs,
-  pairsOf,
-  type Summary,
-  sumOf,
-  TIE,
-  type Truths,
+  createPairs,
+  MAX_CLASSES,
+  type NodeStats,
+  type SortedColumn,
+  sumCounts,
+  type Targets,
+  TIE_TOLERANCE,
+  type WeightTargetPairs,
 } from "./criterion.ts";
 
-/** During a scan: per class, the weight left of the cut, and the node's. */
-const left = new Float64Array(MOST_CLASSES);
-const totals = new Float64Array(MOST_CLASSES);
+// Masking an index shows V8 that the index is in bounds: see "Hot loops" in docs/architecture.md.
+const LABEL_MASK = MAX_CLASSES - 1;
 
-export function giniSummary(counts: number[], rows: number): Summary {
-  const weight = sumOf(counts);
+/** During a scan, per class: the weight left of the split, and the weight in the node. */
+const leftCounts = new Float64Array(MAX_CLASSES);
+const nodeCounts = new Float64Array(MAX_CLASSES);
+
+export function giniStats(counts: number[], rows: number): NodeStats {
+  const weight = sumCounts(counts);
   let impurity = 0;
   for (let label = 0; label < counts.length; label++) {
     if (counts[label] > 0) impurity += (counts[label] / weight) * ((weight - counts[label]) / weight);
@@ -24,30 +29,33 @@ export function giniSummary(counts: number[], rows: number): Summary {
   return { weight, rows, counts, impurity };
 }
 
-/** A scan works on a stretch of this many items at a time: their weights and their labels. */
-const STRETCH = 64;
-const weights = new Float64Array(STRETCH);
-const labels = new Int32Array(STRETCH);
+/** A scan loads the weights and labels of this many items at a time. */
+const CHUNK = 64;
+const CHUNK_MASK = CHUNK - 1;
+/** Rounds an index in a chunk down to a multiple of four. */
+const QUAD_MASK = CHUNK - 4;
+const weights = new Float64Array(CHUNK);
+const labels = new Int32Array(CHUNK);
 
-function load({ items, pairs }: Line, from: number, count: number): void {
+function loadChunk({ items, pairs }: SortedColumn, from: number, count: number): void {
   for (let at = 0, last = count - 1; at < count; at += 4) {
     const a = items[(from + at) | 0] << 1;
     const b = items[(from + Math.min(at | 1, last)) | 0] << 1;
     const c = items[(from + Math.min(at | 2, last)) | 0] << 1;
     const d = items[(from + Math.min(at | 3, last)) | 0] << 1;
-    weights[at & 60] = pairs[a];
-    weights[(at & 60) | 1] = pairs[b];
-    weights[(at & 60) | 2] = pairs[c];
-    weights[(at & 60) | 3] = pairs[d];
-    labels[at & 60] = pairs[a | 1];
-    labels[(at & 60) | 1] = pairs[b | 1];
-    labels[(at & 60) | 2] = pairs[c | 1];
-    labels[(at & 60) | 3] = pairs[d | 1];
+    weights[at & QUAD_MASK] = pairs[a];
+    weights[(at & QUAD_MASK) | 1] = pairs[b];
+    weights[(at & QUAD_MASK) | 2] = pairs[c];
+    weights[(at & QUAD_MASK) | 3] = pairs[d];
+    labels[at & QUAD_MASK] = pairs[a | 1];
+    labels[(at & QUAD_MASK) | 1] = pairs[b | 1];
+    labels[(at & QUAD_MASK) | 2] = pairs[c | 1];
+    labels[(at & QUAD_MASK) | 3] = pairs[d | 1];
   }
 }
 
-/** Moves items from `at` to the left, four at a time, while they weigh no more than `room`. Gives where it stops. */
-function skip({ items, pairs }: Line, from: number, last: number, room: number): number {
+/** Moves items to the left side unscored, four at a time, up to `skippableWeight`. Returns the position reached. */
+function skipItems({ items, pairs }: SortedColumn, from: number, last: number, skippableWeight: number): number {
   let at = from;
   for (let moved = 0; at + 4 <= last; at += 4) {
     const a = items[at] << 1;
@@ -58,117 +66,122 @@ function skip({ items, pairs }: Line, from: number, last: number, room: number):
     const weightB = pairs[b];
     const weightC = pairs[c];
     const weightD = pairs[d];
-    const labelB = pairs[b | 1] & 1023;
-    const labelC = pairs[c | 1] & 1023;
-    const labelD = pairs[d | 1] & 1023;
+    const labelB = pairs[b | 1] & LABEL_MASK;
+    const labelC = pairs[c | 1] & LABEL_MASK;
+    const labelD = pairs[d | 1] & LABEL_MASK;
     moved += weightA + weightB + (weightC + weightD);
-    if (moved > room) break;
-    left[pairs[a | 1] & 1023] += weightA;
-    left[labelB] += weightB;
-    left[labelC] += weightC;
-    left[labelD] += weightD;
+    if (moved > skippableWeight) break;
+    leftCounts[pairs[a | 1] & LABEL_MASK] += weightA;
+    leftCounts[labelB] += weightB;
+    leftCounts[labelC] += weightC;
+    leftCounts[labelD] += weightD;
   }
   return at;
 }
 
-/** Gini impurity for any number of classes. For two, `Variance` gives the same cuts in less time. */
 export class Gini implements Criterion {
-  readonly pairs: Pairs;
+  readonly pairs: WeightTargetPairs;
   readonly unweighted: boolean;
-  readonly slots: number;
+  readonly binsPerRank: number;
   gain = Number.NaN;
-  private readonly truths: Truths;
-  /** The classes that the node in focus has, and their counts. */
-  private readonly present: Int32Array;
+  private readonly data: Targets;
+  /** The classes in the current node, and their counts. */
+  private readonly presentLabels: Int32Array;
   private readonly counts: Float64Array;
-  private classes = 0;
+  private presentCount = 0;
   private total = Number.NaN;
   private tie = Number.NaN;
   private chance = Number.NaN;
 
-  constructor(truths: Truths) {
-    this.truths = truths;
-    this.unweighted = !truths.weights;
-    this.pairs = pairsOf(truths);
-    this.slots = truths.classes;
-    this.present = new Int32Array(truths.classes);
-    this.counts = new Float64Array(truths.classes);
+  constructor(data: Targets) {
+    this.data = data;
+    this.unweighted = !data.weights;
+    this.pairs = createPairs(data);
+    this.binsPerRank = data.classes;
+    this.presentLabels = new Int32Array(data.classes);
+    this.counts = new Float64Array(data.classes);
   }
 
-  summarise(rows: Int32Array, start: number, end: number): Summary {
-    return giniSummary(countClasses(this.truths, rows, start, end), end - start);
+  computeStats(rows: Int32Array, start: number, end: number): NodeStats {
+    return giniStats(countClasses(this.data, rows, start, end), end - start);
   }
 
-  summariseCounts(counts: number[], rows: number): Summary {
-    return giniSummary(counts, rows);
+  statsFromCounts(counts: number[], rows: number): NodeStats {
+    return giniStats(counts, rows);
   }
 
-  focus({ counts = [], weight, rows, impurity }: Summary): void {
+  startNode({ counts = [], weight, rows, impurity }: NodeStats): void {
     this.total = weight;
-    this.tie = TIE * weight * impurity;
+    this.tie = TIE_TOLERANCE * weight * impurity;
     this.chance = (impurity * weight) / rows;
-    this.classes = 0;
+    this.presentCount = 0;
     for (let label = 0; label < counts.length; label++) {
-      this.present[this.classes] = label;
-      this.counts[this.classes] = counts[label];
-      if (counts[label] > 0) this.classes++;
+      this.presentLabels[this.presentCount] = label;
+      this.counts[this.presentCount] = counts[label];
+      if (counts[label] > 0) this.presentCount++;
     }
   }
 
-  // A side's weight times impurity is its weight less its squared counts over its weight. One item changes one
-  // count, so both sides' sums of squares follow in constant time. And it can raise the gain by no more than twice
-  // its weight, so where the gain is far below the best, a stretch of items need only be counted.
-  scan(line: Line, first: number, last: number, floor: number): number {
-    const { items, start, end, ranks } = line;
-    const { present, counts, classes, total, tie } = this;
+  // A side's weight times impurity is its weight minus (sum of squared class counts) / weight. Moving one item changes
+  // one count, so both sides' sums of squares update in constant time. An item raises the gain by at most twice its
+  // weight, so where the gain is far below the best, a run of items is counted and not scored.
+  scan(sorted: SortedColumn, first: number, last: number, minGain: number): number {
+    const { items, start, end, ranks } = sorted;
+    const { presentLabels, counts, presentCount, total, tie } = this;
     let rightSquares = 0;
-    for (let at = 0; at < classes; at++) {
-      left[present[at]] = 0;
-      totals[present[at]] = counts[at];
+    for (let at = 0; at < presentCount; at++) {
+      leftCounts[presentLabels[at]] = 0;
+      nodeCounts[presentLabels[at]] = counts[at];
       rightSquares += counts[at] * counts[at];
     }
-    const before = rightSquares / total;
-    const worthSkipping = ((8 + classes) * total) / (end - start);
-    let bar = floor + before;
+    const unsplitScore = rightSquares / total;
+    const minSkipWeight = ((8 + presentCount) * total) / (end - start);
+    let toBeat = minGain + unsplitScore;
     let best = -1;
     let leftWeight = 0;
     let leftSquares = 0;
     for (let at = start; at < last; ) {
-      const room = (bar - (leftWeight > 0 ? leftSquares / leftWeight : 0) - rightSquares / (total - leftWeight)) / 2;
-      if (room > worthSkipping) {
-        at = skip(line, at, last, room);
+      const skippableWeight =
+        (toBeat - (leftWeight > 0 ? leftSquares / leftWeight : 0) - rightSquares / (total - leftWeight)) / 2;
+      if (skippableWeight > minSkipWeight) {
+        at = skipItems(sorted, at, last, skippableWeight);
         leftWeight = leftSquares = rightSquares = 0;
-        for (let place = 0; place < classes; place++) {
-          const count = left[present[place]];
+        for (let position = 0; position < presentCount; position++) {
+          const count = leftCounts[presentLabels[position]];
           leftWeight += count;
           leftSquares += count * count;
-          rightSquares += (counts[place] - count) * (counts[place] - count);
+          rightSquares += (counts[position] - count) * (counts[position] - count);
         }
       }
-      const size = Math.min(room > worthSkipping ? 4 : STRETCH, last - at);
-      load(line, at, size);
-      for (let place = 0; place < size; place++, at++) {
-        const weight = weights[place & 63];
-        const label = labels[place & 63] & 1023;
-        const count = left[label];
-        left[label] = count + weight;
+      const size = Math.min(skippableWeight > minSkipWeight ? 4 : CHUNK, last - at);
+      loadChunk(sorted, at, size);
+      for (let position = 0; position < size; position++, at++) {
+        const weight = weights[position & CHUNK_MASK];
+        const label = labels[position & CHUNK_MASK] & LABEL_MASK;
+        const count = leftCounts[label];
+        leftCounts[label] = count + weight;
         leftSquares += weight * (2 * count + weight);
-        rightSquares -= weight * (2 * (totals[label] - count) - weight);
+        rightSquares -= weight * (2 * (nodeCounts[label] - count) - weight);
         leftWeight += weight;
         const rightWeight = total - leftWeight;
-        const spread = leftWeight * rightWeight;
-        const scaled = leftSquares * rightWeight + rightSquares * leftWeight;
-        if (scaled > bar * spread && ranks[items[at]] !== ranks[items[at + 1]] && at >= first && spread > 0) {
+        const weightProduct = leftWeight * rightWeight;
+        const scaledScore = leftSquares * rightWeight + rightSquares * leftWeight;
+        if (
+          scaledScore > toBeat * weightProduct &&
+          ranks[items[at]] !== ranks[items[at + 1]] &&
+          at >= first &&
+          weightProduct > 0
+        ) {
           best = at;
-          bar = scaled / spread + tie;
+          toBeat = scaledScore / weightProduct + tie;
         }
       }
     }
-    this.gain = bar - tie - before;
+    this.gain = toBeat - tie - unsplitScore;
     return best;
   }
 
-  chanceGain(): number {
+  gainByChance(): number {
     return this.chance;
   }
 }

@@ -1,39 +1,48 @@
-import { type Criterion, type Line, type Pairs, pairsOf, type Summary, TIE, type Truths } from "./criterion.ts";
+// The mean absolute error criterion, about the weighted median. A node's rows must be in the order of their targets.
 
-/** Mean absolute error, about the weighted median. It needs every node's rows in the order of their targets. */
-export class Absolute implements Criterion {
-  readonly pairs: Pairs;
+import {
+  type Criterion,
+  createPairs,
+  type NodeStats,
+  type SortedColumn,
+  type Targets,
+  TIE_TOLERANCE,
+  type WeightTargetPairs,
+} from "./criterion.ts";
+
+export class AbsoluteError implements Criterion {
+  readonly pairs: WeightTargetPairs;
   readonly unweighted: boolean;
-  readonly slots: number = 0;
+  readonly binsPerRank: number = 0;
   readonly origin: number = 0;
   gain = Number.NaN;
   private readonly targets: Float64Array;
-  private node: Summary = { weight: 0, rows: 0, impurity: 0 };
-  /** By row, its place among the rows in focus, from 1. The arrays below are by place. */
-  private readonly places: Int32Array;
-  private readonly distances: Float64Array;
+  private node: NodeStats = { weight: 0, rows: 0, impurity: 0 };
+  /** By row, its position in the current node, from 1. The four arrays below are by position. */
+  private readonly positions: Int32Array;
+  private readonly residuals: Float64Array;
   private readonly weights: Float64Array;
-  private readonly before: Int32Array;
-  private readonly after: Int32Array;
-  /** By the number of items taken off one end of the line, the error of those that remain. */
+  private readonly previous: Int32Array;
+  private readonly next: Int32Array;
+  /** By the number of items removed from one end of the sorted column, the absolute error of the remaining items. */
   private readonly leftErrors: Float64Array;
   private readonly rightErrors: Float64Array;
 
-  constructor(truths: Truths) {
-    const size = truths.targets.length + 2;
-    this.targets = truths.targets;
-    this.unweighted = !truths.weights;
-    this.pairs = pairsOf(truths, this.origin);
-    this.places = new Int32Array(size);
-    this.distances = new Float64Array(size);
+  constructor(data: Targets) {
+    const size = data.targets.length + 2;
+    this.targets = data.targets;
+    this.unweighted = !data.weights;
+    this.pairs = createPairs(data, this.origin);
+    this.positions = new Int32Array(size);
+    this.residuals = new Float64Array(size);
     this.weights = new Float64Array(size);
-    this.before = new Int32Array(size);
-    this.after = new Int32Array(size);
+    this.previous = new Int32Array(size);
+    this.next = new Int32Array(size);
     this.leftErrors = new Float64Array(size);
     this.rightErrors = new Float64Array(size);
   }
 
-  summarise(rows: Int32Array, start: number, end: number): Summary {
+  computeStats(rows: Int32Array, start: number, end: number): NodeStats {
     const { pairs, targets } = this;
     let weight = 0;
     for (let at = start; at < end; at++) weight += pairs[2 * rows[at]];
@@ -47,75 +56,75 @@ export class Absolute implements Criterion {
     return { weight, rows: end - start, median, impurity: error / weight };
   }
 
-  focus(node: Summary, rows: Int32Array, start: number, end: number): void {
+  startNode(node: NodeStats, rows: Int32Array, start: number, end: number): void {
     this.node = node;
     for (let at = start; at < end; at++) {
-      const place = at - start + 1;
-      this.places[rows[at]] = place;
-      this.distances[place] = this.targets[rows[at]] - (node.median ?? 0);
-      this.weights[place] = this.pairs[2 * rows[at]];
+      const position = at - start + 1;
+      this.positions[rows[at]] = position;
+      this.residuals[position] = this.targets[rows[at]] - (node.median ?? 0);
+      this.weights[position] = this.pairs[2 * rows[at]];
     }
   }
 
-  // The rows form a list linked in the order of their targets. Taking one out moves the median by about one link,
-  // so the errors of all prefixes take linear time, where adding rows would need two heaps.
-  private peel(items: Int32Array, from: number, step: number, errors: Float64Array): void {
-    const { places, distances, weights, before, after } = this;
+  // The rows form a doubly linked list in the order of their targets. Removing a row moves the median by about one
+  // link, so the errors of all prefixes take linear time. Adding rows would need two heaps.
+  private computeRemainingErrors(items: Int32Array, from: number, step: number, errors: Float64Array): void {
+    const { positions, residuals, weights, previous, next } = this;
     const { rows } = this.node;
-    // `excess` is the weight up to and including the median less the weight above it; `error` is measured from it.
+    // `excess` is the weight up to and including the median, minus the weight above. `error` is about the median.
     let median = 1;
     let excess = 2 * weights[1] - this.node.weight;
     let error = 0;
-    for (let place = 1; place <= rows; place++) {
-      before[place] = place - 1;
-      after[place] = place + 1;
-      error += weights[place] * (distances[place] - distances[1]);
+    for (let position = 1; position <= rows; position++) {
+      previous[position] = position - 1;
+      next[position] = position + 1;
+      error += weights[position] * (residuals[position] - residuals[1]);
     }
-    for (let taken = 1; taken < rows; taken++) {
-      const place = places[items[from + step * (taken - 1)]];
-      if (place === median) {
-        median = before[place] > 0 ? before[place] : after[place];
-        if (median < place) excess -= 2 * weights[place];
-        error += excess * (distances[median] - distances[place]);
-        if (median > place) excess += 2 * weights[median];
+    for (let removed = 1; removed < rows; removed++) {
+      const position = positions[items[from + step * (removed - 1)]];
+      if (position === median) {
+        median = previous[position] > 0 ? previous[position] : next[position];
+        if (median < position) excess -= 2 * weights[position];
+        error += excess * (residuals[median] - residuals[position]);
+        if (median > position) excess += 2 * weights[median];
       }
-      after[before[place]] = after[place];
-      before[after[place]] = before[place];
-      error -= weights[place] * Math.abs(distances[place] - distances[median]);
-      excess += weights[place] * (1 | ((place - median) >> 31));
-      while (excess < 0 && after[median] <= rows) {
-        error += excess * (distances[after[median]] - distances[median]);
-        median = after[median];
+      next[previous[position]] = next[position];
+      previous[next[position]] = previous[position];
+      error -= weights[position] * Math.abs(residuals[position] - residuals[median]);
+      excess += weights[position] * (1 | ((position - median) >> 31));
+      while (excess < 0 && next[median] <= rows) {
+        error += excess * (residuals[next[median]] - residuals[median]);
+        median = next[median];
         excess += 2 * weights[median];
       }
-      while (excess > 2 * weights[median] && before[median] > 0) {
+      while (excess > 2 * weights[median] && previous[median] > 0) {
         excess -= 2 * weights[median];
-        error -= excess * (distances[median] - distances[before[median]]);
-        median = before[median];
+        error -= excess * (residuals[median] - residuals[previous[median]]);
+        median = previous[median];
       }
-      errors[taken] = error;
+      errors[removed] = error;
     }
   }
 
-  scan({ items, start, end, ranks }: Line, first: number, last: number, floor: number): number {
+  scan({ items, start, end, ranks }: SortedColumn, first: number, last: number, minGain: number): number {
     const { leftErrors, rightErrors } = this;
-    this.peel(items, end - 1, -1, leftErrors);
-    this.peel(items, start, 1, rightErrors);
+    this.computeRemainingErrors(items, end - 1, -1, leftErrors);
+    this.computeRemainingErrors(items, start, 1, rightErrors);
     const error = this.node.weight * this.node.impurity;
-    let bar = floor;
+    let toBeat = minGain;
     let best = -1;
     for (let at = first; at < last; at++) {
       const gain = error - leftErrors[end - 1 - at] - rightErrors[at + 1 - start];
-      if (gain > bar && ranks[items[at]] !== ranks[items[at + 1]]) {
+      if (gain > toBeat && ranks[items[at]] !== ranks[items[at + 1]]) {
         best = at;
-        bar = gain + TIE * error;
+        toBeat = gain + TIE_TOLERANCE * error;
       }
     }
-    this.gain = bar - TIE * error;
+    this.gain = toBeat - TIE_TOLERANCE * error;
     return best;
   }
 
-  chanceGain(): number {
+  gainByChance(): number {
     return (this.node.impurity * this.node.weight) / this.node.rows;
   }
 }

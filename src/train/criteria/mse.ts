@@ -1,39 +1,43 @@
+// The mean squared error criterion. It also scores Gini impurity for two classes, which is twice the variance of labels
+// 0 and 1.
+
 import {
   type Criterion,
   countClasses,
-  type Line,
-  type Pairs,
-  pairsOf,
-  type Summary,
-  TIE,
-  type Truths,
+  createPairs,
+  type NodeStats,
+  type SortedColumn,
+  type Targets,
+  TIE_TOLERANCE,
+  type WeightTargetPairs,
 } from "./criterion.ts";
-import { giniSummary } from "./gini.ts";
+import { giniStats } from "./gini.ts";
 
-/** A node's weight, and the weighted sums of its rows' distances from an origin and of their squares. */
+/** A node's weight, and the weighted sums of its targets' offsets from an origin and of the squared offsets. */
 const moments = new Float64Array(3);
 
-function sumMoments({ targets, weights }: Truths, rows: Int32Array, start: number, end: number, origin: number): void {
-  // The first row is the origin, so it adds only its weight; and where that leaves an odd number, it is taken again at none.
+function sumMoments({ targets, weights }: Targets, rows: Int32Array, start: number, end: number, origin: number): void {
+  // The first row's target is the origin, so that row adds only its weight. If the loop reaches the first row as the
+  // second of a pair, the row counts with weight 0.
   moments[0] = weights ? weights[rows[start]] : 1;
   moments[1] = moments[2] = 0;
   for (let at = end - 1, weight = moments[0], sum = 0, squares = 0; at > start; at -= 2) {
     const a = rows[at];
     const b = rows[at - 1];
-    const shareA = weights ? weights[a] : 1;
-    const shareB = (weights ? weights[b] : 1) * Number(at - 1 > start);
-    const distanceA = targets[a] - origin;
-    const distanceB = targets[b] - origin;
-    moments[0] = weight += shareA + shareB;
-    moments[1] = sum += shareA * distanceA + shareB * distanceB;
-    moments[2] = squares += shareA * distanceA * distanceA + shareB * distanceB * distanceB;
+    const weightA = weights ? weights[a] : 1;
+    const weightB = (weights ? weights[b] : 1) * Number(at - 1 > start);
+    const offsetA = targets[a] - origin;
+    const offsetB = targets[b] - origin;
+    moments[0] = weight += weightA + weightB;
+    moments[1] = sum += weightA * offsetA + weightB * offsetB;
+    moments[2] = squares += weightA * offsetA * offsetA + weightB * offsetB * offsetB;
   }
 }
 
-function meanSummary(truths: Truths, rows: Int32Array, start: number, end: number): Summary {
-  // Measuring from one of the node's own values keeps a pure node exact, and the variance from cancelling.
-  const origin = truths.targets[rows[start]];
-  sumMoments(truths, rows, start, end, origin);
+function meanStats(data: Targets, rows: Int32Array, start: number, end: number): NodeStats {
+  // An origin among the node's own targets keeps a pure node exact, and avoids cancellation in the variance.
+  const origin = data.targets[rows[start]];
+  sumMoments(data, rows, start, end, origin);
   const weight = moments[0];
   const offset = moments[1] / weight;
   return {
@@ -44,27 +48,27 @@ function meanSummary(truths: Truths, rows: Int32Array, start: number, end: numbe
   };
 }
 
-/** The middle one of a few targets: sums measured from it stay small, and whole numbers stay whole. */
-function typicalTarget({ targets }: Truths): number {
+/** The median of nine targets. Sums of offsets from this origin stay small, and integers stay integers. */
+function typicalTarget({ targets }: Targets): number {
   return Float64Array.from({ length: 9 }, (_, ninth) => targets[Math.floor((ninth * targets.length) / 9)]).sort()[4];
 }
 
 /**
- * Whether a cut with this weight and sum on its left gains more than `bar`, in units of `scale`. It gains the square
- * of the left side's excess over the mean, over the product of the sides' weights; comparing spares the division.
+ * Whether a split with this `weight` and `sum` on its left gains more than `toBeat`, in units of `scale`. The gain is
+ * the square of the left side's excess over the mean, divided by the product of the sides' weights. Cross-multiplying
+ * avoids the division.
  */
-function passes(weight: number, sum: number, mean: number, total: number, bar: number): boolean {
+function gainExceeds(weight: number, sum: number, mean: number, total: number, toBeat: number): boolean {
   const excess = sum - mean * weight;
-  return excess * excess > bar * (weight * (total - weight));
+  return excess * excess > toBeat * (weight * (total - weight));
 }
 
-/** Mean squared error. It serves for the Gini impurity of two classes too, which is twice the variance of 0 and 1. */
-export class Variance implements Criterion {
-  readonly pairs: Pairs;
+export class SquaredError implements Criterion {
+  readonly pairs: WeightTargetPairs;
   readonly unweighted: boolean;
-  readonly slots: number = 1;
+  readonly binsPerRank: number = 1;
   gain = Number.NaN;
-  private readonly truths: Truths;
+  private readonly data: Targets;
   readonly origin: number;
   private mean = Number.NaN;
   private total = Number.NaN;
@@ -72,40 +76,40 @@ export class Variance implements Criterion {
   private tie = Number.NaN;
   private chance = Number.NaN;
 
-  constructor(truths: Truths) {
-    this.truths = truths;
-    this.origin = truths.classes > 0 ? 0 : typicalTarget(truths);
-    this.unweighted = !truths.weights;
-    this.pairs = pairsOf(truths, this.origin);
+  constructor(data: Targets) {
+    this.data = data;
+    this.origin = data.classes > 0 ? 0 : typicalTarget(data);
+    this.unweighted = !data.weights;
+    this.pairs = createPairs(data, this.origin);
   }
 
-  summarise(rows: Int32Array, start: number, end: number): Summary {
-    const { truths } = this;
-    return truths.classes > 0
-      ? giniSummary(countClasses(truths, rows, start, end), end - start)
-      : meanSummary(truths, rows, start, end);
+  computeStats(rows: Int32Array, start: number, end: number): NodeStats {
+    const { data } = this;
+    return data.classes > 0
+      ? giniStats(countClasses(data, rows, start, end), end - start)
+      : meanStats(data, rows, start, end);
   }
 
-  summariseCounts(counts: number[], rows: number): Summary {
-    return giniSummary(counts, rows);
+  statsFromCounts(counts: number[], rows: number): NodeStats {
+    return giniStats(counts, rows);
   }
 
-  focus(node: Summary): void {
+  startNode(node: NodeStats): void {
     this.total = node.weight;
     this.scale = node.counts ? 2 * node.weight : node.weight;
-    this.tie = (TIE * node.weight * node.impurity) / this.scale;
+    this.tie = (TIE_TOLERANCE * node.weight * node.impurity) / this.scale;
     this.chance = (node.impurity * node.weight) / node.rows;
     this.mean = node.counts ? node.counts[1] / node.weight : (node.mean ?? 0) - this.origin;
   }
 
-  scan({ items, start, ranks, pairs }: Line, first: number, last: number, floor: number): number {
+  scan({ items, start, ranks, pairs }: SortedColumn, first: number, last: number, minGain: number): number {
     const { mean, total, scale, tie } = this;
-    let bar = floor / scale;
+    let toBeat = minGain / scale;
     let best = -1;
     let weight = 0;
     let sum = 0;
     for (let at = start; at < last; ) {
-      // Few cuts come near the best so far, so go four at a time until one does, and then through those four again.
+      // Few splits beat the best so far, so test four at a time until one does, and then rescan those four singly.
       for (; at + 4 <= last; at += 4) {
         const a = items[at] << 1;
         const b = items[at + 1] << 1;
@@ -119,8 +123,8 @@ export class Variance implements Criterion {
         const sumB = sumA + pairs[b | 1];
         const sumC = sumB + pairs[c | 1];
         const sumD = sumC + pairs[d | 1];
-        if (passes(weightA, sumA, mean, total, bar) || passes(weightB, sumB, mean, total, bar)) break;
-        if (passes(weightC, sumC, mean, total, bar) || passes(weightD, sumD, mean, total, bar)) break;
+        if (gainExceeds(weightA, sumA, mean, total, toBeat) || gainExceeds(weightB, sumB, mean, total, toBeat)) break;
+        if (gainExceeds(weightC, sumC, mean, total, toBeat) || gainExceeds(weightD, sumD, mean, total, toBeat)) break;
         weight = weightD;
         sum = sumD;
       }
@@ -129,22 +133,22 @@ export class Variance implements Criterion {
         weight += pairs[item << 1];
         sum += pairs[(item << 1) | 1];
         if (
-          passes(weight, sum, mean, total, bar) &&
+          gainExceeds(weight, sum, mean, total, toBeat) &&
           ranks[item] !== ranks[items[at + 1]] &&
           at >= first &&
           weight < total
         ) {
           const excess = sum - mean * weight;
           best = at;
-          bar = (excess * excess) / (weight * (total - weight)) + tie;
+          toBeat = (excess * excess) / (weight * (total - weight)) + tie;
         }
       }
     }
-    this.gain = (bar - tie) * scale;
+    this.gain = (toBeat - tie) * scale;
     return best;
   }
 
-  chanceGain(): number {
+  gainByChance(): number {
     return this.chance;
   }
 }

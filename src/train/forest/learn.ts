@@ -1,109 +1,121 @@
+// Random forests. Out-of-bag rows, or folds where rows are not independent, choose the number of trees and their alpha.
+
 import { METRICS } from "../../metrics/metric.ts";
 import { gather } from "../../metrics/outcomes.ts";
 import type { Ensemble, Tree } from "../../model/model.ts";
 import { featuresRead } from "../../model/tree.ts";
 import { seededRandom, shuffle } from "../../random.ts";
-import { sampleOf } from "../columns/sample.ts";
-import { allRows, readingsOf } from "../columns/training-data.ts";
-import { sumOf } from "../criteria/criterion.ts";
-import { checkNodes, scaleOf, summed, totalBelow, valueScale } from "../ensemble/fixed-point.ts";
-import { type Fitted, growingWork, type Plan, type TrainingContext } from "../plan.ts";
-import { leavesAt } from "../prune/cost-complexity.ts";
+import { preprocess } from "../columns/sample.ts";
+import { allRows, buildRowBlock } from "../columns/training-data.ts";
+import { sumCounts } from "../criteria/criterion.ts";
+import {
+  checkNodeLimit,
+  chooseTargetScale,
+  createScale,
+  createSumEnsemble,
+  totalBelow,
+} from "../ensemble/fixed-point.ts";
+import { estimateGrowWork, type Fitted, type Plan, type TrainingContext } from "../plan.ts";
+import { countLeavesAt } from "../prune/cost-complexity.ts";
 import { UNPRUNED } from "../prune/score-path.ts";
-import { lean } from "../tree/compact-nodes.ts";
-import { type Finish, unpack } from "../tree/unpack.ts";
+import { compactStatistics } from "../tree/compact-nodes.ts";
+import { type NodeFactory, unpack } from "../tree/unpack.ts";
 import {
   type Candidate,
   chooseSize,
-  fixesCount,
-  isSized,
-  judgeOf,
-  ladder,
+  choosesSize,
+  createScorer,
+  fixesTreeCount,
+  geometricCounts,
   sizingNotices,
   validationFolds,
 } from "../validation/choose-size.ts";
 import type { Fold } from "../validation/folds.ts";
-import type { ForestGrowth, ForestTree } from "./bagging.ts";
-import { answeredPlaces, ballotOf, Poll } from "./oob-predictions.ts";
-import { outOfBagNotices, shuffledLosses } from "./out-of-bag.ts";
+import type { ForestParams, ForestTree } from "./bagging.ts";
+import { findPredictedPositions, OobAccumulator, predictWithTree } from "./oob-predictions.ts";
+import { oobPermutationImportance, outOfBagNotices } from "./out-of-bag.ts";
 
-const TREES = 100;
+const DEFAULT_TREES = 100;
 
-/** A fold's forest has no more trees than this: about as many as leave any one row out of a hundred bags. */
+/** A fold's forest has at most this many trees: about as many as a row is out of bag for in a forest of 100. */
 const TREES_PER_FOLD = 40;
 
-/** Validation checks no more rows than this, which is plenty to tell sizes apart. */
-const MOST_CHECKED = 20_000;
-/** Fewer still, for an out-of-bag score that chooses nothing. */
-const MOST_REPORTED = 5000;
-/** And fewer where the rows times the trees, the columns or the totals kept for each would pass this. */
-const MOST_CELLS = 20_000_000;
+/** Validation uses at most this many rows, which is plenty to tell sizes apart. */
+const MAX_VALIDATION_ROWS = 20_000;
+/** The limit for an out-of-bag score that is only reported, and chooses nothing. */
+const MAX_REPORTED_ROWS = 5000;
+/** The limit on validation rows times the trees, columns or totals that are kept for each row. */
+const MAX_VALUES = 20_000_000;
 
-/** Trees that will be pruned are not first split finer than this share of the rows, which bounds their memory. */
-const FINEST_SHARE = 1e-4;
+/** In a tree that will be pruned, a node with less than this share of the rows is not split, which bounds memory. */
+const MIN_SPLIT_SHARE = 1e-4;
 
 const TREES_PER_JOB = 4;
 
-function forestGrowth(
+function createForestParams(
   { data }: TrainingContext,
   rows: Int32Array,
   plan: Plan,
   features: readonly number[],
-): ForestGrowth {
-  const { params: growth, seed, ensemble, goal, tuning } = plan;
+): ForestParams {
+  const { params, seed, ensemble, goal, tuning } = plan;
   const { length } = features;
-  const usual = data.classes > 0 ? Math.floor(Math.sqrt(length)) : Math.ceil(length / 2);
-  // Hundredths fit a byte. Thresholds, and scores of probabilities, may turn on rarer events than those show.
-  const fine = goal || growth.decision || METRICS[tuning.metric].needsProbabilities;
-  const prunable = isSized(plan);
+  const defaultFeatures = data.classes > 0 ? Math.floor(Math.sqrt(length)) : Math.ceil(length / 2);
+  // Probabilities in hundredths fit a byte. Thresholds and probability metrics may depend on rarer events than that.
+  const fine = goal || params.decision || METRICS[tuning.metric].needsProbabilities;
+  const prunable = choosesSize(plan);
   return {
-    growth: prunable ? { ...growth, minSplit: Math.max(growth.minSplit, FINEST_SHARE * rows.length) } : growth,
+    params: prunable ? { ...params, minSplit: Math.max(params.minSplit, MIN_SPLIT_SHARE * rows.length) } : params,
     features,
-    drawn: Math.max(1, ensemble?.columnSample ? Math.round(ensemble.columnSample * length) : usual),
+    maxFeatures: Math.max(1, ensemble?.columnSample ? Math.round(ensemble.columnSample * length) : defaultFeatures),
     rowSample: ensemble?.rowSample ?? 1,
     seed,
-    scale: data.classes > 0 ? scaleOf(0) : valueScale(data, rows, 100),
-    whole: ensemble?.vote === "hard" ? 1 : fine ? 1000 : 100,
+    scale: data.classes > 0 ? createScale(0) : chooseTargetScale(data, rows, 100),
+    leafTotal: ensemble?.vote === "hard" ? 1 : fine ? 1000 : 100,
     prunable,
   };
 }
 
 async function growTrees(
-  { data, pool: crew }: TrainingContext,
-  forest: ForestGrowth,
-  { train: fit, validation: check }: Fold,
+  { data, pool }: TrainingContext,
+  forest: ForestParams,
+  { train, validation }: Fold,
   count: number,
   outOfBag: boolean,
   onGrown?: (tree: ForestTree, number: number) => void,
 ): Promise<ForestTree[]> {
-  // A tree of values goes on splitting where one of classes is pure.
-  const columns = forest.drawn * (data.classes > 0 ? 1 : 2);
-  const work = (growingWork(data, fit, forest.growth) * columns) / Math.max(data.columns.length, 1);
-  const readings = readingsOf(data, check, forest.features, true);
+  // A regression tree goes on splitting where a classification tree would be pure.
+  const columns = forest.maxFeatures * (data.classes > 0 ? 1 : 2);
+  const work = (estimateGrowWork(data, train, forest.params) * columns) / Math.max(data.columns.length, 1);
+  const block = buildRowBlock(data, validation, forest.features, true);
   const trees: ForestTree[][] = [];
   let next = 0;
   let nodes = 0;
-  // Jobs are asked for only as others end, so that a forest past the limit stops there.
+  // Jobs are requested only as others end, so that a forest past the node limit stops there.
   const growInTurn = async (): Promise<void> => {
     while (next * TREES_PER_JOB < count) {
       const job = next++;
       const [from, to] = [job * TREES_PER_JOB, Math.min(count, (job + 1) * TREES_PER_JOB)];
-      const task = { ...forest, data, fit, check, readings, outOfBag, from, to };
-      trees[job] = await crew.run("growForestTrees", task, work * (to - from));
+      const task = { ...forest, data, train, validation, block, outOfBag, from, to };
+      trees[job] = await pool.run("growForestTrees", task, work * (to - from));
       for (const { tree } of trees[job]) nodes += tree.rights.length;
-      checkNodes(nodes);
+      checkNodeLimit(nodes);
       for (const [at, tree] of trees[job].entries()) onGrown?.(tree, from + at);
     }
   };
-  await Promise.all(Array.from({ length: TREES / TREES_PER_JOB }, growInTurn));
+  await Promise.all(Array.from({ length: DEFAULT_TREES / TREES_PER_JOB }, growInTurn));
   return trees.flat();
 }
 
-function ensembleOf(classes: number, { scale, whole, growth }: ForestGrowth, trees: readonly ForestTree[]): Ensemble {
+function createEnsemble(
+  classes: number,
+  { scale, leafTotal, params }: ForestParams,
+  trees: readonly ForestTree[],
+): Ensemble {
   const { length } = trees;
   if (classes === 0)
     return {
-      ...summed(
+      ...createSumEnsemble(
         trees.map(({ tree }) => tree),
         [scale.centre * length],
         scale,
@@ -111,152 +123,166 @@ function ensembleOf(classes: number, { scale, whole, growth }: ForestGrowth, tre
       ),
       link: "identity",
     };
-  const { decision } = growth;
+  const { decision } = params;
   return {
-    combine: whole > 1 ? "shares" : "vote",
+    combine: leafTotal > 1 ? "shares" : "vote",
     arithmetic: "fixed",
     base: Array.from({ length: classes }, () => 0),
     multiplier: 1,
-    divisor: whole * length,
+    divisor: leafTotal * length,
     link: "identity",
     ...(decision &&
-      classes > 1 && { threshold: { label: decision.label, above: totalBelow(decision.share, whole * length) } }),
+      classes > 1 && { threshold: { label: decision.label, above: totalBelow(decision.share, leafTotal * length) } }),
   };
 }
 
-function finishFor(classes: number, { whole }: ForestGrowth): Finish {
-  return lean(classes > 0 && whole > 1);
+function createNodeFactory(classes: number, { leafTotal }: ForestParams): NodeFactory {
+  return compactStatistics(classes > 0 && leafTotal > 1);
 }
 
 function assemble(
   classes: number,
-  forest: ForestGrowth,
+  forest: ForestParams,
   grown: readonly ForestTree[],
   alpha: number,
 ): Pick<Fitted, "trees" | "ensemble"> {
-  const finish = finishFor(classes, forest);
-  const trees = grown.map(({ tree, strengths }) => unpack(tree, finish, (index) => strengths[index] > alpha));
-  return { trees, ensemble: ensembleOf(classes, forest, grown) };
+  const factory = createNodeFactory(classes, forest);
+  const trees = grown.map(({ tree, effectiveAlphas }) =>
+    unpack(tree, factory, (index) => effectiveAlphas[index] > alpha),
+  );
+  return { trees, ensemble: createEnsemble(classes, forest, grown) };
 }
 
-/** Trees, the rows that they checked, and the places among those of each fold's rows. */
-interface Exam {
+/** Trees, the validation rows that were routed through them, and each fold's positions among those rows. */
+interface ValidationSet {
   readonly trees: readonly ForestTree[];
-  readonly check: Int32Array;
-  readonly parts: readonly Int32Array[];
+  readonly validation: Int32Array;
+  readonly foldPositions: readonly Int32Array[];
 }
 
-function candidatesOf(
+/** Per alpha, descending, a candidate for each number of trees. */
+function validateCandidates(
   { data }: TrainingContext,
   rows: Int32Array,
   plan: Plan,
-  forest: ForestGrowth,
+  forest: ForestParams,
   grown: readonly ForestTree[],
-  exams: readonly Exam[],
+  validationSets: readonly ValidationSet[],
 ): (Candidate & { alpha: number })[][] {
-  const sample = sampleOf(data, rows, { ...plan.params, missing: "learn" });
+  const weighted = preprocess(data, rows, { ...plan.params, missing: "learn" });
   const { needsProbabilities } = METRICS[plan.tuning.metric];
-  const polls = exams.map(
-    ({ check }) => new Poll(gather(data.targets, check), data.classes, forest, needsProbabilities),
+  const accumulators = validationSets.map(
+    ({ validation }) => new OobAccumulator(gather(data.targets, validation), data.classes, forest, needsProbabilities),
   );
-  const judges = exams.map(({ check, parts }) =>
-    parts.map((places) => judgeOf(data, sample, check, places, plan.tuning)),
+  const scorers = validationSets.map(({ validation, foldPositions }) =>
+    foldPositions.map((positions) => createScorer(data, weighted, validation, positions, plan.tuning)),
   );
-  // A count past the number of trees that answer a row would score just as the whole forest does, so is not tried.
-  const most = plan.ensemble?.trees ?? TREES;
-  const [{ trees, check }] = exams;
-  const answers = trees.reduce((sum, { places }) => sum + places.length, 0);
-  const fewer = ladder(most, 1.3).filter((count) => count < Math.min(answers / check.length, most));
-  const counts = [...(fixesCount(plan) ? [] : fewer), most];
+  // A count above the number of trees that predict a row would score as the whole forest does, so is not tried.
+  const maxTrees = plan.ensemble?.trees ?? DEFAULT_TREES;
+  const [{ trees, validation }] = validationSets;
+  const predictionCount = trees.reduce((sum, { positions }) => sum + positions.length, 0);
+  const fewer = geometricCounts(maxTrees, 1.3).filter(
+    (count) => count < Math.min(predictionCount / validation.length, maxTrees),
+  );
+  const counts = [...(fixesTreeCount(plan) ? [] : fewer), maxTrees];
   const alphas = [Infinity];
-  for (let alpha = 0.25; alpha * Math.min(rows.length, 1 / FINEST_SHARE) > 0.5; alpha /= 2) alphas.push(alpha);
+  for (let alpha = 0.25; alpha * Math.min(rows.length, 1 / MIN_SPLIT_SHARE) > 0.5; alpha /= 2) alphas.push(alpha);
   return [...alphas, UNPRUNED].map((alpha) => {
-    const leaves = grown.map(({ strengths }) => leavesAt(strengths, alpha));
-    const staged = exams.map((exam, at) =>
-      polls[at].answers(
-        exam.trees.map((tree) => ballotOf(tree, alpha)),
+    const leaves = grown.map(({ effectiveAlphas }) => countLeavesAt(effectiveAlphas, alpha));
+    const staged = validationSets.map((set, at) =>
+      accumulators[at].predictStaged(
+        set.trees.map((tree) => predictWithTree(tree, alpha)),
         counts,
       ),
     );
     return counts.map((count, stage) => ({
       alpha,
       count,
-      leaves: sumOf(leaves.slice(0, count)),
-      trials: judges.flatMap((own, exam) => own.map((judge) => judge(staged[exam][stage]))),
+      leaves: sumCounts(leaves.slice(0, count)),
+      trials: scorers.flatMap((setScorers, set) => setScorers.map((scorer) => scorer(staged[set][stage]))),
       build: () => assemble(data.classes, forest, grown.slice(0, count), alpha),
     }));
   });
 }
 
-/** As many of `rows` as are worth checking, in no order. */
-function thinned(rows: Int32Array, most: number, seed: number): Int32Array {
-  return shuffle(rows.slice(), seededRandom(seed)).slice(0, most);
+/** A random sample of up to `maxRows` of `rows`, in no order. */
+function sampleRows(rows: Int32Array, maxRows: number, seed: number): Int32Array {
+  return shuffle(rows.slice(), seededRandom(seed)).slice(0, maxRows);
 }
 
-/** The forest's own checked rows as an exam, in the parts that `folds` put them in. */
-function ownExam(
+/** The forest's own validation rows, divided as `folds` divide them. */
+function oobValidationSet(
   { data }: TrainingContext,
   trees: readonly ForestTree[],
-  check: Int32Array,
+  validation: Int32Array,
   folds: readonly Fold[],
-): Exam {
-  const answered = answeredPlaces(trees, check.length);
-  const foldOf = new Int32Array(data.rows);
-  for (const [number, fold] of folds.entries()) for (const row of fold.validation) foldOf[row] = number;
-  const partOf = (_: unknown, fold: number): Int32Array => answered.filter((place) => foldOf[check[place]] === fold);
-  return { trees, check, parts: Array.from({ length: folds.length || 1 }, partOf) };
+): ValidationSet {
+  const predicted = findPredictedPositions(trees, validation.length);
+  const foldByRow = new Int32Array(data.rows);
+  for (const [number, fold] of folds.entries()) for (const row of fold.validation) foldByRow[row] = number;
+  const positionsInFold = (_: unknown, fold: number): Int32Array =>
+    predicted.filter((position) => foldByRow[validation[position]] === fold);
+  return { trees, validation, foldPositions: Array.from({ length: folds.length || 1 }, positionsInFold) };
 }
 
 export async function learnForest(
-  session: TrainingContext,
+  context: TrainingContext,
   rows: Int32Array,
   plan: Plan,
   features: readonly number[],
 ): Promise<Fitted> {
-  const { data, splitting } = session;
-  const forest = forestGrowth(session, rows, plan, features);
-  const most = plan.ensemble?.trees ?? TREES;
-  const folds = forest.prunable ? validationFolds(session, rows, plan) : [];
+  const { data, splitting } = context;
+  const forest = createForestParams(context, rows, plan, features);
+  const maxTrees = plan.ensemble?.trees ?? DEFAULT_TREES;
+  const folds = forest.prunable ? validationFolds(context, rows, plan) : [];
   const sized = folds.length > 0 || plan.maxBytes < Infinity;
   const unvalidated = sized && folds.length === 0;
-  // A row's neighbours in a log, or in its group, are in the bag even when it is not.
+  // In a time series or a group, a row's neighbours are in the bag even when the row is not.
   const outOfBag = splitting.kind === "random" && !unvalidated;
-  // The forests of folds are only scored and thrown away.
+  // A forest on fewer than all the rows is only scored and discarded, so it reports nothing.
   const reports = outOfBag && rows.length === data.rows;
-  // A row is out of about a third of the bags, so judging a small forest takes three times its trees.
-  const count = sized && outOfBag ? Math.max(most, Math.min(3 * most, TREES)) : most;
-  const enough = Math.min(
-    sized ? MOST_CHECKED : MOST_REPORTED,
-    MOST_CELLS / Math.max(count, data.columns.length, 10 * data.classes),
+  // A row is out of bag for about a third of the trees, so scoring a small forest takes three times its trees.
+  const count = sized && outOfBag ? Math.max(maxTrees, Math.min(3 * maxTrees, DEFAULT_TREES)) : maxTrees;
+  const maxRows = Math.min(
+    sized ? MAX_VALIDATION_ROWS : MAX_REPORTED_ROWS,
+    MAX_VALUES / Math.max(count, data.columns.length, 10 * data.classes),
   );
-  const checked = (sized ? outOfBag || unvalidated : reports) ? Math.ceil(enough) : 0;
-  const check = thinned(rows, checked, plan.seed);
-  const examine = async (fold: Fold): Promise<Exam> => {
-    const own = thinned(fold.validation, Math.ceil(enough / folds.length), plan.seed);
-    const trees = await growTrees(session, forest, { ...fold, validation: own }, Math.min(most, TREES_PER_FOLD), false);
-    return { trees, check: own, parts: [allRows(own.length)] };
+  const validationSize = (sized ? outOfBag || unvalidated : reports) ? Math.ceil(maxRows) : 0;
+  const validation = sampleRows(rows, validationSize, plan.seed);
+  const growFoldForest = async (fold: Fold): Promise<ValidationSet> => {
+    const sampled = sampleRows(fold.validation, Math.ceil(maxRows / folds.length), plan.seed);
+    const trees = await growTrees(
+      context,
+      forest,
+      { ...fold, validation: sampled },
+      Math.min(maxTrees, TREES_PER_FOLD),
+      false,
+    );
+    return { trees, validation: sampled, foldPositions: [allRows(sampled.length)] };
   };
-  // Trees that will be kept whole are unpacked while the others grow.
-  const whole: Tree[] = [];
-  const finish = finishFor(data.classes, forest);
-  const keepWhole = ({ tree }: ForestTree, number: number): void => {
-    if (!sized) whole[number] = unpack(tree, finish);
+  // Trees that will not be pruned are unpacked while the others grow.
+  const unpruned: Tree[] = [];
+  const factory = createNodeFactory(data.classes, forest);
+  const unpackUnpruned = ({ tree }: ForestTree, number: number): void => {
+    if (!sized) unpruned[number] = unpack(tree, factory);
   };
-  const [grown, apart] = await Promise.all([
-    growTrees(session, forest, { train: rows, validation: check }, count, outOfBag, keepWhole),
-    Promise.all(outOfBag ? [] : folds.map(examine)),
+  const [grown, foldSets] = await Promise.all([
+    growTrees(context, forest, { train: rows, validation }, count, outOfBag, unpackUnpruned),
+    Promise.all(outOfBag ? [] : folds.map(growFoldForest)),
   ]);
-  const exams = (): Exam[] => (apart.length > 0 ? apart : [ownExam(session, grown, check, folds)]);
+  const validationSets = (): ValidationSet[] =>
+    foldSets.length > 0 ? foldSets : [oobValidationSet(context, grown, validation, folds)];
   const size = sized
-    ? chooseSize(session, plan, candidatesOf(session, rows, plan, forest, grown, exams()), !unvalidated)
+    ? chooseSize(context, plan, validateCandidates(context, rows, plan, forest, grown, validationSets()), !unvalidated)
     : undefined;
-  const { alpha, count: kept = most } = size?.chosen ?? {};
-  const fitted = size?.chosen.build() ?? { trees: whole, ensemble: ensembleOf(data.classes, forest, grown) };
-  const bagged = { forest, grown, check, count: kept, alpha };
+  const { alpha, count: kept = maxTrees } = size?.chosen ?? {};
+  const fitted = size?.chosen.build() ?? { trees: unpruned, ensemble: createEnsemble(data.classes, forest, grown) };
+  const grownForest = { forest, grown, validation, count: kept, alpha };
   return {
     ...fitted,
     sizes: size?.sizes,
-    importances: reports && sized ? shuffledLosses(session, plan, bagged, featuresRead(fitted)) : undefined,
-    notices: [...sizingNotices(plan, folds), ...(reports ? outOfBagNotices(session, plan, bagged) : [])],
+    importances:
+      reports && sized ? oobPermutationImportance(context, plan, grownForest, featuresRead(fitted)) : undefined,
+    notices: [...sizingNotices(plan, folds), ...(reports ? outOfBagNotices(context, plan, grownForest) : [])],
   };
 }

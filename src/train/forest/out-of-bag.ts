@@ -1,4 +1,4 @@
-// What a forest can say of itself from the rows that each tree's bootstrap left out.
+// A forest's out-of-bag score and out-of-bag permutation importance.
 
 import { METRICS } from "../../metrics/metric.ts";
 import { gather } from "../../metrics/outcomes.ts";
@@ -7,92 +7,113 @@ import { descend } from "../../model/flat.ts";
 import type { Training } from "../../model/model.ts";
 import { seededRandom, shuffle } from "../../random.ts";
 import { counted } from "../../text.ts";
-import { fillReadings, readingsOf } from "../columns/training-data.ts";
+import { buildRowBlock, fillFeature } from "../columns/training-data.ts";
 import type { Plan, TrainingContext } from "../plan.ts";
-import { featureGains } from "../tree/packed.ts";
-import { judgeOf } from "../validation/choose-size.ts";
-import type { ForestGrowth, ForestTree } from "./bagging.ts";
-import { answeredPlaces, type Ballot, ballotOf, Poll, standIns } from "./oob-predictions.ts";
+import { sumGainsByFeature } from "../tree/packed.ts";
+import { createScorer } from "../validation/choose-size.ts";
+import type { ForestParams, ForestTree } from "./bagging.ts";
+import {
+  findPredictedPositions,
+  mapToPrunedLeaves,
+  OobAccumulator,
+  predictWithTree,
+  type TreePredictions,
+} from "./oob-predictions.ts";
 
-/** Columns are shuffled over this many rows; and only so many are, those that gained most. */
-const SHUFFLED_ROWS = 4000;
-const SHUFFLED_COLUMNS = 24;
+/** Columns are permuted over at most this many rows, and only this many columns are: the ones with the most gain. */
+const MAX_PERMUTED_ROWS = 4000;
+const MAX_PERMUTED_COLUMNS = 24;
 
-/** Trees as they were grown, the rows that they checked (in no order), and the size that was kept. */
-export interface Bagged {
-  readonly forest: ForestGrowth;
+/** The unpruned trees, their validation rows (in no order), and the size that was chosen. */
+export interface GrownForest {
+  readonly forest: ForestParams;
   readonly grown: readonly ForestTree[];
-  readonly check: Int32Array;
+  readonly validation: Int32Array;
   readonly count: number;
   /** If the trees were pruned. */
   readonly alpha?: number;
 }
 
-/** Scores ballots on those of the checked rows that are at `places`. */
-function scorerOf(
+/** Scores trees' predictions on the validation rows at `positions`. */
+function createOobScorer(
   { data }: TrainingContext,
   { tuning }: Plan,
-  { forest, check, count }: Bagged,
-  places: Int32Array,
-): (ballots: readonly Ballot[]) => number {
-  const poll = new Poll(gather(data.targets, check), data.classes, forest, METRICS[tuning.metric].needsProbabilities);
-  const judge = judgeOf(data, data, check, places, { ...tuning, labelWeights: undefined });
-  return (ballots) => judge(poll.answers(ballots, [count])[0]).score;
+  { forest, validation, count }: GrownForest,
+  positions: Int32Array,
+): (trees: readonly TreePredictions[]) => number {
+  const accumulator = new OobAccumulator(
+    gather(data.targets, validation),
+    data.classes,
+    forest,
+    METRICS[tuning.metric].needsProbabilities,
+  );
+  const scorer = createScorer(data, data, validation, positions, { ...tuning, labelWeights: undefined });
+  return (trees) => scorer(accumulator.predictStaged(trees, [count])[0]).score;
 }
 
-export function outOfBagNotices(session: TrainingContext, plan: Plan, bagged: Bagged): string[] {
-  const { grown, check, alpha } = bagged;
-  const places = answeredPlaces(grown, check.length);
-  const score = scorerOf(session, plan, bagged, places)(grown.map((tree) => ballotOf(tree, alpha)));
+export function outOfBagNotices(context: TrainingContext, plan: Plan, grownForest: GrownForest): string[] {
+  const { grown, validation, alpha } = grownForest;
+  const positions = findPredictedPositions(grown, validation.length);
+  const score = createOobScorer(
+    context,
+    plan,
+    grownForest,
+    positions,
+  )(grown.map((tree) => predictWithTree(tree, alpha)));
   if (Number.isNaN(score)) return [];
   const { metric } = plan.tuning;
-  const rows = counted(places.length, "row");
+  const rows = counted(positions.length, "row");
   const caveat = alpha === undefined ? "" : " Those rows chose its size, so that is a tuning score.";
   return [`Out of bag, the forest's ${metricTitle(metric)} is ${scoreText(metric, score)} on ${rows}.${caveat}`];
 }
 
-/** Permutation importance: what the out-of-bag score of the kept trees loses when a column that they `read` is shuffled. */
-export function shuffledLosses(
-  session: TrainingContext,
+/** How much the out-of-bag score of the kept trees falls when each column that they `read` is permuted. */
+export function oobPermutationImportance(
+  context: TrainingContext,
   plan: Plan,
-  bagged: Bagged,
+  grownForest: GrownForest,
   read: readonly number[],
 ): Training["importances"] {
-  const { data, schema: frame } = session;
-  const { count, alpha = -1 } = bagged;
-  const check = bagged.check.subarray(0, SHUFFLED_ROWS);
-  const kept = bagged.grown.slice(0, count);
-  const voters = kept.map((each) => ({
+  const { data, schema } = context;
+  const { count, alpha = -1 } = grownForest;
+  const validation = grownForest.validation.subarray(0, MAX_PERMUTED_ROWS);
+  const kept = grownForest.grown.slice(0, count);
+  const trees = kept.map((each) => ({
     tree: each.tree,
-    places: each.places.filter((place) => place < check.length),
-    leaves: standIns(each, alpha),
+    positions: each.positions.filter((position) => position < validation.length),
+    prunedLeaf: mapToPrunedLeaves(each, alpha),
   }));
-  const scoreOf = scorerOf(session, plan, { ...bagged, check }, answeredPlaces(voters, check.length));
-  const readings = readingsOf(data, check, read);
+  const scoreTrees = createOobScorer(
+    context,
+    plan,
+    { ...grownForest, validation },
+    findPredictedPositions(trees, validation.length),
+  );
+  const block = buildRowBlock(data, validation, read);
   const score = (): number =>
-    scoreOf(
-      voters.map(({ tree, places, leaves }) => {
-        const stops = new Int32Array(places.length);
-        descend(tree, readings, places, stops);
-        for (let at = 0; at < stops.length; at++) stops[at] = leaves[stops[at]];
-        return { tree, places, stops };
+    scoreTrees(
+      trees.map(({ tree, positions, prunedLeaf }) => {
+        const leaves = new Int32Array(positions.length);
+        descend(tree, block, positions, leaves);
+        for (let at = 0; at < leaves.length; at++) leaves[at] = prunedLeaf[leaves[at]];
+        return { tree, positions, leaves };
       }),
     );
   const { metric } = plan.tuning;
-  const intact = score();
-  const gains = featureGains(
+  const baseline = score();
+  const gains = sumGainsByFeature(
     kept.map(({ tree }) => tree),
     data.columns.length,
   );
   const columns = read
     .toSorted((a, b) => gains[b] - gains[a])
-    .slice(0, SHUFFLED_COLUMNS)
+    .slice(0, MAX_PERMUTED_COLUMNS)
     .map((feature) => {
-      fillReadings(readings, feature, data.columns[feature], shuffle(check.slice(), seededRandom(plan.seed, feature)));
-      const loss = METRICS[metric].sign * (intact - score());
-      fillReadings(readings, feature, data.columns[feature], check);
-      return { column: frame.features[feature].name, loss: Number(loss.toPrecision(4)) + 0 };
+      fillFeature(block, feature, data.columns[feature], shuffle(validation.slice(), seededRandom(plan.seed, feature)));
+      const loss = METRICS[metric].sign * (baseline - score());
+      fillFeature(block, feature, data.columns[feature], validation);
+      return { column: schema.features[feature].name, loss: Number(loss.toPrecision(4)) + 0 };
     })
     .sort((a, b) => b.loss - a.loss);
-  return columns.length > 0 && !Number.isNaN(intact) ? { metric, columns } : undefined;
+  return columns.length > 0 && !Number.isNaN(baseline) ? { metric, columns } : undefined;
 }

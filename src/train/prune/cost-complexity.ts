@@ -1,111 +1,135 @@
+// Minimal cost-complexity pruning (Breiman and others, 1984): each split's effective alpha, and the tree at any alpha.
+
 import type { Tree } from "../../model/model.ts";
 import { buildTree } from "../../model/tree.ts";
-import { EMPTY, Heaps } from "../tree/heap.ts";
-import { type DecisionThreshold, leafFor } from "../tree/leaves.ts";
-import { answerAt, FIGURES, GAIN, isSplit, type PackedTree, pack, statisticsOf, WEIGHT } from "../tree/packed.ts";
+import { EMPTY, SkewHeaps } from "../tree/heap.ts";
+import { createLeaf, type DecisionThreshold } from "../tree/leaves.ts";
+import {
+  GAIN,
+  isSplit,
+  type PackedTree,
+  pack,
+  predictionAt,
+  STATS_PER_NODE,
+  trainedStatistics,
+  WEIGHT,
+} from "../tree/packed.ts";
 
-/** The strength of a leaf, which is a split at no alpha. */
-const LEAF = -Infinity;
+/** The effective alpha of a leaf, which is a split at no alpha. */
+const LEAF_ALPHA = -Infinity;
 
 /**
- * Cost-complexity pruning for every alpha at once: per node, the least alpha at which it is no longer a split.
- * That is never more than its parent's. Splits that `keeps` turns down, as it does all below them, count as leaves.
+ * Per node, its effective alpha: the least alpha at which pruning removes the node's split. A node's effective alpha is
+ * never above its parent's. A split that `keeps` rejects counts as a leaf; `keeps` must reject its descendants too.
  */
-export function splitStrengths({ rights, figures }: PackedTree, keeps?: (index: number) => boolean): Float64Array {
-  // Bottom up, splits gather into blocks that fall together. A split's block takes in the strongest block below it
-  // for as long as that raises its own gain per split; the weaker blocks fall first, and wait in a heap.
-  const heaps = new Heaps();
+export function computeEffectiveAlphas(
+  { rights, nodeStats }: PackedTree,
+  keeps?: (index: number) => boolean,
+): Float64Array {
+  // Bottom up, splits merge into blocks that are pruned together. A split's block absorbs the block below with the
+  // highest gain per split, while that raises its own gain per split. The other blocks are pruned earlier, and wait in
+  // a heap.
+  const heaps = new SkewHeaps();
   const gains: number[] = [];
   const sizes: number[] = [];
   const blocks = new Int32Array(rights.length).fill(EMPTY);
-  const strengths = new Float64Array(rights.length).fill(LEAF);
+  const effectiveAlphas = new Float64Array(rights.length).fill(LEAF_ALPHA);
   for (let index = rights.length - 1; index >= 0; index--) {
     if (rights[index] === index || (keeps && !keeps(index))) continue;
-    let below = heaps.join(blocks[index + 1], blocks[rights[index]]);
-    let gain = figures[index * FIGURES + GAIN] / figures[WEIGHT];
+    let below = heaps.merge(blocks[index + 1], blocks[rights[index]]);
+    let gain = nodeStats[index * STATS_PER_NODE + GAIN] / nodeStats[WEIGHT];
     let size = 1;
-    for (; below !== EMPTY && heaps.keys[below] >= gain / size; below = heaps.rest(below)) {
+    for (; below !== EMPTY && heaps.keys[below] >= gain / size; below = heaps.pop(below)) {
       gain += gains[below];
       size += sizes[below];
     }
     gains.push(gain);
     sizes.push(size);
-    strengths[index] = gain / size;
-    blocks[index] = heaps.join(heaps.add(gain / size), below);
+    effectiveAlphas[index] = gain / size;
+    blocks[index] = heaps.merge(heaps.add(gain / size), below);
   }
-  return cappedByParents(rights, strengths);
+  return capByParents(rights, effectiveAlphas);
 }
 
-function cappedByParents(rights: Int32Array, strengths: Float64Array): Float64Array {
+function capByParents(rights: Int32Array, effectiveAlphas: Float64Array): Float64Array {
   for (let index = 0; index < rights.length; index++) {
     if (rights[index] === index) continue;
-    strengths[index + 1] = Math.min(strengths[index + 1], strengths[index]);
-    strengths[rights[index]] = Math.min(strengths[rights[index]], strengths[index]);
+    effectiveAlphas[index + 1] = Math.min(effectiveAlphas[index + 1], effectiveAlphas[index]);
+    effectiveAlphas[rights[index]] = Math.min(effectiveAlphas[rights[index]], effectiveAlphas[index]);
   }
-  return strengths;
+  return effectiveAlphas;
 }
 
-/** The strengths once splits that change no answer go too: each has that of the strongest below it that changes one. */
-export function decisiveStrengths(tree: PackedTree, strengths: Float64Array): Float64Array {
+/**
+ * The effective alphas if redundant splits are pruned too. A split whose children both predict what it does takes the
+ * highest alpha of any split below that changes a prediction.
+ */
+export function lowerRedundantAlphas(tree: PackedTree, effectiveAlphas: Float64Array): Float64Array {
   const { rights } = tree;
-  const decisive = new Float64Array(rights.length).fill(LEAF);
-  const answers = new Float64Array(rights.length);
+  const lowered = new Float64Array(rights.length).fill(LEAF_ALPHA);
+  const predictions = new Float64Array(rights.length);
   for (let index = rights.length - 1; index >= 0; index--) {
     const right = rights[index];
-    answers[index] = answerAt(tree, index);
+    predictions[index] = predictionAt(tree, index);
     if (right === index) continue;
-    const changes = answers[index + 1] !== answers[index] || answers[right] !== answers[index];
-    decisive[index] = changes ? strengths[index] : Math.max(decisive[index + 1], decisive[right]);
+    const changes = predictions[index + 1] !== predictions[index] || predictions[right] !== predictions[index];
+    lowered[index] = changes ? effectiveAlphas[index] : Math.max(lowered[index + 1], lowered[right]);
   }
-  return decisive;
+  return lowered;
 }
 
-/** The leaves that pruning at `alpha` would leave. */
-export function leavesAt(strengths: Float64Array, alpha: number): number {
+/** The number of leaves after pruning at `alpha`. */
+export function countLeavesAt(effectiveAlphas: Float64Array, alpha: number): number {
   let leaves = 1;
-  for (let index = 0; index < strengths.length; index++) leaves += Number(strengths[index] > alpha);
+  for (let index = 0; index < effectiveAlphas.length; index++) leaves += Number(effectiveAlphas[index] > alpha);
   return leaves;
 }
 
-/** The tree with a leaf in place of each split that `keeps` turns down. */
-export function cutBack(tree: Tree, keeps: (index: number) => boolean, decision?: DecisionThreshold): Tree {
+/** The tree with a leaf in place of each split that `keeps` rejects. */
+export function pruneTree(tree: Tree, keeps: (index: number) => boolean, decision?: DecisionThreshold): Tree {
   return buildTree(
     0,
     (index) => {
       const node = tree.nodes[index];
       if (node.kind === "split" && keeps(index)) return node;
-      const { gain: _gain, ...statistics } = statisticsOf(node);
-      return node.kind === "leaf" ? node : leafFor(statistics, decision);
+      const { gain: _gain, ...statistics } = trainedStatistics(node);
+      return node.kind === "leaf" ? node : createLeaf(statistics, decision);
     },
     tree.output,
   );
 }
 
-export function prunedAt(tree: Tree, alpha: number, decision?: DecisionThreshold): Tree {
-  const strengths = splitStrengths(pack(tree));
-  return cutBack(tree, (index) => strengths[index] > alpha, decision);
+export function pruneAtAlpha(tree: Tree, alpha: number, decision?: DecisionThreshold): Tree {
+  const effectiveAlphas = computeEffectiveAlphas(pack(tree));
+  return pruneTree(tree, (index) => effectiveAlphas[index] > alpha, decision);
 }
 
-/** The splits whose strength is above `alpha`, strongest first. The sort is stable, so a split is ahead of its children. */
-export function strongestSplits(tree: Tree, alpha = LEAF): number[] {
-  const strengths = splitStrengths(pack(tree));
-  return [...strengths.keys()].filter((index) => strengths[index] > alpha).sort((a, b) => strengths[b] - strengths[a]);
+/**
+ * The splits whose effective alpha is above `alpha`, highest first. The sort is stable, so a parent precedes its
+ * children.
+ */
+export function rankSplits(tree: Tree, alpha = LEAF_ALPHA): number[] {
+  const effectiveAlphas = computeEffectiveAlphas(pack(tree));
+  return [...effectiveAlphas.keys()]
+    .filter((index) => effectiveAlphas[index] > alpha)
+    .sort((a, b) => effectiveAlphas[b] - effectiveAlphas[a]);
 }
 
-/** The tree without the splits that change no answer. */
-export function withoutIdleSplits(tree: Tree, decision?: DecisionThreshold): Tree {
-  const decisive = decisiveStrengths(pack(tree, decision), new Float64Array(tree.nodes.length));
-  return cutBack(tree, (index) => decisive[index] > LEAF, decision);
+/** The tree without the splits that change no prediction. */
+export function pruneRedundantSplits(tree: Tree, decision?: DecisionThreshold): Tree {
+  const lowered = lowerRedundantAlphas(pack(tree, decision), new Float64Array(tree.nodes.length));
+  return pruneTree(tree, (index) => lowered[index] > LEAF_ALPHA, decision);
 }
 
-/** Each alpha at which the tree changes, ascending from 0, with the leaves that it then has. */
+/** Each alpha at which the pruned tree changes, ascending from 0, with the number of leaves from there on. */
 export function pruningPath(tree: PackedTree): { alpha: number; leaves: number }[] {
-  const strengths = splitStrengths(tree)
+  const effectiveAlphas = computeEffectiveAlphas(tree)
     .filter((_, index) => isSplit(tree, index))
     .sort();
-  const path = [{ alpha: 0, leaves: strengths.length + 1 }];
-  strengths.forEach((alpha, fallen) => {
-    if (alpha > 0 && alpha !== strengths[fallen + 1]) path.push({ alpha, leaves: strengths.length - fallen });
+  const path = [{ alpha: 0, leaves: effectiveAlphas.length + 1 }];
+  effectiveAlphas.forEach((alpha, pruned) => {
+    if (alpha > 0 && alpha !== effectiveAlphas[pruned + 1])
+      path.push({ alpha, leaves: effectiveAlphas.length - pruned });
   });
   return path;
 }

@@ -1,157 +1,176 @@
-// The smallest changes: a threshold, the side of a category or of missing values, or a leaf, with the shape left alone.
+// Retraining's smallest changes: a threshold, the side of a category or of missing values, or a leaf. The tree keeps
+// its structure, and a change needs a significant decrease in loss.
 
 import { goesLeft } from "../../model/evaluate.ts";
 import type { CategoryTest, Leaf, NumberTest, Split, Test, Tree } from "../../model/model.ts";
 import { buildTree } from "../../model/tree.ts";
 import { splitStatistics } from "../cart/builder.ts";
 import { routeRows } from "../cart/refit.ts";
-import { type RankedColumn, readingOf, thresholdOf } from "../columns/training-data.ts";
-import type { Criterion, Summary } from "../criteria/criterion.ts";
-import { type DecisionThreshold, labelOf, leafFor } from "../tree/leaves.ts";
-import { Evidence, lossIn, type Scales, STRONG } from "./evidence.ts";
+import { chooseThreshold, type RankedColumn, valueAt } from "../columns/training-data.ts";
+import type { Criterion, NodeStats } from "../criteria/criterion.ts";
+import { chooseLabel, createLeaf, type DecisionThreshold } from "../tree/leaves.ts";
+import { type LossContext, lossInSubtree, PairedLossTest, Z_TO_CHANGE } from "./evidence.ts";
 
-export interface Adjuster extends Scales {
+export interface AdjustContext extends LossContext {
   readonly criterion: Criterion;
   readonly decision?: DecisionThreshold;
-  /** The columns shown so far to have drifted. Their old thresholds lose the benefit of the doubt. */
+  /** The features shown so far to have drifted. Their thresholds move for any gain above `minDecrease`. */
   readonly drifted: Set<number>;
   /** In the order that the criterion needs. */
   readonly rows: Int32Array;
 }
 
-/** Standard errors at which a moved threshold shows that its whole column has drifted. */
-const DRIFTED = 5;
+/** The z-score at which a moved threshold shows that its whole feature has drifted. */
+const Z_FOR_DRIFT = 5;
 
-/** The rows of one rank: what they would gain by changing sides. */
-interface Level {
+/** The rows of one rank: the loss that each would save by changing sides. */
+interface RankGains {
   readonly rank: number;
   readonly left: boolean;
   readonly gains: number[];
 }
 
-function levelsAt(scales: Scales, tree: Tree, { test, left, right }: Split, rows: Int32Array): Level[] {
-  const column = scales.data.columns[test.feature];
-  const levels = new Map<number, Level>();
+function computeRankGains(
+  adjusting: LossContext,
+  tree: Tree,
+  { test, left, right }: Split,
+  rows: Int32Array,
+): RankGains[] {
+  const column = adjusting.data.columns[test.feature];
+  const byRank = new Map<number, RankGains>();
   for (const row of rows) {
     const rank = column.ranks[row];
-    const level = levels.get(rank) ?? { rank, left: goesLeft(test, readingOf(column, row)), gains: [] };
-    const leftLessRight = lossIn(scales, tree, left, row) - lossIn(scales, tree, right, row);
-    level.gains.push(level.left ? leftLessRight : -leftLessRight);
-    levels.set(rank, level);
+    const entry = byRank.get(rank) ?? { rank, left: goesLeft(test, valueAt(column, row)), gains: [] };
+    const leftLessRight = lossInSubtree(adjusting, tree, left, row) - lossInSubtree(adjusting, tree, right, row);
+    entry.gains.push(entry.left ? leftLessRight : -leftLessRight);
+    byRank.set(rank, entry);
   }
-  return [...levels.values()].sort((a, b) => a.rank - b.rank);
+  return [...byRank.values()].sort((a, b) => a.rank - b.rank);
 }
 
-/** How many of `levels`, from the first, should change sides together: the number that gains most, if it is proved. */
-function movers(
-  levels: readonly Level[],
-  price: number,
-  errors = STRONG,
-): { count: number; gain: number; sure: boolean } {
-  const evidence = new Evidence();
-  let best = { count: 0, gain: 0, sure: false };
-  levels.forEach(({ gains }, at) => {
-    for (const gain of gains) evidence.add(gain);
-    if (evidence.gain <= best.gain) return;
+/**
+ * How many ranks, from the first, should change sides together: the number that gains most, if that gain is
+ * significant.
+ */
+function findRanksToMove(
+  byRank: readonly RankGains[],
+  minDecrease: number,
+  z = Z_TO_CHANGE,
+): { count: number; gain: number; showsDrift: boolean } {
+  const paired = new PairedLossTest();
+  let best = { count: 0, gain: 0, showsDrift: false };
+  byRank.forEach(({ gains }, at) => {
+    for (const gain of gains) paired.add(gain);
+    if (paired.gain <= best.gain) return;
     best = {
-      count: evidence.passes(price, errors) ? at + 1 : 0,
-      gain: evidence.gain,
-      sure: evidence.passes(price, DRIFTED),
+      count: paired.isSignificant(minDecrease, z) ? at + 1 : 0,
+      gain: paired.gain,
+      showsDrift: paired.isSignificant(minDecrease, Z_FOR_DRIFT),
     };
   });
-  return best.count > 0 ? best : { count: 0, gain: 0, sure: false };
+  return best.count > 0 ? best : { count: 0, gain: 0, showsDrift: false };
 }
 
 function moveThreshold(
-  { price, drifted }: Adjuster,
+  { minDecrease, drifted }: AdjustContext,
   test: NumberTest,
   column: RankedColumn,
-  levels: readonly Level[],
+  byRank: readonly RankGains[],
 ): NumberTest {
-  const edge = levels.filter((level) => level.left).length;
-  const errors = drifted.has(test.feature) ? 0 : STRONG;
-  // One level stays on each side, since a split that parts nothing is for regrowing to remove.
-  const down = movers(levels.slice(1, edge).reverse(), price, errors);
-  const up = movers(levels.slice(edge, -1), price, errors);
-  if (down.sure || up.sure) drifted.add(test.feature);
-  const moved = down.gain > up.gain ? edge - down.count : edge + up.count;
-  return moved === edge
+  const leftCount = byRank.filter((entry) => entry.left).length;
+  const z = drifted.has(test.feature) ? 0 : Z_TO_CHANGE;
+  // One rank stays on each side, since removing a split that separates nothing is left to regrowing.
+  const down = findRanksToMove(byRank.slice(1, leftCount).reverse(), minDecrease, z);
+  const up = findRanksToMove(byRank.slice(leftCount, -1), minDecrease, z);
+  if (down.showsDrift || up.showsDrift) drifted.add(test.feature);
+  const moved = down.gain > up.gain ? leftCount - down.count : leftCount + up.count;
+  return moved === leftCount
     ? test
-    : { ...test, threshold: thresholdOf(column, levels[moved - 1].rank, levels[moved].rank) };
+    : { ...test, threshold: chooseThreshold(column, byRank[moved - 1].rank, byRank[moved].rank) };
 }
 
 function moveCategories(
   test: CategoryTest,
   column: RankedColumn,
-  levels: readonly Level[],
-  price: number,
+  byRank: readonly RankGains[],
+  minDecrease: number,
 ): CategoryTest {
   const left = new Set(test.categories);
-  for (const level of levels.filter((each) => movers([each], price).count > 0)) {
-    if (!left.delete(column.levels[level.rank])) left.add(column.levels[level.rank]);
+  for (const entry of byRank.filter((each) => findRanksToMove([each], minDecrease).count > 0)) {
+    if (!left.delete(column.distinctValues[entry.rank])) left.add(column.distinctValues[entry.rank]);
   }
   return { ...test, categories: [...left].sort((a, b) => a - b) };
 }
 
-function adjustTest(scales: Adjuster, tree: Tree, split: Split, rows: Int32Array): Test {
+function adjustTest(adjusting: AdjustContext, tree: Tree, split: Split, rows: Int32Array): Test {
   const { test } = split;
-  const { price } = scales;
-  const column = scales.data.columns[test.feature];
-  const levels = levelsAt(scales, tree, split, rows);
-  const gaps = levels.at(-1)?.rank === column.levels.length ? levels.splice(-1) : [];
+  const { minDecrease } = adjusting;
+  const column = adjusting.data.columns[test.feature];
+  const byRank = computeRankGains(adjusting, tree, split, rows);
+  const missing = byRank.at(-1)?.rank === column.distinctValues.length ? byRank.splice(-1) : [];
   const moved =
-    test.kind === "number" ? moveThreshold(scales, test, column, levels) : moveCategories(test, column, levels, price);
-  return movers(gaps, price).count > 0 ? { ...moved, missing: test.missing === "left" ? "right" : "left" } : moved;
+    test.kind === "number"
+      ? moveThreshold(adjusting, test, column, byRank)
+      : moveCategories(test, column, byRank, minDecrease);
+  return findRanksToMove(missing, minDecrease).count > 0
+    ? { ...moved, missing: test.missing === "left" ? "right" : "left" }
+    : moved;
 }
 
-function sharesHold(shares: readonly number[], { counts = [], weight, rows }: Summary): boolean {
+/** Whether a leaf's old probabilities are within sampling error of the new rows' class frequencies. */
+function probabilitiesHold(shares: readonly number[], { counts = [], weight, rows }: NodeStats): boolean {
   return shares.every((share, label) => {
     const seen = counts[label] / weight;
     const between = (share + seen) / 2;
-    return Math.abs(seen - share) <= 0.01 + STRONG * Math.sqrt((between * (1 - between)) / rows);
+    return Math.abs(seen - share) <= 0.01 + Z_TO_CHANGE * Math.sqrt((between * (1 - between)) / rows);
   });
 }
 
-function adjustLeaf({ loss, price, decision }: Adjuster, leaf: Leaf, rows: Int32Array, summary: Summary): Leaf {
-  const fresh = leafFor(summary, decision);
-  const evidence = new Evidence();
-  for (const row of rows) evidence.add(loss(row, leaf.value) - loss(row, fresh.value));
-  if (evidence.passes(price, STRONG)) return fresh;
-  const { counts } = summary;
+function adjustLeaf(
+  { loss, minDecrease, decision }: AdjustContext,
+  leaf: Leaf,
+  rows: Int32Array,
+  stats: NodeStats,
+): Leaf {
+  const refitted = createLeaf(stats, decision);
+  const paired = new PairedLossTest();
+  for (const row of rows) paired.add(loss(row, leaf.value) - loss(row, refitted.value));
+  if (paired.isSignificant(minDecrease, Z_TO_CHANGE)) return refitted;
+  const { counts } = stats;
   if (!counts) return leaf;
   const shares =
-    leaf.shares && sharesHold(leaf.shares, summary) ? leaf.shares : (fresh.shares ?? counts.map(Math.sign));
-  // A threshold is an instruction on how shares become labels, so it needs no evidence.
-  return { kind: "leaf", value: decision ? labelOf(shares, 1, decision) : leaf.value, shares };
+    leaf.shares && probabilitiesHold(leaf.shares, stats) ? leaf.shares : (refitted.shares ?? counts.map(Math.sign));
+  // A decision threshold is an instruction on how probabilities become labels, so it needs no significance test.
+  return { kind: "leaf", value: decision ? chooseLabel(shares, 1, decision) : leaf.value, shares };
 }
 
-const NO_ROWS: Summary = { weight: 0, rows: 0, impurity: 0 };
+const NO_ROWS: NodeStats = { weight: 0, rows: 0, impurity: 0 };
 
 /**
  * The tree with the statistics of the new rows and an answer in every leaf, and with its `tests` or its `leaves`
  * mended where they prove wrong.
  */
-export function adjustTree(adjuster: Adjuster, tree: Tree, mend: "tests" | "leaves" | "nothing"): Tree {
-  const { data, criterion, decision } = adjuster;
-  const seedOf = (index: number, rows: Int32Array, above: Summary) => {
-    const summary =
+export function adjustTree(adjusting: AdjustContext, tree: Tree, part: "tests" | "leaves" | "nothing"): Tree {
+  const { data, criterion, decision } = adjusting;
+  const seedOf = (index: number, rows: Int32Array, above: NodeStats) => {
+    const stats =
       rows.length > 0
-        ? criterion.summarise(rows, 0, rows.length)
+        ? criterion.computeStats(rows, 0, rows.length)
         : { ...above, ...NO_ROWS, counts: above.counts?.map(() => 0) };
-    return { index, rows, summary, nearest: rows.length > 0 ? summary : above };
+    return { index, rows, stats, nearest: rows.length > 0 ? stats : above };
   };
-  return buildTree(seedOf(0, adjuster.rows, NO_ROWS), ({ index, rows, summary, nearest }) => {
+  return buildTree(seedOf(0, adjusting.rows, NO_ROWS), ({ index, rows, stats, nearest }) => {
     const node = tree.nodes[index];
     if (node.kind === "leaf") {
-      const known = Number.isNaN(node.value) ? leafFor(nearest, decision) : node;
+      const known = Number.isNaN(node.value) ? createLeaf(nearest, decision) : node;
       return {
-        ...(mend === "leaves" && rows.length > 0 ? adjustLeaf(adjuster, known, rows, summary) : known),
-        statistics: summary,
+        ...(part === "leaves" && rows.length > 0 ? adjustLeaf(adjusting, known, rows, stats) : known),
+        statistics: stats,
       };
     }
-    const test = mend === "tests" ? adjustTest(adjuster, tree, node, rows) : node.test;
+    const test = part === "tests" ? adjustTest(adjusting, tree, node, rows) : node.test;
     const [onLeft, onRight] = routeRows(data, rows, test);
     const [left, right] = [seedOf(node.left, onLeft, nearest), seedOf(node.right, onRight, nearest)];
-    return { kind: "split", test, left, right, statistics: splitStatistics(summary, left.summary, right.summary) };
+    return { kind: "split", test, left, right, statistics: splitStatistics(stats, left.stats, right.stats) };
   });
 }

@@ -1,20 +1,22 @@
+// The paired significance test that a change to a retrained tree must pass.
+
 import type { Tree } from "../../model/model.ts";
-import { childOf, type TrainingData } from "../columns/training-data.ts";
-import type { Loss } from "../criteria/loss.ts";
+import { childIndex, type TrainingData } from "../columns/training-data.ts";
+import type { RowLoss } from "../criteria/loss.ts";
 
-/** Standard errors that a change must gain on the rows that suggested it. Many changes are tried, so the bar is high. */
-export const STRONG = 3;
+/** The z-score that a change needs on the rows that suggested the change. It is high because many changes are tried. */
+export const Z_TO_CHANGE = 3;
 
-/** What a retrain weighs changes with. */
-export interface Scales {
+/** What a retrain measures changes with. */
+export interface LossContext {
   readonly data: TrainingData;
-  readonly loss: Loss;
-  /** The least fall in loss that is worth one changed leaf, however sure it is. */
-  readonly price: number;
+  readonly loss: RowLoss;
+  /** The least decrease in loss that is worth one changed leaf, however significant the decrease is. */
+  readonly minDecrease: number;
 }
 
-/** How much one set of answers gains on another, row by row. */
-export class Evidence {
+/** Accumulates, row by row, the loss that one set of predictions saves over another. */
+export class PairedLossTest {
   gain = 0;
   private squares = 0;
 
@@ -23,22 +25,22 @@ export class Evidence {
     this.squares += gain * gain;
   }
 
-  /** Whether the gain is above `least`, and by `errors` standard errors above none (McNemar's test, for labels). */
-  passes(least: number, errors: number): boolean {
-    return this.gain > least && this.gain >= errors * Math.sqrt(this.squares);
+  /** Whether the gain is above `minGain`, and `z` standard errors above zero (McNemar's test, for labels). */
+  isSignificant(minGain: number, z: number): boolean {
+    return this.gain > minGain && this.gain >= z * Math.sqrt(this.squares);
   }
 }
 
 /** The loss of `row` in the subtree at `index`. */
-export function lossIn(
-  { data, loss }: Pick<Scales, "data" | "loss">,
+export function lossInSubtree(
+  { data, loss }: Pick<LossContext, "data" | "loss">,
   { nodes }: Tree,
   index: number,
   row: number,
 ): number {
   let node = nodes[index];
   while (node.kind === "split") {
-    node = nodes[childOf(data.columns, node, row)];
+    node = nodes[childIndex(data.columns, node, row)];
   }
   return loss(row, node.value);
 }

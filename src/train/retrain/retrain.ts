@@ -1,97 +1,108 @@
-// Stable retraining: the old tree stands, part by part, until the new rows prove a part wrong.
+// Stable retraining: each part of the old tree stays until the new rows show, significantly, that the part is wrong.
 
 import type { Statistics, Tree } from "../../model/model.ts";
 import { buildTree, featuresRead, leafCount, nodeDepths } from "../../model/tree.ts";
-import { orderedRows, sampleOf } from "../columns/sample.ts";
+import { orderForCriterion, preprocess } from "../columns/sample.ts";
 import { createCriterion } from "../criteria/create.ts";
-import { lossOf } from "../criteria/loss.ts";
-import { type Fitted, type Learner, modelOf, type Plan, type TrainingContext } from "../plan.ts";
-import { cutBack, strongestSplits } from "../prune/cost-complexity.ts";
+import { createRowLoss } from "../criteria/loss.ts";
+import { type Fitted, type LearnFunction, modelOf, type Plan, type TrainingContext } from "../plan.ts";
+import { pruneTree, rankSplits } from "../prune/cost-complexity.ts";
 import { learnGreedy } from "../prune/learn.ts";
-import { answerFor } from "../tree/leaves.ts";
-import { statisticsOf } from "../tree/packed.ts";
+import { predictFromStatistics } from "../tree/leaves.ts";
+import { trainedStatistics } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
-import { answerRows } from "../validation/scoring.ts";
-import { type Adjuster, adjustTree } from "./adjust.ts";
+import { predictRows } from "../validation/scoring.ts";
+import { type AdjustContext, adjustTree } from "./adjust.ts";
 import { describeChanges } from "./changes.ts";
-import { lossIn } from "./evidence.ts";
-import { type Contest, challenge, regrowTree } from "./regrow.ts";
+import { lossInSubtree } from "./evidence.ts";
+import { type RegrowContext, regrowTree, tryReplacement } from "./regrow.ts";
 
-/** Replacing the whole tree must save this share of the loss of guessing, and replacing a part its share of that. */
-const WHOLE_PRICE = 0.01;
+/**
+ * Replacing the whole tree must save this share of the loss of guessing. Replacing a part must save its share of that.
+ */
+const MIN_DECREASE_SHARE = 0.01;
 
-function adjusterFor({ data }: TrainingContext, rows: Int32Array, growth: TreeParams, old: Tree): Adjuster {
-  const sample = sampleOf(data, rows, { ...growth, missing: "learn" });
-  const criterion = createCriterion(growth.criterion, sample);
-  const ordered = orderedRows(data, rows, growth);
-  const loss = lossOf(sample, growth);
-  const guess = answerFor(criterion.summarise(ordered, 0, ordered.length), growth.decision);
+function createAdjustContext(
+  { data }: TrainingContext,
+  rows: Int32Array,
+  params: TreeParams,
+  old: Tree,
+): AdjustContext {
+  const weighted = preprocess(data, rows, { ...params, missing: "learn" });
+  const criterion = createCriterion(params.criterion, weighted);
+  const ordered = orderForCriterion(data, rows, params);
+  const loss = createRowLoss(weighted, params);
+  const guess = predictFromStatistics(criterion.computeStats(ordered, 0, ordered.length), params.decision);
   const guessing = rows.reduce((sum, row) => sum + loss(row, guess), 0);
-  const price = (WHOLE_PRICE * guessing) / Math.max(16, leafCount({ trees: [old] }));
-  return { data, loss, price, criterion, decision: growth.decision, drifted: new Set(), rows: ordered };
+  const minDecrease = (MIN_DECREASE_SHARE * guessing) / Math.max(16, leafCount({ trees: [old] }));
+  return { data, loss, minDecrease, criterion, decision: params.decision, drifted: new Set(), rows: ordered };
 }
 
-/** Whether every leaf holds what it held when the tree was made, in which case there is no news. */
-function sameRows(old: Tree, measured: Tree): boolean {
-  const held = ({ rows, weight, counts, mean, median }: Partial<Statistics> = {}): string =>
-    [rows, weight, ...(counts ?? [mean ?? median])].map((figure) => (rows === 0 ? 0 : figure?.toPrecision(10))).join();
+/**
+ * Whether every leaf has the statistics that it had when the tree was trained, in which case the data has not changed.
+ */
+function sameRows(old: Tree, refitted: Tree): boolean {
+  const describe = ({ rows, weight, counts, mean, median }: Partial<Statistics> = {}): string =>
+    [rows, weight, ...(counts ?? [mean ?? median])].map((value) => (rows === 0 ? 0 : value?.toPrecision(10))).join();
   return old.nodes.every(
-    (node, index) => node.kind === "split" || held(node.statistics) === held(measured.nodes[index].statistics),
+    (node, index) => node.kind === "split" || describe(node.statistics) === describe(refitted.nodes[index].statistics),
   );
 }
 
-function sameAnswers(session: TrainingContext, rows: Int32Array, ...trees: [Tree, Tree]): boolean {
+function samePredictions(context: TrainingContext, rows: Int32Array, ...trees: [Tree, Tree]): boolean {
   const [first, second] = trees.map(
-    (tree) => answerRows(modelOf(session, { trees: [tree] }), session.data, rows, false).values,
+    (tree) => predictRows(modelOf(context, { trees: [tree] }), context.data, rows, false).values,
   );
-  return first.every((answer, at) => answer === second[at]);
+  return first.every((prediction, at) => prediction === second[at]);
 }
 
-/** The tree cut back to the limits on growth, weakest splits first. */
-function withinLimits(tree: Tree, { params: growth, prune }: Plan): Tree {
-  const { maxDepth, maxLeaves, minLeaf, minSplit, minGain, decision } = growth;
-  const leastGain = minGain * statisticsOf(tree.nodes[0]).weight;
+/** The tree pruned to the limits on growth, lowest effective alpha first. */
+function pruneToLimits(tree: Tree, { params, prune }: Plan): Tree {
+  const { maxDepth, maxLeaves, minLeaf, minSplit, minGain, decision } = params;
+  const minTotalGain = minGain * trainedStatistics(tree.nodes[0]).weight;
   const alpha = typeof prune === "number" && prune > 0 ? prune : -1;
   const depths = nodeDepths(tree);
-  const rowsAt = (index: number): number => statisticsOf(tree.nodes[index]).rows ?? 0;
-  // The default floors say nothing, so that a split which no new row happens to reach can stay.
+  const rowsAt = (index: number): number => trainedStatistics(tree.nodes[index]).rows ?? 0;
+  // The default `minLeaf` and `minSplit` are not applied, so that a split which no new row reaches can stay.
   const allowed = (index: number): boolean => {
     const node = tree.nodes[index];
-    const thin = minLeaf > 1 && node.kind === "split" && Math.min(rowsAt(node.left), rowsAt(node.right)) < minLeaf;
+    const hasSmallChild =
+      minLeaf > 1 && node.kind === "split" && Math.min(rowsAt(node.left), rowsAt(node.right)) < minLeaf;
     return (
       depths[index] < maxDepth &&
-      !thin &&
-      (statisticsOf(node).gain ?? 0) >= leastGain &&
+      !hasSmallChild &&
+      (trainedStatistics(node).gain ?? 0) >= minTotalGain &&
       (minSplit <= 2 || rowsAt(index) >= minSplit)
     );
   };
-  const shallow = cutBack(tree, allowed, decision);
-  const kept = new Set(strongestSplits(shallow, alpha).slice(0, maxLeaves - 1));
-  return cutBack(shallow, (index) => kept.has(index), decision);
+  const shallow = pruneTree(tree, allowed, decision);
+  const kept = new Set(rankSplits(shallow, alpha).slice(0, maxLeaves - 1));
+  return pruneTree(shallow, (index) => kept.has(index), decision);
 }
 
-/** A drifting sensor is best met by moving thresholds first, and a drifting target by changing leaves first. */
-function mendInPlace(adjuster: Adjuster, tree: Tree): Tree {
-  const mend = (from: Tree): Tree => {
-    const own = { ...adjuster, drifted: new Set<number>() };
-    let moved = adjustTree(own, from, "tests");
-    // A threshold was judged with stale ones below it, so a drifted column takes a few passes to settle.
-    for (let pass = 0; pass < 3 && own.drifted.size > 0; pass++) moved = adjustTree(own, moved, "tests");
-    return adjustTree(own, moved, "leaves");
+/** A drifting sensor calls for moving thresholds first, and a drifting target for changing leaves first. Tries both. */
+function adjustInPlace(adjusting: AdjustContext, tree: Tree): Tree {
+  const adjust = (from: Tree): Tree => {
+    const attempt = { ...adjusting, drifted: new Set<number>() };
+    let moved = adjustTree(attempt, from, "tests");
+    // A threshold was evaluated with stale thresholds below it, so a drifted feature takes a few passes to settle.
+    for (let pass = 0; pass < 3 && attempt.drifted.size > 0; pass++) moved = adjustTree(attempt, moved, "tests");
+    return adjustTree(attempt, moved, "leaves");
   };
-  const total = (of: Tree): number => adjuster.rows.reduce((sum, row) => sum + lossIn(adjuster, of, 0, row), 0);
-  const [testsFirst, leavesFirst] = [mend(tree), mend(adjustTree(adjuster, tree, "leaves"))];
-  return total(leavesFirst) < total(testsFirst) ? leavesFirst : testsFirst;
+  const totalLoss = (candidate: Tree): number =>
+    adjusting.rows.reduce((sum, row) => sum + lossInSubtree(adjusting, candidate, 0, row), 0);
+  const [testsFirst, leavesFirst] = [adjust(tree), adjust(adjustTree(adjusting, tree, "leaves"))];
+  return totalLoss(leavesFirst) < totalLoss(testsFirst) ? leavesFirst : testsFirst;
 }
 
-function contestFor(session: TrainingContext, adjuster: Adjuster, tree: Tree): Contest {
-  const losses = new Float64Array(session.data.rows);
-  for (const row of adjuster.rows) losses[row] = lossIn(adjuster, tree, 0, row);
-  return { ...adjuster, session, losses };
+function createRegrowContext(context: TrainingContext, adjusting: AdjustContext, tree: Tree): RegrowContext {
+  const losses = new Float64Array(context.data.rows);
+  for (const row of adjusting.rows) losses[row] = lossInSubtree(adjusting, tree, 0, row);
+  return { ...adjusting, context, losses };
 }
 
 /** A leaf that is certain carries no shares. */
-function tidyLeaves({ nodes }: Tree): Tree {
+function dropCertainShares({ nodes }: Tree): Tree {
   return buildTree(0, (index) => {
     const node = nodes[index];
     if (node.kind === "split") return node;
@@ -100,35 +111,49 @@ function tidyLeaves({ nodes }: Tree): Tree {
   });
 }
 
-/** `fresh` is how the plan would learn with no old tree. */
+/** `learnAfresh` is how the plan would learn with no old tree. */
 export async function retrain(
-  session: TrainingContext,
+  context: TrainingContext,
   rows: Int32Array,
   { from, ...plan }: Plan & Required<Pick<Plan, "from">>,
-  fresh: Learner,
+  learnAfresh: LearnFunction,
 ): Promise<Fitted> {
-  const { params: growth, maxColumns, maxBytes } = plan;
+  const { params, maxColumns, maxBytes } = plan;
   const fits = (tree: Tree): boolean =>
     featuresRead({ trees: [tree] }).length <= maxColumns &&
-    (session.cost?.(modelOf(session, { trees: [tree] })) ?? 0) <= maxBytes;
+    (context.cost?.(modelOf(context, { trees: [tree] })) ?? 0) <= maxBytes;
   const result = (tree: Tree): Fitted => ({
-    trees: [tidyLeaves(tree)],
-    notices: describeChanges(session.schema, from.tree, tree, from.leaves),
+    trees: [dropCertainShares(tree)],
+    notices: describeChanges(context.schema, from.tree, tree, from.leaves),
   });
-  const adjuster = adjusterFor(session, rows, growth, from.tree);
-  const measured = adjustTree(adjuster, from.tree, "nothing");
-  if (from.sameOptions && sameRows(from.tree, measured) && fits(measured)) return result(measured);
+  const adjusting = createAdjustContext(context, rows, params, from.tree);
+  const refitted = adjustTree(adjusting, from.tree, "nothing");
+  if (from.sameOptions && sameRows(from.tree, refitted) && fits(refitted)) return result(refitted);
 
-  const [learned] = (await fresh(session, rows, plan)).trees;
-  // A module read back has no record of its rows. But if training afresh gives its very answers, there is no news either.
-  const relearned = withinLimits(adjustTree(adjuster, measured, "leaves"), plan);
-  if (sameAnswers(session, rows, learned, relearned) && fits(relearned)) return result(relearned);
+  const [learned] = (await learnAfresh(context, rows, plan)).trees;
+  // A module that was read back has no statistics. But if training afresh gives the same predictions, nothing has
+  // changed.
+  const relearned = pruneToLimits(adjustTree(adjusting, refitted, "leaves"), plan);
+  if (samePredictions(context, rows, learned, relearned) && fits(relearned)) return result(relearned);
 
-  const mended = withinLimits(mendInPlace(adjuster, measured), plan);
-  const regrown = await regrowTree(contestFor(session, adjuster, mended), mended, rows, learnGreedy, plan);
-  const best = [regrown, mended, withinLimits(measured, plan)].find(fits);
+  const adjusted = pruneToLimits(adjustInPlace(adjusting, refitted), plan);
+  const regrown = await regrowTree(
+    createRegrowContext(context, adjusting, adjusted),
+    adjusted,
+    rows,
+    learnGreedy,
+    plan,
+  );
+  const best = [regrown, adjusted, pruneToLimits(refitted, plan)].find(fits);
   if (!best) return { trees: [learned], notices: ["The old tree does not fit the budget, so a new one was trained."] };
   const replaced = Math.max(16, leafCount({ trees: [from.tree] }));
-  const winner = await challenge(contestFor(session, adjuster, best), rows, replaced, fresh, plan, learned);
-  return result(winner ?? adjustTree(adjuster, best, "nothing"));
+  const replacement = await tryReplacement(
+    createRegrowContext(context, adjusting, best),
+    rows,
+    replaced,
+    learnAfresh,
+    plan,
+    learned,
+  );
+  return result(replacement ?? adjustTree(adjusting, best, "nothing"));
 }

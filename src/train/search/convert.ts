@@ -1,4 +1,4 @@
-// Between the model's trees, which test readings, and the search's, which test ranks.
+// Converts between the model's trees, which test values, and the search's trees, which test ranks.
 
 import { countBelow, nextUp } from "../../maths.ts";
 import { goesLeft } from "../../model/evaluate.ts";
@@ -6,59 +6,65 @@ import type { Test, Tree } from "../../model/model.ts";
 import { buildTree } from "../../model/tree.ts";
 import { Partitioner } from "../cart/partition.ts";
 import { routeRows } from "../cart/refit.ts";
-import type { Cut } from "../cart/splitter.ts";
-import { type Sample, withFill } from "../columns/sample.ts";
+import type { SplitRecord } from "../cart/splitter.ts";
+import { type PreprocessedData, routeMissingAsImputed } from "../columns/sample.ts";
 import type { RankedColumn } from "../columns/training-data.ts";
-import type { Rule, Shape } from "./branch.ts";
+import type { RankTest, SubtreeTests } from "./branch.ts";
 
-function ruleOf(test: Test, { levels }: RankedColumn): Rule {
+function toRankTest(test: Test, { distinctValues }: RankedColumn): RankTest {
   const { feature } = test;
   const missingLeft = test.missing === "left";
   if (test.kind === "number")
-    return { feature, low: countBelow(levels, nextUp(test.threshold)) - 1, missingLeft, set: undefined };
-  const set = Uint8Array.from([...levels, Number.NaN], (code) => Number(goesLeft(test, code)));
+    return { feature, low: countBelow(distinctValues, nextUp(test.threshold)) - 1, missingLeft, set: undefined };
+  const set = Uint8Array.from([...distinctValues, Number.NaN], (code) => Number(goesLeft(test, code)));
   return { feature, low: 0, missingLeft, set };
 }
 
 /** The top `depth` levels of the subtree at `index`. */
-export function shapeOf(tree: Tree, columns: readonly RankedColumn[], depth: number, index = 0): Shape {
+export function toRankTests(tree: Tree, columns: readonly RankedColumn[], depth: number, index = 0): SubtreeTests {
   const node = tree.nodes[index];
-  if (node.kind === "leaf" || depth === 0) return { fork: undefined };
-  const [left, right] = [node.left, node.right].map((child) => shapeOf(tree, columns, depth - 1, child));
-  return { fork: { rule: ruleOf(node.test, columns[node.test.feature]), left, right } };
+  if (node.kind === "leaf" || depth === 0) return { split: undefined };
+  const [left, right] = [node.left, node.right].map((child) => toRankTests(tree, columns, depth - 1, child));
+  return { split: { test: toRankTest(node.test, columns[node.test.feature]), left, right } };
 }
 
-/** The cut that parts `rows` as `rule` does, in the ranks that they hold. Its sides may be the other way round. */
-function cutOf(rule: Rule, { ranks, levels }: RankedColumn, rows: Int32Array): Cut {
-  const gap = levels.length;
-  const cut = { ...rule, gain: 0, score: 0, information: 0, low: -1, high: gap, sets: undefined };
-  if (rule.set) {
-    const held = [...new Set(rows.map((row) => ranks[row]))];
-    return { ...cut, sets: [held.filter((rank) => rule.set?.[rank]), held.filter((rank) => !rule.set?.[rank])] };
+/** The split that divides `rows` as `rankTest` does, in the ranks that the rows have. Its sides may be swapped. */
+function toSplitRecord(rankTest: RankTest, { ranks, distinctValues }: RankedColumn, rows: Int32Array): SplitRecord {
+  const missingRank = distinctValues.length;
+  const record = { ...rankTest, gain: 0, score: 0, splitInformation: 0, low: -1, high: missingRank, sets: undefined };
+  if (rankTest.set) {
+    const nodeRanks = [...new Set(rows.map((row) => ranks[row]))];
+    return {
+      ...record,
+      sets: [nodeRanks.filter((rank) => rankTest.set?.[rank]), nodeRanks.filter((rank) => !rankTest.set?.[rank])],
+    };
   }
-  let top = -1;
+  let maxRank = -1;
   for (const row of rows) {
     const rank = ranks[row];
-    if (rank <= rule.low) cut.low = Math.max(cut.low, rank);
-    else cut.high = Math.min(cut.high, rank);
-    if (rank < gap) top = Math.max(top, rank);
+    if (rank <= rankTest.low) record.low = Math.max(record.low, rank);
+    else record.high = Math.min(record.high, rank);
+    if (rank < missingRank) maxRank = Math.max(maxRank, rank);
   }
   // Missing values that are alone on their side always go right.
-  return cut.low < 0 ? { ...cut, low: top, high: gap, missingLeft: false } : cut;
+  return record.low < 0 ? { ...record, low: maxRank, high: missingRank, missingLeft: false } : record;
 }
 
-/** The tests of a shape whose every leaf has some of `rows`, with each threshold in the middle of its gap. */
-export function treeOf(root: Shape, sample: Sample, rows: Int32Array): Tree {
-  const partitioner = new Partitioner(sample.rows);
-  return buildTree({ shape: root, own: rows }, ({ shape: { fork }, own }) => {
-    if (!fork) return { kind: "leaf", value: 0 };
-    const { feature, low, missingLeft, set } = fork.rule;
-    const column = sample.columns[feature];
-    const test = withFill(sample, partitioner.mark(column, cutOf(fork.rule, column, own), own, 0, own.length));
-    const [onLeft, onRight] = routeRows(sample, own, test);
+/** A tree of these tests, with each threshold midway between its node's values. Every leaf must have some of `rows`. */
+export function toModelTree(root: SubtreeTests, data: PreprocessedData, rows: Int32Array): Tree {
+  const partitioner = new Partitioner(data.rows);
+  return buildTree({ tests: root, nodeRows: rows }, ({ tests: { split }, nodeRows }) => {
+    if (!split) return { kind: "leaf", value: 0 };
+    const { feature, low, missingLeft, set } = split.test;
+    const column = data.columns[feature];
+    const test = routeMissingAsImputed(
+      data,
+      partitioner.markSides(column, toSplitRecord(split.test, column, nodeRows), nodeRows, 0, nodeRows.length),
+    );
+    const [onLeft, onRight] = routeRows(data, nodeRows, test);
     const rank = column.ranks[onLeft[0]];
-    const upright = set ? set[rank] === 1 : rank === column.levels.length ? missingLeft : rank <= low;
-    const [left, right] = upright ? [fork.left, fork.right] : [fork.right, fork.left];
-    return { kind: "split", test, left: { shape: left, own: onLeft }, right: { shape: right, own: onRight } };
+    const sameSides = set ? set[rank] === 1 : rank === column.distinctValues.length ? missingLeft : rank <= low;
+    const [left, right] = sameSides ? [split.left, split.right] : [split.right, split.left];
+    return { kind: "split", test, left: { tests: left, nodeRows: onLeft }, right: { tests: right, nodeRows: onRight } };
   });
 }

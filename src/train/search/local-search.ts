@@ -1,174 +1,184 @@
-// The search itself: reshape one subtree at a time, repair it, and keep it if the tree is then cheaper.
+// Stochastic local search over trees. It minimises loss + penalty x leaves: a random move changes one subtree, TAO
+// passes refine the subtree, and the move is accepted if the cost has not risen.
 
 import type { Tree } from "../../model/model.ts";
 import { type Random, seededRandom } from "../../random.ts";
 import { refitTree } from "../cart/refit.ts";
-import { orderedRows, sampleOf } from "../columns/sample.ts";
+import { orderForCriterion, preprocess } from "../columns/sample.ts";
 import type { TrainingData } from "../columns/training-data.ts";
-import { cutBack } from "../prune/cost-complexity.ts";
-import { statisticsOf } from "../tree/packed.ts";
+import { pruneTree } from "../prune/cost-complexity.ts";
+import { trainedStatistics } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
-import { type Branch, forked, type Rule, type Shape, snipped } from "./branch.ts";
-import { shapeOf, treeOf } from "./convert.ts";
-import { Shaper } from "./subtrees.ts";
-import { Bench, DEEPEST, type Span } from "./workspace.ts";
+import { pruneOneLeaf, type RankTest, type Subtree, type SubtreeTests, splitNode } from "./branch.ts";
+import { toModelTree, toRankTests } from "./convert.ts";
+import { SubtreeBuilder } from "./subtrees.ts";
+import { MAX_SEARCH_DEPTH, type RowRange, SearchWorkspace } from "./workspace.ts";
 
-/** Each as often as it is listed. */
+/** A move is drawn as often as it is listed. */
 const MOVES = ["regrow", "regrow", "regrow", "insert", "insert", "hoist", "hoist", "replace", "remove"] as const;
 
-const REPAIRS = 4;
+const MAX_REFINEMENTS = 4;
 
-/** How far one sweep moves the price of a leaf, when the tree is near its budget. */
-const NUDGE = 0.1;
+/** The relative change in the leaf penalty over one sweep, when the tree is near its budget. */
+const PENALTY_STEP = 0.1;
 
 /** The best of many splits of pure noise saves about this many rows' worth of squared error. */
 const CHANCE_ROWS = 12;
 
-export interface ClimbTask {
+export interface LocalSearchTask {
   readonly data: TrainingData;
   readonly rows: Int32Array;
-  readonly growth: TreeParams;
+  readonly params: TreeParams;
   readonly start: Tree;
   readonly steps: number;
   readonly seeds: readonly number[];
-  /** See `stubOf`. */
-  readonly softness: number;
-  /** The least that a split must save, per unit of the rows' weight; or else what it could save by chance. */
+  /** See `computeLeafStats`. */
+  readonly giniShare: number;
+  /** The least loss that a split must save, per unit of weight. If undefined, the loss that a split saves by chance. */
   readonly alpha: number | undefined;
 }
 
-class Climber {
-  /** The cheapest tree yet inside the budget. The tree in hand may stray outside it. */
-  best: Branch;
-  private root: Branch;
-  /** The price of a leaf is raised above this only to hold the tree near its budget. */
-  private floor = 0.5;
-  private readonly task: ClimbTask;
-  private readonly bench: Bench;
+class LocalSearch {
+  /** The lowest-cost tree so far within the budget. The `current` tree may exceed the budget. */
+  best: Subtree;
+  private current: Subtree;
+  /** The leaf penalty rises above this minimum only to hold the tree near its budget. */
+  private minPenalty = 0.5;
+  private readonly task: LocalSearchTask;
+  private readonly workspace: SearchWorkspace;
   private readonly random: Random;
-  private readonly shaper: Shaper;
+  private readonly builder: SubtreeBuilder;
 
-  constructor(task: ClimbTask, bench: Bench, start: Shape) {
-    const { growth, seeds, softness } = task;
+  constructor(task: LocalSearchTask, workspace: SearchWorkspace, start: SubtreeTests) {
+    const { params, seeds, giniShare } = task;
     this.task = task;
-    this.bench = bench;
+    this.workspace = workspace;
     this.random = seededRandom(...seeds);
-    this.shaper = new Shaper(bench, growth, softness, this.random);
-    this.shaper.price = 0;
-    this.best = this.root = this.trimmed(this.shaper.fit(start, bench.root), growth.maxLeaves);
-    this.setFloor();
-    // The first price is about what the last leaves are worth.
-    const { loss, leaves } = this.root;
-    const fewer = leaves > 0.75 * growth.maxLeaves ? Math.min(leaves - 1, Math.ceil(leaves / 8), 16) : 0;
-    const worth = fewer > 0 ? (this.trimmed(this.root, leaves - fewer).loss - loss) / fewer : 0;
-    this.shaper.price = Math.max(this.floor, 0.9 * worth);
+    this.builder = new SubtreeBuilder(workspace, params, giniShare, this.random);
+    this.builder.leafPenalty = 0;
+    this.best = this.current = this.pruneToLeaves(this.builder.refit(start, workspace.root), params.maxLeaves);
+    this.updateMinPenalty();
+    // The first penalty is about the loss that each of the least useful leaves saves.
+    const { loss, leaves } = this.current;
+    const removed = leaves > 0.75 * params.maxLeaves ? Math.min(leaves - 1, Math.ceil(leaves / 8), 16) : 0;
+    const lossPerLeaf = removed > 0 ? (this.pruneToLeaves(this.current, leaves - removed).loss - loss) / removed : 0;
+    this.builder.leafPenalty = Math.max(this.minPenalty, 0.9 * lossPerLeaf);
   }
 
-  private trimmed(root: Branch, leaves: number): Branch {
-    let branch = root;
-    for (; branch.leaves > leaves; branch = snipped(branch)) this.bench.steps += 8 * branch.leaves;
-    return branch;
+  private pruneToLeaves(current: Subtree, leaves: number): Subtree {
+    let subtree = current;
+    for (; subtree.leaves > leaves; subtree = pruneOneLeaf(subtree)) this.workspace.steps += 8 * subtree.leaves;
+    return subtree;
   }
 
-  private setFloor(): void {
-    const { stub, loss, leaves } = this.best;
-    const { counts, weight, rows } = stub.summary;
+  private updateMinPenalty(): void {
+    const { asLeaf, loss, leaves } = this.best;
+    const { counts, weight, rows } = asLeaf.stats;
     const { alpha } = this.task;
-    // A count of errors varies by its square root.
+    // The standard deviation of a count of errors is about its square root.
     const chance = counts ? Math.sqrt(((weight / rows) * loss) / leaves) : (CHANCE_ROWS * loss) / rows;
-    this.floor = Math.max(1e-9 * stub.loss, alpha === undefined ? chance : alpha * weight);
+    this.minPenalty = Math.max(1e-9 * asLeaf.loss, alpha === undefined ? chance : alpha * weight);
   }
 
-  /** The rule of a split below the top of `branch`, more likely a near one. */
-  private ruleBelow(branch: Branch): Rule | undefined {
-    let rule: Rule | undefined;
-    for (let { fork } = branch; fork && (!rule || this.random() < 0.4); rule = fork?.rule ?? rule) {
-      const { left, right } = fork;
-      fork = (this.random() * (left.leaves + right.leaves - 2) < left.leaves - 1 ? left : right).fork;
+  /** The test of a random split below the root of `subtree`. Nearer splits are more likely. */
+  private drawTestBelow(subtree: Subtree): RankTest | undefined {
+    let test: RankTest | undefined;
+    for (let { split } = subtree; split && (!test || this.random() < 0.4); test = split?.test ?? test) {
+      const { left, right } = split;
+      split = (this.random() * (left.leaves + right.leaves - 2) < left.leaves - 1 ? left : right).split;
     }
-    return rule;
+    return test;
   }
 
-  private challenger(branch: Branch, span: Span): Branch {
-    const { shaper, random } = this;
-    const { stub, fork, leaves } = branch;
+  private proposeMove(subtree: Subtree, range: RowRange): Subtree {
+    const { builder, random } = this;
+    const { asLeaf, split, leaves } = subtree;
     const move = leaves > 2 ? MOVES[Math.floor(random() * MOVES.length)] : "regrow";
-    if (fork && move === "remove") return shaper.fit(random() < 0.5 ? fork.left : fork.right, span, stub);
-    const rule = move === "hoist" ? this.ruleBelow(branch) : shaper.proposer.any(span);
-    if (!rule) return branch;
-    if (!fork || move === "regrow") return shaper.grow(span, stub, rule);
-    const [left, right] = move === "replace" ? [fork.left, fork.right] : [branch, branch];
-    return shaper.fit({ fork: { rule, left, right } }, span, stub);
+    if (split && move === "remove") return builder.refit(random() < 0.5 ? split.left : split.right, range, asLeaf);
+    const test = move === "hoist" ? this.drawTestBelow(subtree) : builder.proposer.drawTest(range);
+    if (!test) return subtree;
+    if (!split || move === "regrow") return builder.grow(range, asLeaf, test);
+    const [left, right] = move === "replace" ? [split.left, split.right] : [subtree, subtree];
+    return builder.refit({ split: { test, left, right } }, range, asLeaf);
   }
 
-  private move(branch: Branch, span: Span): Branch {
-    const { shaper } = this;
-    const bar = shaper.costOf(branch);
-    let rival = this.challenger(branch, span);
-    for (let repair = 0; repair < REPAIRS && rival.fork; repair++) {
-      const before = shaper.costOf(rival);
-      rival = shaper.polish(rival, span, rival.stub);
-      // Repairs gain less and less, so a rival that two more like the last would not save is given up.
-      const gain = before - shaper.costOf(rival);
-      if (gain <= 0 || before - 3 * gain > bar) break;
+  private tryMove(subtree: Subtree, range: RowRange): Subtree {
+    const { builder } = this;
+    const toBeat = builder.cost(subtree);
+    let proposal = this.proposeMove(subtree, range);
+    for (let pass = 0; pass < MAX_REFINEMENTS && proposal.split; pass++) {
+      const before = builder.cost(proposal);
+      proposal = builder.refine(proposal, range, proposal.asLeaf);
+      // Each pass gains less than the one before, so give up if two more passes like the last would not be enough.
+      const gain = before - builder.cost(proposal);
+      if (gain <= 0 || before - 3 * gain > toBeat) break;
     }
-    return shaper.costOf(rival) <= bar ? rival : branch;
+    return builder.cost(proposal) <= toBeat ? proposal : subtree;
   }
 
-  private adopt(root: Branch): void {
-    const { maxLeaves } = this.task.growth;
-    const costOf = ({ loss, leaves }: Branch): number => loss + this.floor * Math.min(leaves, maxLeaves);
-    this.root = root;
-    if (costOf(root) >= costOf(this.best) || root.leaves > maxLeaves + 8) return;
-    const fitting = this.trimmed(root, maxLeaves);
-    if (costOf(fitting) < costOf(this.best)) this.best = fitting;
+  private accept(current: Subtree): void {
+    const { maxLeaves } = this.task.params;
+    const cost = ({ loss, leaves }: Subtree): number => loss + this.minPenalty * Math.min(leaves, maxLeaves);
+    this.current = current;
+    if (cost(current) >= cost(this.best) || current.leaves > maxLeaves + 8) return;
+    const withinBudget = this.pruneToLeaves(current, maxLeaves);
+    if (cost(withinBudget) < cost(this.best)) this.best = withinBudget;
   }
 
-  private nudgePrice(): void {
-    const { leaves } = this.root;
-    const excess = leaves / this.task.growth.maxLeaves - 1;
+  private adjustPenalty(): void {
+    const { leaves } = this.current;
+    const excess = leaves / this.task.params.maxLeaves - 1;
     const push = Math.sign(excess) + 4 * Math.min(excess, 1);
-    this.shaper.price = Math.max(this.floor, this.shaper.price * (1 + (NUDGE * push) / leaves));
+    this.builder.leafPenalty = Math.max(
+      this.minPenalty,
+      this.builder.leafPenalty * (1 + (PENALTY_STEP * push) / leaves),
+    );
   }
 
-  /** Tries a move at every node of `branch`, from the top. `whole` puts a branch in its place in the tree. */
-  private sweep(branch: Branch, span: Span, whole: (branch: Branch) => Branch): Branch {
-    const { shaper, bench } = this;
-    bench.steps += 200;
-    this.nudgePrice();
-    if (bench.steps >= this.task.steps) return branch;
-    if (!shaper.maySplit(branch.stub, span)) return shaper.fit(branch, span, branch.stub);
-    const moved = this.move(branch, span);
-    if (moved !== branch) this.adopt(whole(moved));
-    const { stub, fork } = moved;
-    if (!fork) return moved;
-    const [onLeft, onRight] = bench.part(span, fork.rule);
-    const left = this.sweep(fork.left, onLeft, (child) => whole(forked(stub, fork.rule, child, fork.right)));
-    const right = this.sweep(fork.right, onRight, (child) => whole(forked(stub, fork.rule, left, child)));
-    return shaper.join(stub, fork.rule, left, right);
+  /**
+   * Tries a move at every node of `subtree`, top down. `inTree` gives the whole tree with a replacement for `subtree`.
+   */
+  private sweep(subtree: Subtree, range: RowRange, inTree: (subtree: Subtree) => Subtree): Subtree {
+    const { builder, workspace } = this;
+    workspace.steps += 200;
+    this.adjustPenalty();
+    if (workspace.steps >= this.task.steps) return subtree;
+    if (!builder.maySplit(subtree.asLeaf, range)) return builder.refit(subtree, range, subtree.asLeaf);
+    const moved = this.tryMove(subtree, range);
+    if (moved !== subtree) this.accept(inTree(moved));
+    const { asLeaf, split } = moved;
+    if (!split) return moved;
+    const [onLeft, onRight] = workspace.partition(range, split.test);
+    const left = this.sweep(split.left, onLeft, (child) => inTree(splitNode(asLeaf, split.test, child, split.right)));
+    const right = this.sweep(split.right, onRight, (child) => inTree(splitNode(asLeaf, split.test, left, child)));
+    return builder.join(asLeaf, split.test, left, right);
   }
 
   run(): void {
-    const { shaper, bench } = this;
-    while (bench.steps < this.task.steps && this.root.stub.loss > 0) {
-      this.adopt(shaper.polish(this.root, bench.root, this.root.stub));
-      this.adopt(this.sweep(this.root, bench.root, (root) => root));
-      this.setFloor();
+    const { builder, workspace } = this;
+    while (workspace.steps < this.task.steps && this.current.asLeaf.loss > 0) {
+      this.accept(builder.refine(this.current, workspace.root, this.current.asLeaf));
+      this.accept(this.sweep(this.current, workspace.root, (current) => current));
+      this.updateMinPenalty();
     }
-    this.adopt(shaper.polish(this.best, bench.root));
+    this.accept(builder.refine(this.best, workspace.root));
   }
 }
 
-/** A job: the best tree that a search from `start` finds in its steps. */
-export function climb(task: ClimbTask): Tree {
+/** A job: the best tree that a search from `start` finds in `steps`. */
+export function localSearch(task: LocalSearchTask): Tree {
   const { data, rows, start } = task;
-  const growth = { ...task.growth, maxDepth: Math.min(task.growth.maxDepth, DEEPEST) };
-  const sample = sampleOf(data, rows, growth);
-  const bench = new Bench(sample, orderedRows(sample, rows, growth));
-  const climber = new Climber({ ...task, growth }, bench, shapeOf(start, sample.columns, DEEPEST));
-  climber.run();
-  const tree = refitTree(treeOf(climber.best, sample, rows), data, rows, growth);
-  // The search saw gains in its own measure, and perhaps on a sample.
-  const least = growth.minGain * statisticsOf(tree.nodes[0]).weight;
-  return cutBack(tree, (index) => (statisticsOf(tree.nodes[index]).gain ?? 0) >= least, growth.decision);
+  const params = { ...task.params, maxDepth: Math.min(task.params.maxDepth, MAX_SEARCH_DEPTH) };
+  const preprocessed = preprocess(data, rows, params);
+  const workspace = new SearchWorkspace(preprocessed, orderForCriterion(preprocessed, rows, params));
+  const search = new LocalSearch(
+    { ...task, params },
+    workspace,
+    toRankTests(start, preprocessed.columns, MAX_SEARCH_DEPTH),
+  );
+  search.run();
+  const tree = refitTree(toModelTree(search.best, preprocessed, rows), data, rows, params);
+  // The search measured gains by its own loss, and perhaps on a sample, so `minGain` is applied again.
+  const minGain = params.minGain * trainedStatistics(tree.nodes[0]).weight;
+  return pruneTree(tree, (index) => (trainedStatistics(tree.nodes[index]).gain ?? 0) >= minGain, params.decision);
 }

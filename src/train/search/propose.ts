@@ -1,121 +1,129 @@
+// Proposes splits for the local search: CART's splitter on histograms of a sample of a node's rows, or a random split.
+
 import type { Random } from "../../random.ts";
-import { splitRules } from "../cart/builder.ts";
-import { type Cut, Splitter } from "../cart/splitter.ts";
-import { BINS } from "../columns/bins.ts";
+import { splitterParams } from "../cart/builder.ts";
+import { type SplitRecord, Splitter } from "../cart/splitter.ts";
+import { MAX_BINS } from "../columns/bins.ts";
 import { createCriterion } from "../criteria/create.ts";
-import type { Criterion, Line } from "../criteria/criterion.ts";
+import type { Criterion, SortedColumn } from "../criteria/criterion.ts";
 import type { TreeParams } from "../tree/params.ts";
-import type { Rule } from "./branch.ts";
-import { type Bench, buffers, PLANES, SLOT, type Span, sizeOf } from "./workspace.ts";
+import type { RankTest } from "./branch.ts";
+import { buffers, CHANNELS, HISTOGRAM_SIZE, type RowRange, rowCount, type SearchWorkspace } from "./workspace.ts";
 
-const { stack, cells } = buffers;
+const { rowStack, histograms } = buffers;
 
-/** Splits are proposed from no more of a node's rows than this. */
-const SAMPLED = 256;
+/** Splits are proposed from a sample of at most this many of a node's rows. */
+const MAX_SAMPLED_ROWS = 256;
 
-/** The share of random splits that pay no heed to the criterion. */
-const BLIND = 0.3;
+/** The fraction of drawn splits that ignore the criterion. */
+const RANDOM_SPLIT_RATE = 0.3;
 
-/** A line has an item for each cell that holds a row. */
-const lineRanks = new Int32Array(SAMPLED + 1);
-const linePairs = new Float64Array(2 * SAMPLED + 2);
-const lineItems = lineRanks.map((_, item) => item);
+/** The sorted column has an item for each non-empty bin. */
+const binRanks = new Int32Array(MAX_SAMPLED_ROWS + 1);
+const binPairs = new Float64Array(2 * MAX_SAMPLED_ROWS + 2);
+const binItems = binRanks.map((_, item) => item);
 
-/** Proposes splits by the trainer's own criterion, from the bins of a sample. */
-export class Proposer {
-  private readonly bench: Bench;
+export class SplitProposer {
+  private readonly workspace: SearchWorkspace;
   private readonly random: Random;
   private readonly criterion: Criterion;
   private readonly splitter: Splitter;
-  private readonly line: Line = { items: lineItems, start: 0, end: 0, ranks: lineRanks, pairs: linePairs };
+  private readonly sorted: SortedColumn = { items: binItems, start: 0, end: 0, ranks: binRanks, pairs: binPairs };
 
-  constructor(bench: Bench, growth: TreeParams, random: Random) {
-    const { sample, binned } = bench;
-    this.bench = bench;
+  constructor(workspace: SearchWorkspace, params: TreeParams, random: Random) {
+    const { data, binned } = workspace;
+    this.workspace = workspace;
     this.random = random;
     // Medians cannot be summed by bin, and means propose much the same splits.
-    this.criterion = createCriterion(growth.criterion === "mae" ? "mse" : growth.criterion, sample);
-    const columns = binned.map(({ kind, levels }, feature) => ({
+    this.criterion = createCriterion(params.criterion === "mae" ? "mse" : params.criterion, data);
+    const columns = binned.map(({ kind, lastRanks: distinctValues }, feature) => ({
       kind,
-      ranks: lineRanks,
-      levels,
-      gaps: sample.columns[feature].gaps,
+      ranks: binRanks,
+      distinctValues,
+      missingCount: data.columns[feature].missingCount,
       order: undefined,
-      marks: undefined,
+      grid: undefined,
     }));
-    this.splitter = new Splitter(columns, this.criterion, splitRules({ ...growth, minLeaf: 1 }), SAMPLED);
-    bench.load(this.criterion.pairs);
+    this.splitter = new Splitter(columns, this.criterion, splitterParams({ ...params, minLeaf: 1 }), MAX_SAMPLED_ROWS);
+    workspace.loadPairs(this.criterion.pairs);
   }
 
-  /** Takes a column's line out of the cells, where `slots` hold its labels' weights, or else weights and sums. */
-  private take(feature: number, slots: readonly number[] | undefined): Line {
-    const first = (feature & 3) * BINS;
-    const count = this.bench.binned[feature].levels.length + 1;
+  /** Reads and zeroes a feature's histograms: one per label in `labels`, or else one of weights and one of sums. */
+  private takeHistogram(feature: number, labels: readonly number[] | undefined): SortedColumn {
+    const first = (feature & 3) * MAX_BINS;
+    const count = this.workspace.binned[feature].lastRanks.length + 1;
     let size = 0;
     for (let bin = 0; bin < count; bin++) {
-      for (let at = 0; at < (slots ? slots.length : 1); at++) {
-        const cell = (slots ? slots[at] * SLOT : 0) + first + bin;
-        const weight = cells[cell];
-        lineRanks[size] = bin;
-        linePairs[2 * size] = weight;
-        linePairs[2 * size + 1] = slots ? slots[at] : cells[cell + SLOT];
+      for (let at = 0; at < (labels ? labels.length : 1); at++) {
+        const offset = (labels ? labels[at] * HISTOGRAM_SIZE : 0) + first + bin;
+        const weight = histograms[offset];
+        binRanks[size] = bin;
+        binPairs[2 * size] = weight;
+        binPairs[2 * size + 1] = labels ? labels[at] : histograms[offset + HISTOGRAM_SIZE];
         size += Number(weight > 0);
-        cells[cell] = 0;
-        if (!slots) cells[cell + SLOT] = 0;
+        histograms[offset] = 0;
+        if (!labels) histograms[offset + HISTOGRAM_SIZE] = 0;
       }
     }
-    this.bench.steps += count * (slots?.length ?? 1) + size * (this.bench.binned[feature].kind === "number" ? 3 : 60);
-    this.line.end = size;
-    return this.line;
+    this.workspace.steps +=
+      count * (labels?.length ?? 1) + size * (this.workspace.binned[feature].kind === "number" ? 3 : 60);
+    this.sorted.end = size;
+    return this.sorted;
   }
 
-  /** Cuts that each gain more than the last, and over a `share` of the node's impurity; or without one, a cut a column. */
-  private cuts(span: Span, share?: number): Cut[] {
-    const { bench, criterion, splitter } = this;
-    const sample = bench.thin(span, SAMPLED, this.random());
-    const node = criterion.summarise(stack, sample.start, sample.end);
-    splitter.focus(node, stack, sample.start, sample.end);
-    const slots = criterion.slots > 1 ? node.counts?.flatMap((count, label) => (count > 0 ? label : [])) : undefined;
-    const cuts: Cut[] = [];
-    let floor = share === undefined ? -Infinity : share * node.weight * node.impurity;
-    bench.steps += 2 * sizeOf(sample) + 200;
-    for (let feature = 0; feature < bench.binned.length; feature++) {
-      if (feature % 4 === 0) bench.tally(sample, feature / 4, PLANES.weights, slots ? undefined : 0);
-      if (feature % 4 === 0 && !slots) bench.tally(sample, feature / 4, PLANES.sums, 1);
-      const line = this.take(feature, slots);
-      const cut = lineRanks[0] !== lineRanks[line.end - 1] && line.end > 0 && splitter.cut(feature, line, floor);
-      if (cut) cuts.push(cut);
-      if (cut && share !== undefined) floor = cut.score;
+  /**
+   * With `minShare`: splits that each gain more than the one before, and more than that share of the node's impurity.
+   * Without: each feature's best split.
+   */
+  private findSplits(range: RowRange, minShare?: number): SplitRecord[] {
+    const { workspace, criterion, splitter } = this;
+    const sample = workspace.sampleRows(range, MAX_SAMPLED_ROWS, this.random());
+    const node = criterion.computeStats(rowStack, sample.start, sample.end);
+    splitter.startNode(node, rowStack, sample.start, sample.end);
+    const labels =
+      criterion.binsPerRank > 1 ? node.counts?.flatMap((count, label) => (count > 0 ? label : [])) : undefined;
+    const splits: SplitRecord[] = [];
+    let minScore = minShare === undefined ? -Infinity : minShare * node.weight * node.impurity;
+    workspace.steps += 2 * rowCount(sample) + 200;
+    for (let feature = 0; feature < workspace.binned.length; feature++) {
+      if (feature % 4 === 0) workspace.buildHistograms(sample, feature / 4, CHANNELS.weights, labels ? undefined : 0);
+      if (feature % 4 === 0 && !labels) workspace.buildHistograms(sample, feature / 4, CHANNELS.sums, 1);
+      const sorted = this.takeHistogram(feature, labels);
+      const split =
+        binRanks[0] !== binRanks[sorted.end - 1] && sorted.end > 0 && splitter.findSplit(feature, sorted, minScore);
+      if (split) splits.push(split);
+      if (split && minShare !== undefined) minScore = split.score;
     }
-    return cuts;
+    return splits;
   }
 
-  private ruleOf({ feature, low, high, missingLeft, sets }: Cut): Rule {
-    const { levels, binOf } = this.bench.binned[feature];
-    if (!sets) return { feature, low: levels[(low + high) >> 1], missingLeft, set: undefined };
-    const lefts = new Uint8Array(BINS);
-    for (const bin of sets[0]) lefts[bin] = 1;
-    return { feature, low: 0, missingLeft, set: binOf.map((bin) => lefts[bin]) };
+  private toRankTest({ feature, low, high, missingLeft, sets }: SplitRecord): RankTest {
+    const { lastRanks, rankToBin } = this.workspace.binned[feature];
+    if (!sets) return { feature, low: lastRanks[(low + high) >> 1], missingLeft, set: undefined };
+    const goesLeft = new Uint8Array(MAX_BINS);
+    for (const bin of sets[0]) goesLeft[bin] = 1;
+    return { feature, low: 0, missingLeft, set: rankToBin.map((bin) => goesLeft[bin]) };
   }
 
-  /** The greedy split, if it takes away more than a `share` of the node's impurity. */
-  best(span: Span, share: number): Rule | undefined {
-    const cut = this.cuts(span, share).at(-1);
-    return cut && this.ruleOf(cut);
+  /** The greedy split's test, if the split removes more than `minShare` of the node's impurity. */
+  greedyTest(range: RowRange, minShare: number): RankTest | undefined {
+    const split = this.findSplits(range, minShare).at(-1);
+    return split && this.toRankTest(split);
   }
 
-  /** Usually the best split of a well-ranked column, and otherwise any split. */
-  any(span: Span): Rule | undefined {
-    const { random, bench } = this;
-    if (random() < BLIND) {
-      const feature = Math.floor(random() * bench.binned.length);
-      const { kind, ranks, levels } = bench.sample.columns[feature];
-      const rank = ranks[stack[span.start + Math.floor(random() * sizeOf(span))]];
-      const set = kind === "category" ? bench.binned[feature].binOf.map(() => Number(random() < 0.5)) : undefined;
-      return { feature, low: Math.min(rank, levels.length - 1), missingLeft: random() < 0.5, set };
+  /** Usually the best split of a feature that ranks high by gain, and otherwise a random split. */
+  drawTest(range: RowRange): RankTest | undefined {
+    const { random, workspace } = this;
+    if (random() < RANDOM_SPLIT_RATE) {
+      const feature = Math.floor(random() * workspace.binned.length);
+      const { kind, ranks, distinctValues } = workspace.data.columns[feature];
+      const rank = ranks[rowStack[range.start + Math.floor(random() * rowCount(range))]];
+      const set =
+        kind === "category" ? workspace.binned[feature].rankToBin.map(() => Number(random() < 0.5)) : undefined;
+      return { feature, low: Math.min(rank, distinctValues.length - 1), missingLeft: random() < 0.5, set };
     }
-    const cuts = this.cuts(span).sort((a, b) => b.score - a.score);
-    const cut = cuts[Math.floor(random() * random() * cuts.length)];
-    return cut && this.ruleOf(cut);
+    const splits = this.findSplits(range).sort((a, b) => b.score - a.score);
+    const split = splits[Math.floor(random() * random() * splits.length)];
+    return split && this.toRankTest(split);
   }
 }

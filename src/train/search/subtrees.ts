@@ -1,99 +1,112 @@
+// Builds subtrees for the local search: greedy growth, refitting tests to rows, and refinement by TAO. Every subtree
+// keeps the limits on growth, and every split saves more loss than the leaf penalty.
+
 import type { Random } from "../../random.ts";
 import { splitStatistics } from "../cart/builder.ts";
 import { createCriterion } from "../criteria/create.ts";
-import { type Criterion, TIE } from "../criteria/criterion.ts";
+import { type Criterion, TIE_TOLERANCE } from "../criteria/criterion.ts";
 import type { TreeParams } from "../tree/params.ts";
-import { type Branch, forked, leafOf, type Rule, type Shape, type Stub, stubOf } from "./branch.ts";
-import { Proposer } from "./propose.ts";
-import { retune } from "./tao.ts";
-import { type Bench, buffers, type Span, sizeOf } from "./workspace.ts";
+import {
+  computeLeafStats,
+  type LeafStats,
+  leafNode,
+  type RankTest,
+  type Subtree,
+  type SubtreeTests,
+  splitNode,
+} from "./branch.ts";
+import { SplitProposer } from "./propose.ts";
+import { taoStep } from "./tao.ts";
+import { buffers, type RowRange, rowCount, type SearchWorkspace } from "./workspace.ts";
 
-/** A split is tried if it seems to gain this share of a leaf's price, since those below it may make up the rest. */
-const PROMISE = 0.7;
+/** A split is tried if it seems to gain this fraction of the leaf penalty, since splits below may make up the rest. */
+const MIN_GAIN_RATIO = 0.7;
 
-/** Makes branches that keep the rules of growth, and in which every split is worth its `price`. */
-export class Shaper {
-  /** What a leaf costs, in loss. */
-  price = 0.5;
-  readonly proposer: Proposer;
-  private readonly bench: Bench;
-  private readonly growth: Pick<TreeParams, "maxDepth" | "minSplit" | "minLeaf" | "decision">;
-  private readonly softness: number;
+export class SubtreeBuilder {
+  /** The cost of one leaf, in units of loss. */
+  leafPenalty = 0.5;
+  readonly proposer: SplitProposer;
+  private readonly workspace: SearchWorkspace;
+  private readonly params: Pick<TreeParams, "maxDepth" | "minSplit" | "minLeaf" | "decision">;
+  private readonly giniShare: number;
   private readonly random: Random;
-  /** Classes are summarised by Gini impurity, which the search's loss is blended from. */
+  /** For classification always Gini, which the search's loss is blended from. */
   private readonly criterion: Criterion;
-  private readonly leastGain: number;
+  private readonly minTotalGain: number;
 
-  constructor(bench: Bench, growth: TreeParams, softness: number, random: Random) {
-    this.bench = bench;
-    const { maxDepth, minSplit, minLeaf, decision } = growth;
-    this.growth = { maxDepth, minSplit, minLeaf, decision };
-    this.softness = softness;
+  constructor(workspace: SearchWorkspace, params: TreeParams, giniShare: number, random: Random) {
+    this.workspace = workspace;
+    const { maxDepth, minSplit, minLeaf, decision } = params;
+    this.params = { maxDepth, minSplit, minLeaf, decision };
+    this.giniShare = giniShare;
     this.random = random;
-    this.criterion = createCriterion(bench.sample.classes > 0 ? "gini" : growth.criterion, bench.sample);
-    this.proposer = new Proposer(bench, growth, random);
-    this.leastGain = growth.minGain * this.stubOf(bench.root).summary.weight;
+    this.criterion = createCriterion(workspace.data.classes > 0 ? "gini" : params.criterion, workspace.data);
+    this.proposer = new SplitProposer(workspace, params, random);
+    this.minTotalGain = params.minGain * this.leafStats(workspace.root).stats.weight;
   }
 
-  private stubOf(span: Span): Stub {
-    const { bench, criterion } = this;
+  private leafStats(range: RowRange): LeafStats {
+    const { workspace, criterion } = this;
     // A median takes several passes.
-    bench.steps += criterion.slots > 0 ? sizeOf(span) + 8 * bench.sample.classes + 50 : 4 * sizeOf(span);
-    const summary = criterion.summarise(buffers.stack, span.start, span.end);
-    return stubOf(summary, this.softness, this.growth.decision);
+    workspace.steps +=
+      criterion.binsPerRank > 0 ? rowCount(range) + 8 * workspace.data.classes + 50 : 4 * rowCount(range);
+    const stats = criterion.computeStats(buffers.rowStack, range.start, range.end);
+    return computeLeafStats(stats, this.giniShare, this.params.decision);
   }
 
-  costOf({ loss, leaves }: Branch): number {
-    return loss + this.price * leaves;
+  cost({ loss, leaves }: Subtree): number {
+    return loss + this.leafPenalty * leaves;
   }
 
-  maySplit({ loss, summary }: Stub, span: Span): boolean {
-    const { maxDepth, minSplit, minLeaf } = this.growth;
-    return loss > this.price && span.depth < maxDepth && summary.rows >= Math.max(minSplit, 2 * minLeaf);
+  maySplit({ loss, stats }: LeafStats, range: RowRange): boolean {
+    const { maxDepth, minSplit, minLeaf } = this.params;
+    return loss > this.leafPenalty && range.depth < maxDepth && stats.rows >= Math.max(minSplit, 2 * minLeaf);
   }
 
-  join(stub: Stub, rule: Rule, left: Branch, right: Branch): Branch {
-    const pays = this.costOf(left) + this.costOf(right) < stub.loss + this.price;
-    const { leastGain } = this;
-    const gains =
-      leastGain === 0 || (splitStatistics(stub.summary, left.stub.summary, right.stub.summary).gain ?? 0) >= leastGain;
-    return pays && gains ? forked(stub, rule, left, right) : leafOf(stub);
+  /** The split of `left` and `right`, or a leaf if the split does not pay for itself. */
+  join(asLeaf: LeafStats, test: RankTest, left: Subtree, right: Subtree): Subtree {
+    const pays = this.cost(left) + this.cost(right) < asLeaf.loss + this.leafPenalty;
+    const { minTotalGain } = this;
+    const gainsEnough =
+      minTotalGain === 0 ||
+      (splitStatistics(asLeaf.stats, left.asLeaf.stats, right.asLeaf.stats).gain ?? 0) >= minTotalGain;
+    return pays && gainsEnough ? splitNode(asLeaf, test, left, right) : leafNode(asLeaf);
   }
 
-  /** A greedy subtree, under the rule `first` if one is given. */
-  grow(span: Span, stub = this.stubOf(span), first?: Rule): Branch {
-    if (!this.maySplit(stub, span)) return leafOf(stub);
-    const rule = first ?? this.proposer.best(span, (PROMISE * this.price) / stub.loss);
-    if (!rule) return leafOf(stub);
-    const [left, right] = this.bench.part(span, rule);
-    if (Math.min(sizeOf(left), sizeOf(right)) < this.growth.minLeaf) return leafOf(stub);
-    return this.join(stub, rule, this.grow(left), this.grow(right));
+  /** A greedy subtree. Its root's test is `first`, if given. */
+  grow(range: RowRange, asLeaf = this.leafStats(range), first?: RankTest): Subtree {
+    if (!this.maySplit(asLeaf, range)) return leafNode(asLeaf);
+    const test = first ?? this.proposer.greedyTest(range, (MIN_GAIN_RATIO * this.leafPenalty) / asLeaf.loss);
+    if (!test) return leafNode(asLeaf);
+    const [left, right] = this.workspace.partition(range, test);
+    if (Math.min(rowCount(left), rowCount(right)) < this.params.minLeaf) return leafNode(asLeaf);
+    return this.join(asLeaf, test, this.grow(left), this.grow(right));
   }
 
-  /** The branch that `shape` makes of these rows, less the splits that they cannot support. */
-  fit({ fork }: Shape, span: Span, stub = this.stubOf(span)): Branch {
-    if (!fork || !this.maySplit(stub, span)) return leafOf(stub);
-    const [left, right] = this.bench.part(span, fork.rule);
-    if (Math.min(sizeOf(left), sizeOf(right)) < this.growth.minLeaf)
-      return this.fit(sizeOf(left) < sizeOf(right) ? fork.right : fork.left, span, stub);
-    return this.join(stub, fork.rule, this.fit(fork.left, left), this.fit(fork.right, right));
+  /** The subtree that these tests make of the rows in `range`, without the splits that the rows cannot support. */
+  refit({ split }: SubtreeTests, range: RowRange, asLeaf = this.leafStats(range)): Subtree {
+    if (!split || !this.maySplit(asLeaf, range)) return leafNode(asLeaf);
+    const [left, right] = this.workspace.partition(range, split.test);
+    if (Math.min(rowCount(left), rowCount(right)) < this.params.minLeaf)
+      return this.refit(rowCount(left) < rowCount(right) ? split.right : split.left, range, asLeaf);
+    return this.join(asLeaf, split.test, this.refit(split.left, left), this.refit(split.right, right));
   }
 
-  /** One pass from the top that retunes every split, and tries to grow every leaf. */
-  polish(branch: Branch, span: Span, stub = this.stubOf(span)): Branch {
-    const { fork } = branch;
-    if (!this.maySplit(stub, span)) return leafOf(stub);
-    if (!fork) return this.grow(span, stub);
-    const rule = retune(this.bench, fork, span, TIE * stub.loss, this.random);
-    const [left, right] = this.bench.part(span, rule);
-    if (Math.min(sizeOf(left), sizeOf(right)) < this.growth.minLeaf)
-      return this.polish(sizeOf(left) < sizeOf(right) ? fork.right : fork.left, span, stub);
-    const same = rule === fork.rule && stub === branch.stub;
+  /** One top-down pass that takes a TAO step at every split, and tries to grow every leaf. */
+  refine(subtree: Subtree, range: RowRange, asLeaf = this.leafStats(range)): Subtree {
+    const { split } = subtree;
+    if (!this.maySplit(asLeaf, range)) return leafNode(asLeaf);
+    if (!split) return this.grow(range, asLeaf);
+    const test = taoStep(this.workspace, split, range, TIE_TOLERANCE * asLeaf.loss, this.random);
+    const [left, right] = this.workspace.partition(range, test);
+    if (Math.min(rowCount(left), rowCount(right)) < this.params.minLeaf)
+      return this.refine(rowCount(left) < rowCount(right) ? split.right : split.left, range, asLeaf);
+    const same = test === split.test && asLeaf === subtree.asLeaf;
     return this.join(
-      stub,
-      rule,
-      this.polish(fork.left, left, same ? fork.left.stub : undefined),
-      this.polish(fork.right, right, same ? fork.right.stub : undefined),
+      asLeaf,
+      test,
+      this.refine(split.left, left, same ? split.left.asLeaf : undefined),
+      this.refine(split.right, right, same ? split.right.asLeaf : undefined),
     );
   }
 }

@@ -1,113 +1,147 @@
-// With its two subtrees held still, a split has only to send each row to the one that serves it better (tree
-// alternating optimisation). A row's pull is the loss that it is spared by going left rather than right.
+// Tree alternating optimisation, TAO (Carreira-Perpiñán and Tavallali, 2018). With both its subtrees fixed, a split
+// need only send each row to the subtree that has the lower loss for the row. A row's loss difference is its loss on
+// the right minus its loss on the left, so the best test sends the greatest total difference left.
 
 import type { Random } from "../../random.ts";
-import { BINS } from "../columns/bins.ts";
-import type { Branch, Fork, Rule } from "./branch.ts";
-import { type Bench, buffers, PLANES, type Span, sizeOf } from "./workspace.ts";
+import { MAX_BINS } from "../columns/bins.ts";
+import type { RankTest, Subtree, SubtreeSplit } from "./branch.ts";
+import { buffers, CHANNELS, type RowRange, rowCount, type SearchWorkspace } from "./workspace.ts";
 
-const { cells } = buffers;
+const { histograms } = buffers;
 
-/** Columns are compared on no more of a node's rows than this. */
-const SCREENED = 192;
+/** Features are compared on a sample of at most this many of a node's rows. */
+const MAX_SAMPLED_ROWS = 192;
 
-/** A threshold slides over at most this many places at once, and past about this many rows either way. */
-const PLACES = 64;
+/** A threshold slides over at most this many bins at once, and past about this many rows either way. */
+const MAX_SLIDE_BINS = 64;
 const SLIDE_ROWS = 200;
 
-function charge(bench: Bench, { stub, fork }: Branch, span: Span, sign: number): void {
-  if (sizeOf(span) === 0) return;
-  const { mean, median = 0 } = stub.summary;
-  if (fork) {
-    const [left, right] = bench.part(span, fork.rule);
-    charge(bench, fork.left, left, sign);
-    charge(bench, fork.right, right, sign);
-  } else if (stub.terms) bench.chargeLabels(span, stub.terms, sign);
-  else bench.chargeValues(span, mean ?? median, mean !== undefined, sign);
+/** Adds `sign` times each row's loss in the subtree to the row's loss difference. */
+function addLoss(workspace: SearchWorkspace, { asLeaf, split }: Subtree, range: RowRange, sign: number): void {
+  if (rowCount(range) === 0) return;
+  const { mean, median = 0 } = asLeaf.stats;
+  if (split) {
+    const [left, right] = workspace.partition(range, split.test);
+    addLoss(workspace, split.left, left, sign);
+    addLoss(workspace, split.right, right, sign);
+  } else if (asLeaf.labelLosses) workspace.addLabelLoss(range, asLeaf.labelLosses, sign);
+  else workspace.addValueLoss(range, mean ?? median, mean !== undefined, sign);
 }
 
-/** Charges each row its pull. */
-function weigh(bench: Bench, { left, right }: Fork, span: Span): Span {
-  bench.clearCharges(span);
-  charge(bench, left, span, -1);
-  charge(bench, right, span, 1);
-  return span;
+function computeLossDifferences(workspace: SearchWorkspace, { left, right }: SubtreeSplit, range: RowRange): RowRange {
+  workspace.clearLossDifferences(range);
+  addLoss(workspace, left, range, -1);
+  addLoss(workspace, right, range, 1);
+  return range;
 }
 
-/** Takes `count` cells from `first`, and gives how many to send left and their pull. Of a level run, its middle. */
-function takePrefix(first: number, count: number): { length: number; pull: number } {
-  let pull = 0;
-  let least = 0;
-  let most = 0;
+/**
+ * Reads and zeroes `count` bins from `first`. Returns the length and total of the prefix with the greatest loss
+ * difference. Of a run of tied lengths, the middle one is taken.
+ */
+function takeBestPrefix(first: number, count: number): { length: number; difference: number } {
+  let difference = 0;
+  let shortest = 0;
+  let longest = 0;
   for (let length = 1, sum = 0; length <= count; length++) {
-    sum += cells[first + length - 1];
-    cells[first + length - 1] = 0;
-    if (sum > pull) {
-      pull = sum;
-      least = most = length;
-    } else if (sum === pull && most === length - 1) most = length;
+    sum += histograms[first + length - 1];
+    histograms[first + length - 1] = 0;
+    if (sum > difference) {
+      difference = sum;
+      shortest = longest = length;
+    } else if (sum === difference && longest === length - 1) longest = length;
   }
-  return { length: (least + most) >> 1, pull };
+  return { length: (shortest + longest) >> 1, difference };
 }
 
-/** The rule that sends the most pull left, if any sends more than `bar`. */
-function screen(bench: Bench, span: Span, bar: number): Rule | undefined {
-  let best: Rule | undefined;
-  let most = bar;
-  const { binned } = bench;
+/** The test on bins that sends the greatest loss difference left, if that is more than `toBeat`. */
+function findBestTest(workspace: SearchWorkspace, range: RowRange, toBeat: number): RankTest | undefined {
+  let best: RankTest | undefined;
+  let bestDifference = toBeat;
+  const { binned } = workspace;
   for (let feature = 0; feature < binned.length; feature++) {
-    const { kind, levels, binOf } = binned[feature];
-    const first = (feature & 3) * BINS;
-    const gap = first + levels.length;
-    if (first === 0) bench.tally(span, feature >> 2, PLANES.charges, 0);
-    bench.steps += 1.5 * levels.length + 10;
-    const missing = Math.max(0, cells[gap]);
+    const { kind, lastRanks, rankToBin } = binned[feature];
+    const first = (feature & 3) * MAX_BINS;
+    const missingBin = first + lastRanks.length;
+    if (first === 0) workspace.buildHistograms(range, feature >> 2, CHANNELS.lossDifferences, 0);
+    workspace.steps += 1.5 * lastRanks.length + 10;
+    const missing = Math.max(0, histograms[missingBin]);
     if (kind === "category") {
-      let pull = missing;
-      for (let cell = first; cell < gap; cell++) pull += Math.max(0, cells[cell]);
-      if (pull > most) {
-        best = { feature, low: 0, missingLeft: false, set: binOf.map((bin) => Number(cells[first + bin] > 0)) };
-        most = pull;
+      let difference = missing;
+      for (let offset = first; offset < missingBin; offset++) difference += Math.max(0, histograms[offset]);
+      if (difference > bestDifference) {
+        best = {
+          feature,
+          low: 0,
+          missingLeft: false,
+          set: rankToBin.map((bin) => Number(histograms[first + bin] > 0)),
+        };
+        bestDifference = difference;
       }
-      for (let cell = first; cell < gap; cell++) cells[cell] = 0;
+      for (let offset = first; offset < missingBin; offset++) histograms[offset] = 0;
     } else {
-      const { length, pull } = takePrefix(first, levels.length);
-      if (pull + missing > most) {
-        best = { feature, low: length > 0 ? levels[length - 1] : -1, missingLeft: missing > 0, set: undefined };
-        most = pull + missing;
+      const { length, difference } = takeBestPrefix(first, lastRanks.length);
+      if (difference + missing > bestDifference) {
+        best = { feature, low: length > 0 ? lastRanks[length - 1] : -1, missingLeft: missing > 0, set: undefined };
+        bestDifference = difference + missing;
       }
     }
-    cells[gap] = 0;
+    histograms[missingBin] = 0;
   }
   return best;
 }
 
-/** The loss that `rule` saves in place of the fork's own. Only the rows that change sides are weighed. */
-function saving(bench: Bench, fork: Fork, rule: Rule, span: Span): number {
-  const [left, right] = bench.part(span, fork.rule);
-  const lost = bench.totalCharge(weigh(bench, fork, bench.part(left, rule)[1]));
-  return bench.totalCharge(weigh(bench, fork, bench.part(right, rule)[0])) - lost;
+/** The loss that `test` saves in place of the split's own test. Only the rows that change sides are evaluated. */
+function lossSaved(workspace: SearchWorkspace, split: SubtreeSplit, test: RankTest, range: RowRange): number {
+  const [left, right] = workspace.partition(range, split.test);
+  const lost = workspace.sumLossDifferences(
+    computeLossDifferences(workspace, split, workspace.partition(left, test)[1]),
+  );
+  return (
+    workspace.sumLossDifferences(computeLossDifferences(workspace, split, workspace.partition(right, test)[0])) - lost
+  );
 }
 
-/** The best threshold near the rule's own, among all of the column's values. */
-function slide(bench: Bench, fork: Fork, rule: Rule, span: Span, tie: number, random: Random): Rule {
-  const { length: levels } = bench.sample.columns[rule.feature].levels;
-  const reach = Math.ceil((0.25 + random()) * levels * Math.min(0.1, SLIDE_ROWS / sizeOf(span)));
-  const first = Math.max(0, rule.low + 1 - reach);
-  const last = Math.min(levels - 1, rule.low + reach);
-  const near = weigh(bench, fork, bench.within(span, rule.feature, first, last)[0]);
-  const shift = 32 - Math.clz32(Math.floor((last - first) / PLACES));
-  bench.tallyRanks(near, rule.feature, first, shift);
-  const { length, pull } = takePrefix(0, ((last - first) >> shift) + 1);
-  if (pull <= bench.totalCharge(bench.part(near, rule)[0]) + tie) return rule;
-  return { ...rule, low: Math.min(last, first + (length << shift) - 1) };
+/** The best threshold near the test's own, among all the column's values and not only the edges of its bins. */
+function slideThreshold(
+  workspace: SearchWorkspace,
+  split: SubtreeSplit,
+  test: RankTest,
+  range: RowRange,
+  tie: number,
+  random: Random,
+): RankTest {
+  const { length: rankCount } = workspace.data.columns[test.feature].distinctValues;
+  const reach = Math.ceil((0.25 + random()) * rankCount * Math.min(0.1, SLIDE_ROWS / rowCount(range)));
+  const first = Math.max(0, test.low + 1 - reach);
+  const last = Math.min(rankCount - 1, test.low + reach);
+  const near = computeLossDifferences(
+    workspace,
+    split,
+    workspace.partitionByRanks(range, test.feature, first, last)[0],
+  );
+  const shift = 32 - Math.clz32(Math.floor((last - first) / MAX_SLIDE_BINS));
+  workspace.buildRankHistogram(near, test.feature, first, shift);
+  const { length, difference } = takeBestPrefix(0, ((last - first) >> shift) + 1);
+  if (difference <= workspace.sumLossDifferences(workspace.partition(near, test)[0]) + tie) return test;
+  return { ...test, low: Math.min(last, first + (length << shift) - 1) };
 }
 
-/** A rule that serves the fork's subtrees better on `span` by more than `tie`, or else its own. */
-export function retune(bench: Bench, fork: Fork, span: Span, tie: number, random: Random): Rule {
-  const sample = weigh(bench, fork, bench.thin(span, SCREENED, random()));
-  const other = screen(bench, sample, bench.totalCharge(bench.part(sample, fork.rule)[0]) + tie);
-  const rule = other && (sample === span || saving(bench, fork, other, span) > tie) ? other : fork.rule;
-  const exact = rule.set || bench.binned[rule.feature].exact;
-  return exact ? rule : slide(bench, fork, rule, span, tie, random);
+/** A test that lowers the loss of the split's subtrees on `range` by more than `tie`, or else the split's own test. */
+export function taoStep(
+  workspace: SearchWorkspace,
+  split: SubtreeSplit,
+  range: RowRange,
+  tie: number,
+  random: Random,
+): RankTest {
+  const sample = computeLossDifferences(workspace, split, workspace.sampleRows(range, MAX_SAMPLED_ROWS, random()));
+  const other = findBestTest(
+    workspace,
+    sample,
+    workspace.sumLossDifferences(workspace.partition(sample, split.test)[0]) + tie,
+  );
+  const test = other && (sample === range || lossSaved(workspace, split, other, range) > tie) ? other : split.test;
+  const exact = test.set || workspace.binned[test.feature].exact;
+  return exact ? test : slideThreshold(workspace, split, test, range, tie, random);
 }

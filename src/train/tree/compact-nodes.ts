@@ -1,51 +1,56 @@
+// Compact model nodes for ensembles: few statistics, and small equal leaves interned as one object.
+
 import type { Leaf } from "../../model/model.ts";
-import { exponentOf, roundTo } from "../columns/rounding.ts";
-import { CENTRE, countsAt, FIGURES, GAIN, ROWS, WEIGHT } from "./packed.ts";
-import type { Finish } from "./unpack.ts";
+import { decimalExponent, roundTo } from "../columns/rounding.ts";
+import { countsAt, GAIN, ROWS, STATS_PER_NODE, VALUE, WEIGHT } from "./packed.ts";
+import type { NodeFactory } from "./unpack.ts";
 
-/** Most leaves of a deep tree hold fewer rows than this, and are the same as many others. */
-const FEW = 32;
-const REMEMBERED = 1 << 15;
+/**
+ * A leaf is interned if its rows and weight are under this limit. Most leaves of a deep tree are, and have many equals.
+ */
+const MAX_INTERNED = 32;
+const CACHE_SIZE = 1 << 15;
 
-/** V8 keeps a whole number in its object, and a double beside it, even one that is whole. */
-function compact(value: number): number {
+/** V8 stores a small integer inside its object, but boxes a double, even a double that is a whole number. */
+function asSmallInteger(value: number): number {
   return (value | 0) === value ? value | 0 : value;
 }
 
 /**
- * An ensemble's nodes keep only their weights, rows and gains, the last to three digits. Small leaves that are
- * alike are mostly one object, which halves a full forest's memory. With `shares`, the packed counts are a leaf's shares.
+ * Nodes keep only their weight, rows and gain, the gain to three digits. Interning halves a full forest's memory. If
+ * `withShares`, the packed counts are the leaf's `shares`.
  */
-export function lean(shares = false): Finish {
-  // By a hash of its key, the last such leaf; and that key.
-  const leaves = new Array<Leaf | undefined>(REMEMBERED).fill(undefined);
-  const leafKeys = new Int32Array(REMEMBERED);
+export function compactStatistics(withShares = false): NodeFactory {
+  // A direct-mapped cache: by the hash of a key, the last leaf with that hash, and the leaf's key.
+  const leaves = new Array<Leaf | undefined>(CACHE_SIZE).fill(undefined);
+  const leafKeys = new Int32Array(CACHE_SIZE);
   return {
     leaf(tree, index) {
-      const { figures, starts } = tree;
-      const value = figures[index * FIGURES + CENTRE];
-      const weight = compact(figures[index * FIGURES + WEIGHT]);
-      const rows = figures[index * FIGURES + ROWS] | 0;
-      const pure = !shares || starts[index + 1] - starts[index] === 2;
-      const common = pure && rows < FEW && weight < FEW && Number.isInteger(weight) && Math.abs(value) < 1 << 20;
-      const key = ((value * FEW + rows) * FEW + weight) | 0;
+      const { nodeStats, countOffsets } = tree;
+      const value = nodeStats[index * STATS_PER_NODE + VALUE];
+      const weight = asSmallInteger(nodeStats[index * STATS_PER_NODE + WEIGHT]);
+      const rows = nodeStats[index * STATS_PER_NODE + ROWS] | 0;
+      const pure = !withShares || countOffsets[index + 1] - countOffsets[index] === 2;
+      const internable =
+        pure && rows < MAX_INTERNED && weight < MAX_INTERNED && Number.isInteger(weight) && Math.abs(value) < 1 << 20;
+      const key = ((value * MAX_INTERNED + rows) * MAX_INTERNED + weight) | 0;
       const slot = Math.imul(key, 0x9e3779b1) >>> 17;
-      const known = common && leafKeys[slot] === key && leaves[slot];
-      if (known) return known;
+      const cached = internable && leafKeys[slot] === key && leaves[slot];
+      if (cached) return cached;
       const statistics = { weight, rows };
-      const leaf: Leaf = shares
+      const leaf: Leaf = withShares
         ? { kind: "leaf", value, shares: countsAt(tree, index), statistics }
         : { kind: "leaf", value, statistics };
-      if (common) leaves[slot] = leaf;
-      if (common) leafKeys[slot] = key;
+      if (internable) leaves[slot] = leaf;
+      if (internable) leafKeys[slot] = key;
       return leaf;
     },
-    split({ figures }, index) {
-      const gain = figures[index * FIGURES + GAIN];
+    split({ nodeStats }, index) {
+      const gain = nodeStats[index * STATS_PER_NODE + GAIN];
       return {
-        weight: compact(figures[index * FIGURES + WEIGHT]),
-        rows: figures[index * FIGURES + ROWS] | 0,
-        gain: gain > 0 ? roundTo(gain, exponentOf(gain) - 2) : 0,
+        weight: asSmallInteger(nodeStats[index * STATS_PER_NODE + WEIGHT]),
+        rows: nodeStats[index * STATS_PER_NODE + ROWS] | 0,
+        gain: gain > 0 ? roundTo(gain, decimalExponent(gain) - 2) : 0,
       };
     },
   };

@@ -1,13 +1,15 @@
+// Skew heaps: mergeable priority queues, for best-first growth and cost-complexity pruning.
+
 /** No heap, or an empty one. */
 export const EMPTY = -1;
 
-/** Skew heaps over numbered entries, greatest key first. A heap is named by its top entry, and two can be joined. */
-export class Heaps {
+/** Max-heaps over numbered entries. A heap is identified by its top entry. */
+export class SkewHeaps {
   readonly keys: number[] = [];
   private readonly lefts: number[] = [];
   private readonly rights: number[] = [];
 
-  /** A heap of one new entry. Entries are numbered from 0, and the earlier of two with the same key comes first. */
+  /** A heap of one new entry. Entries are numbered from 0, and of two with equal keys the earlier comes first. */
   add(key: number): number {
     this.lefts.push(EMPTY);
     this.rights.push(EMPTY);
@@ -18,7 +20,7 @@ export class Heaps {
     return this.keys[a] > this.keys[b] || (this.keys[a] === this.keys[b] && a < b);
   }
 
-  join(first: number, second: number): number {
+  merge(first: number, second: number): number {
     if (first === EMPTY || second === EMPTY) return first === EMPTY ? second : first;
     const { lefts, rights } = this;
     const top = this.precedes(first, second) ? first : second;
@@ -35,7 +37,7 @@ export class Heaps {
   }
 
   /** The heap without its top entry. */
-  rest(top: number): number {
-    return this.join(this.lefts[top], this.rights[top]);
+  pop(top: number): number {
+    return this.merge(this.lefts[top], this.rights[top]);
   }
 }

@@ -1,22 +1,24 @@
+// The hyperparameters of one tree.
+
 import type { CriterionName } from "../criteria/create.ts";
 import type { DecisionThreshold } from "./leaves.ts";
 
-/** How one tree is grown. Plain data, so that it can go to a worker thread. */
+/** Plain data, so that it can go to a worker thread. */
 export interface TreeParams {
   readonly criterion: CriterionName;
   readonly maxDepth: number;
   readonly maxLeaves: number;
   readonly minLeaf: number;
   readonly minSplit: number;
-  /** The least fall in the whole tree's impurity that a split must give. */
+  /** The least decrease in the whole tree's impurity that a split must give. */
   readonly minGain: number;
   readonly categories: "sets" | "multiway";
   readonly missing: "learn" | "impute";
-  /** A factor on the weight of each label's rows, or whatever makes the labels weigh the same. */
+  /** A factor on the weight of each label's rows. `balanced` gives every label the same total weight. */
   readonly classWeight?: "balanced" | readonly number[];
-  /** The tree will be pruned at this alpha or more, so a node with less impurity than that to lose is not split. */
-  readonly leastAlpha?: number;
-  /** Off in textbook mode. */
+  /** The tree will be pruned at this alpha or more, so a node whose total impurity is below the alpha is not split. */
+  readonly minAlpha?: number;
+  /** Whether a category split is penalised for the gain that the best of many sets has by chance. */
   readonly chargeSets: boolean;
   readonly decision?: DecisionThreshold;
 }

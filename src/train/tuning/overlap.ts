@@ -1,10 +1,12 @@
+// Finds test rows that duplicate training rows, by hashing.
+
 import type { Dataset } from "../../data/dataset.ts";
 
 const double = new Float64Array(1);
 const doubleBits = new Int32Array(double.buffer);
 
-/** Per row, 53 bits that stand for its values in `columns`. */
-function fingerprints(columns: readonly Float64Array[], rows: number): Float64Array {
+/** Per row, a 53-bit hash of the row's values in `columns`. */
+function hashRows(columns: readonly Float64Array[], rows: number): Float64Array {
   const low = new Int32Array(rows);
   const high = new Int32Array(rows);
   for (const values of columns) {
@@ -19,19 +21,21 @@ function fingerprints(columns: readonly Float64Array[], rows: number): Float64Ar
 }
 
 /**
- * The rows of `test` that are not copies of training rows. Where a column has few values, new rows repeat old ones by
- * chance, as the training rows do among themselves; all rows count as new unless more repeat than that explains.
+ * The rows of `test` that are not copies of training rows. Where columns have few values, test rows repeat training
+ * rows by chance, as training rows repeat each other. All rows count as new unless more repeat than chance explains.
  */
 export function newRows(training: Dataset, test: Dataset): Int32Array {
   const shared = [...test.columns.keys()].filter((column) => !test.columns[column].values.every(Number.isNaN));
-  const [old, fresh] = [training, test].map(({ columns, target, rows }) =>
-    fingerprints([...shared.map((column) => columns[column].values), target.values], rows),
+  const [trainingHashes, testHashes] = [training, test].map(({ columns, target, rows }) =>
+    hashRows([...shared.map((column) => columns[column].values), target.values], rows),
   );
-  const seen = new Set(old);
-  const repeating = old.sort().filter((print, at) => print === old[at - 1] || print === old[at + 1]).length;
-  const chance = (repeating + 1) / (old.length + 2);
-  const all = Int32Array.from(fresh.keys());
-  const unseen = all.filter((row) => !seen.has(fresh[row]));
+  const seen = new Set(trainingHashes);
+  const repeating = trainingHashes
+    .sort()
+    .filter((hash, at) => hash === trainingHashes[at - 1] || hash === trainingHashes[at + 1]).length;
+  const chance = (repeating + 1) / (trainingHashes.length + 2);
+  const all = Int32Array.from(testHashes.keys());
+  const unseen = all.filter((row) => !seen.has(testHashes[row]));
   const explained = test.rows * chance + 3 * Math.sqrt(test.rows * chance * (1 - chance));
   return test.rows - unseen.length > explained ? unseen : all;
 }

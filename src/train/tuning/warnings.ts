@@ -1,3 +1,5 @@
+// Warnings about a trained model: no better than guessing, overfitting, small leaves, and labels never predicted.
+
 import { quote } from "../../error.ts";
 import { METRICS, type MetricName } from "../../metrics/metric.ts";
 import { metricTitle, scoreText } from "../../metrics/wording.ts";
@@ -5,14 +7,14 @@ import type { HeldOutScore, Model } from "../../model/model.ts";
 import { counted, figureText } from "../../text.ts";
 import type { TreeParams } from "../tree/params.ts";
 
-/** A leaf with fewer rows than this rests on a handful. */
-const HANDFUL = 5;
+/** A leaf with fewer rows than this gets a warning. */
+const SMALL_LEAF_ROWS = 5;
 
 function scoreNotices({ metric, value, guessing, fitted }: HeldOutScore): string[] {
   const { sign } = METRICS[metric as MetricName];
   const text = (score: number): string => scoreText(metric, score);
   const notices: string[] = [];
-  // Errors have no top, so a gap is measured against the error of guessing; other scores run up to 1.
+  // An error has no upper bound, so differences are measured against the error of guessing. Other scores run up to 1.
   const scale = sign > 0 ? 1 : guessing;
   if (sign * (value - guessing) <= 0.01 * (sign > 0 ? 1 - guessing : guessing)) {
     notices.push(
@@ -30,21 +32,21 @@ function scoreNotices({ metric, value, guessing, fitted }: HeldOutScore): string
 function leafNotices({ trees, ensemble, labels }: Model, { classWeight, decision }: TreeParams): string[] {
   if (ensemble) return [];
   const notices: string[] = [];
-  const given = labels.map(() => false);
+  const predicted = labels.map(() => false);
   let leaves = 0;
-  let thin = 0;
+  let smallLeaves = 0;
   for (const node of trees[0].nodes) {
     if (node.kind === "split") continue;
     leaves++;
-    if ((node.statistics?.rows ?? HANDFUL) < HANDFUL) thin++;
-    if (labels.length > 0) given[node.value] = true;
+    if ((node.statistics?.rows ?? SMALL_LEAF_ROWS) < SMALL_LEAF_ROWS) smallLeaves++;
+    if (labels.length > 0) predicted[node.value] = true;
   }
-  if (thin > 0) {
+  if (smallLeaves > 0) {
     notices.push(
-      `${counted(thin, "leaf", "leaves")} of ${figureText(leaves)} ${thin === 1 ? "rests" : "rest"} on fewer than ${HANDFUL} rows. --min-leaf sets a floor.`,
+      `${counted(smallLeaves, "leaf", "leaves")} of ${figureText(leaves)} ${smallLeaves === 1 ? "rests" : "rest"} on fewer than ${SMALL_LEAF_ROWS} rows. --min-leaf sets a floor.`,
     );
   }
-  const never = labels.filter((_, label) => !given[label]).map((label) => quote(String(label)));
+  const never = labels.filter((_, label) => !predicted[label]).map((label) => quote(String(label)));
   if (never.length > 0) {
     const list = never.length > 6 ? counted(never.length, "of the labels", "of the labels") : never.join(" or ");
     const remedy = classWeight || decision ? "" : " --class-weight balanced makes rare labels count for more.";
@@ -54,6 +56,6 @@ function leafNotices({ trees, ensemble, labels }: Model, { classWeight, decision
 }
 
 /** What a reader of the model should be wary of. */
-export function weaknesses(model: Model, growth: TreeParams, score: HeldOutScore | undefined): string[] {
-  return [...(score ? scoreNotices(score) : []), ...leafNotices(model, growth)];
+export function weaknesses(model: Model, params: TreeParams, score: HeldOutScore | undefined): string[] {
+  return [...(score ? scoreNotices(score) : []), ...leafNotices(model, params)];
 }

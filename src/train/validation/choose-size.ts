@@ -6,12 +6,12 @@ import { gather } from "../../metrics/outcomes.ts";
 import type { BatchPredictions } from "../../model/batch.ts";
 import type { SizeScore } from "../../model/model.ts";
 import { counted } from "../../text.ts";
-import type { Sample } from "../columns/sample.ts";
+import type { PreprocessedData } from "../columns/sample.ts";
 import type { TrainingData } from "../columns/training-data.ts";
 import { type Fitted, modelOf, type Plan, type Scoring, type TrainingContext } from "../plan.ts";
-import { FEWEST_TO_VALIDATE } from "../prune/learn.ts";
+import { MIN_ROWS_TO_VALIDATE } from "../prune/learn.ts";
 import { crossFolds, type Fold } from "./folds.ts";
-import { bestOf, meanAndSpread, scoreAnswers, simplestOf, truthsOf } from "./scoring.ts";
+import { bestOf, gatherTruths, meanAndSpread, scorePredictions, simplestOf } from "./scoring.ts";
 
 /** How an ensemble did on one fold. */
 export interface Trial {
@@ -36,24 +36,24 @@ const FALL_KEPT = 0.99;
 const NEGLIGIBLE = 0.002;
 
 /** Whole numbers from 1 that each grow by about `ratio`, and end with `most`. */
-export function ladder(most: number, ratio: number): number[] {
+export function geometricCounts(most: number, ratio: number): number[] {
   const counts: number[] = [];
   for (let count = 1; count < most; count = Math.max(count + 1, Math.round(count * ratio))) counts.push(count);
   return [...counts, most];
 }
 
-export function isSized({ prune, maxBytes }: Plan): boolean {
+export function choosesSize({ prune, maxBytes }: Plan): boolean {
   return prune !== "none" || maxBytes < Infinity;
 }
 
 /** With `--prune none`, `--trees` is exact, and a budget may only make the trees smaller. */
-export function fixesCount({ prune, ensemble }: Plan): boolean {
+export function fixesTreeCount({ prune, ensemble }: Plan): boolean {
   return prune === "none" && ensemble?.trees !== undefined;
 }
 
 /** None, when there are too few rows or groups for their verdict to mean anything. */
 export function validationFolds({ data, splitting }: TrainingContext, rows: Int32Array, { folds, seed }: Plan): Fold[] {
-  return rows.length < FEWEST_TO_VALIDATE ? [] : crossFolds(data, rows, splitting, folds, seed);
+  return rows.length < MIN_ROWS_TO_VALIDATE ? [] : crossFolds(data, rows, splitting, folds, seed);
 }
 
 export function sizingNotices({ prune }: Plan, folds: readonly Fold[]): string[] {
@@ -63,36 +63,36 @@ export function sizingNotices({ prune }: Plan, folds: readonly Fold[]): string[]
 }
 
 /** Answers, and the squared error of each row's value or probabilities. */
-export interface Graded extends BatchPredictions {
+export interface ValidationPredictions extends BatchPredictions {
   readonly errors: Float64Array;
 }
 
 /** The squared error of the probabilities that are `shares` of a `sum`. */
-export function shareError(shares: readonly number[], sum: number, truth: number): number {
+export function brierScore(shares: readonly number[], sum: number, truth: number): number {
   let squares = 0;
   for (let label = 0; label < shares.length; label++) squares += shares[label] * shares[label];
   return squares / (sum * sum) - (2 * shares[truth | 0]) / sum + 1;
 }
 
 /** Judges answers to `check` by those at `places`. Errors weigh what they did in `sample`. */
-export function judgeOf(
+export function createScorer(
   data: TrainingData,
-  sample: Sample,
-  check: Int32Array,
-  places: Int32Array,
+  sample: PreprocessedData,
+  validation: Int32Array,
+  positions: Int32Array,
   scoring: Scoring,
-): (answers: Graded) => Trial {
-  const rows = places.map((place) => check[place]);
-  const truths = truthsOf(data, rows, scoring);
+): (answers: ValidationPredictions) => Trial {
+  const rows = positions.map((position) => validation[position]);
+  const truths = gatherTruths(data, rows, scoring);
   const weights = sample.weights && gather(sample.weights, rows);
   return ({ values, errors, probabilities }) => {
     let error = 0;
-    for (let at = 0; at < places.length; at++) error += errors[places[at]] * (weights ? weights[at] : 1);
+    for (let at = 0; at < positions.length; at++) error += errors[positions[at]] * (weights ? weights[at] : 1);
     const own = {
-      values: gather(values, places),
-      probabilities: probabilities && gather(probabilities, places, data.classes),
+      values: gather(values, positions),
+      probabilities: probabilities && gather(probabilities, positions, data.classes),
     };
-    return { score: scoreAnswers(truths, own, scoring), error };
+    return { score: scorePredictions(truths, own, scoring), error };
   };
 }
 
@@ -146,7 +146,7 @@ function frontier(candidates: readonly Candidate[], chosen: Candidate, { metric 
  * `baseline`, which has no split. Without `validated`, trials were on the fitted rows, and serve only to meet a budget.
  */
 export function chooseSize<Each extends Candidate>(
-  session: TrainingContext,
+  context: TrainingContext,
   { prune, maxBytes, tuning }: Plan,
   families: readonly (readonly Each[])[],
   validated: boolean,
@@ -154,7 +154,7 @@ export function chooseSize<Each extends Candidate>(
   const all = families.flat();
   const [baseline] = all;
   const frugal = prune !== "none" && validated;
-  const bytesOf = (candidate: Candidate): number => session.cost?.(modelOf(session, candidate.build())) ?? 0;
+  const bytesOf = (candidate: Candidate): number => context.cost?.(modelOf(context, candidate.build())) ?? 0;
   // A leaf takes a byte at the very least, which spares measuring what is plainly too large.
   const fits = (candidate: Candidate): boolean => candidate.leaves <= maxBytes && bytesOf(candidate) <= maxBytes;
   let chosen = prune === "none" ? all[all.length - 1] : choose(all, baseline, tuning, frugal);

@@ -1,26 +1,28 @@
-import { seededRandom, shuffle } from "../../random.ts";
-import { Sorter } from "../columns/radix-sort.ts";
-import { partRows, type TrainingData } from "../columns/training-data.ts";
+// Cross-validation folds and hold-outs: stratified at random, in blocks of neighbouring rows, or by group.
 
-/** How rows are set apart for scoring. */
+import { seededRandom, shuffle } from "../../random.ts";
+import { RadixSorter } from "../columns/radix-sort.ts";
+import { partitionRows, type TrainingData } from "../columns/training-data.ts";
+
+/** How rows are held out for validation. */
 export type Splitting =
   | { readonly kind: "random" }
-  /** In runs of neighbours; `byClass` takes a run from each class, for a table that is sorted by class. */
+  /** In blocks of neighbouring rows. `byClass` takes a block from each class, for a table that is sorted by class. */
   | { readonly kind: "blocks"; readonly byClass: boolean }
   | { readonly kind: "groups"; readonly groups: Int32Array };
 
-/** Rows to fit to, and rows to check the fit on. Both ascend. */
+/** Training rows and validation rows. Both ascend. */
 export interface Fold {
   readonly train: Int32Array;
   readonly validation: Int32Array;
 }
 
-/** One block of a log is one mood of it, and may hold a single label, so a hold-out takes several along its length. */
+/** One block of a time series shows one regime, and may hold a single label, so a hold-out takes several blocks. */
 const HELD_OUT_BLOCKS = 4;
 
-/** `rows` in lists that share a key, by ascending key. */
-function listsBy(rows: Int32Array, keys: ArrayLike<number>): Int32Array[] {
-  const sorter = new Sorter(rows.length);
+/** Groups `rows` by key, in ascending order of key. */
+function groupRows(rows: Int32Array, keys: ArrayLike<number>): Int32Array[] {
+  const sorter = new RadixSorter(rows.length);
   let bits = 0;
   for (let at = 0; at < rows.length; at++) bits |= sorter.keys[at] = keys[rows[at]];
   sorter.items.set(rows);
@@ -35,8 +37,8 @@ function listsBy(rows: Int32Array, keys: ArrayLike<number>): Int32Array[] {
 }
 
 /**
- * Which part, from 0, each row falls in. The parts are as near to `shares` of the rows as the splitting allows.
- * In blocks, each part is that many `runs` of neighbours.
+ * Per row, its part, from 0. The parts' sizes are as near to `shares` of the rows as the splitting allows. Under
+ * `blocks`, each part is `runs` blocks of neighbouring rows.
  */
 function assignParts(
   data: TrainingData,
@@ -49,8 +51,8 @@ function assignParts(
   const parts = new Int32Array(data.rows);
   const random = seededRandom(seed, rows.length);
   const sizes = shares.map(() => 0);
-  // Each lot goes to the part that it leaves least full for its share, so every stratum is dealt in proportion.
-  const deal = (size: number): number => {
+  // A row or group goes to the part that is then least full for its share, so every stratum is divided in proportion.
+  const assign = (size: number): number => {
     let part = 0;
     for (let other = 1; other < shares.length; other++) {
       if ((sizes[other] + size / 2) * shares[part] < (sizes[part] + size / 2) * shares[other]) part = other;
@@ -59,39 +61,39 @@ function assignParts(
     return part;
   };
   if (splitting.kind === "groups") {
-    const groups = listsBy(rows, splitting.groups);
+    const groups = groupRows(rows, splitting.groups);
     const order = shuffle([...groups.keys()], random).sort((a, b) => groups[b].length - groups[a].length);
-    for (const [place, group] of order.entries()) {
+    for (const [position, group] of order.entries()) {
       // However uneven the groups, no part is left empty while there are groups to fill it.
       const empty = sizes.filter((size) => size === 0).length;
-      const part = order.length - place <= empty ? sizes.indexOf(0) : deal(groups[group].length);
+      const part = order.length - position <= empty ? sizes.indexOf(0) : assign(groups[group].length);
       sizes[part] ||= groups[group].length;
       for (const row of groups[group]) parts[row] = part;
     }
     return parts;
   }
   const stratified = data.classes > 0 && (splitting.kind === "random" || splitting.byClass);
-  for (const stratum of stratified ? listsBy(rows, data.targets) : [rows]) {
-    const dealt = new Int32Array(stratum.length);
-    for (let at = 0; at < dealt.length; at++) dealt[at] = deal(1);
-    const edge = (run: number): number => Math.floor((run * dealt.length) / runs);
-    if (splitting.kind === "random") shuffle(dealt, random);
-    else for (let run = 0; run < runs; run++) dealt.subarray(edge(run), edge(run + 1)).sort();
-    for (let at = 0; at < stratum.length; at++) parts[stratum[at]] = dealt[at];
+  for (const stratum of stratified ? groupRows(rows, data.targets) : [rows]) {
+    const assigned = new Int32Array(stratum.length);
+    for (let at = 0; at < assigned.length; at++) assigned[at] = assign(1);
+    const edge = (run: number): number => Math.floor((run * assigned.length) / runs);
+    if (splitting.kind === "random") shuffle(assigned, random);
+    else for (let run = 0; run < runs; run++) assigned.subarray(edge(run), edge(run + 1)).sort();
+    for (let at = 0; at < stratum.length; at++) parts[stratum[at]] = assigned[at];
   }
   return parts;
 }
 
-function foldOf(rows: Int32Array, parts: Int32Array, part: number): Fold {
-  const [fit, check] = partRows(rows, (row) => parts[row] !== part);
-  return { train: fit, validation: check };
+function buildFold(rows: Int32Array, parts: Int32Array, part: number): Fold {
+  const [train, validation] = partitionRows(rows, (row) => parts[row] !== part);
+  return { train, validation };
 }
 
-function hasBothSides({ train: fit, validation: check }: Fold): boolean {
-  return fit.length > 0 && check.length > 0;
+function hasBothSides({ train, validation }: Fold): boolean {
+  return train.length > 0 && validation.length > 0;
 }
 
-/** Up to `count` folds, each row checked in one. There are fewer when there are too few rows or groups. */
+/** Up to `count` folds, with each row validated in one. There are fewer folds when there are too few rows or groups. */
 export function crossFolds(
   data: TrainingData,
   rows: Int32Array,
@@ -101,10 +103,10 @@ export function crossFolds(
 ): Fold[] {
   const shares = Array.from({ length: Math.min(count, rows.length) }, () => 1);
   const parts = assignParts(data, rows, splitting, shares, seed);
-  return shares.map((_, part) => foldOf(rows, parts, part)).filter(hasBothSides);
+  return shares.map((_, part) => buildFold(rows, parts, part)).filter(hasBothSides);
 }
 
-/** One fold that checks `share` of the rows, or none if the rows cannot be parted. */
+/** One fold that validates on `share` of the rows, or none if the rows cannot be divided. */
 export function holdoutFolds(
   data: TrainingData,
   rows: Int32Array,
@@ -112,7 +114,7 @@ export function holdoutFolds(
   share: number,
   seed: number,
 ): Fold[] {
-  return [foldOf(rows, assignParts(data, rows, splitting, [1 - share, share], seed, HELD_OUT_BLOCKS), 1)].filter(
+  return [buildFold(rows, assignParts(data, rows, splitting, [1 - share, share], seed, HELD_OUT_BLOCKS), 1)].filter(
     hasBothSides,
   );
 }

@@ -1,34 +1,36 @@
+// Scores a model's predictions for rows of the training data.
+
 import { METRICS, type Outcomes } from "../../metrics/metric.ts";
 import { gather } from "../../metrics/outcomes.ts";
 import { type BatchPredictions, type BlockFiller, predictFilled } from "../../model/batch.ts";
 import type { Model } from "../../model/model.ts";
-import { fillReadings, type TrainingData } from "../columns/training-data.ts";
+import { fillFeature, type TrainingData } from "../columns/training-data.ts";
 import type { Scoring } from "../plan.ts";
 
-/** The truth of `rows`, weighted as `scoring` says. */
-export function truthsOf(
+/** The true targets of `rows`, weighted as `scoring` says. */
+export function gatherTruths(
   data: TrainingData,
   rows: Int32Array,
   { positive, labelWeights }: Scoring,
 ): Omit<Outcomes, "predictions"> {
   const truths = gather(data.targets, rows);
-  const given = data.weights && gather(data.weights, rows);
-  const weights = labelWeights ? truths.map((label, at) => labelWeights[label] * (given?.[at] ?? 1)) : given;
+  const rowWeights = data.weights && gather(data.weights, rows);
+  const weights = labelWeights ? truths.map((label, at) => labelWeights[label] * (rowWeights?.[at] ?? 1)) : rowWeights;
   return { truths, weights, classes: data.classes, positive };
 }
 
-export function answerRows(
+export function predictRows(
   model: Model,
   data: TrainingData,
   rows: Int32Array,
   withProbabilities: boolean,
 ): BatchPredictions {
   const fill: BlockFiller = (block, feature, from, to) =>
-    fillReadings(block, feature, data.columns[feature], rows.subarray(from, to));
+    fillFeature(block, feature, data.columns[feature], rows.subarray(from, to));
   return predictFilled(model, fill, rows.length, withProbabilities);
 }
 
-export function scoreAnswers(
+export function scorePredictions(
   truths: Omit<Outcomes, "predictions">,
   { values, probabilities }: BatchPredictions,
   { metric }: Scoring,
@@ -37,8 +39,8 @@ export function scoreAnswers(
 }
 
 export function scoreRows(model: Model, data: TrainingData, rows: Int32Array, scoring: Scoring): number {
-  const answers = answerRows(model, data, rows, METRICS[scoring.metric].needsProbabilities);
-  return scoreAnswers(truthsOf(data, rows, scoring), answers, scoring);
+  const predictions = predictRows(model, data, rows, METRICS[scoring.metric].needsProbabilities);
+  return scorePredictions(gatherTruths(data, rows, scoring), predictions, scoring);
 }
 
 /** The mean and standard deviation of the scores that are defined. */

@@ -2,12 +2,12 @@
 // entry point of a worker thread. A job's module is loaded when the job is first run.
 
 const JOBS = {
-  scoreFold: async () => (await import("../prune/score-path.ts")).validateSizes,
-  growPruned: async () => (await import("../prune/learn.ts")).growPruned,
+  scoreFoldPaths: async () => (await import("../prune/score-path.ts")).scoreFoldPaths,
+  growAndPrune: async () => (await import("../prune/learn.ts")).growAndPrune,
   pruneOnHoldout: async () => (await import("../prune/reduced-error.ts")).pruneOnHoldout,
   chooseColumns: async () => (await import("../budget/columns.ts")).chooseColumns,
-  localSearch: async () => (await import("../search/local-search.ts")).climb,
-  searchFold: async () => (await import("../search/fold-search.ts")).climbFold,
+  localSearch: async () => (await import("../search/local-search.ts")).localSearch,
+  searchFold: async () => (await import("../search/fold-search.ts")).searchFold,
   growForestTrees: async () => (await import("../forest/bagging.ts")).growForestTrees,
   boostTrees: async () => (await import("../boost/rounds.ts")).boostTrees,
   validateRounds: async () => (await import("../boost/rounds.ts")).validateRounds,
@@ -19,12 +19,12 @@ type JobFunction<Name extends JobName> = Awaited<ReturnType<(typeof JOBS)[Name]>
 export type JobTask<Name extends JobName> = Parameters<JobFunction<Name>>[0];
 export type JobResult<Name extends JobName> = ReturnType<JobFunction<Name>>;
 
-export interface Job<Name extends JobName> {
+export interface JobMessage<Name extends JobName> {
   readonly name: Name;
   readonly task: JobTask<Name>;
 }
 
-export default async function runJob<Name extends JobName>({ name, task }: Job<Name>): Promise<JobResult<Name>> {
+export default async function runJob<Name extends JobName>({ name, task }: JobMessage<Name>): Promise<JobResult<Name>> {
   const run = (await JOBS[name]()) as (task: JobTask<Name>) => JobResult<Name>;
   return run(task);
 }

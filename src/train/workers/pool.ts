@@ -1,24 +1,26 @@
+// A worker pool that shares jobs between the main thread and worker threads, and starts workers only when they pay.
+
 import type { Tinypool } from "tinypool";
 import { startThreads } from "../../threads.ts";
 import runJob, { type JobName, type JobResult, type JobTask } from "./jobs.ts";
 
-/** Below this much waiting work, in cells grown over, starting threads costs more than it saves. */
-const WORTH_THREADS = 2_500_000;
+/** With less pending work than this, in rows times columns, starting threads costs more than it saves. */
+const MIN_WORK_FOR_NEW_WORKERS = 2_500_000;
 
-/** Workers that have run before have compiled their code, and pay for much less. */
-const WORTH_WARM_THREADS = 250_000;
+/** Workers that have run before have compiled their code, so much less work pays for them. */
+const MIN_WORK_FOR_IDLE_WORKERS = 250_000;
 
-/** A program that trains one model after another finds its workers waiting for this many milliseconds. */
-const REST = 2000;
+/** Workers are kept this long after a run, for a program that trains one model after another. */
+const IDLE_MILLISECONDS = 2000;
 
-/** The workers of the last crew. They do not keep the process alive. */
-let resting: { readonly pool: Tinypool; readonly threads: number; readonly timer: NodeJS.Timeout } | undefined;
+/** The workers of the last `WorkerPool` to close. Idle workers do not keep the process alive. */
+let idlePool: { readonly workers: Tinypool; readonly threads: number; readonly timer: NodeJS.Timeout } | undefined;
 
-function wake(): Tinypool | undefined {
-  const { pool, timer } = resting ?? {};
+function takeIdlePool(): Tinypool | undefined {
+  const { workers, timer } = idlePool ?? {};
   clearTimeout(timer);
-  resting = undefined;
-  return pool;
+  idlePool = undefined;
+  return workers;
 }
 
 export interface Progress {
@@ -27,22 +29,19 @@ export interface Progress {
   readonly planned: number;
 }
 
-/** Starts a job: on the pool if one is given, and otherwise here and now. */
-type Start = (pool?: Tinypool) => Promise<void>;
+/** Starts a job: on `workers` if given, and otherwise on this thread. */
+type StartJob = (workers?: Tinypool) => Promise<void>;
 
-/**
- * Shares jobs between this thread and, once there is enough to do, worker threads. A job is a pure function of plain
- * data, so where it runs never changes its result.
- */
+/** A job is a pure function of plain data, so the thread that runs a job never changes the result. */
 export class WorkerPool {
   readonly threads: number;
   private readonly onProgress: ((progress: Progress) => void) | undefined;
-  private readonly waiting: Start[] = [];
-  private pool: Tinypool | undefined;
-  private dealing = false;
+  private readonly queue: StartJob[] = [];
+  private workers: Tinypool | undefined;
+  private dispatching = false;
   private closed = false;
-  /** The number of jobs that are with the workers. */
-  private away = 0;
+  /** The number of jobs that have been sent to workers and have not finished. */
+  private inFlight = 0;
   private done = 0;
   private planned = 0;
 
@@ -51,51 +50,55 @@ export class WorkerPool {
     this.onProgress = onProgress;
   }
 
-  /** `work` is about the rows times columns of one fully grown tree that would take as long. */
+  /** `work` estimates the job's time, as the rows times columns of a fully grown tree that would take as long. */
   async run<Name extends JobName>(name: Name, task: JobTask<Name>, work: number): Promise<JobResult<Name>> {
     if (this.closed) throw new Error("the worker pool is closed");
     this.planned += work;
     const result = await new Promise<JobResult<Name>>((resolve, reject) => {
-      const start = (pool?: Tinypool): Promise<JobResult<Name>> =>
-        pool ? pool.run({ name, task }) : runJob({ name, task });
-      this.waiting.push((pool) => start(pool).then(resolve, reject));
-      if (!this.dealing) this.deal().catch(reject);
+      const start = (workers?: Tinypool): Promise<JobResult<Name>> =>
+        workers ? workers.run({ name, task }) : runJob({ name, task });
+      this.queue.push((workers) => start(workers).then(resolve, reject));
+      if (!this.dispatching) this.dispatch().catch(reject);
     });
     this.done += work;
     this.onProgress?.({ done: this.done, planned: this.planned });
     return result;
   }
 
-  private async deal(): Promise<void> {
-    const { waiting, threads } = this;
-    this.dealing = true;
-    while (waiting.length > 0) {
-      // Between jobs, results come in, and jobs that are asked for together are all counted before one is placed.
+  private async dispatch(): Promise<void> {
+    const { queue, threads } = this;
+    this.dispatching = true;
+    while (queue.length > 0) {
+      // Yield, so that workers' results arrive, and jobs that were requested together are all queued before one starts.
       await new Promise(setImmediate);
-      const warm = resting?.threads === threads;
-      if (threads > 1 && waiting.length > 1 && this.planned - this.done > (warm ? WORTH_WARM_THREADS : WORTH_THREADS))
-        this.pool ??= warm
-          ? wake()
-          : await startThreads("train/workers/jobs.js", Math.min(threads, waiting.length) - 1, threads - 1);
-      // This thread cannot hand out work while it does its own, so each worker gets a spare job while there are plenty.
-      while (this.pool && waiting.length > 1 && this.away < (threads - 1) * (waiting.length > threads ? 2 : 1)) {
-        this.away++;
-        void waiting
-          .shift()?.(this.pool)
-          .then(() => this.away--);
+      const reusable = idlePool?.threads === threads;
+      if (
+        threads > 1 &&
+        queue.length > 1 &&
+        this.planned - this.done > (reusable ? MIN_WORK_FOR_IDLE_WORKERS : MIN_WORK_FOR_NEW_WORKERS)
+      )
+        this.workers ??= reusable
+          ? takeIdlePool()
+          : await startThreads("train/workers/jobs.js", Math.min(threads, queue.length) - 1, threads - 1);
+      // This thread cannot dispatch while it runs a job, so each worker gets a second job while the queue is long.
+      while (this.workers && queue.length > 1 && this.inFlight < (threads - 1) * (queue.length > threads ? 2 : 1)) {
+        this.inFlight++;
+        void queue
+          .shift()?.(this.workers)
+          .then(() => this.inFlight--);
       }
-      await waiting.shift()?.();
+      await queue.shift()?.();
     }
-    this.dealing = false;
+    this.dispatching = false;
   }
 
-  /** Drops the jobs that have not started, as after a failure, and ends any workers that are still at work. */
+  /** Drops queued jobs. If any job is unfinished, as after a failure, ends the workers; otherwise keeps them idle. */
   async close(): Promise<void> {
-    const { pool, threads } = this;
+    const { workers, threads } = this;
     this.closed = true;
-    this.waiting.length = 0;
-    if (!pool || this.done < this.planned) return pool?.destroy();
-    void wake()?.destroy();
-    resting = { pool, threads, timer: setTimeout(() => wake()?.destroy(), REST).unref() };
+    this.queue.length = 0;
+    if (!workers || this.done < this.planned) return workers?.destroy();
+    void takeIdlePool()?.destroy();
+    idlePool = { workers, threads, timer: setTimeout(() => takeIdlePool()?.destroy(), IDLE_MILLISECONDS).unref() };
   }
 }

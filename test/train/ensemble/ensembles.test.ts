@@ -7,7 +7,7 @@ import { tableFromColumns } from "../../../src/workflow/files/table.ts";
 import { generate } from "../../../src/workflow/generate.ts";
 import { drawColumns, trainOn } from "../../support/tables.ts";
 
-const WHOLE = { prune: "none", test: "none" };
+const UNPRUNED = { prune: "none", test: "none" };
 
 const TARGETS = {
   value: (signal) => Math.round(signal * 1000) / 10,
@@ -15,13 +15,13 @@ const TARGETS = {
   three: (signal) => (signal > 1.6 ? "high" : signal > 1 ? "middle" : "low"),
 };
 
-/** `a` matters most, then `b` and `kind`, each of which has gaps. `noise` does not matter. */
+/** `a` matters most, then `b` and `kind`, each of which has missing values. `noise` does not matter. */
 const mixed = (target, seed = 1, rows = 600) =>
   drawColumns(seed, rows, (random) => {
     const [a, b, kind] = [random(), random(), "pqrst"[Math.floor(random() * 5)]];
     const signal = 2 * a + 0.5 * b + ("qs".includes(kind) ? 0.4 : 0) + 0.1 * random();
-    const gapped = (value) => (random() < 0.05 ? null : value);
-    return { a, b: gapped(b), kind: gapped(kind), noise: random(), y: TARGETS[target](signal) };
+    const sometimesMissing = (value) => (random() < 0.05 ? null : value);
+    return { a, b: sometimesMissing(b), kind: sometimesMissing(kind), noise: random(), y: TARGETS[target](signal) };
   });
 
 function scoreOn(model, columns) {
@@ -33,12 +33,12 @@ const nodesOf = (model, kind) => model.trees.flatMap(({ nodes }) => nodes.filter
 
 describe.each(["forest", "boost"])("%s", (ensemble) => {
   test.each(Object.keys(TARGETS))("learns %s in fixed point, and keeps it in a smaller model", async (target) => {
-    const whole = await trainOn(mixed(target), { ensemble, ...WHOLE });
+    const unpruned = await trainOn(mixed(target), { ensemble, ...UNPRUNED });
     const sized = await trainOn(mixed(target), { ensemble, test: "none" });
-    expect(whole.trees).toHaveLength(ensemble === "boost" && target === "three" ? 300 : 100);
-    expect(leafCount(sized)).toBeLessThan(leafCount(whole) / 2);
+    expect(unpruned.trees).toHaveLength(ensemble === "boost" && target === "three" ? 300 : 100);
+    expect(leafCount(sized)).toBeLessThan(leafCount(unpruned) / 2);
     expect(sized.training.sizes.points.filter(({ chosen }) => chosen)).toMatchObject([{ leaves: leafCount(sized) }]);
-    for (const model of [whole, sized]) {
+    for (const model of [unpruned, sized]) {
       expect(model.ensemble.arithmetic).toBe("fixed");
       expect(scoreOn(parseModel(formatModel(model)), mixed(target, 2))).toBeGreaterThan(0.86);
     }
@@ -52,7 +52,7 @@ describe.each(["forest", "boost"])("%s", (ensemble) => {
   });
 
   test("keeps to each limit on its trees", async () => {
-    const grow = (options) => trainOn(mixed("value"), { ensemble, ...WHOLE, trees: 5, ...options });
+    const grow = (options) => trainOn(mixed("value"), { ensemble, ...UNPRUNED, trees: 5, ...options });
     expect(Math.max(...(await grow({ maxDepth: 3 })).trees.map(treeDepth))).toBe(3);
     expect(leafCount(await grow({ maxLeaves: 7 }))).toBe(35);
     const rowsAt = async (options, kind) => nodesOf(await grow(options), kind).map((node) => node.statistics.rows);
@@ -68,13 +68,14 @@ describe.each(["forest", "boost"])("%s", (ensemble) => {
     );
   });
 
-  test("a gap is learned, or under impute goes where the median does", async () => {
+  test("a missing value's side is learned, or under impute is the median's", async () => {
     const columns = drawColumns(1, 300, (random, row) =>
       row % 5 ? { x: Math.round(random() * 20), y: "read" } : { x: null, y: "lost" },
     );
-    const labelOfGap = async (missing) => predictRow(await trainOn(columns, { ensemble, ...WHOLE, missing }), [NaN]);
-    expect(await labelOfGap("learn")).toBe(0);
-    const imputed = await trainOn(columns, { ensemble, ...WHOLE, missing: "impute" });
+    const predictMissing = async (missing) =>
+      predictRow(await trainOn(columns, { ensemble, ...UNPRUNED, missing }), [NaN]);
+    expect(await predictMissing("learn")).toBe(0);
+    const imputed = await trainOn(columns, { ensemble, ...UNPRUNED, missing: "impute" });
     const present = columns.x.filter((x) => x !== null).sort((a, b) => a - b);
     expect(predictProbabilities(imputed, [NaN])).toEqual(predictProbabilities(imputed, [present[119]]));
   });
@@ -90,7 +91,7 @@ describe.each(["forest", "boost"])("%s", (ensemble) => {
       const sick = row % 100 < (row < 500 ? 5 : 35);
       return { x: Number(row >= 500), w: sick ? 0.005 : 0.001, y: sick ? "sick" : "well" };
     });
-    const model = await trainOn(options.weight ? { ...columns, w } : columns, { ensemble, ...WHOLE, ...options });
+    const model = await trainOn(options.weight ? { ...columns, w } : columns, { ensemble, ...UNPRUNED, ...options });
     expect([0, 1].map((x) => predictRow(model, [x]))).toEqual(expected);
   });
 
@@ -123,11 +124,11 @@ describe.each(["forest", "boost"])("%s", (ensemble) => {
     ["an outlier", (x) => (x === 39 ? 1e7 : x)],
   ])("tells values apart despite %s", async (_, target) => {
     const columns = drawColumns(1, 800, (_random, row) => ({ x: row % 40, y: target(row % 40) }));
-    const model = parseModel(formatModel(await trainOn(columns, { ensemble, ...WHOLE, task: "regression" })));
+    const model = parseModel(formatModel(await trainOn(columns, { ensemble, ...UNPRUNED, task: "regression" })));
     expect(Math.abs(predictRow(model, [7]) - target(7))).toBeLessThan((target(8) - target(7)) / 2);
   });
 
-  test("a handful of rows is learned, without validation", async () => {
+  test("a table of six rows is learned, without validation", async () => {
     const model = await trainOn({ x: [1, 2, 3, 4, 5, 6], y: [..."aaabbb"] }, { ensemble });
     expect([1, 6].map((x) => predictRow(model, [x]))).toEqual([0, 1]);
     expect(model.training.notices.join()).toMatch(/too little to validate/);
@@ -138,7 +139,7 @@ describe.each(["forest", "boost"])("%s", (ensemble) => {
       const code = row % 2 ? row % 20 : row % 800;
       return { code: `c${code}`, y: code < 20 && code % 3 === 0 ? "yes" : "no" };
     });
-    expect(scoreOn(await trainOn(columns, { ensemble, ...WHOLE, trees: 10 }), columns)).toBe(1);
+    expect(scoreOn(await trainOn(columns, { ensemble, ...UNPRUNED, trees: 10 }), columns)).toBe(1);
   });
 });
 
@@ -146,7 +147,7 @@ describe("forest", () => {
   const ensemble = "forest";
 
   test("the out-of-bag score is near that of new rows, and says when it chose the size", async () => {
-    const model = await trainOn(mixed("three", 1, 2000), { ensemble, ...WHOLE });
+    const model = await trainOn(mixed("three", 1, 2000), { ensemble, ...UNPRUNED });
     const [, percent] = /Out of bag.* ([\d.]+)% on 2,000 rows\.$/.exec(model.training.notices.join());
     expect(Math.abs(percent / 100 - scoreOn(model, mixed("three", 2, 2000)))).toBeLessThan(0.02);
     const { notices, importances } = (await trainOn(mixed("value"), { ensemble, test: "none" })).training;
@@ -164,7 +165,7 @@ describe("forest", () => {
   });
 
   test("a hard vote has no shares, and counts its trees", async () => {
-    const model = await trainOn(mixed("two"), { ensemble, ...WHOLE, vote: "hard", trees: 8, maxDepth: 2 });
+    const model = await trainOn(mixed("two"), { ensemble, ...UNPRUNED, vote: "hard", trees: 8, maxDepth: 2 });
     const row = [0.45, 0.5, 0, 0.5];
     const votes = model.trees.filter((tree) => tree.nodes[leafIndex(tree, row)].value === 1).length;
     expect(nodesOf(model, "leaf").some((leaf) => leaf.shares)).toBe(false);
@@ -181,7 +182,7 @@ describe("forest", () => {
 
   test("a few rows at the end of a long column are told from their neighbours", async () => {
     const columns = drawColumns(1, 5000, (_, row) => ({ x: (row * 7) % 5000, y: (row * 7) % 5000 < 4994 ? "a" : "b" }));
-    const model = await trainOn(columns, { ensemble, ...WHOLE, trees: 15 });
+    const model = await trainOn(columns, { ensemble, ...UNPRUNED, trees: 15 });
     expect([4990, 4996].map((x) => predictRow(model, [x]))).toEqual([0, 1]);
   });
 });
@@ -196,14 +197,14 @@ describe("boost", () => {
     [{ learningRate: 1, l2: 0, l1: 8 }, 8],
   ])("a leaf under %j is the penalised Newton step", async (options, value) => {
     const columns = { x: [0, 0, 0, 0, 1, 1, 1, 1], y: [0, 0, 0, 0, 10, 10, 10, 10] };
-    const model = await trainOn(columns, { ensemble, ...WHOLE, task: "regression", trees: 1, ...options });
+    const model = await trainOn(columns, { ensemble, ...UNPRUNED, task: "regression", trees: 1, ...options });
     expect([0, 1].map((x) => predictRow(model, [x]))).toEqual([10 - value, value]);
   });
 
-  test("probabilities settle at the classes' shares", async () => {
+  test("probabilities converge to the class frequencies", async () => {
     const model = await trainOn(
       drawColumns(1, 2000, (_, row) => ({ x: row % 2, y: (row % 2 ? "aaaaaaabbc" : "abbbbbcccc")[(row >> 1) % 10] })),
-      { ensemble, ...WHOLE },
+      { ensemble, ...UNPRUNED },
     );
     expect(predictProbabilities(model, [1])).toEqual([0.7, 0.2, 0.1].map((share) => expect.closeTo(share, 1.5)));
   });

@@ -1,4 +1,4 @@
-// Boosting's grower against the single tree's, which is itself tested against brute force.
+// Boosting's tree builder against CART's, which is itself tested against brute force.
 
 import { expect, test } from "vitest";
 import { leafIndex } from "../../../src/model/evaluate.ts";
@@ -6,22 +6,22 @@ import { seededRandom } from "../../../src/random.ts";
 import { boostTrees } from "../../../src/train/boost/rounds.ts";
 import { growTree } from "../../../src/train/cart/builder.ts";
 import { allRows, prepareData } from "../../../src/train/columns/training-data.ts";
-import { reachedLeaves } from "../../../src/train/prune/score-path.ts";
-import { lean } from "../../../src/train/tree/compact-nodes.ts";
+import { findLeaves } from "../../../src/train/prune/score-path.ts";
+import { compactStatistics } from "../../../src/train/tree/compact-nodes.ts";
 import { textbookParams } from "../../../src/train/tree/params.ts";
 import { unpack } from "../../../src/train/tree/unpack.ts";
 
 const ROWS = 700;
 const SEEDS = [...Array(30).keys()];
 
-function drawData(seed, levels, weighted) {
+function drawData(seed, distinct, weighted) {
   const random = seededRandom(seed);
   const draw = (make) => Float64Array.from({ length: ROWS }, make);
   const kinds = ["number", "category", "number"];
   const columns = kinds.map((kind, at) => ({
     kind,
     name: `c${at}`,
-    values: draw(() => (at < 2 && random() < 0.1 ? Number.NaN : Math.floor(random() * (at === 1 ? 6 : levels)))),
+    values: draw(() => (at < 2 && random() < 0.1 ? Number.NaN : Math.floor(random() * (at === 1 ? 6 : distinct)))),
   }));
   const values = draw(random);
   const target = { name: "y", labels: [], values };
@@ -29,13 +29,22 @@ function drawData(seed, levels, weighted) {
   return { columns, data: prepareData({ rows: ROWS, columns, target, weights }) };
 }
 
-function growBoosted(data, growth) {
-  const settings = { rate: 1, l1: 0, l2: 0, rowSample: 1, columnSample: 1, seed: 0, mostNodes: Infinity, rounds: 1 };
-  return boostTrees({ data, fit: allRows(ROWS), features: [0, 1, 2], growth, ...settings }).trees[0];
+function growBoosted(data, params) {
+  const settings = {
+    learningRate: 1,
+    l1: 0,
+    l2: 0,
+    rowSample: 1,
+    columnSample: 1,
+    seed: 0,
+    maxNodes: Infinity,
+    rounds: 1,
+  };
+  return boostTrees({ data, train: allRows(ROWS), features: [0, 1, 2], params, ...settings }).trees[0];
 }
 
 /** The rows in each leaf, in no order. */
-function groupsOf(tree, columns) {
+function groupByLeaf(tree, columns) {
   const leaves = [...allRows(ROWS)].map((row) =>
     leafIndex(
       tree,
@@ -48,10 +57,10 @@ function groupsOf(tree, columns) {
 test("where every value has a bin, a boosted tree without penalties is CART's", () => {
   for (const seed of SEEDS) {
     const { columns, data } = drawData(seed, seed % 3 ? 16 : 200, false);
-    const growth = { ...textbookParams(0), maxDepth: 5, minSplit: 40, minLeaf: seed % 2 ? 10 : 2 };
-    const tree = unpack(growBoosted(data, growth), lean());
-    const expected = growTree(data, allRows(ROWS), growth);
-    expect(groupsOf(tree, columns).groups).toEqual(groupsOf(expected, columns).groups);
+    const params = { ...textbookParams(0), maxDepth: 5, minSplit: 40, minLeaf: seed % 2 ? 10 : 2 };
+    const tree = unpack(growBoosted(data, params), compactStatistics());
+    const expected = growTree(data, allRows(ROWS), params);
+    expect(groupByLeaf(tree, columns).groups).toEqual(groupByLeaf(expected, columns).groups);
     expect(tree.nodes[0].test).toEqual(expected.nodes[0].test);
     expect(tree.nodes[0].statistics.gain / expected.nodes[0].statistics.gain).toBeCloseTo(1, 1.9);
   }
@@ -61,9 +70,9 @@ test("where values share bins, tests send rows where growing did", () => {
   for (const seed of SEEDS) {
     const { columns, data } = drawData(seed, 1e6, true);
     const packed = growBoosted(data, textbookParams(0));
-    const tree = unpack(packed, lean());
-    const { leaves } = groupsOf(tree, columns);
-    expect([...reachedLeaves(packed, data, allRows(ROWS))]).toEqual(leaves);
+    const tree = unpack(packed, compactStatistics());
+    const { leaves } = groupByLeaf(tree, columns);
+    expect([...findLeaves(packed, data, allRows(ROWS))]).toEqual(leaves);
     expect(leaves.map((leaf) => tree.nodes[leaf].statistics.rows)).toEqual(
       leaves.map((leaf) => leaves.filter((other) => other === leaf).length),
     );

@@ -12,7 +12,7 @@ import { need } from "../../support/command.ts";
 import { drawColumns, leavesOf, testsOf, trainOn } from "../../support/tables.ts";
 
 const QUICK = { test: "none", threads: 1, effort: 0.2 };
-const whole = (random, count) => Math.floor(random() * count);
+const drawInteger = (random, count) => Math.floor(random() * count);
 const scoreOn = (model, columns) => {
   const { accuracy, r2 } = evaluate(model, tableFromColumns(columns));
   return accuracy ?? r2;
@@ -26,24 +26,24 @@ const parity = (seed, rows = 600, answer = (odd) => (odd ? "odd" : "even")) =>
     return { decoy: Number(random() < (odd ? 0.65 : 0.35)), a, b, y: answer(odd, random) };
   });
 
-/** Numbers, categories and gaps, with a target that a small tree cannot exhaust. */
+/** Numbers, categories and missing values, with a target that a small tree cannot exhaust. */
 const mixed = (seed, task, rows = 400) =>
   drawColumns(seed, rows, (random) => {
-    const [u, v, kind] = [random(), random(), whole(random, 6)];
+    const [u, v, kind] = [random(), random(), drawInteger(random, 6)];
     const value = 4 * u * v + (kind % 3) + random();
     return {
       u: random() < 0.1 ? null : u,
       v,
       kind: random() < 0.1 ? null : "abcdef"[kind],
-      noise: whole(random, 5),
-      w: 0.5 + whole(random, 3),
+      noise: drawInteger(random, 5),
+      w: 0.5 + drawInteger(random, 3),
       y: task === "value" ? value : "pqr"[Math.min(2, Math.floor(value / 1.7))],
     };
   });
 
 /** The least loss of any tree of `depth`, by trying every split. */
-function leastLoss(columns, rows, depth, lossOf) {
-  let least = lossOf(rows);
+function minLoss(columns, rows, depth, leafLoss) {
+  let least = leafLoss(rows);
   for (const values of depth > 0 ? columns : []) {
     const seen = [...new Set(rows.map((row) => values[row]))].filter((value) => value !== null);
     const sets = Array.from({ length: typeof seen[0] === "string" ? 1 << seen.length : 0 }, (_, bits) => bits);
@@ -57,7 +57,7 @@ function leastLoss(columns, rows, depth, lossOf) {
       if (sides.some((side) => side.length === 0)) continue;
       least = Math.min(
         least,
-        leastLoss(columns, sides[0], depth - 1, lossOf) + leastLoss(columns, sides[1], depth - 1, lossOf),
+        minLoss(columns, sides[0], depth - 1, leafLoss) + minLoss(columns, sides[1], depth - 1, leafLoss),
       );
     }
   }
@@ -67,13 +67,13 @@ function leastLoss(columns, rows, depth, lossOf) {
 describe.each(["classification", "regression"])("at depth 2, %s", (task) => {
   test.each([1, 2, 3, 4, 5, 6, 7, 8])("finds the optimum of random table %i", async (seed) => {
     const columns = drawColumns(seed, 20 + 5 * seed, (random) => ({
-      a: whole(random, 40),
-      b: random() < 0.15 ? null : whole(random, 8),
-      c: "klmn"[whole(random, 4)],
-      y: whole(random, task === "regression" ? 50 : 2 + (seed % 2)),
+      a: drawInteger(random, 40),
+      b: random() < 0.15 ? null : drawInteger(random, 8),
+      c: "klmn"[drawInteger(random, 4)],
+      y: drawInteger(random, task === "regression" ? 50 : 2 + (seed % 2)),
     }));
     const { a, b, c, y } = columns;
-    const lossOf = (rows) => {
+    const leafLoss = (rows) => {
       const own = rows.map((row) => y[row]);
       const sum = (term) => own.reduce((total, value) => total + term(value), 0);
       if (task === "regression") return sum((value) => value * value) - sum((value) => value) ** 2 / own.length;
@@ -85,7 +85,7 @@ describe.each(["classification", "regression"])("at depth 2, %s", (task) => {
         sum + (counts ? weight - counts[value] : weight * impurity),
       0,
     );
-    expect(found).toBeCloseTo(leastLoss([a, b, c], [...y.keys()], 2, lossOf), 6);
+    expect(found).toBeCloseTo(minLoss([a, b, c], [...y.keys()], 2, leafLoss), 6);
   });
 });
 
@@ -146,10 +146,12 @@ test.each([
           [0.3, 0.6],
         ][feature].concat(Infinity),
       ).toContain(cut);
-  const impurityOf = (each) =>
+  const leafImpurity = (each) =>
     leavesOf(each).reduce((sum, { statistics }) => sum + statistics.weight * statistics.impurity, 0);
   if (task === "value")
-    expect(impurityOf(model)).toBeLessThanOrEqual(impurityOf(await trainOn(columns, { ...options, effort: 0 })) + 1e-6);
+    expect(leafImpurity(model)).toBeLessThanOrEqual(
+      leafImpurity(await trainOn(columns, { ...options, effort: 0 })) + 1e-6,
+    );
 });
 
 test("a threshold lies in the middle half of the gap between its node's own rows", async () => {
@@ -197,7 +199,7 @@ test("a tree deeper than the search goes is not lost", async () => {
 
 test("a column of more categories than there are bins is searched", async () => {
   const columns = drawColumns(2, 3000, (random) => {
-    const [shop, x] = [whole(random, 300), random()];
+    const [shop, x] = [drawInteger(random, 300), random()];
     return { shop: `s${shop}`, x, y: (shop % 3 === 0) !== x < 0.3 ? "yes" : "no" };
   });
   expect(scoreOn(await trainOn(columns, { ...QUICK, categorical: ["shop"], maxDepth: 2 }), columns)).toBeGreaterThan(
