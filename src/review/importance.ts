@@ -2,7 +2,8 @@
 
 import type { Dataset } from "../data/dataset.ts";
 import { METRICS, type MetricName } from "../metrics/metric.ts";
-import { gather, mean } from "../metrics/outcomes.ts";
+import { gather } from "../metrics/outcomes.ts";
+import { type PermutationScorer, permutationImportance, type ScoreLoss } from "../metrics/permutation.ts";
 import type { BatchPredictions } from "../model/batch.ts";
 import type { Model } from "../model/model.ts";
 import { featuresRead, meanDepth } from "../model/tree.ts";
@@ -30,11 +31,7 @@ export interface PermutationOptions {
   readonly positive?: number;
 }
 
-export interface Permuted {
-  /** How much worse the score gets, on average, when the column is shuffled. */
-  readonly loss: number;
-  /** The standard deviation over the shuffles. */
-  readonly spread: number;
+export interface Permuted extends ScoreLoss {
   /** How many rows were shuffled: all, or a sample. */
   readonly rows: number;
 }
@@ -58,9 +55,9 @@ function stepsPerRow({ trees, features, labels }: Model, read: number, withProba
 }
 
 /** An entry for each feature that some split reads, for a dataset in the model's codes. */
-function permutationImportance(model: Model, dataset: Dataset, options: PermutationOptions): Map<number, Permuted> {
-  const { positive } = options;
-  const { score, sign, needsProbabilities } = METRICS[options.metric];
+function permuteFeatures(model: Model, dataset: Dataset, options: PermutationOptions): Map<number, Permuted> {
+  const { metric, positive } = options;
+  const { score, needsProbabilities } = METRICS[metric];
   const read = featuresRead(model);
   const affordable = Math.floor(MAX_STEPS / (SHUFFLES * stepsPerRow(model, read.length, needsProbabilities)));
   const random = seededRandom(0);
@@ -72,19 +69,18 @@ function permutationImportance(model: Model, dataset: Dataset, options: Permutat
     target: { ...dataset.target, values: gather(dataset.target.values, rows) },
     weights: dataset.weights && gather(dataset.weights, rows),
   };
-  const scoreOf = (predictions: BatchPredictions): number =>
-    sign * score({ ...outcomesFrom(model, sample, predictions), positive });
-  const column = (feature: number, order = rows): Float64Array => gather(dataset.columns[feature].values, order);
+  const scorePredictions = (predictions: BatchPredictions): number =>
+    score({ ...outcomesFrom(model, sample, predictions), positive });
+  const column = (feature: number, order: Int32Array = rows): Float64Array =>
+    gather(dataset.columns[feature].values, order);
   const { baseline, predictWith } = incrementalPredictor(model, column, rows.length, needsProbabilities);
-  const best = scoreOf(baseline);
-  return new Map(
-    read.map((feature) => {
-      const losses = shuffles.map((order) => best - scoreOf(predictWith(feature, column(feature, order))));
-      const loss = mean(losses);
-      const spread = Math.sqrt(mean(losses.map((each) => (each - loss) * (each - loss))));
-      return [feature, { loss, spread, rows: rows.length }];
-    }),
-  );
+  const scorer: PermutationScorer = {
+    metric,
+    baseline: scorePredictions(baseline),
+    shuffles: () => shuffles,
+    score: (feature, order) => scorePredictions(predictWith(feature, column(feature, order))),
+  };
+  return new Map(read.map((feature) => [feature, { ...permutationImportance(feature, scorer), rows: rows.length }]));
 }
 
 export interface Importance {
@@ -97,7 +93,7 @@ export interface Importance {
 /** The columns that the model reads, the most important first: by permutation when there are rows to permute. */
 export function rankColumns(model: Model, dataset: Dataset | undefined, options: PermutationOptions): Importance[] {
   const gains = impurityImportance(model);
-  const permuted = dataset && permutationImportance(model, dataset, options);
+  const permuted = dataset && permuteFeatures(model, dataset, options);
   return featuresRead(model)
     .map((feature) => ({
       column: model.features[feature].name,

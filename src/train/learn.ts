@@ -7,7 +7,7 @@ import { learnGreedy } from "./prune/learn.ts";
 export async function learn(context: TrainingContext, rows: Int32Array, plan: Plan): Promise<Fitted> {
   if (plan.ensemble) return (await import("./ensemble/learn.ts")).learnEnsemble(context, rows, plan);
   const { from } = plan;
-  if (from) return (await import("./retrain/retrain.ts")).retrain(context, rows, { ...plan, from }, learn);
+  if (from) return (await import("./retrain/learn.ts")).learnFromOld(context, rows, { ...plan, from }, learn);
   const { params, effort, maxBytes, maxColumns } = plan;
   const searched = effort > 0 && Math.min(params.maxDepth, params.maxLeaves) < Infinity;
   if (searched || Math.min(maxBytes, maxColumns) < Infinity)

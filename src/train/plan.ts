@@ -62,15 +62,18 @@ export interface TrainingContext {
   readonly cost?: (model: Model) => number;
 }
 
+/** A model's trees, and how they combine. */
+export type FittedTrees = Pick<Model, "trees" | "ensemble">;
+
 /** A learner's result. */
-export interface Fitted extends Pick<Model, "trees" | "ensemble">, Pick<Training, "sizes" | "importances" | "notices"> {
+export interface Fitted extends FittedTrees, Pick<Training, "sizes" | "importances" | "notices"> {
   /** When a search ran: the greedy tree of the same budget. */
   readonly greedy?: Tree;
 }
 
 export type LearnFunction = (context: TrainingContext, rows: Int32Array, plan: Plan) => Promise<Fitted>;
 
-export function modelOf({ schema }: TrainingContext, { trees, ensemble }: Pick<Fitted, "trees" | "ensemble">): Model {
+export function modelOf({ schema }: TrainingContext, { trees, ensemble }: FittedTrees): Model {
   return { ...schema, trees, ...(ensemble && { ensemble }) };
 }
 

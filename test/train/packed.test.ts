@@ -16,7 +16,8 @@ import {
   pruneAtAlpha,
   pruneRedundantSplits,
 } from "../../src/train/prune/cost-complexity.ts";
-import { findLeaves, scorePruningPath } from "../../src/train/prune/score-path.ts";
+import { scorePruningPath } from "../../src/train/prune/score-path.ts";
+import { findLeaves } from "../../src/train/tree/find-leaves.ts";
 import { pack } from "../../src/train/tree/packed.ts";
 import { textbookParams } from "../../src/train/tree/params.ts";
 import { fullStatistics, unpack } from "../../src/train/tree/unpack.ts";

@@ -3,7 +3,7 @@
 import type { Test } from "../../model/model.ts";
 import { MAX_BINS } from "../columns/bins.ts";
 import { type BinnedColumn, MISSING_BIN } from "../columns/packed-bins.ts";
-import { type PreprocessedData, routeMissingAsImputed } from "../columns/sample.ts";
+import { type PreprocessedData, routeMissingAsImputed } from "../columns/preprocess.ts";
 import { chooseThreshold } from "../columns/training-data.ts";
 import { TIE_TOLERANCE } from "../criteria/criterion.ts";
 import { EMPTY, SkewHeaps } from "../tree/heap.ts";

@@ -3,21 +3,23 @@
 import { EspalierError } from "../../error.ts";
 import type { Ensemble } from "../../model/model.ts";
 import { LIMITS } from "../../model/validate.ts";
-import { checkNodeLimit, createSumEnsemble } from "../ensemble/fixed-point.ts";
-import { estimateGrowWork, type Fitted, type Plan, type TrainingContext } from "../plan.ts";
-import { compactStatistics } from "../tree/compact-nodes.ts";
-import { countPackedLeaves } from "../tree/packed.ts";
-import { unpack } from "../tree/unpack.ts";
 import {
-  type Candidate,
-  chooseSize,
+  chooseEnsembleSize,
   choosesSize,
+  combineFolds,
+  type EnsembleCandidate,
   fixesTreeCount,
   geometricCounts,
   sizingNotices,
-  validationFolds,
-} from "../validation/choose-size.ts";
+} from "../ensemble/choose-size.ts";
+import { compactStatistics } from "../ensemble/compact-nodes.ts";
+import { checkNodeLimit, createSumEnsemble } from "../ensemble/fixed-point.ts";
+import type { FittedTrees } from "../plan.ts";
+import { estimateGrowWork, type Fitted, type Plan, type TrainingContext } from "../plan.ts";
+import { countPackedLeaves } from "../tree/packed.ts";
+import { unpack } from "../tree/unpack.ts";
 import type { Fold } from "../validation/folds.ts";
+import { validationFolds } from "../validation/folds.ts";
 import { marginThreshold } from "./objective.ts";
 import type { BoostResult, BoostTask } from "./rounds.ts";
 
@@ -61,13 +63,9 @@ function runBoosting({ pool }: TrainingContext, task: BoostTask, rounds: number)
   return pool.run("boostTrees", { ...task, rounds }, estimateWork(task, rounds));
 }
 
-function assemble(
-  { data, params }: BoostTask,
-  result: BoostResult,
-  rounds: number,
-): Pick<Fitted, "trees" | "ensemble"> {
-  const { base, scale } = result;
-  const trees = result.trees.slice(0, rounds * base.length);
+function assemble({ data, params }: BoostTask, boosted: BoostResult, rounds: number): FittedTrees {
+  const { base, scale } = boosted;
+  const trees = boosted.trees.slice(0, rounds * base.length);
   checkNodeLimit(trees.reduce((sum, { rights }) => sum + rights.length, 0));
   const sum = createSumEnsemble(trees, base, scale, 1);
   const ensemble: Ensemble =
@@ -87,25 +85,25 @@ async function validateCandidates(
   { tuning }: Plan,
   folds: readonly Fold[],
   counts: readonly number[],
-): Promise<Candidate[]> {
+): Promise<EnsembleCandidate[]> {
   const byFold = await Promise.all(
     folds.map((fold) => {
       const foldTask = { ...task, train: fold.train, validation: fold.validation, counts, scoring: tuning };
       return context.pool.run("validateRounds", foldTask, estimateWork(foldTask, counts[counts.length - 1]));
     }),
   );
-  if (byFold.some((trials) => trials.length === 0)) return [];
+  if (byFold.some((results) => results.length === 0)) return [];
   // Most folds must have reached a count. The other folds stopped early, so their last score stands for later counts.
-  const reached = counts.slice(0, byFold.map((trials) => trials.length).sort((a, b) => a - b)[folds.length >> 1]);
-  const result = await runBoosting(context, task, reached[reached.length - 1]);
-  const outputs = result.base.length;
+  const reached = counts.slice(0, byFold.map((results) => results.length).sort((a, b) => a - b)[folds.length >> 1]);
+  const boosted = await runBoosting(context, task, reached[reached.length - 1]);
+  const outputs = boosted.base.length;
   return reached
-    .filter((count) => count * outputs <= result.trees.length)
+    .filter((count) => count * outputs <= boosted.trees.length)
     .map((count, stage) => ({
       count,
-      leaves: result.trees.slice(0, count * outputs).reduce((sum, tree) => sum + countPackedLeaves(tree), 0),
-      trials: byFold.map((trials) => trials[Math.min(stage, trials.length - 1)]),
-      build: () => assemble(task, result, count),
+      leaves: boosted.trees.slice(0, count * outputs).reduce((sum, tree) => sum + countPackedLeaves(tree), 0),
+      ...combineFolds(byFold.map((results) => results[Math.min(stage, results.length - 1)])),
+      build: () => assemble(task, boosted, count),
     }));
 }
 
@@ -133,10 +131,10 @@ export async function learnBoosted(
   const shallower = plan.maxBytes < Infinity ? [1, 2, 3, 4, 6, 9].filter((depth) => depth < maxDepth) : [];
   const scoredFolds = folds.length > 0 ? folds : [{ train: rows, validation: rows }];
   const atDepth = (depth: number): BoostTask => ({ ...task, params: { ...task.params, maxDepth: depth } });
-  const families = await Promise.all([
+  const byTreeSize = await Promise.all([
     validateCandidates(context, { ...atDepth(0), maxNodes: Infinity }, plan, scoredFolds, counts.slice(0, 1)),
     ...[...shallower, maxDepth].map((depth) => validateCandidates(context, atDepth(depth), plan, scoredFolds, counts)),
   ]);
-  const { chosen, sizes } = chooseSize(context, plan, families, folds.length > 0);
+  const { chosen, sizes } = chooseEnsembleSize(context, plan, byTreeSize, folds.length > 0);
   return { ...chosen.build(), sizes, notices };
 }

@@ -3,12 +3,12 @@
 
 import { exp, log } from "../../maths.ts";
 import { gather } from "../../metrics/outcomes.ts";
+import type { PreprocessedData } from "../columns/preprocess.ts";
 import { decimalExponent } from "../columns/rounding.ts";
-import type { PreprocessedData } from "../columns/sample.ts";
 import { countClasses, sumCounts } from "../criteria/criterion.ts";
 import { chooseTargetScale, createScale, type FixedPointScale } from "../ensemble/fixed-point.ts";
+import { brierScore, type ValidationPredictions } from "../ensemble/scorer.ts";
 import type { DecisionThreshold } from "../tree/leaves.ts";
-import { brierScore, type ValidationPredictions } from "../validation/choose-size.ts";
 
 /** A Newton step of 1 (for regression, of the targets' spread) times the learning rate is at least this many units. */
 const MIN_UNITS_PER_STEP = 30;

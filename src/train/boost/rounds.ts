@@ -5,12 +5,12 @@ import { gather } from "../../metrics/outcomes.ts";
 import { descend, type RowBlock } from "../../model/flat.ts";
 import { type Random, seededRandom, shuffle } from "../../random.ts";
 import { type BinnedColumn, binColumns } from "../columns/packed-bins.ts";
-import { preprocess } from "../columns/sample.ts";
+import { applyClassWeights, preprocess } from "../columns/preprocess.ts";
 import { allRows, buildRowBlock, partitionRows, type TrainingData } from "../columns/training-data.ts";
+import { createScorer, type EnsembleResult } from "../ensemble/scorer.ts";
 import type { Scoring } from "../plan.ts";
 import { type PackedTree, predictionAt } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
-import { createScorer, type Trial } from "../validation/choose-size.ts";
 import { BoostTreeBuilder, type BoostTreeParams } from "./builder.ts";
 import { computeInitialMargins, gatherBoostTargets, type InitialMargins, Margins } from "./objective.ts";
 
@@ -132,7 +132,7 @@ function* boostRounds(task: BoostTask, initial: InitialMargins): Generator<Packe
 }
 
 function initialMargins({ data, train, params, learningRate }: BoostTask): InitialMargins {
-  return computeInitialMargins(preprocess(data, train, { ...params, missing: "learn" }), train, learningRate);
+  return computeInitialMargins(applyClassWeights(data, train, params), train, learningRate);
 }
 
 export interface BoostResult extends InitialMargins {
@@ -158,27 +158,22 @@ export interface EarlyStoppingTask extends BoostTask {
 }
 
 /** A job: the validation result after each count of rounds, stopping early once neither score nor error improves. */
-export function validateRounds(task: EarlyStoppingTask): Trial[] {
+export function validateRounds(task: EarlyStoppingTask): EnsembleResult[] {
   const { data, validation, counts, params, scoring } = task;
   const initial = initialMargins(task);
   const positions = allRows(validation.length);
-  const scorer = createScorer(
-    data,
-    preprocess(data, task.train, { ...params, missing: "learn" }),
-    validation,
-    positions,
-    scoring,
-  );
+  const { weights } = applyClassWeights(data, task.train, params);
+  const scorer = createScorer(data, weights, validation, positions, scoring);
   const margins = new Margins(validation.length, data.classes, initial);
   const block = buildRowBlock(data, validation, task.features);
   const truths = gather(data.targets, validation);
   const { sign, needsProbabilities } = METRICS[scoring.metric];
-  const scoreMargins = (): Trial => {
+  const scoreMargins = (): EnsembleResult => {
     margins.updateProbabilities();
     return scorer(margins.predict(truths, params.decision, needsProbabilities));
   };
   const initialResult = scoreMargins();
-  const results: Trial[] = [];
+  const results: EnsembleResult[] = [];
   let { score, error } = initialResult;
   let rounds = 0;
   let countsWithoutGain = 0;
@@ -191,11 +186,9 @@ export function validateRounds(task: EarlyStoppingTask): Trial[] {
     if (scoresBetter) score = result.score;
     if (errsLess) error = result.error;
     countsWithoutGain = scoresBetter || errsLess ? 0 : countsWithoutGain + 1;
-    if (
-      results.push(result) === counts.length ||
-      (countsWithoutGain >= PATIENCE && rounds * task.learningRate >= PATIENCE)
-    )
-      break;
+    results.push(result);
+    const stopsEarly = countsWithoutGain >= PATIENCE && rounds * task.learningRate >= PATIENCE;
+    if (stopsEarly || results.length === counts.length) break;
   }
   return results;
 }

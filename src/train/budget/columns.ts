@@ -4,11 +4,12 @@ import { growPacked } from "../cart/builder.ts";
 import { sharedInts } from "../columns/rank.ts";
 import type { RankedColumn, TrainingData } from "../columns/training-data.ts";
 import { estimateGrowWork, type Plan, type TrainingContext } from "../plan.ts";
-import { candidateAlphas, MIN_ROWS_TO_VALIDATE } from "../prune/learn.ts";
-import { scorePruningPath } from "../prune/score-path.ts";
+import { listCandidateAlphas } from "../prune/alphas.ts";
+import { type AlphaResult, scorePruningPath, toAlphaCandidates } from "../prune/score-path.ts";
 import { sumGainsByFeature } from "../tree/packed.ts";
-import { crossFolds, type Fold } from "../validation/folds.ts";
-import { bestOf } from "../validation/scoring.ts";
+import type { Fold } from "../validation/folds.ts";
+import { validationFolds } from "../validation/folds.ts";
+import { type Candidate, chooseCandidate } from "../validation/model-selection.ts";
 
 /** A set of columns is scored on about this many rows, counted over the folds. */
 const SCORED_ROWS = 6000;
@@ -24,22 +25,19 @@ interface ColumnsTask {
 }
 
 /** A job. Importance alone would pick two copies of one sensor, so swaps are then tried on validation rows. */
-export function chooseColumns(task: ColumnsTask): number[] {
+export function searchColumns(task: ColumnsTask): number[] {
   const { data, rows, folds, plan } = task;
   const { params, tuning, maxColumns } = plan;
-  const alphas = candidateAlphas(data, rows, { ...plan, prune: "cv" }).filter((_, at) => at % 3 === 0);
-  const cache = new Map<string, number[]>();
-  const scoreColumns = (chosen: readonly number[]): number[] => {
-    const features = chosen.toSorted((a, b) => a - b);
-    const cached = cache.get(features.join());
-    if (cached) return cached;
-    const trials = folds.map(({ train, validation }) =>
-      scorePruningPath(growPacked(data, train, params, { features }), data, validation, alphas, tuning),
-    );
-    const scores = alphas.map((_, at) => trials.map((byAlpha) => byAlpha[at].score));
-    const best = scores[bestOf(scores, tuning)];
+  const alphas = listCandidateAlphas(data, rows, params).filter((_, at) => at % 3 === 0);
+  const cache = new Map<string, Candidate>();
+  const scoreColumns = (columns: number[]): Candidate & { columns: number[] } => {
+    const features = columns.toSorted((a, b) => a - b);
+    const scoreFold = ({ train, validation }: Fold): AlphaResult[] =>
+      scorePruningPath(growPacked(data, train, params, { features }), data, validation, alphas, tuning);
+    const best =
+      cache.get(features.join()) ?? chooseCandidate(toAlphaCandidates(folds.map(scoreFold), alphas), tuning, "best");
     cache.set(features.join(), best);
-    return best;
+    return { columns, scores: best.scores };
   };
   const largeTree = growPacked(data, rows, { ...params, maxDepth: Infinity, maxLeaves: Math.max(256, 4 * maxColumns) });
   const gains = sumGainsByFeature([largeTree], data.columns.length);
@@ -51,29 +49,28 @@ export function chooseColumns(task: ColumnsTask): number[] {
     const swaps = ranked.flatMap((alternative) =>
       current.includes(alternative) ? [] : [current.with(maxColumns - 1 - (turn % replaceable), alternative)],
     );
-    const sets = [current, ...swaps];
-    chosen = sets[bestOf(sets.map(scoreColumns), tuning)];
+    chosen = chooseCandidate([current, ...swaps].map(scoreColumns), tuning, "best").columns;
   }
   return chosen.sort((a, b) => a - b);
 }
 
 /** The `plan.maxColumns` columns from which a tree predicts best, as ascending indices. */
 export async function selectColumns(context: TrainingContext, rows: Int32Array, plan: Plan): Promise<number[]> {
-  const { data, splitting, pool } = context;
+  const { data, pool } = context;
   if (data.columns.length <= plan.maxColumns) return [...data.columns.keys()];
   const stride = Math.ceil(rows.length / SCORED_ROWS);
   const subsample = ({ train, validation }: Fold): Fold => ({
     train: train.filter((_, at) => at % stride === 0),
     validation,
   });
-  const crossed = rows.length < MIN_ROWS_TO_VALIDATE ? [] : crossFolds(data, rows, splitting, plan.folds, plan.seed);
+  const crossed = validationFolds(context, rows, plan);
   const folds =
     crossed.length > 0
       ? crossed.slice(0, Math.ceil(SCORED_ROWS / rows.length)).map(subsample)
       : [{ train: rows, validation: rows }];
   const work =
     estimateGrowWork(data, rows, plan.params) + MAX_REPLACED * MAX_ALTERNATIVES * SCORED_ROWS * plan.maxColumns;
-  return pool.run("chooseColumns", { data, rows, folds, plan }, work);
+  return pool.run("searchColumns", { data, rows, folds, plan }, work);
 }
 
 /** The context with every column but `features` made constant, so that no learner reads the other columns. */

@@ -2,7 +2,7 @@
 
 import type { Statistics, Test, Tree } from "../../model/model.ts";
 import type { Random } from "../../random.ts";
-import { orderForCriterion, type PreprocessedData, preprocess, routeMissingAsImputed } from "../columns/sample.ts";
+import { orderForCriterion, type PreprocessedData, preprocess, routeMissingAsImputed } from "../columns/preprocess.ts";
 import type { RankedColumn, TrainingData } from "../columns/training-data.ts";
 import { createCriterion } from "../criteria/create.ts";
 import { type Criterion, fillPairs, type NodeStats, type SortedColumn, TIE_TOLERANCE } from "../criteria/criterion.ts";

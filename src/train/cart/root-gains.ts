@@ -1,7 +1,7 @@
 // The gain of each column's best split at the root, as a textbook tabulates it.
 
 import type { Dataset } from "../../data/dataset.ts";
-import { orderForCriterion } from "../columns/sample.ts";
+import { orderForCriterion } from "../columns/preprocess.ts";
 import { allRows, prepareData } from "../columns/training-data.ts";
 import { createCriterion } from "../criteria/create.ts";
 import { type TreeParams, textbookParams } from "../tree/params.ts";

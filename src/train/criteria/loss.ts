@@ -1,6 +1,6 @@
 // The per-row loss that a leaf's prediction minimises: misclassification, squared error or absolute error.
 
-import type { PreprocessedData } from "../columns/sample.ts";
+import type { PreprocessedData } from "../columns/preprocess.ts";
 import type { TreeParams } from "../tree/params.ts";
 
 /** The weighted loss of giving `prediction` to `row`. */

@@ -3,7 +3,7 @@
 import { descend, type RowBlock } from "../../model/flat.ts";
 import { type Random, seededRandom } from "../../random.ts";
 import { TreeBuilder } from "../cart/builder.ts";
-import { type PreprocessedData, preprocess } from "../columns/sample.ts";
+import { type PreprocessedData, preprocess } from "../columns/preprocess.ts";
 import { allRows, type TrainingData } from "../columns/training-data.ts";
 import type { FixedPointScale } from "../ensemble/fixed-point.ts";
 import { computeEffectiveAlphas } from "../prune/cost-complexity.ts";
@@ -126,7 +126,7 @@ function listOutOfBag(validation: Int32Array, weights: Float64Array, positions: 
 export function growForestTrees(task: ForestTask): ForestTree[] {
   const { data, train, validation, features, maxFeatures } = task;
   const preprocessed = preprocess(data, train, task.params);
-  const params: TreeParams = { ...task.params, classWeight: undefined, missing: "learn", decision: undefined };
+  const params: TreeParams = { ...task.params, decision: undefined };
   const weights = new Float64Array(data.rows);
   const builder = new TreeBuilder({ ...preprocessed, weights }, train.length, params, { features, maxFeatures });
   const allPositions = allRows(validation.length);

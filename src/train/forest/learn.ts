@@ -5,9 +5,19 @@ import { gather } from "../../metrics/outcomes.ts";
 import type { Ensemble, Tree } from "../../model/model.ts";
 import { featuresRead } from "../../model/tree.ts";
 import { seededRandom, shuffle } from "../../random.ts";
-import { preprocess } from "../columns/sample.ts";
+import { applyClassWeights } from "../columns/preprocess.ts";
 import { allRows, buildRowBlock } from "../columns/training-data.ts";
 import { sumCounts } from "../criteria/criterion.ts";
+import {
+  chooseEnsembleSize,
+  choosesSize,
+  combineFolds,
+  type EnsembleCandidate,
+  fixesTreeCount,
+  geometricCounts,
+  sizingNotices,
+} from "../ensemble/choose-size.ts";
+import { compactStatistics } from "../ensemble/compact-nodes.ts";
 import {
   checkNodeLimit,
   chooseTargetScale,
@@ -15,25 +25,17 @@ import {
   createSumEnsemble,
   totalBelow,
 } from "../ensemble/fixed-point.ts";
+import { createScorer } from "../ensemble/scorer.ts";
+import type { FittedTrees } from "../plan.ts";
 import { estimateGrowWork, type Fitted, type Plan, type TrainingContext } from "../plan.ts";
+import { UNPRUNED } from "../prune/alphas.ts";
 import { countLeavesAt } from "../prune/cost-complexity.ts";
-import { UNPRUNED } from "../prune/score-path.ts";
-import { compactStatistics } from "../tree/compact-nodes.ts";
 import { type NodeFactory, unpack } from "../tree/unpack.ts";
-import {
-  type Candidate,
-  chooseSize,
-  choosesSize,
-  createScorer,
-  fixesTreeCount,
-  geometricCounts,
-  sizingNotices,
-  validationFolds,
-} from "../validation/choose-size.ts";
 import type { Fold } from "../validation/folds.ts";
+import { validationFolds } from "../validation/folds.ts";
 import type { ForestParams, ForestTree } from "./bagging.ts";
 import { findPredictedPositions, OobAccumulator, predictWithTree } from "./oob-predictions.ts";
-import { oobPermutationImportance, outOfBagNotices } from "./out-of-bag.ts";
+import { oobNotices, oobPermutationImportance } from "./out-of-bag.ts";
 
 const DEFAULT_TREES = 100;
 
@@ -140,12 +142,7 @@ function createNodeFactory(classes: number, { leafTotal }: ForestParams): NodeFa
   return compactStatistics(classes > 0 && leafTotal > 1);
 }
 
-function assemble(
-  classes: number,
-  forest: ForestParams,
-  grown: readonly ForestTree[],
-  alpha: number,
-): Pick<Fitted, "trees" | "ensemble"> {
+function assemble(classes: number, forest: ForestParams, grown: readonly ForestTree[], alpha: number): FittedTrees {
   const factory = createNodeFactory(classes, forest);
   const trees = grown.map(({ tree, effectiveAlphas }) =>
     unpack(tree, factory, (index) => effectiveAlphas[index] > alpha),
@@ -168,14 +165,14 @@ function validateCandidates(
   forest: ForestParams,
   grown: readonly ForestTree[],
   validationSets: readonly ValidationSet[],
-): (Candidate & { alpha: number })[][] {
-  const weighted = preprocess(data, rows, { ...plan.params, missing: "learn" });
+): (EnsembleCandidate & { alpha: number })[][] {
+  const { weights } = applyClassWeights(data, rows, plan.params);
   const { needsProbabilities } = METRICS[plan.tuning.metric];
   const accumulators = validationSets.map(
     ({ validation }) => new OobAccumulator(gather(data.targets, validation), data.classes, forest, needsProbabilities),
   );
   const scorers = validationSets.map(({ validation, foldPositions }) =>
-    foldPositions.map((positions) => createScorer(data, weighted, validation, positions, plan.tuning)),
+    foldPositions.map((positions) => createScorer(data, weights, validation, positions, plan.tuning)),
   );
   // A count above the number of trees that predict a row would score as the whole forest does, so is not tried.
   const maxTrees = plan.ensemble?.trees ?? DEFAULT_TREES;
@@ -199,7 +196,7 @@ function validateCandidates(
       alpha,
       count,
       leaves: sumCounts(leaves.slice(0, count)),
-      trials: scorers.flatMap((setScorers, set) => setScorers.map((scorer) => scorer(staged[set][stage]))),
+      ...combineFolds(scorers.flatMap((setScorers, set) => setScorers.map((scorer) => scorer(staged[set][stage])))),
       build: () => assemble(data.classes, forest, grown.slice(0, count), alpha),
     }));
   });
@@ -273,7 +270,12 @@ export async function learnForest(
   const validationSets = (): ValidationSet[] =>
     foldSets.length > 0 ? foldSets : [oobValidationSet(context, grown, validation, folds)];
   const size = sized
-    ? chooseSize(context, plan, validateCandidates(context, rows, plan, forest, grown, validationSets()), !unvalidated)
+    ? chooseEnsembleSize(
+        context,
+        plan,
+        validateCandidates(context, rows, plan, forest, grown, validationSets()),
+        !unvalidated,
+      )
     : undefined;
   const { alpha, count: kept = maxTrees } = size?.chosen ?? {};
   const fitted = size?.chosen.build() ?? { trees: unpruned, ensemble: createEnsemble(data.classes, forest, grown) };
@@ -283,6 +285,6 @@ export async function learnForest(
     sizes: size?.sizes,
     importances:
       reports && sized ? oobPermutationImportance(context, plan, grownForest, featuresRead(fitted)) : undefined,
-    notices: [...sizingNotices(plan, folds), ...(reports ? outOfBagNotices(context, plan, grownForest) : [])],
+    notices: [...sizingNotices(plan, folds), ...(reports ? oobNotices(context, plan, grownForest) : [])],
   };
 }

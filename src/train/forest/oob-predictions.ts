@@ -1,8 +1,8 @@
 // Out-of-bag predictions: what a forest predicts for its validation rows, at any alpha and any number of trees.
 
+import { brierScore, type ValidationPredictions } from "../ensemble/scorer.ts";
 import { chooseLabel } from "../tree/leaves.ts";
 import { type PackedTree, STATS_PER_NODE, VALUE } from "../tree/packed.ts";
-import { brierScore, type ValidationPredictions } from "../validation/choose-size.ts";
 import type { ForestParams, ForestTree } from "./bagging.ts";
 
 /** One tree's predictions for some validation rows: the rows' positions, and the leaf that each row reaches. */

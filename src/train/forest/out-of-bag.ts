@@ -2,15 +2,17 @@
 
 import { METRICS } from "../../metrics/metric.ts";
 import { gather } from "../../metrics/outcomes.ts";
+import { type PermutationScorer, permutationImportance } from "../../metrics/permutation.ts";
 import { metricTitle, scoreText } from "../../metrics/wording.ts";
 import { descend } from "../../model/flat.ts";
 import type { Training } from "../../model/model.ts";
 import { seededRandom, shuffle } from "../../random.ts";
 import { counted } from "../../text.ts";
 import { buildRowBlock, fillFeature } from "../columns/training-data.ts";
+import { createScorer } from "../ensemble/scorer.ts";
 import type { Plan, TrainingContext } from "../plan.ts";
+import { UNPRUNED } from "../prune/alphas.ts";
 import { sumGainsByFeature } from "../tree/packed.ts";
-import { createScorer } from "../validation/choose-size.ts";
 import type { ForestParams, ForestTree } from "./bagging.ts";
 import {
   findPredictedPositions,
@@ -47,19 +49,15 @@ function createOobScorer(
     forest,
     METRICS[tuning.metric].needsProbabilities,
   );
-  const scorer = createScorer(data, data, validation, positions, { ...tuning, labelWeights: undefined });
+  const scorer = createScorer(data, data.weights, validation, positions, { ...tuning, labelWeights: undefined });
   return (trees) => scorer(accumulator.predictStaged(trees, [count])[0]).score;
 }
 
-export function outOfBagNotices(context: TrainingContext, plan: Plan, grownForest: GrownForest): string[] {
+export function oobNotices(context: TrainingContext, plan: Plan, grownForest: GrownForest): string[] {
   const { grown, validation, alpha } = grownForest;
   const positions = findPredictedPositions(grown, validation.length);
-  const score = createOobScorer(
-    context,
-    plan,
-    grownForest,
-    positions,
-  )(grown.map((tree) => predictWithTree(tree, alpha)));
+  const scoreTrees = createOobScorer(context, plan, grownForest, positions);
+  const score = scoreTrees(grown.map((tree) => predictWithTree(tree, alpha)));
   if (Number.isNaN(score)) return [];
   const { metric } = plan.tuning;
   const rows = counted(positions.length, "row");
@@ -75,7 +73,7 @@ export function oobPermutationImportance(
   read: readonly number[],
 ): Training["importances"] {
   const { data, schema } = context;
-  const { count, alpha = -1 } = grownForest;
+  const { count, alpha = UNPRUNED } = grownForest;
   const validation = grownForest.validation.subarray(0, MAX_PERMUTED_ROWS);
   const kept = grownForest.grown.slice(0, count);
   const trees = kept.map((each) => ({
@@ -90,7 +88,7 @@ export function oobPermutationImportance(
     findPredictedPositions(trees, validation.length),
   );
   const block = buildRowBlock(data, validation, read);
-  const score = (): number =>
+  const scoreBlock = (): number =>
     scoreTrees(
       trees.map(({ tree, positions, prunedLeaf }) => {
         const leaves = new Int32Array(positions.length);
@@ -100,7 +98,17 @@ export function oobPermutationImportance(
       }),
     );
   const { metric } = plan.tuning;
-  const baseline = score();
+  const scorer: PermutationScorer = {
+    metric,
+    baseline: scoreBlock(),
+    shuffles: (feature) => [shuffle(validation.slice(), seededRandom(plan.seed, feature))],
+    score(feature, order) {
+      fillFeature(block, feature, data.columns[feature], order);
+      const score = scoreBlock();
+      fillFeature(block, feature, data.columns[feature], validation);
+      return score;
+    },
+  };
   const gains = sumGainsByFeature(
     kept.map(({ tree }) => tree),
     data.columns.length,
@@ -108,12 +116,10 @@ export function oobPermutationImportance(
   const columns = read
     .toSorted((a, b) => gains[b] - gains[a])
     .slice(0, MAX_PERMUTED_COLUMNS)
-    .map((feature) => {
-      fillFeature(block, feature, data.columns[feature], shuffle(validation.slice(), seededRandom(plan.seed, feature)));
-      const loss = METRICS[metric].sign * (baseline - score());
-      fillFeature(block, feature, data.columns[feature], validation);
-      return { column: schema.features[feature].name, loss: Number(loss.toPrecision(4)) + 0 };
-    })
+    .map((feature) => ({
+      column: schema.features[feature].name,
+      loss: Number(permutationImportance(feature, scorer).loss.toPrecision(4)),
+    }))
     .sort((a, b) => b.loss - a.loss);
-  return columns.length > 0 && !Number.isNaN(baseline) ? { metric, columns } : undefined;
+  return columns.length > 0 && !Number.isNaN(scorer.baseline) ? { metric, columns } : undefined;
 }

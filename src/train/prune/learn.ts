@@ -1,20 +1,18 @@
-// The usual way to learn: grow a tree greedily, and prune it as far as validation allows.
+// The default learner: grows a greedy CART tree, and prunes it as far as validation allows.
 
 import { METRICS } from "../../metrics/metric.ts";
-import type { SizeScore, Tree } from "../../model/model.ts";
+import type { Tree } from "../../model/model.ts";
 import { growPacked, growTree } from "../cart/builder.ts";
 import { refitTree } from "../cart/refit.ts";
-import { decimalExponent, roundTo } from "../columns/rounding.ts";
-import { orderForCriterion, preprocess } from "../columns/sample.ts";
 import type { TrainingData } from "../columns/training-data.ts";
-import { createCriterion } from "../criteria/create.ts";
-import { countClasses } from "../criteria/criterion.ts";
 import { estimateGrowWork, type Fitted, type Plan, type TrainingContext } from "../plan.ts";
 import { leafImpurity } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
 import { fullStatistics, unpack } from "../tree/unpack.ts";
-import { crossFolds, type Fold, holdoutFolds } from "../validation/folds.ts";
-import { meanAndSpread, simplestOf } from "../validation/scoring.ts";
+import type { Fold } from "../validation/folds.ts";
+import { isOneGroup, validationFolds } from "../validation/folds.ts";
+import { chooseCandidate, listSizes } from "../validation/model-selection.ts";
+import { listCandidateAlphas } from "./alphas.ts";
 import {
   computeEffectiveAlphas,
   countLeavesAt,
@@ -24,58 +22,18 @@ import {
   pruningPath,
 } from "./cost-complexity.ts";
 import { findPredictableLabels, protectLabels } from "./rare-labels.ts";
-import { type Trial, UNPRUNED } from "./score-path.ts";
-
-/** With fewer rows than this, validation is noise, and it would prune every tree to a single leaf. */
-export const MIN_ROWS_TO_VALIDATE = 20;
-
-export const HOLDOUT_SHARE = 0.25;
-
-/** Past this many rows, alpha stays above this share of the impurity. The finer splits would be most of the memory. */
-const VAST_ROWS = 250_000;
-const FINEST_ALPHA = 1e-5;
-
-/** The alphas that `plan` chooses among, descending. They are the same in every fold, so no fold waits for another. */
-export function candidateAlphas(data: TrainingData, rows: Int32Array, { prune, params }: Plan): number[] {
-  if (prune !== "cv") return [typeof prune === "number" && prune > 0 ? prune : UNPRUNED];
-  const criterion = createCriterion(params.criterion, preprocess(data, rows, { ...params, missing: "learn" }));
-  const { impurity } = criterion.computeStats(orderForCriterion(data, rows, params), 0, rows.length);
-  const alphas: number[] = [];
-  const vast = rows.length > VAST_ROWS && impurity > 0;
-  for (let alpha = 2 * impurity; alpha > impurity * (vast ? FINEST_ALPHA : 0.001 / rows.length); alpha *= 0.8) {
-    alphas.push(roundTo(alpha, decimalExponent(alpha) - 2));
-  }
-  return vast ? alphas : [...alphas, 0];
-}
-
-/** Per depth, then per alpha, a trial per fold. */
-export async function crossValidatePaths(
-  context: TrainingContext,
-  folds: readonly Fold[],
-  plan: Plan,
-  depths: readonly number[],
-  alphas: readonly number[],
-): Promise<Trial[][][]> {
-  const { data, pool } = context;
-  const params = { ...plan.params, maxDepth: Math.max(...depths) };
-  const byFold = await Promise.all(
-    folds.map((fold) => {
-      const task = { data, fold, params, depths, alphas, scoring: plan.tuning };
-      return pool.run("scoreFoldPaths", task, estimateGrowWork(data, fold.train, params));
-    }),
-  );
-  return depths.map((_depth, depth) => alphas.map((_alpha, alpha) => byFold.map((trials) => trials[depth][alpha])));
-}
+import { crossValidatePaths } from "./score-path.ts";
 
 interface PruneTask {
   readonly data: TrainingData;
   readonly rows: Int32Array;
   readonly params: TreeParams;
   readonly alphas: readonly number[];
+  /** An index into `alphas`. */
   readonly chosen: number;
   /** Labels that pruning must not take out of the tree. */
   readonly labels: readonly number[];
-  /** Whether only answers matter, so that splits which change only probabilities go too. */
+  /** Whether a split that changes probabilities, but no prediction, is pruned too. */
   readonly predictionsOnly: boolean;
 }
 
@@ -95,16 +53,7 @@ export function growAndPrune({ data, rows, params, alphas, chosen, labels, predi
   return { tree, leaves: alphas.map((alpha, at) => countLeavesAt(at === chosen ? kept : effectiveAlphas, alpha)) };
 }
 
-/** One point per number of leaves: the chosen one, or else the first. */
-export function distinctSizes(points: readonly SizeScore[]): SizeScore[] {
-  const bySize = new Map<number, SizeScore>();
-  for (const point of points) {
-    if (!Number.isNaN(point.score) && (point.chosen || !bySize.has(point.leaves))) bySize.set(point.leaves, point);
-  }
-  return [...bySize.values()].sort((a, b) => a.leaves - b.leaves);
-}
-
-async function crossValidated(
+async function pruneByCrossValidation(
   context: TrainingContext,
   rows: Int32Array,
   plan: Plan,
@@ -112,32 +61,15 @@ async function crossValidated(
 ): Promise<Fitted> {
   const { data, pool } = context;
   const { params, tuning } = plan;
-  const alphas = candidateAlphas(data, rows, plan);
-  const [trials] = await crossValidatePaths(context, folds, plan, [params.maxDepth], alphas);
-  const scores = trials.map((byFold) => byFold.map((trial) => trial.score));
-  const chosen = simplestOf(scores, tuning);
-  const counts = data.classes > 0 ? countClasses({ ...data, weights: undefined }, rows, 0, rows.length) : [];
-  const labels = findPredictableLabels(
-    trials,
-    counts.map((count) => count / rows.length),
-  );
-  const task = {
-    data,
-    rows,
-    params,
-    alphas,
-    chosen,
-    labels,
-    predictionsOnly: !METRICS[tuning.metric].needsProbabilities,
-  };
+  const alphas = listCandidateAlphas(data, rows, params);
+  const [candidates] = await crossValidatePaths(context, folds, plan, [params.maxDepth], alphas);
+  const chosen = chooseCandidate(candidates, tuning, "one-standard-error");
+  const labels = findPredictableLabels(data, rows, candidates);
+  const predictionsOnly = !METRICS[tuning.metric].needsProbabilities;
+  const task = { data, rows, params, alphas, chosen: candidates.indexOf(chosen), labels, predictionsOnly };
   const { tree, leaves } = await pool.run("growAndPrune", task, estimateGrowWork(data, rows, params));
-  const points = alphas.map((alpha, at) => ({
-    leaves: leaves[at],
-    score: meanAndSpread(scores[at]).mean,
-    alpha,
-    chosen: at === chosen,
-  }));
-  return { trees: [tree], sizes: { metric: tuning.metric, points: distinctSizes(points) }, notices: [] };
+  const points = listSizes(candidates, chosen, leaves, alphas);
+  return { trees: [tree], sizes: { metric: tuning.metric, points }, notices: [] };
 }
 
 /** The whole cost-complexity path of the greedy tree on `rows`, with each step's total impurity. */
@@ -156,7 +88,7 @@ export function wholePath(
 
 export async function learnGreedy(context: TrainingContext, rows: Int32Array, plan: Plan): Promise<Fitted> {
   const { data, splitting, pool } = context;
-  const { prune, params, seed } = plan;
+  const { prune, params } = plan;
   if (prune === "none" || typeof prune === "number") {
     const tree = growTree(data, rows, params);
     return {
@@ -164,20 +96,13 @@ export async function learnGreedy(context: TrainingContext, rows: Int32Array, pl
       notices: [],
     };
   }
-  const folds =
-    prune === "cv"
-      ? crossFolds(data, rows, splitting, plan.folds, seed)
-      : holdoutFolds(data, rows, splitting, HOLDOUT_SHARE, seed);
-  if (rows.length < MIN_ROWS_TO_VALIDATE || folds.length === 0) {
+  const folds = validationFolds(context, rows, plan, prune);
+  if (folds.length === 0) {
     const tree = pruneRedundantSplits(growTree(data, rows, params), params.decision);
-    return {
-      trees: [tree],
-      notices: [
-        `There are too few ${folds.length > 0 || splitting.kind !== "groups" ? "rows" : "groups"} to validate on, so the tree is not pruned.`,
-      ],
-    };
+    const lacking = isOneGroup(splitting, rows) ? "groups" : "rows";
+    return { trees: [tree], notices: [`There are too few ${lacking} to validate on, so the tree is not pruned.`] };
   }
-  if (prune === "cv") return crossValidated(context, rows, plan, folds);
+  if (prune === "cv") return pruneByCrossValidation(context, rows, plan, folds);
   const task = { data, fold: folds[0], params };
   const tree = await pool.run("pruneOnHoldout", task, estimateGrowWork(data, rows, params));
   return { trees: [pruneRedundantSplits(refitTree(tree, data, rows, params), params.decision)], notices: [] };

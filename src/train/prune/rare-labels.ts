@@ -1,19 +1,24 @@
 // Keeps rare labels through pruning. Pruning by accuracy can drop a rare label altogether, so the few splits that lead
 // to a predictable label are protected.
 
+import type { TrainingData } from "../columns/training-data.ts";
+import { countClasses } from "../criteria/criterion.ts";
 import { countsAt, findParents, type PackedTree, predictionAt, STATS_PER_NODE, WEIGHT } from "../tree/packed.ts";
-import type { Trial } from "./score-path.ts";
+import type { AlphaCandidate } from "./score-path.ts";
 
-/**
- * The labels that trees of some size found in rows they had not seen, far more often than chance would.
- * `trials` has a list per size, with a trial per fold; `shares` is each label's share of the rows.
- */
-export function findPredictableLabels(trials: readonly (readonly Trial[])[], shares: readonly number[]): number[] {
-  return [...shares.keys()].filter((label) =>
-    trials.some((folds) => {
-      const right = folds.reduce((sum, trial) => sum + trial.truePositives[label], 0);
-      const byChance = folds.reduce((sum, trial) => sum + trial.predicted[label], 0) * shares[label];
-      return right >= 3 && right > 1 + byChance + 4 * Math.sqrt(byChance);
+/** The labels that some candidate predicted correctly in validation, far more often than chance would. */
+export function findPredictableLabels(
+  { classes, targets }: TrainingData,
+  rows: Int32Array,
+  candidates: readonly AlphaCandidate[],
+): number[] {
+  const counts = classes > 0 ? countClasses({ classes, targets, weights: undefined }, rows, 0, rows.length) : [];
+  return [...counts.keys()].filter((label) =>
+    candidates.some(({ results }) => {
+      const correct = results.reduce((sum, { truePositives }) => sum + truePositives[label], 0);
+      const byChance =
+        results.reduce((sum, { predicted }) => sum + predicted[label], 0) * (counts[label] / rows.length);
+      return correct >= 3 && correct > 1 + byChance + 4 * Math.sqrt(byChance);
     }),
   );
 }

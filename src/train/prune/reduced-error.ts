@@ -2,20 +2,20 @@
 
 import type { Tree } from "../../model/model.ts";
 import { growPacked } from "../cart/builder.ts";
-import { preprocess } from "../columns/sample.ts";
+import { applyClassWeights } from "../columns/preprocess.ts";
 import type { TrainingData } from "../columns/training-data.ts";
 import { createRowLoss } from "../criteria/loss.ts";
+import { findLeaves } from "../tree/find-leaves.ts";
 import { findParents, predictionAt } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
 import { fullStatistics, unpack } from "../tree/unpack.ts";
 import type { Fold } from "../validation/folds.ts";
-import { findLeaves } from "./score-path.ts";
 
 /** A job: grows a tree on the fold's training rows, and prunes it on the validation rows. */
 export function pruneOnHoldout({ data, fold, params }: { data: TrainingData; fold: Fold; params: TreeParams }): Tree {
   const tree = growPacked(data, fold.train, params);
   const { rights } = tree;
-  const loss = createRowLoss(preprocess(data, fold.train, { ...params, missing: "learn" }), params);
+  const loss = createRowLoss(applyClassWeights(data, fold.train, params), params);
   const parents = findParents(tree);
   const predictions = Float64Array.from(rights.keys(), (index) => predictionAt(tree, index));
   const losses = new Float64Array(rights.length);

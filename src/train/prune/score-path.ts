@@ -1,52 +1,41 @@
 // Scores a pruning path: one tree is grown per fold, and scored at every alpha and every depth limit in question.
 
 import { METRICS } from "../../metrics/metric.ts";
-import { descend, featureAt } from "../../model/flat.ts";
 import { growPacked } from "../cart/builder.ts";
-import { allRows, buildRowBlock, fillFeature, type TrainingData } from "../columns/training-data.ts";
+import type { TrainingData } from "../columns/training-data.ts";
 import type { Scoring } from "../plan.ts";
-import {
-  countsAt,
-  findParents,
-  isSplit,
-  type PackedTree,
-  predictionAt,
-  STATS_PER_NODE,
-  WEIGHT,
-} from "../tree/packed.ts";
+import { estimateGrowWork, type Plan, type TrainingContext } from "../plan.ts";
+import { findLeaves } from "../tree/find-leaves.ts";
+import { countsAt, findParents, type PackedTree, predictionAt, STATS_PER_NODE, WEIGHT } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
 import type { Fold } from "../validation/folds.ts";
+import type { Candidate } from "../validation/model-selection.ts";
 import { gatherTruths, scorePredictions } from "../validation/scoring.ts";
+import { UNPRUNED } from "./alphas.ts";
 import { computeEffectiveAlphas } from "./cost-complexity.ts";
 
-/** Rows descend a tree in batches of this many values, so that scoring never holds a second copy of the table. */
-const BATCH_VALUES = 1 << 17;
-
-/** An alpha that prunes nothing, not even splits that gain nothing. */
-export const UNPRUNED = -1;
-
 /** How one fold's tree scored at one alpha. */
-export interface Trial {
+export interface AlphaResult {
   readonly score: number;
   /** Per label, the number of validation rows predicted to have the label, and how many of those rows do have it. */
   readonly predicted: readonly number[];
   readonly truePositives: readonly number[];
 }
 
-/** The leaf that each of `rows` reaches. */
-export function findLeaves(tree: PackedTree, data: TrainingData, rows: Int32Array): Int32Array {
-  const features = new Set<number>();
-  for (let index = 0; index < tree.rights.length; index++)
-    if (isSplit(tree, index)) features.add(featureAt(tree, index));
-  const leaves = new Int32Array(rows.length);
-  const batch = allRows(Math.min(rows.length, Math.ceil(BATCH_VALUES / (data.columns.length + 1))));
-  const block = buildRowBlock(data, batch, []);
-  for (let from = 0; from < rows.length; from += batch.length) {
-    const batchRows = rows.subarray(from, from + batch.length);
-    for (const feature of features) fillFeature(block, feature, data.columns[feature], batchRows);
-    descend(tree, block, batch.subarray(0, batchRows.length), leaves.subarray(from));
-  }
-  return leaves;
+/** One alpha, with its result in each fold. */
+export interface AlphaCandidate extends Candidate {
+  readonly results: readonly AlphaResult[];
+}
+
+/** A candidate per alpha, from each fold's results at those alphas. */
+export function toAlphaCandidates(
+  byFold: readonly (readonly AlphaResult[])[],
+  alphas: readonly number[],
+): AlphaCandidate[] {
+  return alphas.map((_, at) => {
+    const results = byFold.map((path) => path[at]);
+    return { results, scores: results.map(({ score }) => score) };
+  });
 }
 
 /** Each validation row's leaf and prediction as alpha rises. Rows only move up, so one pass scores the whole path. */
@@ -126,7 +115,7 @@ export function scorePruningPath(
   scoring: Scoring,
   effectiveAlphas: Float64Array = computeEffectiveAlphas(tree),
   leaves: Int32Array = findLeaves(tree, data, rows),
-): Trial[] {
+): AlphaResult[] {
   const truths = gatherTruths(data, rows, scoring);
   const scorer = new PruningPathScorer(
     tree,
@@ -135,7 +124,7 @@ export function scorePruningPath(
     truths.truths,
     METRICS[scoring.metric].needsProbabilities,
   );
-  const results: Trial[] = [];
+  const results: AlphaResult[] = [];
   for (const alpha of alphas.toReversed()) {
     const unchanged = !scorer.pruneTo(alpha) && results.at(-1);
     results.push(
@@ -149,20 +138,19 @@ export function scorePruningPath(
   return results.reverse();
 }
 
-export interface FoldPathsTask {
+interface FoldPathsTask {
   readonly data: TrainingData;
   readonly fold: Fold;
   readonly params: TreeParams;
-  /** Depth limits to try. Without a limit on leaves, a shallower tree is the top of a deeper one. */
+  /** Limits up to `params.maxDepth`. Without a limit on leaves, a shallower tree is the top of a deeper one. */
   readonly depths: readonly number[];
   readonly alphas: readonly number[];
   readonly scoring: Scoring;
 }
 
 /** A job: per depth limit, the fold's result at each alpha. */
-export function scoreFoldPaths({ data, fold, params, depths, alphas, scoring }: FoldPathsTask): Trial[][] {
-  const maxDepth = Math.max(...depths);
-  const tree = growPacked(data, fold.train, { ...params, maxDepth, minAlpha: alphas.at(-1) });
+export function scoreFoldPaths({ data, fold, params, depths, alphas, scoring }: FoldPathsTask): AlphaResult[][] {
+  const tree = growPacked(data, fold.train, { ...params, minAlpha: alphas.at(-1) });
   const leaves = findLeaves(tree, data, fold.validation);
   const nodeDepths = new Int32Array(tree.rights.length);
   for (const [index, parent] of findParents(tree).entries())
@@ -178,4 +166,27 @@ export function scoreFoldPaths({ data, fold, params, depths, alphas, scoring }: 
     const effectiveAlphas = computeEffectiveAlphas(tree, (index) => nodeDepths[index] < limit);
     return scorePruningPath(tree, data, fold.validation, alphas, scoring, effectiveAlphas, leaves);
   });
+}
+
+/** Per depth limit, a candidate per alpha. */
+export async function crossValidatePaths(
+  { data, pool }: TrainingContext,
+  folds: readonly Fold[],
+  plan: Plan,
+  depths: readonly number[],
+  alphas: readonly number[],
+): Promise<AlphaCandidate[][]> {
+  const params = { ...plan.params, maxDepth: Math.max(...depths) };
+  const byFold = await Promise.all(
+    folds.map((fold) => {
+      const task = { data, fold, params, depths, alphas, scoring: plan.tuning };
+      return pool.run("scoreFoldPaths", task, estimateGrowWork(data, fold.train, params));
+    }),
+  );
+  return depths.map((_, at) =>
+    toAlphaCandidates(
+      byFold.map((paths) => paths[at]),
+      alphas,
+    ),
+  );
 }

@@ -3,21 +3,16 @@
 
 import { goesLeft } from "../../model/evaluate.ts";
 import type { CategoryTest, Leaf, NumberTest, Split, Test, Tree } from "../../model/model.ts";
-import { buildTree } from "../../model/tree.ts";
-import { splitStatistics } from "../cart/builder.ts";
-import { routeRows } from "../cart/refit.ts";
+import { type RefitData, refitNodes } from "../cart/refit.ts";
 import { chooseThreshold, type RankedColumn, valueAt } from "../columns/training-data.ts";
-import type { Criterion, NodeStats } from "../criteria/criterion.ts";
+import type { NodeStats } from "../criteria/criterion.ts";
 import { chooseLabel, createLeaf, type DecisionThreshold } from "../tree/leaves.ts";
-import { type LossContext, lossInSubtree, PairedLossTest, Z_TO_CHANGE } from "./evidence.ts";
+import { type LossContext, lossInSubtree, PairedLossTest, Z_TO_CHANGE } from "./significance.ts";
 
-export interface AdjustContext extends LossContext {
-  readonly criterion: Criterion;
+export interface AdjustContext extends LossContext, RefitData {
   readonly decision?: DecisionThreshold;
   /** The features shown so far to have drifted. Their thresholds move for any gain above `minDecrease`. */
   readonly drifted: Set<number>;
-  /** In the order that the criterion needs. */
-  readonly rows: Int32Array;
 }
 
 /** The z-score at which a moved threshold shows that its whole feature has drifted. */
@@ -144,33 +139,18 @@ function adjustLeaf(
   return { kind: "leaf", value: decision ? chooseLabel(shares, 1, decision) : leaf.value, shares };
 }
 
-const NO_ROWS: NodeStats = { weight: 0, rows: 0, impurity: 0 };
-
 /**
- * The tree with the statistics of the new rows and an answer in every leaf, and with its `tests` or its `leaves`
- * mended where they prove wrong.
+ * The tree with the new rows' statistics and a prediction in every leaf. Its `tests` or its `leaves` are changed where
+ * the rows show them to be wrong.
  */
 export function adjustTree(adjusting: AdjustContext, tree: Tree, part: "tests" | "leaves" | "nothing"): Tree {
-  const { data, criterion, decision } = adjusting;
-  const seedOf = (index: number, rows: Int32Array, above: NodeStats) => {
-    const stats =
-      rows.length > 0
-        ? criterion.computeStats(rows, 0, rows.length)
-        : { ...above, ...NO_ROWS, counts: above.counts?.map(() => 0) };
-    return { index, rows, stats, nearest: rows.length > 0 ? stats : above };
-  };
-  return buildTree(seedOf(0, adjusting.rows, NO_ROWS), ({ index, rows, stats, nearest }) => {
-    const node = tree.nodes[index];
-    if (node.kind === "leaf") {
-      const known = Number.isNaN(node.value) ? createLeaf(nearest, decision) : node;
-      return {
-        ...(part === "leaves" && rows.length > 0 ? adjustLeaf(adjusting, known, rows, stats) : known),
-        statistics: stats,
-      };
-    }
-    const test = part === "tests" ? adjustTest(adjusting, tree, node, rows) : node.test;
-    const [onLeft, onRight] = routeRows(data, rows, test);
-    const [left, right] = [seedOf(node.left, onLeft, nearest), seedOf(node.right, onRight, nearest)];
-    return { kind: "split", test, left, right, statistics: splitStatistics(stats, left.stats, right.stats) };
+  return refitNodes(tree, adjusting, {
+    keepsUnreached: true,
+    chooseTest: (split, rows) => (part === "tests" ? adjustTest(adjusting, tree, split, rows) : split.test),
+    chooseLeaf(old, { rows, stats, nearestStats }) {
+      const known = Number.isNaN(old.value) ? createLeaf(nearestStats, adjusting.decision) : old;
+      const leaf = part === "leaves" && rows.length > 0 ? adjustLeaf(adjusting, known, rows, stats) : known;
+      return { ...leaf, statistics: stats };
+    },
   });
 }

@@ -1,12 +1,13 @@
 // Retraining's larger changes: a subtree is replaced by a newly grown one that beats it in cross-validation.
 
 import type { Tree } from "../../model/model.ts";
-import { buildTree, leafCount, nodeDepths } from "../../model/tree.ts";
+import { nodeDepths } from "../../model/tree.ts";
 import { growTree } from "../cart/builder.ts";
 import { routeRows } from "../cart/refit.ts";
 import type { LearnFunction, Plan, TrainingContext } from "../plan.ts";
+import { countLeaves, replaceSubtrees } from "../tree/subtrees.ts";
 import { crossFolds } from "../validation/folds.ts";
-import { type LossContext, lossInSubtree, PairedLossTest, Z_TO_CHANGE } from "./evidence.ts";
+import { type LossContext, lossInSubtree, PairedLossTest, Z_TO_CHANGE } from "./significance.ts";
 
 const FOLDS = 4;
 
@@ -72,25 +73,24 @@ export async function regrowTree(
   const depths = nodeDepths(tree);
   const leaves = new Int32Array(nodes.length);
   const replacements = new Map<number, Tree>();
-  let spareLeaves = params.maxLeaves - leafCount({ trees: [tree] });
+  let spareLeaves = params.maxLeaves - countLeaves(tree);
   for (let index = nodes.length - 1; index >= 0; index--) {
     const node = nodes[index];
     const subtreeRows = nodeRows[index];
     leaves[index] = node.kind === "leaf" ? 1 : leaves[node.left] + leaves[node.right];
     const maxDepth = params.maxDepth - depths[index];
     const maxLeaves = leaves[index] + spareLeaves;
-    // Two cheap tests clear most subtrees: too little loss for any gain to be significant, or no gain from a small
-    // tree.
+    // Two cheap tests clear most subtrees: too little loss for a significant gain, or no gain from a small tree.
+    const minGain = regrowing.minDecrease * leaves[index];
     const upperBound = new PairedLossTest();
     for (const row of subtreeRows) upperBound.add(regrowing.losses[row]);
-    if (!upperBound.isSignificant(regrowing.minDecrease * leaves[index], Z_TO_CHANGE)) continue;
-    const quick = growTree(regrowing.data, subtreeRows, {
+    if (!upperBound.isSignificant(minGain, Z_TO_CHANGE)) continue;
+    const small = growTree(regrowing.data, subtreeRows, {
       ...params,
       maxDepth,
       maxLeaves: Math.min(maxLeaves, leaves[index] + 3),
     });
-    if (!compareLosses(regrowing, quick, subtreeRows).isSignificant(regrowing.minDecrease * leaves[index], Z_TO_CHANGE))
-      continue;
+    if (!compareLosses(regrowing, small, subtreeRows).isSignificant(minGain, Z_TO_CHANGE)) continue;
     const replacement = await tryReplacement(regrowing, subtreeRows, leaves[index], learner, {
       ...plan,
       params: { ...params, maxDepth, maxLeaves },
@@ -98,15 +98,8 @@ export async function regrowTree(
     if (!replacement) continue;
     replacements.set(index, replacement);
     for (const row of subtreeRows) regrowing.losses[row] = lossInSubtree(regrowing, replacement, 0, row);
-    leaves[index] = leafCount({ trees: [replacement] });
+    leaves[index] = countLeaves(replacement);
     spareLeaves = maxLeaves - leaves[index];
   }
-  return buildTree({ from: tree, index: 0 }, (seed) => {
-    const replacement = seed.from === tree ? replacements.get(seed.index) : undefined;
-    const from = replacement ?? seed.from;
-    const node = from.nodes[replacement ? 0 : seed.index];
-    return node.kind === "leaf"
-      ? node
-      : { ...node, left: { from, index: node.left }, right: { from, index: node.right } };
-  });
+  return replaceSubtrees(tree, replacements);
 }

@@ -7,9 +7,9 @@ import { buildTree } from "../../model/tree.ts";
 import { Partitioner } from "../cart/partition.ts";
 import { routeRows } from "../cart/refit.ts";
 import type { SplitRecord } from "../cart/splitter.ts";
-import { type PreprocessedData, routeMissingAsImputed } from "../columns/sample.ts";
+import { type PreprocessedData, routeMissingAsImputed } from "../columns/preprocess.ts";
 import type { RankedColumn } from "../columns/training-data.ts";
-import type { RankTest, SubtreeTests } from "./branch.ts";
+import type { RankTest, SubtreeTests } from "./nodes.ts";
 
 function toRankTest(test: Test, { distinctValues }: RankedColumn): RankTest {
   const { feature } = test;

@@ -4,7 +4,7 @@ import type { Tree } from "../../model/model.ts";
 import { growPacked } from "../cart/builder.ts";
 import type { Scoring } from "../plan.ts";
 import { computeEffectiveAlphas, countLeavesAt } from "../prune/cost-complexity.ts";
-import { scorePruningPath, type Trial } from "../prune/score-path.ts";
+import { type AlphaResult, scorePruningPath } from "../prune/score-path.ts";
 import { pack } from "../tree/packed.ts";
 import { fullStatistics, unpack } from "../tree/unpack.ts";
 import { type LocalSearchTask, localSearch } from "./local-search.ts";
@@ -19,8 +19,8 @@ export interface FoldSearchTask extends Omit<LocalSearchTask, "start"> {
 export interface FoldSearchResult {
   readonly tree: Tree;
   readonly leaves: readonly number[];
-  readonly searched: readonly Trial[];
-  readonly greedy: readonly Trial[];
+  readonly searched: readonly AlphaResult[];
+  readonly greedy: readonly AlphaResult[];
 }
 
 /** A job. */

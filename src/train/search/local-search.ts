@@ -4,14 +4,14 @@
 import type { Tree } from "../../model/model.ts";
 import { type Random, seededRandom } from "../../random.ts";
 import { refitTree } from "../cart/refit.ts";
-import { orderForCriterion, preprocess } from "../columns/sample.ts";
+import { orderForCriterion, preprocess } from "../columns/preprocess.ts";
 import type { TrainingData } from "../columns/training-data.ts";
 import { pruneTree } from "../prune/cost-complexity.ts";
 import { trainedStatistics } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
-import { pruneOneLeaf, type RankTest, type Subtree, type SubtreeTests, splitNode } from "./branch.ts";
+import { SubtreeBuilder } from "./builder.ts";
 import { toModelTree, toRankTests } from "./convert.ts";
-import { SubtreeBuilder } from "./subtrees.ts";
+import { pruneOneLeaf, type RankTest, type Subtree, type SubtreeTests, splitNode } from "./nodes.ts";
 import { MAX_SEARCH_DEPTH, type RowRange, SearchWorkspace } from "./workspace.ts";
 
 /** A move is drawn as often as it is listed. */

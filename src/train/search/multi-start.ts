@@ -5,15 +5,18 @@
 import { METRICS } from "../../metrics/metric.ts";
 import type { Tree } from "../../model/model.ts";
 import { treeDepth } from "../../model/tree.ts";
-import { countLeaves, estimateMaxLeaves, pruneToBytes } from "../budget/bytes.ts";
+import { estimateMaxLeaves, pruneToBytes } from "../budget/bytes.ts";
 import { refitTree } from "../cart/refit.ts";
-import { countClasses } from "../criteria/criterion.ts";
 import { type Fitted, modelOf, type Plan, type TrainingContext } from "../plan.ts";
+import { listCandidateAlphas } from "../prune/alphas.ts";
 import { pruneAtAlpha, pruneRedundantSplits } from "../prune/cost-complexity.ts";
-import { candidateAlphas, distinctSizes, HOLDOUT_SHARE, MIN_ROWS_TO_VALIDATE } from "../prune/learn.ts";
 import { findPredictableLabels } from "../prune/rare-labels.ts";
-import { crossFolds, type Fold, holdoutFolds } from "../validation/folds.ts";
-import { bestOf, meanAndSpread, scoreRows, simplestOf } from "../validation/scoring.ts";
+import { type AlphaCandidate, toAlphaCandidates } from "../prune/score-path.ts";
+import { countLeaves } from "../tree/subtrees.ts";
+import type { Fold } from "../validation/folds.ts";
+import { validationFolds } from "../validation/folds.ts";
+import { chooseCandidate, listSizes } from "../validation/model-selection.ts";
+import { meanAndSpread, scoreRows } from "../validation/scoring.ts";
 import type { FoldSearchResult } from "./fold-search.ts";
 import type { LocalSearchTask } from "./local-search.ts";
 import { restoreLabels } from "./rare-labels.ts";
@@ -138,63 +141,42 @@ class MultiStart {
     return Promise.all(runs);
   }
 
-  private tellable(results: readonly FoldSearchResult[]): number[] {
-    const { rows, context } = this;
-    const counts =
-      context.data.classes > 0 ? countClasses({ ...context.data, weights: undefined }, rows, 0, rows.length) : [];
-    const trials = (["greedy", "searched"] as const).flatMap((kind) =>
-      results[0][kind].map((_, at) => results.map((each) => each[kind][at])),
-    );
-    return findPredictableLabels(
-      trials,
-      counts.map((count) => count / rows.length),
-    );
-  }
-
   /** Undefined if the greedy tree validates better. */
   async runValidated(folds: readonly Fold[]): Promise<Fitted | undefined> {
     const { context, rows, plan } = this;
     const { params, tuning } = plan;
-    const alphas = candidateAlphas(context.data, rows, { ...plan, prune: "cv" });
+    const alphas = listCandidateAlphas(context.data, rows, params);
     const results = await this.searchFolds(folds, alphas);
-    const [scores, rivals] = (["searched", "greedy"] as const).map((kind) =>
-      alphas.map((_, at) => results.map((each) => each[kind][at].score)),
-    );
-    const best = bestOf(scores, tuning);
+    const toCandidates = (starts: readonly FoldSearchResult[]): AlphaCandidate[][] =>
+      (["searched", "greedy"] as const).map((kind) =>
+        toAlphaCandidates(
+          starts.map((result) => result[kind]),
+          alphas,
+        ),
+      );
+    const [searched, greedy] = toCandidates(results);
+    const best = chooseCandidate(searched, tuning, "best");
     // Where the budget does not bind, the search must win by more than the folds differ.
-    if ((this.budgetIsLoose ? simplestOf : bestOf)([rivals[simplestOf(rivals, tuning)], scores[best]], tuning) === 0)
+    const finalists = [chooseCandidate(greedy, tuning, "one-standard-error"), best];
+    if (chooseCandidate(finalists, tuning, this.budgetIsLoose ? "one-standard-error" : "best") !== best)
       return undefined;
 
+    const bestAt = searched.indexOf(best);
     const sizes = alphas.map((_, at) => Math.ceil(meanAndSpread(results.map(({ leaves }) => leaves[at])).mean));
     // All the rows and the rest of the steps support a little more than the folds did.
-    const leafLimit = sizes[best] < 0.8 * sizes[sizes.length - 1] ? sizes[best] : Infinity;
+    const limited = sizes[bestAt] < 0.8 * sizes[sizes.length - 1];
     const trees = results.map(({ tree }) =>
-      refitTree(
-        leafLimit < Infinity ? pruneAtAlpha(tree, alphas[best], params.decision) : tree,
-        context.data,
-        rows,
-        params,
-      ),
+      refitTree(limited ? pruneAtAlpha(tree, alphas[bestAt], params.decision) : tree, context.data, rows, params),
     );
-    const found = await this.finish(trees, leafLimit);
+    const found = await this.finish(trees, limited ? sizes[bestAt] : Infinity);
     const pruned = METRICS[tuning.metric].needsProbabilities ? found : pruneRedundantSplits(found, params.decision);
-    const labels = this.tellable(results.slice(0, folds.length));
+    // Starts may repeat a fold, and a row must count only once towards a label.
+    const labels = findPredictableLabels(context.data, rows, toCandidates(results.slice(0, folds.length)).flat());
     const tree = restoreLabels(context, rows, plan, pruneToBytes(context, pruned, plan), labels);
-    const chosen = leafLimit < Infinity ? best : alphas.length - 1;
-    const points = alphas.map((_, at) => ({
-      leaves: at === chosen ? countLeaves(tree) : sizes[at],
-      score: meanAndSpread(scores[at]).mean,
-      chosen: at === chosen,
-    }));
-    return { trees: [tree], sizes: { metric: tuning.metric, points: distinctSizes(points) }, notices: [] };
+    const chosenAt = limited ? bestAt : alphas.length - 1;
+    const points = listSizes(searched, searched[chosenAt], sizes.with(chosenAt, countLeaves(tree)));
+    return { trees: [tree], sizes: { metric: tuning.metric, points }, notices: [] };
   }
-}
-
-function foldsOf({ data, splitting }: TrainingContext, rows: Int32Array, { prune, folds, seed }: Plan): Fold[] {
-  if (rows.length < MIN_ROWS_TO_VALIDATE || (prune !== "cv" && prune !== "holdout")) return [];
-  return prune === "cv" && rows.length < MIN_ROWS_FOR_HOLDOUT
-    ? crossFolds(data, rows, splitting, folds, seed)
-    : holdoutFolds(data, rows, splitting, HOLDOUT_SHARE, seed);
 }
 
 /** Searches for a better tree than `greedy`, within the same budget. */
@@ -205,7 +187,8 @@ export async function multiStartSearch(
   greedy: Fitted,
 ): Promise<Fitted> {
   const [tree] = greedy.trees;
-  const folds = foldsOf(context, rows, plan);
+  const method = plan.prune === "cv" && rows.length < MIN_ROWS_FOR_HOLDOUT ? "cv" : "holdout";
+  const folds = plan.prune === "cv" || plan.prune === "holdout" ? validationFolds(context, rows, plan, method) : [];
   if (folds.length === 0) {
     const prune = typeof plan.prune === "number" ? plan.prune : "none";
     const found = await new MultiStart(context, rows, { ...plan, prune }, tree).runUnvalidated();

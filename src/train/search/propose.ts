@@ -7,7 +7,7 @@ import { MAX_BINS } from "../columns/bins.ts";
 import { createCriterion } from "../criteria/create.ts";
 import type { Criterion, SortedColumn } from "../criteria/criterion.ts";
 import type { TreeParams } from "../tree/params.ts";
-import type { RankTest } from "./branch.ts";
+import type { RankTest } from "./nodes.ts";
 import { buffers, CHANNELS, HISTOGRAM_SIZE, type RowRange, rowCount, type SearchWorkspace } from "./workspace.ts";
 
 const { rowStack, histograms } = buffers;

@@ -1,49 +1,42 @@
+// Restores rare labels after a search, by growing the few splits that lead to each label.
+
 import type { Tree } from "../../model/model.ts";
-import { buildTree, nodeDepths } from "../../model/tree.ts";
-import { countLeaves, pruneToBytes } from "../budget/bytes.ts";
-import { growPacked } from "../cart/builder.ts";
+import { nodeDepths } from "../../model/tree.ts";
+import { pruneToBytes } from "../budget/bytes.ts";
+import { TreeBuilder } from "../cart/builder.ts";
 import { refitTree, routeRows } from "../cart/refit.ts";
-import { preprocess, routeMissingAsImputed } from "../columns/sample.ts";
+import { preprocess } from "../columns/preprocess.ts";
 import type { Plan, TrainingContext } from "../plan.ts";
 import { protectLabels } from "../prune/rare-labels.ts";
 import { trainedStatistics } from "../tree/packed.ts";
+import { countLeaves, replaceSubtrees } from "../tree/subtrees.ts";
 import { fullStatistics, unpack } from "../tree/unpack.ts";
 
-/** The tree with the few splits that give `label`, grown in the leaf that has most of it and room below. */
+/** The tree with splits that lead to `label`, in the leaf above `maxDepth` that has the most rows of the label. */
 function growLabel({ data }: TrainingContext, rows: Int32Array, { params }: Plan, tree: Tree, label: number): Tree {
   const { nodes } = tree;
   const depths = nodeDepths(tree);
   const labelCounts = nodes.map((node, index) =>
     node.kind === "leaf" && depths[index] < params.maxDepth ? (trainedStatistics(node).counts?.[label] ?? 0) : 0,
   );
-  const target = labelCounts.reduce((best, count, index) => (count > labelCounts[best] ? index : best), 0);
-  if (labelCounts[target] === 0) return tree;
+  const leaf = labelCounts.reduce((best, count, index) => (count > labelCounts[best] ? index : best), 0);
+  if (labelCounts[leaf] === 0) return tree;
   let leafRows = rows;
-  for (let node = nodes[0]; node.kind === "split"; node = nodes[target < node.right ? node.left : node.right])
-    leafRows = routeRows(data, leafRows, node.test)[target < node.right ? 0 : 1];
-  // Weights, imputed values and the least gain are those of the whole tree, not of the leaf.
-  const sample = preprocess(data, rows, params);
-  const grown = growPacked(sample, leafRows, {
+  for (let node = nodes[0]; node.kind === "split"; node = nodes[leaf < node.right ? node.left : node.right])
+    leafRows = routeRows(data, leafRows, node.test)[leaf < node.right ? 0 : 1];
+  // Class weights, imputed values and the least gain come from all the rows, and not from the leaf's rows.
+  const grown = new TreeBuilder(preprocess(data, rows, params), leafRows.length, {
     ...params,
-    classWeight: undefined,
-    missing: "learn",
-    maxDepth: params.maxDepth - depths[target],
+    maxDepth: params.maxDepth - depths[leaf],
     maxLeaves: Infinity,
-    minGain: (params.minGain * trainedStatistics(nodes[0]).weight) / trainedStatistics(nodes[target]).weight,
-  });
+    minGain: (params.minGain * trainedStatistics(nodes[0]).weight) / trainedStatistics(nodes[leaf]).weight,
+  }).grow(leafRows);
   const kept = protectLabels(grown, new Float64Array(grown.rights.length), 0, [label]);
   const subtree = unpack(grown, fullStatistics(params.decision), (index) => kept[index] > 0);
-  const joined = buildTree({ from: tree, index: 0 }, (seed) => {
-    const { from, index } = seed.from === tree && seed.index === target ? { from: subtree, index: 0 } : seed;
-    const node = from.nodes[index];
-    if (node.kind === "leaf") return node;
-    const [left, right] = [node.left, node.right].map((child) => ({ from, index: child }));
-    return { kind: "split", test: routeMissingAsImputed(sample, node.test), left, right };
-  });
-  return refitTree(joined, data, rows, params);
+  return refitTree(replaceSubtrees(tree, new Map([[leaf, subtree]])), data, rows, params);
 }
 
-/** Gives back each of `labels` that the tree never answers, where the budget has room. */
+/** Restores each of `labels` that the tree never predicts, where the budget has room. */
 export function restoreLabels(
   context: TrainingContext,
   rows: Int32Array,

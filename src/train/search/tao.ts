@@ -4,7 +4,7 @@
 
 import type { Random } from "../../random.ts";
 import { MAX_BINS } from "../columns/bins.ts";
-import type { RankTest, Subtree, SubtreeSplit } from "./branch.ts";
+import type { RankTest, Subtree, SubtreeSplit } from "./nodes.ts";
 import { buffers, CHANNELS, type RowRange, rowCount, type SearchWorkspace } from "./workspace.ts";
 
 const { histograms } = buffers;

@@ -5,11 +5,11 @@
 // memory.
 
 import { findBins, MAX_BINS } from "../columns/bins.ts";
-import { LANES } from "../columns/packed-bins.ts";
-import type { PreprocessedData } from "../columns/sample.ts";
+import { LANES, packLane } from "../columns/packed-bins.ts";
+import type { PreprocessedData } from "../columns/preprocess.ts";
 import type { RankedColumn } from "../columns/training-data.ts";
 import type { WeightTargetPairs } from "../criteria/criterion.ts";
-import type { RankTest } from "./branch.ts";
+import type { RankTest } from "./nodes.ts";
 
 /** A larger table is searched on a sample. */
 const MAX_ROWS = 1 << 17;
@@ -116,11 +116,12 @@ export class SearchWorkspace {
         grid,
       };
     });
-    this.binned = columns.map((column) => binColumn(column, rowStack.subarray(0, size)));
-    packedBins.fill(0, 0, Math.ceil(columns.length / 4) * size);
+    const searched = rowStack.subarray(0, size);
+    this.binned = columns.map((column) => binColumn(column, searched));
+    packedBins.fill(0, 0, Math.ceil(columns.length / LANES) * size);
     this.binned.forEach(({ rankToBin }, feature) => {
-      for (let row = 0; row < size; row++)
-        packedBins[(feature >> 2) * size + row] |= rankToBin[ranks[feature * size + row]] << (8 * (feature & 3));
+      const words = packedBins.subarray(Math.floor(feature / LANES) * size);
+      packLane(words, feature % LANES, rankToBin, columns[feature].ranks, searched);
     });
     this.data = {
       rows: size,

@@ -2,9 +2,11 @@
 
 import { learn } from "../learn.ts";
 import { modelOf, type Plan, type TrainingContext } from "../plan.ts";
-import { candidateAlphas, crossValidatePaths } from "../prune/learn.ts";
+import { fixedAlpha, listCandidateAlphas } from "../prune/alphas.ts";
+import { crossValidatePaths } from "../prune/score-path.ts";
 import { crossFolds, type Fold } from "../validation/folds.ts";
-import { bestOf, meanAndSpread, scoreRows, simplestOf } from "../validation/scoring.ts";
+import { type Candidate, chooseCandidate, meanScore } from "../validation/model-selection.ts";
+import { scoreRows } from "../validation/scoring.ts";
 
 /**
  * Plans with the same key can share one tree per fold. Under a limit on leaves, depth changes the top of a tree too.
@@ -20,22 +22,21 @@ function growsGreedily({ ensemble, prune, maxBytes, maxColumns }: Plan): boolean
   return !ensemble && prune !== "holdout" && maxBytes === Infinity && maxColumns === Infinity;
 }
 
-function scoreByLearning(context: TrainingContext, folds: readonly Fold[], plan: Plan): Promise<number[]> {
-  return Promise.all(
-    folds.map(async ({ train, validation }) => {
-      const fitted = await learn(context, train, { ...plan, effort: 0 });
-      return scoreRows(modelOf(context, fitted), context.data, validation, plan.tuning);
-    }),
-  );
+async function scoreByLearning(context: TrainingContext, folds: readonly Fold[], plan: Plan): Promise<Candidate> {
+  const scores = folds.map(async ({ train, validation }) => {
+    const fitted = await learn(context, train, { ...plan, effort: 0 });
+    return scoreRows(modelOf(context, fitted), context.data, validation, plan.tuning);
+  });
+  return { scores: await Promise.all(scores) };
 }
 
-/** Per plan, its score in each fold. */
+/** A candidate per plan. */
 async function scorePlans(
   context: TrainingContext,
   rows: Int32Array,
   folds: readonly Fold[],
   plans: readonly Plan[],
-): Promise<number[][]> {
+): Promise<Candidate[]> {
   const keys = plans.map(sharedTreeKey);
   const depthsByKey = new Map(keys.map((key): [string, number[]] => [key, []]));
   for (const [at, { params }] of plans.entries()) depthsByKey.get(keys[at])?.push(params.maxDepth);
@@ -44,14 +45,12 @@ async function scorePlans(
     plans.map(async (plan, at) => {
       if (!growsGreedily(plan)) return scoreByLearning(context, folds, plan);
       const depths = depthsByKey.get(keys[at]) ?? [];
-      const paths =
-        pathsByKey.get(keys[at]) ??
-        crossValidatePaths(context, folds, plan, depths, candidateAlphas(context.data, rows, plan));
+      const { params, prune, tuning } = plan;
+      const listAlphas = (): number[] =>
+        prune === "cv" ? listCandidateAlphas(context.data, rows, params) : [fixedAlpha(prune)];
+      const paths = pathsByKey.get(keys[at]) ?? crossValidatePaths(context, folds, plan, depths, listAlphas());
       pathsByKey.set(keys[at], paths);
-      const scores = (await paths)[depths.indexOf(plan.params.maxDepth)].map((trials) =>
-        trials.map(({ score }) => score),
-      );
-      return scores[simplestOf(scores, plan.tuning)];
+      return chooseCandidate((await paths)[depths.indexOf(params.maxDepth)], tuning, "one-standard-error");
     }),
   );
 }
@@ -64,6 +63,6 @@ export async function searchGrid(
 ): Promise<{ best: number; scores: number[] }> {
   const [{ folds: count, seed, tuning }] = plans;
   const folds = crossFolds(context.data, rows, context.splitting, count, seed);
-  const scores = await scorePlans(context, rows, folds, plans);
-  return { best: bestOf(scores, tuning), scores: scores.map((each) => meanAndSpread(each).mean) };
+  const candidates = await scorePlans(context, rows, folds, plans);
+  return { best: candidates.indexOf(chooseCandidate(candidates, tuning, "best")), scores: candidates.map(meanScore) };
 }

@@ -20,6 +20,12 @@ export interface Fold {
 /** One block of a time series shows one regime, and may hold a single label, so a hold-out takes several blocks. */
 const HELD_OUT_BLOCKS = 4;
 
+/** With fewer rows than this, validation is noise, and would prune every tree to a single leaf. */
+const MIN_ROWS_TO_VALIDATE = 20;
+
+/** The share of the rows that a learner holds out, when it validates on one fold. */
+const VALIDATION_SHARE = 0.25;
+
 /** Groups `rows` by key, in ascending order of key. */
 function groupRows(rows: Int32Array, keys: ArrayLike<number>): Int32Array[] {
   const sorter = new RadixSorter(rows.length);
@@ -117,4 +123,22 @@ export function holdoutFolds(
   return [buildFold(rows, assignParts(data, rows, splitting, [1 - share, share], seed, HELD_OUT_BLOCKS), 1)].filter(
     hasBothSides,
   );
+}
+
+/** The folds that a learner chooses its size on, or none if there are too few rows or groups to validate on. */
+export function validationFolds(
+  { data, splitting }: { readonly data: TrainingData; readonly splitting: Splitting },
+  rows: Int32Array,
+  { folds, seed }: { readonly folds: number; readonly seed: number },
+  method: "cv" | "holdout" = "cv",
+): Fold[] {
+  if (rows.length < MIN_ROWS_TO_VALIDATE) return [];
+  return method === "cv"
+    ? crossFolds(data, rows, splitting, folds, seed)
+    : holdoutFolds(data, rows, splitting, VALIDATION_SHARE, seed);
+}
+
+/** Whether `rows` are all of one group, which no fold can divide. */
+export function isOneGroup(splitting: Splitting, rows: Int32Array): boolean {
+  return splitting.kind === "groups" && rows.every((row) => splitting.groups[row] === splitting.groups[rows[0]]);
 }

@@ -51,26 +51,3 @@ export function meanAndSpread(scores: readonly number[]): { mean: number; spread
   const squares = defined.reduce((sum, score) => sum + (score - mean) * (score - mean), 0);
   return { mean, spread: count > 1 ? Math.sqrt(squares / (count - 1)) : 0, count };
 }
-
-/** The place of the first of the candidates with the best mean score. Each has a score per fold. */
-export function bestOf(candidates: readonly (readonly number[])[], { metric }: Scoring): number {
-  const { sign } = METRICS[metric];
-  const means = candidates.map((scores) => sign * meanAndSpread(scores).mean);
-  return means.reduce(
-    (best, mean, at) => (mean > means[best] || (Number.isNaN(means[best]) && !Number.isNaN(mean)) ? at : best),
-    0,
-  );
-}
-
-/**
- * The place of the first candidate that cannot be told from the best: one that trails it by no more than the
- * standard error of their difference over the folds. List the candidates simplest first.
- */
-export function simplestOf(candidates: readonly (readonly number[])[], scoring: Scoring): number {
-  const best = bestOf(candidates, scoring);
-  const close = candidates.findIndex((scores) => {
-    const { mean, spread, count } = meanAndSpread(scores.map((score, fold) => candidates[best][fold] - score));
-    return Math.abs(mean) <= spread / Math.sqrt(count);
-  });
-  return close < 0 ? best : close;
-}

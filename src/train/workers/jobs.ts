@@ -1,11 +1,11 @@
 // The registry of jobs: pure functions of plain data, which give the same result on any thread. This file is also the
-// entry point of a worker thread. A job's module is loaded when the job is first run.
+// entry point of a worker thread. A job has its function's name, and its module is loaded when the job first runs.
 
 const JOBS = {
   scoreFoldPaths: async () => (await import("../prune/score-path.ts")).scoreFoldPaths,
   growAndPrune: async () => (await import("../prune/learn.ts")).growAndPrune,
   pruneOnHoldout: async () => (await import("../prune/reduced-error.ts")).pruneOnHoldout,
-  chooseColumns: async () => (await import("../budget/columns.ts")).chooseColumns,
+  searchColumns: async () => (await import("../budget/columns.ts")).searchColumns,
   localSearch: async () => (await import("../search/local-search.ts")).localSearch,
   searchFold: async () => (await import("../search/fold-search.ts")).searchFold,
   growForestTrees: async () => (await import("../forest/bagging.ts")).growForestTrees,

@@ -6,8 +6,8 @@ import { seededRandom } from "../../../src/random.ts";
 import { boostTrees } from "../../../src/train/boost/rounds.ts";
 import { growTree } from "../../../src/train/cart/builder.ts";
 import { allRows, prepareData } from "../../../src/train/columns/training-data.ts";
-import { findLeaves } from "../../../src/train/prune/score-path.ts";
-import { compactStatistics } from "../../../src/train/tree/compact-nodes.ts";
+import { compactStatistics } from "../../../src/train/ensemble/compact-nodes.ts";
+import { findLeaves } from "../../../src/train/tree/find-leaves.ts";
 import { textbookParams } from "../../../src/train/tree/params.ts";
 import { unpack } from "../../../src/train/tree/unpack.ts";
 

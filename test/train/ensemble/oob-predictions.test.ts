@@ -2,10 +2,10 @@ import { expect, test } from "vitest";
 import { leafIndex } from "../../../src/model/evaluate.ts";
 import { seededRandom } from "../../../src/random.ts";
 import { allRows, buildRowBlock, prepareData } from "../../../src/train/columns/training-data.ts";
+import { compactStatistics } from "../../../src/train/ensemble/compact-nodes.ts";
 import { createScale } from "../../../src/train/ensemble/fixed-point.ts";
 import { growForestTrees } from "../../../src/train/forest/bagging.ts";
 import { OobAccumulator, predictWithTree } from "../../../src/train/forest/oob-predictions.ts";
-import { compactStatistics } from "../../../src/train/tree/compact-nodes.ts";
 import { textbookParams } from "../../../src/train/tree/params.ts";
 import { unpack } from "../../../src/train/tree/unpack.ts";
 

@@ -1,26 +1,36 @@
 // Stable retraining: each part of the old tree stays until the new rows show, significantly, that the part is wrong.
 
 import type { Statistics, Tree } from "../../model/model.ts";
-import { buildTree, featuresRead, leafCount, nodeDepths } from "../../model/tree.ts";
-import { orderForCriterion, preprocess } from "../columns/sample.ts";
-import { createCriterion } from "../criteria/create.ts";
+import { buildTree, featuresRead, nodeDepths } from "../../model/tree.ts";
+import { fitsBytes } from "../budget/bytes.ts";
+import { computeRootStats, createRefitData } from "../cart/refit.ts";
+import { applyClassWeights } from "../columns/preprocess.ts";
 import { createRowLoss } from "../criteria/loss.ts";
 import { type Fitted, type LearnFunction, modelOf, type Plan, type TrainingContext } from "../plan.ts";
+import { fixedAlpha } from "../prune/alphas.ts";
 import { pruneTree, rankSplits } from "../prune/cost-complexity.ts";
 import { learnGreedy } from "../prune/learn.ts";
 import { predictFromStatistics } from "../tree/leaves.ts";
 import { trainedStatistics } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
+import { countLeaves } from "../tree/subtrees.ts";
 import { predictRows } from "../validation/scoring.ts";
 import { type AdjustContext, adjustTree } from "./adjust.ts";
 import { describeChanges } from "./changes.ts";
-import { lossInSubtree } from "./evidence.ts";
 import { type RegrowContext, regrowTree, tryReplacement } from "./regrow.ts";
+import { lossInSubtree } from "./significance.ts";
 
 /**
  * Replacing the whole tree must save this share of the loss of guessing. Replacing a part must save its share of that.
  */
 const MIN_DECREASE_SHARE = 0.01;
+
+/** A smaller tree counts as having this many leaves, so that one leaf's share of the decrease is never large. */
+const MIN_COUNTED_LEAVES = 16;
+
+function countLeavesToReplace(old: Tree): number {
+  return Math.max(MIN_COUNTED_LEAVES, countLeaves(old));
+}
 
 function createAdjustContext(
   { data }: TrainingContext,
@@ -28,14 +38,12 @@ function createAdjustContext(
   params: TreeParams,
   old: Tree,
 ): AdjustContext {
-  const weighted = preprocess(data, rows, { ...params, missing: "learn" });
-  const criterion = createCriterion(params.criterion, weighted);
-  const ordered = orderForCriterion(data, rows, params);
-  const loss = createRowLoss(weighted, params);
-  const guess = predictFromStatistics(criterion.computeStats(ordered, 0, ordered.length), params.decision);
+  const refitData = createRefitData(data, rows, params);
+  const loss = createRowLoss(applyClassWeights(data, rows, params), params);
+  const guess = predictFromStatistics(computeRootStats(refitData), params.decision);
   const guessing = rows.reduce((sum, row) => sum + loss(row, guess), 0);
-  const minDecrease = (MIN_DECREASE_SHARE * guessing) / Math.max(16, leafCount({ trees: [old] }));
-  return { data, loss, minDecrease, criterion, decision: params.decision, drifted: new Set(), rows: ordered };
+  const minDecrease = (MIN_DECREASE_SHARE * guessing) / countLeavesToReplace(old);
+  return { ...refitData, loss, minDecrease, decision: params.decision, drifted: new Set() };
 }
 
 /**
@@ -60,7 +68,7 @@ function samePredictions(context: TrainingContext, rows: Int32Array, ...trees: [
 function pruneToLimits(tree: Tree, { params, prune }: Plan): Tree {
   const { maxDepth, maxLeaves, minLeaf, minSplit, minGain, decision } = params;
   const minTotalGain = minGain * trainedStatistics(tree.nodes[0]).weight;
-  const alpha = typeof prune === "number" && prune > 0 ? prune : -1;
+  const alpha = fixedAlpha(prune);
   const depths = nodeDepths(tree);
   const rowsAt = (index: number): number => trainedStatistics(tree.nodes[index]).rows ?? 0;
   // The default `minLeaf` and `minSplit` are not applied, so that a split which no new row reaches can stay.
@@ -112,7 +120,7 @@ function dropCertainShares({ nodes }: Tree): Tree {
 }
 
 /** `learnAfresh` is how the plan would learn with no old tree. */
-export async function retrain(
+export async function learnFromOld(
   context: TrainingContext,
   rows: Int32Array,
   { from, ...plan }: Plan & Required<Pick<Plan, "from">>,
@@ -120,8 +128,7 @@ export async function retrain(
 ): Promise<Fitted> {
   const { params, maxColumns, maxBytes } = plan;
   const fits = (tree: Tree): boolean =>
-    featuresRead({ trees: [tree] }).length <= maxColumns &&
-    (context.cost?.(modelOf(context, { trees: [tree] })) ?? 0) <= maxBytes;
+    featuresRead({ trees: [tree] }).length <= maxColumns && fitsBytes(context, { trees: [tree] }, maxBytes);
   const result = (tree: Tree): Fitted => ({
     trees: [dropCertainShares(tree)],
     notices: describeChanges(context.schema, from.tree, tree, from.leaves),
@@ -131,8 +138,7 @@ export async function retrain(
   if (from.sameOptions && sameRows(from.tree, refitted) && fits(refitted)) return result(refitted);
 
   const [learned] = (await learnAfresh(context, rows, plan)).trees;
-  // A module that was read back has no statistics. But if training afresh gives the same predictions, nothing has
-  // changed.
+  // A module that was read back has no statistics, but if training afresh gives its predictions, nothing has changed.
   const relearned = pruneToLimits(adjustTree(adjusting, refitted, "leaves"), plan);
   if (samePredictions(context, rows, learned, relearned) && fits(relearned)) return result(relearned);
 
@@ -146,7 +152,7 @@ export async function retrain(
   );
   const best = [regrown, adjusted, pruneToLimits(refitted, plan)].find(fits);
   if (!best) return { trees: [learned], notices: ["The old tree does not fit the budget, so a new one was trained."] };
-  const replaced = Math.max(16, leafCount({ trees: [from.tree] }));
+  const replaced = countLeavesToReplace(from.tree);
   const replacement = await tryReplacement(
     createRegrowContext(context, adjusting, best),
     rows,

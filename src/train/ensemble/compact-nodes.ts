@@ -2,8 +2,8 @@
 
 import type { Leaf } from "../../model/model.ts";
 import { decimalExponent, roundTo } from "../columns/rounding.ts";
-import { countsAt, GAIN, ROWS, STATS_PER_NODE, VALUE, WEIGHT } from "./packed.ts";
-import type { NodeFactory } from "./unpack.ts";
+import { countsAt, GAIN, ROWS, STATS_PER_NODE, VALUE, WEIGHT } from "../tree/packed.ts";
+import type { NodeFactory } from "../tree/unpack.ts";
 
 /**
  * A leaf is interned if its rows and weight are under this limit. Most leaves of a deep tree are, and have many equals.

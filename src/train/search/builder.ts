@@ -14,7 +14,7 @@ import {
   type Subtree,
   type SubtreeTests,
   splitNode,
-} from "./branch.ts";
+} from "./nodes.ts";
 import { SplitProposer } from "./propose.ts";
 import { taoStep } from "./tao.ts";
 import { buffers, type RowRange, rowCount, type SearchWorkspace } from "./workspace.ts";
