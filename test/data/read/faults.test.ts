@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { joinTables } from "../../../src/data/builder.ts";
 import { readTable, tableFromColumns } from "../../../src/workflow/files/table.ts";
+import { countWorkerJobs } from "../../support/threads.ts";
 import { cellsOf, datasetOf, listOf, tableOf } from "../tables.ts";
 
 test.each([
@@ -92,7 +93,9 @@ const LONG = listOf(15_000, (row) => [
 const LONG_TEXT = `x,y\r\n${LONG.map(([x, y]) => `${x},${y.includes("\n") ? `"${y}"` : y}\r\n`).join("")}`;
 
 test.each([1, 3])("reads a long file with line breaks in cells on %i threads", async (threads) => {
-  const { x, y } = cellsOf(await tableOf(LONG_TEXT, { threads }));
+  const { result, workerJobs } = await countWorkerJobs(() => tableOf(LONG_TEXT, { threads }));
+  expect(workerJobs > 0).toBe(threads > 1);
+  const { x, y } = cellsOf(result);
   expect(x.length).toBe(LONG.length);
   expect(LONG.findIndex((cells, row) => cells[0] !== x[row] || cells[1] !== y[row])).toBe(-1);
   const line = LONG_TEXT.split("\n").length;

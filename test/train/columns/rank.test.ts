@@ -1,8 +1,6 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Ranker } from "../../src/train/columns/rank.ts";
-import { thresholdBetween } from "../../src/train/columns/rounding.ts";
-import { seeded } from "../support/models.ts";
+import { Ranker } from "../../../src/train/columns/rank.ts";
+import { seeded } from "../../support/models.ts";
 
 const SHAPES = {
   "whole numbers": (random) => Math.floor(random() * 50) - 20,
@@ -32,29 +30,4 @@ test.each(Object.entries(SHAPES))("ranks of %s are indices into the sorted disti
       ).toBe(-1);
     }
   }
-});
-
-test.each([
-  [1.9, 3, 2.5],
-  [0, 1, 0.5],
-  [6, 7, 6.5],
-  [-7, -6, -6.5],
-  [-1, 2, 0],
-  [360, 371, 366],
-  [90, 130, 100],
-  [1e-30, 3e-30, 2e-30],
-])("the threshold between %d and %d is %d", (low, high, threshold) => {
-  expect(thresholdBetween(low, high)).toBe(threshold);
-});
-
-test("a threshold separates any two doubles", () => {
-  const finite = fc.double({ noNaN: true, noDefaultInfinity: true });
-  fc.assert(
-    fc.property(finite, finite, (a, b) => {
-      fc.pre(a !== b);
-      const threshold = thresholdBetween(Math.min(a, b), Math.max(a, b));
-      return Math.min(a, b) <= threshold && threshold < Math.max(a, b);
-    }),
-    { seed: 1, numRuns: 5000 },
-  );
 });

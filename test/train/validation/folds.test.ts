@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { allRows } from "../../src/train/columns/training-data.ts";
-import { crossFolds, holdoutFolds } from "../../src/train/validation/folds.ts";
-import { drawColumns, trainOn } from "../support/tables.ts";
+import { allRows } from "../../../src/train/columns/training-data.ts";
+import { crossFolds, holdoutFolds } from "../../../src/train/validation/folds.ts";
+import { drawColumns, trainOn } from "../../support/tables.ts";
 
 const rows = allRows(103);
 const targets = Float64Array.from(rows, (row) => (row < 10 ? 0 : row < 40 ? 1 : 2));
@@ -89,4 +89,14 @@ test("--group holds out whole patients, whose rows would otherwise give each oth
     split: "groups",
     value: expect.toSatisfy((value) => value < 0.8),
   });
+});
+
+test.each([
+  [10, 1, "groups"],
+  [10, 2, "rows"],
+  [100, 1, "groups"],
+])("%i rows in %i groups are too few %s to validate on", async (count, groupCount, lacking) => {
+  const columns = drawColumns(1, count, (random, row) => ({ g: `g${row % groupCount}`, x: random(), y: row % 2 }));
+  const { notices } = (await trainOn(columns, { group: "g", test: "none" })).training;
+  expect(notices.join()).toContain(`too few ${lacking} to validate on`);
 });

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { predictRow } from "../../src/model/evaluate.ts";
-import { simplify } from "../../src/model/simplify.ts";
-import { leafCount } from "../../src/model/tree.ts";
-import { drawColumns, leavesOf, TEXTBOOK, testsOf, trainOn } from "../support/tables.ts";
+import { predictRow } from "../../../src/model/evaluate.ts";
+import { simplify } from "../../../src/model/simplify.ts";
+import { leafCount } from "../../../src/model/tree.ts";
+import { drawColumns, leavesOf, TEXTBOOK, testsOf, trainOn } from "../../support/tables.ts";
 import recorded from "./fixtures/paths.json";
 
 test.each(recorded.cases)(

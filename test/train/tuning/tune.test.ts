@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
-import { predictRow } from "../../src/model/evaluate.ts";
-import { formatModel } from "../../src/model/file.ts";
-import { evaluate } from "../../src/workflow/evaluate.ts";
-import { tableFromColumns } from "../../src/workflow/files/table.ts";
-import { drawColumns, leavesOf, TEXTBOOK, testsOf, trainOn } from "../support/tables.ts";
+import { predictRow } from "../../../src/model/evaluate.ts";
+import { formatModel } from "../../../src/model/file.ts";
+import { evaluate } from "../../../src/workflow/evaluate.ts";
+import { tableFromColumns } from "../../../src/workflow/files/table.ts";
+import { drawColumns, leavesOf, TEXTBOOK, testsOf, trainOn } from "../../support/tables.ts";
+import { expectSameOnThreads } from "../../support/threads.ts";
 
 /** The chance of "sick" is `x / 2`, so it is never the likelier label. */
 const risk = (seed, rows = 3000) =>
@@ -90,11 +91,7 @@ test("one thread and two give the same bytes", async () => {
     const x = Array.from({ length: 12 }, random);
     return { ...x, y: x[0] * x[1] + 0.3 * random() };
   });
-  const [one, two] = [
-    await trainOn(columns, { threads: 1, minLeaf: 20 }),
-    await trainOn(columns, { threads: 2, minLeaf: 20 }),
-  ];
-  expect(formatModel(two)).toBe(formatModel(one));
+  await expectSameOnThreads(2, async (threads) => formatModel(await trainOn(columns, { threads, minLeaf: 20 })));
 });
 
 test("weights that would overflow are refused", async () => {

@@ -8,6 +8,7 @@ import { growTree } from "../../../src/train/cart/builder.ts";
 import { allRows, prepareData } from "../../../src/train/columns/training-data.ts";
 import { compactStatistics } from "../../../src/train/ensemble/compact-nodes.ts";
 import { findLeaves } from "../../../src/train/tree/find-leaves.ts";
+import { GAIN } from "../../../src/train/tree/packed.ts";
 import { textbookParams } from "../../../src/train/tree/params.ts";
 import { unpack } from "../../../src/train/tree/unpack.ts";
 
@@ -58,11 +59,15 @@ test("where every value has a bin, a boosted tree without penalties is CART's", 
   for (const seed of SEEDS) {
     const { columns, data } = drawData(seed, seed % 3 ? 16 : 200, false);
     const params = { ...textbookParams(0), maxDepth: 5, minSplit: 40, minLeaf: seed % 2 ? 10 : 2 };
-    const tree = unpack(growBoosted(data, params), compactStatistics());
+    const packed = growBoosted(data, params);
+    const tree = unpack(packed, compactStatistics());
     const expected = growTree(data, allRows(ROWS), params);
     expect(groupByLeaf(tree, columns).groups).toEqual(groupByLeaf(expected, columns).groups);
     expect(tree.nodes[0].test).toEqual(expected.nodes[0].test);
-    expect(tree.nodes[0].statistics.gain / expected.nodes[0].statistics.gain).toBeCloseTo(1, 1.9);
+    const gainError = (gain) => Math.abs(gain / expected.nodes[0].statistics.gain - 1);
+    // The two gains are equal in exact arithmetic. A model keeps three digits, so at worst 1.005 becomes 1.00.
+    expect(gainError(packed.nodeStats[GAIN])).toBeLessThan(1e-9);
+    expect(gainError(tree.nodes[0].statistics.gain)).toBeLessThan(0.005);
   }
 });
 

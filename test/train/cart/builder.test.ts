@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { goesLeft, predictRow } from "../../src/model/evaluate.ts";
-import { treeDepth } from "../../src/model/tree.ts";
-import { growTree } from "../../src/train/cart/builder.ts";
-import { allRows, prepareData } from "../../src/train/columns/training-data.ts";
-import { textbookParams } from "../../src/train/tree/params.ts";
-import { seeded } from "../support/models.ts";
-import { drawColumns, leavesOf, TEXTBOOK, testsOf, trainOn } from "../support/tables.ts";
+import { goesLeft, predictRow } from "../../../src/model/evaluate.ts";
+import { treeDepth } from "../../../src/model/tree.ts";
+import { growTree } from "../../../src/train/cart/builder.ts";
+import { allRows, prepareData } from "../../../src/train/columns/training-data.ts";
+import { textbookParams } from "../../../src/train/tree/params.ts";
+import { seeded } from "../../support/models.ts";
+import { drawColumns, leavesOf, TEXTBOOK, testsOf, trainOn } from "../../support/tables.ts";
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 

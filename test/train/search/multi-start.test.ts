@@ -3,43 +3,9 @@ import { predictRow } from "../../../src/model/evaluate.ts";
 import { formatModel } from "../../../src/model/file.ts";
 import { featuresRead, leafCount, treeDepth } from "../../../src/model/tree.ts";
 import { validateModel } from "../../../src/model/validate.ts";
-import { readHeader } from "../../../src/verify/c/header.ts";
-import { measureHeader } from "../../../src/verify/c/measure.ts";
-import { evaluate } from "../../../src/workflow/evaluate.ts";
-import { tableFromColumns } from "../../../src/workflow/files/table.ts";
-import { byteCost, generate } from "../../../src/workflow/generate.ts";
-import { need } from "../../support/command.ts";
 import { drawColumns, leavesOf, testsOf, trainOn } from "../../support/tables.ts";
-
-const QUICK = { test: "none", threads: 1, effort: 0.2 };
-const drawInteger = (random, count) => Math.floor(random() * count);
-const scoreOn = (model, columns) => {
-  const { accuracy, r2 } = evaluate(model, tableFromColumns(columns));
-  return accuracy ?? r2;
-};
-
-/** Neither `a` nor `b` says anything alone, and `decoy` says a little, so a greedy tree starts with that. */
-const parity = (seed, rows = 600, answer = (odd) => (odd ? "odd" : "even")) =>
-  drawColumns(seed, rows, (random) => {
-    const [a, b] = [random(), random()];
-    const odd = a < 0.5 !== b < 0.5;
-    return { decoy: Number(random() < (odd ? 0.65 : 0.35)), a, b, y: answer(odd, random) };
-  });
-
-/** Numbers, categories and missing values, with a target that a small tree cannot exhaust. */
-const mixed = (seed, task, rows = 400) =>
-  drawColumns(seed, rows, (random) => {
-    const [u, v, kind] = [random(), random(), drawInteger(random, 6)];
-    const value = 4 * u * v + (kind % 3) + random();
-    return {
-      u: random() < 0.1 ? null : u,
-      v,
-      kind: random() < 0.1 ? null : "abcdef"[kind],
-      noise: drawInteger(random, 5),
-      w: 0.5 + drawInteger(random, 3),
-      y: task === "value" ? value : "pqr"[Math.min(2, Math.floor(value / 1.7))],
-    };
-  });
+import { expectSameOnThreads } from "../../support/threads.ts";
+import { drawInteger, mixed, parity, QUICK, scoreOn } from "./tables.ts";
 
 /** The least loss of any tree of `depth`, by trying every split. */
 function minLoss(columns, rows, depth, leafLoss) {
@@ -207,69 +173,12 @@ test("a column of more categories than there are bins is searched", async () => 
   );
 });
 
-test("any number of threads gives the same model", async () => {
-  const [one, two] = await Promise.all(
-    [1, 2].map((threads) => trainOn(mixed(7, "class", 3000), { test: "none", maxLeaves: 12, threads })),
-  );
-  expect(one.training.notices.join()).not.toContain("greedy one");
-  expect(formatModel(two)).toBe(formatModel(one));
-});
-
-describe.each([0, 0.2])("at effort %d", (effort) => {
-  test.each([700, 1200])("the source fits %i bytes, and uses most of them", async (maxBytes) => {
-    const model = await trainOn(mixed(8, "value"), { ...QUICK, effort, prune: "none", maxBytes, format: "es5" });
-    const [{ text }] = await generate(model, { format: "es5" });
-    expect(Buffer.byteLength(text)).toBeLessThanOrEqual(maxBytes);
-    expect(Buffer.byteLength(text)).toBeGreaterThan(0.75 * maxBytes);
+test("one thread and two give the same bytes", async () => {
+  await expectSameOnThreads(2, async (threads) => {
+    const model = await trainOn(mixed(7, "class", 3000), { test: "none", maxLeaves: 12, threads });
+    expect(model.training.notices.join()).not.toContain("greedy one");
+    return formatModel(model);
   });
-
-  test("flash, leaves and columns hold together", async () => {
-    const output = { format: "c", chip: "atmega328p" };
-    const model = await trainOn(mixed(8, "value"), {
-      ...QUICK,
-      ...output,
-      effort,
-      maxBytes: 400,
-      maxLeaves: 12,
-      maxColumns: 2,
-    });
-    expect((await byteCost(["model"], output))(model)).toBeLessThanOrEqual(400);
-    expect(leafCount(model)).toBeLessThanOrEqual(12);
-    expect(featuresRead(model).length).toBeLessThanOrEqual(2);
-    expect(leafCount(model)).toBeGreaterThan(1);
-  });
-
-  test("too few bytes is an error that gives the least that works", async () => {
-    const within = (maxBytes) => trainOn(parity(1), { ...QUICK, effort, maxBytes, format: "es5" });
-    const { message } = await within(10).catch((error) => error);
-    const least = Number(/Give --max-bytes (\d+)/.exec(message)[1]);
-    expect(leafCount(await within(least))).toBe(1);
-    await expect(within(least - 1)).rejects.toThrow("no model fits");
-  });
-
-  test("the best columns are not two copies of one sensor", async () => {
-    const columns = drawColumns(9, 1000, (random) => {
-      const [heat, damp] = [random(), random()];
-      return { heat, copy: heat + random() / 50, damp, noise: random(), y: 5 * heat + damp };
-    });
-    const read = featuresRead(await trainOn(columns, { ...QUICK, effort: Math.ceil(effort), maxColumns: 2 }));
-    expect(read).toHaveLength(2);
-    expect(read).toContain(2);
-  });
-});
-
-test("the best columns may say nothing alone", async () => {
-  expect(featuresRead(await trainOn(parity(1), { ...QUICK, effort: 1, maxColumns: 2 }))).toEqual([1, 2]);
-});
-
-test("a header that fills its budget compiles to just under it", async (context) => {
-  need(context, "arm-none-eabi-gcc");
-  const output = { format: "c", optimize: "size" };
-  const model = await trainOn(mixed(8, "value"), { ...QUICK, ...output, prune: "none", maxBytes: 800 });
-  const [{ text }] = await generate(model, output);
-  const { flash } = await measureHeader(readHeader(text, model), "cortex-m0");
-  expect(flash).toBeLessThanOrEqual(800);
-  expect(flash).toBeGreaterThan(0.8 * 800);
 });
 
 test("a table too large to search whole is searched on a sample, and measured on every row", async () => {

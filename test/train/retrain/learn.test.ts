@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { predictRow } from "../../src/model/evaluate.ts";
-import { formatModel, parseModel } from "../../src/model/file.ts";
-import { simplify } from "../../src/model/simplify.ts";
-import { featuresRead, leafCount } from "../../src/model/tree.ts";
-import { tableFromColumns } from "../../src/workflow/files/table.ts";
-import { drawColumns, leavesOf, TEXTBOOK, testsOf, trainOn } from "../support/tables.ts";
+import { predictRow } from "../../../src/model/evaluate.ts";
+import { formatModel, parseModel } from "../../../src/model/file.ts";
+import { simplify } from "../../../src/model/simplify.ts";
+import { featuresRead, leafCount } from "../../../src/model/tree.ts";
+import { tableFromColumns } from "../../../src/workflow/files/table.ts";
+import { drawColumns, leavesOf, TEXTBOOK, testsOf, trainOn } from "../../support/tables.ts";
 
 const usual = ({ light, co2 }) => light > 350 && co2 > 450;
 
