@@ -21,7 +21,7 @@ export interface PermutationScorer {
   score(feature: number, order: Int32Array): number;
 }
 
-export function permutationImportance(feature: number, scorer: PermutationScorer): ScoreLoss {
+export function measurePermutationImportance(feature: number, scorer: PermutationScorer): ScoreLoss {
   const { sign } = METRICS[scorer.metric];
   const losses = scorer.shuffles(feature).map((order) => sign * (scorer.baseline - scorer.score(feature, order)));
   const loss = mean(losses);

@@ -3,7 +3,7 @@
 import type { Dataset } from "../data/dataset.ts";
 import { METRICS, type MetricName } from "../metrics/metric.ts";
 import { gather } from "../metrics/outcomes.ts";
-import { type PermutationScorer, permutationImportance, type ScoreLoss } from "../metrics/permutation.ts";
+import { measurePermutationImportance, type PermutationScorer, type ScoreLoss } from "../metrics/permutation.ts";
 import type { BatchPredictions } from "../model/batch.ts";
 import type { Model } from "../model/model.ts";
 import { featuresRead, meanDepth } from "../model/tree.ts";
@@ -13,7 +13,7 @@ import { incrementalPredictor } from "./incremental.ts";
 import { outcomesFrom } from "./outcomes.ts";
 
 /** Per feature, its share of the gain of all splits; undefined for a model that does not record gains. */
-function impurityImportance(model: Model): number[] | undefined {
+function computeImpurityImportance(model: Model): number[] | undefined {
   const gains = model.features.map(() => 0);
   for (const tree of model.trees) {
     for (const node of tree.nodes) {
@@ -80,7 +80,9 @@ function permuteFeatures(model: Model, dataset: Dataset, options: PermutationOpt
     shuffles: () => shuffles,
     score: (feature, order) => scorePredictions(predictWith(feature, column(feature, order))),
   };
-  return new Map(read.map((feature) => [feature, { ...permutationImportance(feature, scorer), rows: rows.length }]));
+  return new Map(
+    read.map((feature) => [feature, { ...measurePermutationImportance(feature, scorer), rows: rows.length }]),
+  );
 }
 
 export interface Importance {
@@ -92,7 +94,7 @@ export interface Importance {
 
 /** The columns that the model reads, the most important first: by permutation when there are rows to permute. */
 export function rankColumns(model: Model, dataset: Dataset | undefined, options: PermutationOptions): Importance[] {
-  const gains = impurityImportance(model);
+  const gains = computeImpurityImportance(model);
   const permuted = dataset && permuteFeatures(model, dataset, options);
   return featuresRead(model)
     .map((feature) => ({

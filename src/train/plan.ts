@@ -15,7 +15,7 @@ export interface Scoring {
   readonly labelWeights?: readonly number[];
 }
 
-/** A decision threshold for `label` that validation is to choose: the best by a metric, or the highest with a recall. */
+/** A decision threshold for validation to choose: the best by a metric, or the highest that reaches a recall. */
 export type DecisionGoal = { readonly label: number } & ({ readonly metric: MetricName } | { readonly recall: number });
 
 export interface EnsemblePlan {

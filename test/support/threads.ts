@@ -12,7 +12,7 @@ export async function countWorkerJobs(action) {
   }
 }
 
-/** Checks that `action` gives the same result on one thread and on `threads`, and that only the second used a worker. */
+/** Checks that `action` gives the same result on one thread and on `threads`, using workers only on `threads`. */
 export async function expectSameOnThreads(threads, action) {
   const one = await countWorkerJobs(() => action(1));
   const many = await countWorkerJobs(() => action(threads));

@@ -12,21 +12,17 @@ import type { TreeParams } from "../tree/params.ts";
 import {
   BUILT,
   buildHistogram,
-  findSplit,
   HISTOGRAM_SIZE,
   loadParent,
-  NodeSplitInfo,
-  type Regularisation,
   SMALL_NODE_ROWS,
   SUBTRACTED,
   saveHistogram,
-  softThreshold,
-  structureScore,
   subtractHistogram,
 } from "./histograms.ts";
+import { findSplit, NodeSplitInfo, type Regularisation, softThreshold, structureScore } from "./splitter.ts";
 
 export interface BoostTreeParams extends Regularisation, Pick<TreeParams, "maxDepth" | "maxLeaves" | "minSplit"> {
-  readonly minGain: number;
+  readonly minTotalGain: number;
   /** Converts a Newton step to a leaf's fixed-point integer: the learning rate divided by the unit. */
   readonly leafScale: number;
   /** Converts a gain to the gain that the model records. */
@@ -82,7 +78,7 @@ function partition({ positions, start, end }: NodeSplitInfo, { words, lane }: Bi
   return left;
 }
 
-function numberTest({ low, high, missing }: NodeSplitInfo, binned: BinnedColumn, majorityLeft: boolean): Test {
+function createNumberTest({ low, high, missing }: NodeSplitInfo, binned: BinnedColumn, majorityLeft: boolean): Test {
   const { feature, column, firstRanks, lastRanks } = binned;
   const threshold = chooseThreshold(
     column,
@@ -92,7 +88,7 @@ function numberTest({ low, high, missing }: NodeSplitInfo, binned: BinnedColumn,
   return { kind: "number", feature, threshold, missing: missing ?? (majorityLeft ? "left" : "right") };
 }
 
-function categoryTest({ feature, column, firstRanks }: BinnedColumn, left: Int32Array): Test {
+function createCategoryTest({ feature, column, firstRanks }: BinnedColumn, left: Int32Array): Test {
   const categories: number[] = [];
   for (const bin of left) if (bin !== MISSING_BIN) categories.push(column.distinctValues[firstRanks[bin]]);
   categories.sort((a, b) => a - b);
@@ -127,9 +123,7 @@ function sumPairs(positions: Int32Array, gradientPairs: Float64Array, part: numb
   return sum;
 }
 
-/**
- * Grows one tree after another on the same rows, reusing its buffers. A position is an index into the training rows.
- */
+/** Grows one tree after another on the same rows, reusing its buffers. */
 export class BoostTreeBuilder {
   private readonly imputation: Pick<PreprocessedData, "imputedValues">;
   /** A node's positions are in one buffer, and its children's in the other. */
@@ -158,7 +152,7 @@ export class BoostTreeBuilder {
     const rows = node.end - node.start;
     if (node.depth >= params.maxDepth || rows < Math.max(params.minSplit, 2 * params.minLeaf)) return false;
     if (node.hessian < 2 * params.minHessian) return false;
-    node.score = structureScore(node.gradient, node.hessian, params) * (1 + TIE_TOLERANCE) + params.minGain;
+    node.score = structureScore(node.gradient, node.hessian, params) * (1 + TIE_TOLERANCE) + params.minTotalGain;
     // Building two small children's histograms is faster than storing and subtracting the parent's.
     if (node.depth + 1 < params.maxDepth && rows >= 2 * SMALL_NODE_ROWS) node.histograms = [];
     return true;
@@ -216,7 +210,9 @@ export class BoostTreeBuilder {
     const left = new BoostNode(to, start, middle, leftGradient, leftHessian);
     const right = new BoostNode(to, middle, end, gradient - leftGradient, hessian - leftHessian);
     left.depth = right.depth = node.depth + 1;
-    const test = leftBins ? categoryTest(binned, leftBins) : numberTest(node, binned, middle - start > end - middle);
+    const test = leftBins
+      ? createCategoryTest(binned, leftBins)
+      : createNumberTest(node, binned, middle - start > end - middle);
     return { test: routeMissingAsImputed(this.imputation, test), left, right };
   }
 

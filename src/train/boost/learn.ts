@@ -9,7 +9,7 @@ import {
   combineFolds,
   type EnsembleCandidate,
   fixesTreeCount,
-  geometricCounts,
+  listGeometricCounts,
   sizingNotices,
 } from "../ensemble/choose-size.ts";
 import { compactStatistics } from "../ensemble/compact-nodes.ts";
@@ -19,7 +19,7 @@ import { estimateGrowWork, type Fitted, type Plan, type TrainingContext } from "
 import { countPackedLeaves } from "../tree/packed.ts";
 import { unpack } from "../tree/unpack.ts";
 import type { Fold } from "../validation/folds.ts";
-import { validationFolds } from "../validation/folds.ts";
+import { createValidationFolds } from "../validation/folds.ts";
 import { marginThreshold } from "./objective.ts";
 import type { BoostResult, BoostTask } from "./rounds.ts";
 
@@ -119,14 +119,14 @@ export async function learnBoosted(
     });
   }
   const task = createTask(context, rows, plan, features);
-  const folds = choosesSize(plan) ? validationFolds(context, rows, plan) : [];
+  const folds = choosesSize(plan) ? createValidationFolds(context, rows, plan) : [];
   const stopsEarly = plan.prune !== "none" && folds.length > 0;
   const rounds = plan.ensemble?.trees ?? (stopsEarly ? MAX_ROUNDS : DEFAULT_ROUNDS);
   const notices = sizingNotices(plan, folds);
   if (!stopsEarly && plan.maxBytes === Infinity) {
     return { ...assemble(task, await runBoosting(context, task, rounds), rounds), notices };
   }
-  const counts = fixesTreeCount(plan) ? [rounds] : geometricCounts(rounds, 1.2);
+  const counts = fixesTreeCount(plan) ? [rounds] : listGeometricCounts(rounds, 1.2);
   const { maxDepth } = task.params;
   const shallower = plan.maxBytes < Infinity ? [1, 2, 3, 4, 6, 9].filter((depth) => depth < maxDepth) : [];
   const scoredFolds = folds.length > 0 ? folds : [{ train: rows, validation: rows }];

@@ -106,7 +106,7 @@ function* boostRounds(task: BoostTask, initial: InitialMargins): Generator<Packe
     maxDepth: params.maxDepth,
     maxLeaves: params.maxLeaves,
     minSplit: params.minSplit,
-    minGain: Math.max((params.minGain * train.length) / gradientUnit / gradientUnit, 1e-6),
+    minTotalGain: Math.max((params.minGain * train.length) / gradientUnit / gradientUnit, 1e-6),
     leafScale: (learningRate * gradientUnit) / unit,
     gainScale: gradientUnit * gradientUnit,
   });
@@ -131,7 +131,7 @@ function* boostRounds(task: BoostTask, initial: InitialMargins): Generator<Packe
   }
 }
 
-function initialMargins({ data, train, params, learningRate }: BoostTask): InitialMargins {
+function initialise({ data, train, params, learningRate }: BoostTask): InitialMargins {
   return computeInitialMargins(applyClassWeights(data, train, params), train, learningRate);
 }
 
@@ -141,7 +141,7 @@ export interface BoostResult extends InitialMargins {
 
 /** A job: the trees of `rounds` rounds. */
 export function boostTrees(task: BoostTask & { readonly rounds: number }): BoostResult {
-  const initial = initialMargins(task);
+  const initial = initialise(task);
   const trees: PackedTree[] = [];
   for (const round of boostRounds(task, initial)) {
     for (const tree of round) trees.push(tree);
@@ -160,7 +160,7 @@ export interface EarlyStoppingTask extends BoostTask {
 /** A job: the validation result after each count of rounds, stopping early once neither score nor error improves. */
 export function validateRounds(task: EarlyStoppingTask): EnsembleResult[] {
   const { data, validation, counts, params, scoring } = task;
-  const initial = initialMargins(task);
+  const initial = initialise(task);
   const positions = allRows(validation.length);
   const { weights } = applyClassWeights(data, task.train, params);
   const scorer = createScorer(data, weights, validation, positions, scoring);

@@ -4,7 +4,7 @@ import { EspalierError } from "../../error.ts";
 import type { Tree } from "../../model/model.ts";
 import { counted, figureText } from "../../text.ts";
 import { type FittedTrees, modelOf, type Plan, type TrainingContext } from "../plan.ts";
-import { pruneTree, rankSplits } from "../prune/cost-complexity.ts";
+import { pruneTree, sortSplitsByAlpha } from "../prune/cost-complexity.ts";
 import { countLeaves } from "../tree/subtrees.ts";
 
 function countBytes(context: TrainingContext, fitted: FittedTrees): number {
@@ -26,7 +26,7 @@ function nothingFits(context: TrainingContext, smallest: FittedTrees, maxBytes: 
 /** The tree itself if it fits. Otherwise the tree with as many splits as fit, by highest effective alpha. */
 export function pruneToBytes(context: TrainingContext, tree: Tree, { maxBytes, params }: Plan): Tree {
   if (maxBytes === Infinity) return tree;
-  const splits = rankSplits(tree);
+  const splits = sortSplitsByAlpha(tree);
   const keepSplits = (count: number): Tree => {
     const kept = new Set(splits.slice(0, count));
     return count === splits.length ? tree : pruneTree(tree, (index) => kept.has(index), params.decision);

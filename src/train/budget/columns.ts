@@ -1,4 +1,4 @@
-// Feature selection for a limit on columns: rank by impurity importance, then swap columns while validation improves.
+// Feature selection for a limit on columns: sort by impurity importance, then swap columns while validation improves.
 
 import { growPacked } from "../cart/builder.ts";
 import { sharedInts } from "../columns/rank.ts";
@@ -8,7 +8,7 @@ import { listCandidateAlphas } from "../prune/alphas.ts";
 import { type AlphaResult, scorePruningPath, toAlphaCandidates } from "../prune/score-path.ts";
 import { sumGainsByFeature } from "../tree/packed.ts";
 import type { Fold } from "../validation/folds.ts";
-import { validationFolds } from "../validation/folds.ts";
+import { createValidationFolds } from "../validation/folds.ts";
 import { type Candidate, chooseCandidate } from "../validation/model-selection.ts";
 
 /** A set of columns is scored on about this many rows, counted over the folds. */
@@ -41,12 +41,12 @@ export function searchColumns(task: ColumnsTask): number[] {
   };
   const largeTree = growPacked(data, rows, { ...params, maxDepth: Infinity, maxLeaves: Math.max(256, 4 * maxColumns) });
   const gains = sumGainsByFeature([largeTree], data.columns.length);
-  const ranked = [...gains.keys()].sort((a, b) => gains[b] - gains[a]).slice(0, maxColumns + MAX_ALTERNATIVES);
+  const byImportance = [...gains.keys()].sort((a, b) => gains[b] - gains[a]).slice(0, maxColumns + MAX_ALTERNATIVES);
   const replaceable = Math.min(MAX_REPLACED, maxColumns);
-  let chosen = ranked.slice(0, maxColumns);
+  let chosen = byImportance.slice(0, maxColumns);
   for (let turn = 0; turn < 2 * replaceable; turn++) {
     const current = chosen;
-    const swaps = ranked.flatMap((alternative) =>
+    const swaps = byImportance.flatMap((alternative) =>
       current.includes(alternative) ? [] : [current.with(maxColumns - 1 - (turn % replaceable), alternative)],
     );
     chosen = chooseCandidate([current, ...swaps].map(scoreColumns), tuning, "best").columns;
@@ -63,7 +63,7 @@ export async function selectColumns(context: TrainingContext, rows: Int32Array, 
     train: train.filter((_, at) => at % stride === 0),
     validation,
   });
-  const crossed = validationFolds(context, rows, plan);
+  const crossed = createValidationFolds(context, rows, plan);
   const folds =
     crossed.length > 0
       ? crossed.slice(0, Math.ceil(SCORED_ROWS / rows.length)).map(subsample)

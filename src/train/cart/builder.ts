@@ -1,18 +1,19 @@
 // CART tree growing: greedy recursive splitting, depth first, or best first under a limit on leaves.
 
-import type { Statistics, Test, Tree } from "../../model/model.ts";
+import type { Test, Tree } from "../../model/model.ts";
 import type { Random } from "../../random.ts";
 import { orderForCriterion, type PreprocessedData, preprocess, routeMissingAsImputed } from "../columns/preprocess.ts";
 import type { RankedColumn, TrainingData } from "../columns/training-data.ts";
 import { createCriterion } from "../criteria/create.ts";
-import { type Criterion, fillPairs, type NodeStats, type SortedColumn, TIE_TOLERANCE } from "../criteria/criterion.ts";
+import { type Criterion, fillPairs, type NodeStats, splitGain } from "../criteria/criterion.ts";
 import { EMPTY, SkewHeaps } from "../tree/heap.ts";
 import { type PackedTree, Packer } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
 import { fullStatistics, unpack } from "../tree/unpack.ts";
+import { BestSplitFinder } from "./best-split.ts";
 import { Partitioner } from "./partition.ts";
 import { type NodeRange, PresortedIndex } from "./presort.ts";
-import { type SplitRecord, Splitter, type SplitterParams } from "./splitter.ts";
+import { type SplitRecord, Splitter, splitterParams } from "./splitter.ts";
 
 /** The features that a tree may read, and how many of them each node draws at random to choose its split from. */
 export interface FeatureSampling {
@@ -49,48 +50,8 @@ function openChild(parent: NodeRange, start: number, end: number, stats: NodeSta
   };
 }
 
-export function splitterParams(params: TreeParams): SplitterParams {
-  const { minLeaf, chargeSets, categories, criterion } = params;
-  return { minLeaf, chargeSets, multiway: categories === "multiway", gainRatio: criterion === "gain-ratio" };
-}
-
-function splitGain(node: NodeStats, left: NodeStats, right: NodeStats): number {
-  return Math.max(0, node.weight * node.impurity - left.weight * left.impurity - right.weight * right.impurity);
-}
-
-/** A split's statistics: the node's own, and the gain from its two children. */
-export function splitStatistics(node: NodeStats, left: NodeStats, right: NodeStats): Statistics {
-  const { weight, rows, counts, mean, median, impurity } = node;
-  const gain = splitGain(node, left, right);
-  if (counts) return { weight, rows, counts, impurity, gain };
-  return median === undefined ? { weight, rows, mean, impurity, gain } : { weight, rows, median, impurity, gain };
-}
-
-/** C4.5's rule: the best ratio of gain to split information, among the splits whose gain is at least the mean. */
-function chooseByGainRatio(splits: readonly SplitRecord[]): SplitRecord | undefined {
-  const mean = splits.reduce((sum, split) => sum + split.score, 0) / splits.length;
-  const aboveMean = splits.filter((split) => split.score >= mean - TIE_TOLERANCE * Math.abs(mean));
-  const ratio = (split: SplitRecord): number => split.score / split.splitInformation;
-  return aboveMean.reduce(
-    (best, split) => (ratio(split) > ratio(best) + TIE_TOLERANCE * Math.abs(ratio(best)) ? split : best),
-    aboveMean[0],
-  );
-}
-
 function varies({ distinctValues, missingCount }: RankedColumn): boolean {
   return distinctValues.length + Math.sign(missingCount) > 1;
-}
-
-function isConstant({ ranks, items, start, end }: SortedColumn): boolean {
-  return ranks[items[start]] === ranks[items[end - 1]];
-}
-
-/** One step of a Fisher-Yates shuffle: takes one of `features[at..end)` at random, and leaves the others after `at`. */
-function drawFeature(features: Int32Array, at: number, end: number, random: Random): number {
-  const picked = at + ((random() * (end - at)) | 0);
-  const feature = features[picked];
-  features[picked] = features[at];
-  return feature;
 }
 
 /** Grows one tree after another on rows of the same data, reusing its buffers. */
@@ -100,21 +61,15 @@ export class TreeBuilder {
   // Fields that every node reads are copied here: see "Hot loops" in docs/architecture.md.
   private readonly columns: PreprocessedData["columns"];
   private readonly imputation: Pick<PreprocessedData, "imputedValues">;
-  private readonly splitterParams: SplitterParams;
   private readonly maxDepth: number;
   private readonly minRowsToSplit: number;
   private readonly activeFeatures: readonly number[];
-  private readonly maxFeatures: number;
   private readonly criterion: Criterion;
   private readonly splitter: Splitter;
   private readonly partitioner: Partitioner;
   private readonly packer: Packer;
   private readonly presorted: PresortedIndex;
-  /** When features are sampled: the current node's features, with the ones already drawn first. */
-  private readonly drawOrder: Int32Array;
-  /** By feature, the value of `scans` when the feature was last found constant in a node. */
-  private readonly constantAt: Int32Array;
-  private scans = 1;
+  private readonly bestSplit: BestSplitFinder;
   private random: Random | undefined;
   /** Whether every weight is an integer, so that class counts subtract exactly. */
   private integerWeights: boolean;
@@ -133,24 +88,17 @@ export class TreeBuilder {
     this.params = params;
     this.columns = columns;
     this.imputation = { imputedValues: data.imputedValues };
-    this.splitterParams = splitterParams(params);
     this.maxDepth = Math.min(params.maxDepth, rows) | 0;
     this.minRowsToSplit = Math.min(Math.ceil(Math.max(params.minSplit, 2 * params.minLeaf)), rows + 1) | 0;
     this.activeFeatures = (features ?? [...columns.keys()]).filter((feature) => varies(columns[feature]));
-    this.maxFeatures = Math.min(maxFeatures, this.activeFeatures.length);
+    const sampled = Math.min(maxFeatures, this.activeFeatures.length);
     this.criterion = createCriterion(params.criterion, data);
-    this.splitter = new Splitter(columns, this.criterion, this.splitterParams, rows);
+    this.splitter = new Splitter(columns, this.criterion, splitterParams(params), rows);
     this.partitioner = new Partitioner(data.rows);
     this.packer = new Packer(Math.min(2 * rows + 1, 512), params.decision);
-    this.presorted = new PresortedIndex(
-      columns,
-      this.splitter,
-      rows,
-      this.activeFeatures,
-      this.maxFeatures / this.activeFeatures.length,
-    );
-    this.drawOrder = new Int32Array(this.activeFeatures.length);
-    this.constantAt = new Int32Array(columns.length);
+    const scanRate = sampled / this.activeFeatures.length;
+    this.presorted = new PresortedIndex(columns, this.splitter, rows, this.activeFeatures, scanRate);
+    this.bestSplit = new BestSplitFinder(this.splitter, this.presorted, columns.length, sampled);
     this.integerWeights = this.criterion.unweighted;
   }
 
@@ -179,49 +127,6 @@ export class TreeBuilder {
     );
   }
 
-  /**
-   * The best split over the node's features. Under feature sampling, drawing goes on until some feature gives a split.
-   */
-  private findBestSplit(node: OpenNode): SplitRecord | undefined {
-    const { splitter, random, maxFeatures, drawOrder } = this;
-    const { activeFeatures } = node;
-    const candidates: SplitRecord[] | undefined = this.splitterParams.gainRatio ? [] : undefined;
-    const maxGain = node.stats.weight * node.stats.impurity;
-    let best: SplitRecord | undefined;
-    let minScore = -Infinity;
-    let scanned = 0;
-    let at = 0;
-    let constant = false;
-    if (random)
-      for (let position = 0; position < activeFeatures.length; position++)
-        drawOrder[position] = activeFeatures[position];
-    for (; at < activeFeatures.length && minScore < maxGain && !(best && scanned >= maxFeatures); at++) {
-      const feature = random ? drawFeature(drawOrder, at, activeFeatures.length, random) : activeFeatures[at];
-      const sorted = this.presorted.sortedColumn(feature, node);
-      if (isConstant(sorted)) {
-        this.constantAt[feature] = this.scans;
-        constant = true;
-        continue;
-      }
-      scanned++;
-      const split = splitter.findSplit(feature, sorted, minScore);
-      if (!split) continue;
-      best = split;
-      if (candidates) candidates.push(split);
-      else minScore = splitter.scoreToBeat(split.score);
-    }
-    if (constant && node.stats.rows > 2) node.activeFeatures = this.dropConstantFeatures(activeFeatures);
-    this.scans++;
-    return candidates ? chooseByGainRatio(candidates) : best;
-  }
-
-  private dropConstantFeatures(activeFeatures: readonly number[]): number[] {
-    const varying: number[] = [];
-    for (let at = 0; at < activeFeatures.length; at++)
-      if (this.constantAt[activeFeatures[at]] !== this.scans) varying.push(activeFeatures[at]);
-    return varying;
-  }
-
   /** The split to apply to `node`, or undefined if the node stays a leaf. */
   private chooseSplit(node: OpenNode): SplitRecord | undefined {
     const { splitter, presorted } = this;
@@ -231,9 +136,9 @@ export class TreeBuilder {
       const shift = presorted.listShift(node);
       splitter.startNode(node.stats, presorted.lists, node.start + shift, node.end + shift);
       if (node.multiwayFeature >= 0)
-        split = splitter.findSplit(node.multiwayFeature, presorted.sortedColumn(node.multiwayFeature, node), -Infinity);
+        split = splitter.findSplit(node.multiwayFeature, presorted.sortColumn(node.multiwayFeature, node), -Infinity);
       if (split) return split;
-      split = this.findBestSplit(node);
+      split = this.bestSplit.find(node, this.random);
     }
     if (split && splitter.scoreToBeat(split.gain) >= this.minTotalGain) return split;
     presorted.release(node);
@@ -243,7 +148,7 @@ export class TreeBuilder {
   private applySplit(node: OpenNode, split: SplitRecord): AppliedSplit {
     const { start, end, stats } = node;
     const { partitioner, presorted } = this;
-    const multiway = split.sets !== undefined && this.splitterParams.multiway;
+    const multiway = split.sets !== undefined && this.splitter.params.multiway;
     const from = presorted.listShift(node);
     const test = partitioner.markSides(
       this.columns[split.feature],

@@ -47,7 +47,7 @@ function orderBy({ items, pairs }: SortedColumn, runs: readonly CategoryRun[], l
  * Orders of a node's categories to scan. For regression and for two classes, the order of the categories' means is sure
  * to have the best set as a prefix (Breiman and others, 1984), so no other order is needed.
  */
-export function categoryOrders(
+export function listCategoryOrders(
   sorted: SortedColumn,
   runs: CategoryRun[],
   node: NodeStats,

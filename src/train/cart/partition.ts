@@ -117,20 +117,11 @@ export class Partitioner {
     const { ranks, distinctValues } = column;
     const { feature, low, high } = split;
     const missingRank = distinctValues.length;
-    const packedCount = markBetween(
-      sides,
-      ranks,
-      rows,
-      start,
-      end,
-      low,
-      split.missingLeft ? missingRank : missingRank + 1,
-      missingRank,
-    );
+    const stop = split.missingLeft ? missingRank : missingRank + 1;
+    const packedCount = markBetween(sides, ranks, rows, start, end, low, stop, missingRank);
     this.rightCount = packedCount & (HAS_MISSING - 1);
-    const missing: Side = (packedCount & HAS_MISSING ? split.missingLeft : 2 * packedCount < end - start)
-      ? "left"
-      : "right";
+    const missingLeft = packedCount & HAS_MISSING ? split.missingLeft : 2 * packedCount < end - start;
+    const missing: Side = missingLeft ? "left" : "right";
     return { kind: "number", feature, threshold: chooseThreshold(column, low, high), missing };
   }
 

@@ -8,7 +8,7 @@ import type { RankedColumn } from "../columns/training-data.ts";
 import type { SortedColumn } from "../criteria/criterion.ts";
 import type { HistogramBuilder } from "./histogram.ts";
 import type { Partitioner } from "./partition.ts";
-import { firstOfRank, type Splitter } from "./splitter.ts";
+import { findFirstOfRank, type Splitter } from "./splitter.ts";
 
 /** A node's range in each of the lists of rows. */
 export interface NodeRange {
@@ -85,7 +85,7 @@ export class PresortedIndex {
   private readonly stride: number;
   private readonly columns: readonly RankedColumn[];
   private readonly splitter: Splitter;
-  private readonly histograms: HistogramBuilder;
+  private readonly histogramBuilder: HistogramBuilder;
   /** By feature: the offset of its list at even depths, and the number of rows below which a node has that list. */
   private readonly listOffsets: Int32Array;
   private readonly presortBelow: Int32Array;
@@ -108,7 +108,7 @@ export class PresortedIndex {
   ) {
     this.columns = columns;
     this.splitter = splitter;
-    this.histograms = splitter.histograms;
+    this.histogramBuilder = splitter.histogramBuilder;
     this.stride = rows + 1;
     this.listOffsets = new Int32Array(columns.length);
     this.presortBelow = new Int32Array(columns.length);
@@ -118,9 +118,9 @@ export class PresortedIndex {
     for (const feature of activeFeatures) {
       const minRows = this.minHistogramRows(feature, rows);
       // Histogram subtraction leaves an empty bin at exactly 0 only when weights are row counts.
-      if (minRows <= rows && this.histograms.unweighted && scanRate === 1) {
+      if (minRows <= rows && this.histogramBuilder.unweighted && scanRate === 1) {
         this.histogramOffsets[feature] = this.histogramLength;
-        this.histogramLength += 2 * this.histograms.binCount(columns[feature]);
+        this.histogramLength += 2 * this.histogramBuilder.binCount(columns[feature]);
         histogramFeatures++;
       }
       const minScanRate = minRows <= rows ? MIN_SCAN_RATE_IF_HISTOGRAM_FIRST : MIN_SCAN_RATE;
@@ -143,11 +143,11 @@ export class PresortedIndex {
   private minHistogramRows(feature: number, rows: number): number {
     const column = this.columns[feature];
     const { ranks, missingCount, order } = column;
-    if (this.splitter.needsRows(feature) || !this.histograms.prefersHistogram(column, Infinity)) return rows + 1;
+    if (this.splitter.needsRows(feature) || !this.histogramBuilder.prefersHistogram(column, Infinity)) return rows + 1;
     // A presorted list skips missing values, and a histogram does not.
     const present = Math.max(1 - missingCount / ranks.length, 1 / rows);
     const minRows =
-      Math.ceil((MIN_ROWS_PER_BIN * this.histograms.binCount(column)) / present) + HISTOGRAM_OVERHEAD_ROWS;
+      Math.ceil((MIN_ROWS_PER_BIN * this.histogramBuilder.binCount(column)) / present) + HISTOGRAM_OVERHEAD_ROWS;
     return minRows * (order ? MIN_SHRINK_TO_RESORT : 1) > rows ? rows + 1 : minRows;
   }
 
@@ -168,7 +168,7 @@ export class PresortedIndex {
       const { order, ranks } = columns[feature];
       const to = this.listOffsets[feature] + start;
       if (!order || depth > 0) {
-        const sorted = this.histograms.sorter.sortRows(lists, start, start + size, ranks);
+        const sorted = this.histogramBuilder.sorter.sortRows(lists, start, start + size, ranks);
         for (let at = 0; at < size; at++) lists[to + at] = sorted[at];
       } else if (size === order.length) lists.set(order, to);
       else {
@@ -185,7 +185,7 @@ export class PresortedIndex {
     for (const feature of node.activeFeatures) {
       const offset = this.histogramOffsets[feature];
       if (offset < 0 || size < this.presortBelow[feature]) continue;
-      this.histograms.buildHistogram(
+      this.histogramBuilder.buildHistogram(
         this.columns[feature],
         this.lists,
         node.start + shift,
@@ -205,18 +205,18 @@ export class PresortedIndex {
     if (size >= this.minRowsForHistogram) node.histogram ??= this.buildHistograms(node, size);
   }
 
-  sortedColumn(feature: number, node: NodeRange): SortedColumn {
-    const { lists, histograms } = this;
+  sortColumn(feature: number, node: NodeRange): SortedColumn {
+    const { lists, histogramBuilder } = this;
     const column = this.columns[feature];
     const start = node.start + this.listShift(node);
     const end = node.end + this.listShift(node);
     const listOffset = this.listOffsets[feature];
     if (end - start < this.presortBelow[feature])
-      return histograms.fromPresorted(column, lists, listOffset + start, listOffset + end);
+      return histogramBuilder.fromPresorted(column, lists, listOffset + start, listOffset + end);
     const offset = this.histogramOffsets[feature];
     if (node.histogram && offset >= 0)
-      return histograms.fromHistogram(column, lists, start, end, node.histogram, offset);
-    return this.splitter.sortedColumn(feature, lists, start, end);
+      return histogramBuilder.fromHistogram(column, lists, start, end, node.histogram, offset);
+    return this.splitter.sortColumn(feature, lists, start, end);
   }
 
   /**
@@ -232,8 +232,8 @@ export class PresortedIndex {
   /** No scan reads the rows of missing numbers, so one such row is a placeholder for all, and only the others move. */
   private partitionWithMissing(feature: number, parent: NodeRange, middle: number, partitioner: Partitioner): void {
     const { lists } = this;
-    const sorted = this.sortedColumn(feature, parent);
-    const firstMissing = firstOfRank(sorted, this.columns[feature].distinctValues.length);
+    const sorted = this.sortColumn(feature, parent);
+    const firstMissing = findFirstOfRank(sorted, this.columns[feature].distinctValues.length);
     const placeholder = lists[sorted.end - 1];
     const to = this.listOffsets[feature] + this.stride - this.listShift(parent);
     const right =

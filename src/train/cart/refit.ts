@@ -7,9 +7,9 @@ import { applyClassWeights, orderForCriterion } from "../columns/preprocess.ts";
 import { partitionRows, type TrainingData, valueAt } from "../columns/training-data.ts";
 import { createCriterion } from "../criteria/create.ts";
 import type { Criterion, NodeStats } from "../criteria/criterion.ts";
+import { splitStatistics } from "../criteria/criterion.ts";
 import { createLeaf } from "../tree/leaves.ts";
 import type { TreeParams } from "../tree/params.ts";
-import { splitStatistics } from "./builder.ts";
 
 /** The rows that `test` sends left, and the rows that it sends right, each in their order. */
 export function routeRows({ columns }: TrainingData, rows: Int32Array, test: Test): [Int32Array, Int32Array] {
@@ -44,7 +44,7 @@ interface RoutedNode {
 }
 
 interface RefitPolicy {
-  /** Whether a split that sends all its rows one way stays. Otherwise the child that has the rows replaces the split. */
+  /** Whether a split that sends all its rows one way stays. Otherwise the child with the rows replaces it. */
   readonly keepsUnreached: boolean;
   chooseTest(split: Split, rows: Int32Array): Test;
   chooseLeaf(leaf: Leaf, routed: RoutedNode): Leaf;

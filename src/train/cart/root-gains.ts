@@ -5,8 +5,7 @@ import { orderForCriterion } from "../columns/preprocess.ts";
 import { allRows, prepareData } from "../columns/training-data.ts";
 import { createCriterion } from "../criteria/create.ts";
 import { type TreeParams, textbookParams } from "../tree/params.ts";
-import { splitterParams } from "./builder.ts";
-import { Splitter } from "./splitter.ts";
+import { Splitter, splitterParams } from "./splitter.ts";
 
 export interface RootGains {
   readonly impurity: number;
@@ -28,7 +27,7 @@ export function rootGains(
   const root = criterion.computeStats(rows, 0, rows.length);
   splitter.startNode(root, rows, 0, rows.length);
   const columns = dataset.columns.map((column, feature) => {
-    const split = splitter.findSplit(feature, splitter.sortedColumn(feature, rows, 0, rows.length), -Infinity);
+    const split = splitter.findSplit(feature, splitter.sortColumn(feature, rows, 0, rows.length), -Infinity);
     const gain = Math.max(0, split?.gain ?? 0) / root.weight;
     return { name: column.name, gain, ratio: split ? gain / split.splitInformation : 0 };
   });

@@ -3,7 +3,8 @@
 import type { RankedColumn } from "../columns/training-data.ts";
 import { type Criterion, type NodeStats, type SortedColumn, TIE_TOLERANCE } from "../criteria/criterion.ts";
 import { xLog2x } from "../criteria/entropy.ts";
-import { type CategoryRun, categoryOrders, findCategoryRuns } from "./category-orders.ts";
+import type { TreeParams } from "../tree/params.ts";
+import { type CategoryRun, findCategoryRuns, listCategoryOrders } from "./category-orders.ts";
 import { HistogramBuilder } from "./histogram.ts";
 
 /** A candidate split of a node, in ranks. */
@@ -32,8 +33,13 @@ export interface SplitterParams {
   readonly gainRatio: boolean;
 }
 
+export function splitterParams(params: TreeParams): SplitterParams {
+  const { minLeaf, chargeSets, categories, criterion } = params;
+  return { minLeaf, chargeSets, multiway: categories === "multiway", gainRatio: criterion === "gain-ratio" };
+}
+
 /** The position of the first item whose rank is `rank`, which must be the highest possible rank; or else the end. */
-export function firstOfRank({ items, start, end, ranks }: SortedColumn, rank: number): number {
+export function findFirstOfRank({ items, start, end, ranks }: SortedColumn, rank: number): number {
   let low = ranks[items[end - 1]] === rank ? start : end;
   let high = end;
   while (low < high) {
@@ -45,10 +51,10 @@ export function firstOfRank({ items, start, end, ranks }: SortedColumn, rank: nu
 }
 
 export class Splitter {
-  readonly histograms: HistogramBuilder;
+  readonly histogramBuilder: HistogramBuilder;
+  readonly params: SplitterParams;
   private readonly columns: readonly RankedColumn[];
   private readonly criterion: Criterion;
-  private readonly params: SplitterParams;
   private readonly reordered: SortedColumn;
   private node: NodeStats = { weight: 0, rows: 0, impurity: 0 };
 
@@ -57,7 +63,7 @@ export class Splitter {
     this.columns = columns;
     this.criterion = criterion;
     this.params = params;
-    this.histograms = new HistogramBuilder(criterion, params.minLeaf > 1);
+    this.histogramBuilder = new HistogramBuilder(criterion, params.minLeaf > 1);
     const items = new Int32Array(capacity);
     this.reordered = { items, start: 0, end: 0, ranks: items, pairs: criterion.pairs };
   }
@@ -84,11 +90,11 @@ export class Splitter {
   }
 
   /** The current node's sorted column, for `findSplit`. */
-  sortedColumn(feature: number, rows: Int32Array, start: number, end: number): SortedColumn {
+  sortColumn(feature: number, rows: Int32Array, start: number, end: number): SortedColumn {
     const column = this.columns[feature];
     return this.needsRows(feature)
-      ? this.histograms.radixSort(column, rows, start, end)
-      : this.histograms.sortColumn(column, rows, start, end);
+      ? this.histogramBuilder.radixSort(column, rows, start, end)
+      : this.histogramBuilder.sortColumn(column, rows, start, end);
   }
 
   /** The best split of `sorted` whose score is above `minScore`, if there is one. */
@@ -102,7 +108,7 @@ export class Splitter {
   private splitNumeric(feature: number, sorted: SortedColumn, minScore: number): SplitRecord | undefined {
     const { items, start, end } = sorted;
     const { missingCount, distinctValues } = this.columns[feature];
-    const firstMissing = missingCount > 0 ? firstOfRank(sorted, distinctValues.length) : end;
+    const firstMissing = missingCount > 0 ? findFirstOfRank(sorted, distinctValues.length) : end;
     const split = this.splitOrdered(feature, sorted, firstMissing, minScore, false);
     if (firstMissing === end) return split;
     // Missing values rank last, so the first scan sent them right. With the other items reversed, missing values go
@@ -110,7 +116,7 @@ export class Splitter {
     const reversed = this.reorder(sorted, []);
     const present = firstMissing - start;
     for (let at = 0; at < present; at++) reversed.items[at] = items[firstMissing - 1 - at];
-    if (this.histograms.rowCounts || this.criterion.binsPerRank === 0)
+    if (this.histogramBuilder.rowCounts || this.criterion.binsPerRank === 0)
       reversed.items.set(items.subarray(firstMissing, end), present);
     reversed.end = end - start;
     return (
@@ -157,7 +163,7 @@ export class Splitter {
     const runs = findCategoryRuns(sorted);
     const penalty = this.chancePenalty(runs.length);
     let best: SplitRecord | undefined;
-    for (const order of categoryOrders(sorted, runs, this.node, this.criterion.binsPerRank)) {
+    for (const order of listCategoryOrders(sorted, runs, this.node, this.criterion.binsPerRank)) {
       const reordered = this.reorder(sorted, order);
       const at = this.scan(reordered, (best ? this.scoreToBeat(best.score) : minScore) + penalty);
       if (at < 0) continue;
@@ -222,7 +228,7 @@ export class Splitter {
   /** Scans the splits after items `from..stop` that leave `minLeaf` rows on each side. */
   private scan(sorted: SortedColumn, minScore: number, from = sorted.start, stop = sorted.end): number {
     const { minLeaf } = this.params;
-    const { rowCounts } = this.histograms;
+    const { rowCounts } = this.histogramBuilder;
     const { items, start, end } = sorted;
     let first = rowCounts ? start : start + minLeaf - 1;
     let last = rowCounts ? end - 1 : end - minLeaf;

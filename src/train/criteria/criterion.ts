@@ -26,6 +26,19 @@ export interface NodeStats extends Statistics {
   readonly impurity: number;
 }
 
+/** The decrease in weight times impurity from `node` to its children. */
+export function splitGain(node: NodeStats, left: NodeStats, right: NodeStats): number {
+  return Math.max(0, node.weight * node.impurity - left.weight * left.impurity - right.weight * right.impurity);
+}
+
+/** A split's statistics: the node's own, and the gain from its two children. */
+export function splitStatistics(node: NodeStats, left: NodeStats, right: NodeStats): Statistics {
+  const { weight, rows, counts, mean, median, impurity } = node;
+  const gain = splitGain(node, left, right);
+  if (counts) return { weight, rows, counts, impurity, gain };
+  return median === undefined ? { weight, rows, mean, impurity, gain } : { weight, rows, median, impurity, gain };
+}
+
 /** Gains that differ by less than this fraction of a node's total impurity are a tie, which the earlier split wins. */
 export const TIE_TOLERANCE = 1e-10;
 
@@ -92,11 +105,11 @@ export function fillPairs(pairs: WeightTargetPairs, { targets, weights }: Target
 /** A power of two above the number of classes that a table may have. */
 export const MAX_CLASSES = 1024;
 
-const classWeights = new Float64Array(MAX_CLASSES);
+const classCounts = new Float64Array(MAX_CLASSES);
 
-function addClassWeights({ targets, weights }: Targets, rows: Int32Array, start: number, end: number): void {
+function addClassCounts({ targets, weights }: Targets, rows: Int32Array, start: number, end: number): void {
   let at = start;
-  for (; (end - at) & 3; at++) classWeights[targets[rows[at]] | 0] += weights ? weights[rows[at]] : 1;
+  for (; (end - at) & 3; at++) classCounts[targets[rows[at]] | 0] += weights ? weights[rows[at]] : 1;
   for (; at < end; at += 4) {
     const a = rows[at];
     const b = rows[at + 1];
@@ -106,21 +119,21 @@ function addClassWeights({ targets, weights }: Targets, rows: Int32Array, start:
     const labelB = targets[b] | 0;
     const labelC = targets[c] | 0;
     const labelD = targets[d] | 0;
-    classWeights[labelA] += weights ? weights[a] : 1;
-    classWeights[labelB] += weights ? weights[b] : 1;
-    classWeights[labelC] += weights ? weights[c] : 1;
-    classWeights[labelD] += weights ? weights[d] : 1;
+    classCounts[labelA] += weights ? weights[a] : 1;
+    classCounts[labelB] += weights ? weights[b] : 1;
+    classCounts[labelC] += weights ? weights[c] : 1;
+    classCounts[labelD] += weights ? weights[d] : 1;
   }
 }
 
 /** The weight of each class in `rows[start..end)`. */
 export function countClasses(data: Targets, rows: Int32Array, start: number, end: number): number[] {
   const { classes } = data;
-  addClassWeights(data, rows, start, end);
+  addClassCounts(data, rows, start, end);
   const counts = new Array<number>(classes);
   for (let label = 0; label < classes; label++) {
-    counts[label] = classWeights[label];
-    classWeights[label] = 0;
+    counts[label] = classCounts[label];
+    classCounts[label] = 0;
   }
   return counts;
 }

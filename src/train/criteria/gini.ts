@@ -13,14 +13,14 @@ import {
   type WeightTargetPairs,
 } from "./criterion.ts";
 
-// Masking an index shows V8 that the index is in bounds: see "Hot loops" in docs/architecture.md.
+/** Bounds a label to the tables below. See "Hot loops" in docs/architecture.md. */
 const LABEL_MASK = MAX_CLASSES - 1;
 
 /** During a scan, per class: the weight left of the split, and the weight in the node. */
 const leftCounts = new Float64Array(MAX_CLASSES);
 const nodeCounts = new Float64Array(MAX_CLASSES);
 
-export function giniStats(counts: number[], rows: number): NodeStats {
+export function computeGiniStats(counts: number[], rows: number): NodeStats {
   const weight = sumCounts(counts);
   let impurity = 0;
   for (let label = 0; label < counts.length; label++) {
@@ -103,11 +103,11 @@ export class Gini implements Criterion {
   }
 
   computeStats(rows: Int32Array, start: number, end: number): NodeStats {
-    return giniStats(countClasses(this.data, rows, start, end), end - start);
+    return computeGiniStats(countClasses(this.data, rows, start, end), end - start);
   }
 
   statsFromCounts(counts: number[], rows: number): NodeStats {
-    return giniStats(counts, rows);
+    return computeGiniStats(counts, rows);
   }
 
   startNode({ counts = [], weight, rows, impurity }: NodeStats): void {

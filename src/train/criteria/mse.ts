@@ -11,7 +11,7 @@ import {
   TIE_TOLERANCE,
   type WeightTargetPairs,
 } from "./criterion.ts";
-import { giniStats } from "./gini.ts";
+import { computeGiniStats } from "./gini.ts";
 
 /** A node's weight, and the weighted sums of its targets' offsets from an origin and of the squared offsets. */
 const moments = new Float64Array(3);
@@ -34,7 +34,7 @@ function sumMoments({ targets, weights }: Targets, rows: Int32Array, start: numb
   }
 }
 
-function meanStats(data: Targets, rows: Int32Array, start: number, end: number): NodeStats {
+function computeMeanStats(data: Targets, rows: Int32Array, start: number, end: number): NodeStats {
   // An origin among the node's own targets keeps a pure node exact, and avoids cancellation in the variance.
   const origin = data.targets[rows[start]];
   sumMoments(data, rows, start, end, origin);
@@ -49,7 +49,7 @@ function meanStats(data: Targets, rows: Int32Array, start: number, end: number):
 }
 
 /** The median of nine targets. Sums of offsets from this origin stay small, and integers stay integers. */
-function typicalTarget({ targets }: Targets): number {
+function chooseOrigin({ targets }: Targets): number {
   return Float64Array.from({ length: 9 }, (_, ninth) => targets[Math.floor((ninth * targets.length) / 9)]).sort()[4];
 }
 
@@ -78,7 +78,7 @@ export class SquaredError implements Criterion {
 
   constructor(data: Targets) {
     this.data = data;
-    this.origin = data.classes > 0 ? 0 : typicalTarget(data);
+    this.origin = data.classes > 0 ? 0 : chooseOrigin(data);
     this.unweighted = !data.weights;
     this.pairs = createPairs(data, this.origin);
   }
@@ -86,12 +86,12 @@ export class SquaredError implements Criterion {
   computeStats(rows: Int32Array, start: number, end: number): NodeStats {
     const { data } = this;
     return data.classes > 0
-      ? giniStats(countClasses(data, rows, start, end), end - start)
-      : meanStats(data, rows, start, end);
+      ? computeGiniStats(countClasses(data, rows, start, end), end - start)
+      : computeMeanStats(data, rows, start, end);
   }
 
   statsFromCounts(counts: number[], rows: number): NodeStats {
-    return giniStats(counts, rows);
+    return computeGiniStats(counts, rows);
   }
 
   startNode(node: NodeStats): void {

@@ -13,7 +13,7 @@ export interface EnsembleCandidate extends Candidate, EnsembleSize {
   readonly error: number;
 }
 
-/** A score on few rows is noisy and moves in jumps, so a size must also keep this share of the best decrease in error. */
+/** A score on few rows is noisy and jumps, so a size must also keep this share of the best decrease in error. */
 const MIN_ERROR_DECREASE = 0.99;
 
 export function combineFolds(results: readonly EnsembleResult[]): Pick<EnsembleCandidate, "scores" | "error"> {
@@ -21,7 +21,7 @@ export function combineFolds(results: readonly EnsembleResult[]): Pick<EnsembleC
 }
 
 /** Integers from 1 that each grow by about `ratio`, and end with `max`. */
-export function geometricCounts(max: number, ratio: number): number[] {
+export function listGeometricCounts(max: number, ratio: number): number[] {
   const counts: number[] = [];
   for (let count = 1; count < max; count = Math.max(count + 1, Math.round(count * ratio))) counts.push(count);
   return [...counts, max];

@@ -1,4 +1,4 @@
-// What forests and boosting share before they part: feature selection under a limit on columns.
+// Learns an ensemble: feature selection under a limit on columns, then a forest or boosting.
 
 import { learnBoosted } from "../boost/learn.ts";
 import { selectColumns } from "../budget/columns.ts";

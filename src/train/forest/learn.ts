@@ -14,7 +14,7 @@ import {
   combineFolds,
   type EnsembleCandidate,
   fixesTreeCount,
-  geometricCounts,
+  listGeometricCounts,
   sizingNotices,
 } from "../ensemble/choose-size.ts";
 import { compactStatistics } from "../ensemble/compact-nodes.ts";
@@ -32,10 +32,10 @@ import { UNPRUNED } from "../prune/alphas.ts";
 import { countLeavesAt } from "../prune/cost-complexity.ts";
 import { type NodeFactory, unpack } from "../tree/unpack.ts";
 import type { Fold } from "../validation/folds.ts";
-import { validationFolds } from "../validation/folds.ts";
+import { createValidationFolds } from "../validation/folds.ts";
 import type { ForestParams, ForestTree } from "./bagging.ts";
 import { findPredictedPositions, OobAccumulator, predictWithTree } from "./oob-predictions.ts";
-import { oobNotices, oobPermutationImportance } from "./out-of-bag.ts";
+import { describeOobScore, measureOobImportance } from "./out-of-bag.ts";
 
 const DEFAULT_TREES = 100;
 
@@ -178,7 +178,7 @@ function validateCandidates(
   const maxTrees = plan.ensemble?.trees ?? DEFAULT_TREES;
   const [{ trees, validation }] = validationSets;
   const predictionCount = trees.reduce((sum, { positions }) => sum + positions.length, 0);
-  const fewer = geometricCounts(maxTrees, 1.3).filter(
+  const fewer = listGeometricCounts(maxTrees, 1.3).filter(
     (count) => count < Math.min(predictionCount / validation.length, maxTrees),
   );
   const counts = [...(fixesTreeCount(plan) ? [] : fewer), maxTrees];
@@ -208,7 +208,7 @@ function sampleRows(rows: Int32Array, maxRows: number, seed: number): Int32Array
 }
 
 /** The forest's own validation rows, divided as `folds` divide them. */
-function oobValidationSet(
+function createOobValidationSet(
   { data }: TrainingContext,
   trees: readonly ForestTree[],
   validation: Int32Array,
@@ -231,7 +231,7 @@ export async function learnForest(
   const { data, splitting } = context;
   const forest = createForestParams(context, rows, plan, features);
   const maxTrees = plan.ensemble?.trees ?? DEFAULT_TREES;
-  const folds = forest.prunable ? validationFolds(context, rows, plan) : [];
+  const folds = forest.prunable ? createValidationFolds(context, rows, plan) : [];
   const sized = folds.length > 0 || plan.maxBytes < Infinity;
   const unvalidated = sized && folds.length === 0;
   // In a time series or a group, a row's neighbours are in the bag even when the row is not.
@@ -268,7 +268,7 @@ export async function learnForest(
     Promise.all(outOfBag ? [] : folds.map(growFoldForest)),
   ]);
   const validationSets = (): ValidationSet[] =>
-    foldSets.length > 0 ? foldSets : [oobValidationSet(context, grown, validation, folds)];
+    foldSets.length > 0 ? foldSets : [createOobValidationSet(context, grown, validation, folds)];
   const size = sized
     ? chooseEnsembleSize(
         context,
@@ -283,8 +283,7 @@ export async function learnForest(
   return {
     ...fitted,
     sizes: size?.sizes,
-    importances:
-      reports && sized ? oobPermutationImportance(context, plan, grownForest, featuresRead(fitted)) : undefined,
-    notices: [...sizingNotices(plan, folds), ...(reports ? oobNotices(context, plan, grownForest) : [])],
+    importances: reports && sized ? measureOobImportance(context, plan, grownForest, featuresRead(fitted)) : undefined,
+    notices: [...sizingNotices(plan, folds), ...(reports ? describeOobScore(context, plan, grownForest) : [])],
   };
 }

@@ -105,7 +105,7 @@ export class OobAccumulator {
     treeCounts.fill(0);
     for (const tree of trees) {
       this.add(tree);
-      this.finaliseDue(tree.positions, stageAt, stages);
+      this.finaliseStages(tree.positions, stageAt, stages);
     }
     counts.forEach((count, stage) => {
       for (let row = 0; row < rows; row++)
@@ -114,7 +114,7 @@ export class OobAccumulator {
     return stages;
   }
 
-  private finaliseDue(positions: Int32Array, stageAt: Int32Array, stages: readonly ValidationPredictions[]): void {
+  private finaliseStages(positions: Int32Array, stageAt: Int32Array, stages: readonly ValidationPredictions[]): void {
     for (let at = 0, { treeCounts } = this; at < positions.length; at++) {
       const stage = stageAt[++treeCounts[positions[at]]];
       if (stage >= 0) this.finalise(positions[at], stages[stage]);

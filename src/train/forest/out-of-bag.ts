@@ -2,7 +2,7 @@
 
 import { METRICS } from "../../metrics/metric.ts";
 import { gather } from "../../metrics/outcomes.ts";
-import { type PermutationScorer, permutationImportance } from "../../metrics/permutation.ts";
+import { measurePermutationImportance, type PermutationScorer } from "../../metrics/permutation.ts";
 import { metricTitle, scoreText } from "../../metrics/wording.ts";
 import { descend } from "../../model/flat.ts";
 import type { Training } from "../../model/model.ts";
@@ -53,7 +53,7 @@ function createOobScorer(
   return (trees) => scorer(accumulator.predictStaged(trees, [count])[0]).score;
 }
 
-export function oobNotices(context: TrainingContext, plan: Plan, grownForest: GrownForest): string[] {
+export function describeOobScore(context: TrainingContext, plan: Plan, grownForest: GrownForest): string[] {
   const { grown, validation, alpha } = grownForest;
   const positions = findPredictedPositions(grown, validation.length);
   const scoreTrees = createOobScorer(context, plan, grownForest, positions);
@@ -66,7 +66,7 @@ export function oobNotices(context: TrainingContext, plan: Plan, grownForest: Gr
 }
 
 /** How much the out-of-bag score of the kept trees falls when each column that they `read` is permuted. */
-export function oobPermutationImportance(
+export function measureOobImportance(
   context: TrainingContext,
   plan: Plan,
   grownForest: GrownForest,
@@ -118,7 +118,7 @@ export function oobPermutationImportance(
     .slice(0, MAX_PERMUTED_COLUMNS)
     .map((feature) => ({
       column: schema.features[feature].name,
-      loss: Number(permutationImportance(feature, scorer).loss.toPrecision(4)),
+      loss: Number(measurePermutationImportance(feature, scorer).loss.toPrecision(4)),
     }))
     .sort((a, b) => b.loss - a.loss);
   return columns.length > 0 && !Number.isNaN(scorer.baseline) ? { metric, columns } : undefined;

@@ -9,7 +9,7 @@ import type { TreeParams } from "../tree/params.ts";
 /** An alpha that prunes nothing, not even splits that gain nothing. */
 export const UNPRUNED = -1;
 
-/** Past this many rows, alpha stays above this share of the root's impurity. Finer splits would be most of the memory. */
+/** Past this many rows, alpha stays above this share of the root's impurity. Finer splits would fill memory. */
 const LARGE_TABLE_ROWS = 250_000;
 const LARGE_TABLE_MIN_ALPHA = 1e-5;
 
@@ -18,7 +18,7 @@ export function fixedAlpha(prune: Plan["prune"]): number {
   return typeof prune === "number" && prune > 0 ? prune : UNPRUNED;
 }
 
-/** A descending geometric series from the root's impurity. Every fold uses these alphas, so no fold waits for another. */
+/** A descending geometric series from the root's impurity. All folds use these alphas, so no fold waits for another. */
 export function listCandidateAlphas(data: TrainingData, rows: Int32Array, params: TreeParams): number[] {
   const { impurity } = computeRootStats(createRefitData(data, rows, params));
   const large = rows.length > LARGE_TABLE_ROWS && impurity > 0;

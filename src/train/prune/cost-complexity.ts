@@ -108,7 +108,7 @@ export function pruneAtAlpha(tree: Tree, alpha: number, decision?: DecisionThres
  * The splits whose effective alpha is above `alpha`, highest first. The sort is stable, so a parent precedes its
  * children.
  */
-export function rankSplits(tree: Tree, alpha = LEAF_ALPHA): number[] {
+export function sortSplitsByAlpha(tree: Tree, alpha = LEAF_ALPHA): number[] {
   const effectiveAlphas = computeEffectiveAlphas(pack(tree));
   return [...effectiveAlphas.keys()]
     .filter((index) => effectiveAlphas[index] > alpha)
@@ -122,7 +122,7 @@ export function pruneRedundantSplits(tree: Tree, decision?: DecisionThreshold): 
 }
 
 /** Each alpha at which the pruned tree changes, ascending from 0, with the number of leaves from there on. */
-export function pruningPath(tree: PackedTree): { alpha: number; leaves: number }[] {
+export function computePruningPath(tree: PackedTree): { alpha: number; leaves: number }[] {
   const effectiveAlphas = computeEffectiveAlphas(tree)
     .filter((_, index) => isSplit(tree, index))
     .sort();

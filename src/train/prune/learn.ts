@@ -6,20 +6,20 @@ import { growPacked, growTree } from "../cart/builder.ts";
 import { refitTree } from "../cart/refit.ts";
 import type { TrainingData } from "../columns/training-data.ts";
 import { estimateGrowWork, type Fitted, type Plan, type TrainingContext } from "../plan.ts";
-import { leafImpurity } from "../tree/packed.ts";
+import { computeLeafImpurity } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
 import { fullStatistics, unpack } from "../tree/unpack.ts";
 import type { Fold } from "../validation/folds.ts";
-import { isOneGroup, validationFolds } from "../validation/folds.ts";
+import { createValidationFolds, isOneGroup } from "../validation/folds.ts";
 import { chooseCandidate, listSizes } from "../validation/model-selection.ts";
 import { listCandidateAlphas } from "./alphas.ts";
 import {
   computeEffectiveAlphas,
+  computePruningPath,
   countLeavesAt,
   lowerRedundantAlphas,
   pruneAtAlpha,
   pruneRedundantSplits,
-  pruningPath,
 } from "./cost-complexity.ts";
 import { findPredictableLabels, protectLabels } from "./rare-labels.ts";
 import { crossValidatePaths } from "./score-path.ts";
@@ -79,8 +79,8 @@ export function wholePath(
   params: TreeParams,
 ): { alpha: number; leaves: number; impurity: number }[] {
   const tree = growPacked(data, rows, params);
-  let impurity = leafImpurity(tree);
-  return pruningPath(tree).map(({ alpha, leaves }, step, path) => {
+  let impurity = computeLeafImpurity(tree);
+  return computePruningPath(tree).map(({ alpha, leaves }, step, path) => {
     if (step > 0) impurity += alpha * (path[step - 1].leaves - leaves);
     return { alpha, leaves, impurity };
   });
@@ -96,7 +96,7 @@ export async function learnGreedy(context: TrainingContext, rows: Int32Array, pl
       notices: [],
     };
   }
-  const folds = validationFolds(context, rows, plan, prune);
+  const folds = createValidationFolds(context, rows, plan, prune);
   if (folds.length === 0) {
     const tree = pruneRedundantSplits(growTree(data, rows, params), params.decision);
     const lacking = isOneGroup(splitting, rows) ? "groups" : "rows";

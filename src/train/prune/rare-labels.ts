@@ -24,8 +24,8 @@ export function findPredictableLabels(
 }
 
 /**
- * For each of `labels` that the tree pruned at `alpha` never predicts, finds the node where the label has the largest
- * margin, and makes the effective alphas of the node's ancestors infinite.
+ * For each of `labels` that the tree pruned at `alpha` never predicts, finds the node where the label most
+ * outweighs the others, and makes the effective alphas of the node's ancestors infinite.
  */
 export function protectLabels(
   tree: PackedTree,
@@ -43,10 +43,10 @@ export function protectLabels(
   const raised = effectiveAlphas.slice();
   for (const label of labels.filter((each) => !predicted.has(each))) {
     let best = -1;
-    for (let index = 0, bestMargin = -Infinity; index < parents.length; index++) {
+    for (let index = 0, bestSurplus = -Infinity; index < parents.length; index++) {
       if (predictionAt(tree, index) !== label || raised[index] > alpha) continue;
-      const margin = 2 * countsAt(tree, index)[label] - tree.nodeStats[index * STATS_PER_NODE + WEIGHT];
-      if (margin > bestMargin) [best, bestMargin] = [index, margin];
+      const surplus = 2 * countsAt(tree, index)[label] - tree.nodeStats[index * STATS_PER_NODE + WEIGHT];
+      if (surplus > bestSurplus) [best, bestSurplus] = [index, surplus];
     }
     for (let index = best < 0 ? -1 : parents[best]; index >= 0; index = parents[index]) raised[index] = Infinity;
   }

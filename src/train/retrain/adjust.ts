@@ -7,7 +7,7 @@ import { type RefitData, refitNodes } from "../cart/refit.ts";
 import { chooseThreshold, type RankedColumn, valueAt } from "../columns/training-data.ts";
 import type { NodeStats } from "../criteria/criterion.ts";
 import { chooseLabel, createLeaf, type DecisionThreshold } from "../tree/leaves.ts";
-import { type LossContext, lossInSubtree, PairedLossTest, Z_TO_CHANGE } from "./significance.ts";
+import { computeSubtreeLoss, type LossContext, PairedLossTest, Z_TO_CHANGE } from "./significance.ts";
 
 export interface AdjustContext extends LossContext, RefitData {
   readonly decision?: DecisionThreshold;
@@ -36,7 +36,8 @@ function computeRankGains(
   for (const row of rows) {
     const rank = column.ranks[row];
     const entry = byRank.get(rank) ?? { rank, left: goesLeft(test, valueAt(column, row)), gains: [] };
-    const leftLessRight = lossInSubtree(adjusting, tree, left, row) - lossInSubtree(adjusting, tree, right, row);
+    const leftLessRight =
+      computeSubtreeLoss(adjusting, tree, left, row) - computeSubtreeLoss(adjusting, tree, right, row);
     entry.gains.push(entry.left ? leftLessRight : -leftLessRight);
     byRank.set(rank, entry);
   }

@@ -8,7 +8,7 @@ import { applyClassWeights } from "../columns/preprocess.ts";
 import { createRowLoss } from "../criteria/loss.ts";
 import { type Fitted, type LearnFunction, modelOf, type Plan, type TrainingContext } from "../plan.ts";
 import { fixedAlpha } from "../prune/alphas.ts";
-import { pruneTree, rankSplits } from "../prune/cost-complexity.ts";
+import { pruneTree, sortSplitsByAlpha } from "../prune/cost-complexity.ts";
 import { learnGreedy } from "../prune/learn.ts";
 import { predictFromStatistics } from "../tree/leaves.ts";
 import { trainedStatistics } from "../tree/packed.ts";
@@ -18,7 +18,7 @@ import { predictRows } from "../validation/scoring.ts";
 import { type AdjustContext, adjustTree } from "./adjust.ts";
 import { describeChanges } from "./changes.ts";
 import { type RegrowContext, regrowTree, tryReplacement } from "./regrow.ts";
-import { lossInSubtree } from "./significance.ts";
+import { computeSubtreeLoss } from "./significance.ts";
 
 /**
  * Replacing the whole tree must save this share of the loss of guessing. Replacing a part must save its share of that.
@@ -84,7 +84,7 @@ function pruneToLimits(tree: Tree, { params, prune }: Plan): Tree {
     );
   };
   const shallow = pruneTree(tree, allowed, decision);
-  const kept = new Set(rankSplits(shallow, alpha).slice(0, maxLeaves - 1));
+  const kept = new Set(sortSplitsByAlpha(shallow, alpha).slice(0, maxLeaves - 1));
   return pruneTree(shallow, (index) => kept.has(index), decision);
 }
 
@@ -98,14 +98,14 @@ function adjustInPlace(adjusting: AdjustContext, tree: Tree): Tree {
     return adjustTree(attempt, moved, "leaves");
   };
   const totalLoss = (candidate: Tree): number =>
-    adjusting.rows.reduce((sum, row) => sum + lossInSubtree(adjusting, candidate, 0, row), 0);
+    adjusting.rows.reduce((sum, row) => sum + computeSubtreeLoss(adjusting, candidate, 0, row), 0);
   const [testsFirst, leavesFirst] = [adjust(tree), adjust(adjustTree(adjusting, tree, "leaves"))];
   return totalLoss(leavesFirst) < totalLoss(testsFirst) ? leavesFirst : testsFirst;
 }
 
 function createRegrowContext(context: TrainingContext, adjusting: AdjustContext, tree: Tree): RegrowContext {
   const losses = new Float64Array(context.data.rows);
-  for (const row of adjusting.rows) losses[row] = lossInSubtree(adjusting, tree, 0, row);
+  for (const row of adjusting.rows) losses[row] = computeSubtreeLoss(adjusting, tree, 0, row);
   return { ...adjusting, context, losses };
 }
 

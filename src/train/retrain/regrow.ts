@@ -7,7 +7,7 @@ import { routeRows } from "../cart/refit.ts";
 import type { LearnFunction, Plan, TrainingContext } from "../plan.ts";
 import { countLeaves, replaceSubtrees } from "../tree/subtrees.ts";
 import { crossFolds } from "../validation/folds.ts";
-import { type LossContext, lossInSubtree, PairedLossTest, Z_TO_CHANGE } from "./significance.ts";
+import { computeSubtreeLoss, type LossContext, PairedLossTest, Z_TO_CHANGE } from "./significance.ts";
 
 const FOLDS = 4;
 
@@ -26,7 +26,7 @@ function compareLosses(
   rows: Int32Array,
   paired: PairedLossTest = new PairedLossTest(),
 ): PairedLossTest {
-  for (const row of rows) paired.add(regrowing.losses[row] - lossInSubtree(regrowing, tree, 0, row));
+  for (const row of rows) paired.add(regrowing.losses[row] - computeSubtreeLoss(regrowing, tree, 0, row));
   return paired;
 }
 
@@ -97,7 +97,7 @@ export async function regrowTree(
     });
     if (!replacement) continue;
     replacements.set(index, replacement);
-    for (const row of subtreeRows) regrowing.losses[row] = lossInSubtree(regrowing, replacement, 0, row);
+    for (const row of subtreeRows) regrowing.losses[row] = computeSubtreeLoss(regrowing, replacement, 0, row);
     leaves[index] = countLeaves(replacement);
     spareLeaves = maxLeaves - leaves[index];
   }

@@ -32,7 +32,7 @@ export class PairedLossTest {
 }
 
 /** The loss of `row` in the subtree at `index`. */
-export function lossInSubtree(
+export function computeSubtreeLoss(
   { data, loss }: Pick<LossContext, "data" | "loss">,
   { nodes }: Tree,
   index: number,

@@ -2,9 +2,8 @@
 // keeps the limits on growth, and every split saves more loss than the leaf penalty.
 
 import type { Random } from "../../random.ts";
-import { splitStatistics } from "../cart/builder.ts";
 import { createCriterion } from "../criteria/create.ts";
-import { type Criterion, TIE_TOLERANCE } from "../criteria/criterion.ts";
+import { type Criterion, splitStatistics, TIE_TOLERANCE } from "../criteria/criterion.ts";
 import type { TreeParams } from "../tree/params.ts";
 import {
   computeLeafStats,
@@ -20,7 +19,7 @@ import { taoStep } from "./tao.ts";
 import { buffers, type RowRange, rowCount, type SearchWorkspace } from "./workspace.ts";
 
 /** A split is tried if it seems to gain this fraction of the leaf penalty, since splits below may make up the rest. */
-const MIN_GAIN_RATIO = 0.7;
+const MIN_PENALTY_SHARE = 0.7;
 
 export class SubtreeBuilder {
   /** The cost of one leaf, in units of loss. */
@@ -42,10 +41,10 @@ export class SubtreeBuilder {
     this.random = random;
     this.criterion = createCriterion(workspace.data.classes > 0 ? "gini" : params.criterion, workspace.data);
     this.proposer = new SplitProposer(workspace, params, random);
-    this.minTotalGain = params.minGain * this.leafStats(workspace.root).stats.weight;
+    this.minTotalGain = params.minGain * this.measureLeaf(workspace.root).stats.weight;
   }
 
-  private leafStats(range: RowRange): LeafStats {
+  private measureLeaf(range: RowRange): LeafStats {
     const { workspace, criterion } = this;
     // A median takes several passes.
     workspace.steps +=
@@ -74,9 +73,9 @@ export class SubtreeBuilder {
   }
 
   /** A greedy subtree. Its root's test is `first`, if given. */
-  grow(range: RowRange, asLeaf = this.leafStats(range), first?: RankTest): Subtree {
+  grow(range: RowRange, asLeaf = this.measureLeaf(range), first?: RankTest): Subtree {
     if (!this.maySplit(asLeaf, range)) return leafNode(asLeaf);
-    const test = first ?? this.proposer.greedyTest(range, (MIN_GAIN_RATIO * this.leafPenalty) / asLeaf.loss);
+    const test = first ?? this.proposer.findGreedyTest(range, (MIN_PENALTY_SHARE * this.leafPenalty) / asLeaf.loss);
     if (!test) return leafNode(asLeaf);
     const [left, right] = this.workspace.partition(range, test);
     if (Math.min(rowCount(left), rowCount(right)) < this.params.minLeaf) return leafNode(asLeaf);
@@ -84,7 +83,7 @@ export class SubtreeBuilder {
   }
 
   /** The subtree that these tests make of the rows in `range`, without the splits that the rows cannot support. */
-  refit({ split }: SubtreeTests, range: RowRange, asLeaf = this.leafStats(range)): Subtree {
+  refit({ split }: SubtreeTests, range: RowRange, asLeaf = this.measureLeaf(range)): Subtree {
     if (!split || !this.maySplit(asLeaf, range)) return leafNode(asLeaf);
     const [left, right] = this.workspace.partition(range, split.test);
     if (Math.min(rowCount(left), rowCount(right)) < this.params.minLeaf)
@@ -93,7 +92,7 @@ export class SubtreeBuilder {
   }
 
   /** One top-down pass that takes a TAO step at every split, and tries to grow every leaf. */
-  refine(subtree: Subtree, range: RowRange, asLeaf = this.leafStats(range)): Subtree {
+  refine(subtree: Subtree, range: RowRange, asLeaf = this.measureLeaf(range)): Subtree {
     const { split } = subtree;
     if (!this.maySplit(asLeaf, range)) return leafNode(asLeaf);
     if (!split) return this.grow(range, asLeaf);

@@ -14,7 +14,11 @@ import { toModelTree, toRankTests } from "./convert.ts";
 import { pruneOneLeaf, type RankTest, type Subtree, type SubtreeTests, splitNode } from "./nodes.ts";
 import { MAX_SEARCH_DEPTH, type RowRange, SearchWorkspace } from "./workspace.ts";
 
-/** A move is drawn as often as it is listed. */
+/**
+ * A move is drawn as often as it is listed. `regrow` grows a greedy subtree under a random test, `insert` puts a random
+ * test above the subtree, `hoist` puts a test from below above the subtree, `replace` changes the subtree's first test,
+ * and `remove` keeps only one child.
+ */
 const MOVES = ["regrow", "regrow", "regrow", "insert", "insert", "hoist", "hoist", "replace", "remove"] as const;
 
 const MAX_REFINEMENTS = 4;
@@ -65,8 +69,8 @@ class LocalSearch {
     this.builder.leafPenalty = Math.max(this.minPenalty, 0.9 * lossPerLeaf);
   }
 
-  private pruneToLeaves(current: Subtree, leaves: number): Subtree {
-    let subtree = current;
+  private pruneToLeaves(root: Subtree, leaves: number): Subtree {
+    let subtree = root;
     for (; subtree.leaves > leaves; subtree = pruneOneLeaf(subtree)) this.workspace.steps += 8 * subtree.leaves;
     return subtree;
   }
@@ -128,10 +132,10 @@ class LocalSearch {
   private adjustPenalty(): void {
     const { leaves } = this.current;
     const excess = leaves / this.task.params.maxLeaves - 1;
-    const push = Math.sign(excess) + 4 * Math.min(excess, 1);
+    const pressure = Math.sign(excess) + 4 * Math.min(excess, 1);
     this.builder.leafPenalty = Math.max(
       this.minPenalty,
-      this.builder.leafPenalty * (1 + (PENALTY_STEP * push) / leaves),
+      this.builder.leafPenalty * (1 + (PENALTY_STEP * pressure) / leaves),
     );
   }
 
@@ -158,7 +162,7 @@ class LocalSearch {
     const { builder, workspace } = this;
     while (workspace.steps < this.task.steps && this.current.asLeaf.loss > 0) {
       this.accept(builder.refine(this.current, workspace.root, this.current.asLeaf));
-      this.accept(this.sweep(this.current, workspace.root, (current) => current));
+      this.accept(this.sweep(this.current, workspace.root, (root) => root));
       this.updateMinPenalty();
     }
     this.accept(builder.refine(this.best, workspace.root));
@@ -179,6 +183,6 @@ export function localSearch(task: LocalSearchTask): Tree {
   search.run();
   const tree = refitTree(toModelTree(search.best, preprocessed, rows), data, rows, params);
   // The search measured gains by its own loss, and perhaps on a sample, so `minGain` is applied again.
-  const minGain = params.minGain * trainedStatistics(tree.nodes[0]).weight;
-  return pruneTree(tree, (index) => (trainedStatistics(tree.nodes[index]).gain ?? 0) >= minGain, params.decision);
+  const minTotalGain = params.minGain * trainedStatistics(tree.nodes[0]).weight;
+  return pruneTree(tree, (index) => (trainedStatistics(tree.nodes[index]).gain ?? 0) >= minTotalGain, params.decision);
 }

@@ -14,7 +14,7 @@ import { findPredictableLabels } from "../prune/rare-labels.ts";
 import { type AlphaCandidate, toAlphaCandidates } from "../prune/score-path.ts";
 import { countLeaves } from "../tree/subtrees.ts";
 import type { Fold } from "../validation/folds.ts";
-import { validationFolds } from "../validation/folds.ts";
+import { createValidationFolds } from "../validation/folds.ts";
 import { chooseCandidate, listSizes } from "../validation/model-selection.ts";
 import { meanAndSpread, scoreRows } from "../validation/scoring.ts";
 import type { FoldSearchResult } from "./fold-search.ts";
@@ -81,7 +81,7 @@ class MultiStart {
   }
 
   /** The trees, pruned to the plan's alpha and bytes, with the best score on all the rows first. */
-  private rank(trees: readonly Tree[]): Tree[] {
+  private sortBestFirst(trees: readonly Tree[]): Tree[] {
     const { context, rows, plan } = this;
     const { prune, params, tuning } = plan;
     const { sign } = METRICS[tuning.metric];
@@ -110,8 +110,8 @@ class MultiStart {
 
   /** The later rounds, on all the rows. */
   private async finish(trees: readonly Tree[], leafLimit: number): Promise<Tree> {
-    const [best] = this.rank(await this.runRound(1, this.rank(trees).slice(0, 2), leafLimit));
-    return this.rank([best, ...(await this.runRound(2, [best, best], leafLimit))])[0];
+    const [best] = this.sortBestFirst(await this.runRound(1, this.sortBestFirst(trees).slice(0, 2), leafLimit));
+    return this.sortBestFirst([best, ...(await this.runRound(2, [best, best], leafLimit))])[0];
   }
 
   async runUnvalidated(): Promise<Fitted> {
@@ -119,7 +119,8 @@ class MultiStart {
     const trees = await this.runRound(0, new Array(STARTS).fill(greedy), Infinity);
     const found = await this.finish(trees, Infinity);
     // At an alpha, a smaller tree may be the better one.
-    const [tree] = typeof this.plan.prune === "number" && this.plan.prune > 0 ? [found] : this.rank([greedy, found]);
+    const [tree] =
+      typeof this.plan.prune === "number" && this.plan.prune > 0 ? [found] : this.sortBestFirst([greedy, found]);
     return { trees: [tree], notices: [] };
   }
 
@@ -188,7 +189,8 @@ export async function multiStartSearch(
 ): Promise<Fitted> {
   const [tree] = greedy.trees;
   const method = plan.prune === "cv" && rows.length < MIN_ROWS_FOR_HOLDOUT ? "cv" : "holdout";
-  const folds = plan.prune === "cv" || plan.prune === "holdout" ? validationFolds(context, rows, plan, method) : [];
+  const folds =
+    plan.prune === "cv" || plan.prune === "holdout" ? createValidationFolds(context, rows, plan, method) : [];
   if (folds.length === 0) {
     const prune = typeof plan.prune === "number" ? plan.prune : "none";
     const found = await new MultiStart(context, rows, { ...plan, prune }, tree).runUnvalidated();

@@ -72,16 +72,16 @@ export function splitNode(asLeaf: LeafStats, test: RankTest, left: Subtree, righ
 }
 
 /** The least increase in loss from merging two sibling leaves. */
-function minPruningLoss({ asLeaf, split, loss, leaves }: Subtree): number {
+function findMinPruningLoss({ asLeaf, split, loss, leaves }: Subtree): number {
   if (!split) return Infinity;
-  return leaves === 2 ? asLeaf.loss - loss : Math.min(minPruningLoss(split.left), minPruningLoss(split.right));
+  return leaves === 2 ? asLeaf.loss - loss : Math.min(findMinPruningLoss(split.left), findMinPruningLoss(split.right));
 }
 
 /** The subtree with one leaf fewer, at the least increase in loss. */
 export function pruneOneLeaf({ asLeaf, split, leaves }: Subtree): Subtree {
   if (!split || leaves === 2) return leafNode(asLeaf);
   const { test, left, right } = split;
-  return minPruningLoss(left) <= minPruningLoss(right)
+  return findMinPruningLoss(left) <= findMinPruningLoss(right)
     ? splitNode(asLeaf, test, pruneOneLeaf(left), right)
     : splitNode(asLeaf, test, left, pruneOneLeaf(right));
 }

@@ -1,8 +1,7 @@
 // Proposes splits for the local search: CART's splitter on histograms of a sample of a node's rows, or a random split.
 
 import type { Random } from "../../random.ts";
-import { splitterParams } from "../cart/builder.ts";
-import { type SplitRecord, Splitter } from "../cart/splitter.ts";
+import { type SplitRecord, Splitter, splitterParams } from "../cart/splitter.ts";
 import { MAX_BINS } from "../columns/bins.ts";
 import { createCriterion } from "../criteria/create.ts";
 import type { Criterion, SortedColumn } from "../criteria/criterion.ts";
@@ -106,12 +105,12 @@ export class SplitProposer {
   }
 
   /** The greedy split's test, if the split removes more than `minShare` of the node's impurity. */
-  greedyTest(range: RowRange, minShare: number): RankTest | undefined {
+  findGreedyTest(range: RowRange, minShare: number): RankTest | undefined {
     const split = this.findSplits(range, minShare).at(-1);
     return split && this.toRankTest(split);
   }
 
-  /** Usually the best split of a feature that ranks high by gain, and otherwise a random split. */
+  /** Usually the best split of a feature that has a high gain, and otherwise a random split. */
   drawTest(range: RowRange): RankTest | undefined {
     const { random, workspace } = this;
     if (random() < RANDOM_SPLIT_RATE) {

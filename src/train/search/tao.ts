@@ -92,7 +92,7 @@ function findBestTest(workspace: SearchWorkspace, range: RowRange, toBeat: numbe
 }
 
 /** The loss that `test` saves in place of the split's own test. Only the rows that change sides are evaluated. */
-function lossSaved(workspace: SearchWorkspace, split: SubtreeSplit, test: RankTest, range: RowRange): number {
+function measureLossSaved(workspace: SearchWorkspace, split: SubtreeSplit, test: RankTest, range: RowRange): number {
   const [left, right] = workspace.partition(range, split.test);
   const lost = workspace.sumLossDifferences(
     computeLossDifferences(workspace, split, workspace.partition(left, test)[1]),
@@ -141,7 +141,8 @@ export function taoStep(
     sample,
     workspace.sumLossDifferences(workspace.partition(sample, split.test)[0]) + tie,
   );
-  const test = other && (sample === range || lossSaved(workspace, split, other, range) > tie) ? other : split.test;
+  const test =
+    other && (sample === range || measureLossSaved(workspace, split, other, range) > tie) ? other : split.test;
   const exact = test.set || workspace.binned[test.feature].exact;
   return exact ? test : slideThreshold(workspace, split, test, range, tie, random);
 }

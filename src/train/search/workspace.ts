@@ -9,12 +9,12 @@ import { LANES, packLane } from "../columns/packed-bins.ts";
 import type { PreprocessedData } from "../columns/preprocess.ts";
 import type { RankedColumn } from "../columns/training-data.ts";
 import type { WeightTargetPairs } from "../criteria/criterion.ts";
+import { MAX_CLASSES } from "../criteria/criterion.ts";
 import type { RankTest } from "./nodes.ts";
 
 /** A larger table is searched on a sample. */
 const MAX_ROWS = 1 << 17;
 const MAX_VALUES = 1 << 23;
-const MAX_CLASSES = 1000;
 
 /** Numeric features are compared on this many bins. */
 const NUMBER_BINS = 32;
@@ -70,8 +70,7 @@ const LANE_2 = 2 * MAX_BINS;
 const LANE_3 = 3 * MAX_BINS;
 const HISTOGRAM_BITS = 31 - Math.clz32(HISTOGRAM_SIZE);
 
-// V8 does not treat an exported binding as a constant, so the buffers that other modules read are exported in an
-// object.
+// V8 does not treat an exported binding as a constant, so other modules take these buffers from an object.
 export const buffers = { rowStack, histograms };
 
 /** The rows that reach a node: `rowStack[start..end)`. Everything from `free` on may be overwritten. */

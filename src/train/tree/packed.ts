@@ -156,7 +156,7 @@ export function sumGainsByFeature(trees: readonly PackedTree[], features: number
 }
 
 /** The weighted mean impurity of the leaves. */
-export function leafImpurity(tree: PackedTree): number {
+export function computeLeafImpurity(tree: PackedTree): number {
   const { nodeStats, rights } = tree;
   let sum = 0;
   for (let index = 0; index < rights.length; index++) {

@@ -10,7 +10,7 @@ import type { TreeParams } from "../tree/params.ts";
 /** A leaf with fewer rows than this gets a warning. */
 const SMALL_LEAF_ROWS = 5;
 
-function scoreNotices({ metric, value, guessing, fitted }: HeldOutScore): string[] {
+function checkScore({ metric, value, guessing, fitted }: HeldOutScore): string[] {
   const { sign } = METRICS[metric as MetricName];
   const text = (score: number): string => scoreText(metric, score);
   const notices: string[] = [];
@@ -29,7 +29,7 @@ function scoreNotices({ metric, value, guessing, fitted }: HeldOutScore): string
   return notices;
 }
 
-function leafNotices({ trees, ensemble, labels }: Model, { classWeight, decision }: TreeParams): string[] {
+function checkLeaves({ trees, ensemble, labels }: Model, { classWeight, decision }: TreeParams): string[] {
   if (ensemble) return [];
   const notices: string[] = [];
   const predicted = labels.map(() => false);
@@ -57,5 +57,5 @@ function leafNotices({ trees, ensemble, labels }: Model, { classWeight, decision
 
 /** What a reader of the model should be wary of. */
 export function weaknesses(model: Model, params: TreeParams, score: HeldOutScore | undefined): string[] {
-  return [...(score ? scoreNotices(score) : []), ...leafNotices(model, params)];
+  return [...(score ? checkScore(score) : []), ...checkLeaves(model, params)];
 }

@@ -126,7 +126,7 @@ export function holdoutFolds(
 }
 
 /** The folds that a learner chooses its size on, or none if there are too few rows or groups to validate on. */
-export function validationFolds(
+export function createValidationFolds(
   { data, splitting }: { readonly data: TrainingData; readonly splitting: Splitting },
   rows: Int32Array,
   { folds, seed }: { readonly folds: number; readonly seed: number },

@@ -28,7 +28,7 @@ function isWithinStandardError(candidate: Candidate, best: Candidate): boolean {
   return Math.abs(mean) <= spread / Math.sqrt(count);
 }
 
-/** List the `candidates` simplest first. Given a `baseline`, the one-standard-error rule also forgoes a negligible gain. */
+/** List `candidates` simplest first. With a `baseline`, the one-standard-error rule also forgoes a negligible gain. */
 export function chooseCandidate<Each extends Candidate>(
   candidates: readonly Each[],
   { metric }: Scoring,

@@ -72,11 +72,8 @@ export class WorkerPool {
       // Yield, so that workers' results arrive, and jobs that were requested together are all queued before one starts.
       await new Promise(setImmediate);
       const reusable = idlePool?.threads === threads;
-      if (
-        threads > 1 &&
-        queue.length > 1 &&
-        this.planned - this.done > (reusable ? MIN_WORK_FOR_IDLE_WORKERS : MIN_WORK_FOR_NEW_WORKERS)
-      )
+      const minWork = reusable ? MIN_WORK_FOR_IDLE_WORKERS : MIN_WORK_FOR_NEW_WORKERS;
+      if (threads > 1 && queue.length > 1 && this.planned - this.done > minWork)
         this.workers ??= reusable
           ? takeIdlePool()
           : await startThreads("train/workers/jobs.js", Math.min(threads, queue.length) - 1, threads - 1);

@@ -2,9 +2,9 @@
 
 import { expect, test } from "vitest";
 import { seededRandom } from "../../../src/random.ts";
-import { growTree, splitterParams, TreeBuilder } from "../../../src/train/cart/builder.ts";
+import { growTree, TreeBuilder } from "../../../src/train/cart/builder.ts";
 import { routeRows } from "../../../src/train/cart/refit.ts";
-import { Splitter } from "../../../src/train/cart/splitter.ts";
+import { Splitter, splitterParams } from "../../../src/train/cart/splitter.ts";
 import { allRows, partitionRows } from "../../../src/train/columns/training-data.ts";
 import { createCriterion } from "../../../src/train/criteria/create.ts";
 import { textbookParams } from "../../../src/train/tree/params.ts";
@@ -23,7 +23,7 @@ function expectBestSplits({ nodes }, data, rows, params, allColumns) {
     if (node.kind === "leaf") return;
     splitter.startNode(stats, nodeRows, 0, nodeRows.length);
     const gains = (allColumns ? [...data.columns.keys()] : [node.test.feature]).map((feature) => {
-      const sorted = splitter.histograms.radixSort(data.columns[feature], nodeRows, 0, nodeRows.length);
+      const sorted = splitter.histogramBuilder.radixSort(data.columns[feature], nodeRows, 0, nodeRows.length);
       return splitter.findSplit(feature, sorted, -Infinity)?.gain ?? 0;
     });
     expect(node.statistics.gain).toBeCloseTo(Math.max(...gains), 7);

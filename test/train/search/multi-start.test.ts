@@ -112,11 +112,11 @@ test.each([
           [0.3, 0.6],
         ][feature].concat(Infinity),
       ).toContain(cut);
-  const leafImpurity = (each) =>
+  const computeLeafImpurity = (each) =>
     leavesOf(each).reduce((sum, { statistics }) => sum + statistics.weight * statistics.impurity, 0);
   if (task === "value")
-    expect(leafImpurity(model)).toBeLessThanOrEqual(
-      leafImpurity(await trainOn(columns, { ...options, effort: 0 })) + 1e-6,
+    expect(computeLeafImpurity(model)).toBeLessThanOrEqual(
+      computeLeafImpurity(await trainOn(columns, { ...options, effort: 0 })) + 1e-6,
     );
 });
 
