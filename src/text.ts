@@ -49,8 +49,8 @@ const PLAIN = /^[\p{L}_][\p{L}\p{N}_.-]*$/u;
 const KEYWORDS = new Set(["and", "or", "not", "in", "is", "missing", "present", "unseen", "always", "any"]);
 
 /** A column's name or a label as a rule shows it: bare when it is a number or one plain word, otherwise quoted. */
-export function nameText(name: string | number): string {
-  return typeof name === "number" || (PLAIN.test(name) && !KEYWORDS.has(name)) ? String(name) : quoted(name);
+export function nameText(name: string | number | boolean): string {
+  return typeof name !== "string" || (PLAIN.test(name) && !KEYWORDS.has(name)) ? String(name) : quoted(name);
 }
 
 /** How many names a sentence lists. */

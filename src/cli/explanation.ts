@@ -137,7 +137,7 @@ function describeRow(explanation: RowExplanation, style: Style): string {
     ["(total)", "", figureText(total)],
   ];
   const explained = `the ${shap.scale} of ${style.code(nameText(shap.label ?? target))}`;
-  const chance = probabilities ? `, with probability ${percentText(probabilities[prediction])}` : "";
+  const chance = probabilities ? `, with probability ${percentText(probabilities[String(prediction)])}` : "";
   return [
     `Row ${row}: ${style.code(nameText(target))} is predicted to be ${style.code(nameText(prediction))}${chance}.`,
     style.section(

@@ -1,7 +1,8 @@
 // Builds a table's columns cell by cell, and joins or subsets tables.
 
+import { codeNumbers, NUMERAL } from "../spelling.ts";
 import { overLimit, TABLE_LIMITS } from "./limits.ts";
-import { BARE, COMMA, isPadded, NUMERAL, PLACES, PLUS, POINT } from "./numerals.ts";
+import { BARE, COMMA, isPadded, PLACES, PLUS, POINT } from "./numerals.ts";
 import type { Cells, Table } from "./table.ts";
 
 const POWERS = [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
@@ -33,11 +34,13 @@ export class ColumnBuilder {
     this.values = new Float64Array(rows);
     this.forms = new Uint8Array(rows);
     this.missingWords = new Set(na);
-    this.missingNumbers = na.filter((text) => NUMERAL.test(text)).map((text) => Number(text.replace(",", ".")));
+    this.missingNumbers = codeNumbers(na);
   }
 
   setNumber(row: number, value: number, form = 0): void {
-    this.values[row] = this.missingNumbers.length > 0 && this.missingNumbers.includes(value) ? NaN : value;
+    // `999,000` may be thousands and `0999` a category, so those are held against the codes once they are read as numbers.
+    const plain = this.missingNumbers.length > 0 && (form & PLACES) !== 3 && (form & PLACES) !== PLACES;
+    this.values[row] = plain && this.missingNumbers.includes(value) ? NaN : value;
     this.forms[row] = form;
   }
 
@@ -89,7 +92,7 @@ export class ColumnBuilder {
     this.setNumber(row, value, mark | PLACES);
     if (!Number.isFinite(value)) this.setWord(row, NaN, text);
     // `007`, `12E3` and twenty digits may be codes, so their spelling is kept. A long fraction is a measurement.
-    else if ((mark === 0 || text.length < 8 || (text.length < 12 && isPadded(text))) && this.values[row] === value) {
+    else if (mark === 0 || text.length < 8 || (text.length < 12 && isPadded(text))) {
       this.setWord(row, value, text);
     }
   }
@@ -163,17 +166,18 @@ export class ColumnBuilder {
 function takeCells(cells: Cells, rows: Uint32Array): Cells {
   const builder = new ColumnBuilder(rows.length);
   for (let row = 0; row < rows.length; row++) builder.setCell(row, cells, rows[row]);
-  return builder.finish(cells.name, rows.length);
+  return { ...builder.finish(cells.name, rows.length), missingCodes: cells.missingCodes };
 }
 
 /** `cells` as if they had been read with `na` too. */
 export function withMissing(cells: Cells, na: readonly string[]): Cells {
   const rows = cells.values.length;
   const builder = new ColumnBuilder(rows, na);
-  if (!builder.findsMissing(cells)) return cells;
+  const missingCodes = [...(cells.missingCodes ?? []), ...na];
+  if (!builder.findsMissing(cells)) return { ...cells, missingCodes };
   for (let row = 0; row < rows; row++) builder.setCell(row, cells, row);
   // In a part of a long file, the marks also hold what earlier parts showed.
-  return { ...builder.finish(cells.name, rows), decimalMarks: cells.decimalMarks };
+  return { ...builder.finish(cells.name, rows), decimalMarks: cells.decimalMarks, missingCodes };
 }
 
 /** The given rows of `table`, which are in ascending order. */

@@ -1,7 +1,7 @@
 // A column read as categories.
 
 import { quote } from "../error.ts";
-import { isPadded, NUMERAL } from "./numerals.ts";
+import { canonical, NOT_PLAIN, NUMERAL } from "../spelling.ts";
 import { type Categories, type Cells, cellError, shellWord, spelling, type Table } from "./table.ts";
 
 /** A column's different spellings, and per row 1 + the index of the cell's spelling, or 0 for a missing cell. */
@@ -59,20 +59,15 @@ export function withCategories(table: Table): Table {
 
 /** What `1`, `1.0` and `1,0` share, since programs respell numbers as they save them. `01` is a code and has none. */
 export function plainValue(word: string): number | undefined {
-  const plain = word.length <= 15 && NUMERAL.test(word) && !isPadded(word) && !/e|,\d{3}$/i.test(word);
+  const plain = NUMERAL.test(word) && !NOT_PLAIN.test(word);
   return plain ? Number(word.replace(",", ".")) : undefined;
 }
 
-/** Programs respell `true` as well: R and spreadsheets write `TRUE`, and pandas `True`. */
-function meaningOf(word: string): string | number {
-  return plainValue(word) ?? (/^(true|false)$/i.test(word) ? word.toLowerCase() : word);
-}
-
 /** Finds a cell's place among a model's categories or labels: by its spelling, or else by what it means. */
-export function placeFinder(known: readonly (string | number)[]): (word: string) => number | undefined {
+export function placeFinder(known: readonly (string | number | boolean)[]): (word: string) => number | undefined {
   const spelled = new Map(known.map((each, place) => [String(each), place]));
-  const meant = new Map(known.map((each, place) => [meaningOf(String(each).trim().normalize()), place]));
-  return (word) => spelled.get(word) ?? meant.get(meaningOf(word));
+  const meant = new Map(known.map((each, place) => [canonical(String(each)), place]));
+  return (word) => spelled.get(word) ?? spelled.get(canonical(word)) ?? meant.get(canonical(word));
 }
 
 /** What is left of a word without the differences that typing makes: case, width, doubled spaces, a full stop. */

@@ -1,9 +1,11 @@
 // A table read by a model's column types, and not by what its cells look like.
 
 import { EspalierError } from "../error.ts";
+import { BOOLEAN_CATEGORIES, canonical } from "../spelling.ts";
+import { booleansOf } from "./booleans.ts";
 import { takeRows, withMissing } from "./builder.ts";
 import { placeFinder, recode, spellingsOf } from "./categories.ts";
-import type { Column, ColumnType, Dataset, Target } from "./dataset.ts";
+import type { Column, ColumnType, Dataset, InputType, Target } from "./dataset.ts";
 import { numbersOf } from "./numbers.ts";
 import { type Cells, columnFinder, noSuchColumn, requireColumn, type Table } from "./table.ts";
 import { encodeTarget, usableRows, weightsOf } from "./target.ts";
@@ -11,17 +13,22 @@ import { encodeTarget, usableRows, weightsOf } from "./target.ts";
 /** Kept per input, since `predict` encodes a long file in many parts. */
 const placeFinders = new WeakMap<readonly string[], ReturnType<typeof placeFinder>>();
 
-/** A model's input, as far as reading a table needs it. */
-export type InputType = ColumnType & { readonly missingCodes?: readonly string[] };
+export function columnType(input: InputType): ColumnType {
+  const { name } = input;
+  if (input.kind === "number") return { kind: "number", name };
+  return { kind: "category", name, categories: input.kind === "boolean" ? BOOLEAN_CATEGORIES : input.categories };
+}
 
 function encode(table: Table, written: Cells, input: InputType): Float64Array {
   const cells = input.missingCodes ? withMissing(written, input.missingCodes) : written;
   if (input.kind === "number") {
     return numbersOf(table, cells, { otherwise: ": the model reads this column as numbers", infinite: true });
   }
+  if (input.kind === "boolean") return booleansOf(table, cells);
   const placeOf = placeFinders.get(input.categories) ?? placeFinder(input.categories);
   placeFinders.set(input.categories, placeOf);
-  return recode(spellingsOf(cells), (word) => placeOf(word) ?? -1);
+  const codes = new Set(input.missingCodes?.map(canonical));
+  return recode(spellingsOf(cells), (word) => placeOf(word) ?? (codes.has(canonical(word)) ? NaN : -1));
 }
 
 /**
@@ -38,13 +45,13 @@ export function encodeColumns(table: Table, inputs: readonly InputType[], needed
     // With inputs `t` and `T`, a lone column `T` is not also `t`.
     const cells = found && (found.name === input.name || !names.has(found.name)) ? found : undefined;
     try {
-      if (cells) return { ...input, values: encode(table, cells, input) };
+      if (cells) return { ...columnType(input), values: encode(table, cells, input) };
     } catch (error) {
       if (required.has(index) || !(error instanceof EspalierError)) throw error;
     }
     if (required.has(index)) throw noSuchColumn(table, input.name, ", which the model reads");
     missing ??= new Float64Array(table.rows).fill(NaN);
-    return { ...input, values: missing };
+    return { ...columnType(input), values: missing };
   });
 }
 

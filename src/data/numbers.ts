@@ -1,5 +1,6 @@
 // A column read as numbers.
 
+import { codeNumbers } from "../spelling.ts";
 import { COMMA, type DecimalMark, isAmount, isNumber, meansNoNumber, POINT, readNumber } from "./numerals.ts";
 import { type Cells, cellError, isBlank, shellWord, spelling, type Table } from "./table.ts";
 
@@ -51,6 +52,15 @@ function decimalMark(table: Table, cells: Cells): DecimalMark {
   throw cellError(table, cells, row, "can be read in two ways.", remedy);
 }
 
+/** How a column that has been read as numbers writes them, which settles a lone cell such as `1,234` later. */
+export function numberFormat(table: Table, cells: Cells): { decimal?: ","; grouped?: true } {
+  const written = cells.marks !== 0 || cells.words.length > 0;
+  const commas = (written ? decimalMark(table, cells) : table.decimal) === ",";
+  const [other, sign] = commas ? [POINT, "."] : [COMMA, ","];
+  const grouped = Boolean(cells.marks & other) || cells.words.some((word) => word.includes(sign));
+  return { ...(commas && { decimal: "," }), ...(grouped && { grouped }) };
+}
+
 /** Whether a word neither is a number nor says that one is missing. */
 export function isText(word: string): boolean {
   return !isNumber(word) && !meansNoNumber(word);
@@ -58,6 +68,7 @@ export function isText(word: string): boolean {
 
 /** Whether a column is numbers that need no second look. */
 export function isPlain(table: Table, { words, marks, decimalMarks }: Cells): boolean {
+  if (table.na?.length) return false;
   return words.length === 0 && (marks === 0 || (marks === POINT && decimalMarks === POINT && table.decimal !== ","));
 }
 
@@ -70,6 +81,14 @@ interface NumberRules {
 
 /** Per row, the number or NaN. It is the table's own array when that needs no change, as it mostly does not. */
 export function numbersOf(table: Table, cells: Cells, rules: NumberRules): Float64Array {
+  const numbers = writtenNumbers(table, cells, rules);
+  const codes = codeNumbers([...(table.na ?? []), ...(cells.missingCodes ?? [])]).filter((code) =>
+    numbers.includes(code),
+  );
+  return codes.length > 0 ? numbers.map((value) => (codes.includes(value) ? NaN : value)) : numbers;
+}
+
+function writtenNumbers(table: Table, cells: Cells, rules: NumberRules): Float64Array {
   const refuse = (row: number, problem: string): never => {
     const text = spelling(cells, row);
     const fix = isAmount(text) ? "Save the column as plain numbers, with no unit" : "Correct it";

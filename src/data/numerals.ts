@@ -1,6 +1,8 @@
 // How numbers are written. A number's *form* is one byte from which, with its value, its spelling can be had again,
 // so that a table keeps the spelling of millions of numbers without a string for any.
 
+import { INFINITE, NO_VALUE, WITH_COMMA, WITH_POINT } from "../spelling.ts";
+
 export type DecimalMark = "." | ",";
 
 /** The low bits count the digits after the mark. All set, the number is spelled in as few digits as tell it apart. */
@@ -21,19 +23,11 @@ export function spell(value: number, form: number): string {
   return `${value < 0 || Object.is(value, -0) ? "-" : form & PLUS ? "+" : ""}${digits}`;
 }
 
-/** A number with either mark and no separators of thousands. */
-export const NUMERAL = /^[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?$/i;
-
-const WRITTEN: Readonly<Record<DecimalMark, RegExp>> = {
-  ".": /^[+-]?((\d+|[1-9]\d{0,2}((,\d{2,3})*,\d{3}|([\s'’]\d{3})+))(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i,
-  ",": /^[+-]?((\d+|[1-9]\d{0,2}((\.\d{3})+|([\s'’]\d{3})+))(,\d*)?|,\d+)(e[+-]?\d+)?$/i,
-};
-
 /** The number that `text` is where `mark` is the decimal mark and thousands may be set apart; NaN if it is none. */
 export function readNumber(text: string, mark: DecimalMark): number {
   const plain = text.replace(/^−/, "-");
-  if (/^[+-]?(inf|infinity|∞)$/i.test(plain)) return plain[0] === "-" ? -Infinity : Infinity;
-  if (plain.length > 400 || !WRITTEN[mark].test(plain)) return NaN;
+  if (INFINITE.test(plain)) return plain[0] === "-" ? -Infinity : Infinity;
+  if (plain.length > 400 || !(mark === "." ? WITH_POINT : WITH_COMMA).test(plain)) return NaN;
   return Number(plain.replace(mark === "." ? /[\s'’,]/g : /[\s'’.]/g, "").replace(",", "."));
 }
 
@@ -52,9 +46,7 @@ export function isAmount(text: string): boolean {
 
 /** Whether `text` is how programs and spreadsheets write that a number is missing. Among text it is a word. */
 export function meansNoNumber(text: string): boolean {
-  return /^(na|[+-]?nan|null|n\/a|<na>|\\N|#n\/a|#(div\/0|value|ref|num|null|spill|calc)!|#name\?|err:\d+)$/i.test(
-    text,
-  );
+  return NO_VALUE.test(text);
 }
 
 /** `007` and `01` are codes: the same number without its zeros is another one. */

@@ -2,12 +2,14 @@
 
 import { EspalierError, quote } from "../error.ts";
 import { counted, MOST_LISTED, nameList } from "../text.ts";
+import { booleanSpellings, booleansOf } from "./booleans.ts";
 import { takeRows } from "./builder.ts";
 import { checkSpellings, sortCategories, spellingsOf } from "./categories.ts";
-import type { Column, Dataset, Target } from "./dataset.ts";
+import type { Column, Dataset, InputType, Target } from "./dataset.ts";
+import { columnType } from "./encode.ts";
 import { holdsNumbers, type Unfit, unfitness } from "./kinds.ts";
 import { TABLE_LIMITS } from "./limits.ts";
-import { isPlain, numbersOf } from "./numbers.ts";
+import { isPlain, numberFormat, numbersOf } from "./numbers.ts";
 import { type Cells, cellError, columnFinder, fileOf, isBlank, noSuchColumn, shellWord, type Table } from "./table.ts";
 import { readTarget, type Task, usableRows, weightsOf } from "./target.ts";
 
@@ -23,6 +25,8 @@ export interface ColumnChoices {
 
 export interface Selection {
   readonly dataset: Dataset;
+  /** How the table wrote each of the dataset's columns. */
+  readonly inputs: readonly InputType[];
   /** Sentences on the rows and columns that were left out. */
   readonly notices: string[];
 }
@@ -59,6 +63,19 @@ function namedColumns(
     }
   }
   return { roles, categorical: new Set(named("categorical")) };
+}
+
+function readInput(table: Table, cells: Cells, kind: "number" | "text" | "category" | "declared"): [InputType, Column] {
+  const { name } = cells;
+  const spellings = kind === "text" && booleanSpellings(cells);
+  if (spellings) {
+    const values = booleansOf(table, cells);
+    const input: InputType = { kind: "boolean", name, spellings, ...(values.includes(NaN) && { nullable: true }) };
+    return [input, { ...columnType(input), values }];
+  }
+  const column = readFeature(table, cells, kind === "number", kind === "declared");
+  if (column.kind === "category") return [{ kind: "category", name, categories: column.categories }, column];
+  return [{ kind: "number", name, ...numberFormat(table, cells) }, column];
 }
 
 function readFeature(table: Table, cells: Cells, numeric: boolean, declared: boolean): Column {
@@ -120,8 +137,11 @@ function rowNotices(table: Table, target: Target, used: number): string[] {
   ];
 }
 
-/** Decides what each column is, and which rows and columns to train on. Columns of plain numbers are not copied. */
-export function selectDataset(whole: Table, choices: ColumnChoices): Selection {
+/**
+ * Decides what each column is, and which rows and columns to train on. Columns of plain numbers are not copied.
+ * Those that are `spelled` are categories even if they spell booleans.
+ */
+export function selectDataset(whole: Table, choices: ColumnChoices, spelled: readonly string[] = []): Selection {
   if (choices.target === undefined) {
     const last = whole.columns.at(-1)?.name ?? "COL";
     const remedy = `Name the column to predict, as in --target ${shellWord(last)}.`;
@@ -135,7 +155,7 @@ export function selectDataset(whole: Table, choices: ColumnChoices): Selection {
     if (choices.task === "regression" && categorical.has(cells.name)) {
       throw new EspalierError("--categorical makes the target labels, but --task regression makes it a number.");
     }
-    return readTarget(from, cells, choices.task, categorical.has(cells.name));
+    return readTarget(from, cells, choices.task, categorical.has(cells.name), spelled.includes(cells.name));
   };
 
   const everyTarget = targetOf(whole);
@@ -154,9 +174,11 @@ export function selectDataset(whole: Table, choices: ColumnChoices): Selection {
   for (const [name, { beside = 0 }] of unfit) if (sure < beside) unfit.delete(name);
   const notices = [...(rows ? rowNotices(whole, everyTarget, rows.length) : []), ...leftOutNotices(unfit)];
 
-  const columns = offered.flatMap((cells, index) =>
-    unfit.has(cells.name) ? [] : readFeature(table, cells, numeric[index], categorical.has(cells.name)),
-  );
+  const read = offered.flatMap((cells, index) => {
+    const text = categorical.has(cells.name) ? "declared" : spelled.includes(cells.name) ? "category" : "text";
+    return unfit.has(cells.name) ? [] : [readInput(table, cells, numeric[index] ? "number" : text)];
+  });
+  const columns = read.map(([, column]) => column);
   if (columns.length === 0) {
     const remedy = notices.join("\n") || "A table needs a column beside its target.";
     throw new EspalierError("no column is left to learn from.", { ...fileOf(table), remedy });
@@ -169,5 +191,5 @@ export function selectDataset(whole: Table, choices: ColumnChoices): Selection {
     ...(weight && { weights: weightsOf(table, weight) }),
     ...(group && { groups: groupsOf(table, group) }),
   };
-  return { dataset, notices };
+  return { dataset, inputs: read.map(([input]) => input), notices };
 }

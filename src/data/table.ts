@@ -26,6 +26,8 @@ export interface Cells {
   readonly marks: number;
   /** The same, for marks that cannot be setting thousands apart. */
   readonly decimalMarks: number;
+  /** Ways to write a missing cell that hold for this column, beside the table's. */
+  readonly missingCodes?: readonly string[];
   /** The column as categories, where that was worked out ahead. */
   readonly sorted?: Categories;
 }

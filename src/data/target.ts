@@ -2,6 +2,7 @@
 
 import { EspalierError } from "../error.ts";
 import { counted } from "../text.ts";
+import { booleanSpellings, booleansOf } from "./booleans.ts";
 import {
   checkSpellings,
   differsSlightly,
@@ -65,10 +66,32 @@ function wholeClasses(name: string, numbers: Float64Array, distinct: ReadonlySet
   return { name, labels, values };
 }
 
-/** The target to train on. Unlike a dataset's, its values are NaN where it is missing. */
-export function readTarget(table: Table, cells: Cells, task: Task | undefined, categorical: boolean): Target {
+/** The `known` labels, and then the other of true and false if some cell has it. */
+function encodeBooleans(table: Table, cells: Cells, known: Target["labels"]): Target {
+  const values = booleansOf(table, cells);
+  const labels = [...new Set([...known, ...[false, true].filter((label) => values.includes(Number(label)))])];
+  const places = [false, true].map((label) => labels.indexOf(label));
+  return { name: cells.name, labels, values: values.map((value) => places[value] ?? NaN) };
+}
+
+function booleanClasses(table: Table, cells: Cells, spellings: readonly string[]): Target {
+  const target = encodeBooleans(table, cells, []);
+  const spelled = target.labels.flatMap((label) => spellings.filter((word) => word.toLowerCase() === String(label)));
+  return { ...target, spellings: spelled };
+}
+
+/** The target to train on. Unlike a dataset's, its values are NaN where it is missing. `spelled` labels stay text. */
+export function readTarget(
+  table: Table,
+  cells: Cells,
+  task: Task | undefined,
+  categorical: boolean,
+  spelled = false,
+): Target {
   const { name } = cells;
   if (categorical) return spelledClasses(table, cells, false);
+  const spellings = spelled || task === "regression" ? undefined : booleanSpellings(cells);
+  if (spellings) return booleanClasses(table, cells, spellings);
   if (task ? task === "classification" && cells.words.some(isText) : !holdsNumbers(cells)) {
     checkSpellings(table, cells);
     return spelledClasses(table, cells, false);
@@ -89,6 +112,7 @@ export function readTarget(table: Table, cells: Cells, task: Task | undefined, c
 export function encodeTarget(table: Table, cells: Cells, known: Target["labels"]): Target {
   const { name } = cells;
   if (known.length === 0) return { name, labels: [], values: numbersOf(table, cells, { otherwise: "" }) };
+  if (known.every((label) => typeof label === "boolean")) return encodeBooleans(table, cells, known);
   const spellings = spellingsOf(cells);
   const numeric = known.every((label) => isNumber(String(label)));
   const knownPlace = placeFinder(known);
@@ -130,7 +154,7 @@ function markOfTotals({ columns }: Table, start: number, row: number): "word" | 
  * target is the sum of the others, to the digits that a sheet shows. A mere gap counts only far above each of them.
  */
 function checkTotals(table: Table, { name, labels, values }: Target): void {
-  const numbers = labels.map(Number);
+  const numbers = labels.map((label) => (typeof label === "boolean" ? NaN : Number(label)));
   const numberAt = (row: number): number => (labels.length > 0 ? numbers[values[row]] : values[row]);
   const starts = table.files.length > 0 ? table.files.map(({ row }) => row) : [0];
   for (const [file, start] of starts.entries()) {

@@ -3,8 +3,8 @@
 import type { ModuleKind } from "./js/module.ts";
 import type { Target } from "./target.ts";
 
-/** The output options that only some formats heed. */
-export const SETTINGS = ["name", "input", "probabilities", "type", "sentinel", "optimize", "chip"] as const;
+/** The output options that only some formats heed. `text` is `--input text`. */
+export const SETTINGS = ["name", "input", "text", "probabilities", "type", "sentinel", "optimize", "chip"] as const;
 export type Setting = (typeof SETTINGS)[number];
 
 export interface Format {
@@ -18,15 +18,17 @@ export interface Format {
 
 const CALLING: readonly Setting[] = ["input", "probabilities"];
 
+const MODULE: readonly Setting[] = [...CALLING, "text"];
+
 function moduleOf(kind: ModuleKind): () => Promise<Target> {
   return async () => (await import("./js/module.ts")).moduleTarget(kind);
 }
 
 const formats = {
-  ts: { ending: ".ts", settings: CALLING, load: moduleOf("typescript") },
-  js: { ending: ".js", settings: CALLING, typed: true, load: moduleOf("es") },
-  mjs: { ending: ".mjs", settings: CALLING, typed: true, load: moduleOf("es") },
-  cjs: { ending: ".cjs", settings: CALLING, typed: true, load: moduleOf("commonjs") },
+  ts: { ending: ".ts", settings: MODULE, load: moduleOf("typescript") },
+  js: { ending: ".js", settings: MODULE, typed: true, load: moduleOf("es") },
+  mjs: { ending: ".mjs", settings: MODULE, typed: true, load: moduleOf("es") },
+  cjs: { ending: ".cjs", settings: MODULE, typed: true, load: moduleOf("commonjs") },
   es5: { ending: ".es5.js", settings: [...CALLING, "optimize"], load: async () => (await import("./js/es5.ts")).es5 },
   c: { ending: ".h", settings: SETTINGS, load: async () => (await import("./c/header.ts")).header },
   firmware: {

@@ -20,7 +20,7 @@ export interface Declared {
 export interface EmitOptions {
   /** The file's name without its folder or ending, as the user spelled it. */
   readonly name: string;
-  readonly input: "object" | "array";
+  readonly input: "object" | "array" | "text";
   readonly probabilities: boolean;
   readonly optimize: "speed" | "size";
   /** One per input. */

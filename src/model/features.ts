@@ -1,12 +1,14 @@
 // From inputs to features. This is the reference: training, `predict` and every target agree with it.
 
-import type { Feature, Input, Model, Row } from "./model.ts";
+import { BLANKS, BOOLEAN_CATEGORIES, canonical, codeNumbers } from "../spelling.ts";
+import type { BooleanInput, CategoryInput, Feature, Input, Model, Row } from "./model.ts";
 import { featuresRead } from "./tree.ts";
 
 /** The feature that is an input's own reading. */
 function inputFeature(input: Input): Feature {
   const { name } = input;
   if (input.kind === "number") return { kind: "number", name, precision: input.precision };
+  if (input.kind === "boolean") return { kind: "category", name, categories: BOOLEAN_CATEGORIES, boolean: true };
   return { kind: "category", name, categories: input.categories };
 }
 
@@ -20,14 +22,28 @@ export function inputsRead(model: Pick<Model, "trees">): number[] {
   return featuresRead(model);
 }
 
-/** The numbers that mean missing for an input. A code may be written with a decimal comma. */
-export function missingNumbers({ missingCodes = [] }: Input): number[] {
-  return missingCodes.map((code) => Number(code.replace(",", "."))).filter(Number.isFinite);
+/** The numbers that mean missing. A boolean's own two values never do. */
+export function missingNumbers(input: Input): number[] {
+  const numbers = [...new Set(codeNumbers(input.missingCodes))].filter(Number.isFinite);
+  return input.kind === "boolean" ? numbers.filter((code) => code !== 0 && code !== 1) : numbers;
 }
 
-/** The features of one reading, which holds a number or a category's code for each input. */
-export function computeFeatures({ inputs }: Pick<Model, "inputs">, reading: Row): number[] {
-  return inputs.map((input, index) =>
-    input.kind === "number" && missingNumbers(input).includes(reading[index]) ? Number.NaN : reading[index],
+/** The texts that mean missing for a category. */
+export function missingWords({ categories, missingCodes = [] }: CategoryInput): string[] {
+  return [...new Set([...BLANKS, ...missingCodes, ...missingCodes.map(canonical)])].filter(
+    (word) => !categories.includes(word),
   );
+}
+
+/** The function from a reading, which holds a number or a category's code for each input, to its features. */
+export function featureFunction({ inputs }: Pick<Model, "inputs">): (reading: Row) => Row {
+  const codes = inputs.map((input) => (input.kind === "category" ? [] : missingNumbers(input)));
+  if (codes.every(({ length }) => length === 0)) return (reading) => reading;
+  return (reading) => codes.map((own, input) => (own.includes(reading[input]) ? Number.NaN : reading[input]));
+}
+
+/** The places of false and of true among a boolean's spellings. A value that has none comes after them. */
+export function spellingPlaces({ spellings }: Pick<BooleanInput, "spellings">): number[] {
+  const words = spellings.map((word) => word.toLowerCase());
+  return BOOLEAN_CATEGORIES.map((value) => (words.includes(value) ? words.indexOf(value) : words.length));
 }

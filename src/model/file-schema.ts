@@ -8,8 +8,10 @@ export const MODEL_VERSION = 2;
 const side = v.picklist(["left", "right"]);
 const finite = v.pipe(v.number(), v.finite());
 const amount = v.pipe(finite, v.minValue(0));
-const label = v.union([v.string(), v.pipe(v.number(), v.safeInteger())]);
-const missingCodes = v.optional(v.array(v.string()));
+const label = v.union([v.string(), v.pipe(v.number(), v.safeInteger()), v.boolean()]);
+const words = v.array(v.string());
+const flag = v.optional(v.literal(true));
+const missingCodes = v.optional(words);
 const shares = v.optional(v.array(v.number()));
 
 export const storedNumberSplit = v.strictObject({
@@ -86,15 +88,19 @@ export const storedModel = v.strictObject({
   task: v.picklist(["classification", "regression"]),
   target: v.string(),
   labels: v.array(label),
+  labelSpellings: v.optional(words),
   inputs: v.array(
     v.variant("kind", [
       v.strictObject({
         name: v.string(),
         kind: v.literal("number"),
         precision: v.picklist(["f32", "f64"]),
+        decimal: v.optional(v.literal(",")),
+        grouped: flag,
         missingCodes,
       }),
-      v.strictObject({ name: v.string(), kind: v.literal("category"), categories: v.array(v.string()), missingCodes }),
+      v.strictObject({ name: v.string(), kind: v.literal("category"), categories: words, partial: flag, missingCodes }),
+      v.strictObject({ name: v.string(), kind: v.literal("boolean"), spellings: words, nullable: flag, missingCodes }),
     ]),
   ),
   ensemble: v.optional(

@@ -2,8 +2,8 @@
 // its own lines alone. What changes with every retrain comes last, on few lines.
 
 import { jsonBlock } from "../json.ts";
-import { MODEL_SIGNATURE, MODEL_VERSION, storedStatistics } from "./file-schema.ts";
-import type { Label, Model, Node, Statistics, Tree } from "./model.ts";
+import { MODEL_SIGNATURE, MODEL_VERSION, storedModel, storedStatistics } from "./file-schema.ts";
+import type { Input, Label, Model, Node, Statistics, Tree } from "./model.ts";
 import { nodeDepths } from "./tree.ts";
 import { leavesHoldLabels } from "./validate.ts";
 
@@ -56,13 +56,19 @@ function formatStatistics({ nodes }: Tree): string {
   return jsonBlock("{", fields(Object.fromEntries(lists)), "}", "    ");
 }
 
+/** With its fields in the schema's order, whatever order they were set in. */
+function formatInput(input: Input): string {
+  const schema = storedModel.entries.inputs.item.options.find(({ entries }) => entries.kind.literal === input.kind);
+  return inline(Object.fromEntries(Object.keys(schema?.entries ?? input).map((key) => [key, Reflect.get(input, key)])));
+}
+
 /** The text of a model file. */
 export function formatModel(model: Model): string {
-  const { task, target, labels, ensemble, training, trees } = model;
+  const { task, target, labels, labelSpellings, ensemble, training, trees } = model;
   const write = nodeWriter(model);
-  const inputs = model.inputs.map(({ name, ...rest }) => inline({ name, ...rest }));
+  const inputs = model.inputs.map(formatInput);
   const lines = [
-    ...fields({ format: MODEL_SIGNATURE, version: MODEL_VERSION, task, target, labels }),
+    ...fields({ format: MODEL_SIGNATURE, version: MODEL_VERSION, task, target, labels, labelSpellings }),
     jsonBlock('"inputs": [', inputs, "]", "  "),
     ...(ensemble ? [`"ensemble": ${inline(ensemble)}`] : []),
     jsonBlock(

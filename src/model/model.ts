@@ -1,7 +1,7 @@
 // The model: inputs, the features that are computed from them, and the trees that test those features.
 
-/** A class as the table spelled it. A model's labels are numbers only when all are plain whole numbers. */
-export type Label = string | number;
+/** A class as the table spelled it. A model's labels are numbers, or booleans, only when all of them are. */
+export type Label = string | number | boolean;
 
 export type Side = "left" | "right";
 
@@ -17,6 +17,8 @@ export interface CategoryFeature {
   readonly name: string;
   /** A category's code is its place in this list. */
   readonly categories: readonly string[];
+  /** The categories are `false` and `true`, and none is ever unseen. */
+  readonly boolean?: true;
 }
 
 /** What a test names. */
@@ -27,12 +29,29 @@ interface MissingCodes {
   readonly missingCodes?: readonly string[];
 }
 
-export interface NumberInput extends NumberFeature, MissingCodes {}
+export interface NumberInput extends NumberFeature, MissingCodes {
+  /** The training table's decimal mark, if it was a comma. */
+  readonly decimal?: ",";
+  /** Whether the training table set thousands apart with the other mark. */
+  readonly grouped?: true;
+}
 
-export interface CategoryInput extends CategoryFeature, MissingCodes {}
+export interface CategoryInput extends Omit<CategoryFeature, "boolean">, MissingCodes {
+  /** Whether training saw more categories than are listed. Each of the others behaves as an unseen one. */
+  readonly partial?: true;
+}
+
+export interface BooleanInput extends MissingCodes {
+  readonly kind: "boolean";
+  readonly name: string;
+  /** How the training table spelled its values, which is how a firmware interface names them. */
+  readonly spellings: readonly string[];
+  /** Whether training saw it missing. A typed language then gives it a type that can be. */
+  readonly nullable?: true;
+}
 
 /** What the caller passes: a column of the table. */
-export type Input = NumberInput | CategoryInput;
+export type Input = NumberInput | CategoryInput | BooleanInput;
 
 /** The code of a category that the feature does not list. */
 export const UNSEEN = -1;
@@ -191,6 +210,8 @@ export interface Model {
   readonly features: readonly Feature[];
   /** Sorted, when trained; an imported model keeps its source's order, which breaks its ties. Empty for regression. */
   readonly labels: readonly Label[];
+  /** For boolean labels: how the training table spelled each, which is how a firmware interface names it. */
+  readonly labelSpellings?: readonly string[];
   readonly trees: readonly Tree[];
   /** Absent for a single tree, whose leaf is the answer. */
   readonly ensemble?: Ensemble;

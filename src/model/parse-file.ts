@@ -13,7 +13,7 @@ import {
   storedNumberSplit,
   storedValueLeaf,
 } from "./file-schema.ts";
-import { migrate } from "./migrate.ts";
+import { renameFromVersion1, upgradeFromVersion1 } from "./migrate.ts";
 import type { Leaf, Model, Statistics, Test, Tree } from "./model.ts";
 import { buildTree } from "./tree.ts";
 import { damagedModel, leavesHoldLabels, validateModel } from "./validate.ts";
@@ -120,10 +120,10 @@ export function parseModel(text: string, file?: string): Model {
   const fail: Fail = (fault) => {
     throw damagedModel(fault, file);
   };
-  const current = shaped(storedModel, migrate(json), fail);
+  const current = shaped(storedModel, json.version === 1 ? renameFromVersion1(json) : json, fail);
   const stored = { ...current, ...withInputs(current.inputs) };
   const { format: _format, version: _version, statistics: _statistics, ...rest } = stored;
   const model: Model = { ...rest, trees: readTrees(stored, fail) };
   validateModel(model, file);
-  return model;
+  return json.version === 1 ? upgradeFromVersion1(model) : model;
 }

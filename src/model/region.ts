@@ -29,7 +29,7 @@ export const EVERYWHERE: Region = new Map();
 export function wholeRange(feature: Feature): Range {
   return feature.kind === "number"
     ? { kind: "number", above: -Infinity, atMost: Infinity, missing: true }
-    : { kind: "category", codes: [UNSEEN, ...feature.categories.keys()], missing: true };
+    : { kind: "category", codes: [...(feature.boolean ? [] : [UNSEEN]), ...feature.categories.keys()], missing: true };
 }
 
 /** Whether the range holds any reading other than a missing one. */

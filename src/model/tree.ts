@@ -77,3 +77,11 @@ export function featuresRead(model: Pick<Model, "trees">): number[] {
   }
   return [...read].sort((a, b) => a - b);
 }
+
+/** The same trees, with each test replaced. */
+export function mapTests(trees: readonly Tree[], replace: (test: Test) => Test): Tree[] {
+  return trees.map(({ nodes, output }) => ({
+    nodes: nodes.map((node) => (node.kind === "split" ? { ...node, test: replace(node.test) } : node)),
+    output,
+  }));
+}

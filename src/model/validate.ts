@@ -1,6 +1,7 @@
 // Validation: the invariants of a model that its types cannot state.
 
 import { EspalierError, quote } from "../error.ts";
+import { spellsBooleans } from "../spelling.ts";
 import type { Ensemble, Leaf, Model, Node, Test } from "./model.ts";
 import { totalsBound } from "./totals.ts";
 
@@ -17,9 +18,15 @@ function isIndex(value: number, length: number): boolean {
   return Number.isInteger(value) && value >= 0 && value < length;
 }
 
-function* interfaceFaults({ task, labels, features }: Model): Generator<string> {
+function* interfaceFaults({ task, labels, labelSpellings, inputs, features }: Model): Generator<string> {
   if ((task === "regression") !== (labels.length === 0)) yield `a ${task} model cannot have ${labels.length} labels`;
-  if (labels.some((label) => typeof label !== typeof labels[0])) yield "its labels mix numbers and text";
+  if (labels.some((label) => typeof label !== typeof labels[0])) yield "its labels are of mixed types";
+  if (labelSpellings && String(labelSpellings).toLowerCase() !== String(labels))
+    yield "its labelSpellings do not spell its labels";
+  for (const input of inputs) {
+    const odd = input.kind === "boolean" && input.spellings.length > 0 && !spellsBooleans(input.spellings);
+    if (odd) yield `the spellings of ${quote(input.name)} are not those of true and false`;
+  }
   const label = firstRepeat(labels);
   if (label !== undefined) yield `the label ${quote(String(label))} is listed twice`;
   const name = firstRepeat(features.map((feature) => feature.name));

@@ -1,7 +1,9 @@
-// A module's features: those that it lists, with the kinds and categories that its tests show.
+// A module's inputs: those that it lists, with the kinds and categories that its tests show.
 
 import type { ts as Syntax } from "ts-morph";
-import type { Feature } from "../model/model.ts";
+import { withInputs } from "../model/features.ts";
+import type { Input, Label, Model } from "../model/model.ts";
+import { BLANKS, BOOLEAN_CATEGORIES } from "../spelling.ts";
 import type { Outline } from "./outline.ts";
 import { misread, ts, type Value } from "./syntax.ts";
 
@@ -9,8 +11,10 @@ export interface Column {
   readonly name: string;
   readonly index: number;
   /** What the `Input` type says, if there is one. */
-  readonly declared?: Feature["kind"];
-  tested?: Feature["kind"];
+  readonly declared?: Input["kind"];
+  tested?: Input["kind"];
+  /** The values that the module takes for missing, once it has been read. */
+  missing?: readonly Label[];
   readonly codes: Map<string, number>;
 }
 
@@ -21,8 +25,12 @@ export interface Columns {
   readonly byKey: Map<Value | undefined, Column>;
 }
 
+function kindOf(type: string): Input["kind"] {
+  return /["']|\b(string|Unchecked)\b/.test(type) ? "category" : /\bboolean\b/.test(type) ? "boolean" : "number";
+}
+
 function add({ byKey, ordered }: Columns, name: string, type?: Syntax.Node): Column {
-  const declared = type && (/\bstring\b/.test(type.getText()) ? "category" : "number");
+  const declared = type && kindOf(type.getText());
   const column: Column = { name, index: byKey.size, declared, codes: new Map() };
   byKey.set(ordered ? byKey.size : name, column);
   return column;
@@ -47,12 +55,23 @@ export function listedColumns({ lists, types }: Outline): Columns {
 }
 
 /** The column that `node` reads under `key`, as a `kind`. JavaScript lists no keys, so a new name is a new column. */
-export function columnAt(columns: Columns, key: Value | undefined, kind: Feature["kind"], node: Syntax.Node): Column {
+export function columnAt(
+  columns: Columns,
+  key: Value | undefined,
+  kind: Input["kind"],
+  missing: readonly Label[],
+  node: Syntax.Node,
+): Column {
   const column =
     columns.byKey.get(key) ?? (!columns.ordered && typeof key === "string" ? add(columns, key) : undefined);
   if (!column) throw misread(node, "a column of the input");
+  if (!column.tested && kind === "boolean") for (const value of BOOLEAN_CATEGORIES) codeOf(column, value);
   column.tested ??= kind;
+  column.missing ??= missing;
   if (column.tested !== kind) throw misread(node, `this column to be read as a ${column.tested} again`);
+  if (column.missing !== missing && JSON.stringify(column.missing) !== JSON.stringify(missing)) {
+    throw misread(node, "this column to be read with the same missing values again");
+  }
   return column;
 }
 
@@ -61,11 +80,17 @@ export function codeOf({ codes }: Column, category: string): number {
   return codes.get(category) as number;
 }
 
-/** A category that no test names goes where an unseen one does, so leaving it out changes no answer. */
-export function featuresOf({ byKey }: Columns): Feature[] {
-  return [...byKey.values()].map(({ name, tested, declared, codes }) =>
-    (tested ?? declared) === "category"
-      ? { kind: "category", name, categories: [...codes.keys()] }
-      : { kind: "number", name, precision: "f64" },
-  );
+function inputOf({ name, tested, declared, codes, missing = [] }: Column): Input {
+  const kind = tested ?? declared ?? "number";
+  if (kind === "boolean") return { kind, name, spellings: BOOLEAN_CATEGORIES, nullable: true };
+  const missingCodes = [...new Set(missing.map(String))].filter((word) => !BLANKS.includes(word));
+  const shared = { name, ...(missingCodes.length > 0 && { missingCodes }) };
+  // A category that no test names goes where an unseen one does, so leaving it out changes no answer.
+  return kind === "category"
+    ? { kind, ...shared, categories: [...codes.keys()], partial: true }
+    : { kind, ...shared, precision: "f64" };
+}
+
+export function inputsOf({ byKey }: Columns): Pick<Model, "inputs" | "features"> {
+  return withInputs([...byKey.values()].map(inputOf));
 }

@@ -1,19 +1,18 @@
 // An `if`'s condition as a test.
 
 import type { ts as Syntax } from "ts-morph";
-import { code } from "../emit/code.ts";
-import { categoryReader } from "../emit/js/helpers.ts";
 import { isInherited } from "../emit/js/inputs.ts";
 import { nextDown } from "../maths.ts";
 import type { Side, Test } from "../model/model.ts";
 import { type Column, type Columns, codeOf, columnAt } from "./columns.ts";
 import type { Outline } from "./outline.ts";
-import { bare, binary, call, departure, keyIn, misread, nameOf, numberIn, ts, type Value, valueIn } from "./syntax.ts";
+import { type Reader, readerOf } from "./readers.ts";
+import { bare, binary, call, keyIn, misread, nameOf, numberIn, ts, type Value, valueIn } from "./syntax.ts";
 
-/** A column's value: a `number` that is NaN when missing, one that may be null, or a category in either spelling. */
+/** A column's value: a `number` that is NaN when missing, one that may be null, or what a reader returns. */
 export interface Reading {
   readonly column: Column;
-  readonly form: "number" | "nullable" | "text" | "whole";
+  readonly form: Reader["form"] | "nullable";
 }
 
 export interface Module {
@@ -21,8 +20,8 @@ export interface Module {
   readonly columns: Columns;
   /** The functions that have been read as trees. */
   readonly visited: Set<string>;
-  /** The functions that have been found to read a category. */
-  readonly readers: Map<string, Reading["form"]>;
+  /** The functions that have been found to read an input. */
+  readonly readers: Map<string, Reader>;
 }
 
 /** What the code at some place in a function can see. */
@@ -31,16 +30,16 @@ export interface Place {
   readonly variables: ReadonlyMap<string | undefined, Reading>;
 }
 
-function readerForm({ outline, readers }: Module, name: string, node: Syntax.Node): Reading["form"] {
-  const known = readers.get(name);
-  if (known) return known;
+function readerNamed({ outline, readers }: Module, name: string, node: Syntax.Node): Reader {
   const routine = outline.routines.get(name);
   if (routine?.parameter !== "value") throw misread(node, "a column of the input");
-  const [text, whole] = [false, true].map((each) => departure(routine.body, categoryReader(code`category`, each).body));
-  if (text && whole) throw misread(text.pos > whole.pos ? text : whole, "the function as it was generated");
-  readers.set(name, text ? "whole" : "text");
-  return text ? "whole" : "text";
+  const reader = readers.get(name) ?? readerOf(routine, outline);
+  readers.set(name, reader);
+  return reader;
 }
+
+const KINDS = { number: "number", text: "category", whole: "category", boolean: "boolean" } as const;
+const TYPE_NAMES = { number: "number", nullable: "number", text: "string", whole: "number", boolean: "boolean" };
 
 /** The key in `Object.prototype.hasOwnProperty.call(input, key) ? input[key] : null`, or in a linter's shorter form. */
 function ownKey(node: Syntax.Node, parameter: string): Value | undefined {
@@ -57,15 +56,16 @@ export function readingOf(module: Module, { parameter, variables }: Place, node:
   if (variable) return variable;
   const called = call(node);
   if (called) {
-    const form = readerForm(module, called.name, node);
+    const { form, missing } = readerNamed(module, called.name, node);
     const key = keyIn(called.argument, parameter);
-    const own = key === undefined || isInherited(String(key)) ? ownKey(called.argument, parameter) : key;
-    return { column: columnAt(module.columns, own, "category", node), form };
+    const asks = key === undefined || (KINDS[form] === "category" && isInherited(String(key)));
+    const own = asks ? ownKey(called.argument, parameter) : key;
+    return { column: columnAt(module.columns, own, KINDS[form], missing, node), form };
   }
   const parts = binary(node);
   const filled = parts?.operator === "??" && Number.isNaN(numberIn(parts.right));
   const key = keyIn(filled ? parts.left : node, parameter);
-  return { column: columnAt(module.columns, key, "number", node), form: filled ? "number" : "nullable" };
+  return { column: columnAt(module.columns, key, "number", [], node), form: filled ? "number" : "nullable" };
 }
 
 export interface Question {
@@ -131,11 +131,11 @@ export function questionOf(module: Module, place: Place, node: Syntax.Node): Que
   let missing: Side = "right";
   for (const [subject, values] of terms) {
     const { column: each, form } = readingOf(module, place, subject);
-    if (each !== column || column.tested !== "category") throw misread(subject, "one category column throughout");
+    if (each !== column || column.tested === "number") throw misread(subject, "one category column throughout");
     for (const value of values) {
       if (value === null) missing = "left";
-      else if (typeof value === (form === "text" ? "string" : "number")) codes.add(codeOf(column, String(value)));
-      else throw misread(subject, `its categories to be ${form === "text" ? "text" : "numbers"}`);
+      else if (typeof value === TYPE_NAMES[form]) codes.add(codeOf(column, String(value)));
+      else throw misread(subject, `its categories to be ${form === "text" ? "text" : `${TYPE_NAMES[form]}s`}`);
     }
   }
   const categories = [...codes].sort((a, b) => a - b);

@@ -2,8 +2,7 @@
 // into an answer are searched for their numbers, then generated again from those and compared.
 
 import type { ts as Syntax } from "ts-morph";
-import { type Code, code, trusted } from "../emit/code.ts";
-import { floatRounder } from "../emit/js/helpers.ts";
+import { type Code, trusted } from "../emit/code.ts";
 import { openScope, type Scope } from "../emit/js/scope.ts";
 import { addRowBody, ensembleBody } from "../emit/js/totals.ts";
 import { TYPES } from "../emit/program/scalars.ts";
@@ -11,6 +10,7 @@ import { lowerTotals } from "../emit/program/totals.ts";
 import type { Ensemble, Leaf, Link, Model, Tree } from "../model/model.ts";
 import type { Module } from "./conditions.ts";
 import type { Routine } from "./outline.ts";
+import { entryOf, rounderName } from "./readers.ts";
 import { binary, call, departure, keyIn, misread, nameOf, numberIn, tokensOf, ts } from "./syntax.ts";
 import { calledBy, claim, type LeafReader, numberLeaves, readTree } from "./trees.ts";
 
@@ -99,15 +99,13 @@ function useIn(module: Module, sums: Sums, step: Syntax.Node): [Ensemble["combin
 }
 
 function readSums(module: Module, adder: Routine, facts: Facts): Sums {
-  const { dialect, lists, routines } = module.outline;
+  const { dialect, lists } = module.outline;
   const steps = stepsOf(module, adder);
   const first = steps[0] && binary(steps[0][0])?.left;
   const totals = (first && ts.isElementAccessExpression(first) && nameOf(first.expression)) || "";
   const count = lists.get(totals)?.length ?? 0;
   if (count === 0 || steps.length <= count) throw misread(adder.body, "totals to be set and trees to be added");
-  const rounds = ([, { parameter, body }]: [string, Routine]): boolean =>
-    parameter === "x" && !departure(body, floatRounder(code`fround`, dialect).body);
-  const rounder = [...routines].find(rounds)?.[0] ?? "Math.fround";
+  const rounder = rounderName(module.outline);
   const base = steps.slice(0, count).map(([step], index) => {
     const parts = binary(step);
     const start = parts?.operator === "=" && keyIn(parts.left, totals) === index ? numberIn(parts.right) : undefined;
@@ -134,8 +132,8 @@ function readSums(module: Module, adder: Routine, facts: Facts): Sums {
 
 /** The ensembles that `routines` could be the code of, given the first number after each operator. */
 function* candidates(sums: Sums, routines: readonly Routine[], classifies: boolean): Generator<Ensemble> {
-  const parts = tokensOf(routines.map(({ body }) => body)).flatMap(({ node }) =>
-    numberIn(node) === undefined ? (binary(node) ?? []) : [],
+  const parts = tokensOf(routines.flatMap(({ body, guard }) => body.statements.slice(guard ? 1 : 0))).flatMap(
+    ({ node }) => (numberIn(node) === undefined ? (binary(node) ?? []) : []),
   );
   const [times, over, above] = ["*", "/", ">"].map((wanted) =>
     parts.find(({ operator, right }) => operator === wanted && numberIn(right) !== undefined),
@@ -159,22 +157,23 @@ export function readEnsemble(
   predict: Routine,
   facts: Facts,
 ): Pick<Model, "trees" | "ensemble"> | undefined {
-  const [opening] = predict.body.statements;
+  const opening = predict.body.statements[predict.guard ? 1 : 0];
   const adder = opening && ts.isExpressionStatement(opening) && calledBy(module, opening.expression, predict.parameter);
   if (!adder) return undefined;
   const sums = readSums(module, adder[1], facts);
-  const probabilities = module.outline.routines.get("probabilities");
+  const probabilities = entryOf(module.outline, "probabilities");
   const routines = probabilities ? [predict, probabilities] : [predict];
 
   let furthest: Syntax.Node = opening;
   for (const ensemble of candidates(sums, routines, facts.task === "classification")) {
     const totals = lowerTotals(facts.labels.length, ensemble, TYPES.f64, true);
-    const [place] = routines.flatMap(({ parameter: name, body }) => {
+    const [place] = routines.flatMap(({ parameter: name, body, guard = "" }) => {
       const named = { ...sums.scope, parameter: { name: trusted(name) } };
       return (
         departure(
           body,
-          ensembleBody(named, totals, trusted(adder[0]), body === predict.body ? undefined : totals.normalisation),
+          guard +
+            ensembleBody(named, totals, trusted(adder[0]), body === predict.body ? undefined : totals.normalisation),
         ) ?? []
       );
     });

@@ -5,6 +5,7 @@ import { code } from "../emit/code.ts";
 import { enclosed } from "../emit/js/es5.ts";
 import { setMaker } from "../emit/js/helpers.ts";
 import type { Dialect } from "../emit/js/literals.ts";
+import { requireGenerated } from "./readers.ts";
 import {
   bare,
   binary,
@@ -24,6 +25,8 @@ import {
 export interface Routine {
   readonly parameter: string;
   readonly body: Syntax.Block;
+  /** The code of the first statement, where that only converts a Float32Array. */
+  readonly guard?: string;
 }
 
 export interface Outline {
@@ -34,7 +37,18 @@ export interface Outline {
   readonly types: Map<string, Syntax.InterfaceDeclaration | Syntax.TypeAliasDeclaration>;
 }
 
-const BUILT_IN = new Set(["NaN", "Infinity", "undefined", "Math", "Number", "Object", "Set", "String", "parseInt"]);
+const BUILT_IN = new Set([
+  "NaN",
+  "Infinity",
+  "undefined",
+  "Math",
+  "Number",
+  "Object",
+  "Set",
+  "String",
+  "Float32Array",
+  "parseInt",
+]);
 
 /** The name that `node` declares, which must hide nothing that the code relies on. */
 export function newName({ routines, lists, sets }: Outline, node: Syntax.Node): string {
@@ -103,9 +117,7 @@ function itemsOfSet({ routines }: Outline, node: Syntax.Node): Syntax.Node | und
   const called = call(made);
   const routine = called && routines.get(called.name);
   if (!routine) return undefined;
-  const { parameter, body } = setMaker(code`setOf`);
-  const place = routine.parameter === parameter.name ? departure(routine.body, body) : routine.body;
-  if (place) throw misread(place, "the function as it was generated");
+  requireGenerated(routine, setMaker(code`setOf`));
   return called.argument;
 }
 

@@ -3,15 +3,15 @@
 import type { ts as Syntax } from "ts-morph";
 import { SHORT_BANNER } from "../emit/js/es5.ts";
 import { EspalierError } from "../error.ts";
-import { withInputs } from "../model/features.ts";
 import type { Feature, Label, Leaf, Model, Node, Tree } from "../model/model.ts";
 import { EVERYWHERE, narrow } from "../model/region.ts";
 import { buildTree } from "../model/tree.ts";
 import { validateModel } from "../model/validate.ts";
-import { featuresOf, listedColumns } from "./columns.ts";
+import { inputsOf, listedColumns } from "./columns.ts";
 import type { Module } from "./conditions.ts";
 import { readEnsemble } from "./ensemble.ts";
 import { type Outline, outlineOf, type Routine } from "./outline.ts";
+import { entryOf } from "./readers.ts";
 import { listIn, misread, parse, ts, valueIn } from "./syntax.ts";
 import { numberLeaves, readTree } from "./trees.ts";
 
@@ -21,6 +21,7 @@ function listedLabels({ lists, types }: Outline): Label[] {
   if (listed) return listed.filter((label) => label !== null);
   const alias = types.get("Label");
   if (!alias || !ts.isTypeAliasDeclaration(alias)) return [];
+  if (alias.type.kind === ts.SyntaxKind.BooleanKeyword) return [false, true];
   return (ts.isUnionTypeNode(alias.type) ? [...alias.type.types] : [alias.type]).map((type) => {
     const label = ts.isLiteralTypeNode(type) ? valueIn(type.literal) : undefined;
     if (label === undefined || label === null) throw misread(type, "a label");
@@ -67,15 +68,22 @@ function readClassifier(module: Module, predict: Routine, labels: Label[]): Tree
     return { kind: "leaf", value: 0, shares: labels.map((_, label) => shares[label] ?? 0) };
   };
   const answers = readTree(module, predict, { expected: "a label", read: readLabel });
-  const probabilities = module.outline.routines.get("probabilities");
+  const probabilities = entryOf(module.outline, "probabilities");
   if (!probabilities) return answers;
   const shares = readTree(module, probabilities, { expected: "a probability for each label", read: readShares });
-  return withShares(answers, shares, featuresOf(module.columns));
+  return withShares(answers, shares, inputsOf(module.columns).features);
 }
 
 function modelIn(text: string, file: string): Model {
-  const outline = outlineOf(parse(text, file));
-  const predict = outline.routines.get("predict");
+  const source = parse(text, file);
+  if (
+    source.statements.some((each) => ts.isFunctionDeclaration(each) && /^textCell(_\d+)?$/.test(each.name?.text ?? ""))
+  ) {
+    const remedy = "Use the model file.";
+    throw new EspalierError("a module written with --input text cannot be read back.", { file, remedy });
+  }
+  const outline = outlineOf(source);
+  const predict = entryOf(outline, "predict");
   if (!predict) {
     throw new EspalierError("this has no `predict` function, so espalier did not generate it.", { file });
   }
@@ -94,7 +102,7 @@ function modelIn(text: string, file: string): Model {
         : readTree(module, predict, numberLeaves("a number", Number.isFinite)),
     ],
   };
-  const model = { ...facts, ...withInputs(featuresOf(module.columns)), ...rules };
+  const model = { ...facts, ...inputsOf(module.columns), ...rules };
   validateModel(model, file);
   return model;
 }

@@ -6,7 +6,7 @@ import { EspalierError } from "../error.ts";
 
 export const { ts } = loadMorph();
 
-export type Value = string | number | null;
+export type Value = string | number | boolean | null;
 
 const REMEDY = "Undo the edit, or use the model file. Changed thresholds, categories, labels and values can be read.";
 
@@ -100,10 +100,16 @@ export function numberIn(node: Syntax.Node): number | undefined {
   return { "+": a + b, "-": a - b, "*": a * b, "/": a / b }[parts.operator];
 }
 
+const KEYWORDS = new Map<Syntax.SyntaxKind, Value>([
+  [ts.SyntaxKind.NullKeyword, null],
+  [ts.SyntaxKind.TrueKeyword, true],
+  [ts.SyntaxKind.FalseKeyword, false],
+]);
+
 export function valueIn(node: Syntax.Node): Value | undefined {
   const inner = bare(node);
   if (ts.isStringLiteralLike(inner)) return inner.text;
-  return inner.kind === ts.SyntaxKind.NullKeyword ? null : numberIn(inner);
+  return KEYWORDS.has(inner.kind) ? KEYWORDS.get(inner.kind) : numberIn(inner);
 }
 
 /** What a function returns, if that is all that it does. */
@@ -161,9 +167,9 @@ export function tokensOf(statements: readonly Syntax.Node[]): Token[] {
   return tokens;
 }
 
-/** The first place where `body` is not the code in `expected`. */
-export function departure(body: Syntax.Block, expected: string): Syntax.Node | undefined {
-  const [found, wanted] = [body.statements, parse(expected, "").statements].map(tokensOf);
+/** The first place where `body`, or its first `count` statements, are not the code in `expected`. */
+export function departure(body: Syntax.Block, expected: string, count?: number): Syntax.Node | undefined {
+  const [found, wanted] = [body.statements.slice(0, count), parse(expected, "").statements].map(tokensOf);
   const different = found.find((token, at) => token.text !== wanted[at]?.text);
   return different?.node ?? (found.length < wanted.length ? (body.statements.at(-1) ?? body) : undefined);
 }

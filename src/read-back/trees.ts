@@ -33,8 +33,8 @@ export function claim({ visited }: Module, name: string, node: Syntax.Node): voi
   visited.add(name);
 }
 
-function startOf({ parameter, body }: Routine): Rest {
-  return { block: body, at: 0, place: { parameter, variables: new Map() } };
+function startOf({ parameter, body, guard }: Routine): Rest {
+  return { block: body, at: guard ? 1 : 0, place: { parameter, variables: new Map() } };
 }
 
 function declare(module: Module, place: Place, statement: Syntax.VariableStatement): Place {

@@ -28,8 +28,8 @@ export function markup(parts: TemplateStringsArray, ...contents: readonly Conten
 }
 
 /** A column's name or a label in a sentence. */
-export function named(name: string | number): Markup {
-  return markup`<bdi>${name}</bdi>`;
+export function named(name: string | number | boolean): Markup {
+  return markup`<bdi>${String(name)}</bdi>`;
 }
 
 /** Such as `a, b and c`. */

@@ -129,7 +129,7 @@ function curves(
   const size = outcomes.classes === 2 ? LARGE : SMALL;
   const name = outcomes.labels[label];
   const points = thinned(thresholdCurve(outcomes, label), 400);
-  return { points, size, name: typeof name === "number" ? `${model.target} = ${name}` : name };
+  return { points, size, name: typeof name === "string" ? name : `${model.target} = ${name}` };
 }
 
 export function rocPictures(facts: ReportFacts): Picture[] {

@@ -22,6 +22,8 @@ export interface CategoryCondition {
   readonly except: boolean;
   /** Whether a category that the model does not know passes. */
   readonly unseen: boolean;
+  /** The categories are `true` and `false`, and none is ever unseen. */
+  readonly boolean?: true;
   readonly missing: boolean;
 }
 
@@ -57,6 +59,10 @@ export function conditionOf(feature: Feature, range: Range): ColumnCondition | u
   for (let code = 0; code < known.length; code++) {
     (codes[passing.length + Number(unseen)] === code ? passing : failing).push(known[code]);
   }
+  if (feature.kind === "category" && feature.boolean) {
+    if (missing && failing.length === 0) return undefined;
+    return { kind: "category", column, categories: passing, except: false, unseen: false, missing, boolean: true };
+  }
   if (missing && unseen && failing.length === 0) return undefined;
   const [natural, other] = unseen ? [failing, passing] : [passing, failing];
   const flip = natural.length > SHORT_LIST && other.length + 1 < natural.length;
@@ -78,6 +84,7 @@ function valuesText(condition: ColumnCondition): string {
     return `${above === undefined ? "" : `${above} < `}${name} <= ${atMost}`;
   }
   const { categories, except, unseen } = condition;
+  if (condition.boolean) return `${name} is ${categories.length > 1 ? "present" : categories[0]}`;
   const items = categories.map(quoted).concat(unseen === except ? [] : "unseen");
   if (items.length === 0) return `${name} is present`;
   if (items.length === 1) return `${name} is ${except ? "not " : ""}${items[0]}`;

@@ -17,7 +17,9 @@ export type { Evaluation };
 
 /** The one of `labels` that an option names, whether as text or as a number. */
 export function findLabel(labels: readonly Label[], given: Label): Label {
-  const label = labels.find((each) => String(each) === String(given));
+  const label = labels.find(
+    (each) => String(each) === (typeof each === "boolean" ? String(given).toLowerCase() : String(given)),
+  );
   if (label !== undefined) return label;
   throw new EspalierError(`there is no label ${quote(String(given))}.`, {
     remedy: suggest(String(given), labels.map(String)),

@@ -11,7 +11,7 @@ import { checkWritable, type OutputFile, type Written, writeFiles } from "./file
 import { checkModel, pathList } from "./options/arguments.ts";
 import { checkApplicable, checkOptions, checkValues } from "./options/check.ts";
 import { withDefaults } from "./options/declare.ts";
-import { declareFeatures, readDeclared } from "./options/input-types.ts";
+import { declareInputs, readDeclared } from "./options/input-types.ts";
 import {
   type CodeOptions,
   codeOptions,
@@ -51,8 +51,10 @@ function emitOptions(model: Model, { path, format }: Output, options: OutputOpti
   const stem = file.toLowerCase().endsWith(format.ending)
     ? file.slice(0, -format.ending.length)
     : file.replace(/\.[^.]*$/, "");
-  const declared = declareFeatures(model.features, readDeclared(options));
-  return { name: options.name ?? stem, input, probabilities, optimize, declared, chip };
+  const declared = declareInputs(model.inputs, readDeclared(options));
+  // Beside a module that takes text, a header takes its struct.
+  const taken = input === "text" && !format.settings.includes("text") ? "object" : input;
+  return { name: options.name ?? stem, input: taken, probabilities, optimize, declared, chip };
 }
 
 /** Fails for whatever is wrong with the outputs and needs no model to tell, and starts to load their targets. */

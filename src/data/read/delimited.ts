@@ -3,10 +3,10 @@
 import { availableParallelism } from "node:os";
 import type { Tinypool } from "tinypool";
 import { EspalierError, quote } from "../../error.ts";
+import { NUMERAL } from "../../spelling.ts";
 import { counted } from "../../text.ts";
 import { startThreads } from "../../threads.ts";
 import { overLimit, TABLE_LIMITS } from "../limits.ts";
-import { NUMERAL } from "../numerals.ts";
 import { tableOfLists } from "../records.ts";
 import type { Table } from "../table.ts";
 import { type DelimitedLayout, type Fault, type Parsed, parseBlock } from "./block.ts";

@@ -35,7 +35,7 @@ export function describeApi({ array, inputs }: Signature, modelLabels: readonly 
   const labels = modelLabels.map((label, index) => ({
     label,
     name: constant("label", String(label)),
-    value: typeof label === "number" ? label : index,
+    value: typeof label === "string" ? index : Number(label),
   }));
 
   const names = fieldNames(inputs.map(({ input }) => input.name));
@@ -43,7 +43,7 @@ export function describeApi({ array, inputs }: Signature, modelLabels: readonly 
     const { input, sentinel } = typed;
     const name = names[index];
     const place = array ? constant("index", name) : undefined;
-    if (input.kind === "number") {
+    if (input.kind !== "category") {
       return { ...typed, name, place, sentinelName: sentinel === undefined ? undefined : constant(name, "missing") };
     }
     const others = [constant(name, "unknown"), constant(name, "missing")];
@@ -51,7 +51,8 @@ export function describeApi({ array, inputs }: Signature, modelLabels: readonly 
   });
 
   const values = labels.map(({ value }) => value);
-  const labelType = values.every((value) => holds(TYPES.int, value)) ? TYPES.int : narrowest([...values, -0x80000000]);
+  const wholeType = values.every((value) => holds(TYPES.int, value)) ? TYPES.int : narrowest([...values, -0x80000000]);
+  const labelType = typeof modelLabels[0] === "boolean" ? TYPES.bool : wholeType;
   const inputType = array ? code`${typeName(inputs[0]?.type ?? TYPES.f32)}` : code`${prefix}_input`;
   return { prefix, array, inputType, fields, labels, labelType };
 }
@@ -65,4 +66,8 @@ export function access({ name, place }: Field): Code {
 export function scatteredLabels({ labels }: Api): number[] | undefined {
   const values = labels.map(({ value }) => value);
   return values.every((value, place) => value === values[0] + place) ? undefined : values;
+}
+
+export function usesBool({ fields, labelType }: Api): boolean {
+  return labelType === TYPES.bool || fields.some(({ type }) => type === TYPES.bool);
 }

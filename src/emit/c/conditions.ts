@@ -1,4 +1,4 @@
-// Conditions as C. Each is false for a missing value: NaN fails the comparison of bits, a sentinel that would pass is
+// Conditions as C. Each is false for a missing value: NaN fails the comparison of bits, a code that would pass is
 // ruled out, and a missing category is named only if it belongs. program/route-missing.ts has turned the test to suit.
 
 import { type Code, code, join, wrap } from "../code.ts";
@@ -11,22 +11,44 @@ import type { Unit } from "./unit.ts";
 
 const GROUP = 32;
 
+interface Lvalue {
+  readonly value: Code;
+  readonly address: Code;
+}
+
 export function floatName(type: Scalar): Float {
   return type === TYPES.f32 ? "float" : "double";
 }
 
-/** Undefined when no reading passes. */
-export function comparisonCode({ helper }: Unit, condition: Comparison, field: Field): Code | undefined {
-  const { operator, threshold, excludesSentinel } = condition;
-  const { type } = field;
-  const x = access(field);
-  if (type.range) {
-    const compared = threshold < type.range[1] && code`${x} ${operator} ${literal(threshold, type)}`;
-    return join([compared, excludesSentinel && code`${x} != ${field.sentinelName}`], " && ");
-  }
+/** Whether a field holds `value`, which means missing; or with `negated`, whether it does not. */
+export function holdsMissing({ helper }: Unit, field: Field, value: number, x: Lvalue, negated = false): Code {
+  const { type, sentinel, sentinelName } = field;
+  if (!type.range)
+    return code`${negated && "!"}${helper(`${floatName(type)}_equals`)}(${x.address}, ${literal(value, type)})`;
+  return code`${x.value} ${negated ? "!=" : "=="} ${value === sentinel ? sentinelName : literal(value, type)}`;
+}
+
+/** Undefined when every number passes. */
+function thresholdCode(
+  { helper }: Unit,
+  { operator, threshold }: Comparison,
+  type: Scalar,
+  x: Lvalue,
+): Code | undefined {
+  if (type === TYPES.bool) return code`${operator === "<=" && "!"}${x.value}`;
+  if (type.range)
+    return threshold < type.range[1] ? code`${x.value} ${operator} ${literal(threshold, type)}` : undefined;
   const float = floatName(type);
-  if (threshold === Infinity) return operator === "<=" ? code`!${helper(`${float}_is_nan`)}(&${x})` : undefined;
-  return code`${helper(`${float}_${operator === "<=" ? "at_most" : "above"}`)}(&${x}, ${literal(threshold, type)})`;
+  if (threshold === Infinity) return code`!${helper(`${float}_is_nan`)}(${x.address})`;
+  return code`${helper(`${float}_${operator === "<=" ? "at_most" : "above"}`)}(${x.address}, ${literal(threshold, type)})`;
+}
+
+/** Undefined when no reading passes. */
+export function comparisonCode(unit: Unit, condition: Comparison, field: Field): Code | undefined {
+  if (condition.threshold === Infinity && condition.operator === ">") return undefined;
+  const x = { value: access(field), address: code`&${access(field)}` };
+  const exclusions = condition.excluded.map((value) => holdsMissing(unit, field, value, x, true));
+  return join([thresholdCode(unit, condition, field.type, x), ...exclusions], " && ");
 }
 
 /** A long run of clauses in brackets of `GROUP`, since clang takes time in the square of one run's length. */

@@ -24,16 +24,21 @@ function labelDeclarations({ prefix, labels, labelType }: Api): Code[] {
   const type = code`${prefix}_label`;
   const members = labels.map((each) => ({ ...each, text: typeof each.label === "string" ? each.label : undefined }));
   const cases = labels.map(({ name, label }) => code`case ${name}: return ${stringLiteral(String(label))};`);
+  const booleans = labelType === TYPES.bool;
+  const constants = labels.map(({ name, value }) => code`#define ${name} ((${type})${literal(value, labelType)})`);
   return [
     labelType === TYPES.int
       ? enumeration(members, type)
       : lines([
-          "/* These labels are too large for an enum where int has 16 bits. */",
+          !booleans && "/* These labels are too large for an enum where int has 16 bits. */",
           code`typedef ${typeName(labelType)} ${type};`,
-          ...labels.map(({ name, value }) => code`#define ${name} ((${type})${literal(value, labelType)})`),
+          ...constants,
         ]),
     code`#define ${constantName(prefix, "label count")} ${labels.length}`,
-    block(code`static inline const char *${type}_name(${type} label)`, [block("switch (label)", cases), 'return "";']),
+    block(
+      code`static inline const char *${type}_name(${type} label)`,
+      booleans ? [code`return label ? "true" : "false";`] : [block("switch (label)", cases), code`return "";`],
+    ),
   ];
 }
 
@@ -53,8 +58,9 @@ function inputDeclaration({ prefix, array, fields, inputType }: Api): Code {
       enumeration([...places, { name: constantName(prefix, "feature count"), value: fields.length }]),
     ]);
   }
-  const members = fields.map(({ input, name, type, members: codes }) => {
-    const note = codes && code` /* a ${prefix}_${name}_category */`;
+  const members = fields.map(({ input, name, type, members: codes, sentinelName }) => {
+    const nullable = input.kind === "boolean" && sentinelName && code` /* 0, 1 or ${sentinelName} */`;
+    const note = codes ? code` /* a ${prefix}_${name}_category */` : nullable;
     return code`${typeName(type)} ${name};${origin(name, input.name)}${note}`;
   });
   return lines([

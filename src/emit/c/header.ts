@@ -9,6 +9,7 @@ import { lower } from "../program/lower.ts";
 import type { Program } from "../program/program.ts";
 import { TYPES } from "../program/scalars.ts";
 import { BANNER, type EmitOptions, type Target } from "../target.ts";
+import { usesBool } from "./api.ts";
 import { declarations } from "./declarations.ts";
 import { flashBound, tableIsSmaller } from "./flash/bound.ts";
 import { layOutTree, layOutTrees } from "./routines.ts";
@@ -45,9 +46,14 @@ function doubleFault({ body, model, signature }: Program): EspalierError | undef
   });
 }
 
-function includes(program: Program, table: Table | undefined): Code[] {
+function includes({ program, api }: Unit, table: Table | undefined): Code[] {
   const fault = doubleFault(program);
-  const headers = lines([fault && "#include <float.h>", table && "#include <stddef.h>", "#include <stdint.h>"]);
+  const headers = lines([
+    fault && "#include <float.h>",
+    usesBool(api) && "#include <stdbool.h>",
+    table && "#include <stddef.h>",
+    "#include <stdint.h>",
+  ]);
   if (!fault) return [headers];
   return [headers, code`#if DBL_MANT_DIG < 53\n#error ${stringLiteral(fault.message.replace("\n", " "))}\n#endif`];
 }
@@ -82,7 +88,7 @@ export function printHeader(unit: Unit, table: Table | undefined): Code {
   const paragraphs = [
     code`/* ${BANNER} */`,
     code`#ifndef ${guard}\n#define ${guard}`,
-    ...includes(unit.program, table),
+    ...includes(unit, table),
     ...declarations(unit.api),
     ...unit.macros.around([...unit.helpers.used(), ...functions]),
     code`#endif\n`,

@@ -7,7 +7,7 @@ import { hexLiteral, literal, typeName } from "./syntax.ts";
 import type { Unit } from "./unit.ts";
 
 export type Float = "float" | "double";
-type FloatHelper = "bits" | "is_nan" | "at_most" | "above" | "key" | "to_code";
+type FloatHelper = "bits" | "is_nan" | "at_most" | "above" | "equals" | "key" | "to_code";
 type LinkHelper = "exp" | "sigmoid" | "softplus" | "square";
 
 export type Helper = `${Float}_${FloatHelper}` | LinkHelper | "label_at";
@@ -48,6 +48,10 @@ ${inline()} ${unsigned} ${name}_bits(${x}) {
 }`,
     at_most: () => comparison("at_most", "<=", ">="),
     above: () => comparison("above", ">", "<"),
+    equals: () => code`${inline()} int ${name}_equals(${x}, ${float} value) {
+  const ${unsigned} bits = ${use("bits")}(x), wanted = ${use("bits")}(&value);
+  return wanted == 0 ? bits << 1 == 0 : bits == wanted;
+}`,
     key: () => code`/* A whole number that orders as x does, but shifted so that NaN of both signs wraps to one end. */
 ${inline()} ${signed} ${name}_key(${x}, int nan_is_least) {
   ${unsigned} key = ${use("bits")}(x);

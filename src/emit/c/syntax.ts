@@ -15,6 +15,7 @@ const TYPE_NAMES = {
   u16: "uint16_t",
   u32: "uint32_t",
   int: "int",
+  bool: "bool",
 } as const;
 
 export function typeName({ name }: Scalar): (typeof TYPE_NAMES)[Scalar["name"]] {

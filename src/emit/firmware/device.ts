@@ -1,7 +1,7 @@
 // The interface that a firmware image and a model update must agree on.
 
 import { EspalierError } from "../../error.ts";
-import type { Ensemble, Label, Link } from "../../model/model.ts";
+import type { Ensemble, Label, Link, Model } from "../../model/model.ts";
 import type { Signature } from "../program/program.ts";
 import type { ScalarType } from "../target.ts";
 
@@ -25,13 +25,19 @@ export function widthOf(input: DeviceInput): number {
   return input.type === "f64" || input.type === "u32" ? WIDE : NARROW;
 }
 
-export function deviceOf(signature: Signature, labels: readonly Label[], probabilities: boolean): Device {
+/** A boolean is a category here, under the training table's spellings, so that a released reader takes the update. */
+export function deviceOf(
+  signature: Signature,
+  model: Pick<Model, "labels" | "labelSpellings">,
+  probabilities: boolean,
+): Device {
   const inputs = signature.inputs.map(({ input, type, sentinel }): DeviceInput => {
     const { name } = input;
-    return input.kind === "category"
-      ? { name, categories: input.categories }
-      : { name, type: type.name as ScalarType, sentinel };
+    if (input.kind === "number") return { name, type: type.name as ScalarType, sentinel };
+    return { name, categories: input.kind === "boolean" ? input.spellings : input.categories };
   });
+  const labels =
+    model.labelSpellings ?? model.labels.map((label) => (typeof label === "boolean" ? String(label) : label));
   return { inputs, labels, probabilities };
 }
 

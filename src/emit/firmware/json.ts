@@ -2,9 +2,11 @@
 
 import { jsonBlock } from "../../json.ts";
 import { powerOfTen } from "../../maths.ts";
-import { type Ensemble, type Leaf, type Link, type Model, type Test, UNSEEN } from "../../model/model.ts";
+import { spellingPlaces } from "../../model/features.ts";
+import type { CategoryTest, Ensemble, Input, Leaf, Link, Model, Test } from "../../model/model.ts";
 import { leafProbabilities, leavesOf } from "../../model/tree.ts";
 import { trusted } from "../code.ts";
+import type { Signature, TypedInput } from "../program/program.ts";
 import { typedSignature } from "../program/signature.ts";
 import { fitThresholds } from "../program/thresholds.ts";
 import { Records } from "../records.ts";
@@ -78,22 +80,40 @@ function thresholdKey(threshold: number, input: DeviceInput): bigint {
   return type === "f32" || type === "f64" ? floatKey(threshold, type) : BigInt(threshold);
 }
 
+function keyOperand(key: bigint, input: DeviceInput, pool: Records): number {
+  return widthOf(input) === NARROW ? Number(key) : pool.place(pairOf(key));
+}
+
+/** The bits of a set: the codes that go left, where the one after the last category is for an unknown one. */
+function leftCodes(test: CategoryTest, input: Input, unknown: number): readonly number[] {
+  const unseen = test.unseen === "left" ? [unknown] : [];
+  if (input.kind !== "boolean") return [...test.categories, ...unseen];
+  const places = spellingPlaces(input);
+  return [...test.categories.map((value) => places[value]), ...(places.includes(unknown) ? [] : unseen)];
+}
+
 /** A split's second word: its threshold, or where that or its set of categories starts in the pool. */
-function operandOf(test: Test, input: DeviceInput, pool: Records): number {
-  if (test.kind === "number") {
-    const key = thresholdKey(test.threshold, input);
-    return widthOf(input) === NARROW ? Number(key) : pool.place(pairOf(key));
-  }
-  const set: number[] = Array(widthOf(input)).fill(0);
-  const unseen = "categories" in input ? input.categories.length : UNSEEN;
-  for (const bit of test.unseen === "left" ? [...test.categories, unseen] : test.categories) {
+function operandOf(test: Test, { input }: TypedInput, held: DeviceInput, pool: Records): number {
+  if (test.kind === "number") return keyOperand(thresholdKey(test.threshold, held), held, pool);
+  const set: number[] = Array(widthOf(held)).fill(0);
+  for (const bit of leftCodes(test, input, "categories" in held ? held.categories.length : 0)) {
     set[bit >> 5] |= 1 << (bit & 31);
   }
   return pool.place(set);
 }
 
+/**
+ * The missing-value codes that a test would send the wrong way. An image knows no codes, so each takes two splits ahead
+ * of the test: at most the code, and then not below it.
+ */
+function misroutedCodes(test: Test, { missing, sentinel }: TypedInput): readonly number[] {
+  if (test.kind === "category") return [];
+  return missing.filter((code) => code !== sentinel && code <= test.threshold !== (test.missing === "left"));
+}
+
 function flatten(
   model: Model,
+  { inputs }: Signature,
   device: Device,
   encoding: LeafEncoding,
 ): Record<"leaves" | "pool" | "splits" | "trees", number[]> {
@@ -103,7 +123,11 @@ function flatten(
   for (const { nodes, output } of model.trees) {
     let next = splits.length / 4;
     const references = nodes.map((node) => {
-      if (node.kind === "split") return next++;
+      if (node.kind === "split") {
+        const reference = next;
+        next += 1 + 2 * misroutedCodes(node.test, inputs[node.test.feature]).length;
+        return reference;
+      }
       const record = encoding.record(node);
       return -1 - leaves.place(record) / record.length;
     });
@@ -111,8 +135,17 @@ function flatten(
     for (const node of nodes) {
       if (node.kind === "leaf") continue;
       const { test, left, right } = node;
-      const operand = operandOf(test, device.inputs[test.feature], pool);
-      splits.push(2 * test.feature + (test.missing === "left" ? 1 : 0), operand, references[left], references[right]);
+      const { feature, missing } = test;
+      const held = device.inputs[feature];
+      for (const code of misroutedCodes(test, inputs[feature])) {
+        const [key, onward, target] = [thresholdKey(code, held), splits.length / 4 + 2, references[node[missing]]];
+        // Nothing is below the least word.
+        const least = widthOf(held) === NARROW && key === -0x80000000n;
+        splits.push(2 * feature, keyOperand(key, held, pool), onward - 1, onward);
+        splits.push(2 * feature, keyOperand(least ? key : key - 1n, held, pool), least ? target : onward, target);
+      }
+      const operand = operandOf(test, inputs[feature], held, pool);
+      splits.push(2 * feature + (missing === "left" ? 1 : 0), operand, references[left], references[right]);
     }
   }
   return { leaves: leaves.items, pool: pool.items, splits, trees };
@@ -137,9 +170,9 @@ function laidOut(document: { interface: Device; splits: number[] }): string {
 function firmwareJson(source: Model, options: EmitOptions): string {
   const signature = typedSignature(source.inputs, options);
   const model = fitThresholds(source, signature);
-  const device = deviceOf(signature, model.labels, options.probabilities);
+  const device = deviceOf(signature, model, options.probabilities);
   const encoding = leafEncoding(model, device);
-  const body = { ...encoding.fields, ...flatten(model, device, encoding) };
+  const body = { ...encoding.fields, ...flatten(model, signature, device, encoding) };
   const words = Object.values(body).reduce((sum, field) => sum + (Array.isArray(field) ? field.length : 0), 0);
   const document = { ...FIRMWARE_FORMAT, interface: device, words, ...body };
   return `${options.optimize === "size" ? JSON.stringify(document) : laidOut(document)}\n`;

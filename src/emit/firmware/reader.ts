@@ -2,15 +2,17 @@
 
 import { readFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
+import { spellingPlaces } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
-import { type Api, access, describeApi, type Field } from "../c/api.ts";
+import { type Api, access, describeApi, type Field, usesBool } from "../c/api.ts";
 import { declarations } from "../c/declarations.ts";
-import { hexLiteral } from "../c/syntax.ts";
+import { hexLiteral, literal } from "../c/syntax.ts";
 import { block, type Code, code, join, lines, trusted, wrap } from "../code.ts";
 import { TYPES } from "../program/scalars.ts";
 import { typedSignature } from "../program/signature.ts";
 import { BANNER, type EmitOptions, type Target } from "../target.ts";
 import { type Device, deviceOf, linkFor, widthOf } from "./device.ts";
+import { floatKey } from "./words.ts";
 
 const TEMPLATE = new URL("../../../templates/firmware-reader.h", import.meta.url);
 
@@ -20,18 +22,31 @@ const NEEDS_DOUBLES = lines([
   "#endif",
 ]);
 
+function booleanKey(field: Field, [ifFalse, ifTrue]: readonly number[]): Code {
+  const { type, missing } = field;
+  const float = type === TYPES.f32 ? "f32" : "f64";
+  const key = type.range ? access(field) : code`espalier_${float}_key(&${access(field)})`;
+  const keyFor = (value: number): Code => (type.range ? literal(value, type) : code`${floatKey(value, float)}LL`);
+  const absent = [...(type.range ? [] : [code`ESPALIER_MISSING`]), ...missing.map(keyFor)].map(
+    (each) => code`${key} == ${each}`,
+  );
+  const value = code`${key}${type !== TYPES.bool && code` > ${keyFor(type.range ? 0 : 0.5)}`} ? ${ifTrue} : ${ifFalse}`;
+  return absent.length > 0 ? code`${join(absent, " || ")} ? ESPALIER_MISSING : ${value}` : value;
+}
+
 function keyOf(field: Field): Code {
   const { type, input, sentinelName } = field;
   const reading = access(field);
-  const floatKey = code`espalier_${type.name}_key(&${reading})`;
+  const keyed = code`espalier_${type.name}_key(&${reading})`;
   if (input.kind === "number") {
-    if (!type.range) return floatKey;
+    if (!type.range) return keyed;
     return sentinelName ? code`${reading} == ${sentinelName} ? ESPALIER_MISSING : ${reading}` : reading;
   }
+  if (input.kind === "boolean") return booleanKey(field, spellingPlaces(input));
   const count = input.categories.length;
   if (type.range) return code`espalier_category_key(${reading}, ${count})`;
   const whole = code`${reading} >= 0 && ${reading} <= ${count + 1} ? (int32_t)${reading} : -1`;
-  return code`${floatKey} == ESPALIER_MISSING ? ESPALIER_MISSING : espalier_category_key(${whole}, ${count})`;
+  return code`${keyed} == ESPALIER_MISSING ? ESPALIER_MISSING : espalier_category_key(${whole}, ${count})`;
 }
 
 function loading({ prefix, inputType, fields }: Api, device: Device, floats: boolean): Code[] {
@@ -84,7 +99,7 @@ export const reader: Pick<Target, "emit"> = {
   emit(model: Model, options: EmitOptions) {
     const signature = typedSignature(model.inputs, options);
     const api = describeApi(signature, model.labels, options.name);
-    const device = deviceOf(signature, model.labels, options.probabilities);
+    const device = deviceOf(signature, model, options.probabilities);
     // A reader that could never load its own model is refused as the JSON is.
     if (model.ensemble) linkFor(model.ensemble, device);
     const floats = model.task === "regression" || (model.ensemble?.arithmetic ?? "fixed") !== "fixed";
@@ -94,6 +109,7 @@ export const reader: Pick<Target, "emit"> = {
       code`/* ${BANNER} */`,
       trusted(readFileSync(TEMPLATE, "utf8").trimEnd()),
       code`#ifndef ${guard}\n#define ${guard}`,
+      usesBool(api) && code`#include <stdbool.h>`,
       doubles && NEEDS_DOUBLES,
       ...declarations(api),
       ...loading(api, device, floats),

@@ -5,7 +5,7 @@ import { type Code, code, join } from "../code.ts";
 import { fingerprint } from "../identifiers.ts";
 import type { Comparison, Condition, Membership } from "../program/program.ts";
 import { setMaker } from "./helpers.ts";
-import { takesNumbers } from "./inputs.ts";
+import { mayBeNull, takesNumbers } from "./inputs.ts";
 import { listLiteral, numberLiteral, valueLiteral } from "./literals.ts";
 import type { Scope } from "./scope.ts";
 
@@ -20,10 +20,11 @@ export interface PrintedCondition {
 const MOST_COMPARED = 4;
 const MOST_SCANNED = 16;
 
-function comparison({ dialect }: Scope, { operator, threshold, present }: Comparison): PrintedCondition {
+function comparison(scope: Scope, { feature, operator, threshold, present }: Comparison): PrintedCondition {
+  const { dialect } = scope;
   const compared = code`${operator} ${numberLiteral(threshold, dialect)}`;
   // In ES5 a missing number may be null, which compares as 0 does, so it needs ruling out only where 0 passes.
-  const repeats = dialect !== "module" && !present && (operator === "<=" ? threshold >= 0 : threshold < 0);
+  const repeats = mayBeNull(scope, feature) && !present && (operator === "<=" ? threshold >= 0 : threshold < 0);
   const notNull = dialect === "es5-size" ? "!= null" : "!== null";
   return { repeats, print: (first, later) => code`${first} ${compared}${repeats && code` && ${later} ${notNull}`}` };
 }
@@ -32,7 +33,9 @@ function membership(scope: Scope, { feature: index, codes, missing }: Membership
   const { model, dialect } = scope;
   const feature = model.features[index] as CategoryFeature;
   const spell = takesNumbers(feature) ? Number : String;
-  const items = codes.map((each) => valueLiteral(spell(feature.categories[each]), dialect));
+  const items = codes.map((each) =>
+    valueLiteral(feature.boolean ? each === 1 : spell(feature.categories[each]), dialect),
+  );
   if (missing) items.push(code`null`);
 
   if (items.length <= MOST_COMPARED) {

@@ -1,10 +1,12 @@
 // A program as JavaScript's top-level declarations, which a module or an ES5 script then lays out.
 
+import { inputsRead } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
 import { type Code, code } from "../code.ts";
 import { lower } from "../program/lower.ts";
 import { type EnsembleBody, type TreeBody, type TreeRoutines, visitStatements } from "../program/program.ts";
 import type { EmitOptions } from "../target.ts";
+import { floatGuard, floatsNeedDecimals } from "./float-arrays.ts";
 import { commentText, type Dialect, listLiteral, textLiteral, valueLiteral } from "./literals.ts";
 import { printTree } from "./routines.ts";
 import {
@@ -13,8 +15,10 @@ import {
   type FunctionDeclaration,
   JAVASCRIPT,
   openScope,
+  parameter,
   type Scope,
 } from "./scope.ts";
+import { declareRowParser } from "./text-input.ts";
 import { ensembleBody, printTrees } from "./totals.ts";
 
 export interface Declarations {
@@ -56,14 +60,34 @@ function treeFunctions(scope: Scope, { predict, probabilities }: TreeBody, predi
 }
 
 function ensembleFunctions(scope: Scope, ensemble: EnsembleBody, doc: Code): FunctionDeclaration[] {
-  const { parameter } = scope;
+  const parameters = [scope.parameter];
   const { totals } = ensemble;
   const adder = printTrees(scope, ensemble);
   const returns = totals.decision.kind === "label" ? code`Label` : code`number`;
-  const predict = { name: code`predict`, doc, parameter, returns, body: ensembleBody(scope, totals, adder) };
+  const predict = { name: code`predict`, doc, parameters, returns, body: ensembleBody(scope, totals, adder) };
   if (!totals.normalisation) return [predict];
   const body = ensembleBody(scope, totals, adder, totals.normalisation);
-  return [predict, { ...PROBABILITIES, parameter, returns: code`number[]`, body }];
+  return [predict, { ...PROBABILITIES, parameters, returns: code`number[]`, body }];
+}
+
+/** Puts ahead of each exported function what turns its argument into readings, where anything has to. */
+function withInputStep(
+  scope: Scope,
+  model: Model,
+  entries: readonly FunctionDeclaration[],
+): readonly FunctionDeclaration[] {
+  if (scope.input === "array" && floatsNeedDecimals(model)) {
+    return entries.map((entry) => ({ ...entry, body: code`  ${floatGuard(scope, entry.name)}\n${entry.body}` }));
+  }
+  if (scope.input !== "text") return entries;
+  const constant = inputsRead(model).length === 0 && !model.ensemble;
+  const row = constant ? code`_row` : scope.name(code`row`);
+  const step = !constant && code`  const ${scope.parameter.name} = ${declareRowParser(scope, model)}(${row});\n`;
+  return entries.map((entry) => ({
+    ...entry,
+    parameters: [parameter(row, code`Input`)],
+    body: code`${step}${entry.body}`,
+  }));
 }
 
 /** With `listLabels`, a classifier exports its labels even without probabilities, since it has no type to list them. */
@@ -72,10 +96,11 @@ export function declare(model: Model, options: EmitOptions, dialect: Dialect, li
   const scope = openScope(model, options, dialect);
   const predicts = code`Predicts \`${commentText(model.target, dialect)}\``;
   const { length: trees } = model.trees;
-  const functions =
+  const entries =
     body.kind === "tree"
       ? treeFunctions(scope, body, predicts)
       : ensembleFunctions(scope, body, code`${predicts} from ${trees} tree${trees !== 1 && "s"}.`);
+  const functions = withInputStep(scope, model, entries);
   const constants: ConstantDeclaration[] = [];
   if (model.labels.length > 0 && (listLabels || probabilities)) {
     constants.push({

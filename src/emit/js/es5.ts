@@ -24,7 +24,10 @@ function readable(declaration: Declaration): Code {
   const { name } = declaration;
   const doc = declaration.doc && code`/** ${declaration.doc} */\n`;
   if ("value" in declaration) return code`${doc}var ${name} = ${initialiser(declaration)};\n`;
-  return code`${doc}function ${name}(${declaration.parameter.name}) {\n${declaration.body}}\n`;
+  return code`${doc}function ${name}(${join(
+    declaration.parameters.map((each) => each.name),
+    ", ",
+  )}) {\n${declaration.body}}\n`;
 }
 
 function minified(declaration: Declaration): Code {

@@ -1,10 +1,11 @@
 // How generated JavaScript reads its input.
 
-import type { CategoryFeature } from "../../model/model.ts";
+import { missingNumbers, missingWords } from "../../model/features.ts";
+import type { CategoryFeature, CategoryInput, Input, Label } from "../../model/model.ts";
 import { type Code, code } from "../code.ts";
-import { categoryReader } from "./helpers.ts";
+import { booleanReader, categoryReader, numberReader } from "./helpers.ts";
 import { plainName, textLiteral } from "./literals.ts";
-import type { Scope } from "./scope.ts";
+import type { FunctionDeclaration, Scope } from "./scope.ts";
 
 /** Whether a column's categories are all plain whole numbers, which callers are likely to pass as numbers. */
 export function takesNumbers({ categories }: CategoryFeature): boolean {
@@ -25,15 +26,45 @@ function access({ model, dialect, input, parameter }: Scope, index: number): Cod
   return plain ? code`${parameter.name}.${plain}` : code`${parameter.name}[${textLiteral(name, dialect)}]`;
 }
 
-/** An expression for an input's reading. A missing number is NaN in a module, but may still be null in ES5. */
-export function readInput(scope: Scope, index: number): Code {
+/** Whether a missing reading of a number input may still be null once it has been read. */
+export function mayBeNull({ model, dialect }: Scope, index: number): boolean {
+  return dialect !== "module" && missingNumbers(model.inputs[index]).length === 0;
+}
+
+/** The values that mean missing for a category. A number among them may be passed as one. */
+function missingValues(input: CategoryInput): Label[] {
+  return missingWords(input).flatMap((word) =>
+    word !== "" && String(Number(word)) === word ? [word, Number(word)] : word,
+  );
+}
+
+/** The name of the function that a reading goes through, if it needs one. */
+function readerName(scope: Scope, input: Input): Code | undefined {
+  const { dialect } = scope;
+  if (input.kind === "boolean") return scope.once(code`truthValue`, (name) => booleanReader(name, dialect));
+  const declared = (wanted: Code, missing: readonly Label[], declare: (name: Code) => FunctionDeclaration): Code =>
+    scope.once(wanted, declare, `${wanted} ${JSON.stringify(missing)}`);
+  if (input.kind === "number") {
+    const codes = missingNumbers(input);
+    return codes.length > 0
+      ? declared(code`numberOrNaN`, codes, (name) => numberReader(name, codes, dialect))
+      : undefined;
+  }
+  const [whole, missing] = [takesNumbers(input), missingValues(input)];
+  return declared(code`${whole ? "numberedCategory" : "category"}`, missing, (name) =>
+    categoryReader(name, whole, missing, dialect),
+  );
+}
+
+/** An expression for an input's reading. With `operand`, it can stand beside an operator. */
+export function readInput(scope: Scope, index: number, operand = false): Code {
   const input = scope.model.inputs[index];
   const value = access(scope, index);
+  const reader = readerName(scope, input);
   // An inherited method needs no care where a number is wanted: it compares as NaN does.
-  if (input.kind === "number") return scope.dialect === "module" ? code`${value} ?? NaN` : value;
-  const whole = takesNumbers(input);
-  const reader = scope.once(whole ? code`numberedCategory` : code`category`, (name) => categoryReader(name, whole));
-  if (scope.input === "array" || !isInherited(input.name)) return code`${reader}(${value})`;
+  if (!reader) return scope.dialect !== "module" ? value : operand ? code`(${value} ?? NaN)` : code`${value} ?? NaN`;
+  if (scope.input === "array" || input.kind !== "category" || !isInherited(input.name))
+    return code`${reader}(${value})`;
   const key = textLiteral(input.name, scope.dialect);
   return code`${reader}(Object.prototype.hasOwnProperty.call(${scope.parameter.name}, ${key}) ? ${value} : null)`;
 }

@@ -56,6 +56,7 @@ export function numberLiteral(value: number, dialect: Dialect): Code {
 }
 
 export function valueLiteral(value: Label, dialect: Dialect): Code {
+  if (typeof value === "boolean") return code`${value ? "true" : "false"}`;
   return typeof value === "number" ? numberLiteral(value, dialect) : textLiteral(value, dialect);
 }
 

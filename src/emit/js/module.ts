@@ -27,36 +27,38 @@ function print(structure: StatementStructures): Code {
   return trusted(printStructure(structure, { indentNumberOfSpaces: 2 }));
 }
 
-function printType(declaration: TypeDeclaration): Code {
+function printType({ doc, exported, ...declaration }: TypeDeclaration): Code {
+  const shared = { isExported: exported, docs: doc ? [doc] : [] };
   return "type" in declaration
-    ? print({ kind: StructureKind.TypeAlias, isExported: true, ...declaration })
-    : print({ kind: StructureKind.Interface, isExported: true, ...declaration });
+    ? print({ kind: StructureKind.TypeAlias, ...shared, ...declaration })
+    : print({ kind: StructureKind.Interface, ...shared, ...declaration });
 }
 
 function printConstant(constant: ConstantDeclaration, { exported, typed, ambient }: Style): Code {
   const { name, doc, type, value } = constant;
-  const statement = (declared: { type?: string; initializer?: string }): Code =>
-    print({
-      kind: StructureKind.VariableStatement,
-      isExported: exported,
-      hasDeclareKeyword: ambient,
-      docs: doc ? [doc] : [],
-      declarationKind: VariableDeclarationKind.Const,
-      declarations: [{ name, ...declared }],
-    });
-  if (ambient) return statement({ type: `readonly ${value}` });
-  if (!type) return statement({ initializer: code`${value}${typed && " as const"}` });
-  return code`${trusted(statement({ type: typed ? type : undefined }).slice(0, -1))} = ${initialiser(constant)};`;
+  const bare = print({
+    kind: StructureKind.VariableStatement,
+    isExported: exported,
+    hasDeclareKeyword: ambient,
+    docs: doc ? [doc] : [],
+    declarationKind: VariableDeclarationKind.Const,
+    declarations: [{ name, type: ambient ? `readonly ${value}` : typed ? type : undefined }],
+  });
+  return ambient
+    ? bare
+    : code`${trusted(bare.slice(0, -1))} = ${initialiser(constant)}${typed && !type && " as const"};`;
 }
 
-function printFunction({ name, doc, parameter, returns, body }: FunctionDeclaration, style: Style): Code {
+function printFunction({ name, doc, parameters, returns, body }: FunctionDeclaration, style: Style): Code {
   const empty = print({
     kind: StructureKind.Function,
     isExported: style.exported,
     hasDeclareKeyword: style.ambient,
     docs: doc ? [doc] : [],
     name,
-    parameters: [style.typed ? parameter : { name: parameter.name }],
+    parameters: parameters.map(({ name, type, optional }) =>
+      style.typed ? { name, type, hasQuestionToken: optional } : { name },
+    ),
     returnType: style.typed ? returns : undefined,
   });
   return style.ambient ? empty : code`${trusted(empty.slice(0, -1))}${body}}`;
@@ -73,7 +75,7 @@ function file(paragraphs: readonly Code[]): Code {
 function printModule(model: Model, options: EmitOptions, kind: ModuleKind): Emitted {
   const typed = kind === "typescript";
   const declarations = declare(model, options, "module", !typed);
-  const types = declareTypes(model, options).map(printType);
+  const types = declareTypes(model, options).flatMap((type) => (typed || type.exported ? printType(type) : []));
   const exports = [...declarations.constants, ...declarations.functions];
   const exported = printAll(exports, { exported: kind !== "commonjs", typed });
   const internals = printAll(declarations.internals, { exported: false, typed });

@@ -50,7 +50,7 @@ function conditionCode({ scope, readAhead, pieces, assigned }: Body, condition: 
   const { repeats, print } = printCondition(scope, condition);
   const variable = scope.variables[feature];
   if (scope.dialect === "module") {
-    return print(readAhead.includes(feature) ? variable : code`(${readInput(scope, feature)})`, variable);
+    return print(readAhead.includes(feature) ? variable : readInput(scope, feature, true), variable);
   }
   if (use === "later") return print(variable, variable);
   const value = readInput(scope, feature);
@@ -120,7 +120,12 @@ export function printTree(
   const returns = returnType(scope, root);
   const functions: FunctionDeclaration[] = [];
   for (const each of named) {
-    functions.push({ name: each.name, parameter, returns, body: printBody(scope, each.routine, labels, call) });
+    functions.push({
+      name: each.name,
+      parameters: [parameter],
+      returns,
+      body: printBody(scope, each.routine, labels, call),
+    });
   }
   for (const part of functions.slice(1)) scope.internals.push(part);
   return functions[0];

@@ -28,10 +28,20 @@ export interface ConstantDeclaration {
   readonly maker?: Code;
 }
 
+export interface Parameter {
+  readonly name: Code;
+  readonly type?: Code;
+  readonly optional?: boolean;
+}
+
+export function parameter(name: Code, type?: Code): Parameter {
+  return { name, type };
+}
+
 export interface FunctionDeclaration {
   readonly name: Code;
   readonly doc?: Code;
-  readonly parameter: { readonly name: Code; readonly type?: Code };
+  readonly parameters: readonly Parameter[];
   readonly returns?: Code;
   /** Whole lines, indented. It is the same in TypeScript as in JavaScript. */
   readonly body: Code;
@@ -44,7 +54,7 @@ export interface Scope {
   readonly dialect: Dialect;
   readonly input: EmitOptions["input"];
   /** The parameter that holds the input. */
-  readonly parameter: FunctionDeclaration["parameter"];
+  readonly parameter: Parameter;
   /** Per feature, the name of a variable for its value. */
   readonly variables: readonly Code[];
   /** What the file declares and does not export. */
@@ -58,7 +68,9 @@ export interface Scope {
 const RESERVED = `arguments await break case catch class const continue debugger default delete do else enum eval export
   extends false finally for function if implements import in instanceof interface let new null package private protected
   public return static super switch this throw true try typeof var void while with yield undefined NaN Infinity Math
-  Number Object Set String parseInt exports module of input predict probabilities labels features`.split(/\s+/);
+  Number Object Set String parseInt Error Float32Array JSON Map Reflect exports module of input predict probabilities labels features`.split(
+  /\s+/,
+);
 
 /** a to z, aa to zz, and so on. */
 function letters(count: number): Code {
@@ -91,8 +103,8 @@ export function openScope(
     }
     return declared.get(key) as Code;
   };
-  const parameter = { name: code`${small ? "$" : "input"}`, type: code`Input` };
-  return { model, dialect, input: options.input, parameter, variables, internals, name, once };
+  const input = parameter(code`${small ? "$" : "input"}`, code`${options.input === "text" ? "Reading" : "Input"}`);
+  return { model, dialect, input: options.input, parameter: input, variables, internals, name, once };
 }
 
 /** Lines as the body of a function. */

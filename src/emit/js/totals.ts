@@ -3,7 +3,7 @@
 import type { Link } from "../../model/model.ts";
 import { type Code, code, join } from "../code.ts";
 import type { Contribution, EnsembleBody, Normalisation, Totals } from "../program/program.ts";
-import { floatRounder } from "./helpers.ts";
+import { fround } from "./helpers.ts";
 import { listLiteral, numberLiteral, valueLiteral } from "./literals.ts";
 import { printTree } from "./routines.ts";
 import { bodyOf, type FunctionDeclaration, type Scope } from "./scope.ts";
@@ -14,9 +14,7 @@ const MOST_CALLS = 500;
 type Sums = Pick<Totals, "arithmetic" | "base">;
 
 function rounded(scope: Scope, { arithmetic }: Sums, value: Code): Code {
-  if (arithmetic !== "f32") return value;
-  if (scope.dialect === "module") return code`Math.fround(${value})`;
-  return code`${scope.once(code`fround`, (name) => floatRounder(name, scope.dialect))}(${value})`;
+  return arithmetic === "f32" ? code`${fround(scope)}(${value})` : value;
 }
 
 function totalsName(scope: Scope, { base }: Sums): Code {
@@ -64,7 +62,7 @@ function rowAdder(scope: Scope, { totals, rows }: EnsembleBody): Code {
   });
   return scope.once(code`addShares`, (name) => ({
     name,
-    parameter: { name: code`start`, type: code`number` },
+    parameters: [{ name: code`start`, type: code`number` }],
     returns: code`void`,
     body: addRowBody(scope, totals, list),
   }));
@@ -97,6 +95,7 @@ function summation(scope: Scope, ensemble: EnsembleBody): Code[] {
 /** Prints the trees to the scope, and returns the name of the function that adds them up. */
 export function printTrees(scope: Scope, ensemble: EnsembleBody): Code {
   const { parameter, internals } = scope;
+  const parameters = [parameter];
   const name = scope.name(code`addTrees`);
   totalsName(scope, ensemble.totals);
   const at = internals.length;
@@ -105,10 +104,10 @@ export function printTrees(scope: Scope, ensemble: EnsembleBody): Code {
   const groups: FunctionDeclaration[] = [];
   for (let first = 0; steps.length > MOST_CALLS && first < steps.length; first += MOST_CALLS) {
     const body = bodyOf(steps.slice(first, first + MOST_CALLS));
-    groups.push({ name: scope.name(code`addTrees${groups.length + 1}`), parameter, returns, body });
+    groups.push({ name: scope.name(code`addTrees${groups.length + 1}`), parameters, returns, body });
   }
   const body = bodyOf(groups.length > 0 ? groups.map((group) => code`${group.name}(${parameter.name});`) : steps);
-  internals.splice(at, 0, { name, parameter, returns, body }, ...groups);
+  internals.splice(at, 0, { name, parameters, returns, body }, ...groups);
   return name;
 }
 

@@ -5,6 +5,7 @@ import type { Model } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
 import { leafProbabilities, leavesOf } from "../../model/tree.ts";
 import type { EmitOptions } from "../target.ts";
+import { booleansAsNumbers } from "./booleans.ts";
 import type { Language, Program, TreeBody } from "./program.ts";
 import { type Scalar, TYPES } from "./scalars.ts";
 import { type SignatureOptions, typedSignature, untypedSignature } from "./signature.ts";
@@ -43,7 +44,7 @@ export function lower(
 ): Program {
   const { typed } = language;
   const signature = (typed ? typedSignature : untypedSignature)(source.inputs, options);
-  const model = typed ? fitThresholds(source, signature) : source;
+  const model = typed ? fitThresholds(booleansAsNumbers(source), signature) : source;
   const { ensemble, features, labels } = model;
   const probabilities = options.probabilities && labels.length > 0;
   const lowering = { language, signature, features };

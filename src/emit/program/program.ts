@@ -24,6 +24,8 @@ export interface TypedInput {
   readonly type: Scalar;
   /** The reading that means missing, for an integer type. */
   readonly sentinel?: number;
+  /** The values of the type that mean missing, but for NaN: the sentinel, and the input's codes. */
+  readonly missing: readonly number[];
 }
 
 /** What the caller passes. It depends on the model's inputs, and never on its trees. */
@@ -44,8 +46,8 @@ export interface Comparison extends Reading {
   readonly operator: "<=" | ">";
   /** A value of the feature's type. `Infinity`, or an integer type's greatest value, parts present from missing. */
   readonly threshold: number;
-  /** Whether the sentinel would pass the comparison, and so has to be ruled out. */
-  readonly excludesSentinel: boolean;
+  /** The values that mean missing and would pass the comparison, and so have to be ruled out. */
+  readonly excluded: readonly number[];
   /** Whether the feature has passed a test in this routine, and so is not missing. */
   readonly present: boolean;
 }

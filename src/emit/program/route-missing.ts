@@ -13,12 +13,12 @@ export interface Oriented<Question> {
 
 export function orientComparison(
   { threshold, missing }: NumberTest,
-  { type, sentinel }: TypedInput,
-): Oriented<Pick<Comparison, "kind" | "operator" | "threshold" | "excludesSentinel">> {
-  const canBeMissing = sentinel !== undefined || !type.range;
+  input: TypedInput,
+): Oriented<Pick<Comparison, "kind" | "operator" | "threshold" | "excluded">> {
+  const canBeMissing = input.missing.length > 0 || !input.type.range;
   const side = missing === "left" && canBeMissing ? "right" : "left";
-  const excludesSentinel = sentinel !== undefined && sentinel <= threshold === (side === "left");
-  return { side, question: { kind: "compare", operator: side === "left" ? "<=" : ">", threshold, excludesSentinel } };
+  const excluded = input.missing.filter((value) => value <= threshold === (side === "left"));
+  return { side, question: { kind: "compare", operator: side === "left" ? "<=" : ">", threshold, excluded } };
 }
 
 /** Of the categories that are `reaching` the test, names those of the side without unseen ones, or else of the shorter. */

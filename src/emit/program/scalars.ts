@@ -3,7 +3,7 @@
 import type { ScalarType } from "../target.ts";
 
 export interface Scalar {
-  readonly name: ScalarType | "i64" | "int";
+  readonly name: ScalarType | "i64" | "int" | "bool";
   readonly bytes: number;
   /** The least and greatest value. Absent for a float. */
   readonly range?: readonly [number, number];
@@ -19,6 +19,7 @@ export const TYPES: Readonly<Record<Scalar["name"], Scalar>> = {
   u8: { name: "u8", bytes: 1, range: [0, 0xff] },
   u16: { name: "u16", bytes: 2, range: [0, 0xffff] },
   u32: { name: "u32", bytes: 4, range: [0, 0xffffffff] },
+  bool: { name: "bool", bytes: 1, range: [0, 1] },
   // The chip's own integer, with the range that it is sure to have, on AVR too.
   int: { name: "int", bytes: 2, range: [-0x7fff, 0x7fff] },
 };

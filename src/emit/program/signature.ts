@@ -1,7 +1,8 @@
 // The type of each input in a typed language: as declared, or else the narrowest that is exact.
 
 import { EspalierError, quote } from "../../error.ts";
-import type { Input } from "../../model/model.ts";
+import { missingNumbers } from "../../model/features.ts";
+import type { BooleanInput, Input } from "../../model/model.ts";
 import type { Declared, EmitOptions } from "../target.ts";
 import type { Signature, TypedInput } from "./program.ts";
 import { holds, type Scalar, TYPES, unsignedUpTo } from "./scalars.ts";
@@ -19,11 +20,35 @@ function elementType(inputs: readonly Input[], declared: readonly Declared[]): S
   );
 }
 
+/** A float that is nearest to a code is that code, since no caller can pass another. */
+function scalarInput(input: Input, type: Scalar, sentinel: number | undefined): TypedInput {
+  const codes = missingNumbers(input)
+    .map((code) => (type === TYPES.f32 ? Math.fround(code) : code) + 0)
+    .filter((code) => (type.range ? Number.isInteger(code) && holds(type, code) : Number.isFinite(code)));
+  return { input, type, sentinel, missing: [...new Set([...(sentinel === undefined ? [] : [sentinel]), ...codes])] };
+}
+
+/** A boolean that may be missing needs a third value, and so a wider type. */
+function booleanInput(input: BooleanInput, declared: number | undefined, element: Scalar | undefined): TypedInput {
+  const nullable = input.nullable || declared !== undefined;
+  const type = element ?? (nullable ? TYPES.i8 : TYPES.bool);
+  const { range } = type;
+  const sentinel = declared ?? (nullable && range ? (range[0] < 0 ? -1 : range[1]) : undefined);
+  if (sentinel === undefined || (range && holds(type, sentinel) && sentinel !== 0 && sentinel !== 1)) {
+    return scalarInput(input, type, sentinel);
+  }
+  throw new EspalierError(`${sentinel} cannot be the sentinel of a boolean of the type ${type.name}.`, {
+    column: input.name,
+    remedy: range ? "Give --sentinel a value of that type other than 0 and 1." : "A float is missing as NaN.",
+  });
+}
+
 function typeInput(input: Input, { type, sentinel }: Declared, element: Scalar | undefined): TypedInput {
-  if (input.kind === "number") return { input, type: element ?? TYPES[type ?? input.precision], sentinel };
+  if (input.kind === "number") return scalarInput(input, element ?? TYPES[type ?? input.precision], sentinel);
+  if (input.kind === "boolean") return booleanInput(input, sentinel, element);
   // After the categories' codes come one for an unknown category and one for a missing category.
   const { length } = input.categories;
-  if (!element || holds(element, length + 1)) return { input, type: element ?? unsignedUpTo(length + 1) };
+  if (!element || holds(element, length + 1)) return { input, type: element ?? unsignedUpTo(length + 1), missing: [] };
   throw new EspalierError(`${element.name} cannot hold ${length} categories, unknown and missing.`, {
     column: input.name,
     remedy: "Give --type a wider type, or use --input object.",
@@ -35,6 +60,7 @@ export function typedSignature(inputs: readonly Input[], { input, declared }: Si
   return { array: !!element, inputs: inputs.map((each, index) => typeInput(each, declared[index] ?? {}, element)) };
 }
 
+/** Missing-value codes are then left to the printer, which turns each into NaN as it reads an input. */
 export function untypedSignature(inputs: readonly Input[], { input }: SignatureOptions): Signature {
-  return { array: input === "array", inputs: inputs.map((each) => ({ input: each, type: TYPES.f64 })) };
+  return { array: input === "array", inputs: inputs.map((each) => ({ input: each, type: TYPES.f64, missing: [] })) };
 }

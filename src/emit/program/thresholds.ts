@@ -38,7 +38,7 @@ function fitTree({ nodes, output }: Tree, inputs: readonly TypedInput[]): Tree {
       const input = inputs[node.test.feature];
       const threshold = thresholdFor(node.test, input);
       const alwaysLeft =
-        threshold === input.type.range?.[1] && (input.sentinel === undefined || node.test.missing === "left");
+        threshold === input.type.range?.[1] && (input.missing.length === 0 || node.test.missing === "left");
       if (!alwaysLeft) return { ...node, test: { ...node.test, threshold: threshold || 0 } };
     }
   };

@@ -45,8 +45,8 @@ function conditionAt(
   }
   if (test.kind === "number") {
     const { side, question } = orientComparison(test, signature.inputs[feature]);
-    const { kind, operator, threshold, excludesSentinel } = question;
-    return { side, condition: { kind, feature, use, operator, threshold, excludesSentinel, present } };
+    const { kind, operator, threshold, excluded } = question;
+    return { side, condition: { kind, feature, use, operator, threshold, excluded, present } };
   }
   const { side, question } = orientMembership(test, features[feature], region.get(feature));
   return { side, condition: { feature, use, ...question } };

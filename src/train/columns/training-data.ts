@@ -4,7 +4,7 @@ import type { Column, Dataset } from "../../data/dataset.ts";
 import { EspalierError } from "../../error.ts";
 import { goesLeft } from "../../model/evaluate.ts";
 import type { RowBlock } from "../../model/flat.ts";
-import type { Feature, Split } from "../../model/model.ts";
+import type { Split } from "../../model/model.ts";
 import { Ranker, type Ranking, sharedCopy } from "./rank.ts";
 import { decimalMultiple, thresholdBetween } from "./rounding.ts";
 
@@ -122,7 +122,7 @@ export function chooseThreshold({ distinctValues, grid }: RankedColumn, low: num
   );
 }
 
-function distinctAsFloats(distinctValues: Float64Array): boolean {
+export function distinctAsFloats(distinctValues: Float64Array): boolean {
   let last = -Infinity;
   for (let rank = 0; rank < distinctValues.length; rank++) {
     const float = Math.fround(distinctValues[rank]);
@@ -130,13 +130,6 @@ function distinctAsFloats(distinctValues: Float64Array): boolean {
     last = float;
   }
   return last < Infinity;
-}
-
-export function featureOf(column: Column, { distinctValues, grid }: RankedColumn): Feature {
-  const { name } = column;
-  if (column.kind === "category") return { kind: "category", name, categories: column.categories };
-  const values = Array.isArray(grid) ? Float64Array.from(grid) : distinctValues;
-  return { kind: "number", name, precision: distinctAsFloats(values) ? "f32" : "f64" };
 }
 
 /** The minimum and maximum of a number column, or null if it has no values. */

@@ -1,7 +1,7 @@
 // Writes CSV whose cells a spreadsheet shows as text, and never runs as formulas.
 
-import { NUMERAL } from "../../data/numerals.ts";
 import type { Label } from "../../model/model.ts";
+import { NUMERAL } from "../../spelling.ts";
 import type { Predictions } from "../predict.ts";
 
 /** Whether a spreadsheet would run the cell: true of `=A1` and `-2+3`, but not of `-3` or `+`. */
@@ -11,7 +11,7 @@ export function readsAsFormula(value: Label): boolean {
 
 /** A cell's text, quoted where CSV needs quotes, and after a `'` where a spreadsheet would run a formula. */
 export function csvCell(value: Label): string {
-  if (typeof value === "number") return String(value);
+  if (typeof value !== "string") return String(value);
   const text = readsAsFormula(value) ? `'${value}` : value;
   return /[",;\t\r\n]|^$/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

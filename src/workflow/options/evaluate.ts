@@ -5,7 +5,7 @@ import { type OptionsOf, option } from "./declare.ts";
 import { columnOptions } from "./reading.ts";
 import { onlyIf } from "./requirements.ts";
 
-export const labelSchema: v.GenericSchema<string | number> = v.union([v.string(), v.number()]);
+export const labelSchema: v.GenericSchema<string | number | boolean> = v.union([v.string(), v.number(), v.boolean()]);
 
 const ofTwoLabels = onlyIf(
   "classes",

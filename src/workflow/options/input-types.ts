@@ -3,7 +3,7 @@
 import { TYPES } from "../../emit/program/scalars.ts";
 import { type Declared, SCALAR_TYPES, type ScalarType } from "../../emit/target.ts";
 import { EspalierError, quote, suggest } from "../../error.ts";
-import type { Feature } from "../../model/model.ts";
+import type { Input } from "../../model/model.ts";
 import type { OutputOptions, PerColumn } from "./output.ts";
 
 /** Values by column name. The one under `undefined` is for every column that is not named. */
@@ -49,10 +49,12 @@ export function readDeclared({ type = [], sentinel = [] }: OutputOptions): Decla
   };
 }
 
-function declareOne(feature: Feature, { types, sentinels }: DeclaredInputs): Declared {
-  const column = feature.name;
+function declareOne(input: Input, { types, sentinels }: DeclaredInputs): Declared {
+  const column = input.name;
   const type = types.get(column) ?? types.get(undefined);
-  const range = feature.kind === "number" && type ? TYPES[type].range : undefined;
+  // The signature settles which sentinel a boolean's type can have.
+  if (input.kind === "boolean") return { type, sentinel: sentinels.get(column) };
+  const range = input.kind === "number" && type ? TYPES[type].range : undefined;
   const sentinel = sentinels.get(column) ?? (range && sentinels.get(undefined));
   if (sentinel === undefined) return type ? { type } : {};
   if (!range) {
@@ -70,16 +72,16 @@ function declareOne(feature: Feature, { types, sentinels }: DeclaredInputs): Dec
   return { type, sentinel };
 }
 
-/** What was declared of each feature. */
-export function declareFeatures(features: readonly Feature[], inputs: DeclaredInputs): Declared[] {
-  const known = features.map((feature) => feature.name);
-  for (const column of [...inputs.types.keys(), ...inputs.sentinels.keys()]) {
+/** What was declared of each input. */
+export function declareInputs(inputs: readonly Input[], given: DeclaredInputs): Declared[] {
+  const known = inputs.map(({ name }) => name);
+  for (const column of [...given.types.keys(), ...given.sentinels.keys()]) {
     if (column !== undefined && !known.includes(column)) {
       throw new EspalierError(`the model has no input ${quote(column)}.`, { remedy: suggest(column, known) });
     }
   }
-  const declared = features.map((feature) => declareOne(feature, inputs));
-  if (inputs.sentinels.size > 0 && declared.every(({ sentinel }) => sentinel === undefined)) {
+  const declared = inputs.map((input) => declareOne(input, given));
+  if (given.sentinels.size > 0 && declared.every(({ sentinel }) => sentinel === undefined)) {
     throw new EspalierError("--sentinel is for integer inputs, and there are none.", {
       remedy: "Declare them with --type.",
     });

@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { FORMAT_NAMES, FORMATS, type FormatName, type Setting } from "../../emit/formats.ts";
 import { CHIPS, SCALAR_TYPES } from "../../emit/target.ts";
 import { choice, type OptionsOf, option, repeated, toggle } from "./declare.ts";
-import { onlyFor, onlyIf, type Requirement } from "./requirements.ts";
+import { byValue, onlyFor, onlyIf, type Requirement } from "./requirements.ts";
 
 /** A value for every column, `COL=VALUE` for one, a list of either, or values by column name. */
 export type PerColumn = string | number | readonly string[] | Readonly<Record<string, string | number>>;
@@ -37,10 +37,14 @@ export const codeOptions = {
   name: option(v.pipe(v.string(), v.nonEmpty()), "NAME", "the prefix of C names (default: the file's name)", {
     applies: [someFormatUses("name")],
   }),
-  input: choice(["object", "array"], "how the predictor takes a reading", {
-    default: "object",
-    applies: [someFormatUses("input")],
-  }),
+  input: choice(
+    ["object", "array", "text"],
+    "how the predictor takes a reading; text is a record of raw strings, such as a CSV row",
+    {
+      default: "object",
+      applies: [someFormatUses("input"), byValue((input) => input === "text" && someFormatUses("text"))],
+    },
+  ),
   probabilities: toggle("also generate a function that gives each label's probability", {
     applies: [someFormatUses("probabilities"), onlyFor("classification")],
   }),

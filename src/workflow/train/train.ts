@@ -2,7 +2,7 @@
 
 import { availableParallelism } from "node:os";
 import { conventionsOf, withConventions, withMissingCodes } from "../../data/conventions.ts";
-import type { Dataset } from "../../data/dataset.ts";
+import type { Dataset, InputType } from "../../data/dataset.ts";
 import { findLeaks } from "../../data/leaks.ts";
 import { selectDataset } from "../../data/select.ts";
 import type { Table } from "../../data/table.ts";
@@ -11,10 +11,9 @@ import { heedsPositive } from "../../metrics/metric.ts";
 import { metricTitle } from "../../metrics/wording.ts";
 import { withInputs } from "../../model/features.ts";
 import type { Model, Training } from "../../model/model.ts";
-import { figureText, nameList } from "../../text.ts";
+import { figureText } from "../../text.ts";
 import {
   allRows,
-  featureOf,
   prepareData,
   rangeOf,
   type ThresholdGrid,
@@ -34,6 +33,7 @@ import { pickOptions } from "../options/declare.ts";
 import { budgetedOptions } from "../options/output.ts";
 import { fitAndScore } from "./fit-and-score.ts";
 import { describePoint, gridPoints } from "./grid.ts";
+import { describeInputs, describeLabels, spelledColumns, trimmed } from "./inputs.ts";
 import { type CheckedOptions, checkedOptions, settingsOf, type TrainOptions, trainOptions } from "./options.ts";
 import { planOf, reportedScoring, taskOf, thresholdGrids } from "./plan.ts";
 import { trainingStages, tunes, validates } from "./stages.ts";
@@ -61,19 +61,21 @@ async function createContext(
   grids: ReadonlyMap<number, ThresholdGrid>,
   given: TrainOptions,
   holdsOut: boolean,
-  missingCodes: readonly string[] | undefined,
+  types: readonly InputType[],
+  old: Model | undefined,
 ): Promise<TrainingContext> {
-  const { columns, target } = dataset;
+  const { target } = dataset;
   const data = prepareData(dataset, grids);
-  const inputs = columns.map((column, index) => ({
-    ...featureOf(column, data.columns[index]),
-    ...(missingCodes && { missingCodes }),
-  }));
   return {
     data,
     splitting: splittingOf(data, dataset, given, holdsOut),
     pool: new WorkerPool(given.threads ?? availableParallelism(), given.onProgress),
-    schema: { task: taskOf(dataset), target: target.name, ...withInputs(inputs), labels: target.labels },
+    schema: {
+      task: taskOf(dataset),
+      target: target.name,
+      ...withInputs(describeInputs(types, dataset, data, old)),
+      ...describeLabels(dataset, old),
+    },
     cost: await costOf(given),
   };
 }
@@ -99,14 +101,6 @@ function choiceNotices(
     notices.push(`Validation chose to answer ${label} from a probability of ${figureText(decision.share)} up.`);
   }
   return notices;
-}
-
-function missingNotices(na: readonly string[] = []): string[] {
-  if (na.length === 0) return [];
-  const listed = nameList(na, quote);
-  return [
-    `The model file reads ${listed} as missing in any table. Generated code does not: give it a missing value there.`,
-  ];
 }
 
 /** Scripts name a positive label whatever the metric, so an unused `--positive` gets a notice and is not refused. */
@@ -143,7 +137,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const settings = settingsOf(options);
   const old = given.from === undefined ? undefined : await oldModel(given.from);
   const table = old ? tableToRetrain(old, source) : source;
-  const selection = selectDataset(table, options);
+  const selection = selectDataset(table, options, spelledColumns(old));
   const grids = thresholdGrids(selection.dataset, options);
   const { dataset, from } = old
     ? (await import("./retraining.ts")).startFrom(old, selection.dataset, grids, settings)
@@ -156,7 +150,8 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
 
   // Textbook mode holds out no rows, and computes nothing but the tree.
   const holdsOut = options.test !== "none" || validates(plans);
-  const context = await createContext(dataset, grids, given, holdsOut, reading?.na);
+  const types = selection.inputs.map((type) => ({ ...type, ...(reading?.na && { missingCodes: reading.na }) }));
+  const context = await createContext(dataset, grids, given, holdsOut, types, old);
   const { data } = context;
   // Where `--cv` has nothing to choose, the flag can only be asking for a cross-validated score.
   const crossed = options.cv !== undefined && !tunes(plans);
@@ -165,7 +160,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     test,
     options.weight,
   );
-  const model = modelOf(context, tuned);
+  const model = trimmed(modelOf(context, tuned), options.categorical, old);
   const { params } = plans[tuned.grid?.best ?? 0];
   const { decision = params.decision } = tuned;
   const training: Training = {
@@ -179,7 +174,6 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     ...(options.path && { path: wholePath(data, allRows(data.rows), params) }),
     notices: [
       ...selection.notices,
-      ...missingNotices(reading?.na),
       ...positiveNotices(options, scoring),
       ...(holdsOut ? findLeaks(dataset) : []),
       ...choiceNotices(context, tuned, options),

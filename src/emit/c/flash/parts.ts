@@ -42,9 +42,9 @@ export function countTable(
   count("offsets", offsets?.bytes ?? 0);
   count("codes", arrays.codes?.type.bytes ?? 0);
   for (const { field } of groups) {
-    const { members, sentinel, type } = field;
+    const { members, missing, type } = field;
     count(members ? "read category" : type.bytes === 1 ? "read byte" : `read ${kindOf(type)}`);
-    count("read sentinel", sentinel === undefined ? 0 : 1 + (type.bytes >> 2));
+    count("read sentinel", missing.length * (1 + (type.bytes >> 2)));
     count("threshold byte", Math.min(arrays.thresholds.type.bytes, 4) - 1);
     count("wide category", !!members && type.bytes > 2);
   }
@@ -68,7 +68,7 @@ function countCondition({ api: { fields } }: Unit, condition: Condition, count: 
   }
   count(`if ${kindOf(type)}`);
   count("large threshold", !!type.range && (condition.threshold < 0 || condition.threshold > 0xfe));
-  count("if sentinel", condition.excludesSentinel ? 1 + (type.bytes >> 2) : 0);
+  count("if sentinel", condition.excluded.length * (1 + (type.bytes >> 2)));
 }
 
 export function countIfs(unit: Unit, count: Count): void {

@@ -66,7 +66,8 @@ function unsignedArray(items: readonly number[]): PackedArray {
 
 function slotsOf({ api, program }: Unit): Pick<Table, "slots" | "groups" | "offsets"> {
   const read = featuresRead(program.model).map((feature) => api.fields[feature]);
-  const kindOf = ({ members, type, sentinel }: Field): string => `${!members} ${typeName(type)} ${sentinel}`;
+  const kindOf = ({ members, type, sentinel, missing }: Field): string =>
+    `${!members} ${typeName(type)} ${sentinel} ${missing}`;
   // Categories sort first, so that a slot is also an index into `limits`.
   const runs = [...new Set(read.map(kindOf))].sort().map((kind) => read.filter((field) => kindOf(field) === kind));
   if (runs.length === 1 && !read[0].members && api.fields.every(({ type }) => type === read[0].type)) {
@@ -150,9 +151,7 @@ export function packTable(unit: Unit): Table {
   const { slots, groups, offsets } = slotsOf(unit);
   const slotOf = new Map(slots.map((field, slot) => [field, slot]));
   const slotBits = bitsFor(slots.length);
-  const canBeMissing = groups.some(
-    ({ field }) => !field.members && (field.sentinel !== undefined || !field.type.range),
-  );
+  const canBeMissing = groups.some(({ field }) => !field.members && (field.missing.length > 0 || !field.type.range));
   const missingBit = canBeMissing ? 1 << slotBits : 0;
   const testBits = slotBits + (canBeMissing ? 1 : 0);
   const testType = unsignedUpTo((1 << testBits) - 1);

@@ -4,7 +4,7 @@ import { block, type Code, code, lines } from "../../code.ts";
 import type { Totals } from "../../program/program.ts";
 import { TYPES, unsignedUpTo } from "../../program/scalars.ts";
 import type { Field } from "../api.ts";
-import { floatName } from "../conditions.ts";
+import { floatName, holdsMissing } from "../conditions.ts";
 import { literal, typeName } from "../syntax.ts";
 import { addTo, addVote } from "../totals.ts";
 import type { Layout, Unit } from "../unit.ts";
@@ -42,7 +42,8 @@ function arrays({ unit: { api, macros }, table }: Walk): Code[] {
 }
 
 /** Statements that return whether `field`, an input like this one, goes left. */
-function groupTest({ unit, table, item }: Walk, { type, members, sentinelName }: Field): Code[] {
+function groupTest({ unit, table, item }: Walk, field: Field): Code[] {
+  const { type, members } = field;
   const x = code`(const ${typeName(type)} *)field`;
   const missingLeft = code`(test & ${table.missingBit}u) != 0`;
   const threshold = (as: Code): Code =>
@@ -58,12 +59,13 @@ function groupTest({ unit, table, item }: Walk, { type, members, sentinelName }:
       code`return (${item("sets", code`set + code / 8`)} >> (code % 8)) & 1;`,
     ];
   }
-  if (type.range) {
-    const comparison = code`return *${x} <= ${threshold(code`${typeName(type)}`)};`;
-    return sentinelName ? [code`if (*${x} == ${sentinelName}) return ${missingLeft};`, comparison] : [comparison];
-  }
+  const lvalue = { value: code`*${x}`, address: x };
+  const missing = field.missing.map(
+    (value) => code`if (${holdsMissing(unit, field, value, lvalue)}) return ${missingLeft};`,
+  );
+  if (type.range) return [...missing, code`return *${x} <= ${threshold(code`${typeName(type)}`)};`];
   const key = unit.helper(`${floatName(type)}_key`);
-  return [code`return ${key}(${x}, ${missingLeft}) <= ${threshold(code`int${8 * type.bytes}_t`)};`];
+  return [...missing, code`return ${key}(${x}, ${missingLeft}) <= ${threshold(code`int${8 * type.bytes}_t`)};`];
 }
 
 function goesLeft(walk: Walk): Code {

@@ -1,0 +1,146 @@
+// `--input text`: the functions that read a row of raw strings as the table reader does, by the patterns that it uses.
+
+import { inputsRead } from "../../model/features.ts";
+import type { Input, Model } from "../../model/model.ts";
+import {
+  BOOLEAN,
+  canonical,
+  FALSE,
+  INFINITE,
+  NO_VALUE,
+  NOT_PLAIN,
+  NUMERAL,
+  TRUE,
+  WITH_COMMA,
+  WITH_POINT,
+} from "../../spelling.ts";
+import { type Code, code, join, trusted } from "../code.ts";
+import { listLiteral, plainName, textLiteral } from "./literals.ts";
+import { bodyOf, type FunctionDeclaration, parameter, type Scope } from "./scope.ts";
+
+function pattern(expression: RegExp): Code {
+  return trusted(String(expression));
+}
+
+const ROW = [parameter(code`row`, code`object`), parameter(code`column`, code`string`)];
+const CODES = parameter(code`codes`, code`readonly string[]`);
+
+function refusal(problem: Code): Code {
+  return code`throw new Error(\`\${JSON.stringify(text)} in \${JSON.stringify(column)} ${problem}\`);`;
+}
+
+const IS_MISSING = code`if (text === "" || text === "?" || codes.includes(text) || ${pattern(NO_VALUE)}.test(text)) return null;`;
+
+export type CellReader = "textCell" | `${Input["kind"]}Cell`;
+
+/** Each reader's declaration, given its name and that of `textCell`. */
+export const CELL_READERS: Readonly<Record<CellReader, (name: Code, text: Code) => FunctionDeclaration>> = {
+  textCell: (name) => ({
+    name,
+    doc: code`A cell without the space around it. A column's name may be in any letter case, and an absent cell is empty.`,
+    parameters: ROW,
+    returns: code`string`,
+    body: bodyOf([
+      code`const keys = Object.keys(row);`,
+      code`const folded = column.toLowerCase();`,
+      code`const key = keys.includes(column) ? column : keys.find((each) => each.trim().normalize().toLowerCase() === folded);`,
+      code`const cell = key === undefined ? "" : String(Reflect.get(row, key) ?? "");`,
+      code`return cell.trim().normalize().replace(/\\r\\n?/g, "\\n");`,
+    ]),
+  }),
+  numberCell: (name, text) => ({
+    name,
+    doc: code`A cell as a number. \`mark\` is the decimal mark of the training table, which may have \`grouped\` thousands.`,
+    parameters: [...ROW, CODES, parameter(code`mark`, code`string`), parameter(code`grouped`, code`boolean`)],
+    returns: code`number | null`,
+    body: bodyOf([
+      code`const text = ${text}(row, column);`,
+      IS_MISSING,
+      code`const plain = text.replace(/^−/, "-");`,
+      code`if (${pattern(INFINITE)}.test(plain)) return plain.startsWith("-") ? -Infinity : Infinity;`,
+      code`const withPoint = ${pattern(WITH_POINT)};`,
+      code`const withComma = ${pattern(WITH_COMMA)};`,
+      code`const byPoint = withPoint.test(plain) ? Number(plain.replace(/[\\s'’,]/g, "")) : null;`,
+      code`const byComma = withComma.test(plain) ? Number(plain.replace(/[\\s'’.]/g, "").replace(",", ".")) : null;`,
+      code`if (byPoint === null && byComma === null) ${refusal(code`is not a number`)}`,
+      code`if (byPoint === null || byComma === null || byPoint === byComma) return byPoint ?? byComma;`,
+      code`if (!grouped && !plain.includes(mark)) ${refusal(code`can be read in two ways`)}`,
+      code`return mark === "." ? byPoint : byComma;`,
+    ]),
+  }),
+  booleanCell: (name, text) => ({
+    name,
+    doc: code`A cell as true or false.`,
+    parameters: [...ROW, CODES],
+    returns: code`boolean | null`,
+    body: bodyOf([
+      code`const text = ${text}(row, column);`,
+      IS_MISSING,
+      code`if (${pattern(TRUE)}.test(text)) return true;`,
+      code`if (${pattern(FALSE)}.test(text)) return false;`,
+      code`if (codes.includes(String(Number(text.replace(",", "."))))) return null;`,
+      refusal(code`is neither true nor false`),
+    ]),
+  }),
+  categoryCell: (name, text) => ({
+    name,
+    doc: code`A cell as the training table spelled it: 1.0 is the category 1, and TRUE is the category true.`,
+    parameters: [...ROW, { ...parameter(code`spellings`, code`ReadonlyMap<string, string>`), optional: true }],
+    returns: code`string`,
+    body: bodyOf([
+      code`const text = ${text}(row, column);`,
+      code`const numeral = ${pattern(NUMERAL)}.test(text) && !${pattern(NOT_PLAIN)}.test(text);`,
+      code`const word = ${pattern(BOOLEAN)}.test(text) ? text.toLowerCase() : text;`,
+      code`const usual = numeral ? String(Number(text.replace(",", "."))) : word;`,
+      code`return spellings?.get(text) ?? spellings?.get(usual) ?? usual;`,
+    ]),
+  }),
+};
+
+/** The categories that are not spelled canonically, each under its own spelling and under its canonical one. */
+function unusualSpellings(categories: readonly string[]): [string, string][] {
+  const listed = new Set(categories);
+  const unusual = categories.filter((category) => canonical(category) !== category);
+  const meant = unusual.flatMap((category): [string, string][] =>
+    listed.has(canonical(category)) ? [] : [[canonical(category), category]],
+  );
+  return [...new Map([...meant, ...unusual.map((category): [string, string] => [category, category])])];
+}
+
+function cellArguments(scope: Scope, input: Input, variable: Code): Code[] {
+  const text = (each: string): Code => textLiteral(each, "module");
+  if (input.kind === "category") {
+    const pairs = unusualSpellings(input.categories).map((pair) => code`[${join(pair.map(text), ", ")}]`);
+    if (pairs.length === 0) return [];
+    const declared = { type: code`ReadonlyMap<string, string>`, maker: code`new Map`, value: listLiteral(pairs) };
+    return [scope.once(code`${variable}Spellings`, (name) => ({ name, ...declared }))];
+  }
+  const codes = code`[${join([...new Set(input.missingCodes?.flatMap((each) => [each, canonical(each)]))].map(text), ", ")}]`;
+  return input.kind === "boolean"
+    ? [codes]
+    : [codes, text(input.decimal ?? "."), code`${input.grouped ? "true" : "false"}`];
+}
+
+/** Declares the function from a row of text to the readings that the trees test, and returns its name. */
+export function declareRowParser(scope: Scope, model: Model): Code {
+  const name = scope.name(code`parseRow`);
+  const at = scope.internals.length;
+  const reader = (wanted: CellReader): Code =>
+    scope.once(code`${wanted}`, (given) =>
+      CELL_READERS[wanted](given, wanted === "textCell" ? given : reader("textCell")),
+    );
+  const fields = inputsRead(model).map((index) => {
+    const input = model.inputs[index];
+    const column = textLiteral(input.name, "module");
+    const key = input.name === "__proto__" ? code`[${column}]` : (plainName(input.name) ?? column);
+    const values = [code`row`, column, ...cellArguments(scope, input, scope.variables[index])];
+    return code`  ${key}: ${reader(`${input.kind}Cell`)}(${join(values, ", ")}),`;
+  });
+  scope.internals.splice(at, 0, {
+    name,
+    parameters: [parameter(code`row`, code`Input`)],
+    returns: code`Reading`,
+    body: bodyOf([code`return {`, ...fields, code`};`]),
+  });
+  return name;
+}

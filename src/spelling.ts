@@ -1,0 +1,49 @@
+// How a cell spells a number, a boolean or a missing value. The table reader and the code that `--input text` generates
+// both take their patterns from here.
+
+/** A number with either decimal mark and no separators of thousands. */
+export const NUMERAL = /^[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?$/i;
+
+/** A number whose decimal mark is a point, or a comma, and whose thousands may be set apart. */
+export const WITH_POINT = /^[+-]?((\d+|[1-9]\d{0,2}((,\d{2,3})*,\d{3}|([\s'’]\d{3})+))(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+export const WITH_COMMA = /^[+-]?((\d+|[1-9]\d{0,2}((\.\d{3})+|([\s'’]\d{3})+))(,\d*)?|,\d+)(e[+-]?\d+)?$/i;
+
+export const INFINITE = /^[+-]?(inf|infinity|∞)$/i;
+
+/** How programs and spreadsheets write that a number or a boolean is missing. Among categories these are words. */
+export const NO_VALUE =
+  /^(na|[+-]?nan|null|n\/a|<na>|\\N|#n\/a|#(div\/0|value|ref|num|null|spill|calc)!|#name\?|err:\d+)$/i;
+
+/** The cells that are missing in any column. */
+export const BLANKS: readonly string[] = ["", "?"];
+
+/** What makes a column one of booleans. */
+export const BOOLEAN = /^(true|false)$/i;
+
+/** What a column that is known to hold booleans may have, since databases and forms write them in these ways too. */
+export const TRUE = /^(true|t|yes|y|on|1([.,]0+)?)$/i;
+export const FALSE = /^(false|f|no|n|off|0([.,]0+)?)$/i;
+
+/** A boolean's categories, so that its code is 0 or 1. */
+export const BOOLEAN_CATEGORIES: readonly string[] = ["false", "true"];
+
+/** Numerals that are codes or have two readings, and so are never taken for their value: `01`, `1e3`, `1,000`. */
+export const NOT_PLAIN = /^[+-]?0\d|e|,\d{3}$|.{16}/i;
+
+/** Whether `words` are one spelling of true, one of false, or one of each. */
+export function spellsBooleans(words: readonly string[]): boolean {
+  const values = new Set(words.map((word) => word.toLowerCase()));
+  return words.length > 0 && values.size === words.length && words.every((word) => BOOLEAN.test(word));
+}
+
+/** The numbers among missing-value codes. A code may be written with a decimal comma. */
+export function codeNumbers(codes: readonly string[] = []): number[] {
+  return codes.filter((code) => NUMERAL.test(code)).map((code) => Number(code.replace(",", ".")));
+}
+
+/** The spelling that `1`, `1.0` and `1,0` share, or `true` and `TRUE`: programs respell those as they save a table. */
+export function canonical(word: string): string {
+  const text = word.trim().normalize();
+  if (NUMERAL.test(text) && !NOT_PLAIN.test(text)) return String(Number(text.replace(",", ".")));
+  return BOOLEAN.test(text) ? text.toLowerCase() : text;
+}

@@ -1,0 +1,61 @@
+// A new model's inputs and labels, from the columns that were selected. A retrain keeps what a device depends on.
+
+import type { Dataset, InputType } from "../../data/dataset.ts";
+import { withShortLists } from "../../model/long-lists.ts";
+import type { Input, Model, NumberInput } from "../../model/model.ts";
+import { distinctAsFloats, type RankedColumn, type TrainingData } from "../../train/columns/training-data.ts";
+
+/** Past this, floats skip whole numbers. */
+const WHOLE_FLOATS = 1 << 24;
+
+function precisionOf({ distinctValues, grid }: RankedColumn, old: Input | undefined): NumberInput["precision"] {
+  const values = Array.isArray(grid) ? Float64Array.from(grid) : distinctValues;
+  if (!distinctAsFloats(values)) return "f64";
+  if (old?.kind === "number" && old.precision === "f32") return "f32";
+  const large = Math.max(-values[0], values[values.length - 1]) > WHOLE_FLOATS;
+  return large && values.every(Number.isInteger) ? "f64" : "f32";
+}
+
+/** `types` says how the table wrote each of the dataset's columns. */
+export function describeInputs(
+  types: readonly InputType[],
+  { columns }: Dataset,
+  data: TrainingData,
+  old: Model | undefined,
+): Input[] {
+  const earlier = new Map(old?.inputs.map((input) => [input.name, input]));
+  return types.map((type, index): Input => {
+    const [column, was] = [columns[index], earlier.get(type.name)];
+    if (type.kind === "number") return { ...type, precision: precisionOf(data.columns[index], was) };
+    if (type.kind === "category") return { ...type, categories: column.kind === "category" ? column.categories : [] };
+    if (was?.kind !== "boolean") return type;
+    return {
+      ...type,
+      ...(was.spellings.length > 0 && { spellings: was.spellings }),
+      ...(was.nullable && { nullable: true }),
+    };
+  });
+}
+
+export function describeLabels({ target }: Dataset, old: Model | undefined): Pick<Model, "labels" | "labelSpellings"> {
+  const { labels, spellings } = target;
+  const same = spellings && String(old?.labels) === String(labels);
+  const labelSpellings = (same && old?.labelSpellings) || spellings;
+  return { labels, ...(labelSpellings && { labelSpellings }) };
+}
+
+/** The columns that an old model took as categories and knew in full, which stay so though they spell booleans. */
+export function spelledColumns(old: Model | undefined): string[] {
+  if (!old?.training) return [];
+  const names = old.inputs.flatMap(({ kind, name }) => (kind === "category" ? name : []));
+  return typeof old.labels[0] === "string" ? [...names, old.target] : names;
+}
+
+/** The model without the long lists that it does not need. `--categorical` asks for a whole list. */
+export function trimmed(model: Model, categorical: readonly string[] = [], old?: Model): Model {
+  const whole = new Set(categorical.map((name) => name.toLowerCase()));
+  return withShortLists(model, (name) => {
+    const input = (whole.has(name.toLowerCase()) ? model : old)?.inputs.find((each) => each.name === name);
+    return input?.kind === "category" ? input.categories : [];
+  });
+}
