@@ -28,7 +28,8 @@ export function requireGenerated(routine: Routine, expected: FunctionDeclaration
 }
 
 export function readerOf(routine: Routine, { dialect }: Outline): Reader {
-  const missing = tokensOf(routine.body.statements.slice(0, 1)).flatMap(({ node }) => {
+  const nodes = new Set(tokensOf(routine.body.statements.slice(0, 1)).map(({ node }) => node));
+  const missing = [...nodes].flatMap((node) => {
     const parts = binary(node);
     return (parts?.operator === "===" ? valueIn(parts.right) : undefined) ?? [];
   });

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { formatModel } from "../../src/model/file.ts";
 import { byteCost, checkOutputs, generate, renderOutputs } from "../../src/workflow/generate.ts";
-import { declareFeatures, readDeclared } from "../../src/workflow/options/input-types.ts";
+import { declareInputs, readDeclared } from "../../src/workflow/options/input-types.ts";
 import { espalier, scratch } from "../support/command.ts";
 import { atMost, categoryFeature, leaf, modelOf, numberFeature } from "../support/models.ts";
 import { trainOn } from "../support/tables.ts";
 
 const features = [numberFeature("x"), numberFeature("a,b=c"), categoryFeature("colour", ["red"])];
 const model = modelOf(features, ["low", "high"], [atMost(0, 300.5, leaf(0), leaf(1))]);
-const declared = (options) => declareFeatures(features, readDeclared(options));
+const declared = (options) => declareInputs(features, readDeclared(options));
 
 test("an ending picks the format, and a module's types go beside it", async () => {
   const paths = ["a.ts", "b.js", "c.mjs", "d.cjs", "e.es5.js", "f.H", "g.firmware.json", "h.firmware.h", "i.json"];
