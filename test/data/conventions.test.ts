@@ -59,9 +59,9 @@ test("a category that --na names is missing, and so is a target", async () => {
   expect(evaluate(model, await read("c,y\nunknown,q\nnew,p\na,unknown\n"))).toMatchObject({ rows: 2, accuracy: 1 });
 });
 
-test("the command line remembers --na, and says that generated code does not", () => {
+test("the command line remembers --na", () => {
   const folder = scratch({ "t.csv": depths(-999), "new.csv": "depth\n-999\n1\n" });
-  expect(espalier(folder, "train t.csv --target y --na -999 --out m.json").stderr).toContain("Generated code does not");
+  expect(espalier(folder, "train t.csv --target y --na -999 --out m.json").status).toBe(0);
   expect(espalier(folder, "predict m.json new.csv").stdout).toBe("prediction\nhigh\nlow\n");
 });
 

@@ -127,7 +127,7 @@ describe("the target", () => {
     ],
     [
       [true, false],
-      ["false", "true"],
+      [false, true],
     ],
     [listOf(20, (row) => row), listOf(20, (row) => row)],
     [listOf(21, (row) => row), []],

@@ -132,7 +132,7 @@ const rooms = (threshold = 365, labels = ["empty", "occupied"], last = 1, room =
 test.for([
   ["a threshold", "365", "400.5", rooms(400.5)],
   ["a strict comparison", "> 365", ">= 365", rooms(364.99999999999994)],
-  ["a category", '"hall"', '"lab"', rooms(365, undefined, 1, 1)],
+  ["a category", '=== "hall"', '=== "lab"', rooms(365, undefined, 1, 1)],
   ["a label", 'return "occupied"', 'return "empty"', rooms(365, undefined, 0)],
   ["a new label", 'return "occupied"', 'return "busy"', rooms(365, ["empty", "occupied", "busy"], 2)],
   ["an else", '}\n    return "occupied";', '} else { return "occupied"; }', rooms()],
@@ -181,7 +181,7 @@ test.for([
 
 test("a branch that lost its return is refused", () => {
   const code = emit("ts", rooms()).code.replace('return "occupied";', "");
-  expect(() => readModule(code, "rooms.ts")).toThrow(/line 15: .*end with a return/);
+  expect(() => readModule(code, "rooms.ts")).toThrow(/line 18: .*end with a return/);
 });
 
 test("an edit of an ensemble's leaf or decision threshold is understood", () => {

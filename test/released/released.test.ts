@@ -32,7 +32,9 @@ describe("files of release 860b80f", () => {
     const model = await loadModel(fixture(`${name}.json`));
     const saved = formatModel(model);
     expect(parseModel(saved)).toEqual(model);
-    const { version: _, features, ...rest } = json(`${name}.json`);
+    // A test now names a boolean's values in lower case, and the input keeps their spelling.
+    const respelled = readFileSync(fixture(`${name}.json`), "utf8").replaceAll('"in": ["True"]', '"in": ["true"]');
+    const { version: _, features, ...rest } = JSON.parse(respelled);
     expect(JSON.parse(saved)).toMatchObject(rest);
     expect(model.features.map((feature) => feature.name)).toEqual(features.map((feature) => feature.name));
   });
