@@ -2,6 +2,7 @@
 
 import { EspalierError, quote, suggest } from "../error.ts";
 import { floatThreshold } from "../maths.ts";
+import { withBooleans } from "../model/booleans.ts";
 import { withInputs } from "../model/features.ts";
 import type { Input, Label, Model } from "../model/model.ts";
 import { counted, nameList } from "../text.ts";
@@ -122,12 +123,12 @@ export function namingNotices(source: SourceModel, model: Model, naming: Naming)
 
 export function modelOf(source: SourceModel, naming: Naming): Model {
   const { trees, ensemble } = source;
-  return {
+  return withBooleans({
     task: source.labels === undefined ? "regression" : "classification",
     target: naming.target ?? source.target ?? "target",
     ...withInputs(inputsOf(source, naming)),
     labels: labelsOf(source, naming.labels),
     trees,
     ...(ensemble && { ensemble }),
-  };
+  });
 }

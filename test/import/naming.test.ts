@@ -69,3 +69,8 @@ test.each([
   const trees = thresholds.map((threshold) => treeOf(atMost(0, threshold, leaf(0), leaf(1))));
   expect(modelOf({ columns: [{}], trees, roundsInputs }, {}).features[0].precision).toBe(precision);
 });
+
+test("labels that spell true and false are booleans, in the order given", async () => {
+  const { model } = await imported("lightgbm-4.7/two.txt", { labels: ["True", "False"] });
+  expect(model.labels).toEqual([true, false]);
+});

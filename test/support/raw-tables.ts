@@ -27,7 +27,10 @@ export function rawTable(seed) {
   const noNumber = () => pick([blank(), [pick(["NA", "NaN", "null", "#N/A"]), null], number(code), ["none", null]]);
   const boolean = (later) => {
     const value = random() < 0.5;
-    return [(later ? pick([...BOOLEAN_SPELLINGS, code === 0 ? spelling : ["0", "1"]]) : spelling)[Number(value)], value];
+    return [
+      (later ? pick([...BOOLEAN_SPELLINGS, code === 0 ? spelling : ["0", "1"]]) : spelling)[Number(value)],
+      value,
+    ];
   };
   const word = (text) => [pick([text, ` ${text}`]), text];
   const columns = {

@@ -38,7 +38,7 @@ function signature(unit: Unit, name: Code, routine: Routine): Code {
   const { body, real } = program;
   const totals = body.kind === "ensemble" ? body.totals : undefined;
   const number = typeName(totals?.type ?? real);
-  const types = { label: code`${api.prefix}_label`, number, ballot: "unsigned", row: "unsigned" } as const;
+  const types = { label: code`${api.prefix}_label`, number, vote: "unsigned", row: "unsigned" } as const;
   const { returns } = routine;
   const returned = returns === "probabilities" || returns === "nothing" ? "void" : types[returns];
   const out = returned === "void" && (totals ? code`, ${totalsType(totals)} *totals` : ", float *probabilities");
@@ -63,7 +63,7 @@ function returnLines({ unit: { api }, names, out, used }: Scope, value: Expressi
       return [code`return ${literal(value.value, value.type)};`];
     case "row":
       return [code`return ${value.start};`];
-    case "ballot": {
+    case "vote": {
       const { name, value: constant } = api.labels[value.label];
       const same = constant === value.label && api.labelType === TYPES.int;
       return [same ? code`return ${name};` : code`return ${value.label}; /* ${name} */`];

@@ -30,7 +30,7 @@ function expressionCode({ scope: { dialect }, labels, call }: Body, expression: 
       return labels[expression.label];
     case "number":
       return numberLiteral(expression.value, dialect);
-    case "ballot":
+    case "vote":
       return code`${expression.label}`;
     case "row":
       return code`${expression.start}`;
@@ -92,7 +92,7 @@ function printBody(scope: Scope, routine: Routine, labels: readonly Code[], call
 }
 
 function returnType({ model }: Scope, { returns }: Routine): Code {
-  if (returns === "ballot") return join([...model.labels.keys()], " | ");
+  if (returns === "vote") return join([...model.labels.keys()], " | ");
   return code`${returns === "label" ? "Label" : returns === "probabilities" ? "number[]" : "number"}`;
 }
 

@@ -68,7 +68,7 @@ export type Expression =
   /** A regression tree's value, or what a leaf adds to a total. */
   | { readonly kind: "number"; readonly value: number; readonly type: Scalar }
   /** The index of the label that a tree votes for. */
-  | { readonly kind: "ballot"; readonly label: number }
+  | { readonly kind: "vote"; readonly label: number }
   /** Where a leaf's probabilities start in `Totals.rows`. */
   | { readonly kind: "row"; readonly start: number }
   | { readonly kind: "probabilities"; readonly values: readonly number[] }

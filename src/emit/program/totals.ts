@@ -78,8 +78,8 @@ function leavesFor(model: Model, { combine }: Ensemble, type: Scalar, starts?: R
   }
   if (combine === "vote") {
     return {
-      returns: "ballot",
-      statements: ({ value }) => [{ kind: "return", value: { kind: "ballot", label: value } }],
+      returns: "vote",
+      statements: ({ value }) => [{ kind: "return", value: { kind: "vote", label: value } }],
     };
   }
   if (!starts) return { returns: "nothing", statements: (leaf) => additions(model, leaf) };

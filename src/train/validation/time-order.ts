@@ -29,10 +29,10 @@ interface RowPair {
 
 function drawRowPairs({ rows, targets, classes }: TrainingData): RowPair[] {
   const random = seededRandom(rows);
-  const maxFeatures = Array.from({ length: SAMPLED_PAIRS }, () => Math.floor(random() * (rows - 1)));
+  const drawn = Array.from({ length: SAMPLED_PAIRS }, () => Math.floor(random() * (rows - 1)));
   const classAt = (row: number): number => (classes > 0 ? targets[row] : 0);
   const lastDrawn = new Map<number, number>();
-  return maxFeatures.flatMap((row) => {
+  return drawn.flatMap((row) => {
     const distant = lastDrawn.get(classAt(row));
     lastDrawn.set(classAt(row), row);
     return distant === undefined || classAt(row + 1) !== classAt(row) ? [] : { row, distant };
