@@ -20,13 +20,13 @@ export type DecisionGoal = { readonly label: number } & ({ readonly metric: Metr
 
 export interface EnsemblePlan {
   readonly kind: "forest" | "boost";
+  readonly learningRate: number;
+  readonly l1: number;
+  readonly l2: number;
+  readonly rowSample: number;
   /** Each of these is absent unless the user gave it. */
   readonly trees?: number;
   readonly vote?: "soft" | "hard";
-  readonly learningRate?: number;
-  readonly l1?: number;
-  readonly l2?: number;
-  readonly rowSample?: number;
   readonly columnSample?: number;
 }
 

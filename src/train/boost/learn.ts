@@ -1,6 +1,5 @@
 // Gradient boosting with early stopping: validation chooses the number of rounds and, under a byte budget, the depth.
 
-import { EspalierError } from "../../error.ts";
 import type { Ensemble } from "../../model/model.ts";
 import { LIMITS } from "../../model/validate.ts";
 import {
@@ -15,7 +14,7 @@ import {
 import { compactStatistics } from "../ensemble/compact-nodes.ts";
 import { checkNodeLimit, createSumEnsemble } from "../ensemble/fixed-point.ts";
 import type { FittedTrees } from "../plan.ts";
-import { estimateGrowWork, type Fitted, type Plan, type TrainingContext } from "../plan.ts";
+import { type EnsemblePlan, estimateGrowWork, type Fitted, type Plan, type TrainingContext } from "../plan.ts";
 import { countPackedLeaves } from "../tree/packed.ts";
 import { unpack } from "../tree/unpack.ts";
 import type { Fold } from "../validation/folds.ts";
@@ -27,24 +26,24 @@ const DEFAULT_ROUNDS = 100;
 /** The default limit under early stopping. */
 const MAX_ROUNDS = 1000;
 const DEFAULT_DEPTH = 6;
-const DEFAULT_LEARNING_RATE = 0.3;
 
 /** A round takes about this share of the time of one full tree. */
 const ROUND_WORK = 0.2;
 
 function createTask({ data }: TrainingContext, train: Int32Array, plan: Plan, features: readonly number[]): BoostTask {
-  const { params, seed, ensemble } = plan;
+  const { params, seed } = plan;
+  const { learningRate, l1, l2, rowSample, columnSample = 1 } = plan.ensemble as EnsemblePlan;
   const limited = params.maxDepth < Infinity || params.maxLeaves < Infinity;
   return {
     data,
     train,
     features,
     params: limited ? params : { ...params, maxDepth: DEFAULT_DEPTH },
-    learningRate: ensemble?.learningRate ?? DEFAULT_LEARNING_RATE,
-    l1: ensemble?.l1 ?? 0,
-    l2: ensemble?.l2 ?? 1,
-    rowSample: ensemble?.rowSample ?? 1,
-    columnSample: ensemble?.columnSample ?? 1,
+    learningRate,
+    l1,
+    l2,
+    rowSample,
+    columnSample,
     seed,
     maxNodes: Math.min(2 * plan.maxBytes, LIMITS.nodes),
   };
@@ -113,11 +112,6 @@ export async function learnBoosted(
   plan: Plan,
   features: readonly number[],
 ): Promise<Fitted> {
-  if (context.data.classes > 2 && (plan.goal || plan.params.decision)) {
-    throw new EspalierError("--threshold does not apply to --ensemble boost with more than two classes.", {
-      remedy: "Favour a label with --class-weight, or give --ensemble forest.",
-    });
-  }
   const task = createTask(context, rows, plan, features);
   const folds = choosesSize(plan) ? createValidationFolds(context, rows, plan) : [];
   const stopsEarly = plan.prune !== "none" && folds.length > 0;
