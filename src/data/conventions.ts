@@ -5,7 +5,7 @@ import { EspalierError } from "../error.ts";
 import { counted } from "../text.ts";
 import { withMissing } from "./builder.ts";
 import type { Dataset } from "./dataset.ts";
-import { hasThousandsPoints } from "./numbers.ts";
+import { hasThousandsPoints } from "./marks.ts";
 import { columnFinder, fileOf, type Table } from "./table.ts";
 
 export interface Conventions {

@@ -22,7 +22,11 @@ export function columnType(input: InputType): ColumnType {
 function encode(table: Table, written: Cells, input: InputType): Float64Array {
   const cells = input.missingCodes ? withMissing(written, input.missingCodes) : written;
   if (input.kind === "number") {
-    return numbersOf(table, cells, { otherwise: ": the model reads this column as numbers", infinite: true });
+    return numbersOf(table, cells, {
+      otherwise: ": the model reads this column as numbers",
+      infinite: true,
+      format: input,
+    });
   }
   if (input.kind === "boolean") return booleansOf(table, cells);
   const placeOf = placeFinders.get(input.categories) ?? placeFinder(input.categories);

@@ -49,6 +49,11 @@ export function meansNoNumber(text: string): boolean {
   return NO_VALUE.test(text);
 }
 
+/** Whether a cell could stand in a column of numbers. */
+export function fitsNumbers(cell = ""): boolean {
+  return cell === "" || cell === "?" || isNumber(cell) || meansNoNumber(cell);
+}
+
 /** `007` and `01` are codes: the same number without its zeros is another one. */
 export function isPadded(text: string): boolean {
   return /^[+-]?0\d/.test(text);

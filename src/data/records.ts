@@ -1,7 +1,7 @@
 // Makes a table from records or lists that are in memory.
 
 import { EspalierError, quote } from "../error.ts";
-import { isRecord } from "../json.ts";
+import { isRecord, isTooDeep, TOO_DEEP } from "../json.ts";
 import { floatReading } from "../maths.ts";
 import { counted } from "../text.ts";
 import { ColumnBuilder } from "./builder.ts";
@@ -30,6 +30,7 @@ function cellsOf(name: string, items: ArrayLike<unknown>, { file, na }: Origin):
       builder.setNumber(row, floats ? floatReading(item) : item + 0);
       continue;
     }
+    if (isTooDeep(item)) throw new EspalierError(`a cell is ${TOO_DEEP}.`, { file, column: name });
     const text = textOf(item);
     if (text.length > TABLE_LIMITS.cellCharacters) {
       throw overLimit("a cell", TABLE_LIMITS.cellCharacters, "character", { file, column: name });

@@ -9,7 +9,8 @@ import type { Column, Dataset, InputType, Target } from "./dataset.ts";
 import { columnType } from "./encode.ts";
 import { holdsNumbers, type Unfit, unfitness } from "./kinds.ts";
 import { TABLE_LIMITS } from "./limits.ts";
-import { isPlain, numberFormat, numbersOf } from "./numbers.ts";
+import { numberFormat } from "./marks.ts";
+import { isPlain, numbersOf } from "./numbers.ts";
 import { type Cells, cellError, columnFinder, fileOf, isBlank, noSuchColumn, shellWord, type Table } from "./table.ts";
 import { readTarget, type Task, usableRows, weightsOf } from "./target.ts";
 

@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { EspalierError, quote } from "../error.ts";
+import { isTooDeep, TOO_DEEP } from "../json.ts";
 import { withInputs } from "./features.ts";
 import {
   MODEL_SIGNATURE,
@@ -120,6 +121,7 @@ export function parseModel(text: string, file?: string): Model {
   const fail: Fail = (fault) => {
     throw damagedModel(fault, file);
   };
+  if (isTooDeep(json)) fail(`its JSON is ${TOO_DEEP}`);
   const current = shaped(storedModel, json.version === 1 ? renameFromVersion1(json) : json, fail);
   const stored = { ...current, ...withInputs(current.inputs) };
   const { format: _format, version: _version, statistics: _statistics, ...rest } = stored;

@@ -1,8 +1,9 @@
 // `predict`: predicts every row of a table, at once or as a stream of chunks.
 
 import type { Column } from "../data/dataset.ts";
+import { markChecker } from "../data/marks.ts";
 import type { TableChunk } from "../data/read/files.ts";
-import { columnFinder, spelling, type Table } from "../data/table.ts";
+import { type Cells, columnFinder, spelling, type Table } from "../data/table.ts";
 import { quote } from "../error.ts";
 import { predictColumns } from "../model/batch.ts";
 import { inputsRead } from "../model/features.ts";
@@ -51,10 +52,9 @@ export function predict(model: Model, table: Table, options: PredictOptions = {}
 /** Per column that had any: how many cells were of no category that the model knows, and the first. */
 type Unseen = Map<string, { cells: number; example: string }>;
 
-function countUnseen(unseen: Unseen, find: ReturnType<typeof columnFinder>, { name, kind, values }: Column): void {
-  const row = kind === "category" ? values.indexOf(UNSEEN) : -1;
-  const cells = row < 0 ? undefined : find(name);
-  if (!cells) return;
+function countUnseen(unseen: Unseen, cells: Cells, { name, values }: Column): void {
+  const row = values.indexOf(UNSEEN);
+  if (row < 0) return;
   const count = unseen.get(name) ?? { cells: 0, example: spelling(cells, row) };
   for (const value of values) if (value === UNSEEN) count.cells++;
   unseen.set(name, count);
@@ -70,6 +70,7 @@ export async function* predictChunks(
   checkRequest(model, options);
   const read = inputsRead(model);
   const unseen: Unseen = new Map();
+  const markChecks = model.inputs.map((input) => (input.kind === "number" ? markChecker(input) : undefined));
   // A key may first appear late in JSON Lines, or never if misspelt. So predictions wait for every column.
   const held: Predictions[] = [];
   let awaited = read;
@@ -79,7 +80,13 @@ export async function* predictChunks(
     const find = columnFinder(chunk);
     const present = new Set(read.filter((input) => !given.sparse || find(model.inputs[input].name)));
     const columns = featureColumns(model, chunk, [...present]);
-    for (const input of present) countUnseen(unseen, find, columns[input]);
+    for (const index of present) {
+      const input = model.inputs[index];
+      const cells = find(input.name) as Cells;
+      markChecks[index]?.(chunk, cells);
+      // A partial list leaves out categories that training saw.
+      if (input.kind === "category" && !input.partial) countUnseen(unseen, cells, columns[index]);
+    }
     held.push(predictEncoded(model, columns, chunk.rows, options));
     awaited = awaited.filter((input) => !present.has(input));
     if (awaited.length === 0) yield* held.splice(0);

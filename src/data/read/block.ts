@@ -5,6 +5,7 @@ import { ColumnBuilder } from "../builder.ts";
 import { TABLE_LIMITS } from "../limits.ts";
 import type { Cells } from "../table.ts";
 import { countLines, isUtf8Text } from "./bytes.ts";
+import { strayQuoteTest } from "./stray-quotes.ts";
 
 /** The delimiter that stands for any run of spaces and tabs. */
 export const SPACES = " ";
@@ -30,7 +31,7 @@ export interface Parsed {
 }
 
 export interface Fault {
-  readonly fault: "encoding" | "open quote" | "closing quote" | "width" | "long cell";
+  readonly fault: "encoding" | "open quote" | "closing quote" | "stray quotes" | "width" | "long cell";
   readonly line: number;
   /** Whether an open quote's cell is still short enough to end in the next block. */
   readonly mayClose?: boolean;
@@ -102,6 +103,7 @@ export function parseBlock(bytes: Buffer, { delimiter, names, least, header, na 
   const long = bytes.length > TABLE_LIMITS.cellCharacters;
   const builders = names.map(() => new ColumnBuilder(records.length, na));
   const lines = new Uint32Array(records.length);
+  const joinsRows = strayQuoteTest(records, delimiter === SPACES ? /[ \t]+/ : delimiter);
   let rows = 0;
   let filled = 0;
   let next = 1;
@@ -113,6 +115,7 @@ export function parseBlock(bytes: Buffer, { delimiter, names, least, header, na 
     if (cells.length < least || (cells.length > names.length && !cells.slice(names.length).every(isEmpty))) {
       return { fault: "width", line, cells };
     }
+    if (next > line + 1 && joinsRows(cells)) return { fault: "stray quotes", line, cells };
     if (long && cells.some((cell) => cell.length > TABLE_LIMITS.cellCharacters)) return { fault: "long cell", line };
     for (let column = 0; column < builders.length; column++) builders[column].setText(rows, cells[column] ?? "");
     lines[rows++] = line;

@@ -9,7 +9,7 @@ import { startThreads } from "../../threads.ts";
 import { overLimit, TABLE_LIMITS } from "../limits.ts";
 import { tableOfLists } from "../records.ts";
 import type { Table } from "../table.ts";
-import { type DelimitedLayout, type Fault, type Parsed, parseBlock } from "./block.ts";
+import { type DelimitedLayout, type Fault, linesOf, type Parsed, parseBlock } from "./block.ts";
 import { BLOCK_BYTES, blocksOf, type Chunks, checkText, peek } from "./bytes.ts";
 import { findLayout } from "./layout.ts";
 import type { ReadSettings } from "./settings.ts";
@@ -61,6 +61,11 @@ async function* parseAll(
 
 function errorOf({ fault, cells = [] }: Fault, layout: DelimitedLayout, file: string, line: number): EspalierError {
   if (fault === "long cell") return overLimit("a cell", TABLE_LIMITS.cellCharacters, "character", { file, line });
+  if (fault === "stray quotes") {
+    const problem = `a quote here and one on line ${line + linesOf(cells) - 1} make one cell of lines that look like rows.`;
+    const remedy = `If they are rows, remove the quotes, or write 12" as "12""". If they are one cell, save the table as JSON Lines.`;
+    return new EspalierError(problem, { file, line, remedy });
+  }
   if (fault !== "width") {
     const problem =
       fault === "open quote" ? "a quote is never closed." : "a quoted cell goes on after its closing quote.";

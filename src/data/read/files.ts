@@ -2,6 +2,7 @@
 
 import { statSync } from "node:fs";
 import { EspalierError, quote } from "../../error.ts";
+import { sureMarks } from "../marks.ts";
 import { columnFinder, ROW_NAMES, type Table } from "../table.ts";
 import { allOf, asUtf8, bytesOf, peek, unzipped } from "./bytes.ts";
 import { missingWords, readDelimited } from "./delimited.ts";
@@ -85,7 +86,7 @@ export async function* readChunks(
       const chunk = index > 0 ? alignedWith(first, read) : read;
       // What earlier rows showed of a column's decimal mark holds for these rows too.
       const columns = chunk.columns.map((cells) => {
-        const decimalMarks = cells.decimalMarks | (marks.get(cells.name) ?? 0);
+        const decimalMarks = sureMarks(cells) | (marks.get(cells.name) ?? 0);
         marks.set(cells.name, decimalMarks);
         return { ...cells, decimalMarks };
       });

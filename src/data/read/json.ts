@@ -1,7 +1,7 @@
 // JSON Lines, and one JSON array of records.
 
 import { EspalierError } from "../../error.ts";
-import { isRecord, parseLooseJson } from "../../json.ts";
+import { isRecord, parseLooseJson, quoteLongIntegers } from "../../json.ts";
 import { tableOfRecords } from "../records.ts";
 import type { Table } from "../table.ts";
 import { allOf, blocksOf, type Chunks, checkText, countLines } from "./bytes.ts";
@@ -20,8 +20,10 @@ function textOf(bytes: Buffer, file: string, above: number): string {
   return bytes.toString();
 }
 
-function parseJson(text: string, file: string, firstLine: number): unknown {
+function parseJson(written: string, file: string, firstLine: number): unknown {
+  let text = written;
   try {
+    text = quoteLongIntegers(written);
     return parseLooseJson(text);
   } catch (error) {
     const position = /at position (\d+)/.exec((error as Error).message)?.[1];

@@ -2,7 +2,7 @@
 
 import { EspalierError, quote } from "../../error.ts";
 import { overLimit, TABLE_LIMITS } from "../limits.ts";
-import { isNumber, meansNoNumber } from "../numerals.ts";
+import { fitsNumbers, isNumber } from "../numerals.ts";
 import { ROW_NAMES } from "../table.ts";
 import { type DelimitedLayout, isEmpty, linesOf, SPACES, splitRecords } from "./block.ts";
 import type { ReadSettings } from "./settings.ts";
@@ -70,11 +70,6 @@ function findDelimiter(bytes: Buffer, firstLine: number): string {
     if (fit > best.fit) best = { delimiter, fit };
   }
   return best.delimiter;
-}
-
-/** Whether a cell could stand in a column of numbers. */
-function fitsNumbers(cell = ""): boolean {
-  return cell === "" || cell === "?" || isNumber(cell) || meansNoNumber(cell);
 }
 
 function isTitle(rows: readonly SampledRow[], index: number, width: number): boolean {

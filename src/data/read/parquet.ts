@@ -1,6 +1,13 @@
 // Reads Parquet, through hyparquet.
 
-import { type AsyncBuffer, asyncBufferFromFile, parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
+import {
+  type AsyncBuffer,
+  asyncBufferFromFile,
+  parquetMetadataAsync,
+  parquetRead,
+  parquetSchema,
+  type SchemaElement,
+} from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { EspalierError } from "../../error.ts";
 import { floatReading } from "../../maths.ts";
@@ -8,9 +15,41 @@ import { overLimit, TABLE_LIMITS } from "../limits.ts";
 import { tableOfLists } from "../records.ts";
 import type { Table } from "../table.ts";
 
+/** A DECIMAL's digits, which are stored as a whole number or as its big-endian two's complement. */
+function unscaled(stored: unknown): bigint {
+  if (!(stored instanceof Uint8Array)) return BigInt(stored as number | bigint);
+  return BigInt.asIntN(8 * stored.length, BigInt(`0x0${Buffer.from(stored).toString("hex")}`));
+}
+
+/** The nearest double, as for the same digits in text. A whole number over 2^53 keeps its digits. */
+function decimalValue(stored: unknown, scale: number): number | bigint {
+  const digits = unscaled(stored);
+  const value = Number(`${digits}e${-scale}`);
+  if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  const unit = 10n ** BigInt(scale);
+  return digits % unit === 0n ? digits / unit : value;
+}
+
+/**
+ * What turns a column's items into cells, if they need it. hyparquet rounds a DECIMAL twice, so its `field` is changed
+ * to one that hyparquet hands over as stored.
+ */
+function converterFor(field: SchemaElement): ((item: unknown) => unknown) | undefined {
+  if (field.type === "FLOAT") return (item) => floatReading(item as number);
+  const logical = field.logical_type?.type === "DECIMAL" ? field.logical_type : undefined;
+  if (!logical && field.converted_type !== "DECIMAL") return undefined;
+  const scale = logical?.scale ?? field.scale ?? 0;
+  field.converted_type = undefined;
+  if (field.type === "BYTE_ARRAY") field.type = "FIXED_LEN_BYTE_ARRAY";
+  return (item) => decimalValue(item, scale);
+}
+
 async function* rowGroups(source: AsyncBuffer, file: string, na: readonly string[]): AsyncIterable<Table> {
   const metadata = await parquetMetadataAsync(source);
   const fields = parquetSchema(metadata).children.map(({ element }) => element);
+  const converters = new Map(
+    fields.map((field) => [field.name, field.repetition_type === "REPEATED" ? undefined : converterFor(field)]),
+  );
   let rowStart = 0;
   for (const group of metadata.row_groups) {
     const rows = Number(group.num_rows);
@@ -25,19 +64,13 @@ async function* rowGroups(source: AsyncBuffer, file: string, na: readonly string
       rowEnd: rowStart + rows,
       onChunk: ({ columnName, columnData, rowStart: from }) => {
         const list = lists.get(columnName) as unknown[];
-        for (let row = 0; row < columnData.length; row++) list[from - rowStart + row] = columnData[row];
+        const convert = converters.get(columnName);
+        for (let row = 0; row < columnData.length; row++) {
+          const item = columnData[row] ?? null;
+          list[from - rowStart + row] = convert && item !== null ? convert(item) : item;
+        }
       },
     });
-    for (const { name, type, scale } of fields) {
-      // A float stands for the decimal that prints it. A DECIMAL arrives multiplied out, a rounding or two from its value.
-      const read =
-        type === "FLOAT" ? floatReading : scale ? (value: number) => Number(value.toFixed(scale)) : undefined;
-      if (read)
-        lists.set(
-          name,
-          (lists.get(name) ?? []).map((item) => (typeof item === "number" ? read(item) : item)),
-        );
-    }
     // The file began before this part did, which keeps the row numbers in messages right.
     yield { ...tableOfLists([...lists], { file, na }), files: [{ name: file, row: -rowStart }] };
     rowStart += rows;

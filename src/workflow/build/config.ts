@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { EspalierError, quote, suggest } from "../../error.ts";
-import { isRecord } from "../../json.ts";
+import { isRecord, isTooDeep, TOO_DEEP } from "../../json.ts";
 import { CONFIG_FILE } from "../options/build.ts";
 import { checkValues } from "../options/check.ts";
 import { type ModelOptions, modelOptions, REQUIRED } from "../options/config.ts";
@@ -104,6 +104,7 @@ function readJson(file: string): unknown {
 
 export function readConfig(path = CONFIG_FILE): Config {
   const json = readJson(path);
+  if (isTooDeep(json)) throw new EspalierError(`its JSON is ${TOO_DEEP}.`, { file: path });
   const fields = isRecord(json) ? json : {};
   const stray = Object.keys(fields).find((name) => !FIELDS.includes(name));
   if (stray !== undefined) {
