@@ -1,7 +1,9 @@
 #!/usr/bin/env node
+
 // The command's entry point: runs the command line, and turns an error into a message and an exit code.
 
 import module from "node:module";
+import { exitWithOutput } from "./print.ts";
 import { createProgram, usageExit } from "./program.ts";
 
 // From Node 22, this spares parsing ts-morph again on every run.
@@ -22,11 +24,7 @@ function fail(error: unknown): void {
   process.exitCode = 2;
 }
 
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  // A reader such as `head` has seen all that it wants.
-  if (error.code !== "EPIPE") fail(error);
-  process.exit();
-});
+exitWithOutput(fail);
 
 try {
   await (await createProgram(version, process.argv.slice(2, 4))).parseAsync();

@@ -7,7 +7,7 @@ import { EspalierError } from "../error.ts";
 import { formatModel } from "../model/file.ts";
 import type { Model } from "../model/model.ts";
 import { simplify } from "../model/simplify.ts";
-import { checkWritable, type OutputFile, type Written, writeFiles } from "./files/write.ts";
+import { type Confirm, checkWritable, type OutputFile, type Written, writeFiles } from "./files/write.ts";
 import { checkModel, pathList } from "./options/arguments.ts";
 import { checkApplicable, checkOptions, checkValues } from "./options/check.ts";
 import { withDefaults } from "./options/declare.ts";
@@ -57,12 +57,17 @@ function emitOptions(model: Model, { path, format }: Output, options: OutputOpti
   return { name: options.name ?? stem, input: taken, probabilities, optimize, declared, chip };
 }
 
-/** Fails for whatever is wrong with the outputs and needs no model to tell, and starts to load their targets. */
-export async function checkOutputs(paths: readonly string[], options: OutputOptions = {}): Promise<void> {
+/** Fails if an output is one of `inputs`, or for whatever else needs no model to tell. Starts to load the targets. */
+export async function checkOutputs(
+  paths: readonly string[],
+  options: OutputOptions = {},
+  inputs: readonly string[] = [],
+): Promise<void> {
   const outputs = planOutputs(paths, options);
   await checkWritable(
     outputs.flatMap(({ path, format }) => (format.typed ? [path, typesPath(path)] : [path])),
     options,
+    inputs,
   );
   // A target that fails to load fails again, and is reported, on first use.
   void Promise.allSettled(outputs.map(({ format }) => format.load?.()));
@@ -98,8 +103,18 @@ export async function writeOutputs(
   paths: string | readonly string[],
   options: WritingOptions = {},
 ): Promise<Written[]> {
+  return writeAndConfirm(model, paths, options);
+}
+
+/** `writeOutputs`, with a last step whose failure undoes it. */
+export async function writeAndConfirm(
+  model: Model,
+  paths: string | readonly string[],
+  options: WritingOptions,
+  confirm?: Confirm<Written[]>,
+): Promise<Written[]> {
   checkOptions(writingOptions, options);
-  return writeFiles(await renderOutputs(model, pathList(paths), options), options);
+  return writeFiles(await renderOutputs(model, pathList(paths), options), options, confirm);
 }
 
 /** The files of one format (by default `ts`), called `name` (by default `model`) with the format's ending. */

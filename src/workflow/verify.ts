@@ -13,7 +13,7 @@ import { probeCount, probeRows } from "../verify/probes.ts";
 import { RunFailure } from "../verify/programs.ts";
 import { type Source, type Subject, subjectOf } from "../verify/subject.ts";
 import { featureColumns } from "./features.ts";
-import { checkWritable, type Written, writeFiles } from "./files/write.ts";
+import { type Confirm, checkWritable, type Written, writeFiles } from "./files/write.ts";
 import { checkModel, pathList, tableFor } from "./options/arguments.ts";
 import { checkApplicable, checkOptions } from "./options/check.ts";
 import { type VerifyOptions, verifyOptions } from "./options/verify.ts";
@@ -141,6 +141,16 @@ export async function verify(
   generated: string | readonly string[],
   options: VerifyOptions & { readonly data?: Table } = {},
 ): Promise<Verification> {
+  return verifyAndConfirm(model, generated, options);
+}
+
+/** `verify`, with a last step whose failure undoes the writing of vectors. */
+export async function verifyAndConfirm(
+  model: Model,
+  generated: string | readonly string[],
+  options: VerifyOptions & { readonly data?: Table },
+  confirm?: Confirm<Verification>,
+): Promise<Verification> {
   checkModel(model);
   checkOptions(verifyOptions, options, {}, ["data"]);
   const paths = pathList(generated);
@@ -160,9 +170,13 @@ export async function verify(
   for (const [at, path] of paths.entries()) files.push(await checkFile(context, path, subjects[at]));
   const passed = files.every(({ status }) => status === "passed");
 
-  if (!plan || files.some(({ status }) => status === "failed")) return { passed, files };
+  if (!plan || files.some(({ status }) => status === "failed")) {
+    await confirm?.({ passed, files });
+    return { passed, files };
+  }
   const subject = subjects[plan.source] as Subject;
   const rows = Array.from(casesFor(context, subject), ({ row }) => row);
-  const [vectors] = await writeFiles([{ name: plan.name, text: plan.write(model, rows, subject) }], { force });
+  const file = { name: plan.name, text: plan.write(model, rows, subject), vectors: true } as const;
+  const [vectors] = await writeFiles([file], { force }, async ([vectors]) => confirm?.({ passed, files, vectors }));
   return { passed, files, vectors };
 }

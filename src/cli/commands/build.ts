@@ -1,13 +1,13 @@
 // The `build` command: builds, checks or watches what the config file lists.
 
 import type { Command } from "commander";
-import { type BuildResult, build } from "../../workflow/build/build.ts";
+import { type BuildResult, buildAndConfirm } from "../../workflow/build/build.ts";
 import { type BuildOptions, buildOptions } from "../../workflow/options/build.ts";
 import { checkApplicable } from "../../workflow/options/check.ts";
 import { toggle } from "../../workflow/options/declare.ts";
 import { notWith } from "../../workflow/options/requirements.ts";
 import { addFlags } from "../flags.ts";
-import { jsonOption, print, printJson, printNotices } from "../print.ts";
+import { jsonOption, print, printConfirmed, printJson, printNotices } from "../print.ts";
 import { describeWritten } from "../written.ts";
 
 type BuildFlags = BuildOptions & { watch?: boolean; json?: boolean };
@@ -41,9 +41,8 @@ export function define(command: Command): void {
   command.action(async ({ json, watch: watches, ...options }: BuildFlags) => {
     checkApplicable(watching, { json, watch: watches });
     if (watches) return watch(options);
-    const result = await build(options);
-    if (json) printJson(result);
-    else (options.check ? printChecked : printBuilt)(result);
-    if (result.stale) process.exitCode = 1;
+    const printResult = json ? printJson : options.check ? printChecked : printBuilt;
+    const { stale } = await buildAndConfirm(options, (result) => printConfirmed(() => printResult(result)));
+    if (stale) process.exitCode = 1;
   });
 }

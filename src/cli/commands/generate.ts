@@ -2,10 +2,10 @@
 
 import type { Command } from "commander";
 import { loadWholeModel } from "../../workflow/files/model.ts";
-import { writeOutputs } from "../../workflow/generate.ts";
+import { checkOutputs, writeAndConfirm } from "../../workflow/generate.ts";
 import { outOption, type WritingOptions, writingOptions } from "../../workflow/options/output.ts";
 import { addFlags } from "../flags.ts";
-import { jsonOption, print, printJson } from "../print.ts";
+import { jsonOption, print, printConfirmed, printJson } from "../print.ts";
 import { describeWritten, requireOut } from "../written.ts";
 
 type GenerateFlags = WritingOptions & { out?: string[]; json?: boolean };
@@ -16,8 +16,9 @@ export function define(command: Command): void {
   command.action(async (path: string, { out, json, ...options }: GenerateFlags) => {
     const paths = requireOut(out, "model.ts");
     const model = await loadWholeModel(path);
-    const files = await writeOutputs(model, paths, options);
-    if (json) printJson({ files });
-    else print(describeWritten(files));
+    await checkOutputs(paths, options, [path]);
+    await writeAndConfirm(model, paths, options, (files) =>
+      printConfirmed(() => (json ? printJson({ files }) : print(describeWritten(files)))),
+    );
   });
 }

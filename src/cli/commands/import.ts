@@ -2,13 +2,13 @@
 
 import type { Command } from "commander";
 import { counted } from "../../text.ts";
-import { checkOutputs, writeOutputs } from "../../workflow/generate.ts";
+import { checkOutputs, writeAndConfirm } from "../../workflow/generate.ts";
 import { importWithSummary } from "../../workflow/import.ts";
 import { pickOptions } from "../../workflow/options/declare.ts";
 import { type ImportOptions, importOptions } from "../../workflow/options/import.ts";
 import { outOption, type WritingOptions, writingOptions } from "../../workflow/options/output.ts";
 import { addFlags } from "../flags.ts";
-import { jsonOption, print, printJson, printNotices } from "../print.ts";
+import { jsonOption, print, printConfirmed, printJson, printNotices } from "../print.ts";
 import { describeWritten, requireOut } from "../written.ts";
 
 type ImportFlags = ImportOptions & WritingOptions & { out?: string[]; json?: boolean };
@@ -20,16 +20,19 @@ export function define(command: Command): void {
   command.action(async (path: string, flags: ImportFlags) => {
     const out = requireOut(flags.out, "model.ts");
     const output = pickOptions(writingOptions, flags);
-    await checkOutputs(out, output);
+    await checkOutputs(out, output, [path]);
     const { model, source, leaves, notices } = await importWithSummary(path, pickOptions(importOptions, flags));
-    const files = await writeOutputs(model, out, output);
     const { task, labels } = model;
     const [trees, features] = [model.trees.length, model.features.map((feature) => feature.name)];
     printNotices(notices);
-    if (flags.json) return printJson({ source, task, features, labels, trees, leaves, notices, files });
     const predicted = task === "regression" ? "a value" : `one of ${counted(labels.length, "label")}`;
     const size = `${counted(trees, "tree")}, ${counted(leaves, "leaf", "leaves")}`;
-    print(`${source}: ${size}, predicting ${predicted} from ${counted(features.length, "column")}`);
-    print(describeWritten(files));
+    await writeAndConfirm(model, out, output, (files) =>
+      printConfirmed(() => {
+        if (flags.json) return printJson({ source, task, features, labels, trees, leaves, notices, files });
+        print(`${source}: ${size}, predicting ${predicted} from ${counted(features.length, "column")}`);
+        print(describeWritten(files));
+      }),
+    );
   });
 }

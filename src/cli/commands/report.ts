@@ -10,7 +10,7 @@ import { readingOptions } from "../../workflow/options/reading.ts";
 import { reportOptions } from "../../workflow/options/report.ts";
 import { planReports, renderReports } from "../../workflow/report.ts";
 import { addFlags } from "../flags.ts";
-import { jsonOption, print, printJson, printNotices } from "../print.ts";
+import { jsonOption, print, printConfirmed, printJson, printNotices } from "../print.ts";
 import { describeWritten, requireOut } from "../written.ts";
 
 export function define(command: Command): void {
@@ -29,9 +29,11 @@ export function define(command: Command): void {
     const model = await loadModel(path);
     const table = await readTable(data, pickOptions(readingOptions, flags));
     const rendered = await renderReports(model, table, out, options);
-    const files = await writeFiles(rendered.files, writing);
-    if (flags.json) printJson({ files, notices: rendered.notices });
-    else print(describeWritten(files));
+    await writeFiles(rendered.files, writing, (files) =>
+      printConfirmed(() =>
+        flags.json ? printJson({ files, notices: rendered.notices }) : print(describeWritten(files)),
+      ),
+    );
     printNotices(rendered.notices);
   });
 }

@@ -1,7 +1,7 @@
 // The `train` command: trains, writes the outputs, and prints the summary.
 
 import type { Command } from "commander";
-import { writeOutputs } from "../../workflow/generate.ts";
+import { writeAndConfirm } from "../../workflow/generate.ts";
 import { pickOptions } from "../../workflow/options/declare.ts";
 import { outOption, outputOptions, writingOptions } from "../../workflow/options/output.ts";
 import { columnOptions, readingOptions } from "../../workflow/options/reading.ts";
@@ -15,7 +15,7 @@ import {
 import { type TrainFilesOptions, trainFiles } from "../../workflow/train/files.ts";
 import { summarise } from "../../workflow/train/summary.ts";
 import { addFlags } from "../flags.ts";
-import { jsonOption, print, printJson, printNotices } from "../print.ts";
+import { jsonOption, print, printConfirmed, printJson, printNotices } from "../print.ts";
 import { withProgress } from "../progress.ts";
 import { describeSummary } from "../summary.ts";
 import { describeWritten } from "../written.ts";
@@ -32,13 +32,14 @@ export function define(command: Command): void {
   addFlags(command, "Reading", readingOptions);
   command.action(async (data: string[], { json, ...options }: TrainFilesOptions & { json?: boolean }) => {
     const model = await withProgress((onProgress) => trainFiles(data, { ...options, onProgress }));
-    const files = await writeOutputs(model, options.out ?? [], pickOptions(writingOptions, options));
     const summary = summarise(model);
-    if (json) printJson({ ...summary, files });
-    else
-      print(
-        `${describeSummary(summary, options.task !== undefined)}\n\n${describeWritten(files) || "No --out was given, so nothing was written."}`,
-      );
+    await writeAndConfirm(model, options.out ?? [], pickOptions(writingOptions, options), (files) =>
+      printConfirmed(() => {
+        if (json) return printJson({ ...summary, files });
+        const written = describeWritten(files) || "No --out was given, so nothing was written.";
+        print(`${describeSummary(summary, options.task !== undefined)}\n\n${written}`);
+      }),
+    );
     printNotices(summary.notices ?? []);
   });
 }

@@ -3,6 +3,7 @@
 import type { Command } from "commander";
 import { counted, figureText, nameText, quoted } from "../../text.ts";
 import { loadWholeModel } from "../../workflow/files/model.ts";
+import { checkWritable } from "../../workflow/files/write.ts";
 import { pickOptions, repeated } from "../../workflow/options/declare.ts";
 import { readingOptions } from "../../workflow/options/reading.ts";
 import { verifyOptions } from "../../workflow/options/verify.ts";
@@ -12,10 +13,11 @@ import {
   type FileCheck,
   type Measurement,
   type Run,
-  verify,
+  type Verification,
+  verifyAndConfirm,
 } from "../../workflow/verify.ts";
 import { addFlags } from "../flags.ts";
-import { jsonOption, print, printJson } from "../print.ts";
+import { jsonOption, print, printConfirmed, printJson } from "../print.ts";
 import { optionalTable } from "../table-flags.ts";
 import { describeWritten } from "../written.ts";
 
@@ -81,6 +83,10 @@ function fileText(check: FileCheck): string {
   return `${file}: ${status}\n${indented(lines.filter(Boolean).join("\n"))}`;
 }
 
+function printVerification({ files, vectors }: Verification): void {
+  print([...files.map(fileText), ...(vectors ? [describeWritten([vectors])] : [])].join("\n"));
+}
+
 export function define(command: Command): void {
   command
     .argument("<model>", "a model file, on disk or as REV:path")
@@ -90,10 +96,10 @@ export function define(command: Command): void {
   command.action(async (path: string, files: string[], flags) => {
     const model = await loadWholeModel(path);
     const data = await optionalTable(flags);
-    const result = await verify(model, files, { ...pickOptions(verifyOptions, flags), data });
-    if (flags.json) printJson(result);
-    else
-      print([...result.files.map(fileText), ...(result.vectors ? [describeWritten([result.vectors])] : [])].join("\n"));
+    if (flags.vectors) await checkWritable([flags.vectors], { force: true }, [path, ...(flags.data ?? [])]);
+    const result = await verifyAndConfirm(model, files, { ...pickOptions(verifyOptions, flags), data }, (outcome) =>
+      printConfirmed(() => (flags.json ? printJson : printVerification)(outcome)),
+    );
     if (result.files.some(({ status }) => status === "failed")) process.exitCode = 1;
     else if (!result.passed)
       command.error("error: a file could not be run.\nInstall one of the programs listed for it.");

@@ -1,7 +1,7 @@
 // `build`: trains the config file's models that are out of date, and then writes or checks their files.
 
 import type { HeldOutScore } from "../../model/model.ts";
-import type { Written } from "../files/write.ts";
+import type { Confirm, Written } from "../files/write.ts";
 import { type BuildOptions, buildOptions } from "../options/build.ts";
 import { checkOptions } from "../options/check.ts";
 import type { Staleness } from "./check.ts";
@@ -41,7 +41,8 @@ async function make(config: Config, builds: readonly ModelBuild[], force: boolea
     (entry: ModelEntry) =>
     (error: unknown): Promise<never> =>
       Promise.reject(inModel(config.path, entry.number, error));
-  for (const { entry } of builds) await checkEntryOutputs(entry, force).catch(blame(entry));
+  const inputs = [config.path, ...config.entries.flatMap((entry) => entry.inputs)];
+  for (const { entry } of builds) await checkEntryOutputs(entry, force, inputs).catch(blame(entry));
   for (const each of builds) each.rendered = await makeModel(each.entry).catch(blame(each.entry));
 }
 
@@ -69,6 +70,11 @@ function stampsAfter(config: Config, builds: readonly ModelBuild[], earlier: Sta
 
 /** Makes what the config file lists. If any model fails, no file changes. */
 export async function build(options: BuildOptions = {}): Promise<BuildResult> {
+  return buildAndConfirm(options);
+}
+
+/** `build`, with a last step whose failure undoes it. */
+export async function buildAndConfirm(options: BuildOptions, confirm?: Confirm<BuildResult>): Promise<BuildResult> {
   checkOptions(buildOptions, options);
   const { check = false, force = false } = options;
   const config = readConfig(options.config);
@@ -79,16 +85,21 @@ export async function build(options: BuildOptions = {}): Promise<BuildResult> {
     return { entry, digest, intact: stamp ? intactFiles(config, stamp) : undefined };
   });
   const due = builds.filter((each) => !each.intact);
-  if (due.length === 0) return { stale: false, models: builds.map((each) => builtModel(each, [])) };
-
   // To a check, a file that espalier did not write is only one more stale file.
-  await make(config, due, force || check);
-  if (check) {
+  if (due.length > 0) await make(config, due, force || check);
+  if (check || due.length === 0) {
     const models = await Promise.all(builds.map(checkBuild));
-    return { stale: models.some((model) => model.stale), models };
+    const result = { stale: models.some((model) => model.stale), models };
+    await confirm?.(result);
+    return result;
   }
+  const resultOf = (written: readonly Written[]): BuildResult => ({
+    stale: false,
+    models: builds.map((each) => builtModel(each, written)),
+  });
   const files = due.flatMap((each) => each.rendered?.files ?? []);
-  const written = await (await import("../files/write.ts")).writeFiles(files, { force });
+  const { writeFiles } = await import("../files/write.ts");
+  const written = await writeFiles(files, { force }, async (each) => confirm?.(resultOf(each)));
   writeStamps(config, stampsAfter(config, builds, stamps));
-  return { stale: false, models: builds.map((each) => builtModel(each, written)) };
+  return resultOf(written);
 }

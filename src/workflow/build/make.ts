@@ -24,13 +24,17 @@ export interface RenderedModel {
 
 const MOST_ROUNDS = 10;
 
-export async function checkEntryOutputs({ options, fromItself }: ModelEntry, force: boolean): Promise<void> {
+export async function checkEntryOutputs(
+  { options, fromItself }: ModelEntry,
+  force: boolean,
+  inputs: readonly string[],
+): Promise<void> {
   if (fromItself && (options.format ?? formatOf(options.from ?? "")) !== "model") {
     throw new EspalierError("a model retrains from its own model file, not from its generated code.", {
       remedy: 'List a NAME.json in "out", and give that as "from".',
     });
   }
-  await checkOutputs(options.out, { ...pickOptions(outputOptions, options), force });
+  await checkOutputs(options.out, { ...pickOptions(outputOptions, options), force }, inputs);
 }
 
 function sameButForTraining(a: Model, b: Model): boolean {

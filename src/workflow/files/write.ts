@@ -1,7 +1,7 @@
 // Writes files atomically, all or none, and replaces another program's file only with `--force`.
 
 import { randomUUID } from "node:crypto";
-import { renameSync, rmSync } from "node:fs";
+import { fstatSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { copyFile, mkdir, open, readFile, readlink, realpath, rm, rmdir, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { getSystemErrorMap } from "node:util";
@@ -13,6 +13,8 @@ export interface OutputFile {
   /** The path to write. */
   readonly name: string;
   readonly text: string;
+  /** Whether it holds test vectors, which replace only test vectors unless forced. */
+  readonly vectors?: true;
 }
 
 export interface Written {
@@ -25,6 +27,9 @@ export interface Written {
 export interface WriteOptions {
   readonly force?: boolean;
 }
+
+/** The last step of a run, taken once its files are in place. If it fails, they are put back as they were. */
+export type Confirm<Result> = (result: Result) => Promise<void>;
 
 /** Where a name leads once links are followed, and the file that is there. */
 interface Destination {
@@ -40,6 +45,7 @@ const OURS = new RegExp(
   String.raw`^\s*(?:(?:<[!?]\w[^>]*>\s*)?(?://|/\*+|<!--|#)\s*${SIGNATURE}|\{\s*"format"\s*:\s*"espalier-)`,
 );
 export const MODEL_FILE = /^\s*\{\s*"format"\s*:\s*"espalier-model"/;
+const VECTORS = /^\s*\{\s*"format"\s*:\s*"espalier-vectors"|^function selfTest\(|^\/\* Include it after the header /m;
 
 function undefinedIfAbsent(error: NodeJS.ErrnoException): undefined {
   if (error.code !== "ENOENT") throw error;
@@ -98,13 +104,37 @@ async function locateAll(names: readonly string[]): Promise<Destination[]> {
   return [...found.values()];
 }
 
-function checkReplaceable({ name, existing }: Destination, { force }: WriteOptions, text?: string): void {
+function checkReplaceable({ name, existing }: Destination, { force }: WriteOptions, file?: OutputFile): void {
   if (!existing || force) return;
   const where = { file: name, remedy: "Choose another name, or give --force to replace it." };
   if (!OURS.test(existing.opening)) throw new EspalierError("this file exists, and espalier did not write it.", where);
-  if (text !== undefined && MODEL_FILE.test(existing.opening) && !MODEL_FILE.test(text)) {
+  if (!file) return;
+  const { text, vectors } = file;
+  if (MODEL_FILE.test(existing.opening) && !MODEL_FILE.test(text)) {
     throw new EspalierError("this is a model file, and what would replace it is not.", where);
   }
+  if (!VECTORS.test(existing.opening) && vectors) {
+    throw new EspalierError("test vectors would replace this file, which holds something else.", where);
+  }
+}
+
+/** What stands for a file or a folder under any of its names. `-` is standard input, which a shell may take from a file. */
+function identity(path: string): string | undefined {
+  try {
+    const { dev, ino } = path === "-" ? fstatSync(0, { bigint: true }) : statSync(path, { bigint: true });
+    // Some network and FAT volumes have no file numbers.
+    return ino === 0n ? realpathSync.native(path) : `${dev}:${ino}`;
+  } catch {
+    // Reading the input reports what is wrong with it.
+    return undefined;
+  }
+}
+
+/** Whether the file at `path` is one of `inputs`, or lies in one that is a folder. */
+function isAmong(path: string, inputs: readonly string[]): boolean {
+  const read = new Set(inputs.flatMap((input) => identity(input) ?? []));
+  for (let at = path; at !== dirname(at); at = dirname(at)) if (read.has(identity(at) ?? "")) return true;
+  return false;
 }
 
 /** Fails as `writeFiles` would for these names, as far as that shows without their text, or if one is of `inputs`. */
@@ -113,10 +143,10 @@ export async function checkWritable(
   options: WriteOptions = {},
   inputs: readonly string[] = [],
 ): Promise<void> {
-  const read = await Promise.all(inputs.map((input) => followLinks(resolve(input))));
   for (const destination of await locateAll(names)) {
-    if (read.includes(destination.path)) {
-      throw new EspalierError("this file is an input too.", { file: destination.name, remedy: "Choose another name." });
+    if (destination.existing && isAmong(destination.path, inputs)) {
+      const where = { file: destination.name, remedy: "Choose another name." };
+      throw new EspalierError("this file is an input too, which not even --force replaces.", where);
     }
     checkReplaceable(destination, options);
   }
@@ -137,14 +167,15 @@ async function prepare({ path, text, existing, draft, backup }: PendingWrite, ma
   if (existing) await copyFile(path, backup);
 }
 
-/** Renames every draft into place, or puts back what was there. */
-async function commit(changes: readonly PendingWrite[]): Promise<void> {
+/** Renames every draft into place and confirms it, or puts back what was there. */
+async function commit(changes: readonly PendingWrite[], confirm: () => unknown): Promise<void> {
   let done = 0;
   try {
     for (const { name, draft, path } of changes) {
       await onFile(name, async () => renameSync(draft, path));
       done++;
     }
+    await confirm();
   } catch (error) {
     for (const { existing, backup, path } of changes.slice(0, done)) {
       if (existing) renameSync(backup, path);
@@ -154,14 +185,18 @@ async function commit(changes: readonly PendingWrite[]): Promise<void> {
   }
 }
 
-async function apply(changes: readonly PendingWrite[], interrupted: AbortSignal): Promise<void> {
+async function apply(
+  changes: readonly PendingWrite[],
+  confirm: () => unknown,
+  interrupted: AbortSignal,
+): Promise<void> {
   const made: string[] = [];
   try {
     for (const change of changes) {
       await onFile(change.name, () => prepare(change, made));
       interrupted.throwIfAborted();
     }
-    await commit(changes);
+    await commit(changes, confirm);
     made.length = 0;
   } finally {
     await Promise.allSettled(changes.flatMap(({ draft, backup }) => [rm(draft), rm(backup)]));
@@ -174,7 +209,11 @@ async function holds({ path, existing }: Destination, text: string): Promise<boo
 }
 
 /** Writes every file or none: a failure or an interruption leaves the disk as it was. Missing folders are made. */
-export async function writeFiles(files: readonly OutputFile[], options: WriteOptions = {}): Promise<Written[]> {
+export async function writeFiles(
+  files: readonly OutputFile[],
+  options: WriteOptions = {},
+  confirm?: Confirm<Written[]>,
+): Promise<Written[]> {
   const destinations = await locateAll(files.map((file) => file.name));
   const changes: PendingWrite[] = [];
   const written: Written[] = [];
@@ -183,10 +222,10 @@ export async function writeFiles(files: readonly OutputFile[], options: WriteOpt
     const changed = !(await holds(destination, text));
     written.push({ name, bytes: Buffer.byteLength(text), changed });
     if (!changed) continue;
-    checkReplaceable(destination, options, text);
+    checkReplaceable(destination, options, files[index]);
     const spare = join(dirname(destination.path), `.espalier-${randomUUID()}`);
     changes.push({ ...destination, text, draft: `${spare}.new`, backup: `${spare}.old` });
   }
-  await deferringSignals((interrupted) => apply(changes, interrupted));
+  await deferringSignals((interrupted) => apply(changes, () => confirm?.(written), interrupted));
   return written;
 }

@@ -1,9 +1,9 @@
 // Trains from files, for the `train` command and for `build`.
 
-import { resolve } from "node:path";
-import { EspalierError } from "../../error.ts";
+import { formatOf } from "../../emit/formats.ts";
 import type { Model } from "../../model/model.ts";
 import { readTable } from "../files/table.ts";
+import { checkWritable } from "../files/write.ts";
 import { checkOutputs } from "../generate.ts";
 import { pickOptions } from "../options/declare.ts";
 import { budgetedOptions, type OutputOptions, outputOptions } from "../options/output.ts";
@@ -18,14 +18,15 @@ export async function trainFiles(paths: readonly string[], options: TrainFilesOp
   const { test, from, out = [], threads, onProgress } = options;
   const reading = pickOptions(readingOptions, options);
   const output = pickOptions(outputOptions, options);
-  const inputs = [...paths, ...(typeof test === "string" ? [test] : [])].map((path) => resolve(path));
-  const lost = out.find((path) => inputs.includes(resolve(path)));
-  if (lost)
-    throw new EspalierError("this is a table to train or test on, which not even --force replaces.", {
-      file: lost,
-      remedy: "Give --out another name.",
-    });
-  await checkOutputs(out, output);
+  const inputs = [...paths];
+  if (typeof test === "string" && test !== "none") inputs.push(test);
+  if (typeof from === "string") {
+    // An old model may be updated in place, by an output of its own format.
+    const format = formatOf(from) ?? "model";
+    const others = out.filter((path) => (output.format ?? formatOf(path)) !== format);
+    await checkWritable(others, { force: true }, [from]);
+  }
+  await checkOutputs(out, output, inputs);
   const table = await readTable([...paths], reading);
   return train(table, {
     ...pickOptions({ ...columnOptions, ...trainingOptions }, { ...options, test: undefined, from: undefined }),
