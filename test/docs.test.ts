@@ -71,6 +71,11 @@ test("no command escapes being run by standing in a block of text", () => {
   expect(commands.filter((block) => !NEEDS_PYTHON.test(block))).toEqual([]);
 });
 
+test("no command fetches espalier by its name, which may be another package's", () => {
+  const fetching = /\b(npx|bunx|dlx|npm exec)( -\S+)* espalier/;
+  expect(PAGES.filter((page) => fetching.test(readFileSync(join(ROOT, page), "utf8")))).toEqual([]);
+});
+
 test("every link between pages leads to a file, and to a heading if it names one", () => {
   const read = (page) => readFileSync(join(ROOT, page), "utf8");
   const anchorsOf = (page) =>

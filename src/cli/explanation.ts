@@ -1,5 +1,6 @@
 // Explanations in words, written once for both a terminal and markdown.
 
+import { EspalierError } from "../error.ts";
 import { markdownCode, markdownTable } from "../markdown.ts";
 import { metricTitle, scoreText } from "../metrics/wording.ts";
 import { type ColumnCondition, conditionsText } from "../review/conditions.ts";
@@ -64,10 +65,13 @@ function inBrackets(figures: readonly string[]): string {
   return figures.length > 0 ? `  [${figures.join(", ")}]` : "";
 }
 
+/** Margins grow with the square of a tree's depth, and the engine limits a string's length. */
+const MOST_DRAWN_CHARACTERS = 100_000_000;
+
 function treeLines(outline: readonly OutlineNode[]): string[] {
   const lastChild = new Map(outline.map(({ parent }, index) => [parent, index]));
   const margins: string[] = [];
-  return outline.map((branch, index) => {
+  const lines = outline.map((branch, index) => {
     const { parent, condition, verdict } = branch;
     const last = lastChild.get(parent) === index;
     margins.push(parent < 0 ? "" : margins[parent] + (last ? "   " : "│  "));
@@ -75,6 +79,8 @@ function treeLines(outline: readonly OutlineNode[]): string[] {
       parent < 0 ? "all" : `${margins[parent]}${last ? "└─" : "├─"} ${condition ? testText(condition) : "always"}`;
     return stem + (verdict ? ` -> ${predictionText(verdict)}` : "") + inBrackets(evidence(branch, verdict));
   });
+  if (lines.reduce((sum, line) => sum + line.length, 0) <= MOST_DRAWN_CHARACTERS) return lines;
+  throw new EspalierError("the tree is too large to draw as text.", { remedy: "Give --json." });
 }
 
 function ruleLines({ rules }: Explanation, style: Style): string[] {

@@ -105,6 +105,9 @@ export function inputMark(table: Table, cells: Cells, { decimal, grouped }: Numb
     if (contradicts(table, cells, mark, table.commasBefore && !grouped)) {
       throw twoReadings(table, cells, settled, ": the file's other numbers and the model differ in their decimal mark");
     }
+    // `1.200` is also how any program writes 1.2, so it is 1200 only in a file that shows decimal commas.
+    const pointed = decimal && (sureMarks(cells) || tableMarks(table)) !== COMMA ? ambiguousRow(cells, POINT) : -1;
+    if (pointed >= 0) throw twoReadings(table, cells, pointed);
     if (grouped || ambiguousRow(cells, other) < 0) return mark;
   }
   return decimalMark(table, cells, decimal === "," || table.commasBefore);

@@ -1,5 +1,6 @@
 // `diff`: loads two models, and compares their predictions.
 
+import { type InputType } from "../data/dataset.ts";
 import { withMissingCodes } from "../data/conventions.ts";
 import { encodeColumns } from "../data/encode.ts";
 import { columnFinder, fileOf, requireColumn, type Table } from "../data/table.ts";
@@ -52,10 +53,17 @@ function comparedTable(table: Table, models: readonly Model[], { target, weight 
     target === undefined
       ? (find(models[1].target) ?? find(models[0].target))
       : requireColumn(table, target, " for --target");
+  const inputs = models.flatMap((model) => model.inputs);
+  const withFormat = (type: InputType): InputType => {
+    const input = inputs.findLast(({ name }) => name === type.name);
+    return type.kind === "number" && input?.kind === "number"
+      ? { ...type, decimal: input.decimal, grouped: input.grouped }
+      : type;
+  };
   return {
     rows: table.rows,
     weights: weight === undefined ? undefined : weightsIn(table, weight),
-    encode: (features) => encodeColumns(table, features, [...features.keys()]),
+    encode: (features) => encodeColumns(table, features.map(withFormat), [...features.keys()]),
     target: (labels) => cells && encodeTarget(table, cells, labels),
   };
 }

@@ -92,7 +92,8 @@ test.each([
   expect(await answer("price;other\n1.200;1\n", { decimal: "," })).toBe("high");
   expect(await answer("price;other\n1.200;1\n", { decimal: "." })).toBe("low");
   expect(await answer("price;other\n1,200;1\n")).toBe("low");
-  expect(await answer("price;other\n1.200;1.5\n")).toBe("low");
+  expect(await answer("price;other\n1.200;1,5\n")).toBe("high");
+  await expect(answer("price;other\n1.200;1.5\n")).rejects.toThrow("differ in their decimal mark");
   expect(await answer("price;other\n1.25;1\n")).toBe("low");
 });
 

@@ -1,9 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { withInputs } from "../../src/model/features.ts";
 import { formatModel } from "../../src/model/file.ts";
-import { tableFromRecords } from "../../src/workflow/files/table.ts";
+import { readTable, tableFromRecords } from "../../src/workflow/files/table.ts";
+import { writeOutputs } from "../../src/workflow/generate.ts";
 import { predict } from "../../src/workflow/predict.ts";
 import { CLI, espalier, scratch } from "../support/command.ts";
 import { atMost, categoryFeature, leaf, modelOf, numberFeature, oneOf } from "../support/models.ts";
@@ -78,4 +82,68 @@ test.each([
   stop(child);
   expect(await once(child, "close")).toEqual(ending);
   expect(errors).toBe("");
+});
+
+test("says nothing of categories that a partial list leaves out", () => {
+  const inputs = MODEL.inputs.map((input) => (input.kind === "category" ? { ...input, partial: true } : input));
+  expect(run("x,colour\n9,green\n", "", { ...MODEL, inputs })).toMatchObject({ status: 0, stderr: "" });
+});
+
+const formatted = (format) => ({
+  ...modelOf([numberFeature("x")], ["low", "high"], [atMost(0, 100, leaf(0), leaf(1))]),
+  ...withInputs([{ ...numberFeature("x"), ...format }]),
+});
+
+test.each([
+  ["1.500", "1.500,5;a"],
+  ["1.500", "2,5;a"],
+  ["1.500", "2;2,5"],
+  ["1,500", "1,500.5;a", { decimal: "," }],
+])("refuses %s when a far row, %s, shows the other mark", (cell, far, format = {}) => {
+  const many = `${cell};some text\n`.repeat(40_000);
+  for (const rows of [`${many}${far}\n`, `${far}\n${many}`]) {
+    expect(run(`x;n\n${rows}`, "", formatted(format))).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(`"${cell}" can be read in two ways`),
+    });
+  }
+});
+
+test("what an early row shows of the decimal mark holds far down", () => {
+  const { stdout } = run(`x;n\n1,234.5;a\n${"1,500;some text\n".repeat(40_000)}`, "", formatted({}));
+  expect(stdout === `prediction\n${"high\n".repeat(40_001)}`).toBe(true);
+});
+
+test.each([
+  [{}, "1.500"],
+  [{ grouped: true }, "1.500 1,500"],
+  [{ decimal: "," }, "1,500"],
+  [{ decimal: ",", grouped: true }, "1,500"],
+])("after training on %j, no cell has one answer here and another in a text module", async (format, settled) => {
+  const [model, home] = [formatted(format), scratch()];
+  await writeOutputs(model, join(home, "m.mjs"), { input: "text" });
+  const module = await import(pathToFileURL(join(home, "m.mjs")).href);
+  const orRefusal = (answer) => {
+    try {
+      return answer();
+    } catch (error) {
+      expect(error.message).toMatch(/two ways|both decimal points/);
+    }
+  };
+  const cells = ["7", "1.500", "1,500", "2.5", "2,5", "1.500,5", "1,500.5", "−1.500"];
+  for (const x of cells) {
+    for (const [below, beside] of [...cells.map((cell) => [cell, "1"]), ["7", "2,5"], ["7", "2.5"]]) {
+      const table = await readTable(join(scratch({ t: `x;n\n${x};1\n${below};${beside}\n` }), "t"));
+      const [here, there] = [() => predict(model, table).predictions[0], () => module.predict({ x })].map(orRefusal);
+      if (below === "7" && beside === "1" && settled.includes(x)) expect(here).toBeDefined();
+      if (here && there) expect([x, below, beside, here]).toEqual([x, below, beside, there]);
+    }
+  }
+});
+
+test("evaluate and diff read a file by the model's format too", () => {
+  const cwd = folder(formatted({ decimal: ",", grouped: true }));
+  const input = "x;y\n1.500;high\n2,5;low\n";
+  expect(JSON.parse(espalier(cwd, "evaluate m.json - --json", { input }).stdout).accuracy).toBe(1);
+  expect(espalier(cwd, "diff m.json m.json --data -", { input })).toMatchObject({ status: 0, stderr: "" });
 });

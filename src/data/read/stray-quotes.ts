@@ -34,7 +34,11 @@ export function strayQuoteTest(
     const rows = rowsWithin(cells, separator);
     if (!rows) return false;
     const numeric = [...cells.keys()].filter((column) => isNumber(cells[column]));
-    if (numeric.length > 0) return numeric.some((column) => rows.every((row) => fitsNumbers(row[column].trim())));
+    const holdsNumbers = (column: number): boolean => {
+      const texts = rows.map((row) => row[column].trim());
+      return texts.every((text) => fitsNumbers(text)) && texts.filter(isNumber).length > 1;
+    };
+    if (numeric.length > 0) return numeric.some(holdsNumbers);
     if (rows.some((row) => row.slice(1).some((cell) => cell.startsWith(" ")))) return false;
     quoting ??= records.some((record) => record.some(needsQuotes) && !rowsWithin(record, separator));
     return !quoting;

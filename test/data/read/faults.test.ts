@@ -18,6 +18,12 @@ test.each([
   ["rows that decimal commas lengthen", "a,y\n1,5,p\n1,7,q\n", /line 2: the row has 3 cells for 2 columns/],
   ["a repeated name", "a,a,y\n1,2,3\n", /line 1: columns 1 and 2 are both named "a".*--names/s],
   ["an open quote", 'a,y\n1,2\n3,"x\n4,5\n', /line 3: a quote is never closed/],
+  ["two stray quotes", 'n\ty\n"big\t10\nb\t9\n\npipe 12"\t20\nd\t9\n', /line 2: a quote here and one on line 5/],
+  ["stray quotes in a last column", 'x,y\r\n1,a\r\n2,"b\r\n3,c"\r\n', /line 3: a quote here and one on line 4/],
+  ["stray quotes among text", 'n,y\n"big,a\npipe 12",b\nd,a\n', /line 2: a quote here and one on line 3/],
+  ["stray quotes after a bare one", 'n,y\n5" disk,1\n"big,2\npipe 12",3\n', /line 3: a quote here/],
+  ["ditto marks", 'n,y\na,1\n",2\n",3\n', /line 3: a quote here and one on line 4/],
+  ["deep JSON", `{"y":1,"x":${"[".repeat(1e5)}${"]".repeat(1e5)}}`, /column "x": a cell is nested more than 100/],
   ["a quote that swallows a row", 'a,y\n1,"x\n2,"z"\n', /line 2: a quoted cell goes on/],
   [
     "bytes that are not UTF-8",

@@ -87,6 +87,21 @@ test("tables in memory read as files do", () => {
   expect(() => tableFromColumns({ a: [1], b: [1, 2] })).toThrow('column "b": there are 2 cells, but "a" has 1');
 });
 
+test.each([
+  ["FIXED_LEN_BYTE_ARRAY", 38, 18, [590310n * 10n ** 15n, -1n, null], ["590.31", "-1e-18", ""]],
+  ["BYTE_ARRAY", 38, 18, [-590310n * 10n ** 15n, 0n], ["-590.31", "0"]],
+  ["FIXED_LEN_BYTE_ARRAY", 38, 0, [2n ** 64n + 1n], ["18446744073709551617"]],
+  ["INT64", 18, 0, [2n ** 53n + 1n], ["9007199254740993"]],
+  ["INT32", 9, 3, [1500n, -3n], ["1.5", "-0.003"]],
+])("a DECIMAL in %s (%i, %i) is read by its digits", async (type, precision, scale, data, x) => {
+  const field = { name: "x", type, type_length: 16, converted_type: "DECIMAL", precision, scale };
+  const schema = [
+    { name: "root", num_children: 1 },
+    { ...field, repetition_type: "OPTIONAL" },
+  ];
+  expect(cellsOf(await tableOf(parquetOf({ x: data }, { schema })))).toEqual({ x });
+});
+
 test("a 32-bit float is the shortest decimal that prints it", async () => {
   const columnData = [
     { name: "x", data: [2.45, 0.1], type: "FLOAT" },
@@ -104,6 +119,14 @@ test.each([
   ["one column under a name of two words", "wind speed\n1\n2\n", { "wind speed": ["1", "2"] }],
   ["one column with decimal commas", "x\n1,5\n2,5\n", { x: ["1,5", "2,5"] }],
   ["one column with a gap", "x\n1\n\n3\n\n", { x: ["1", "", "3"] }],
+  ["an address of two lines", 'a,b\n1,"2 High St\nLeeds,UK"\n', { a: ["1"], b: ["2 High St\nLeeds,UK"] }],
+  ["prose of two lines", 'a,b\n"Hi, you\nbye",spam\n', { a: ["Hi, you\nbye"], b: ["spam"] }],
+  ["two lines in a file that quotes", 'a,b\n"p,q\nr",s\n"t,u",v\n', { a: ["p,q\nr", "t,u"], b: ["s", "v"] }],
+  [
+    "whole numbers over 2^53 in JSON",
+    '[{"a": 9007199254740993,"b":"x:9007199254740993"},{"a":-9007199254740992,"b":0.12345678901234568}]',
+    { a: ["9007199254740993", "-9007199254740992"], b: ["x:9007199254740993", "0.12345678901234568"] },
+  ],
   ["a quote inside a bare cell", 'a,b\n5" disk,1\nx,2\n', { a: ['5" disk', "x"], b: ["1", "2"] }],
   ["line breaks and quotes in cells", 'a,b\r\n"x\r\n""y""",1\r\n', { a: ['x\n"y"'], b: ["1"] }],
   ["semicolons inside comma-separated cells", "a,b\nx;y,1\nz;w,2\n", { a: ["x;y", "z;w"], b: ["1", "2"] }],
