@@ -1,7 +1,7 @@
 // `diff`: loads two models, and compares their predictions.
 
-import { type InputType } from "../data/dataset.ts";
 import { withMissingCodes } from "../data/conventions.ts";
+import type { InputType } from "../data/dataset.ts";
 import { encodeColumns } from "../data/encode.ts";
 import { columnFinder, fileOf, requireColumn, type Table } from "../data/table.ts";
 import { checkWeight, encodeTarget, weightsOf } from "../data/target.ts";
