@@ -74,7 +74,13 @@ function readClassifier(module: Module, predict: Routine, labels: Label[]): Tree
   return withShares(answers, shares, inputsOf(module.columns).features);
 }
 
-function modelIn(text: string, file: string): Model {
+/** A module's model, and whether it takes an array and exports `probabilities`. */
+interface ReadBack {
+  readonly model: Model;
+  readonly module: { readonly array: boolean; readonly probabilities: boolean };
+}
+
+function modelIn(text: string, file: string): ReadBack {
   const source = parse(text, file);
   if (
     source.statements.some((each) => ts.isFunctionDeclaration(each) && /^textCell(_\d+)?$/.test(each.name?.text ?? ""))
@@ -104,7 +110,7 @@ function modelIn(text: string, file: string): Model {
   };
   const model = { ...facts, ...inputsOf(module.columns), ...rules };
   validateModel(model, file);
-  return model;
+  return { model, module: { array: module.columns.ordered, probabilities: outline.routines.has("probabilities") } };
 }
 
 /**
@@ -113,6 +119,10 @@ function modelIn(text: string, file: string): Model {
  * The model has no statistics, and only the categories that some test names.
  */
 export function readModule(text: string, file: string): Model {
+  return readPredictor(text, file).model;
+}
+
+export function readPredictor(text: string, file: string): ReadBack {
   if (text.startsWith(SHORT_BANNER)) {
     const remedy = "Use the model file, or a script written with --optimize speed.";
     throw new EspalierError("a script written with --optimize size cannot be read back.", { file, remedy });

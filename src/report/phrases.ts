@@ -23,6 +23,7 @@ function categoriesPhrase({ categories, except }: CategoryCondition, most: numbe
 export function phrase(condition: ColumnCondition, most = Infinity): string {
   if (condition.kind === "missing") return "missing";
   if (condition.kind === "category") return categoriesPhrase(condition, most);
+  if (condition.kind === "values") return condition.values.join(" or ");
   const { above, atMost } = condition;
   if (above === undefined) return atMost === undefined ? "any value" : `up to ${atMost}`;
   return atMost === undefined ? `over ${above}` : `over ${above}, up to ${atMost}`;

@@ -10,6 +10,9 @@ export interface NumberCondition {
   readonly column: string;
   readonly above?: number;
   readonly atMost?: number;
+  /** In a diff, numbers that only one model takes for missing: those that pass outside the bounds, or fail inside. */
+  readonly including?: readonly number[];
+  readonly excluding?: readonly number[];
   /** Whether a missing value passes too. */
   readonly missing: boolean;
 }
@@ -34,7 +37,15 @@ export interface MissingCondition {
   readonly missing: true;
 }
 
-export type ColumnCondition = NumberCondition | CategoryCondition | MissingCondition;
+/** In a diff: only these numbers pass, each of which one model takes for missing. */
+export interface ValuesCondition {
+  readonly kind: "values";
+  readonly column: string;
+  readonly values: readonly number[];
+  readonly missing: boolean;
+}
+
+export type ColumnCondition = NumberCondition | ValuesCondition | CategoryCondition | MissingCondition;
 
 /** Up to this many categories are listed rather than bring in the word `unseen`, which a reader must look up. */
 const SHORT_LIST = 5;
@@ -74,21 +85,29 @@ export function conditionsOf(region: Region, features: readonly Feature[]): Colu
   return [...region].flatMap(([feature, range]) => conditionOf(features[feature], range) ?? []);
 }
 
+function membershipText(name: string, items: readonly (string | number)[], except = false): string {
+  const not = except ? "not " : "";
+  return items.length === 1 ? `${name} is ${not}${items[0]}` : `${name} ${not}in {${items.join(", ")}}`;
+}
+
+function numbersText(name: string, { above, atMost, including, excluding }: NumberCondition): string {
+  const upTo = atMost !== undefined && `${above === undefined ? "" : `${above} < `}${name} <= ${atMost}`;
+  const bounds = upTo || (above !== undefined && `${name} > ${above}`);
+  const clauses = [bounds || [], excluding ? membershipText(name, excluding, true) : []].flat();
+  const text = clauses.join(" and ") || `${name} is present`;
+  return including ? `(${text} or ${membershipText(name, including)})` : text;
+}
+
 /** What a condition asks of a value that is present. */
 function valuesText(condition: ColumnCondition): string {
   const name = nameText(condition.column);
   if (condition.kind === "missing") return `${name} is missing`;
-  if (condition.kind === "number") {
-    const { above, atMost } = condition;
-    if (atMost === undefined) return above === undefined ? `${name} is present` : `${name} > ${above}`;
-    return `${above === undefined ? "" : `${above} < `}${name} <= ${atMost}`;
-  }
+  if (condition.kind === "number") return numbersText(name, condition);
+  if (condition.kind === "values") return membershipText(name, condition.values);
   const { categories, except, unseen } = condition;
   if (condition.boolean) return `${name} is ${categories.length > 1 ? "present" : categories[0]}`;
   const items = categories.map(quoted).concat(unseen === except ? [] : "unseen");
-  if (items.length === 0) return `${name} is present`;
-  if (items.length === 1) return `${name} is ${except ? "not " : ""}${items[0]}`;
-  return `${name} ${except ? "not " : ""}in {${items.join(", ")}}`;
+  return items.length === 0 ? `${name} is present` : membershipText(name, items, except);
 }
 
 /** The rules of a large diff share their conditions, so each is put into words once. */

@@ -1,16 +1,17 @@
 // `diff`: loads two models, and compares their predictions.
 
-import { withMissingCodes } from "../data/conventions.ts";
 import type { InputType } from "../data/dataset.ts";
 import { encodeColumns } from "../data/encode.ts";
 import { columnFinder, fileOf, requireColumn, type Table } from "../data/table.ts";
 import { checkWeight, encodeTarget, weightsOf } from "../data/target.ts";
 import { EspalierError } from "../error.ts";
-import type { Model } from "../model/model.ts";
+import type { Input, Model } from "../model/model.ts";
+import type { Predictor } from "../review/diff/align.ts";
 import { compare, type ModelDifference } from "../review/diff/compare.ts";
 import type { ComparedTable } from "../review/diff/rows.ts";
+import type { SharedFeature } from "../review/diff/spans.ts";
 import * as wording from "../review/diff/wording.ts";
-import { loadWithOrder } from "./files/model.ts";
+import { loadPredictor } from "./files/model.ts";
 import { tableFor, wrongArgument } from "./options/arguments.ts";
 import { checkApplicable, checkOptions } from "./options/check.ts";
 import { type DiffSettings, diffOptions } from "./options/diff.ts";
@@ -46,24 +47,33 @@ function weightsIn(table: Table, column: string): Float64Array {
   throw new EspalierError("every row has a weight of 0.", { ...fileOf(table), column });
 }
 
-function comparedTable(table: Table, models: readonly Model[], { target, weight }: DiffSettings): ComparedTable {
+/** How a feature's column is read. Its numbers are written as the last of `inputs` to have its name says. */
+function inputType(feature: SharedFeature, inputs: readonly Input[]): InputType {
+  const { name, missingCodes } = feature;
+  if (feature.kind === "category")
+    return feature.boolean ? { kind: "boolean", name, spellings: [], missingCodes } : feature;
+  const input = inputs.findLast((each) => each.name === name);
+  return input?.kind === "number" ? { ...feature, decimal: input.decimal, grouped: input.grouped } : feature;
+}
+
+function comparedTable(table: Table, sides: readonly Predictor[], { target, weight }: DiffSettings): ComparedTable {
   if (table.rows === 0) throw new EspalierError("the data has no rows.", fileOf(table));
+  // A module does not record how its table wrote numbers.
+  const inputs = sides.flatMap(({ model, module }) => (module ? [] : model.inputs));
   const find = columnFinder(table);
   const cells =
     target === undefined
-      ? (find(models[1].target) ?? find(models[0].target))
+      ? (find(sides[1].model.target) ?? find(sides[0].model.target))
       : requireColumn(table, target, " for --target");
-  const inputs = models.flatMap((model) => model.inputs);
-  const withFormat = (type: InputType): InputType => {
-    const input = inputs.findLast(({ name }) => name === type.name);
-    return type.kind === "number" && input?.kind === "number"
-      ? { ...type, decimal: input.decimal, grouped: input.grouped }
-      : type;
-  };
   return {
     rows: table.rows,
     weights: weight === undefined ? undefined : weightsIn(table, weight),
-    encode: (features) => encodeColumns(table, features.map(withFormat), [...features.keys()]),
+    encode: (features) =>
+      encodeColumns(
+        table,
+        features.map((each) => inputType(each, inputs)),
+        [...features.keys()],
+      ),
     target: (labels) => cells && encodeTarget(table, cells, labels),
   };
 }
@@ -77,18 +87,16 @@ export async function diff(
   checkOptions(diffOptions, options, { hasData: Boolean(options?.data) }, ["data"]);
   const { data, ...settings } = options;
   const { tolerance, failAbove, maxRules } = settings;
-  const loaded = [await loadWithOrder(before), await loadWithOrder(after)];
+  const loaded = [await loadPredictor(before), await loadPredictor(after)];
   const models = loaded.map(({ model }) => model);
   for (const model of models) checkApplicable(diffOptions, settings, { model });
-  const codes = [...new Set(models.flatMap(({ inputs }) => inputs.flatMap((input) => input.missingCodes ?? [])))];
-  const table =
-    data && comparedTable(tableFor(models[1], tableFor(models[0], withMissingCodes(data, codes))), models, settings);
+  const table = data && comparedTable(tableFor(models[1], tableFor(models[0], data)), loaded, settings);
   const limit = maxRules === "all" ? undefined : maxRules;
   const difference = compare(models[0], models[1], {
     table,
     tolerance,
     limit,
-    ordered: loaded.every(({ ordered }) => ordered),
+    modules: loaded.map(({ module }) => module),
   });
   const { equivalent, changedRows = 0, rows = 1, changedWeight = changedRows / rows } = difference;
   return { failed: failAbove === undefined ? equivalent === false : changedWeight > failAbove, ...difference };

@@ -1,55 +1,68 @@
-// Renumbers two models' features and categories by name, since each model may have its own order.
+// Matches two models' features, and puts both models on one list of them.
 
-import { goesLeft } from "../../model/evaluate.ts";
-import { type Feature, type Model, type Test, UNSEEN } from "../../model/model.ts";
-import { featuresRead } from "../../model/tree.ts";
+import type { Feature, Model, Test } from "../../model/model.ts";
+import { featuresRead, mapTests } from "../../model/tree.ts";
+import { shareReading } from "./readings.ts";
+import type { SharedFeature } from "./spans.ts";
 
+/** What a generated module shows besides its model. */
+export interface ModuleInterface {
+  /** Whether `predict` takes an array. */
+  readonly array: boolean;
+  /** Whether it exports `probabilities`. */
+  readonly probabilities: boolean;
+}
+
+/** One side of a comparison. */
+export interface Predictor {
+  readonly model: Model;
+  /** Absent for a model file. */
+  readonly module?: ModuleInterface;
+}
+
+export interface AlignedModel extends Model {
+  readonly features: readonly SharedFeature[];
+  /** By feature: the points that this model takes for missing. */
+  readonly missingPoints: ReadonlyMap<number, readonly number[]>;
+}
+
+/** Features match when their keys do. A column that is numbers to one model and categories to the other has two. */
 function keyOf({ kind, name }: Feature): string {
   return `${kind} ${name}`;
 }
 
-/** The features that either model reads. A column that is numbers to one and categories to the other comes twice. */
-function sharedFeatures(models: readonly Model[]): Feature[] {
-  const shared = new Map<string, Feature>();
-  for (const model of models) {
-    for (const feature of featuresRead(model).map((index) => model.features[index])) {
-      const key = keyOf(feature);
-      const other = shared.get(key);
-      if (!other) shared.set(key, feature);
-      else if (other.kind === "category" && feature.kind === "category") {
-        shared.set(key, { ...other, categories: [...new Set(other.categories.concat(feature.categories))].sort() });
-      }
+/** For each feature that either model reads: the sides that read it, with its index there. */
+function matchFeatures(models: readonly Model[]): { side: number; index: number }[][] {
+  const matches = new Map<string, { side: number; index: number }[]>();
+  models.forEach((model, side) => {
+    for (const index of featuresRead(model)) {
+      const key = keyOf(model.features[index]);
+      matches.set(key, [...(matches.get(key) ?? []), { side, index }]);
     }
-  }
-  return [...shared.values()];
+  });
+  return [...matches.values()];
 }
 
-/** For each category of `shared`, its code in `own`. */
-function ownCodes(own: Feature, shared: Feature | undefined): number[] {
-  if (own.kind !== "category" || shared?.kind !== "category") return [];
-  const codes = new Map(own.categories.map((category, code) => [category, code]));
-  return shared.categories.map((category) => codes.get(category) ?? UNSEEN);
-}
-
-function onFeatures(model: Model, features: readonly Feature[]): Model {
-  const byKey = new Map(features.map((feature, place) => [keyOf(feature), place]));
-  const places = model.features.map((own) => byKey.get(keyOf(own)) ?? -1);
-  const codes = model.features.map((own, index) => ownCodes(own, features[places[index]]));
-  const moved = (test: Test): Test => {
-    const feature = places[test.feature];
-    if (test.kind === "number") return { ...test, feature };
-    const categories = codes[test.feature].flatMap((own, code) => (goesLeft(test, own) ? code : []));
-    return { ...test, feature, categories };
-  };
-  const trees = model.trees.map((tree) => ({
-    ...tree,
-    nodes: tree.nodes.map((node) => (node.kind === "split" ? { ...node, test: moved(node.test) } : node)),
+/** The same models, on one list of features. */
+export function align(sides: readonly Predictor[]): AlignedModel[] {
+  const models = sides.map(({ model }) => model);
+  const moves = models.map(() => new Map<number, (test: Test) => Test>());
+  const points = models.map(() => new Map<number, readonly number[]>());
+  const features = matchFeatures(models).map((uses, feature) => {
+    const shared = shareReading(
+      models[uses[0].side].features[uses[0].index],
+      uses.map(({ side, index }) => ({ input: models[side].inputs[index], module: sides[side].module !== undefined })),
+    );
+    uses.forEach(({ side, index }, reader) => {
+      moves[side].set(index, (test) => ({ ...shared.translators[reader](test), feature }));
+      if (shared.missingPoints) points[side].set(feature, shared.missingPoints[reader]);
+    });
+    return shared.feature;
+  });
+  return models.map((model, side) => ({
+    ...model,
+    features,
+    trees: mapTests(model.trees, (test) => moves[side].get(test.feature)?.(test) ?? test),
+    missingPoints: points[side],
   }));
-  return { ...model, features, trees };
-}
-
-/** The same two models, on one list of features. */
-export function align(before: Model, after: Model): [Model, Model] {
-  const features = sharedFeatures([before, after]);
-  return [onFeatures(before, features), onFeatures(after, features)];
 }

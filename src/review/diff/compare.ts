@@ -5,11 +5,12 @@ import type { Label, Model } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
 import { figureText } from "../../text.ts";
 import { type ColumnCondition, conditionsText } from "../conditions.ts";
-import { align } from "./align.ts";
+import { align, type ModuleInterface, type Predictor } from "./align.ts";
 import { sameEnsemble } from "./ensembles.ts";
 import { type InterfaceChange, interfaceChanges } from "./interface.ts";
 import { MOST_BOXES } from "./overlay.ts";
 import { differBy } from "./predictions.ts";
+import { compareProbabilities, type ProbabilityDifference } from "./probabilities.ts";
 import {
   type ComparedTable,
   changedWeight,
@@ -33,7 +34,7 @@ export interface Change extends Partial<FixedAndBroken> {
 }
 
 export interface ModelDifference extends Partial<FixedAndBroken> {
-  /** Whether every input gets the same prediction. Null when only rows were compared, and none changed. */
+  /** Whether every call gets the same result. Null when only rows were compared, and none changed. */
   readonly equivalent: boolean | null;
   /** Every possible input, or only the rows of the data. */
   readonly compared: "inputs" | "rows";
@@ -49,6 +50,8 @@ export interface ModelDifference extends Partial<FixedAndBroken> {
   /** How many changes there are, listed or not. */
   readonly totalChanges: number;
   readonly changes: readonly Change[];
+  /** When both sides are modules that export `probabilities`. */
+  readonly probabilities?: ProbabilityDifference;
 }
 
 export interface Comparison {
@@ -56,8 +59,8 @@ export interface Comparison {
   readonly tolerance?: number;
   /** The most changes to list. */
   readonly limit?: number;
-  /** Whether both models have their features in their tables' order. */
-  readonly ordered?: boolean;
+  /** For each side that was read back from a module, what the module shows. */
+  readonly modules?: readonly (ModuleInterface | undefined)[];
 }
 
 const TOO_MANY = `The trees differ in over ${figureText(MOST_BOXES)} regions`;
@@ -65,20 +68,27 @@ const ENSEMBLE = "An ensemble has too many regions to list";
 
 /** Which inputs get a different prediction from `after` than from `before`. */
 export function compare(before: Model, after: Model, comparison: Comparison): ModelDifference {
-  const { table, tolerance, limit = Infinity, ordered = true } = comparison;
-  const [was, now] = [before, after].map((model) => simplify(model, false));
-  const models = align(was, now);
-  const differ = differBy(tolerance);
+  const { table, tolerance, limit = Infinity, modules = [] } = comparison;
+  const simplified = (keepShares: boolean): Predictor[] =>
+    [before, after].map((model, side) => ({ model: simplify(model, keepShares), module: modules[side] }));
+  const sides = simplified(false);
+  const models = align(sides);
+  const differ = differBy(models, tolerance);
   const predicted = table && predictWithBoth(models, table, differ);
-  const single = !was.ensemble && !now.ensemble;
+  const single = !before.ensemble && !after.ensemble;
   const regions = single
-    ? changedRegions(models, differ, limit, predicted?.columns ?? [], predicted?.changed ?? [])
+    ? changedRegions(models, differ, limit, predicted)
     : sameEnsemble(models) && { count: 0, first: [] };
+  const withShares = modules[0]?.probabilities && modules[1]?.probabilities ? simplified(true) : undefined;
+  const probabilities = withShares && compareProbabilities(align(withShares), table, limit);
 
   const counts = (rows: readonly number[]): object | undefined =>
     predicted && { rows: rows.length, ...countFixedAndBroken(predicted, rows) };
-  const changedInterface = interfaceChanges(was, now, ordered);
-  const retyped = changedInterface.some(({ kind }) => kind === "task" || kind === "label-type");
+  const [was, now] = withShares ?? sides;
+  const changedInterface = interfaceChanges(was, now);
+  const differsOtherwise =
+    changedInterface.some(({ breaking }) => breaking) ||
+    Boolean(probabilities?.totalChanges || probabilities?.changedRows);
   const summary = {
     ...(tolerance !== undefined && { tolerance }),
     interface: changedInterface,
@@ -89,9 +99,11 @@ export function compare(before: Model, after: Model, comparison: Comparison): Mo
     }),
     ...(predicted?.weights && { changedWeight: changedWeight(predicted.changed, predicted.weights) }),
     ...(predicted?.truths && { score: scoreChange(predicted) }),
+    ...(probabilities && { probabilities }),
   };
 
-  if (regions) {
+  // A changed answer settles the matter, even where the probabilities are too many to compare.
+  if (regions && (!probabilities || probabilities.totalChanges !== undefined || regions.count > 0)) {
     const changes = regions.first.map(({ conditions, from, to, rows }) => ({
       rule: conditionsText(conditions),
       from,
@@ -99,7 +111,7 @@ export function compare(before: Model, after: Model, comparison: Comparison): Mo
       ...counts(rows),
       conditions,
     }));
-    const equivalent = regions.count === 0 && !retyped;
+    const equivalent = regions.count === 0 && !differsOtherwise;
     return { equivalent, compared: "inputs", ...summary, totalChanges: regions.count, changes };
   }
   const reason = single ? TOO_MANY : ENSEMBLE;
@@ -112,6 +124,6 @@ export function compare(before: Model, after: Model, comparison: Comparison): Mo
   const changes = groups
     .slice(0, limit)
     .map(({ title, from, to, rows }) => ({ rule: title, from, to, ...counts(rows) }));
-  const equivalent = groups.length > 0 || retyped ? false : null;
+  const equivalent = groups.length > 0 || differsOtherwise ? false : null;
   return { equivalent, compared: "rows", reason, ...summary, totalChanges: groups.length, changes };
 }

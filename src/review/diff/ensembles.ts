@@ -3,16 +3,23 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Feature, Leaf, Model, Tree } from "../../model/model.ts";
 import { ExtentTable } from "./extents.ts";
-import { type LeafPair, overlay } from "./overlay.ts";
+import type { LeafPair } from "./joins.ts";
+import { overlay } from "./overlay.ts";
+import { labelKeys } from "./predictions.ts";
 
 const DIFFERENT: LeafPair = { kind: 0, rows: [] };
 
 /** All that a prediction rests on, besides the trees. A generated module shows no more than this. */
-function combiningSettings({ task, labels, ensemble, trees }: Model, wholeTotals: boolean): unknown {
+function combiningSettings(
+  { ensemble, trees }: Model,
+  labels: readonly string[],
+  scaled: boolean,
+  wholeTotals: boolean,
+): unknown {
   if (!ensemble) return undefined;
   const { combine, arithmetic, base, threshold, link, multiplier, divisor } = ensemble;
   const sums = [labels, combine, arithmetic === "f32", base, threshold, trees.map((tree) => tree.output)];
-  if (task === "regression") return [sums, multiplier, divisor, link];
+  if (scaled) return [sums, multiplier, divisor, link];
   // A single margin is never scaled before the decision, and scaling cannot bring whole totals to a tie.
   return base.length === 1 || wholeTotals ? [sums, Math.sign(multiplier / divisor)] : [sums, multiplier, divisor];
 }
@@ -24,12 +31,19 @@ function sameTree(features: readonly Feature[], first: Tree, second: Tree): bool
   return isDeepStrictEqual(first, second) || overlay(new ExtentTable(features), first, second, pairOf)?.length === 0;
 }
 
-/** Whether two aligned ensembles add up the same numbers in the same way, which proves that they always agree. */
-export function sameEnsemble(models: readonly Model[]): boolean {
+/**
+ * Whether two aligned ensembles add up the same numbers in the same way, which proves that they always agree: in their
+ * answers, or in their `probabilities` too.
+ */
+export function sameEnsemble(models: readonly Model[], probabilities = false): boolean {
   const [before, after] = models;
   const wholeTotals = models.some(({ ensemble }) => ensemble?.arithmetic === "fixed");
+  const keyOf = labelKeys(models);
+  const [was, now] = models.map((model) =>
+    combiningSettings(model, model.labels.map(keyOf), probabilities || model.task === "regression", wholeTotals),
+  );
   return (
-    isDeepStrictEqual(combiningSettings(before, wholeTotals), combiningSettings(after, wholeTotals)) &&
+    isDeepStrictEqual(was, now) &&
     before.trees.every((tree, index) => sameTree(before.features, tree, after.trees[index]))
   );
 }

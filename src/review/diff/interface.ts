@@ -1,85 +1,173 @@
-// Finds changes to a predictor's interface: its columns, labels and task.
+// Finds changes to a predictor's interface: its inputs, labels, task and exports.
 
-import type { Feature, Label, Model } from "../../model/model.ts";
-import { featuresRead, leavesOf } from "../../model/tree.ts";
-import { nameText } from "../../text.ts";
+import { inputsRead } from "../../model/features.ts";
+import type { Input, Label, Model } from "../../model/model.ts";
+import { leavesOf } from "../../model/tree.ts";
+import { BLANKS, canonical, NO_VALUE, NUMERAL } from "../../spelling.ts";
+import { nameText, quoted } from "../../text.ts";
+import type { Predictor } from "./align.ts";
+import { labelKeys } from "./predictions.ts";
+import { holdsBooleans } from "./readings.ts";
 
 /** A change that the code around a predictor must allow for. */
 export interface InterfaceChange {
   readonly kind:
     | "task"
-    | "label-type"
+    | "input-form"
     | "column-kind"
     | "column-needed"
     | "column-dropped"
     | "column-order"
+    | "missing-code"
+    | "category-spelling"
+    | "label-type"
+    | "label-spelling"
+    | "label-order"
     | "label-new"
-    | "label-gone";
+    | "label-gone"
+    | "probabilities";
   /** The column or the label. */
   readonly name?: Label;
   readonly text: string;
+  /** Set when some call gets another result, or none, in a way that no rule shows. The models are then not equivalent. */
+  readonly breaking?: true;
 }
 
-function columnsRead(model: Model): Map<string, Feature> {
-  return new Map(featuresRead(model).map((index) => [model.features[index].name, model.features[index]]));
+const BREAKING = { breaking: true } as const;
+const HOLDS = { number: "numbers", category: "categories", boolean: "booleans" } as const;
+
+function columnChange(kind: InterfaceChange["kind"], name: string, what: string, breaking = false): InterfaceChange {
+  return { kind, name, text: `column ${nameText(name)} ${what}`, ...(breaking && BREAKING) };
 }
 
-function columnChanges(before: Model, after: Model): InterfaceChange[] {
-  const [was, now] = [before, after].map(columnsRead);
-  const change = (kind: InterfaceChange["kind"], name: string, what: string): InterfaceChange => ({
-    kind,
-    name,
-    text: `column ${nameText(name)} ${what}`,
+/** Whether an input refuses this cell unless it is a code. A module is never given such a cell, and so records none. */
+function refuses({ kind }: Input, code: string): boolean {
+  return kind === "boolean" || (kind === "number" && !NUMERAL.test(code));
+}
+
+function codeChanges(was: Input, now: Input, bothFiles: boolean): InterfaceChange[] {
+  const [before, after] = [was, now].map(({ kind, missingCodes = [] }) => {
+    const own = missingCodes.filter((code) => !BLANKS.includes(code) && (kind === "category" || !NO_VALUE.test(code)));
+    const meaning = (code: string): string =>
+      kind === "number" && NUMERAL.test(code) ? String(Number(code.replace(",", "."))) : canonical(code);
+    return new Set(own.filter((code) => bothFiles || !refuses(now, code)).map(meaning));
   });
-  const changes = [...now.values()].flatMap(({ name, kind }) => {
-    if (!was.has(name)) return change("column-needed", name, "is now needed");
-    if (was.get(name)?.kind === kind) return [];
-    return change(
-      "column-kind",
-      name,
-      `now holds ${kind === "number" ? "numbers, not categories" : "categories, not numbers"}`,
-    );
+  const changes = (codes: Set<string>, others: Set<string>, when: string): InterfaceChange[] =>
+    [...codes]
+      .filter((code) => !others.has(code))
+      .map((code) => {
+        const what = `${when} takes ${NUMERAL.test(code) ? code : quoted(code)} for missing`;
+        return columnChange("missing-code", now.name, what, refuses(now, code));
+      });
+  return [...changes(before, after, "no longer"), ...changes(after, before, "now")];
+}
+
+/** Generated code compares a category's text exactly. */
+function spellingChanges(was: Input, now: Input): InterfaceChange[] {
+  if (was.kind !== "category" || now.kind !== "category") return [];
+  const [before, after] = [was, now].map(({ categories }) => new Set(categories));
+  const added = new Map(now.categories.filter((each) => !before.has(each)).map((each) => [canonical(each), each]));
+  return was.categories.flatMap((category) => {
+    const spelling = after.has(category) ? undefined : added.get(canonical(category));
+    if (spelling === undefined) return [];
+    return columnChange("category-spelling", now.name, `now spells ${quoted(category)} as ${quoted(spelling)}`, true);
+  });
+}
+
+function inputChanges(was: Input, now: Input, before: Predictor, after: Predictor): InterfaceChange[] {
+  if (was.kind === now.kind) {
+    const spellings = before.module && after.module ? spellingChanges(was, now) : [];
+    return [...codeChanges(was, now, !before.module && !after.module), ...spellings];
+  }
+  // A module from before booleans were a type spells them as categories, and its own model file opens with booleans.
+  const [text, typed] = was.kind === "category" ? [before, after] : [after, before];
+  if (holdsBooleans(was) && holdsBooleans(now) && text.module && !typed.module) return [];
+  return [columnChange("column-kind", now.name, `now holds ${HOLDS[now.kind]}, not ${HOLDS[was.kind]}`, true)];
+}
+
+function columnChanges(before: Predictor, after: Predictor): InterfaceChange[] {
+  const [was, now] = [before, after].map(
+    ({ model }) => new Map(inputsRead(model).map((index) => [model.inputs[index].name, model.inputs[index]])),
+  );
+  const changes = [...now].flatMap(([name, input]) => {
+    const old = was.get(name);
+    return old ? inputChanges(old, input, before, after) : columnChange("column-needed", name, "is now needed");
   });
   const dropped = [...was.keys()].filter((name) => !now.has(name));
-  return changes.concat(dropped.map((name) => change("column-dropped", name, "is no longer read")));
+  return changes.concat(dropped.map((name) => columnChange("column-dropped", name, "is no longer read")));
 }
 
-function orderChanges(before: Model, after: Model): InterfaceChange[] {
-  const places = new Map(before.features.map(({ name }, place) => [name, place]));
-  const moved = featuresRead(after).some((place) => (places.get(after.features[place].name) ?? place) !== place);
-  return moved ? [{ kind: "column-order", text: "columns are in other places, which matters to array input" }] : [];
+function orderChanges(
+  { model: before, module: was }: Predictor,
+  { model: after, module: now }: Predictor,
+): InterfaceChange[] {
+  if (was && now && was.array !== now.array) {
+    const form = now.array ? "an array, not an object" : "an object, not an array";
+    return [{ kind: "input-form", text: `the input is now ${form}`, ...BREAKING }];
+  }
+  // A module that takes an object does not record its table's order.
+  if (was?.array === false || now?.array === false) return [];
+  const places = new Map(before.inputs.map(({ name }, place) => [name, place]));
+  if (inputsRead(after).every((place) => (places.get(after.inputs[place].name) ?? place) === place)) return [];
+  return was || now
+    ? [{ kind: "column-order", text: "columns are in other places in the input array", ...BREAKING }]
+    : [{ kind: "column-order", text: "columns are in other places, which matters to array input" }];
 }
 
-/** The labels that a simplified model can predict, by their spelling. A generated module may know of no others. */
-function predictableLabels({ labels, trees, ensemble }: Model): Map<string, Label> {
+/** The labels that a simplified model can predict. A generated module may know of no others. */
+function predictableLabels({ labels, trees, ensemble }: Model): Label[] {
   const given = new Set(leavesOf(trees[0]).map((leaf) => leaf.value));
-  return new Map(labels.filter((_, index) => ensemble || given.has(index)).map((label) => [String(label), label]));
+  return labels.filter((_, index) => ensemble || given.has(index));
+}
+
+function labelType([label]: readonly Label[]): string {
+  return typeof label === "string" ? "text" : `${typeof label}s`;
 }
 
 function predictionChanges(before: Model, after: Model): InterfaceChange[] {
   if (before.task !== after.task) {
     const now = after.task === "regression" ? "a value, not a label" : "a label, not a value";
-    return [{ kind: "task", text: `the answer is now ${now}` }];
+    return [{ kind: "task", text: `the answer is now ${now}`, ...BREAKING }];
   }
-  const [was, now] = [before, after].map(predictableLabels);
+  const keyOf = labelKeys([before, after]);
+  const [was, now] = [before, after].map(
+    (model) => new Map(predictableLabels(model).map((each) => [keyOf(each), each])),
+  );
+  const [oldType, newType] = [before.labels, after.labels].map(labelType);
   const changes: InterfaceChange[] = [];
-  if (typeof before.labels[0] !== typeof after.labels[0]) {
-    const type = typeof after.labels[0] === "number" ? "numbers, not text" : "text, not numbers";
-    changes.push({ kind: "label-type", text: `labels are now ${type}` });
+  if (oldType !== newType) {
+    changes.push({ kind: "label-type", text: `labels are now ${newType}, not ${oldType}`, ...BREAKING });
   }
-  for (const [spelling, name] of was) {
-    if (!now.has(spelling)) changes.push({ kind: "label-gone", name, text: `label ${nameText(name)} is gone` });
+  for (const [key, name] of was) {
+    const label = now.get(key);
+    if (label === undefined) changes.push({ kind: "label-gone", name, text: `label ${nameText(name)} is gone` });
+    else if (label !== name && oldType === newType) {
+      const text = `label ${nameText(name)} is now spelled ${nameText(label)}`;
+      changes.push({ kind: "label-spelling", name, text, ...BREAKING });
+    }
   }
-  for (const [spelling, name] of now) {
-    if (!was.has(spelling)) changes.push({ kind: "label-new", name, text: `label ${nameText(name)} is new` });
+  for (const [key, name] of now) {
+    if (!was.has(key)) changes.push({ kind: "label-new", name, text: `label ${nameText(name)} is new` });
   }
   return changes;
 }
 
+function exportChanges(before: Predictor, after: Predictor): InterfaceChange[] {
+  const [was, now] = [before.module?.probabilities, after.module?.probabilities];
+  if (was === undefined || now === undefined || (!was && !now)) return [];
+  if (was !== now) return [{ kind: "probabilities", text: `probabilities is ${now ? "now" : "no longer"} exported` }];
+  const keyOf = labelKeys([before.model, after.model]);
+  const [oldOrder, newOrder] = [before, after].map(({ model }) => JSON.stringify(model.labels.map(keyOf)));
+  if (oldOrder === newOrder) return [];
+  return [{ kind: "label-order", text: "probabilities follows another list of labels", ...BREAKING }];
+}
+
 /** How what two simplified models take and give differs. */
-export function interfaceChanges(before: Model, after: Model, ordered: boolean): InterfaceChange[] {
-  return columnChanges(before, after).concat(
-    ordered ? orderChanges(before, after) : [],
-    predictionChanges(before, after),
-  );
+export function interfaceChanges(before: Predictor, after: Predictor): InterfaceChange[] {
+  return [
+    ...columnChanges(before, after),
+    ...orderChanges(before, after),
+    ...predictionChanges(before.model, after.model),
+    ...exportChanges(before, after),
+  ];
 }

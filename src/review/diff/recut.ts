@@ -1,8 +1,8 @@
 // Covers a region with fewer boxes by local search, since finding the fewest is NP-hard. Joining alone keeps the cuts
 // that the trees made. Two boxes that form an L can be cut the other way, after which one box may join a third.
 
-import { type ExtentTable, holds } from "./extents.ts";
-import { type Box, joined } from "./overlay.ts";
+import type { Extent, ExtentTable } from "./extents.ts";
+import { type Box, joined } from "./joins.ts";
 
 /** The most pairs of boxes to examine: enough for any diff that is short enough to read. */
 const BUDGET = 300_000;
@@ -10,11 +10,11 @@ const BUDGET = 300_000;
 /** Nobody reads more rules than this, so a few less would not help. */
 const MOST_READ = 5000;
 
-/** The value that a row of the data has for a feature. */
-export type FeatureValue = (row: number, feature: number) => number;
+/** Whether a row of the data lies in an extent. */
+export type RowTest = (row: number, extent: Extent) => boolean;
 
 /** The other way to cut an L: `short` grows through `long`, which keeps the rest of its length. */
-function cutAcross(table: ExtentTable, short: Box, long: Box, valueAt: FeatureValue): Box[] | undefined {
+function cutAcross(table: ExtentTable, short: Box, long: Box, liesIn: RowTest): Box[] | undefined {
   const features = table.differences(short.extents, long.extents, 3);
   if (features.length !== 2) return undefined;
   for (const [length, width] of [features, features.toReversed()]) {
@@ -23,7 +23,7 @@ function cutAcross(table: ExtentTable, short: Box, long: Box, valueAt: FeatureVa
     // Disjoint boxes that overlap in length cannot overlap in width.
     const wide = rest && table.union(table.along(short.extents, width), table.along(long.extents, width));
     if (!wide) continue;
-    const moves = (row: number): boolean => holds(shared.range, valueAt(row, length));
+    const moves = (row: number): boolean => liesIn(row, shared);
     return [
       {
         kind: short.kind,
@@ -51,10 +51,10 @@ function absorb(table: ExtentTable, boxes: Box[], added: Box[]): Box[] {
 }
 
 /** The same region in fewer boxes, if one new cut gives that. */
-function improved(table: ExtentTable, boxes: readonly Box[], valueAt: FeatureValue): Box[] | undefined {
+function improved(table: ExtentTable, boxes: readonly Box[], liesIn: RowTest): Box[] | undefined {
   for (const short of boxes) {
     for (const long of boxes) {
-      const cut = cutAcross(table, short, long, valueAt);
+      const cut = cutAcross(table, short, long, liesIn);
       if (!cut) continue;
       const others = boxes.filter((box) => box !== short && box !== long);
       const fewer = absorb(table, others, cut);
@@ -65,7 +65,7 @@ function improved(table: ExtentTable, boxes: readonly Box[], valueAt: FeatureVal
 }
 
 /** The same regions in as few boxes as the budget finds. */
-export function recut(table: ExtentTable, boxes: Box[], valueAt: FeatureValue): Box[] {
+export function recut(table: ExtentTable, boxes: Box[], liesIn: RowTest): Box[] {
   if (boxes.length > MOST_READ) return boxes;
   const kinds = new Map<number, Box[]>();
   for (const box of boxes) {
@@ -75,7 +75,7 @@ export function recut(table: ExtentTable, boxes: Box[], valueAt: FeatureValue): 
   return [...kinds.values()].flatMap((group) => {
     while (group.length > 2 && group.length * group.length <= budget) {
       budget -= group.length * group.length;
-      const fewer = improved(table, group, valueAt);
+      const fewer = improved(table, group, liesIn);
       if (!fewer) break;
       group = fewer;
     }

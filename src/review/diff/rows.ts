@@ -3,27 +3,40 @@
 import type { Column, Target } from "../../data/dataset.ts";
 import { METRICS } from "../../metrics/metric.ts";
 import { predictColumns } from "../../model/batch.ts";
-import type { Feature, Label, Model } from "../../model/model.ts";
-import { type Differ, decodePrediction } from "./predictions.ts";
+import type { Label, Model } from "../../model/model.ts";
+import type { AlignedModel } from "./align.ts";
+import { type Differ, decodePrediction, differBy } from "./predictions.ts";
+import type { SharedFeature } from "./spans.ts";
 
 /** What a comparison needs of a table. */
 export interface ComparedTable {
   readonly rows: number;
   readonly weights?: Float64Array;
-  encode(features: readonly Feature[]): readonly Column[];
+  encode(features: readonly SharedFeature[]): readonly Column[];
   /** The target column, with NaN for a missing cell, if the table has the column. */
   target(labels: readonly Label[]): Target | undefined;
 }
 
-export interface RowPredictions {
+export interface EncodedRows {
+  readonly rows: number;
+  /** One per shared feature. */
   readonly columns: readonly Column[];
+  /** For each model, the same with its own missing-value codes as NaN. */
+  readonly own: readonly (readonly Column[])[];
+}
+
+export interface ChangedRows extends EncodedRows {
+  readonly changed: readonly number[];
+}
+
+export interface RowPredictions extends ChangedRows {
   readonly before: readonly Label[];
   readonly after: readonly Label[];
-  readonly changed: readonly number[];
   /** Per row, the target, where known. */
   readonly truths?: readonly (Label | undefined)[];
   readonly weights?: Float64Array;
   readonly regression: boolean;
+  readonly errorOf: (prediction: Label, truth: Label) => number;
 }
 
 export interface FixedAndBroken {
@@ -41,38 +54,48 @@ export interface ScoreChange {
 function truthsIn(table: ComparedTable, [first, second]: readonly Model[]): RowPredictions["truths"] {
   if (first.task !== second.task) return undefined;
   const labels = first.labels.concat(second.labels);
-  const known = new Set(labels.some((label) => typeof label === "string") ? labels.map(String) : labels);
+  const known = new Set(typeof first.labels[0] === typeof second.labels[0] ? labels : labels.map(String));
   const target = table.target([...known]);
   if (!target || target.values.every(Number.isNaN)) return undefined;
   return Array.from(target.values, (value) => (Number.isNaN(value) ? undefined : (target.labels[value] ?? value)));
 }
 
-/** Predicts every row with two aligned models. */
-export function predictWithBoth(models: readonly Model[], table: ComparedTable, differ: Differ): RowPredictions {
+export function encodeRows(models: readonly AlignedModel[], table: ComparedTable): EncodedRows {
   const columns = table.encode(models[0].features);
-  const [before, after] = models.map((model) =>
-    Array.from(predictColumns(model, columns, table.rows).values, (value) => decodePrediction(model, value)),
+  const own = models.map(({ missingPoints }) =>
+    columns.map((column, feature) => {
+      const codes = missingPoints.get(feature);
+      return codes
+        ? { ...column, values: column.values.map((value) => (codes.includes(value) ? NaN : value)) }
+        : column;
+    }),
   );
-  const changed = [...before.keys()].filter((row) => differ(before[row], after[row]));
-  const truths = truthsIn(table, models);
+  return { rows: table.rows, columns, own };
+}
+
+/** Predicts every row with two aligned models. */
+export function predictWithBoth(models: readonly AlignedModel[], table: ComparedTable, differ: Differ): RowPredictions {
+  const encoded = encodeRows(models, table);
+  const [before, after] = models.map((model, side) =>
+    Array.from(predictColumns(model, encoded.own[side], table.rows).values, (value) => decodePrediction(model, value)),
+  );
+  const regression = models.some(({ task }) => task === "regression");
+  const wrong = differBy(models);
   return {
-    columns,
+    ...encoded,
     before,
     after,
-    changed,
-    truths,
+    changed: [...before.keys()].filter((row) => differ(before[row], after[row])),
+    truths: truthsIn(table, models),
     weights: table.weights,
-    regression: models.some(({ task }) => task === "regression"),
+    regression,
+    errorOf: (prediction, truth) =>
+      regression ? Math.abs(Number(prediction) - Number(truth)) : Number(wrong(prediction, truth)),
   };
 }
 
-function errorOf(prediction: Label, truth: Label, regression: boolean): number {
-  if (regression) return Math.abs(Number(prediction) - Number(truth));
-  return String(prediction) === String(truth) ? 0 : 1;
-}
-
 export function countFixedAndBroken(
-  { before, after, truths, regression }: RowPredictions,
+  { before, after, truths, errorOf }: RowPredictions,
   rows: readonly number[],
 ): FixedAndBroken | undefined {
   if (!truths) return undefined;
@@ -80,7 +103,7 @@ export function countFixedAndBroken(
   for (const row of rows) {
     const truth = truths[row];
     if (truth === undefined) continue;
-    const gain = errorOf(before[row], truth, regression) - errorOf(after[row], truth, regression);
+    const gain = errorOf(before[row], truth) - errorOf(after[row], truth);
     if (gain > 0) counts.fixed++;
     if (gain < 0) counts.broken++;
   }
@@ -92,15 +115,20 @@ export function changedWeight(changed: readonly number[], weights: Float64Array)
   return changed.reduce((sum, row) => sum + weights[row], 0) / weights.reduce((sum, weight) => sum + weight);
 }
 
-export function scoreChange({ before, after, truths, weights, regression }: RowPredictions): ScoreChange | undefined {
+export function scoreChange({
+  before,
+  after,
+  truths,
+  weights,
+  regression,
+  errorOf,
+}: RowPredictions): ScoreChange | undefined {
   if (!truths) return undefined;
   const metric = regression ? "rmse" : "accuracy";
   const scored = weights?.filter((_, row) => truths[row] !== undefined);
   // Both scores rest only on each row's error, so the errors are scored as predictions whose target is 0.
   const score = (predictions: readonly Label[]): number => {
-    const errors = truths.flatMap((truth, row) =>
-      truth === undefined ? [] : errorOf(predictions[row], truth, regression),
-    );
+    const errors = truths.flatMap((truth, row) => (truth === undefined ? [] : errorOf(predictions[row], truth)));
     const outcomes = { truths: new Float64Array(errors.length), predictions: Float64Array.from(errors) };
     return METRICS[metric].score({ ...outcomes, weights: scored, classes: regression ? 0 : 2 });
   };

@@ -1,15 +1,18 @@
 // Lists and ranks the regions in which two single trees predict differently.
 
-import type { Column } from "../../data/dataset.ts";
 import { leafIndex } from "../../model/evaluate.ts";
-import { type Feature, type Label, type Model, UNSEEN } from "../../model/model.ts";
-import { hasValues, type Range } from "../../model/region.ts";
+import type { Label, Model } from "../../model/model.ts";
+import { hasValues } from "../../model/region.ts";
 import { leavesOf } from "../../model/tree.ts";
-import { type ColumnCondition, conditionOf } from "../conditions.ts";
-import { type Extent, ExtentTable, holds } from "./extents.ts";
-import { type Box, type LeafPair, overlay } from "./overlay.ts";
+import type { ColumnCondition } from "../conditions.ts";
+import type { AlignedModel } from "./align.ts";
+import { type Extent, ExtentTable } from "./extents.ts";
+import type { Box, LeafPair } from "./joins.ts";
+import { overlay } from "./overlay.ts";
 import { type Differ, decodePrediction } from "./predictions.ts";
 import { recut } from "./recut.ts";
+import type { ChangedRows } from "./rows.ts";
+import { agree, holds, type SharedFeature, spanCondition } from "./spans.ts";
 
 /** Inputs that all went from one prediction to another. */
 export interface ChangedRegion {
@@ -38,23 +41,14 @@ function distinctPredictions(model: Model): { predictions: Label[]; places: numb
   };
 }
 
-/** Whether one cell could be read both as a number in `numbers` and as one of `feature`'s categories in `codes`. */
-function agree(numbers: Range, codes: Range, feature: Feature): boolean {
-  if (numbers.missing && codes.missing) return true;
-  if (!hasValues(numbers) || codes.kind !== "category" || feature.kind !== "category") return false;
-  return codes.codes.some(
-    (code) => code === UNSEEN || holds({ ...numbers, missing: false }, +feature.categories[code]),
-  );
-}
-
 /** Leaves out the boxes that ask the impossible of a column which one model reads as numbers and the other as text. */
-function possible(table: ExtentTable, boxes: Box[], features: readonly Feature[]): Box[] {
+function possible(table: ExtentTable, boxes: Box[], features: readonly SharedFeature[]): Box[] {
   const numbers = new Map(features.flatMap(({ kind, name }, index) => (kind === "number" ? [[name, index]] : [])));
   return features.reduce((left, feature, index) => {
     const twin = numbers.get(feature.name);
     if (feature.kind === "number" || twin === undefined) return left;
     return left.filter(({ extents }) =>
-      agree(table.along(extents, twin).range, table.along(extents, index).range, feature),
+      agree(features[twin], table.along(extents, twin).span, feature, table.along(extents, index).span),
     );
   }, boxes);
 }
@@ -62,7 +56,7 @@ function possible(table: ExtentTable, boxes: Box[], features: readonly Feature[]
 function ranked(boxes: readonly Box[], features: number, limit: number): Box[] {
   const ranks = new Map<number, Box[]>();
   for (const box of boxes) {
-    const needsMissing = box.extents.some(({ range }) => !hasValues(range));
+    const needsMissing = box.extents.some(({ span }) => !hasValues(span));
     const rank = (Number(needsMissing) - 2 * box.rows.length) * (features + 1) + box.extents.length;
     if (!ranks.get(rank)?.push(box)) ranks.set(rank, [box]);
   }
@@ -74,20 +68,21 @@ function ranked(boxes: readonly Box[], features: number, limit: number): Box[] {
 
 /**
  * Where two aligned single trees differ: a prediction changes if and only if exactly one region holds the input.
- * `changedRows` of `columns` are shared out among the regions. Undefined when there are too many to keep.
+ * The changed rows of `data` are shared out among the regions. Undefined when there are too many to keep.
  */
 export function changedRegions(
-  [before, after]: readonly Model[],
+  [before, after]: readonly AlignedModel[],
   differ: Differ,
   limit: number,
-  columns: readonly Column[],
-  changedRows: readonly number[],
+  data: ChangedRows | undefined,
 ): ChangedRegions | undefined {
   const [first, second] = [before.trees[0], after.trees[0]];
+  const { features } = before;
+  const { columns = [], own = [], changed = [] } = data ?? {};
   const rowsByLeaves = new Map<number, number[]>();
-  for (const row of changedRows) {
-    const values = columns.map((column) => column.values[row]);
-    const leaves = leafIndex(first, values) * second.nodes.length + leafIndex(second, values);
+  for (const row of changed) {
+    const [old, fresh] = own.map((each) => each.map(({ values }) => values[row]));
+    const leaves = leafIndex(first, old) * second.nodes.length + leafIndex(second, fresh);
     if (!rowsByLeaves.get(leaves)?.push(row)) rowsByLeaves.set(leaves, [row]);
   }
 
@@ -99,21 +94,21 @@ export function changedRegions(
     const rows = rowsByLeaves.get(firstLeaf * second.nodes.length + secondLeaf) ?? NO_ROWS;
     return { kind: from * now.predictions.length + to, rows };
   };
-  const table = new ExtentTable(before.features);
+  const table = new ExtentTable(features);
   const laid = overlay(table, first, second, pairOf);
   if (!laid) return undefined;
-  const boxes = recut(table, possible(table, laid, before.features), (row, feature) => columns[feature].values[row]);
+  const boxes = recut(table, possible(table, laid, features), (row, { feature, span }) =>
+    holds(features[feature], span, columns[feature].values[row]),
+  );
   const conditions = new Map<Extent, ColumnCondition>();
   const conditionFor = (extent: Extent): ColumnCondition => {
-    // A box holds no extent of a whole range, so each one is a condition.
-    const condition =
-      conditions.get(extent) ?? (conditionOf(before.features[extent.feature], extent.range) as ColumnCondition);
+    const condition = conditions.get(extent) ?? spanCondition(features[extent.feature], extent.span);
     conditions.set(extent, condition);
     return condition;
   };
   return {
     count: boxes.length,
-    first: ranked(boxes, before.features.length, limit).map(({ extents, kind, rows }) => ({
+    first: ranked(boxes, features.length, limit).map(({ extents, kind, rows }) => ({
       conditions: extents.map(conditionFor),
       from: was.predictions[Math.floor(kind / now.predictions.length)],
       to: now.predictions[kind % now.predictions.length],

@@ -16,14 +16,15 @@ function fixedText(difference: ModelDifference, { fixed, broken }: Partial<Fixed
   return `: ${figureText(fixed)} ${better}, ${figureText(broken)} ${worse}`;
 }
 
-function headline({ equivalent, compared, reason, tolerance, totalChanges }: ModelDifference): string {
+function headline({ equivalent, compared, reason, tolerance, totalChanges, probabilities }: ModelDifference): string {
   if (compared === "rows") return `${reason}, so the models were compared only on the rows of the data.`;
   if (totalChanges > 0) {
     const rules =
       totalChanges === 1 ? "1 rule changes its answer" : `${figureText(totalChanges)} rules change their answers`;
     return `${rules}${tolerance ? ` by more than ${tolerance}` : ""}.`;
   }
-  if (!equivalent) return "No answer changes, except in its type.";
+  if (probabilities?.totalChanges) return "No label changes, but probabilities do.";
+  if (!equivalent) return "No rule changes its answer, but the change of interface affects callers.";
   return `The models are equivalent: every input gets the same answer${tolerance ? `, to within ${tolerance}` : ""}.`;
 }
 
@@ -54,6 +55,32 @@ function unlisted({ changes, totalChanges, changedRows }: ModelDifference): stri
   return [`And ${figureText(more)} more${holding}. Give --max-rules all to list them.`];
 }
 
+/** The sentence that leads the probabilities which change while the label stays. It holds none of the user's text. */
+function probabilitySummary({ probabilities }: ModelDifference): string[] {
+  const { totalChanges, changedRows, changes = [] } = probabilities ?? {};
+  const places = [
+    ...(totalChanges ? [`under ${counted(totalChanges, "rule")}`] : []),
+    ...(changedRows ? [`for ${counted(changedRows, "row")}`] : []),
+  ];
+  if (places.length === 0) return [];
+  const listed =
+    changes.length < (totalChanges ?? 0)
+      ? ` Give --max-rules all to list more than ${figureText(changes.length)}.`
+      : "";
+  return [`Where the label stays, the probabilities change ${places.join(", ")}.${listed}`];
+}
+
+/** For each rule, its text and the probabilities that change, before and after. */
+function probabilityRows({ probabilities }: ModelDifference): { cells: string[]; rows?: number }[] {
+  const { labels = [], changes = [] } = probabilities ?? {};
+  return changes.map(({ rule, from, to, rows }) => {
+    const changed = [...labels.keys()].filter((label) => from[label] !== to[label]);
+    const text = (shares: readonly number[]): string =>
+      changed.map((label) => `${nameText(labels[label])} ${shares[label]}`).join(", ");
+    return { cells: [rule, text(from), text(to)], rows };
+  });
+}
+
 function paragraphs(blocks: readonly (readonly string[])[]): string {
   return blocks.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
 }
@@ -71,6 +98,11 @@ export function differenceText(difference: ModelDifference): string {
     summary(difference),
     difference.changes.map(line),
     unlisted(difference),
+    probabilitySummary(difference),
+    probabilityRows(difference).map(
+      ({ cells: [rule, from, to], rows }) =>
+        `  ${rule}: ${from} -> ${to}${rows === undefined ? "" : `  [${counted(rows, "row")}]`}`,
+    ),
   ]);
 }
 
@@ -82,6 +114,10 @@ export function differenceMarkdown(difference: ModelDifference): string {
     ...[rule, nameText(from), nameText(to)].map(markdownCode),
     ...[rows, fixed, broken].flatMap((count) => (count === undefined ? [] : figureText(count))),
   ];
+  const shares = probabilityRows(difference).map((row) => [
+    ...row.cells.map(markdownCode),
+    ...(row.rows === undefined ? [] : [figureText(row.rows)]),
+  ]);
   const [first, ...rest] = summary(difference);
   const items = difference.interface.map(({ text }) => `- ${markdownCode(text)}`);
   return paragraphs([
@@ -89,5 +125,7 @@ export function differenceMarkdown(difference: ModelDifference): string {
     [`**${first}**`, ...rest],
     changes.length > 0 ? [markdownTable(head, changes.map(cells), 3)] : [],
     unlisted(difference),
+    probabilitySummary(difference),
+    shares.length > 0 ? [markdownTable(head.slice(0, shares[0].length), shares, 3)] : [],
   ]);
 }

@@ -6,16 +6,11 @@ import { EspalierError } from "../../error.ts";
 import * as file from "../../model/file.ts";
 import type { Model } from "../../model/model.ts";
 import { LIMITS } from "../../model/validate.ts";
+import type { Predictor } from "../../review/diff/align.ts";
 import { checkModel, checkPath, wrongArgument } from "../options/arguments.ts";
 
 export function isModule(path: string): boolean {
   return /(?<!\.d)\.[cm]?[jt]s$/i.test(path);
-}
-
-export interface LoadedModel {
-  readonly model: Model;
-  /** Whether the features are in the table's order, which only a module with array input records. */
-  readonly ordered: boolean;
 }
 
 async function bytesAt(path: string): Promise<Uint8Array> {
@@ -34,21 +29,20 @@ async function bytesAt(path: string): Promise<Uint8Array> {
 }
 
 /** A model, or the one that `loadModel` finds at a path. */
-export async function loadWithOrder(source: Model | string): Promise<LoadedModel> {
+export async function loadPredictor(source: Model | string): Promise<Predictor> {
   if (typeof source !== "string") {
     checkModel(source);
-    return { model: source, ordered: true };
+    return { model: source };
   }
   const text = new TextDecoder().decode(await bytesAt(source));
-  if (!isModule(source)) return { model: file.parseModel(text, source), ordered: true };
-  const { readModule } = await import("../../read-back/read-module.ts");
-  return { model: readModule(text, source), ordered: /^(export )?(const|var) features\b/m.test(text) };
+  if (!isModule(source)) return { model: file.parseModel(text, source) };
+  return (await import("../../read-back/read-module.ts")).readPredictor(text, source);
 }
 
 /** Reads a model file or a generated module, on disk or as `REV:path`. A module is parsed, and never run. */
 export async function loadModel(path: string): Promise<Model> {
   checkPath(path);
-  return (await loadWithOrder(path)).model;
+  return (await loadPredictor(path)).model;
 }
 
 /** For a command that needs every input with its type and categories. A module holds only what its rules use. */
