@@ -51,7 +51,11 @@ describe("files of release 860b80f", () => {
   ])("the module %s reads back", async (file, name) => {
     const table = await readTable(fixture("rooms.csv"), name === "tree" ? { na: ["-999"] } : {});
     expect(predict(await loadModel(fixture(file)), table).predictions).toEqual(recorded[name]);
-    expect((await diff(fixture(file), fixture(`${name}.json`))).changes).toEqual([]);
+    // That release left missing codes out of its modules, so a code is all that may be answered differently.
+    const model = await loadModel(fixture(`${name}.json`));
+    const inputs = model.inputs.map(({ missingCodes: _, ...input }) => input);
+    expect((await diff(fixture(file), { ...model, inputs })).changes).toEqual([]);
+    expect((await diff(fixture(file), model)).changes.length > 0).toBe(name === "tree");
   });
 
   test("firmware JSON loads in today's reader", async (context) => {

@@ -1,4 +1,4 @@
-// Whole commands, as a user waits for them: `diff` of two large trees, and a `build` with nothing to do.
+// Whole commands, as a user waits for them: `diff` of two large or deep trees, and a `build` with nothing to do.
 
 import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
@@ -34,6 +34,21 @@ async function diffTimes({ name, path, target, task }) {
   return [{ table: name, rules, "text s": await fastest(diff, { runs: 3 }), "JSON s": json, "JSON MB": bytes / 1e6 }];
 }
 
+/** Two chains on one column, which differ between each pair of thresholds. */
+async function chainTimes(depth) {
+  for (const [shift, file] of ["old.json", "new.json"].entries()) {
+    const nodes = Array.from({ length: depth }, (_, at) => [
+      { if: "x", atMost: at + shift / 2, missing: "left" },
+      { label: "ab"[at % 2] },
+    ]).flat();
+    const features = [{ name: "x", kind: "number", precision: "f32" }];
+    const facts = { format: "espalier-model", version: 1, task: "classification", target: "y", labels: ["a", "b"] };
+    const trees = [{ output: 0, nodes: [...nodes, { label: "a" }] }];
+    writeFileSync(join(SCRATCH, file), JSON.stringify({ ...facts, features, trees }));
+  }
+  return { depth, "text s": await fastest(() => node([CLI, "diff", "old.json", "new.json"], [1]), { runs: 3 }) };
+}
+
 async function buildTimes({ name, path, target, task }) {
   const models = [{ data: path, target, task, maxDepth: 4, effort: 0, out: [`${name}.ts`, `${name}.json`] }];
   writeFileSync(join(SCRATCH, "espalier.config.json"), JSON.stringify({ models }));
@@ -51,6 +66,7 @@ export async function run({ tables }) {
   const diffs = [];
   for (const table of tables.filter(({ rows }) => rows > LEAVES)) diffs.push(...(await diffTimes(table)));
   if (diffs.length > 0) show(`diff of two trees of ${LEAVES} leaves, from model files`, diffs);
+  show("diff of two chains", [await chainTimes(3000), await chainTimes(12_000), await chainTimes(48_000)]);
   const bySize = tables.toSorted((a, b) => a.rows - b.rows);
   const builds = [];
   for (const table of new Set([bySize[0], bySize.at(-1)])) builds.push(await buildTimes(table));
