@@ -1,24 +1,54 @@
-// Translates an old model's tree into the new data's indices, matching columns, categories and labels by name.
+// Translates an old model's tree into the new data's indices, matching columns by name, and categories and labels by
+// meaning.
 
-import type { Column, Dataset } from "../../data/dataset.ts";
-import type { Leaf, Model, Test, Tree } from "../../model/model.ts";
+import type { Column, Dataset, InputType } from "../../data/dataset.ts";
+import { goesLeft } from "../../model/evaluate.ts";
+import { type Label, type Leaf, type Model, type Test, type Tree, UNSEEN } from "../../model/model.ts";
 import { buildTree } from "../../model/tree.ts";
+import { canonical } from "../../spelling.ts";
 import { snapUpToGrid, type ThresholdGrid } from "../columns/training-data.ts";
 
 /** Replaces a node that has no meaning in the new data: a leaf with no prediction, which any rows will replace. */
 const UNKNOWN_LEAF: Leaf = { kind: "leaf", value: Number.NaN };
 
+/** Each new word's place among the old words, or `UNSEEN`. An old word that is now spelled otherwise is still found. */
+function oldPlaces(now: readonly Label[], old: readonly Label[]): number[] {
+  const spelled = new Map(old.map((word, place) => [String(word), place]));
+  const present = new Set(now.map(String));
+  const meant = new Map([...spelled].flatMap(([word, place]) => (present.has(word) ? [] : [[canonical(word), place]])));
+  return now.map((word) => {
+    const exact = spelled.get(String(word));
+    if (exact !== undefined || meant.size === 0) return exact ?? UNSEEN;
+    const meaning = canonical(String(word));
+    const place = meant.get(meaning) ?? UNSEEN;
+    meant.delete(meaning);
+    return place;
+  });
+}
+
 /**
- * The dataset with the old model's categories listed too, so that a rule about a category that no row has now can stay.
+ * The dataset with the old model's categories, in their old spellings, so that callers and devices keep their names and
+ * a rule about a category that no row has now can stay. One that is now among the `missingCodes` goes.
  */
-export function withOldCategories(dataset: Dataset, old: Model): Dataset {
-  const columns = dataset.columns.map((column): Column => {
-    const feature = old.features.find(({ name }) => name === column.name);
-    if (column.kind !== "category" || feature?.kind !== "category") return column;
-    const categories = [...new Set([...column.categories, ...feature.categories])];
-    if (categories.length === column.categories.length) return column;
-    const codes = new Map(categories.sort().map((category, code) => [category, code]));
-    const values = column.values.map((code) => codes.get(column.categories[code]) ?? Number.NaN);
+export function withOldCategories(
+  dataset: Dataset,
+  types: readonly InputType[],
+  old: Model,
+  missingCodes: readonly string[] = [],
+): Dataset {
+  const missing = new Set(missingCodes.map(canonical));
+  const columns = dataset.columns.map((column, index): Column => {
+    const input = old.inputs.find(({ name }) => name === column.name);
+    if (column.kind !== "category" || types[index].kind === "boolean" || !input || input.kind === "number")
+      return column;
+    const known = input.kind === "boolean" ? input.spellings : input.categories;
+    const respelled = oldPlaces(column.categories, known).map((place, code) => known[place] ?? column.categories[code]);
+    const categories = [...new Set([...respelled, ...known.filter((word) => !missing.has(canonical(word)))])].sort();
+    if (categories.length === respelled.length && categories.every((word, code) => word === column.categories[code])) {
+      return column;
+    }
+    const codes = new Map(categories.map((category, code) => [category, code]));
+    const values = column.values.map((code) => codes.get(respelled[code]) ?? Number.NaN);
     return { ...column, categories, values };
   });
   return { ...dataset, columns };
@@ -39,14 +69,8 @@ function translateTest(
     return column?.kind === "number" && onGrid ? { ...test, feature } : undefined;
   }
   if (column?.kind !== "category" || was.kind !== "category") return undefined;
-  const known = new Set(was.categories);
-  const left = new Set(test.categories.map((code) => was.categories[code]));
-  const goesLeft = (category: string): boolean => (known.has(category) ? left.has(category) : test.unseen === "left");
-  return {
-    ...test,
-    feature,
-    categories: column.categories.flatMap((category, code) => (goesLeft(category) ? code : [])),
-  };
+  const codes = oldPlaces(column.categories, was.categories);
+  return { ...test, feature, categories: codes.flatMap((oldCode, code) => (goesLeft(test, oldCode) ? code : [])) };
 }
 
 /** `oldLabels` gives each new label's index among the old labels, or -1. */
@@ -68,9 +92,7 @@ function translateLeaf(leaf: Leaf, old: Model, oldLabels: readonly number[]): Le
 
 export function translateTree(old: Model, dataset: Dataset, grids: ReadonlyMap<number, ThresholdGrid>): Tree {
   const { nodes } = old.trees[0];
-  const oldLabels = dataset.target.labels.map((label) =>
-    old.labels.findIndex((each) => String(each) === String(label)),
-  );
+  const oldLabels = oldPlaces(dataset.target.labels, old.labels);
   return buildTree(0, (index) => {
     const node = nodes[index];
     if (node.kind === "leaf") return translateLeaf(node, old, oldLabels);

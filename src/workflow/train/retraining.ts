@@ -1,13 +1,55 @@
-// Prepares `--from`: checks that the old tree fits the new dataset, and translates the tree to the dataset's indices.
+// Prepares `--from`: reads the new table as the old one was read, checks that the old tree fits the new dataset, and
+// translates the tree to the dataset's indices.
 
 import { isDeepStrictEqual } from "node:util";
+import { booleanSpellings } from "../../data/booleans.ts";
+import { ColumnBuilder } from "../../data/builder.ts";
+import { spellingsOf } from "../../data/categories.ts";
+import { withConventions, withMissingCodes } from "../../data/conventions.ts";
 import type { Dataset } from "../../data/dataset.ts";
+import type { Selection } from "../../data/select.ts";
+import type { Cells, Table } from "../../data/table.ts";
 import { EspalierError, quote } from "../../error.ts";
-import type { Model, Training } from "../../model/model.ts";
+import type { Input, Model, Training } from "../../model/model.ts";
 import { leafCount } from "../../model/tree.ts";
+import { FALSE, NO_VALUE, TRUE } from "../../spelling.ts";
 import type { ThresholdGrid } from "../../train/columns/training-data.ts";
 import type { Plan } from "../../train/plan.ts";
 import { translateTree, withOldCategories } from "../../train/retrain/translate.ts";
+import { loadPredictor } from "../files/model.ts";
+
+/** The model to keep to. A module does not record how its booleans were spelled, or whether any was missing. */
+export async function oldModel(from: Model | string): Promise<Model> {
+  if (typeof from !== "string") return from;
+  const { model, module } = await loadPredictor(from);
+  const unspelled = (input: Input): Input =>
+    input.kind === "boolean" ? { kind: input.kind, name: input.name, spellings: [] } : input;
+  return module ? { ...model, inputs: model.inputs.map(unspelled) } : model;
+}
+
+/** A column that holds booleans in a form that alone would not show it, such as 1 and 0, spelled out. */
+function spelledOut(cells: Cells): Cells {
+  if (booleanSpellings(cells)) return cells;
+  const { words, codes } = spellingsOf(cells);
+  if (!words.every((word) => [TRUE, FALSE, NO_VALUE].some((pattern) => pattern.test(word)))) return cells;
+  const texts = ["", ...words.map((word) => (NO_VALUE.test(word) ? "" : String(TRUE.test(word))))];
+  const builder = new ColumnBuilder(codes.length);
+  for (let row = 0; row < codes.length; row++) builder.setText(row, texts[codes[row]]);
+  return builder.finish(cells.name, codes.length);
+}
+
+/** The new table is read as the old one was, but a column may come or go, and a new `--na` replaces the old. */
+export function tableToRetrain(old: Model, source: Table, categorical: readonly string[] = []): Table {
+  const { target, inputs, labels, training } = old;
+  const { na = [], decimal } = training?.reading ?? {};
+  const codes = [...new Set([...na, ...inputs.flatMap(({ missingCodes = [] }) => missingCodes)])];
+  const table = withConventions(source.na?.length ? source : withMissingCodes(source, codes), target, { decimal });
+  const booleans = new Set(inputs.flatMap(({ kind, name }) => (kind === "boolean" ? name : [])));
+  if (typeof labels[0] === "boolean") booleans.add(target);
+  const declared = new Set(categorical.map((name) => name.toLowerCase()));
+  const isBoolean = ({ name }: Cells): boolean => booleans.has(name) && !declared.has(name.toLowerCase());
+  return { ...table, columns: table.columns.map((cells) => (isBoolean(cells) ? spelledOut(cells) : cells)) };
+}
 
 function checkFits(old: Model, { target, columns }: Dataset): void {
   const remedy = "Train without --from.";
@@ -25,12 +67,13 @@ function checkFits(old: Model, { target, columns }: Dataset): void {
 /** The dataset to retrain on, and what a plan needs of the old model. */
 export function startFrom(
   old: Model,
-  selected: Dataset,
+  { na }: Table,
+  { dataset: selected, inputs }: Selection,
   grids: ReadonlyMap<number, ThresholdGrid>,
   settings: Training["settings"],
 ): { dataset: Dataset; from: Plan["from"] } {
   checkFits(old, selected);
-  const dataset = withOldCategories(selected, old);
+  const dataset = withOldCategories(selected, inputs, old, na);
   const shaping = (all: Training["settings"] = {}): object => ({ ...all, from: true, test: "none" });
   const sameOptions = isDeepStrictEqual(shaping(old.training?.settings), shaping(settings));
   return { dataset, from: { tree: translateTree(old, dataset, grids), leaves: leafCount(old), sameOptions } };

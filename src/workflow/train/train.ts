@@ -1,7 +1,7 @@
 // `train`: selects the dataset, plans the run, fits and scores the model, and collects the notices.
 
 import { availableParallelism } from "node:os";
-import { conventionsOf, withConventions, withMissingCodes } from "../../data/conventions.ts";
+import { conventionsOf, withConventions } from "../../data/conventions.ts";
 import type { Dataset, InputType } from "../../data/dataset.ts";
 import { findLeaks } from "../../data/leaks.ts";
 import { selectDataset } from "../../data/select.ts";
@@ -120,28 +120,20 @@ function planGrid(dataset: Dataset, options: CheckedOptions, from: Plan["from"])
   return plans;
 }
 
-async function oldModel(from: Model | string): Promise<Model> {
-  return typeof from === "string" ? (await import("../files/model.ts")).loadModel(from) : from;
-}
-
-/** The new table is read as the old one was, but a column may come or go, and a new `--na` replaces the old. */
-function tableToRetrain({ target, training }: Model, table: Table): Table {
-  const { na, decimal } = training?.reading ?? {};
-  return withConventions(table.na?.length ? table : withMissingCodes(table, na ?? []), target, { decimal });
-}
-
 /** Trains a model, whose `training` holds the held-out score, the sizes that were tried, and any notices. */
 export async function train(source: Table, given: TrainOptions = {}): Promise<Model> {
   checkTable(source);
   const options = checkedOptions(given);
   const settings = settingsOf(options);
-  const old = given.from === undefined ? undefined : await oldModel(given.from);
-  const table = old ? tableToRetrain(old, source) : source;
+  const retraining = given.from === undefined ? undefined : await import("./retraining.ts");
+  const old = await retraining?.oldModel(given.from as Model | string);
+  const table = retraining && old ? retraining.tableToRetrain(old, source, options.categorical) : source;
   const selection = selectDataset(table, options, spelledColumns(old));
   const grids = thresholdGrids(selection.dataset, options);
-  const { dataset, from } = old
-    ? (await import("./retraining.ts")).startFrom(old, selection.dataset, grids, settings)
-    : { dataset: selection.dataset, from: undefined };
+  const { dataset, from } =
+    retraining && old
+      ? retraining.startFrom(old, table, selection, grids, settings)
+      : { dataset: selection.dataset, from: undefined };
   const plans = planGrid(dataset, options, from);
   const scoring = reportedScoring(dataset, options);
   const reading = conventionsOf(table, dataset);
