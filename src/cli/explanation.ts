@@ -113,7 +113,7 @@ function importanceTable({ importances, metric }: Explanation, style: Style): st
 }
 
 function describeModel(explanation: Explanation, style: Style): string {
-  const { target, tree, trees, countedOn, outline } = explanation;
+  const { target, tree, trees, countedOn, outline, missingCodes } = explanation;
   const which = trees > 1 ? `Tree ${tree} of ${trees}` : "Tree";
   const whose = { data: ", counted on the data", training: ", counted on the training rows", none: "" }[
     countedOn ?? "none"
@@ -121,6 +121,9 @@ function describeModel(explanation: Explanation, style: Style): string {
   const importances = importanceTable(explanation, style);
   return [
     style.section(`${which} for ${style.code(nameText(target))}${whose}`, style.drawing(treeLines(outline))),
+    ...(missingCodes
+      ? [`These values count as missing: ${missingCodes.map((code) => style.code(quoted(code))).join(", ")}.`]
+      : []),
     style.section(trees > 1 ? `Rules of tree ${tree}` : "Rules", ruleLines(explanation, style).join("\n")),
     ...(importances ? [style.section(trees > 1 ? "Importance over all trees" : "Importance", importances)] : []),
   ].join("\n\n");

@@ -47,3 +47,8 @@ export function spellingPlaces({ spellings }: Pick<BooleanInput, "spellings">): 
   const words = spellings.map((word) => word.toLowerCase());
   return BOOLEAN_CATEGORIES.map((value) => (words.includes(value) ? words.indexOf(value) : words.length));
 }
+
+/** The codes that mean missing for some input that the model reads. */
+export function missingCodesRead(model: Pick<Model, "inputs" | "trees">): string[] {
+  return [...new Set(inputsRead(model).flatMap((input) => model.inputs[input].missingCodes ?? []))];
+}

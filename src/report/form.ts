@@ -1,5 +1,6 @@
 // The page's form, which runs the generated predictor on values that a reader types.
 
+import { missingNumbers } from "../model/features.ts";
 import type { Model } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
 import type { PageFacts } from "./facts.ts";
@@ -7,7 +8,7 @@ import { type Markup, markup, named } from "./markup.ts";
 import { answerPhrase, evidencePhrase, phrase } from "./phrases.ts";
 
 /** The form starts from each column's median or commonest category. */
-function field({ data }: PageFacts, feature: number): Markup {
+function field({ model, data }: PageFacts, feature: number): Markup {
   const column = data.columns[feature];
   const present = column.values.filter((value) => (column.kind === "number" ? Number.isFinite(value) : value >= 0));
   if (column.kind === "number") {
@@ -21,7 +22,8 @@ function field({ data }: PageFacts, feature: number): Markup {
   const options = column.categories.map(
     (name, code) => markup`<option${code === commonest && " selected"}>${name}</option>`,
   );
-  return markup`<label>${named(column.name)}<select>${options}<option>(something else)</option><option>(missing)</option></select></label>`;
+  const other = model.inputs[feature].kind !== "boolean" && markup`<option>(something else)</option>`;
+  return markup`<label>${named(column.name)}<select>${options}${other}<option>(missing)</option></select></label>`;
 }
 
 export function formSection(facts: PageFacts): Markup {
@@ -53,7 +55,10 @@ function branchFinder({ model, tree, outline }: PageFacts): Model {
 /** Defines `report`, which templates/report/form.js reads. */
 export async function formData(facts: PageFacts): Promise<string> {
   const { model, outline } = facts;
-  const fields = featuresRead(model).map((feature) => model.features[feature]);
+  const fields = featuresRead(model).map((feature) => ({
+    ...model.features[feature],
+    missingNumbers: missingNumbers(model.inputs[feature]),
+  }));
   const branches = outline.map((branch) => {
     const { parent, condition, verdict } = branch;
     const says = model.ensemble && verdict ? `This tree says ${answerPhrase(verdict, facts)}` : "This rule";

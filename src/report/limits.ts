@@ -1,5 +1,6 @@
 // The page's section on the model's limits.
 
+import { missingCodesRead } from "../model/features.ts";
 import { UNSEEN } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
 import { rangeOf } from "../review/evaluation.ts";
@@ -59,8 +60,19 @@ function rangeRow({ model, data }: ReportFacts, feature: number): Content[] {
     else if (column.kind === "category" ? value === UNSEEN : value < least || value > greatest) outside++;
   }
   const numbers = range ? range.map((end) => figureText(end, 6)).join(" to ") : "no value";
-  const seen = column.kind === "category" ? counted(column.categories.length, "category", "categories") : numbers;
-  return [named(column.name), seen, figureText(outside), figureText(missing)];
+  const input = model.inputs[feature];
+  // A category that a cut list leaves out cannot be told from a new one.
+  const partial = input.kind === "category" && input.partial;
+  const categories = input.kind === "category" && counted(input.categories.length, "category", "categories");
+  const seen =
+    input.kind === "boolean" ? "true or false" : partial ? `${categories} named by rules` : categories || numbers;
+  return [named(column.name), seen, partial ? "not known" : figureText(outside), figureText(missing)];
+}
+
+function missingCodes({ model }: ReportFacts): Content {
+  const codes = missingCodesRead(model);
+  if (codes.length === 0) return undefined;
+  return markup`<dt>Missing values</dt><dd>The model takes ${someOf(codes.map(named))} to mean that a value is missing.</dd>`;
 }
 
 export function limitsSection(facts: ReportFacts): Markup {
@@ -68,6 +80,6 @@ export function limitsSection(facts: ReportFacts): Markup {
   const head = ["Column", facts.model.training ? "Seen in training" : "Seen here", "Rows outside", "Rows missing"];
   const ranges = markup`<dt>Ranges</dt><dd>The model knows nothing beyond the values that it has seen. Past them it still answers,
     as it would at the nearest edge, and gives no warning.</dd>`;
-  return markup`<dl>${weakLabels(facts)}${thinLeaves(facts)}${rows.length > 0 && ranges}</dl>
+  return markup`<dl>${weakLabels(facts)}${thinLeaves(facts)}${missingCodes(facts)}${rows.length > 0 && ranges}</dl>
     ${rows.length > 0 && markup`<div class="ranges">${shortTable(head, rows, "column")}</div>`}`;
 }

@@ -8,7 +8,8 @@ import type { ReportFacts } from "./facts.ts";
 import { GREEN, labelColour } from "./look.ts";
 import type { CollapsedSubtree } from "./parts.ts";
 
-function categoriesPhrase({ categories, except }: CategoryCondition, most: number): string {
+function categoriesPhrase({ categories, except, boolean }: CategoryCondition, most: number): string {
+  if (boolean) return categories.length > 1 ? "true or false" : categories[0];
   if (categories.length === 0) return except ? "any value" : "a new value";
   const items =
     categories.length > most + 1

@@ -2,8 +2,9 @@
 
 const form = document.querySelector("form");
 
-function readingOf(control, { categories }) {
+function readingOf(control, { categories, boolean }) {
   if (!categories) return control.value === "" ? null : control.valueAsNumber;
+  if (boolean) return [false, true][control.selectedIndex] ?? null;
   if (control.selectedIndex !== categories.length) return categories[control.selectedIndex] ?? null;
   let other = "something else";
   while (categories.includes(other)) other += " again";
@@ -14,7 +15,10 @@ function stepItem({ column, phrase }, value) {
   const name = document.createElement("bdi");
   name.textContent = column;
   const item = document.createElement("li");
-  if (phrase === String(value ?? "missing")) item.append(name, ` is ${phrase}`);
+  const { missingNumbers } = report.fields.find((field) => field.name === column);
+  if (missingNumbers.includes(value)) {
+    item.append(name, ` is ${value}, which means missing${phrase === "missing" ? "" : ` and goes with “${phrase}”`}`);
+  } else if (phrase === String(value ?? "missing")) item.append(name, ` is ${phrase}`);
   else if (value === null) item.append(name, ` is missing, which goes with “${phrase}”`);
   else item.append(name, ` is ${value}, which ${typeof value === "number" ? `is ${phrase}` : `goes with “${phrase}”`}`);
   return item;

@@ -4,6 +4,7 @@ import { type Browser, chromium } from "playwright-core";
 import { afterAll, expect, test } from "vitest";
 import { predictRow } from "../../src/model/evaluate.ts";
 import { readTable, tableFromColumns } from "../../src/workflow/files/table.ts";
+import { predict } from "../../src/workflow/predict.ts";
 import { report } from "../../src/workflow/report.ts";
 import { train } from "../../src/workflow/train/train.ts";
 import { need, ROOT, scratch } from "../support/command.ts";
@@ -127,5 +128,41 @@ test("a trained model's page says that it is of the training data, fits a phone,
   await page.setViewportSize({ width: 360, height: 700 });
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   expect((await page.pdf()).toString("latin1").match(/\/Type \/Page\b/g).length).toBeLessThan(8);
+  expect(noise).toEqual([]);
+});
+
+test("the form answers as predict does for booleans and missing codes", { timeout: 60_000 }, async (context) => {
+  const inputs = [
+    { kind: "boolean", name: "open", spellings: ["False", "True"], nullable: true },
+    { ...numberFeature("temp"), missingCodes: ["-999"] },
+  ];
+  const [no, yes] = [leaf(0), leaf(1)];
+  const root = oneOf(0, [0], atMost(1, 5, yes, no), oneOf(0, [1], atMost(1, 5, no, yes), no));
+  const model = modelOf(inputs, [false, true], [root]);
+  const cells = ["True", "False", ""].flatMap((open) => ["-999", "1", "9", ""].map((temp) => ({ open, temp })));
+  const table = tableFromColumns({
+    open: cells.map(({ open }) => open),
+    temp: cells.map(({ temp }) => temp),
+    y: cells.map((_, row) => (row % 3 ? "FALSE" : "TRUE")),
+  });
+  const { page, noise } = await visit(context, await report(model, table));
+  expect(await page.locator("option").allTextContents()).toEqual(["false", "true", "(missing)"]);
+  const answers = [];
+  for (const { open, temp } of cells) {
+    await page.selectOption("select", open.toLowerCase() || "(missing)");
+    await page.fill("input", temp);
+    answers.push(await page.textContent("#answer"));
+  }
+  expect(answers).toEqual(predict(model, table).predictions.map(String));
+
+  await page.selectOption("select", "false");
+  await page.fill("input", "-999");
+  expect(await page.locator("#path li").allTextContents()).toEqual([
+    "open is false",
+    "temp is -999, which means missing and goes with “over 5”",
+  ]);
+  expect(await page.textContent("#chance")).toContain("100%");
+  expect(await page.textContent("main")).toContain("The model takes -999 to mean that a value is missing.");
+  expect(await page.textContent("main")).not.toMatch(/NaN|undefined|categories/);
   expect(noise).toEqual([]);
 });

@@ -48,7 +48,7 @@ function confusionTable({ labels, confusion }: OfClasses): string {
   if (labels.length > MOST_LABELS) return `--json gives the confusion matrix of all ${labels.length} labels.`;
   const names = labels.map(nameText);
   const rows = confusion.map((row, truth) => [names[truth], ...row.map((weight) => figureText(weight))]);
-  return textTable(["true \\ predicted", ...names], rows);
+  return textTable([`${typeof labels[0] === "boolean" ? "actual" : "true"} \\ predicted`, ...names], rows);
 }
 
 function describe(evaluation: Evaluation): string {

@@ -3,6 +3,7 @@
 import { columnFinder, type Table } from "../../data/table.ts";
 import { EspalierError, quote } from "../../error.ts";
 import type { MetricName } from "../../metrics/metric.ts";
+import { missingCodesRead } from "../../model/features.ts";
 import type { Model, Tree } from "../../model/model.ts";
 import { isTrainingData, positiveIndex, trainingDataNotice } from "../../review/evaluation.ts";
 import { type Importance, rankColumns, samplingNotice } from "../../review/importance.ts";
@@ -26,6 +27,8 @@ export interface Explanation {
   readonly countedOn?: "data" | "training";
   readonly outline: readonly OutlineNode[];
   readonly rules: readonly LeafRule[];
+  /** The cells that a rule takes for missing, besides empty ones. Absent when there are none. */
+  readonly missingCodes?: readonly string[];
   /** Of the whole model. */
   readonly importances: readonly Importance[];
   /** The score whose loss is a permutation importance. */
@@ -61,6 +64,7 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
   const importances = rankColumns(model, data, { metric, positive });
   const sampling = data && samplingNotice(importances, data.rows);
   if (sampling) notices.push(sampling);
+  const missingCodes = missingCodesRead(model);
   return {
     target: model.target,
     tree: withDefaults(treeOption, options).tree,
@@ -68,6 +72,7 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
     countedOn: nodeCounts && (table ? "data" : "training"),
     outline,
     rules: rulesOf(model, tree, rankedLeaves(outline).slice(0, options.rules)),
+    ...(missingCodes.length > 0 && { missingCodes }),
     importances,
     metric: data && metric,
     notices,

@@ -18,8 +18,8 @@ import { checkOptions } from "../options/check.ts";
 import { type ShapOptions, shapOptions } from "../options/explain.ts";
 import { probabilityNotices } from "../probabilities.ts";
 
-/** A number, a category in the table's spelling, or null for a missing cell. */
-export type CellValue = number | string | null;
+/** A number, a boolean, a category in the table's spelling, or null for a missing cell. */
+export type CellValue = number | boolean | string | null;
 
 export interface PathStep {
   readonly column: string;
@@ -79,8 +79,9 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
   const find = columnFinder(table);
   const cellValue = (feature: number): CellValue => {
     if (Number.isNaN(codes[feature])) return null;
-    const { kind, name } = features[feature];
-    return kind === "number" ? codes[feature] : spelling(find(name) as Cells, row - 1);
+    const read = features[feature];
+    if (read.kind === "number") return codes[feature];
+    return read.boolean ? codes[feature] === 1 : spelling(find(read.name) as Cells, row - 1);
   };
   const input = Object.fromEntries(featuresRead(model).map((feature) => [features[feature].name, cellValue(feature)]));
 
