@@ -1,5 +1,5 @@
-// Joins the boxes on the two sides of a split. The shorter side is looked up in an index of the longer, and a long run
-// of lopsided splits keeps its indexes, so a deep tree's boxes are not all gone through again at each level.
+// Joins the boxes on the two sides of a split. One side is looked up in an index of the other. A run of lopsided splits
+// keeps the longer side's indexes, so a deep tree's boxes are not all gone through again at each level.
 
 import { hasValues, type NumberRange } from "../../model/region.ts";
 import type { Extents, ExtentTable } from "./extents.ts";
@@ -58,7 +58,7 @@ export interface BoxList {
 }
 
 /** A side keeps its indexes when it has this many times the other's links. */
-const LOPSIDED = 16;
+const LOPSIDED = 64;
 
 export function listOf(box: Box, hash: number): BoxList {
   const link = { box, hash, next: undefined };
@@ -132,17 +132,18 @@ export class Joiner {
    */
   merge(left: BoxList, right: BoxList, feature: number | undefined): BoxList {
     const [short, long] = left.links < right.links ? [left, right] : [right, left];
-    let index = feature === undefined ? undefined : long.indexes?.get(feature);
-    let indexes = long.links >= LOPSIDED * short.links ? (long.indexes ?? new Map<number, Index>()) : undefined;
+    const lopsided = long.links >= LOPSIDED * short.links;
+    const [indexed, sought] = lopsided ? [long, short] : [short, long];
+    let indexes = lopsided ? long.indexes : undefined;
+    let index = feature === undefined ? undefined : indexes?.get(feature);
     if (feature !== undefined && !index) {
       index = new Map();
-      for (let link: Link | undefined = long.first; link; link = link.next) enter(this.#table, index, feature, link);
-      indexes?.set(feature, index);
+      for (let link: Link | undefined = indexed.first; link; link = link.next) enter(this.#table, index, feature, link);
+      if (lopsided) indexes = (indexes ?? new Map<number, Index>()).set(feature, index);
     }
-    if (indexes?.size === 0) indexes = undefined;
     const added: Link[] = [];
-    for (let link: Link | undefined = short.first; link && (index || indexes); link = link.next) {
-      const kept = index ? this.#place(link, index, feature as number, short === left) : link;
+    for (let link: Link | undefined = sought.first; link && (index || indexes); link = link.next) {
+      const kept = index ? this.#place(link, index, feature as number, sought === left) : link;
       if (indexes) added.push(kept);
     }
     for (const [along, each] of indexes ?? []) for (const link of added) enter(this.#table, each, along, link);

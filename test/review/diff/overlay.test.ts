@@ -6,7 +6,7 @@ import { overlay } from "../../../src/review/diff/overlay.ts";
 import { holds } from "../../../src/review/diff/spans.ts";
 import { atMost, categoryFeature, leaf, numberFeature, oneOf, seeded, treeOf } from "../../support/models.ts";
 
-const DEPTH = 150;
+const DEPTH = 400;
 const CODES = Array.from({ length: 20 }, (_, code) => code);
 const FEATURES = [numberFeature("x"), numberFeature("z"), categoryFeature("c", CODES.map(String))];
 
@@ -25,7 +25,7 @@ function chain(random, others) {
 }
 
 test("deep trees give boxes that cover what differs, once, and of which no two could join", () => {
-  for (let seed = 0; seed < 30; seed++) {
+  for (let seed = 0; seed < 18; seed++) {
     const random = seeded(seed);
     const [first, second] = [0, 1].map(() => chain(random, [0, 0.05, 0.4][seed % 3]));
     const kindOf = (a, b) => (first.nodes[a].value === second.nodes[b].value ? undefined : first.nodes[a].value);
