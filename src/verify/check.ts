@@ -1,12 +1,11 @@
 // Differential testing: rows go to every engine in batches, and its predictions are compared with the reference's.
 
 import type { BatchPredictions } from "../model/batch.ts";
-import { predictRow } from "../model/evaluate.ts";
-import type { Label, Model, Row } from "../model/model.ts";
-import { featuresRead, meanDepth } from "../model/tree.ts";
+import type { Label, Model } from "../model/model.ts";
+import { meanDepth } from "../model/tree.ts";
 import { differingRows, referencePredictions } from "./compare.ts";
-import { type Domain, heldAs, readerOf } from "./probes.ts";
 import { inFolder, RunFailure } from "./programs.ts";
+import { type Case, readerOf } from "./readings.ts";
 import type { Ask, Runner } from "./runner.ts";
 
 /** The steps that the made rows may come to: a few seconds' worth, where code is compiled and where it is not. */
@@ -19,12 +18,6 @@ const MOST_ROWS = 500_000;
 /** Rows are run in batches of about this many cells, so that memory does not grow with a table. */
 const BATCH_CELLS = 4_000_000;
 
-export interface Case {
-  readonly row: Row;
-  /** Its place in the user's table, from 1. */
-  readonly dataRow?: number;
-}
-
 export interface Answer {
   /** Null when the file gave neither one of the model's labels nor a number. */
   readonly prediction: Label | null;
@@ -33,7 +26,9 @@ export interface Answer {
 
 export interface Difference {
   /** By column. Null is missing, and an infinity is text, which JSON can hold. */
-  readonly input: Readonly<Record<string, number | string | null>>;
+  readonly input: Readonly<Record<string, Label | null>>;
+  /** Whether the input was a Float32Array. */
+  readonly floats?: true;
   readonly dataRow?: number;
   readonly expected: Answer;
   readonly actual: Answer;
@@ -54,29 +49,6 @@ export function rowLimit({ trees, features, labels, ensemble }: Model, interpret
   return Math.min(MOST_ROWS, Math.ceil((interpreted ? STEPS.interpreted : STEPS.compiled) / cost));
 }
 
-/**
- * A table's rows as the inputs would hold them. A row is undefined if they cannot hold it, or only by a rounding that
- * changes its answer.
- */
-export function* heldRows(
-  model: Model,
-  columns: readonly { readonly values: Float64Array }[],
-  rows: number,
-  domains: readonly Domain[],
-): Generator<Row | undefined> {
-  const read = new Set(featuresRead(model));
-  for (let index = 0; index < rows; index++) {
-    const given = columns.map(({ values }) => values[index]);
-    const held = given.map((value, feature) => {
-      if (model.features[feature].kind === "category") return value;
-      return heldAs(value, domains[feature] ?? "f64") ?? (read.has(feature) ? undefined : heldAs(0, domains[feature]));
-    });
-    if (!held.every((value) => value !== undefined)) yield undefined;
-    else if (held.every((value, feature) => Object.is(value, given[feature]))) yield held;
-    else yield predictRow(model, held) === predictRow(model, given) ? held : undefined;
-  }
-}
-
 function answerAt({ labels, task }: Model, answers: BatchPredictions, index: number, probabilities: boolean): Answer {
   const value = answers.values[index];
   const prediction = task === "regression" ? (Number.isNaN(value) ? null : value) : (labels[value] ?? null);
@@ -84,10 +56,10 @@ function answerAt({ labels, task }: Model, answers: BatchPredictions, index: num
   return shares ? { prediction, probabilities: [...shares] } : { prediction };
 }
 
-function inputOf({ features }: Model, row: Row): Difference["input"] {
-  const shown = (reading: number | string | null): number | string | null =>
+function inputOf({ inputs }: Model, { row, texts }: Case): Difference["input"] {
+  const shown = (reading: Label | null): Label | null =>
     reading === Infinity || reading === -Infinity ? String(reading) : reading;
-  return Object.fromEntries(features.map((feature, at) => [feature.name, shown(readerOf(feature)(row[at]))]));
+  return Object.fromEntries(inputs.map((input, at) => [input.name, shown(readerOf(input)(row[at], texts?.[at]))]));
 }
 
 async function advance(
@@ -109,9 +81,15 @@ async function advance(
   const probabilities = got.probabilities !== undefined;
   if (run.status === "differs") return { ...run, differing: run.differing + differing.length };
   if (differing.length === 0) return { engine, status: "same", probabilities };
-  const { row, dataRow } = batch[differing[0]];
+  const { floats, dataRow } = batch[differing[0]];
   const [expected, actual] = [wanted, got].map((answers) => answerAt(model, answers, differing[0], probabilities));
-  const first = { input: inputOf(model, row), ...(dataRow && { dataRow }), expected, actual };
+  const first = {
+    input: inputOf(model, batch[differing[0]]),
+    ...(floats && { floats }),
+    ...(dataRow && { dataRow }),
+    expected,
+    actual,
+  };
   return { engine, status: "differs", differing: differing.length, first };
 }
 
@@ -132,7 +110,7 @@ export function runCases(model: Model, runner: Runner, cases: Iterable<Case>): P
     let count = 0;
     for (const batch of batches(cases, BATCH_CELLS / (8 + model.features.length + model.labels.length))) {
       const rows = batch.map(({ row }) => row);
-      const ask = await runner.load(folder, rows);
+      const ask = await runner.load(folder, batch);
       const wanted = referencePredictions(model, rows);
       runs = await Promise.all(runs.map((run) => advance(model, ask, run, batch, wanted)));
       count += batch.length;

@@ -2,6 +2,7 @@
 
 import type { BatchPredictions } from "../model/batch.ts";
 import { predictWithProbabilities } from "../model/evaluate.ts";
+import { featureFunction } from "../model/features.ts";
 import type { Model, Row } from "../model/model.ts";
 
 /** How far a target's probability may be from the model's. */
@@ -36,13 +37,14 @@ export function differingRows(model: Model, expected: BatchPredictions, actual: 
   return [...expected.values.keys()].filter((row) => !agrees(row));
 }
 
-/** What the reference evaluator predicts, with probabilities if the model has labels. */
+/** What the reference evaluator predicts for readings, with probabilities if the model has labels. */
 export function referencePredictions(model: Model, rows: readonly Row[]): BatchPredictions {
   const classes = model.labels.length;
   const values = new Float64Array(rows.length);
   const probabilities = classes > 0 ? new Float64Array(rows.length * classes) : undefined;
+  const featuresOf = featureFunction(model);
   rows.forEach((row, index) => {
-    const prediction = predictWithProbabilities(model, row);
+    const prediction = predictWithProbabilities(model, featuresOf(row));
     values[index] = prediction.value;
     probabilities?.set(prediction.probabilities, index * classes);
   });

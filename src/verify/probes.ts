@@ -1,148 +1,104 @@
-// Boundary-value probes: rows that reach every leaf, on and beside every threshold.
+// Boundary-value probes: rows that reach every leaf of the model, on and beside every threshold.
 
-import { floatReading, floatThreshold, nextDown, nextUp, stepFloat } from "../maths.ts";
-import { type Feature, type Model, type Test, UNSEEN } from "../model/model.ts";
-import { hasValues, nodeRegions, type Range, type Region } from "../model/region.ts";
+import type { Model, Test, Tree } from "../model/model.ts";
+import { nodeRegions, type Range, type Region } from "../model/region.ts";
 import { leafCount } from "../model/tree.ts";
 import { seededRandom } from "../random.ts";
+import { type Domain, type Readings, readingsOf, type Words } from "./readings.ts";
 
-/** The whole numbers in a range. Where `missing`, one of them may be the `sentinel` that stands for it. */
-interface WholeNumbers {
-  readonly least: number;
-  readonly most: number;
-  readonly missing: boolean;
-  readonly sentinel?: number;
+export function testsOf(trees: readonly Tree[]): Test[] {
+  return trees.flatMap(({ nodes }) => nodes.flatMap((node) => (node.kind === "split" ? [node.test] : [])));
 }
 
-/** The readings that an input can hold: every double, every float, or some whole numbers. */
-export type Domain = "f64" | "f32" | WholeNumbers;
-
-/** What an input reads when it is given `value`, or undefined when it cannot be given that. */
-export function heldAs(value: number, domain: Domain): number | undefined {
-  if (domain === "f64") return value;
-  if (domain === "f32") return value === 0 ? value : floatReading(Math.fround(value));
-  if (Number.isNaN(value) || value === domain.sentinel) return domain.missing ? Number.NaN : undefined;
-  return Number.isInteger(value) && value >= domain.least && value <= domain.most ? value : undefined;
+export function readingsByInput({ inputs }: Model, domains: readonly Domain[], words: Words): Readings[] {
+  return inputs.map((input, at) => readingsOf(input, domains[at], words[at]));
 }
 
-/** Turns a row's number into what a caller gives: a number, a category's name, or null. `unseen` starts an unknown name. */
-export function readerOf(feature: Feature, unseen = "unseen"): (value: number) => number | string | null {
-  if (feature.kind === "number") return (value) => (Number.isNaN(value) ? null : value);
-  let name = unseen;
-  while (feature.categories.includes(name)) name += "?";
-  return (value) => (Number.isNaN(value) ? null : value === UNSEEN ? name : feature.categories[value]);
+/** The readings at the ends of `range`, as far as the input can hold them. */
+export function endsOf(range: Range, { missing, beside }: Readings): readonly number[] {
+  if (range.kind === "category") return range.codes;
+  const { above, atMost } = range;
+  const [last, , before] = beside(atMost < Infinity ? atMost : 0);
+  const first = above > -Infinity ? beside(above)[1] : last;
+  // A missing-value code at an end stands in the way of the reading beside it.
+  const ends = [missing.includes(last) ? before : last, missing.includes(first) ? beside(first)[1] : first];
+  return ends.filter((end) => end > above && end <= atMost);
 }
 
-/** The last reading at or under `threshold`, the next and the one before, as far as the domain has them. */
-function around(threshold: number, domain: Domain): number[] {
-  if (domain === "f64") return [threshold, nextUp(threshold), nextDown(threshold)];
-  if (domain === "f32") {
-    const float = floatThreshold(threshold);
-    return [float, stepFloat(float, 1), stepFloat(float, -1)].map(floatReading);
-  }
-  const step = (from: number, by: number): number => from + (from + by === domain.sentinel ? 2 * by : by);
-  const last = step(Math.floor(threshold) + 1, -1);
-  const [least, most] = [step(domain.least - 1, 1), step(domain.most + 1, -1)];
-  return [last, step(last, 1), step(last, -1)].map((whole) => Math.min(most, Math.max(least, whole)));
-}
-
-/** `around` for one input. Each threshold bounds many rows, and a float's neighbours are slow to find. */
-function neighboursIn(domain: Domain): (threshold: number) => readonly number[] {
-  const known = new Map<number, number[]>();
-  return (threshold) => {
-    if (!known.has(threshold)) known.set(threshold, around(threshold, domain));
-    return known.get(threshold) as number[];
+/** Makes a row in a region, or nothing if the inputs cannot hold one. Any other input gets one of its `free` readings. */
+export function rowMaker(
+  readings: readonly Readings[],
+  free: readonly (readonly number[])[],
+  random: () => number,
+): (region: Region) => number[] | undefined {
+  const pick = (choices: readonly number[]): number => choices[Math.floor(random() * choices.length)];
+  return (region) => {
+    const row = free.map(pick);
+    for (const [input, range] of region) {
+      const { missing } = readings[input];
+      const drawn = row[input];
+      const within = range.kind === "number" && drawn > range.above && drawn <= range.atMost;
+      if (missing.includes(drawn) ? range.missing : within) continue;
+      const ends = endsOf(range, readings[input]);
+      if (ends.length === 0 && !(range.missing && missing.length > 0)) return undefined;
+      row[input] = pick(ends.length > 0 ? ends : missing);
+    }
+    return row;
   };
 }
 
-/** The readings that every split on a feature is tried with: missing, and the far ends or every category. */
-function standingReadings(feature: Feature, domain: Domain): number[] {
-  if (feature.kind === "category") return [Number.NaN, UNSEEN, ...feature.categories.keys()];
-  const far = [-Infinity, Infinity, 0].map((end) => around(end, domain)[0]);
-  return [...far, ...(typeof domain === "string" ? [Number.NaN, -0] : domain.missing ? [Number.NaN] : [])];
-}
-
-/** A reading in `range`, or the nearest that the domain has. */
-function inside(range: Range, domain: Domain, beside: (threshold: number) => readonly number[]): number {
-  if (range.kind === "category") return range.codes.at(-1) ?? Number.NaN;
-  const { above, atMost } = range;
-  const reading =
-    atMost < Infinity || above === -Infinity ? beside(atMost < Infinity ? atMost : 0)[0] : beside(above)[1];
-  const fits = hasValues(range) && reading > above && reading <= atMost;
-  return !fits && range.missing && (typeof domain === "string" || domain.missing) ? Number.NaN : reading;
-}
-
-function testsOf(model: Model): Test[] {
-  return model.trees.flatMap(({ nodes }) => nodes.flatMap((node) => (node.kind === "split" ? [node.test] : [])));
-}
-
-function standingByFeature(model: Model, domains: readonly Domain[]): number[][] {
-  return model.features.map((feature, index) => standingReadings(feature, domains[index] ?? "f64"));
+/** Per input, its standing readings and those on both sides of each of `tests`. */
+export function freeReadings(readings: readonly Readings[], tests: readonly Test[]): number[][] {
+  const free = readings.map(({ standing }) => new Set(standing));
+  for (const test of tests) {
+    if (test.kind !== "number") continue;
+    for (const reading of readings[test.feature].beside(test.threshold).slice(0, 2)) free[test.feature].add(reading);
+  }
+  return free.map((choices) => [...choices]);
 }
 
 /** How many rows `probeRows` gives with no limit, if every node can be reached. */
-export function probeCount(model: Model, domains: readonly Domain[] = []): number {
-  const standing = standingByFeature(model, domains);
-  const rowsFor = (test: Test): number => standing[test.feature].length + (test.kind === "number" ? 3 : 0);
-  return testsOf(model).reduce((sum, test) => sum + rowsFor(test), leafCount(model));
-}
-
-/**
- * Per feature, what a row may hold where it is free. In an ensemble that is a choice of readings beside thresholds,
- * so that a row made for one tree also tries the others, and the totals come out in many ways.
- */
-function freeReadings(model: Model, domains: readonly Domain[], standing: readonly number[][]): number[][] {
-  const free = model.features.map((feature, index) => [
-    feature.kind === "number" ? around(0, domains[index] ?? "f64")[0] : UNSEEN,
-  ]);
-  for (const test of model.trees.length > 1 ? testsOf(model) : []) {
-    const choices = free[test.feature];
-    if (test.kind === "category") free[test.feature] = standing[test.feature];
-    else if (choices.length < 1000) choices.push(...around(test.threshold, domains[test.feature] ?? "f64"));
-  }
-  return free;
+export function probeCount(model: Model, domains: readonly Domain[] = [], words: Words = []): number {
+  const readings = readingsByInput(model, domains, words);
+  const rowsFor = (test: Test): number => readings[test.feature].standing.length + (test.kind === "number" ? 3 : 0);
+  return testsOf(model.trees).reduce((sum, test) => sum + rowsFor(test), leafCount(model));
 }
 
 /**
  * Rows that reach every leaf, and that sit on, beside and far from the threshold of every split on the way, with
- * missing values and every category too. `domains` gives each feature's readings; the default is every double.
- * Past `limit` they are a seeded sample of about that many, of which up to half are for leaves.
+ * every kind of missing value and every category too. `domains` gives each input's readings; the default is every
+ * double. Past `limit` they are a seeded sample of about that many, of which up to half are for leaves.
  */
-export function* probeRows(model: Model, domains: readonly Domain[] = [], limit = Infinity): Generator<number[]> {
+export function* probeRows(
+  model: Model,
+  domains: readonly Domain[] = [],
+  limit = Infinity,
+  words: Words = [],
+): Generator<number[]> {
   const random = seededRandom(0);
-  const standing = standingByFeature(model, domains);
-  const free = freeReadings(model, domains, standing);
-  const neighbours = model.features.map((_, feature) => neighboursIn(domains[feature] ?? "f64"));
-  const rowIn = (region: Region): number[] =>
-    free.map((choices, feature) => {
-      const range = region.get(feature);
-      return range
-        ? inside(range, domains[feature] ?? "f64", neighbours[feature])
-        : choices[Math.floor(random() * choices.length)];
-    });
+  const readings = readingsByInput(model, domains, words);
+  const rowIn = rowMaker(readings, freeReadings(readings, testsOf(model.trees)), random);
   const leaves = leafCount(model);
   const forLeaves = Math.min(leaves, Math.ceil(limit / 2));
-  const splitShare = (limit - forLeaves) / (probeCount(model, domains) - leaves);
+  const splitShare = (limit - forLeaves) / (probeCount(model, domains, words) - leaves);
   // The first leaf is always taken, so that no limit leaves nothing to run.
   let leafCredit = leaves - forLeaves;
   for (const tree of model.trees) {
     for (const { index, region } of nodeRegions(tree, model.features)) {
       const node = tree.nodes[index];
       if (node.kind === "leaf") {
-        leafCredit += forLeaves;
-        if (leafCredit >= leaves) yield rowIn(region);
-        leafCredit %= leaves;
+        const row = leafCredit + forLeaves >= leaves ? rowIn(region) : null;
+        if (row) yield row;
+        if (row !== undefined) leafCredit = (leafCredit + forLeaves) % leaves;
         continue;
       }
       const { test } = node;
+      const { standing, beside } = readings[test.feature];
       const near = test.kind === "number" ? [0, 1, 2].filter(() => random() < splitShare) : [];
-      const readings = standing[test.feature].filter(() => random() < splitShare);
-      if (test.kind === "number" && near.length > 0) {
-        const beside = neighbours[test.feature](test.threshold);
-        readings.unshift(...near.map((place) => beside[place]));
-      }
-      const row = readings.length > 0 ? rowIn(region) : [];
-      for (const reading of readings) yield row.with(test.feature, reading);
+      const tried = standing.filter(() => random() < splitShare);
+      if (test.kind === "number") tried.unshift(...near.map((place) => beside(test.threshold)[place]));
+      const row = tried.length > 0 ? rowIn(region) : undefined;
+      if (row) for (const reading of tried) yield row.with(test.feature, reading);
     }
   }
 }

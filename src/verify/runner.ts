@@ -1,8 +1,8 @@
 // What verify needs in order to run a generated file.
 
-import type { Row } from "../model/model.ts";
 import type { TargetPredictions } from "./compare.ts";
 import type { Folder } from "./programs.ts";
+import type { Case } from "./readings.ts";
 
 /** What a generated file answers in one engine or compiler, or undefined when that is not installed. */
 export type Ask = (engine: string) => Promise<TargetPredictions | undefined>;
@@ -11,5 +11,5 @@ export type Ask = (engine: string) => Promise<TargetPredictions | undefined>;
 export interface Runner {
   readonly engines: readonly string[];
   /** Writes a batch of rows, once for all the engines. Every batch goes to the same folder. */
-  load(folder: Folder, rows: readonly Row[]): Promise<Ask>;
+  load(folder: Folder, cases: readonly Case[]): Promise<Ask>;
 }

@@ -7,8 +7,8 @@ import { loadedReader, measureReader, readerFor } from "./c/firmware.ts";
 import { type Header, readHeader } from "./c/header.ts";
 import { type Footprint, measureHeader } from "./c/measure.ts";
 import { headerRunner } from "./c/run.ts";
-import { scriptRunner } from "./js/run.ts";
-import type { Domain } from "./probes.ts";
+import { type ScriptFormat, scriptRunner } from "./js/run.ts";
+import type { Domain } from "./readings.ts";
 import type { Runner } from "./runner.ts";
 
 export interface Source {
@@ -22,6 +22,10 @@ export interface Subject {
   readonly runner: Runner;
   /** Whether it runs in engines that have no compiler, and so are slow. */
   readonly interpreted?: boolean;
+  /** Whether it is given categories by name, and so can be given any word. */
+  readonly named?: boolean;
+  /** Whether its input may be a Float32Array. */
+  readonly floatArrays?: boolean;
   /** For a plain C header. */
   readonly header?: Header;
   /** For C. Undefined when the chip's compiler is not installed. */
@@ -32,16 +36,38 @@ function compiled(header: Header): Subject {
   return { domains: header.domains, runner: headerRunner(header) };
 }
 
-/** Throws a `RunFailure` if the file shows that it is not the model's. A reader loads `json`, where there is one. */
-export function subjectOf(model: Model, { format, text }: Source, json?: string): Subject {
-  if (format === "firmware") return compiled(loadedReader(model, readerFor(model, text), text));
-  if (format === "reader") {
-    const header = loadedReader(model, text, json);
-    return { ...compiled(header), measure: (chip) => measureReader(text, header, chip) };
-  }
-  if (format === "c") {
+/** `json` is the first firmware JSON among the files to verify. */
+type Loader = (model: Model, text: string, json?: string) => Subject;
+
+function script(format: ScriptFormat): Loader {
+  return (model, text) => ({
+    domains: [],
+    runner: scriptRunner(model, { format, text }),
+    interpreted: format === "es5",
+    named: true,
+    floatArrays: /\bfeatures\s*=/.test(text) && model.inputs.every(({ kind }) => kind === "number"),
+  });
+}
+
+/** The registry of runners. A new language is one entry here. */
+const LOADERS: Readonly<Record<Source["format"], Loader>> = {
+  ts: script("ts"),
+  js: script("js"),
+  mjs: script("mjs"),
+  cjs: script("cjs"),
+  es5: script("es5"),
+  c(model, text) {
     const header = readHeader(text, model);
     return { ...compiled(header), header, measure: (chip) => measureHeader(header, chip) };
-  }
-  return { domains: [], runner: scriptRunner(model, { format, text }), interpreted: format === "es5" };
+  },
+  firmware: (model, text) => compiled(loadedReader(model, readerFor(model, text), text)),
+  reader(model, text, json) {
+    const header = loadedReader(model, text, json);
+    return { ...compiled(header), measure: (chip) => measureReader(text, header, chip) };
+  },
+};
+
+/** Throws a `RunFailure` if the file shows that it is not the model's. A reader loads `json`, where there is one. */
+export function subjectOf(model: Model, { format, text }: Source, json?: string): Subject {
+  return LOADERS[format](model, text, json);
 }

@@ -5,27 +5,29 @@ import { numberLiteral, valueLiteral } from "../emit/js/literals.ts";
 import { BANNER } from "../emit/target.ts";
 import { EspalierError, quote } from "../error.ts";
 import { predictRow } from "../model/evaluate.ts";
-import type { Label, Model, Row } from "../model/model.ts";
+import { featureFunction } from "../model/features.ts";
+import type { Label, Model } from "../model/model.ts";
 import { selfTest } from "../verify/c/self-test.ts";
 import { valueTolerance } from "../verify/compare.ts";
-import { readerOf } from "../verify/probes.ts";
+import { type Case, readerOf } from "../verify/readings.ts";
 import type { Subject } from "../verify/subject.ts";
 import { csvCell, readsAsFormula } from "./files/csv.ts";
 
-type Writer = (model: Model, rows: readonly Row[], subject: Subject) => string;
+type Writer = (model: Model, cases: readonly Case[], subject: Subject) => string;
 
 /** Per row, the input values and then the prediction, each written by `spell`. */
-function spelled(model: Model, rows: readonly Row[], missing: string, spell: (value: Label) => string): string[][] {
-  const readers = model.features.map((feature) => readerOf(feature));
-  return rows.map((row) => {
-    const prediction = predictRow(model, row);
-    const readings = readers.map((read, at) => read(row[at]));
+function spelled(model: Model, cases: readonly Case[], missing: string, spell: (value: Label) => string): string[][] {
+  const readers = model.inputs.map((input) => readerOf(input));
+  const featuresOf = featureFunction(model);
+  return cases.map(({ row, texts }) => {
+    const prediction = predictRow(model, featuresOf(row));
+    const readings = readers.map((read, at) => read(row[at], texts?.[at]));
     const cells = [...readings, model.task === "regression" ? prediction : model.labels[prediction]];
     return cells.map((cell) => (cell === null ? missing : spell(cell)));
   });
 }
 
-function asCsv(model: Model, rows: readonly Row[]): string {
+function asCsv(model: Model, cases: readonly Case[]): string {
   const exactCell = (value: Label): string => {
     if (!readsAsFormula(value)) return csvCell(value);
     throw new EspalierError(
@@ -35,35 +37,35 @@ function asCsv(model: Model, rows: readonly Row[]): string {
       },
     );
   };
-  const header = [...model.features.map(({ name }) => name), model.target].map(csvCell);
-  return [header, ...spelled(model, rows, "", exactCell)].map((cells) => `${cells.join()}\n`).join("");
+  const header = [...model.inputs.map(({ name }) => name), model.target].map(csvCell);
+  return [header, ...spelled(model, cases, "", exactCell)].map((cells) => `${cells.join()}\n`).join("");
 }
 
-function asJson(model: Model, rows: readonly Row[]): string {
+function asJson(model: Model, cases: readonly Case[]): string {
   // JSON has no infinity, but a parser reads a number this large as one.
   const spell = (value: Label): string =>
     typeof value === "number" ? numberLiteral(value, "module").replace("Infinity", "1e999") : JSON.stringify(value);
-  const lines = spelled(model, rows, "null", spell).map(
+  const lines = spelled(model, cases, "null", spell).map(
     (cells) => `    { "input": [${cells.slice(0, -1).join(", ")}], "answer": ${cells.at(-1)} }`,
   );
   return `{
   "format": "espalier-vectors",
-  "features": ${JSON.stringify(model.features.map(({ name }) => name))},
+  "features": ${JSON.stringify(model.inputs.map(({ name }) => name))},
   "rows": [\n${lines.join(",\n")}\n  ]
 }
 `;
 }
 
-function asScript(model: Model, rows: readonly Row[]): string {
+function asScript(model: Model, cases: readonly Case[]): string {
   const spell = (value: Label): string => valueLiteral(value, "es5");
   const tolerance = valueTolerance(model);
   const close = tolerance > 0 ? ` && !(Math.abs(answer / expected - 1) <= ${spell(tolerance)})` : "";
-  const lines = spelled(model, rows, "null", spell).map((cells) => `  [${cells.join(", ")}]`);
+  const lines = spelled(model, cases, "null", spell).map((cells) => `  [${cells.join(", ")}]`);
   return `// ${BANNER}
 
 /** Returns 0 if every answer is right, or else the first wrong row, counted from 1. \`array\` is for array input. */
 function selfTest(predict, array) {
-  var names = [${model.features.map(({ name }) => spell(name)).join(", ")}];
+  var names = [${model.inputs.map(({ name }) => spell(name)).join(", ")}];
   for (var row = 0; row < selfTest.rows.length; row++) {
     var cells = selfTest.rows[row];
     var input = array ? [] : Object.create(null);
@@ -82,7 +84,11 @@ selfTest.rows = [\n${lines.join(",\n")}\n];
 }
 
 const WRITERS: Readonly<Record<string, Writer>> = {
-  ".h": (_, rows, { header }) => selfTest(header as NonNullable<typeof header>, rows),
+  ".h": (_, cases, { header }) =>
+    selfTest(
+      header as NonNullable<typeof header>,
+      cases.map(({ row }) => row),
+    ),
   ".js": asScript,
   ".json": asJson,
   ".csv": asCsv,

@@ -1,18 +1,20 @@
 // `verify`: runs generated files in real engines and compilers, and compares their predictions with the model's.
 
 import { readFile, stat } from "node:fs/promises";
-import type { Column } from "../data/dataset.ts";
-import type { Table } from "../data/table.ts";
+import { encodeColumns } from "../data/encode.ts";
+import { columnFinder, spelling, type Table } from "../data/table.ts";
 import { formatOf } from "../emit/formats.ts";
 import type { Chip } from "../emit/target.ts";
 import { EspalierError } from "../error.ts";
+import { inputsRead } from "../model/features.ts";
 import type { Model } from "../model/model.ts";
 import { type Footprint, TOOLCHAINS } from "../verify/c/measure.ts";
-import { type Case, heldRows, type Run, rowLimit, runCases } from "../verify/check.ts";
-import { probeCount, probeRows } from "../verify/probes.ts";
+import { floatCases, modelCaseCount, modelCases } from "../verify/cases.ts";
+import { type Run, rowLimit, runCases } from "../verify/check.ts";
 import { RunFailure } from "../verify/programs.ts";
+import type { Case } from "../verify/readings.ts";
 import { type Source, type Subject, subjectOf } from "../verify/subject.ts";
-import { featureColumns } from "./features.ts";
+import { type Shortfall, type TableReadings, tableCases } from "../verify/table-cases.ts";
 import { type Confirm, checkWritable, type Written, writeFiles } from "./files/write.ts";
 import { checkModel, pathList, tableFor } from "./options/arguments.ts";
 import { checkApplicable, checkOptions } from "./options/check.ts";
@@ -27,7 +29,7 @@ export type Measurement = { readonly chip: Chip; readonly compiler: string } & (
   | { readonly status: "not installed" }
 );
 
-export interface FileCheck {
+export interface FileCheck extends Readonly<Shortfall> {
   readonly file: string;
   /** `not run` when none of the engines or compilers that could run the file is installed. */
   readonly status: "passed" | "failed" | "not run";
@@ -36,8 +38,6 @@ export interface FileCheck {
   readonly rows: number;
   /** When the rows made are a sample: how many there are to choose from. */
   readonly sampledFrom?: number;
-  /** Rows of the table that were left out, as the file's input types cannot hold their values. */
-  readonly unheldRows: number;
   readonly runs: readonly Run[];
   readonly size?: Measurement;
 }
@@ -54,7 +54,7 @@ interface VerifyContext {
   readonly model: Model;
   readonly rows?: number;
   readonly chip?: Chip;
-  readonly data?: { readonly columns: readonly Column[]; readonly rows: number };
+  readonly data?: TableReadings;
 }
 
 async function readSource(file: string, options: VerifyOptions): Promise<Source> {
@@ -73,17 +73,25 @@ function limitFor({ model, rows }: VerifyContext, { interpreted }: Subject): num
   return rows ?? rowLimit(model, interpreted);
 }
 
-/** The table's rows, since a real row is the most telling one to report, and then the made ones. */
-function* casesFor(context: VerifyContext, subject: Subject, skipped = { unheldRows: 0 }): Generator<Case> {
+/** The table's rows, since a real row is the most telling one to report, and then those made from the model. */
+function* vectorCases(context: VerifyContext, subject: Subject, shortfall = { unheldRows: 0 }): Generator<Case> {
   const { model, data } = context;
-  const { domains } = subject;
-  let dataRow = 0;
-  for (const row of data ? heldRows(model, data.columns, data.rows, domains) : []) {
-    dataRow++;
-    if (row) yield { row, dataRow };
-    else skipped.unheldRows++;
-  }
-  for (const row of probeRows(model, domains, limitFor(context, subject))) yield { row };
+  if (data) yield* tableCases(model, data, subject.domains, shortfall);
+  yield* modelCases(model, subject, limitFor(context, subject));
+}
+
+function* allCases(context: VerifyContext, subject: Subject, shortfall: Shortfall): Generator<Case> {
+  yield* vectorCases(context, subject, shortfall);
+  if (subject.floatArrays) yield* floatCases(context.model, limitFor(context, subject) / 4);
+}
+
+function readingsIn(model: Model, table: Table): TableReadings {
+  const find = columnFinder(table);
+  const columns = encodeColumns(table, model.inputs, inputsRead(model)).map(({ name, values }) => {
+    const cells = find(name);
+    return { values, cell: cells && ((row: number) => spelling(cells, row)) };
+  });
+  return { rows: table.rows, columns };
 }
 
 async function measured({ measure }: Subject, chip?: Chip): Promise<Measurement | undefined> {
@@ -101,19 +109,19 @@ async function measured({ measure }: Subject, chip?: Chip): Promise<Measurement 
 async function checkFile(context: VerifyContext, file: string, subject: Subject | string): Promise<FileCheck> {
   if (typeof subject === "string")
     return { file, status: "failed", message: subject, rows: 0, unheldRows: 0, runs: [] };
-  const skipped = { unheldRows: 0 };
-  const { rows, runs } = await runCases(context.model, subject.runner, casesFor(context, subject, skipped));
+  const shortfall = { unheldRows: 0 };
+  const { rows, runs } = await runCases(context.model, subject.runner, allCases(context, subject, shortfall));
   const size = await measured(subject, context.chip);
   const statuses = [...runs, size].map((each) => each?.status);
   const failed = statuses.includes("failed") || statuses.includes("differs");
   const status = failed ? "failed" : statuses.includes("same") ? "passed" : "not run";
-  const all = probeCount(context.model, subject.domains);
+  const all = modelCaseCount(context.model, subject);
   return {
     file,
     status,
     rows,
     ...(all > limitFor(context, subject) && { sampledFrom: all }),
-    ...skipped,
+    ...shortfall,
     runs,
     ...(size && { size }),
   };
@@ -163,7 +171,7 @@ export async function verifyAndConfirm(
   const plan = name === undefined ? undefined : { name, ...planVectors(name, formats) };
   if (plan) await checkWritable([plan.name], { force }, paths);
 
-  const data = table && { columns: featureColumns(model, table), rows: table.rows };
+  const data = table && readingsIn(model, table);
   const context = { model, rows: options.rows, chip: options.chip, data };
   const subjects = subjectsOf(model, sources);
   const files: FileCheck[] = [];
@@ -175,8 +183,8 @@ export async function verifyAndConfirm(
     return { passed, files };
   }
   const subject = subjects[plan.source] as Subject;
-  const rows = Array.from(casesFor(context, subject), ({ row }) => row);
-  const file = { name: plan.name, text: plan.write(model, rows, subject), vectors: true } as const;
+  const cases = [...vectorCases(context, subject)];
+  const file = { name: plan.name, text: plan.write(model, cases, subject), vectors: true } as const;
   const [vectors] = await writeFiles([file], { force }, async ([vectors]) => confirm?.({ passed, files, vectors }));
   return { passed, files, vectors };
 }

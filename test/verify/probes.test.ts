@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { leafIndex } from "../../src/model/evaluate.ts";
 import { nodeRegions } from "../../src/model/region.ts";
-import { heldAs, probeCount, probeRows } from "../../src/verify/probes.ts";
+import { probeCount, probeRows } from "../../src/verify/probes.ts";
+import { heldAs } from "../../src/verify/readings.ts";
 import { atMost, leaf, modelOf, numberFeature, randomModel } from "../support/models.ts";
 
 const stump = (threshold) => modelOf([numberFeature("x")], ["a", "b"], [atMost(0, threshold, leaf(0), leaf(1))]);

@@ -123,7 +123,7 @@ test("the command prints the first row that differs, exits with 1 and writes no 
   const { cwd } = await generated(stump(2), ["m.mjs"], {}, stump(1));
   const { status, stdout } = espalier(cwd, "verify m.json m.mjs --vectors v.json");
   expect(status).toBe(1);
-  expect(stdout).toMatch(/first: +x = 1.0000000000000002, unread = 0\n +model: +"high"\n +file: +"low"/);
+  expect(stdout).toMatch(/first: +x = 1.0000000000000002, unread = \S+\n +model: +"high"\n +file: +"low"/);
   expect(existsSync(join(cwd, "v.json"))).toBe(false);
 });
 

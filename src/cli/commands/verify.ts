@@ -37,11 +37,13 @@ function predictionText({ prediction, probabilities }: Answer): string {
   return probabilities ? `${text}, with probabilities ${probabilities.map((p) => +p.toPrecision(7)).join(", ")}` : text;
 }
 
-function differenceText({ input, dataRow, expected, actual }: Difference): string {
-  const cells = Object.entries(input).map(([column, reading]) => {
-    return `${nameText(column)} = ${typeof reading === "string" ? nameText(reading) : (reading ?? "missing")}`;
-  });
-  const row = `${dataRow ? `row ${dataRow} of the data: ` : ""}${cells.join(", ")}`;
+function cellText(column: string, reading: Difference["input"][string]): string {
+  return `${nameText(column)} = ${typeof reading === "string" ? nameText(reading) : (reading ?? "missing")}`;
+}
+
+function differenceText({ input, floats, dataRow, expected, actual }: Difference): string {
+  const cells = Object.entries(input).map(([column, reading]) => cellText(column, reading));
+  const row = `${dataRow ? `row ${dataRow} of the data: ` : ""}${cells.join(", ")}${floats ? ", in a Float32Array" : ""}`;
   return indented(`first:  ${row}\nmodel:  ${predictionText(expected)}\nfile:   ${predictionText(actual)}`);
 }
 
@@ -72,13 +74,16 @@ function sizeText(size: Measurement): string {
 }
 
 function fileText(check: FileCheck): string {
-  const { file, status, message, sampledFrom, unheldRows, size } = check;
+  const { file, status, message, sampledFrom, unheldRows, firstUnheld, roundedRows, firstRounded, size } = check;
   const lines = [
     message && programOutput(message).trim(),
     ...runLines(check),
     size && `${size.chip}: ${sizeText(size)}`,
     sampledFrom && `The made rows are a sample of ${counted(sampledFrom, "row")}; --rows sets its size.`,
-    unheldRows && `Left out: ${counted(unheldRows, "row")} of the data that the input types cannot hold.`,
+    firstUnheld &&
+      `Left out: ${counted(unheldRows, "row")} of the data that the input types cannot hold. The first is row ${firstUnheld.dataRow}: ${cellText(firstUnheld.column, firstUnheld.value)}.`,
+    roundedRows &&
+      `Rounding to floats changes the answer to ${counted(roundedRows, "row")} of the data. The first is row ${firstRounded}. Generate with --type f64 to keep it.`,
   ];
   return `${file}: ${status}\n${indented(lines.filter(Boolean).join("\n"))}`;
 }

@@ -1,13 +1,13 @@
 // Rows go to a header as the little-endian bytes of its own input types, and answers come back alike. A host and an
 // emulated chip then differ only in how they define `get` and `put`.
 
-import { access, type Field } from "../../emit/c/api.ts";
+import { access } from "../../emit/c/api.ts";
 import { typeName } from "../../emit/c/syntax.ts";
 import { block, type Code, code } from "../../emit/code.ts";
 import { TYPES } from "../../emit/program/scalars.ts";
 import { type Row, UNSEEN } from "../../model/model.ts";
 import type { TargetPredictions } from "../compare.ts";
-import type { Header } from "./header.ts";
+import type { Header, HeaderField } from "./header.ts";
 
 /** A function `NAME_serve`, which takes one row by `get(to, bytes)` and gives its answer by `put(from, bytes)`. */
 export function serveFunction({ api, real, probabilities }: Header): Code {
@@ -23,9 +23,9 @@ export function serveFunction({ api, real, probabilities }: Header): Code {
 }
 
 /** What a caller stores in an input for a reading. It is NaN only for a float that is missing. */
-export function storedValue({ members, sentinel }: Field, reading: number): number {
+export function storedValue({ members, sentinel, places }: HeaderField, reading: number): number {
   if (members && reading === UNSEEN) return members.length - 2;
-  if (!Number.isNaN(reading)) return reading;
+  if (!Number.isNaN(reading)) return places?.[reading] ?? reading;
   return members ? members.length - 1 : (sentinel ?? reading);
 }
 

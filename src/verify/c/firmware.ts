@@ -27,7 +27,9 @@ export function readerFor(model: Model, json: string): string {
   const parsed = v.safeParse(HEADING, json);
   if (!parsed.success) throw new RunFailure(`it is not firmware JSON: ${parsed.issues[0].message}`);
   const { inputs, probabilities } = parsed.output.interface;
-  return reader.emit(model, optionsFor(inputs, probabilities && model.task === "classification")).code;
+  // Any reader may load the JSON, so this one's booleans can be missing.
+  const declared = inputs.map((input, at) => (model.inputs[at]?.kind === "boolean" ? { sentinel: -1 } : input));
+  return reader.emit(model, optionsFor(declared, probabilities && model.task === "classification")).code;
 }
 
 function ownJson({ model, api, probabilities }: Header): string {

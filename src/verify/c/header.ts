@@ -1,21 +1,29 @@
 // Reading a C header's interface back from its text.
 
-import { type Api, describeApi } from "../../emit/c/api.ts";
+import { type Api, describeApi, type Field } from "../../emit/c/api.ts";
 import { declarations } from "../../emit/c/declarations.ts";
 import { typeName } from "../../emit/c/syntax.ts";
 import { type Scalar, TYPES } from "../../emit/program/scalars.ts";
 import { typedSignature } from "../../emit/program/signature.ts";
 import { type Declared, SCALAR_TYPES } from "../../emit/target.ts";
 import { EspalierError } from "../../error.ts";
-import type { Model } from "../../model/model.ts";
-import type { Domain } from "../probes.ts";
+import { spellingPlaces } from "../../model/features.ts";
+import type { Input, Model } from "../../model/model.ts";
 import { RunFailure } from "../programs.ts";
+import type { Domain } from "../readings.ts";
+
+export interface HeaderField extends Field {
+  /** For a boolean that is declared as a category: the codes of false and of true. */
+  readonly places?: readonly number[];
+}
+
+type Interface = Pick<Model, "inputs" | "labels">;
 
 /** A header as it stands, with what it says of how to call it. */
 export interface Header {
   readonly text: string;
   readonly model: Model;
-  readonly api: Api;
+  readonly api: Omit<Api, "fields"> & { readonly fields: readonly HeaderField[] };
   readonly domains: readonly Domain[];
   readonly probabilities: boolean;
   /** The type of a regressor's value. */
@@ -31,7 +39,7 @@ function mismatch(problem: string): RunFailure {
   return new RunFailure(`it was not generated from this model: ${problem}`);
 }
 
-function readApi(code: string, model: Model, name: string, inputType: string): Api {
+function readApi(code: string, model: Interface, name: string, inputType: string): Api {
   const struct = code.match(new RegExp(`typedefstruct\\{([^}]*)\\}${inputType};`))?.[1].split(";");
   const types = model.inputs.map((_, at) =>
     SCALAR_TYPES.find((type) => (struct ? struct[at] : inputType)?.startsWith(typeName(TYPES[type]))),
@@ -39,13 +47,38 @@ function readApi(code: string, model: Model, name: string, inputType: string): A
   const describe = (declared: Declared[]): Api =>
     describeApi(typedSignature(model.inputs, { input: struct ? "object" : "array", declared }), model.labels, name);
   // Only with a sentinel for every integer does the description name the constants to look for.
-  const { fields } = describe(types.map((type) => ({ type, sentinel: type && TYPES[type].range?.[0] })));
+  const { fields } = describe(types.map((type) => ({ type, sentinel: type && TYPES[type].range?.[1] })));
   return describe(
     fields.map(({ sentinelName }, at) => {
       const found = sentinelName && code.match(new RegExp(`#define${sentinelName}\\(+(-?\\d+)(-1)?`));
       return { type: types[at], sentinel: found ? Number(found[1]) + Number(found[2] ?? 0) : undefined };
     }),
   );
+}
+
+/** The interface that the header declares, or why it is not this one. */
+function declaredApi(code: string, model: Interface, name: string, inputType: string): Api | RunFailure {
+  let api: Api;
+  try {
+    api = readApi(code, model, name, inputType);
+  } catch (error) {
+    if (error instanceof EspalierError) return mismatch(error.problem);
+    throw error;
+  }
+  const absent = declarations(api).find((paragraph) => !code.includes(bare(paragraph)));
+  if (!absent) return api;
+  const shown = absent
+    .replace(/\s*\/\*.*?\*\//g, "")
+    .replace(/\s+/g, " ")
+    .trim();
+  return mismatch(`it should declare ${shown.length > 200 ? `${shown.slice(0, 200)}...` : shown}`);
+}
+
+/** Readers in the field declare a boolean as an enum of the training table's spellings. */
+function withSpelledBooleans({ inputs, labels, labelSpellings }: Model): Interface {
+  const spelled = (input: Input): Input =>
+    input.kind === "boolean" ? { kind: "category", name: input.name, categories: input.spellings } : input;
+  return { inputs: inputs.map(spelled), labels: labelSpellings ?? labels };
 }
 
 /** Learns a header's names and types. Throws a `RunFailure` unless it declares the model's inputs and labels. */
@@ -56,22 +89,18 @@ export function readHeader(text: string, model: Model): Header {
   const real = [TYPES.f32, TYPES.f64].find((type) => typeName(type) === returns);
   if (!real !== (model.task === "classification")) throw mismatch(`it predicts a ${real ? "value" : "label"}`);
 
-  let api: Api;
-  try {
-    api = readApi(code, model, name, inputType);
-  } catch (error) {
-    throw error instanceof EspalierError ? mismatch(error.problem) : error;
-  }
-  const absent = declarations(api).find((paragraph) => !code.includes(bare(paragraph)));
-  if (absent) {
-    const shown = absent
-      .replace(/\s*\/\*.*?\*\//g, "")
-      .replace(/\s+/g, " ")
-      .trim();
-    throw mismatch(`it should declare ${shown.length > 200 ? `${shown.slice(0, 200)}...` : shown}`);
-  }
+  const current = declaredApi(code, model, name, inputType);
+  const declared =
+    current instanceof RunFailure ? declaredApi(code, withSpelledBooleans(model), name, inputType) : current;
+  if (declared instanceof RunFailure) throw current;
+  const fields = declared.fields.map((field, at): HeaderField => {
+    const input = model.inputs[at];
+    return input.kind === "boolean" && field.members ? { ...field, places: spellingPlaces(input) } : field;
+  });
+  const api = { ...declared, fields };
 
-  const domains = api.fields.map(({ type, sentinel }): Domain => {
+  const domains = fields.map(({ type, sentinel, places }): Domain => {
+    if (places) return { least: 0, most: 1, missing: true };
     if (!type.range) return type === TYPES.f32 ? "f32" : "f64";
     return { least: type.range[0], most: type.range[1], missing: sentinel !== undefined, sentinel };
   });

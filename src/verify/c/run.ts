@@ -32,7 +32,8 @@ int main(int count, char **words) {
   const level = header.text.length > 100_000 ? "-O0" : "-O1";
   return {
     engines: HOST_COMPILERS,
-    async load(folder, rows) {
+    async load(folder, cases) {
+      const rows = cases.map(({ row }) => row);
       const { count, bytes } = encodeRows(header, rows);
       await folder.write({ "model.h": header.text, "main.c": main, rows: bytes });
       return async (compiler) => {

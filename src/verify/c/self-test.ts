@@ -1,16 +1,16 @@
 // A C header of test vectors, with which a device checks its own predictor.
 
-import type { Field } from "../../emit/c/api.ts";
 import { Macros } from "../../emit/c/macros.ts";
 import { literal, typeName } from "../../emit/c/syntax.ts";
 import { block, type Code, code, join, lines } from "../../emit/code.ts";
 import { BANNER } from "../../emit/target.ts";
 import { predictRow } from "../../model/evaluate.ts";
+import { featureFunction } from "../../model/features.ts";
 import type { Row } from "../../model/model.ts";
 import { storedValue } from "./driver.ts";
-import type { Header } from "./header.ts";
+import type { Header, HeaderField } from "./header.ts";
 
-function constant(field: Field, reading: number): Code {
+function constant(field: HeaderField, reading: number): Code {
   const value = storedValue(field, reading);
   if (field.members) return field.members[value];
   if (Number.isNaN(value)) return code`NAN`;
@@ -36,8 +36,9 @@ export function selfTest(header: Header, rows: readonly Row[]): Code {
   const { prefix, inputType, fields, labels } = api;
   const macros = new Macros();
   const vector = code`${prefix}_vector`;
+  const featuresOf = featureFunction(model);
   const vectors = rows.map((row) => {
-    const prediction = predictRow(model, row);
+    const prediction = predictRow(model, featuresOf(row));
     const readings =
       join(
         fields.map((field, index) => constant(field, row[index])),

@@ -4,9 +4,10 @@
 
 import { textLiteral } from "../../emit/js/literals.ts";
 import type { BatchPredictions } from "../../model/batch.ts";
-import type { Feature, Model, Row } from "../../model/model.ts";
-import { readerOf } from "../probes.ts";
+import { spellingPlaces } from "../../model/features.ts";
+import type { Input, Label, Model } from "../../model/model.ts";
 import { RunFailure } from "../programs.ts";
+import { type Case, readerOf } from "../readings.ts";
 
 const DRIVER = `function (predictor, print, job) {
   var powers = { 0: 1 }, lines = [], i, j;
@@ -23,6 +24,11 @@ const DRIVER = `function (predictor, print, job) {
     for (; Math.abs(x) / 67108864 > 4398046511104; exponent++) x /= 2;
     return (x - (x % 67108864)) / 67108864 + " " + (x % 67108864) + " " + exponent;
   }
+  function floatsOf(list) {
+    var floats = new Float32Array(job.names.length);
+    for (var at = 0; at < floats.length; at++) floats[at] = list[at] === null ? NaN : list[at];
+    return floats;
+  }
   var readings = job.readings.map(function (each) {
     return Array.isArray(each) ? decode(each) : each;
   });
@@ -32,16 +38,17 @@ const DRIVER = `function (predictor, print, job) {
   });
   for (i = 0; i < job.rows.length; i++) {
     var changes = JSON.parse("[" + job.rows[i] + "]");
-    for (j = 0; j < changes.length; j += 2) {
+    for (j = 1; j < changes.length; j += 2) {
       var key = predictor.features ? changes[j] : job.names[changes[j]];
-      var value = changes[j + 1] < 0 ? [NaN, null, undefined][i % 4] : readings[changes[j + 1]];
+      var value = changes[j + 1] < 0 ? [job.text ? "" : NaN, null, undefined][i % 4] : readings[changes[j + 1]];
       if (changes[j + 1] < 0 && i % 4 === 3) delete input[key];
       else if (key !== "__proto__") input[key] = value;
       else Object.defineProperty(input, key, { value: value, enumerable: true, configurable: true, writable: true });
     }
-    var answer = predictor.predict(input);
+    var given = changes[0] && predictor.features && typeof Float32Array === "function" ? floatsOf(input) : input;
+    var answer = predictor.predict(given);
     var line = job.labels.length ? "0 " + job.labels.indexOf(answer) + " 0" : encode(answer);
-    var shares = predictor.probabilities ? predictor.probabilities(input) : null;
+    var shares = predictor.probabilities ? predictor.probabilities(given) : null;
     for (j = 0; shares && j < order.length; j++) line += " " + shares[order[j]];
     if (lines.push("=" + line) === 1000 || i === job.rows.length - 1) print(lines.splice(0, 1000).join("\\n"));
   }
@@ -64,35 +71,54 @@ function numberOf(high: number, low: number, exponent: number): number {
   return x;
 }
 
-/** Each row as what changed since the last: pairs of a feature and a reading's index, or -1 for missing. */
-function packRows(features: readonly Feature[], rows: readonly Row[]): { readings: unknown[]; rows: string[] } {
+/** A reading as a cell of the training table would spell it. */
+function cellFor(input: Input, reading: Label | null): string | null {
+  if (typeof reading === "number")
+    return input.kind === "number" ? String(reading).replace(".", input.decimal ?? ".") : String(reading);
+  if (typeof reading !== "boolean" || input.kind !== "boolean") return reading as string | null;
+  return input.spellings[spellingPlaces(input)[Number(reading)]] ?? String(reading);
+}
+
+/**
+ * Each row as 1 for a Float32Array or else 0, and then what changed since the last: pairs of an input and a reading's
+ * index, or -1 for missing.
+ */
+function packRows(
+  inputs: readonly Input[],
+  cases: readonly Case[],
+  text: boolean,
+): { readings: unknown[]; rows: string[] } {
   const readings: unknown[] = [];
-  const known = new Map<string | number, number>();
+  const known = new Map<Label, number>();
   // Every object inherits this name, so as an unseen category it shows up a careless look-up.
-  const readers = features.map((feature) => readerOf(feature, "constructor"));
-  const indexOf = (reading: number | string | null): number => {
+  const readers = inputs.map((input) => readerOf(input, "constructor"));
+  const indexOf = (reading: Label | null): number => {
     if (reading === null) return -1;
     // A Map takes -0 for 0, and no reading is NaN here.
     const key = Object.is(reading, -0) ? Number.NaN : reading;
-    if (!known.has(key)) known.set(key, readings.push(typeof reading === "string" ? reading : partsOf(reading)) - 1);
+    if (!known.has(key)) known.set(key, readings.push(typeof reading === "number" ? partsOf(reading) : reading) - 1);
     return known.get(key) as number;
   };
-  const packed = rows.map((row, index) => {
-    const changes: number[] = [];
+  const last: (Label | null)[] = [];
+  const rows = cases.map(({ row, texts, floats }) => {
+    const changes = [floats ? 1 : 0];
     for (let at = 0; at < readers.length; at++) {
-      if (index === 0 || !Object.is(row[at], rows[index - 1][at])) changes.push(at, indexOf(readers[at](row[at])));
+      const typed = readers[at](row[at], texts?.[at]);
+      const reading = text ? (texts?.[at] ?? cellFor(inputs[at], typed)) : typed;
+      if (!Object.is(reading, last[at])) changes.push(at, indexOf(reading));
+      last[at] = reading;
     }
     return changes.join();
   });
-  return { readings, rows: packed };
+  return { readings, rows };
 }
 
-/** A statement that prints what `predictor`, an expression for the exports, answers to each row. */
-export function driverScript(predictor: string, model: Model, rows: readonly Row[]): string {
-  const names = model.features.map((feature) => feature.name);
-  const job = JSON.stringify({ names, labels: model.labels, ...packRows(model.features, rows) });
+/** A statement that prints what `predictor`, an expression for the exports, answers. With `text`, it is given strings. */
+export function driverScript(predictor: string, model: Model, cases: readonly Case[], text: boolean): string {
+  const names = model.inputs.map(({ name }) => name);
+  const job = JSON.stringify({ names, text, labels: model.labels, ...packRows(model.inputs, cases, text) });
   // MuJS's JSON.parse takes U+2028 for a line break, so the JSON itself must be ASCII.
-  const ascii = job.replace(/[^ -~]+/g, (text) => textLiteral(text, "es5").slice(1, -1));
+  const ascii = job.replace(/[^ -~]+/g, (run) => textLiteral(run, "es5").slice(1, -1));
   const print = 'typeof print === "function" ? print : console.log';
   return `\n;(${DRIVER})(${predictor}, ${print}, JSON.parse(${JSON.stringify(ascii)}));\n`;
 }

@@ -2,12 +2,13 @@
 
 import { createRequire } from "node:module";
 import { loadMorph } from "../../emit/js/morph.ts";
-import type { Model, Row } from "../../model/model.ts";
+import type { Model } from "../../model/model.ts";
 import { type Folder, RunFailure } from "../programs.ts";
+import type { Case } from "../readings.ts";
 import type { Runner } from "../runner.ts";
 import { driverScript, readAnswers } from "./driver.ts";
 
-type ScriptFormat = "ts" | "js" | "mjs" | "cjs" | "es5";
+export type ScriptFormat = "ts" | "js" | "mjs" | "cjs" | "es5";
 
 /** Each engine's program. */
 export const ENGINES: Readonly<Record<string, string>> = {
@@ -34,14 +35,20 @@ function withoutTypes(text: string): string {
   return outputText;
 }
 
+/** Whether a module was written with `--input text`. */
+function takesText(code: string): boolean {
+  return /\bfunction\s+textCell(_\d+)?\s*\(/.test(code);
+}
+
 /** The files of a run, the one to start first. */
-function filesFor({ format, text }: Script, model: Model, rows: readonly Row[]): Record<string, string> {
-  if (format === "es5") return { "predictor.cjs": text + driverScript(TOP_LEVEL, model, rows) };
+function filesFor({ format, text }: Script, model: Model, cases: readonly Case[]): Record<string, string> {
+  const driver = (predictor: string): string => driverScript(predictor, model, cases, takesText(text));
+  if (format === "es5") return { "predictor.cjs": text + driver(TOP_LEVEL) };
   if (format === "cjs") {
-    return { "main.cjs": driverScript('require("./predictor.cjs")', model, rows), "predictor.cjs": text };
+    return { "main.cjs": driver('require("./predictor.cjs")'), "predictor.cjs": text };
   }
   return {
-    "main.mjs": `import * as predictor from "./predictor.mjs"${driverScript("predictor", model, rows)}`,
+    "main.mjs": `import * as predictor from "./predictor.mjs"${driver("predictor")}`,
     "predictor.mjs": text,
   };
 }
@@ -75,14 +82,14 @@ export function scriptRunner(model: Model, script: Script): Runner {
   const text = script.format === "ts" ? withoutTypes(script.text) : script.text;
   return {
     engines: script.format === "es5" ? Object.keys(ENGINES) : ["Node"],
-    async load(folder, rows) {
-      const files = filesFor({ ...script, text }, model, rows);
+    async load(folder, cases) {
+      const files = filesFor({ ...script, text }, model, cases);
       const [main] = Object.keys(files);
       await folder.write(files);
       return async (engine) => {
         let output = await folder.run(ENGINES[engine], [main]);
         if (engine === "QuickJS") output ??= await runInWebAssembly(folder, main);
-        return output === undefined ? undefined : readAnswers(output, model, rows.length);
+        return output === undefined ? undefined : readAnswers(output, model, cases.length);
       };
     },
   };
