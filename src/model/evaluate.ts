@@ -36,7 +36,7 @@ function rounded(ensemble: Ensemble, value: number): number {
   return ensemble.arithmetic === "f32" ? Math.fround(value) : value;
 }
 
-function totalsOf(trees: readonly Tree[], ensemble: Ensemble, row: Row): number[] {
+export function totalsOf(trees: readonly Tree[], ensemble: Ensemble, row: Row): number[] {
   const totals = [...ensemble.base];
   for (const tree of trees) {
     const { value, shares } = leafOf(tree, row);

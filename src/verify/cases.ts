@@ -2,7 +2,8 @@
 
 import { missingWords } from "../model/features.ts";
 import type { Model } from "../model/model.ts";
-import { probeCount, probeRows } from "./probes.ts";
+import { fileProbes } from "./file-probes.ts";
+import { probeCount, probeRows, readingsByInput } from "./probes.ts";
 import { type Case, caseMaker, heldAs, type Words } from "./readings.ts";
 import type { Subject } from "./subject.ts";
 
@@ -20,6 +21,15 @@ export function* modelCases(model: Model, subject: Subject, limit: number): Gene
   const words = wordsFor(model, subject);
   const caseOf = caseMaker(model, words);
   for (const probe of probeRows(model, subject.domains, limit, words)) yield caseOf(probe);
+}
+
+/** About `limit` cases at the most, which follow from the file's own tests and literals. */
+export function* fileCases(model: Model, subject: Subject, limit: number): Generator<Case> {
+  const contents = subject.contents();
+  const words = wordsFor(model, subject).map((missing, at) => [...contents.words[at], ...missing]);
+  const caseOf = caseMaker(model, words);
+  for (const probe of fileProbes(model, readingsByInput(model, subject.domains, words), contents, limit))
+    yield caseOf(probe);
 }
 
 /** The model's probes again, as the items of a Float32Array. */

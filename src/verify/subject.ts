@@ -4,10 +4,15 @@ import type { FormatName } from "../emit/formats.ts";
 import type { Chip } from "../emit/target.ts";
 import type { Model } from "../model/model.ts";
 import { loadedReader, measureReader, readerFor } from "./c/firmware.ts";
+import { firmwareOutlines } from "./c/firmware-outline.ts";
 import { type Header, readHeader } from "./c/header.ts";
 import { type Footprint, measureHeader } from "./c/measure.ts";
+import { headerOutlines } from "./c/outline.ts";
 import { headerRunner } from "./c/run.ts";
+import type { Contents } from "./file-probes.ts";
+import { scriptOutlines } from "./js/outline.ts";
 import { type ScriptFormat, scriptRunner } from "./js/run.ts";
+import { Tokens } from "./outline/tokens.ts";
 import type { Domain } from "./readings.ts";
 import type { Runner } from "./runner.ts";
 
@@ -20,6 +25,8 @@ export interface Source {
 export interface Subject {
   readonly domains: readonly Domain[];
   readonly runner: Runner;
+  /** Reads the file's own tests and literals. */
+  contents(): Contents;
   /** Whether it runs in engines that have no compiler, and so are slow. */
   readonly interpreted?: boolean;
   /** Whether it is given categories by name, and so can be given any word. */
@@ -32,8 +39,26 @@ export interface Subject {
   readonly measure?: (chip: Chip) => Promise<Footprint | undefined>;
 }
 
-function compiled(header: Header): Subject {
-  return { domains: header.domains, runner: headerRunner(header) };
+/** The numbers in `text`, which any language has, and what `read` finds in its tokens. */
+function contentsOf(model: Model, text: string, read: (tokens: Tokens) => Partial<Contents>): () => Contents {
+  return () => {
+    const tokens = new Tokens(text);
+    const numbers = tokens.literals().filter((literal) => typeof literal === "number");
+    return { numbers, outlines: [], words: model.inputs.map(() => []), ...read(tokens) };
+  };
+}
+
+function compiled(header: Header, contents: () => Contents): Subject {
+  return { domains: header.domains, runner: headerRunner(header), contents };
+}
+
+/** A reader, which holds no rule, with the JSON that it has loaded. */
+function loaded(header: Header, json = ""): Subject {
+  const { model } = header;
+  return compiled(
+    header,
+    contentsOf(model, "", () => ({ outlines: firmwareOutlines(model, json) })),
+  );
 }
 
 /** `json` is the first firmware JSON among the files to verify. */
@@ -43,6 +68,7 @@ function script(format: ScriptFormat): Loader {
   return (model, text) => ({
     domains: [],
     runner: scriptRunner(model, { format, text }),
+    contents: contentsOf(model, text, (tokens) => scriptOutlines(model, tokens)),
     interpreted: format === "es5",
     named: true,
     floatArrays: /\bfeatures\s*=/.test(text) && model.inputs.every(({ kind }) => kind === "number"),
@@ -58,12 +84,13 @@ const LOADERS: Readonly<Record<Source["format"], Loader>> = {
   es5: script("es5"),
   c(model, text) {
     const header = readHeader(text, model);
-    return { ...compiled(header), header, measure: (chip) => measureHeader(header, chip) };
+    const contents = contentsOf(model, text, (tokens) => ({ outlines: headerOutlines(header, tokens) }));
+    return { ...compiled(header, contents), header, measure: (chip) => measureHeader(header, chip) };
   },
-  firmware: (model, text) => compiled(loadedReader(model, readerFor(model, text), text)),
+  firmware: (model, text) => loaded(loadedReader(model, readerFor(model, text), text), text),
   reader(model, text, json) {
     const header = loadedReader(model, text, json);
-    return { ...compiled(header), measure: (chip) => measureReader(text, header, chip) };
+    return { ...loaded(header, json), measure: (chip) => measureReader(text, header, chip) };
   },
 };
 

@@ -9,7 +9,7 @@ import { EspalierError } from "../error.ts";
 import { inputsRead } from "../model/features.ts";
 import type { Model } from "../model/model.ts";
 import { type Footprint, TOOLCHAINS } from "../verify/c/measure.ts";
-import { floatCases, modelCaseCount, modelCases } from "../verify/cases.ts";
+import { fileCases, floatCases, modelCaseCount, modelCases } from "../verify/cases.ts";
 import { type Run, rowLimit, runCases } from "../verify/check.ts";
 import { RunFailure } from "../verify/programs.ts";
 import type { Case } from "../verify/readings.ts";
@@ -82,6 +82,7 @@ function* vectorCases(context: VerifyContext, subject: Subject, shortfall = { un
 
 function* allCases(context: VerifyContext, subject: Subject, shortfall: Shortfall): Generator<Case> {
   yield* vectorCases(context, subject, shortfall);
+  yield* fileCases(context.model, subject, limitFor(context, subject));
   if (subject.floatArrays) yield* floatCases(context.model, limitFor(context, subject) / 4);
 }
 

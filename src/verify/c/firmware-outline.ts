@@ -1,0 +1,85 @@
+// The trees of firmware JSON, as docs/firmware-json.md specifies them.
+
+import * as v from "valibot";
+import { floatReading } from "../../maths.ts";
+import { missingNumbers, spellingPlaces } from "../../model/features.ts";
+import { type Model, type Test, UNSEEN } from "../../model/model.ts";
+import { floatOfBits, isSplit, membershipTest, type Outline, thresholdTest } from "../outline/outline.ts";
+
+const WORDS = v.array(v.pipe(v.number(), v.integer()));
+const DOCUMENT = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.object({
+    interface: v.object({ inputs: v.array(v.object({ type: v.optional(v.string()) })) }),
+    arithmetic: v.string(),
+    leaves: WORDS,
+    pool: WORDS,
+    splits: WORDS,
+    trees: WORDS,
+  }),
+);
+
+type Document = v.InferOutput<typeof DOCUMENT>;
+
+function pairAt(words: readonly number[], at: number): bigint {
+  return (BigInt(words[at] ?? 0) << 32n) + BigInt(words[at + 1] >>> 0);
+}
+
+function testAt({ inputs }: Model, { interface: device, splits, pool }: Document, at: number): Test | undefined {
+  const [feature, operand] = [splits[at] >> 1, splits[at + 1]];
+  const missing = splits[at] & 1 ? "left" : "right";
+  const input = inputs[feature];
+  if (!input) return undefined;
+  if (input.kind !== "number") {
+    const inSet = (bit: number): boolean => ((pool[operand + (bit >> 5)] >> (bit & 31)) & 1) === 1;
+    const bitOf = (code: number): number =>
+      input.kind === "boolean" ? spellingPlaces(input)[code] : code === UNSEEN ? input.categories.length : code;
+    const codes = input.kind === "boolean" ? [0, 1] : [UNSEEN, ...input.categories.keys()];
+    return {
+      ...membershipTest(
+        feature,
+        codes.filter((code) => inSet(bitOf(code))),
+      ),
+      missing,
+    };
+  }
+  const type = device.inputs[feature]?.type;
+  const key = type === "f64" || type === "u32" ? pairAt(pool, operand) : BigInt(operand);
+  const float = (bytes: number): number => (key < 0 ? -floatOfBits(-key, bytes) : floatOfBits(key, bytes));
+  return thresholdTest(
+    input,
+    feature,
+    type === "f32" ? floatReading(float(4)) : type === "f64" ? float(8) : Number(key),
+    missing,
+  );
+}
+
+function leafAt({ ensemble, labels }: Model, { arithmetic, leaves }: Document, index: number): Outline {
+  const count = ensemble?.combine === "shares" ? labels.length : 1;
+  const numberAt = (at: number): number => {
+    if (ensemble?.combine === "vote" || arithmetic === "fixed") return leaves[at];
+    return arithmetic === "f32" ? floatOfBits(BigInt(leaves[at] >>> 0), 4) : floatOfBits(pairAt(leaves, 2 * at), 8);
+  };
+  return { numbers: Array.from({ length: count }, (_, at) => numberAt(index * count + at)) };
+}
+
+/** None if the text is no firmware JSON. */
+export function firmwareOutlines(model: Model, json: string): Outline[] {
+  const parsed = v.safeParse(DOCUMENT, json);
+  if (!parsed.success) return [];
+  const document = parsed.output;
+  const { splits, trees } = document;
+  const codes = model.inputs.map((input) => missingNumbers(input).map(Math.fround));
+  const nodes: Outline[] = Array(splits.length >> 2);
+  const nodeAt = (reference: number): Outline =>
+    reference < 0 ? leafAt(model, document, -1 - reference) : (nodes[reference] ?? {});
+  for (let index = nodes.length - 1; index >= 0; index--) {
+    const test = testAt(model, document, 4 * index);
+    const [left, right] = [nodeAt(splits[4 * index + 2]), nodeAt(splits[4 * index + 3])];
+    // The two splits that carry a missing-value code would double the paths. Every probe of a missing value tries it.
+    const atCode = test?.kind === "number" && codes[test.feature].includes(Math.fround(test.threshold));
+    nodes[index] = atCode && isSplit(left) && left.left === right ? right : { test, left, right };
+  }
+  return trees.filter((_, at) => at % 2 === 0).map(nodeAt);
+}

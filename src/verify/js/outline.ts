@@ -1,0 +1,40 @@
+// The trees of a module or a script, and the words in it that the model does not know.
+
+import { missingWords } from "../../model/features.ts";
+import type { Input, Model } from "../../model/model.ts";
+import { canonical } from "../../spelling.ts";
+import type { Contents } from "../file-probes.ts";
+import { readBranches } from "../outline/branches.ts";
+import type { Tokens } from "../outline/tokens.ts";
+
+/** Besides the words that a test of the input is seen to name. */
+const MOST_OTHER_WORDS = 30;
+
+/** Gives a word its code, and lists it in `words` if it is new. Another spelling of a word that is known has none. */
+function coder(input: Input, words: string[]): (word: string) => number | undefined {
+  if (input.kind !== "category") return () => undefined;
+  const codes = new Map(input.categories.map((category, code) => [category, code]));
+  const known = new Set([...input.categories, ...missingWords(input)].map(canonical));
+  return (word) => {
+    if (!codes.has(word) && !known.has(canonical(word)))
+      codes.set(word, input.categories.length + words.push(word) - 1);
+    return codes.get(word);
+  };
+}
+
+export function scriptOutlines(model: Model, tokens: Tokens): Omit<Contents, "numbers"> {
+  const words = model.inputs.map((): string[] => []);
+  const coders = model.inputs.map((input, at) => coder(input, words[at]));
+  const outlines = readBranches(tokens, model, {
+    inputs: new Map(model.inputs.map(({ name }, at) => [name, at])),
+    constants: new Map(),
+    codeOf: (input, word) => coders[input](word),
+  });
+  const explained = new Set([
+    ...model.labels,
+    ...model.inputs.flatMap((input) => [input.name, ...(input.kind === "category" ? input.categories : [])]),
+  ]);
+  const others = tokens.literals().filter((literal) => typeof literal === "string" && !explained.has(literal));
+  for (const codeOf of coders) for (const word of others.slice(0, MOST_OTHER_WORDS)) codeOf(String(word));
+  return { outlines, words };
+}

@@ -1,0 +1,192 @@
+// Mutation tests. A mutant is the file of a model with one change, so a plain search of every cell between the two
+// models' thresholds says whether it changes an answer.
+
+import { describe, expect, test } from "vitest";
+import { FORMATS } from "../../src/emit/formats.ts";
+import { predictRow } from "../../src/model/evaluate.ts";
+import { featureFunction, withInputs } from "../../src/model/features.ts";
+import { simplify } from "../../src/model/simplify.ts";
+import { buildTree } from "../../src/model/tree.ts";
+import { fileCases, modelCases } from "../../src/verify/cases.ts";
+import { rowLimit, runCases } from "../../src/verify/check.ts";
+import { overlaps } from "../../src/verify/overlay.ts";
+import { testsOf } from "../../src/verify/probes.ts";
+import { subjectOf } from "../../src/verify/subject.ts";
+import { need } from "../support/command.ts";
+import { headerFor, optionsFor } from "../support/headers.ts";
+import { MODEL_KINDS, randomModel, seeded } from "../support/models.ts";
+
+const SEEDS = Number(process.env.MUTANT_SEEDS ?? 2);
+
+const emitted = (format, given) => async (model) => {
+  const { emit } = await FORMATS[format].load();
+  return { format, text: emit(simplify(model, false), optionsFor(model, given)).code };
+};
+const header = (given) => async (model) => ({ format: "c", text: headerFor(model, { ...given, rows: [] }).text });
+
+const LAYOUTS = {
+  TypeScript: emitted("ts"),
+  "a module of arrays": emitted("mjs", { input: "array" }),
+  "a module of text": emitted("cjs", { input: "text" }),
+  ES5: emitted("es5"),
+  "small ES5": emitted("es5", { optimize: "size" }),
+  "C ifs": header({}),
+  "C ifs of arrays": header({ input: "array", declared: { type: "f64" } }),
+  "a C table": header({ table: true }),
+  "a C table of arrays": header({ table: true, input: "array", declared: { type: "f64" } }),
+  "firmware JSON": emitted("firmware"),
+};
+
+/** A random model whose thresholds are eighths, which every type holds, with a missing-value code and a boolean. */
+function original(seed, kind) {
+  const model = randomModel(seed, {
+    kind,
+    leaves: ["classifier", "regressor"].includes(kind) ? 20 : 4,
+    trees: kind === "softmax" ? 2 : 4,
+  });
+  const [x, y, , colour] = model.inputs;
+  const categories = colour.categories.slice(0, 5);
+  const on = { kind: "boolean", name: "on", spellings: ["False", "True"], nullable: true };
+  const retyped = (test) => {
+    if (test.feature === 3) return { ...test, categories: test.categories.filter((code) => code < categories.length) };
+    if (test.feature < 2) return { ...test, threshold: Math.round(test.threshold * 8) / 8 };
+    return {
+      kind: "category",
+      feature: 2,
+      categories: [Number(test.threshold > 0)],
+      missing: test.missing,
+      unseen: "right",
+    };
+  };
+  const trees = model.trees.map(({ nodes, output }) => ({
+    nodes: nodes.map((node) => (node.test ? { ...node, test: retyped(node.test) } : node)),
+    output,
+  }));
+  return { ...model, ...withInputs([{ ...x, missingCodes: ["-999"] }, y, on, { ...colour, categories }]), trees };
+}
+
+const other = (side) => (side === "left" ? "right" : "left");
+
+function otherLeaf({ task, labels, ensemble }, leaf, random) {
+  if (ensemble?.combine === "shares") return { ...leaf, shares: [...leaf.shares.slice(1), leaf.shares[0]] };
+  if (task === "regression" || ensemble?.combine === "sum")
+    return { ...leaf, value: leaf.value + Math.ceil(random() * 600) };
+  return { kind: "leaf", value: (leaf.value + 1) % labels.length };
+}
+
+/** Each gives a node's replacement, or nothing if it does not apply to the node. */
+const MUTATIONS = {
+  threshold: (_, node) =>
+    node.test?.kind === "number" && { ...node, test: { ...node.test, threshold: node.test.threshold + 0.125 } },
+  category: (_, node) =>
+    node.test?.feature === 3 && {
+      ...node,
+      test: {
+        ...node.test,
+        categories: [0, 1, 2]
+          .filter((code) => (code === 1) !== node.test.categories.includes(code))
+          .concat(node.test.categories.filter((code) => code > 2)),
+      },
+    },
+  "missing side": (_, node) => node.test && { ...node, test: { ...node.test, missing: other(node.test.missing) } },
+  "unseen side": (_, node) =>
+    node.test?.feature === 3 && { ...node, test: { ...node.test, unseen: other(node.test.unseen) } },
+  "swapped sides": (_, node) => node.test && { ...node, left: node.right, right: node.left },
+  leaf: (model, node, random) => !node.test && otherLeaf(model, node, random),
+  "split removed": (_, node) => node.test && node.left,
+  // A band an eighth wide, which no row chosen by chance would meet.
+  "splits added": (model, node, random) => {
+    const [feature, threshold] = [Math.floor(random() * 2), Math.floor(random() * 1600) / 8 - 100];
+    const atMost = (limit, left, right) => ({
+      kind: "split",
+      test: { kind: "number", feature, threshold: limit, missing: "right" },
+      left,
+      right,
+    });
+    return !node.test && atMost(threshold, node, atMost(threshold + 0.125, otherLeaf(model, node, random), node));
+  },
+};
+
+function mutantOf(model, mutate, random) {
+  const choices = model.trees.flatMap(({ nodes }, tree) =>
+    nodes
+      .map((node, index) => ({ tree, index, replacement: mutate(model, node, random) }))
+      .filter((each) => each.replacement !== undefined && each.replacement !== false),
+  );
+  if (choices.length === 0) return model;
+  const { tree, index, replacement } = choices[Math.floor(random() * choices.length)];
+  const { nodes, output } = model.trees[tree];
+  const expand = (seed) => (seed === index ? expand(replacement) : typeof seed === "number" ? nodes[seed] : seed);
+  return { ...model, trees: model.trees.with(tree, buildTree(0, expand, output)) };
+}
+
+function answersDiffer(model, mutant) {
+  const tests = testsOf([...model.trees, ...mutant.trees]);
+  const cells = model.features.map((feature, at) => {
+    if (feature.kind === "category") return [NaN, ...(feature.boolean ? [] : [-1]), ...feature.categories.keys()];
+    return [...new Set([NaN, Infinity, ...tests.filter((each) => each.feature === at).map((each) => each.threshold)])];
+  });
+  const rows = cells.reduce(
+    (starts, values) => starts.flatMap((start) => values.map((value) => [...start, value])),
+    [[]],
+  );
+  return rows.some((row) => predictRow(model, row) !== predictRow(mutant, row));
+}
+
+const MUTANTS = MODEL_KINDS.flatMap((kind, at) =>
+  Array.from({ length: SEEDS }, (_, round) => {
+    const seed = 100 * round + at;
+    const [model, random] = [original(seed, kind), seeded(seed)];
+    return Object.entries(MUTATIONS).map(([mutation, mutate]) => {
+      const mutant = mutantOf(model, mutate, random);
+      return { name: `${kind} ${seed}: ${mutation}`, model, mutant, differs: answersDiffer(model, mutant) };
+    });
+  }).flat(),
+);
+
+function* casesFor(model, subject) {
+  const limit = rowLimit(model, subject.interpreted);
+  yield* modelCases(model, subject, limit);
+  yield* fileCases(model, subject, limit);
+}
+
+function anyOf(items, holds) {
+  for (const item of items) if (holds(item)) return true;
+  return false;
+}
+
+describe.for(Object.keys(LAYOUTS))("in %s", (layout) => {
+  const write = LAYOUTS[layout];
+
+  test("the rows made for a file show every mutant that changes an answer", async () => {
+    const changing = MUTANTS.filter(({ differs }) => differs);
+    const missed = [];
+    for (const { name, model, mutant } of changing) {
+      const featuresOf = featureFunction(model);
+      const shows = ({ row }) => predictRow(model, featuresOf(row)) !== predictRow(mutant, featuresOf(row));
+      if (!anyOf(casesFor(model, subjectOf(model, await write(mutant))), shows)) missed.push(name);
+    }
+    expect(changing.length).toBeGreaterThan(MUTANTS.length / 2);
+    expect(missed).toEqual([]);
+  });
+
+  test("an ensemble's own file is read as having the model's leaves", async () => {
+    for (const kind of MODEL_KINDS.slice(2)) {
+      const model = original(1, kind);
+      const { outlines } = subjectOf(model, await write(model)).contents();
+      expect([kind, [...overlaps(model, outlines)]]).toEqual([kind, []]);
+    }
+  });
+
+  test("a real run fails a mutant if and only if it changes an answer", async (context) => {
+    const start = 5 * Object.keys(LAYOUTS).indexOf(layout);
+    for (const { name, model, mutant, differs } of MUTANTS.filter((_, at) => (at + start) % 19 === 0)) {
+      const source = await write(mutant);
+      const subject = subjectOf(model, source);
+      if (!subject.named) need(context, "gcc");
+      const runner = { ...subject.runner, engines: subject.runner.engines.slice(0, 1) };
+      const { runs } = await runCases(model, runner, casesFor(model, subject));
+      expect([name, runs[0].status]).toEqual([name, differs ? "differs" : "same"]);
+    }
+  });
+});
