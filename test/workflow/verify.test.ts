@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { withInputs } from "../../src/model/features.ts";
 import { formatModel } from "../../src/model/file.ts";
 import { rowLimit } from "../../src/verify/check.ts";
 import { readTable, tableFromColumns } from "../../src/workflow/files/table.ts";
@@ -9,7 +10,7 @@ import { renderOutputs } from "../../src/workflow/generate.ts";
 import { predict } from "../../src/workflow/predict.ts";
 import { verify } from "../../src/workflow/verify.ts";
 import { CLI, espalier, need, scratch } from "../support/command.ts";
-import { atMost, leaf, modelOf, numberFeature, randomModel } from "../support/models.ts";
+import { atMost, categoryFeature, leaf, modelOf, numberFeature, oneOf, randomModel } from "../support/models.ts";
 
 const stump = (threshold, labels = ["low", "high"]) =>
   modelOf([numberFeature("x"), numberFeature("unread")], labels, [atMost(0, threshold, leaf(0), leaf(1))]);
@@ -65,9 +66,127 @@ test("a table's rows are run first, less those that the input types cannot hold"
   const [check] = (await verify(stump(10.5), paths, { data })).files;
   expect(check).toMatchObject({
     unheldRows: 3,
+    firstUnheld: { dataRow: 2, column: "x", value: 6.7 },
     runs: expect.arrayContaining([expect.objectContaining({ status: "differs" })]),
   });
   expect(check.runs[0].first).toMatchObject({ dataRow: 5, input: { x: 15 } });
+});
+
+test("a row that rounding to a float moves over a threshold is run, and reported", async (context) => {
+  need(context, "gcc");
+  const { paths } = await generated(stump(0.3), ["m.h"]);
+  const [check] = (await verify(stump(0.3), paths, { data: tableFromColumns({ x: [0.3, 0.1 + 0.2] }) })).files;
+  expect(check).toMatchObject({ status: "passed", unheldRows: 0, roundedRows: 1, firstRounded: 2 });
+});
+
+/** Booleans in and out, and a missing-value code for a number and for a category. */
+function coded({ codes = ["-999"], words = ["unknown"] } = {}) {
+  const inputs = [
+    { ...numberFeature("x"), missingCodes: codes, decimal: "," },
+    { kind: "boolean", name: "on", spellings: ["False", "True"], nullable: true },
+    { ...categoryFeature("door", ["open", "shut"]), missingCodes: words },
+  ];
+  const root = atMost(0, 1.5, leaf(0), oneOf(1, [1], oneOf(2, [0], leaf(1), leaf(0), "left"), leaf(1), "left"));
+  return { ...modelOf(inputs, [false, true], [root]), labelSpellings: ["False", "True"] };
+}
+
+test.for([{}, { input: "array" }, { input: "array", type: "u16", sentinel: 9 }, { input: "text" }])(
+  "booleans and missing-value codes pass with %j",
+  async (options, context) => {
+    need(context, "gcc");
+    const names = options.input === "text" ? ["m.ts"] : ["m.cjs", "m.h", "m.firmware.json", "m.firmware.h"];
+    const data = tableFromColumns({
+      x: ["2,5", "-999", ""],
+      on: ["TRUE", "false", ""],
+      door: ["unknown", "ajar", "open"],
+    });
+    const { files } = await verify(coded(), (await generated(coded(), names, options)).paths, { data });
+    expect(files.map(({ status }) => status)).toEqual(names.map(() => "passed"));
+  },
+);
+
+test.for([
+  ["m.mjs", {}, { codes: [] }, { x: -999 }],
+  ["m.mjs", { input: "text" }, { codes: [] }, { x: -999 }],
+  ["m.h", {}, { codes: [] }, { x: -999 }],
+  ["m.firmware.json", {}, { codes: [] }, { x: -999 }],
+  ["m.mjs", {}, { words: [] }, { door: "unknown" }],
+  ["m.mjs", {}, { words: ["unknown", "n/a"] }, { door: "n/a" }],
+  ["m.mjs", {}, { codes: ["-999", "-77"] }, { x: -77 }],
+  ["m.h", {}, { codes: ["-999", "-77"] }, { x: -77 }],
+  ["m.firmware.json", {}, { codes: ["-999", "-77"] }, { x: -77 }],
+])("%s with %j and the codes %j differs at %j", async ([name, options, codes, input], context) => {
+  need(context, "gcc");
+  const { files } = await verify(coded(), (await generated(coded(codes), [name], options)).paths);
+  expect(files[0].runs[0]).toMatchObject({ status: "differs", first: { input } });
+});
+
+test("a table's missing-value code reaches the file as it is", async () => {
+  const data = tableFromColumns({ x: [0, -999], on: [true, false], door: ["open", "open"] });
+  const { files } = await verify(coded(), (await generated(coded({ codes: [] }), ["m.mjs"])).paths, { data });
+  expect(files[0].runs[0].first).toMatchObject({ dataRow: 2, input: { x: -999, on: false } });
+});
+
+test("a reader that declares booleans as enums of their spellings passes", async (context) => {
+  need(context, "gcc");
+  const model = coded();
+  const inputs = model.inputs.with(1, categoryFeature("on", ["False", "True"]));
+  const spelled = { ...model, ...withInputs(inputs), labels: model.labelSpellings, labelSpellings: undefined };
+  const { paths } = await generated(spelled, ["m.firmware.h"]);
+  expect(readFileSync(paths[0], "utf8")).toContain("M_ON_UNKNOWN");
+  expect((await verify(model, paths)).passed).toBe(true);
+});
+
+/** Verifies a hand-written module. */
+async function written(model, text) {
+  return (await verify(model, join(scratch({ "m.mjs": text }), "m.mjs"))).files[0].runs[0];
+}
+
+test.for([
+  ["", "same"],
+  ["if (unread === 42) return 'low';", "differs"],
+  ["if (x > 7 && unread > 41 && unread < 41.5) return 'low';", "differs"],
+  ["switch (unread) { case -3.25: return 'high'; }", "differs"],
+])("a module written by hand with %j is found %s", async ([edit, status]) => {
+  const text = `export const predict = ({ x, unread }) => { ${edit} return (x ?? 9) <= 1 ? 'low' : 'high'; };`;
+  expect((await written(stump(1), text)).status).toBe(status);
+});
+
+test("a module that takes the empty string for a category differs", async () => {
+  const model = modelOf([categoryFeature("c", ["a"])], ["no", "yes"], [oneOf(0, [], leaf(0), leaf(1), "left")]);
+  const text = 'export const predict = ({ c }) => (c == null || c !== c || c === "?" ? "no" : "yes");';
+  expect(await written(model, text)).toMatchObject({ first: { input: { c: "" } } });
+});
+
+test("a category that only the file knows is tried", async () => {
+  const of = (categories, codes) =>
+    modelOf([categoryFeature("c", categories)], ["no", "yes"], [oneOf(0, codes, leaf(0), leaf(1))]);
+  const { files } = await verify(
+    of(["a", "b"], [0]),
+    (await generated(of(["a", "b", "new"], [0, 2]), ["m.mjs"])).paths,
+  );
+  expect(files[0].runs[0]).toMatchObject({ first: { input: { c: "new" } } });
+});
+
+test("a module of arrays must read a Float32Array's items as their decimals", async () => {
+  const { paths } = await generated(stump(2.45), ["m.mjs", "m.es5.js"], { input: "array" });
+  expect((await verify(stump(2.45), paths)).passed).toBe(true);
+  const text =
+    'export const features = ["x", "unread"]; export const predict = ([x]) => (x ?? 9) <= 2.45 ? "low" : "high";';
+  expect(await written(stump(2.45), text)).toMatchObject({ first: { floats: true, input: { x: 2.45 } } });
+});
+
+test("vectors hold booleans and codes, with the answers that the model gives them", async (context) => {
+  const { cwd, paths } = await generated(coded(), ["m.es5.js", "m.h"]);
+  for (const name of ["v.json", "v.js", "v.h"])
+    await verify(coded(), paths[name === "v.h" ? 1 : 0], { vectors: join(cwd, name) });
+  const { rows } = JSON.parse(readFileSync(join(cwd, "v.json"), "utf8"));
+  expect(rows.flatMap(({ input }) => input)).toEqual(expect.arrayContaining([-999, true, false, "", "unknown"]));
+  writeFileSync(join(cwd, "main.js"), 'load("m.es5.js"); load("v.js"); print(selfTest(predict));');
+  expect(execFileSync(need(context, "mujs"), ["main.js"], { cwd, encoding: "utf8" })).toBe("0\n");
+  writeFileSync(join(cwd, "main.c"), '#include "m.h"\n#include "v.h"\nint main(void) { return m_self_test() != 0; }');
+  execFileSync(need(context, "gcc"), ["main.c", "-o", "main"], { cwd });
+  expect(spawnSync(join(cwd, "main")).status).toBe(0);
 });
 
 test("a large ensemble gets fewer rows, and the result says that they are a sample", async () => {
