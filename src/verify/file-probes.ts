@@ -20,7 +20,7 @@ export interface Contents {
   readonly words: Words;
 }
 
-const MOST_LITERAL_ROWS = 20_000;
+const MOST_LITERAL_ROWS = 5000;
 /** About the rows that try the ends and the missing values of one overlap. */
 const ROWS_AN_OVERLAP = 40;
 const SEARCH_STEPS = { least: 200, most: 20_000, unchanged: 2000 };

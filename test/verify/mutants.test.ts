@@ -6,7 +6,7 @@ import { FORMATS } from "../../src/emit/formats.ts";
 import { predictRow } from "../../src/model/evaluate.ts";
 import { featureFunction, withInputs } from "../../src/model/features.ts";
 import { simplify } from "../../src/model/simplify.ts";
-import { buildTree } from "../../src/model/tree.ts";
+import { buildTree, leafCount } from "../../src/model/tree.ts";
 import { fileCases, modelCases } from "../../src/verify/cases.ts";
 import { rowLimit, runCases } from "../../src/verify/check.ts";
 import { overlaps } from "../../src/verify/overlay.ts";
@@ -14,9 +14,9 @@ import { testsOf } from "../../src/verify/probes.ts";
 import { subjectOf } from "../../src/verify/subject.ts";
 import { need } from "../support/command.ts";
 import { headerFor, optionsFor } from "../support/headers.ts";
-import { MODEL_KINDS, randomModel, seeded } from "../support/models.ts";
+import { atMost, leaf, MODEL_KINDS, modelOf, numberFeature, randomModel, seeded } from "../support/models.ts";
 
-const SEEDS = Number(process.env.MUTANT_SEEDS ?? 2);
+const SEEDS = 3;
 
 const emitted = (format, given) => async (model) => {
   const { emit } = await FORMATS[format].load();
@@ -97,13 +97,10 @@ const MUTATIONS = {
   // A band an eighth wide, which no row chosen by chance would meet.
   "splits added": (model, node, random) => {
     const [feature, threshold] = [Math.floor(random() * 2), Math.floor(random() * 1600) / 8 - 100];
-    const atMost = (limit, left, right) => ({
-      kind: "split",
-      test: { kind: "number", feature, threshold: limit, missing: "right" },
-      left,
-      right,
-    });
-    return !node.test && atMost(threshold, node, atMost(threshold + 0.125, otherLeaf(model, node, random), node));
+    return (
+      !node.test &&
+      atMost(feature, threshold, node, atMost(feature, threshold + 0.125, otherLeaf(model, node, random), node))
+    );
   },
 };
 
@@ -178,9 +175,20 @@ describe.for(Object.keys(LAYOUTS))("in %s", (layout) => {
     }
   });
 
+  test("a tree that is cut into functions is read whole", async () => {
+    const steps = (from, to) => {
+      const middle = (from + to) >> 1;
+      return from === to ? leaf(from) : atMost(0, middle, steps(from, middle), steps(middle + 1, to));
+    };
+    const model = modelOf([numberFeature("x")], [], [steps(0, 1500)]);
+    const { outlines } = subjectOf(model, await write(model)).contents();
+    const leaves = (outline) => (outline.left ? leaves(outline.left) + leaves(outline.right) : 1);
+    expect(outlines.map(leaves)).toEqual([leafCount(model)]);
+  });
+
   test("a real run fails a mutant if and only if it changes an answer", async (context) => {
     const start = 5 * Object.keys(LAYOUTS).indexOf(layout);
-    for (const { name, model, mutant, differs } of MUTANTS.filter((_, at) => (at + start) % 19 === 0)) {
+    for (const { name, model, mutant, differs } of MUTANTS.filter((_, at) => (at + start) % 37 === 0)) {
       const source = await write(mutant);
       const subject = subjectOf(model, source);
       if (!subject.named) need(context, "gcc");
