@@ -40,11 +40,16 @@ export interface Subject {
 }
 
 /** The numbers in `text`, which any language has, and what `read` finds in its tokens. */
-function contentsOf(model: Model, text: string, read: (tokens: Tokens) => Partial<Contents>): () => Contents {
+function contentsOf(
+  model: Model,
+  text: string,
+  read: (tokens: Tokens, literals: readonly (number | string)[]) => Partial<Contents>,
+): () => Contents {
   return () => {
     const tokens = new Tokens(text);
-    const numbers = tokens.literals().filter((literal) => typeof literal === "number");
-    return { numbers, outlines: [], words: model.inputs.map(() => []), ...read(tokens) };
+    const literals = tokens.literals();
+    const numbers = literals.filter((literal) => typeof literal === "number");
+    return { numbers, outlines: [], words: model.inputs.map(() => []), ...read(tokens, literals) };
   };
 }
 
@@ -68,7 +73,7 @@ function script(format: ScriptFormat): Loader {
   return (model, text) => ({
     domains: [],
     runner: scriptRunner(model, { format, text }),
-    contents: contentsOf(model, text, (tokens) => scriptOutlines(model, tokens)),
+    contents: contentsOf(model, text, (tokens, literals) => scriptOutlines(model, tokens, literals)),
     interpreted: format === "es5",
     named: true,
     floatArrays: /\bfeatures\s*=/.test(text) && model.inputs.every(({ kind }) => kind === "number"),

@@ -51,7 +51,8 @@ test("so do a table in memory, a test table, and verify", async () => {
   const [path, vectors] = [join(folder, "m.cjs"), join(folder, "v.csv")];
   await library.writeOutputs(model, path);
   await verify(model, path, { data, vectors });
-  expect((await readTable(vectors)).columns[0].values.slice(0, 2)).toEqual(Float64Array.of(NaN, -998));
+  expect((await readTable(vectors)).columns[0].values.slice(0, 2)).toEqual(Float64Array.of(-999, -998));
+  expect(predict(model, await readTable(vectors)).predictions.slice(0, 2)).toEqual(["high", "low"]);
 });
 
 test("a category that --na names is missing, and so is a target", async () => {

@@ -22,7 +22,11 @@ function coder(input: Input, words: string[]): (word: string) => number | undefi
   };
 }
 
-export function scriptOutlines(model: Model, tokens: Tokens): Omit<Contents, "numbers"> {
+export function scriptOutlines(
+  model: Model,
+  tokens: Tokens,
+  literals: readonly (number | string)[],
+): Omit<Contents, "numbers"> {
   const words = model.inputs.map((): string[] => []);
   const coders = model.inputs.map((input, at) => coder(input, words[at]));
   const outlines = readBranches(tokens, model, {
@@ -34,7 +38,7 @@ export function scriptOutlines(model: Model, tokens: Tokens): Omit<Contents, "nu
     ...model.labels,
     ...model.inputs.flatMap((input) => [input.name, ...(input.kind === "category" ? input.categories : [])]),
   ]);
-  const others = tokens.literals().filter((literal) => typeof literal === "string" && !explained.has(literal));
+  const others = literals.filter((literal) => typeof literal === "string" && !explained.has(literal));
   for (const codeOf of coders) for (const word of others.slice(0, MOST_OTHER_WORDS)) codeOf(String(word));
   return { outlines, words };
 }
