@@ -31,7 +31,7 @@ function keyOf({ kind, name }: Feature): string {
   return `${kind} ${name}`;
 }
 
-/** For each feature that either model reads: the sides that read it, with its index there. */
+/** For each feature that either model reads: the sides that read it or list its categories, with its index there. */
 function matchFeatures(models: readonly Model[]): { side: number; index: number }[][] {
   const matches = new Map<string, { side: number; index: number }[]>();
   models.forEach((model, side) => {
@@ -39,6 +39,15 @@ function matchFeatures(models: readonly Model[]): { side: number; index: number 
       const key = keyOf(model.features[index]);
       matches.set(key, [...(matches.get(key) ?? []), { side, index }]);
     }
+  });
+  // A category is unseen only if neither model lists it, whether or not both read its column.
+  models.forEach(({ inputs, features }, side) => {
+    features.forEach((feature, index) => {
+      const uses = inputs[index].kind === "category" ? matches.get(keyOf(feature)) : undefined;
+      const listed =
+        uses?.length === 1 && uses[0].side !== side && models[uses[0].side].inputs[uses[0].index].kind === "category";
+      if (listed) uses.splice(side, 0, { side, index });
+    });
   });
   return [...matches.values()];
 }

@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { predictRow } from "../../../src/model/evaluate.ts";
 import { withInputs } from "../../../src/model/features.ts";
-import { featuresRead } from "../../../src/model/tree.ts";
 import { compare } from "../../../src/review/diff/compare.ts";
 import { differenceMarkdown, differenceText } from "../../../src/review/diff/wording.ts";
 import { probeRows } from "../../../src/verify/probes.ts";
@@ -101,10 +100,7 @@ test("an input changes its answer if and only if exactly one rule covers it", ()
     );
     const { changes, changedRows } = compare(before, after, { tolerance, table: sampleOf(records) });
 
-    // A category is unseen unless a model that reads its column lists it.
-    const known = new Set(
-      [before, after].flatMap((model) => featuresRead(model).flatMap((at) => model.features[at].categories ?? [])),
-    );
+    const known = new Set([before, after].flatMap(({ features }) => features.flatMap((each) => each.categories ?? [])));
     const rows = changes.map(() => 0);
     for (const record of records) {
       const [from, to] = [answer(before, record), answer(after, record)];
