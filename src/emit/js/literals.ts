@@ -37,17 +37,38 @@ function binaryProduct(value: number): string {
   return `(${product})`;
 }
 
+/** What Espruino makes of `whole.fraction e-exponent`. It rounds after every digit, and every step of the exponent. */
+function espruinoReading(whole: string, fraction: string, exponent: number): number {
+  let [value, place] = [Number(whole), 0.1];
+  for (const digit of fraction) {
+    value += place * Number(digit);
+    place /= 10;
+  }
+  for (let step = 0; step < exponent; step++) value /= 10;
+  return value;
+}
+
+/** A `SHORT` number as its numeral, or where Espruino misreads that, as a quotient of two exact numbers. */
+function shortNumber(value: number, dialect: Dialect): string {
+  const numeral = String(value);
+  const [mantissa, exponent = "0"] = String(Math.abs(value)).split("e-");
+  const [whole, fraction = ""] = mantissa.split(".");
+  if (espruinoReading(whole, fraction, Number(exponent)) === Math.abs(value)) {
+    return dialect === "es5" ? numeral : numeral.replace(/\b0\./, ".");
+  }
+  const places = fraction.length + Number(exponent);
+  return `(${Math.sign(value) * Number(whole + fraction)} / ${places < 3 ? "1".padEnd(places + 1, "0") : `1e${places}`})`;
+}
+
 function numberExpression(value: number, dialect: Dialect): string {
   if (Object.is(value, -0)) return "-0";
   if (dialect === "module" || value === (value | 0) || !Number.isFinite(value)) return String(value);
-  const plain = (numeral: string): string => (dialect === "es5" ? numeral : numeral.replace(/\b0\./, "."));
-  const numeral = String(value);
-  if (SHORT.test(numeral)) return plain(numeral);
+  if (SHORT.test(String(value))) return shortNumber(value, dialect);
   const head = Number(value.toPrecision(9));
   const tail = Number((value - head).toPrecision(9));
-  const parts = [String(head), String(Math.abs(tail))];
-  if (head + tail !== value || !parts.every((part) => SHORT.test(part))) return binaryProduct(value);
-  return `(${parts.map(plain).join(tail < 0 ? " - " : " + ")})`;
+  const parts = [head, Math.abs(tail)];
+  if (head + tail !== value || !parts.every((part) => SHORT.test(String(part)))) return binaryProduct(value);
+  return `(${parts.map((part) => shortNumber(part, dialect)).join(tail < 0 ? " - " : " + ")})`;
 }
 
 /** An expression for exactly `value`. In ES5, one that small engines would misread is built from short literals. */

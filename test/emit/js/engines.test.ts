@@ -134,6 +134,13 @@ test.for([
   return exactIn(context, engine, "es5", modelOf(features, [], [grow(0, 20_000)]), { optimize }, rows);
 });
 
+test.for(["MuJS", "Duktape"])("the highest of 600 scores in %s", (engine, context) => {
+  const labels = [...Array(600).keys()];
+  const stumps = labels.map((label) => atMost(0, label, leaf(-label), leaf(label)));
+  const model = modelOf([numberFeature("x")], labels, stumps, { ...SUM, base: labels.map(() => 0), link: "softmax" });
+  return exactIn(context, engine, "es5", model, {}, [[-1], [299.5], [300.5], [600]]);
+});
+
 test("an ES module answers as the model does", () =>
   expectExact("Node", "mjs", randomModel(1), { probabilities: true }));
 
@@ -145,13 +152,9 @@ test("ES5 rounds to a float as Math.fround does, ties and both ends of the range
   expect(numbers.filter((x) => !Number.isNaN(x) && fround(x) !== Math.fround(x))).toEqual([]);
 });
 
-test("ES5 keeps a short number as it is, and builds a long one from short ones", () => {
-  expect([2.45, -365, 1e-7, -0, Infinity].map((x) => numberLiteral(x, "es5"))).toEqual([
-    "2.45",
-    "-365",
-    "1e-7",
-    "-0",
-    "Infinity",
-  ]);
-  expect(numberLiteral(Math.fround(2.45), "es5")).toBe("(2.45000005 - 2.31628405e-9)");
+test("ES5 keeps a short number that every engine reads exactly, and builds any other from such numbers", () => {
+  const spelled = (numbers) => numbers.map((x) => numberLiteral(x, "es5"));
+  expect(spelled([2.5, 4.7, -365, -0, Infinity])).toEqual(["2.5", "4.7", "-365", "-0", "Infinity"]);
+  expect(spelled([-2.45, 1e-7])).toEqual(["(-245 / 100)", "(1 / 1e7)"]);
+  expect(numberLiteral(Math.fround(0.1), "es5")).toMatch(/^\(.+ \+ .+\)$/);
 });
