@@ -151,6 +151,12 @@ function* candidates(sums: Sums, routines: readonly Routine[], classifies: boole
   }
 }
 
+/** `body` with its softmax as version 0.1.0 wrote it: one call of `Math.max`, and a sum with no initial value. */
+function withReleasedSoftmax(body: string, dialect: Scope["dialect"]): string {
+  const maximum = dialect === "module" ? "Math.max(...scores);" : "Math.max.apply(null, scores);";
+  return body.replace(/scores\.reduce.*/, maximum).replace(/(powers\.reduce.*), 0\);/, "$1);");
+}
+
 /** The trees and the ensemble, or undefined when `predict` does not start by adding up trees. */
 export function readEnsemble(
   module: Module,
@@ -169,13 +175,10 @@ export function readEnsemble(
     const totals = lowerTotals(facts.labels.length, ensemble, TYPES.f64, true);
     const [place] = routines.flatMap(({ parameter: name, body, guard = "" }) => {
       const named = { ...sums.scope, parameter: { name: trusted(name) } };
-      return (
-        departure(
-          body,
-          guard +
-            ensembleBody(named, totals, trusted(adder[0]), body === predict.body ? undefined : totals.normalisation),
-        ) ?? []
-      );
+      const normalisation = body === predict.body ? undefined : totals.normalisation;
+      const expected = guard + ensembleBody(named, totals, trusted(adder[0]), normalisation);
+      const place = departure(body, expected);
+      return place && departure(body, withReleasedSoftmax(expected, module.outline.dialect)) ? place : [];
     });
     if (!place) return { trees: sums.trees, ensemble };
     if (place.pos > furthest.pos) furthest = place;

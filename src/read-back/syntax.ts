@@ -139,6 +139,12 @@ export function listIn(node: Syntax.Node): Value[] {
   });
 }
 
+/** The arguments of a call of `Math.max`, with those of any such calls among them. */
+function maximumOf(node: Syntax.Node): Syntax.Node[] | undefined {
+  if (!ts.isCallExpression(node) || nameOf(node.expression) !== "Math.max") return undefined;
+  return node.arguments.flatMap((argument) => maximumOf(bare(argument)) ?? argument);
+}
+
 export interface Token {
   readonly text: string;
   readonly node: Syntax.Node;
@@ -149,7 +155,7 @@ export function tokensOf(statements: readonly Syntax.Node[]): Token[] {
   const tokens: Token[] = [];
   const visit = (outer: Syntax.Node): void => {
     const node = bare(outer);
-    const value = valueIn(node);
+    const [value, operands] = [valueIn(node), maximumOf(node)];
     if (value !== undefined) tokens.push({ text: `${typeof value} ${value}`, node });
     else if (ts.isIdentifier(node)) tokens.push({ text: `name ${node.text}`, node });
     else if (ts.isBlock(node) && node.statements.length === 1) visit(node.statements[0]);
@@ -157,6 +163,10 @@ export function tokensOf(statements: readonly Syntax.Node[]): Token[] {
       // Linters turn one kind into the other.
       tokens.push({ text: `function of ${node.parameters.length}`, node });
       [...node.parameters, soleResult(node)].forEach(visit);
+    } else if (operands) {
+      // Version 0.1.0 wrote one call for any number of scores.
+      tokens.push({ text: `maximum of ${operands.length}`, node });
+      operands.forEach(visit);
     } else {
       tokens.push({ text: `${node.kind} ${ts.isPrefixUnaryExpression(node) ? node.operator : ""}`, node });
       ts.forEachChild(node, visit);

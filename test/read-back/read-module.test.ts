@@ -205,3 +205,14 @@ test.for([false, true])("an ES5 script of over 1,000 functions reads back, with 
   expectEquivalent(read, model, probabilities);
   expect(() => readModule(code.replace("predict[0]", "predict[1]"), "model.es5.js")).toThrow("the enclosing function");
 });
+
+test.for(["ts", "es5.js"])("an ensemble's .%s from version 0.1.0 reads back", (ending) => {
+  const released = (name) => readFileSync(join(ROOT, `test/read-back/fixtures/released-boosted.${name}.txt`), "utf8");
+  const script = new Function(`${released("es5.js")}; return { predict, probabilities };`)();
+  const read = readModule(released(ending), `boosted.${ending}`);
+  for (const x of [0, 3, 5]) {
+    expect(read.labels[predictRow(read, [x])]).toBe(script.predict({ x }));
+    const shares = script.probabilities({ x }).map((share) => expect.closeTo(share, 12));
+    expect([...predictProbabilities(read, [x])]).toEqual(shares);
+  }
+});

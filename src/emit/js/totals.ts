@@ -130,6 +130,13 @@ const LINKS: Readonly<Record<Link, Code>> = {
   square: code`score * Math.abs(score)`,
 };
 
+/** DeviceScript's `Math.max` ignores a third argument. Taking halves keeps the nesting within small engines' limits. */
+function maximum(values: readonly Code[]): Code {
+  if (values.length === 1) return values[0];
+  const half = Math.ceil(values.length / 2);
+  return code`Math.max(${maximum(values.slice(0, half))}, ${maximum(values.slice(half))})`;
+}
+
 function decide(scope: Scope, totals: Totals): Code[] {
   const { model, dialect } = scope;
   const { decision, link } = totals;
@@ -155,10 +162,7 @@ function decide(scope: Scope, totals: Totals): Code[] {
   const scores = scoresOf(scope, totals);
   return [
     ...steps,
-    code`${constant} highest = Math.max(${join(
-      rivals.map((label) => scores[label]),
-      ", ",
-    )});`,
+    code`${constant} highest = ${maximum(rivals.map((label) => scores[label]))};`,
     ...rivals.slice(0, -1).map((label) => code`if (${scores[label]} === highest) return ${labels[label]};`),
     last,
   ];
@@ -182,11 +186,12 @@ function normalise(scope: Scope, totals: Totals, normalisation: Normalisation): 
   const list = code`[${join(scores, ", ")}]`;
   const each = link !== "identity" && code`.map(${lambda(code`score`, LINKS[link])})`;
   if (normalisation === "each") return [code`return ${list}${each};`];
+  // DeviceScript's `reduce` needs its initial value.
   return [
     code`${constant} scores = ${list};`,
-    code`${constant} highest = ${modern ? "Math.max(...scores)" : "Math.max.apply(null, scores)"};`,
+    code`${constant} highest = scores.reduce(${lambda(code`a, b`, code`Math.max(a, b)`)}, -Infinity);`,
     code`${constant} powers = scores${each};`,
-    code`${constant} sum = powers.reduce(${lambda(code`a, b`, code`a + b`)});`,
+    code`${constant} sum = powers.reduce(${lambda(code`a, b`, code`a + b`)}, 0);`,
     code`return powers.map(${lambda(code`power`, code`power / sum`)});`,
   ];
 }
