@@ -1,8 +1,8 @@
-// Builds a C program for an ATmega328P or a Cortex-M0+ and runs it in a cycle-counting emulator.
+// Builds a C program for an AVR or a Cortex-M0+ and runs it in a cycle-counting emulator, or for an ESP8266, in QEMU.
 // It is JavaScript so that the benchmarks, which run on plain Node, can use it too.
 
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { AVRTimer, AVRUSART, avrInstruction, CPU, timer0Config, usart0Config } from "avr8js";
 import { RP2040 } from "rp2040js";
@@ -21,10 +21,11 @@ static inline void put(const void *from, size_t bytes) {
 static inline void stop(void) { PORT(${stop}) = 0; }
 `;
 
-function atmega(image, io) {
-  const flash = new Uint8Array(0x8000);
+function atmega(flashBytes, ramBytes, image, io) {
+  const flash = new Uint8Array(flashBytes);
   flash.set(image);
-  const cpu = new CPU(new Uint16Array(flash.buffer), 0x800);
+  const cpu = new CPU(new Uint16Array(flash.buffer), ramBytes);
+  const pushedByCall = cpu.pc22Bits ? 3 : 2;
   new AVRTimer(cpu, timer0Config);
   new AVRUSART(cpu, usart0Config, 16e6).onByteTransmit = io.write;
   cpu.readHooks[0x4a] = io.read;
@@ -42,8 +43,8 @@ function atmega(image, io) {
     pc: () => cpu.pc * 2,
     sp: () => cpu.SP,
     cycles: () => cpu.cycles,
-    returnAddress: () => ((cpu.data[cpu.SP + 1] << 8) | cpu.data[cpu.SP + 2]) * 2,
-    pushedByCall: 2,
+    returnAddress: () => Buffer.from(cpu.data.buffer).readUIntBE(cpu.SP + 1, pushedByCall) * 2,
+    pushedByCall,
   };
 }
 
@@ -67,9 +68,36 @@ function cortex(image, io) {
   };
 }
 
+const avr = (chip, flashBytes, ramBytes) => ({
+  tools: "avr-",
+  flags: [`-mmcu=${chip}`],
+  double: 4,
+  ports: ports("0x4a", "0x4b"),
+  start: (image, io) => atmega(flashBytes, ramBytes, image, io),
+});
+
+// QEMU runs the ESP8266's instructions as a Linux process, whose system calls 12, 13 and 118 read, write and exit.
+const SYSTEM_CALLS = `#include <stddef.h>
+static inline void system_call(int number, int file, const void *data, size_t bytes) {
+  __asm__ volatile("mov a2, %0; mov a6, %1; mov a3, %2; mov a4, %3; syscall"
+    : : "r"(number), "r"(file), "r"(data), "r"(bytes) : "a2", "a3", "a4", "a6", "memory");
+}
+static inline void get(void *to, size_t bytes) { system_call(12, 0, to, bytes); }
+static inline void put(const void *from, size_t bytes) { system_call(13, 1, from, bytes); }
+static inline void stop(void) { system_call(118, 0, NULL, 0); }
+`;
+
 /** `double` is that type's size, and `ports` is C that defines `get(to, bytes)`, `put(from, bytes)` and `stop()`. */
 export const BOARDS = {
-  atmega328p: { tools: "avr-", flags: ["-mmcu=atmega328p"], double: 4, ports: ports("0x4a", "0x4b"), start: atmega },
+  atmega328p: avr("atmega328p", 0x8000, 0x800),
+  atmega2560: avr("atmega2560", 0x40000, 0x2100),
+  esp8266: {
+    tools: "xtensa-lx106-elf-",
+    flags: ["-DESP8266", "-mlongcalls", "-nostartfiles", "-Wl,--entry=main"],
+    double: 8,
+    ports: SYSTEM_CALLS,
+    emulator: "qemu-xtensa",
+  },
   "cortex-m0": {
     tools: "arm-none-eabi-",
     flags: ["-mcpu=cortex-m0", "-mthumb", "-nostartfiles", "-Wl,--entry=main,-Ttext=0x10000000,-Tdata=0x20000000"],
@@ -87,7 +115,8 @@ export function buildFirmware(chip, folder, source, { flags = [], cpp = false } 
   writeFileSync(join(folder, file), source);
   const small = ["-Os", "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"];
   run(
-    cpp ? "g++" : "gcc",
+    // By its ending the file is still C++, and g++ would link a library that not every toolchain has.
+    "gcc",
     ...chipFlags,
     cpp ? "-std=c++11" : "-std=c99",
     ...small,
@@ -96,18 +125,31 @@ export function buildFirmware(chip, folder, source, { flags = [], cpp = false } 
     "-o",
     "firmware.elf",
   );
-  const sections = chip === "atmega328p" ? [".text", ".data"] : [".text", ".rodata"];
+  const sections = tools === "avr-" ? [".text", ".data"] : [".text", ".rodata"];
   run("objcopy", "-O", "binary", ...sections.flatMap((name) => ["-j", name]), "firmware.elf", "firmware.bin");
   const listed = run("nm", "firmware.elf").matchAll(/^(\w+) \w (.+)$/gm);
   const symbols = new Map(Array.from(listed, ([, address, name]) => [name, Number.parseInt(address, 16)]));
-  return { chip, image: readFileSync(join(folder, "firmware.bin")), symbols };
+  return { chip, folder, image: readFileSync(join(folder, "firmware.bin")), symbols };
+}
+
+/** The input is a file, since a read from a pipe may come short. */
+function runInQemu(emulator, folder, input) {
+  writeFileSync(join(folder, "input"), Buffer.from(input));
+  const file = openSync(join(folder, "input"));
+  try {
+    const words = ["-cpu", "lx106", "-xtensa-abi-call0", "firmware.elf"];
+    return { output: execFileSync(emulator, words, { cwd: folder, stdio: [file], maxBuffer: 1 << 28 }) };
+  } finally {
+    closeSync(file);
+  }
 }
 
 /**
  * Runs until the program stops or reads past its input, and returns what it wrote. For each call of the
  * function `watch`, `calls` has the cycles from its first instruction through its return, and the stack it took.
  */
-export function runFirmware({ chip, image, symbols }, input = [], watch = undefined) {
+export function runFirmware({ chip, folder, image, symbols }, input = [], watch = undefined) {
+  if (BOARDS[chip].emulator) return runInQemu(BOARDS[chip].emulator, folder, input);
   const output = [];
   const calls = [];
   let [read, running] = [0, true];

@@ -41,6 +41,7 @@ export const bothLayouts = (model, options = {}) =>
 export function answersOn(context, where, all, flags = []) {
   const board = BOARDS[where];
   need(context, board ? `${board.tools}gcc` : where);
+  if (board?.emulator) need(context, board.emulator);
   const sent = all.map((header) => encodeRows(header, header.rows, board?.double));
   const input = Buffer.concat(sent.map(({ bytes }) => bytes));
   const files = Object.fromEntries(all.map(({ text }, at) => [`${at}.h`, text]));

@@ -62,7 +62,7 @@ test("a header that does not compile fails, and a compiler that is absent runs n
   expect(await runHeader(room, room.rows, "no-such-compiler")).toBeUndefined();
 });
 
-describe.for(Object.keys(BOARDS))("on the %s", (chip) => {
+describe.for(["atmega328p", "cortex-m0"])("on the %s", (chip) => {
   const { ports, tools, double } = BOARDS[chip];
 
   test("the stack figure covers what a run takes, soft-float included", async (context) => {

@@ -125,7 +125,7 @@ function labelAt({ api, macros }: Context): Code {
     items && code`${macros.flashArray(code`${prefix}_labels`, type, items)}\n`,
     "/* The label at a place in the order of their declaration. */",
     block(code`static inline ${prefix}_label ${prefix}_label_at(unsigned place)`, [
-      code`return (${prefix}_label)${items ? macros.flashRead(code`${prefix}_labels[place]`, type) : run};`,
+      code`return (${prefix}_label)${items ? macros.flashRead(code`${prefix}_labels`, code`place`, type) : run};`,
     ]),
   ]);
 }

@@ -58,7 +58,7 @@ export function selfTest(header: Header, rows: readonly Row[]): Code {
       "/* Returns 0 if every answer is right, or else the first wrong row, counted from 1. */",
       block(code`static inline uint32_t ${prefix}_self_test(void)`, [
         block(code`for (uint32_t row = 0; row < ${rows.length}; row++)`, [
-          code`const ${vector} vector = ${macros.use("ESPALIER_COPY")}(${vector}, ${vector}s[row]);`,
+          code`const ${vector} vector = ${macros.flashCopy(code`${vector}s`, code`row`, vector)};`,
           ...comparison(header),
         ]),
         "return 0;",

@@ -10,8 +10,8 @@ import { addTo, addVote } from "../totals.ts";
 import type { Layout, Unit } from "../unit.ts";
 import { type ArrayName, arrayBytes, type Table } from "./pack.ts";
 
-/** AVR's ordinary reads of flash reach no further. */
-const NEAR_FLASH = 0xffff;
+/** AVR's compiler allows no larger array. */
+const MOST_AVR_ARRAY_BYTES = 0x7fff;
 
 interface Walk {
   readonly unit: Unit;
@@ -27,7 +27,8 @@ function arrays({ unit: { api, macros }, table }: Walk): Code[] {
   const offsets = table.slots.map(({ name, place }) =>
     place ? code`${place} * sizeof(${api.inputType})` : code`offsetof(${api.inputType}, ${name})`,
   );
-  const tooFar = code`#ifdef __AVR__\n#error "This model is over the 64 KB of flash that it can read on AVR. Train with --max-bytes."\n#endif`;
+  const tooLarge = Object.values(table.arrays).some((array) => arrayBytes({ array }) > MOST_AVR_ARRAY_BYTES);
+  const refusal = code`#ifdef __AVR__\n#error "This model has an array over the 32 KB that AVR allows. Train with --max-bytes."\n#endif`;
   const filled = (Object.keys(table.arrays) as ArrayName[]).flatMap((name) => {
     const { type, items } = table.arrays[name] ?? {};
     if (!type || !items) return [];
@@ -35,7 +36,7 @@ function arrays({ unit: { api, macros }, table }: Walk): Code[] {
     return macros.flashArray(code`${api.prefix}_${name}`, type, literals);
   });
   return [
-    ...(arrayBytes(table.arrays) > NEAR_FLASH ? [tooFar] : []),
+    ...(tooLarge ? [refusal] : []),
     ...filled,
     ...(table.offsets ? [macros.flashArray(code`${api.prefix}_offsets`, table.offsets, offsets)] : []),
   ];
@@ -73,7 +74,7 @@ function goesLeft(walk: Walk): Code {
   const { api, macros } = unit;
   const { groups, offsets } = table;
   const offset = offsets
-    ? macros.flashRead(code`${api.prefix}_offsets[slot]`, offsets)
+    ? macros.flashRead(code`${api.prefix}_offsets`, code`slot`, offsets)
     : code`slot * sizeof(${typeName(groups[0].field.type)})`;
   const word = typeName(table.arrays.tests.type);
   const masked = table.missingBit > 0 || table.codeShift !== undefined;
@@ -168,7 +169,7 @@ export function layOutTable(unit: Unit, table: Table): Layout {
     unit,
     table,
     index: code`uint_fast${8 * unsignedUpTo(Math.max(sizes.items.length, shares?.items.length ?? 0)).bytes}_t`,
-    item: (name, at) => macros.flashRead(code`${prefix}_${name}[${at}]`, table.arrays[name]?.type ?? TYPES.u8),
+    item: (name, at) => macros.flashRead(code`${prefix}_${name}`, at, table.arrays[name]?.type ?? TYPES.u8),
   };
   const unpadded = code`sizeof(${inputType}) == ${table.slots.length} * sizeof(${typeName(table.slots[0].type)})`;
   const check =
