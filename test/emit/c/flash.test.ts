@@ -61,6 +61,35 @@ describe.for(CHIPS)("on the %s", (chip) => {
     }
   });
 
+  test("the bound is never under a real compile with booleans and missing-value codes", async (context) => {
+    need(context, `${TOOLCHAINS[chip].tools}gcc`);
+    const seeds = Array.from({ length: 2 * CASES }, (_, index) => 3 * index + CHIPS.indexOf(chip));
+    const layouts = new Set();
+    for (const [index, seed] of seeds.entries()) {
+      const [optimize, mostLeaves] = index % 3 > 0 ? ["size", 300] : ["speed", 60];
+      const { model, options } = variedCase(seed, { doubles: chip !== "atmega328p", mostLeaves, coded: true });
+      const { ram, ratio, table } = await compiled(model, { ...options, optimize, chip });
+      expect.soft(ram, `seed ${seed}`).toBe(0);
+      expect.soft(ratio, `seed ${seed}`).toBeGreaterThanOrEqual(1);
+      layouts.add(table);
+    }
+    expect(layouts.size).toBe(2);
+  });
+
+  // The models that have needed the highest prices: many codes, many totals, and a vote between two labels.
+  test.for([
+    [3091, { coded: true }, "size"],
+    [6181, { coded: true }, "size"],
+    [5023, {}, "size"],
+    [5033, {}, "size"],
+    [5047, {}, "size"],
+    [5048, { mostLeaves: 60 }, "speed"],
+  ])("the bound covers the costly case %d", async ([seed, kind, optimize], context) => {
+    need(context, `${TOOLCHAINS[chip].tools}gcc`);
+    const { model, options } = variedCase(seed, { doubles: chip !== "atmega328p", ...kind });
+    expect((await compiled(model, { ...options, optimize, chip })).ratio).toBeGreaterThanOrEqual(1);
+  });
+
   test.for([
     ["i8", 60, 1],
     ["i16", 40, 1],

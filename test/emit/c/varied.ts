@@ -1,5 +1,6 @@
 import { TYPES } from "../../../src/emit/program/scalars.ts";
 import { SCALAR_TYPES } from "../../../src/emit/target.ts";
+import { withInputs } from "../../../src/model/features.ts";
 import {
   atMost,
   categoryFeature,
@@ -13,11 +14,29 @@ import {
 
 const LINKS = ["identity", "identity", "identity", "identity", "sigmoid", "exp", "softplus", "square"];
 
+const CODES = "-9999 -999 -99.9 -99 -9 -1 0 77 88 99 255 777 999 9999 65535 88888 999999 1e30".split(" ");
+
+/** Some inputs become booleans, and the others share a few lists of missing-value codes. */
+function withBooleansAndCodes(inputs, random) {
+  const pick = (items) => items[Math.floor(random() * items.length)];
+  const [booleans, nullable] = [pick([0, 0.3, 0.3, 1]), pick([0, 0.5, 1])];
+  const lists = Array.from({ length: pick([1, 1, 2, 4]) }, () => [
+    ...new Set(Array.from({ length: pick([0, 1, 1, 2, 5, 30]) }, () => pick(CODES))),
+  ]);
+  return inputs.map((input) => {
+    const missingCodes = pick(lists);
+    if (random() >= booleans) return { ...input, missingCodes };
+    const boolean = { kind: "boolean", name: input.name, spellings: ["false", "true"], missingCodes };
+    return random() < nullable ? { ...boolean, nullable: true } : boolean;
+  });
+}
+
 /**
  * A seeded model with options for its header, varied in all that changes the C: types, widths of fields and constants,
- * labels, arithmetic and links. Without `doubles`, it has none that AVR would refuse.
+ * labels, arithmetic and links. Without `doubles`, it has none that AVR would refuse. With `coded`, it has booleans
+ * and missing-value codes.
  */
-export function variedCase(seed, { doubles = true, mostLeaves = 300 } = {}) {
+export function variedCase(seed, { doubles = true, mostLeaves = 300, coded = false } = {}) {
   const random = seeded(seed);
   const below = (count) => Math.floor(random() * count);
   const pick = (items) => items[below(items.length)];
@@ -31,7 +50,7 @@ export function variedCase(seed, { doubles = true, mostLeaves = 300 } = {}) {
   };
   const palette = times(input === "array" ? 1 : pick([1, 1, 2, 4]), declare);
   const categorical = pick([0, 0, 0, 0.3, 1]);
-  const features = times(pick([2, 5, 9, 30, 30, 140]), (at) =>
+  const plain = times(pick([2, 5, 9, 30, 30, 140]), (at) =>
     random() < categorical
       ? categoryFeature(
           `x${at}`,
@@ -39,13 +58,19 @@ export function variedCase(seed, { doubles = true, mostLeaves = 300 } = {}) {
         )
       : numberFeature(`x${at}`),
   );
-  const declared = features.map(() => pick(palette));
+  const declared = plain.map(() => pick(palette));
+  const { inputs, features } = withInputs(coded ? withBooleansAndCodes(plain, random) : plain);
+  inputs.forEach(({ kind }, at) => {
+    // A boolean's sentinel has to fit an int8_t, and be neither 0 nor 1.
+    if (kind === "boolean")
+      declared[at] = { type: declared[at].type, sentinel: declared[at].sentinel === 99 ? 99 : undefined };
+  });
 
   const kind = pick(["classifier", "classifier", "regressor", ...MODEL_KINDS]);
   const single = kind === "classifier" || kind === "regressor";
   const classes = kind === "regressor" || kind === "sum" ? 0 : kind === "margin" ? 2 : pick([2, 3, 4, 7, 20]);
   const step = pick([0, 0, 1, 3, 900, 70000]);
-  const labels = times(classes, (at) => (step ? (at - 1) * step : `l${at}`));
+  const labels = coded && classes === 2 ? [false, true] : times(classes, (at) => (step ? (at - 1) * step : `l${at}`));
   const arithmetic = kind === "vote" ? "fixed" : pick(["fixed", "fixed", "f32", ...(doubles ? ["f64"] : [])]);
   const unit = pick([100, 1000, 100000, 3000000]);
   const stored = (whole) => ({ fixed: whole, f32: Math.fround(whole / unit), f64: whole / unit })[arithmetic];
@@ -100,7 +125,7 @@ export function variedCase(seed, { doubles = true, mostLeaves = 300 } = {}) {
     ...(decides && { threshold: { label: 1, above: kind === "vote" ? 1.5 : pick([0, -5e-324, 0.3 * scale]) } }),
   };
   const model = modelOf(
-    features,
+    inputs,
     labels,
     times(count, () => grow(leaves)),
     single ? undefined : ensemble,

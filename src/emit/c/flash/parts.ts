@@ -9,7 +9,7 @@ import {
   visitStatements,
 } from "../../program/program.ts";
 import { narrowest, type Scalar, TYPES } from "../../program/scalars.ts";
-import { scatteredLabels } from "../api.ts";
+import { type Field, scatteredLabels } from "../api.ts";
 import { floatName } from "../conditions.ts";
 import type { Table } from "../table/pack.ts";
 import type { Unit } from "../unit.ts";
@@ -21,6 +21,11 @@ export type Count = (part: Part, times?: number | boolean) => void;
 function kindOf(type: Scalar): "short" | "long" | "float" | "double" {
   if (type.range) return type.bytes <= 2 ? "short" : "long";
   return floatName(type);
+}
+
+/** Booleans and missing-value codes make many groups of one type, which share code, so they have prices of their own. */
+function isCoded({ input, missing, sentinel }: Field): boolean {
+  return input.kind === "boolean" || missing.some((value) => value !== sentinel);
 }
 
 export function countTable(
@@ -41,8 +46,17 @@ export function countTable(
   count("packed codes", codeShift !== undefined);
   count("offsets", offsets?.bytes ?? 0);
   count("codes", arrays.codes?.type.bytes ?? 0);
+  count(
+    "coded groups",
+    groups.some(({ field }) => isCoded(field)),
+  );
   for (const { field } of groups) {
     const { members, missing, type } = field;
+    if (isCoded(field)) {
+      count(`read coded ${kindOf(type)}`);
+      count(`read code ${kindOf(type)}`, missing.length);
+      continue;
+    }
     count(members ? "read category" : type.bytes === 1 ? "read byte" : `read ${kindOf(type)}`);
     count("read sentinel", missing.length * (1 + (type.bytes >> 2)));
     count("threshold byte", Math.min(arrays.thresholds.type.bytes, 4) - 1);

@@ -10,7 +10,8 @@
  * test/emit/c/flash.test.ts fails when a real compile passes the bound, or a table's bound grows loose. To refit, take
  * each case's counts from `countParts` in parts.ts and its size from `measureHeader`, and for each chip minimise the
  * sum of bound / size, over prices of 0 or more that leave every bound a margin over its size. Round up, and check
- * the result on other models with ESPALIER_FLASH_CASES=60, as CI does.
+ * the result on other models with ESPALIER_FLASH_CASES=60, as CI does. Keep a "read code" at the size of one comparison
+ * or more, since an input may have more codes than any case does.
  */
 export const PART_BYTES = {
   "double data": [8, 8, 4],
@@ -27,9 +28,18 @@ export const PART_BYTES = {
   "read byte": [1, 10, 0],
   "read sentinel": [26, 21, 47],
   "read short": [7, 19, 18],
-  "read long": [0, 12, 49],
+  "read long": [12, 12, 49],
   "read float": [30, 57, 89],
   "read double": [72, 96, 0],
+  "coded groups": [15, 17, 44],
+  "read coded short": [10, 19, 34],
+  "read coded long": [1, 9, 70],
+  "read coded float": [36, 76, 102],
+  "read coded double": [92, 118, 0],
+  "read code short": [13, 10, 13],
+  "read code long": [14, 14, 18],
+  "read code float": [22, 16, 20],
+  "read code double": [28, 28, 0],
   "threshold byte": [5, 1, 5],
   "wide category": [0, 0, 71],
   "look up short": [34, 32, 47],
@@ -38,7 +48,7 @@ export const PART_BYTES = {
   "look up double": [21, 22, 80],
   "copy shares": [21, 26, 30],
   "loop sum": [17, 17, 25],
-  "loop shares": [0, 0, 28],
+  "loop shares": [8, 0, 28],
   "loop vote": [0, 0, 0],
   "choose total": [7, 0, 66],
   "far input": [5, 2, 9],
@@ -63,7 +73,7 @@ export const PART_BYTES = {
   "return double": [13, 20, 12],
   "store share": [8, 9, 24],
   "add short": [8, 7, 16],
-  "add long": [14, 10, 38],
+  "add long": [16, 11, 38],
   "add float": [18, 15, 34],
   "add double": [32, 30, 0],
   call: [0, 0, 0],
@@ -73,10 +83,10 @@ export const PART_BYTES = {
   "totals float": [0, 0, 0],
   "totals double": [0, 22, 0],
   "clear short": [2, 1, 6],
-  "clear long": [1, 2, 4],
+  "clear long": [1, 2, 9],
   "clear float": [0, 0, 4],
   "clear double": [0, 5, 0],
-  "start short": [3, 3, 4],
+  "start short": [5, 3, 4],
   "start long": [6, 6, 5],
   "start float": [7, 10, 8],
   "start double": [14, 15, 0],
@@ -131,7 +141,7 @@ export const PART_BYTES = {
   "library complement": [671, 491, 0],
   "float to code": [71, 78, 239],
   "double to code": [163, 150, 0],
-  "pick label": [0, 1, 0],
+  "pick label": [0, 1, 62],
   "label table": [9, 12, 16],
   "label offset": [1, 5, 11],
 } as const;
