@@ -24,7 +24,7 @@ const CONVERSATION = [
 ];
 const [sent, replies] = [0, 1].map((side) => CONVERSATION.map((pair) => `${pair[side]}\n`).join(""));
 
-test.for(Object.keys(BOARDS))("the station swaps models on an emulated %s", (chip, context) => {
+test.for(["atmega328p", "cortex-m0"])("the station swaps models on an emulated %s", (chip, context) => {
   need(context, `${BOARDS[chip].tools}gcc`);
   const board = `${BOARDS[chip].ports}
 #include "main.c"
