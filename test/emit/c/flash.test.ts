@@ -78,8 +78,10 @@ describe.for(CHIPS)("on the %s", (chip) => {
 
   // The models that have needed the highest prices: many codes, many totals, and a vote between two labels.
   test.for([
+    [299, { coded: true, mostLeaves: 60 }, "speed"],
     [3091, { coded: true }, "size"],
     [6181, { coded: true }, "size"],
+    [10063, { coded: true, mostLeaves: 60 }, "speed"],
     [5023, {}, "size"],
     [5033, {}, "size"],
     [5047, {}, "size"],
