@@ -47,3 +47,16 @@ export function canonical(word: string): string {
   if (NUMERAL.test(text) && !NOT_PLAIN.test(text)) return String(Number(text.replace(",", ".")));
   return BOOLEAN.test(text) ? text.toLowerCase() : text;
 }
+
+/**
+ * A date, a time of day, or both. The groups are the date's three fields as they are written, then the hour, minute and
+ * second, and `am` or `pm`. A fraction of a second and a time zone are passed over.
+ */
+export const TIMESTAMP =
+  /^(?:(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(\d{1,4}|[a-z]{3,9})[-/. ]+(\d\d?|[a-z]{3,9})(?:[-/., ]+(\d{1,4}))?(?:[T ,_]+|$))?(?:(\d\d?)[:.](\d\d)(?:[:.](\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(?:Z|UTC|GMT)?(?:[+-]\d\d:?(?:\d\d)?)?)?$/i;
+
+export const MONTHS: readonly string[] = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
+
+/** The order of year, month and day in a date such as `01/02/03`. */
+export const DATE_ORDERS = ["dmy", "mdy", "ymd"] as const;
+export type DateOrder = (typeof DATE_ORDERS)[number];

@@ -18,7 +18,7 @@ function taskLine({ task, target, labels, rows = 0, features }: Summary, taskGiv
 function scoreRows({ score, task }: Summary): string[][] {
   if (!score) return [["score", "not measured"]];
   const text = (value: number): string => scoreText(score.metric, value);
-  const held = { random: "", blocks: ", in blocks", groups: ", by group" }[score.split];
+  const held = { random: "", blocks: ", in blocks", latest: ", the latest in time", groups: ", by group" }[score.split];
   const source = {
     holdout: `on ${counted(score.rows, "held-out row")}${held}`,
     "cross-validation": `± ${text(score.spread ?? 0)} over folds that each hold out their rows${held}`,

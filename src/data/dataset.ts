@@ -25,6 +25,22 @@ export interface Target {
   readonly values: Float64Array;
 }
 
+/** The column of ids whose rows are held out together. */
+export interface Groups {
+  readonly column: string;
+  /** Whether the user named the column. */
+  readonly given: boolean;
+  readonly names: readonly string[];
+  /** Per row, its id's place in `names`. A row with no id has a code of its own, after those. */
+  readonly codes: Int32Array;
+}
+
+export interface Times {
+  readonly column: string;
+  /** Per row, its time, or NaN. Absent for a clock that starts again in each recording. */
+  readonly values?: Float64Array;
+}
+
 /** The rows that have a target, in the table's order, ready to train on or to score. */
 export interface Dataset {
   readonly rows: number;
@@ -32,6 +48,7 @@ export interface Dataset {
   readonly target: Target;
   /** Positive and finite; rows of weight 0 are left out. */
   readonly weights?: Float64Array;
-  /** Per row, a code from 0. Rows with the same code are held out together. */
-  readonly groups?: Int32Array;
+  readonly groups?: Groups;
+  /** Reads the column that says when each row was recorded, if there is one. */
+  readonly times?: () => Times | undefined;
 }

@@ -1,8 +1,11 @@
 // What a column holds, judged from its cells. Each scan stops at the first row that settles it.
 
+import { tickingOf } from "./clocks.ts";
+import type { Target } from "./dataset.ts";
 import { isText } from "./numbers.ts";
 import { isAmount, meansNoNumber } from "./numerals.ts";
-import { type Cells, ROW_NAMES, spelling } from "./table.ts";
+import { type Cells, ROW_NAMES, spelling, type Table } from "./table.ts";
+import { isCompactDate } from "./timestamps.ts";
 
 /** The different numbers in `values`, or undefined if they are more than `most`. */
 export function distinctNumbers(values: Float64Array, most: number): Set<number> | undefined {
@@ -38,21 +41,30 @@ export function holdsNumbers(cells: Cells): boolean {
   return numberRows >= textRows || texts.length === 1 || (texts.length <= 3 && !distinctNumbers(values, 10));
 }
 
-const DATE = String.raw`(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|(\w{3,9},? )?(\d\d?[- ]\p{L}{3,9}\.?[- ,]+|\p{L}{3,9}\.? \d\d?,? )\d{2,4})`;
+const DATE = String.raw`(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d/\d\d?/\d|(\w{3,9},? )?(\d\d?[- ]\p{L}{3,9}\.?[- ,]+|\p{L}{3,9}\.? \d\d?,? )\d{2,4})`;
 const TIME = String.raw`\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)? ?(Z|UTC|GMT)?([+-]\d\d:?(\d\d)?)?`;
 const TIMESTAMP = new RegExp(`^(${DATE}([T ,_]+${TIME})?|${TIME})$`, "iu");
 
 /** The words of a name, in lower case: `sensorID` and `Sensor id` are both `sensor id`. */
-function wordsOf(name: string): string {
+export function wordsOf(name: string): string {
   return name
     .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
-    .replace(/[\s_.:-]+/g, " ")
+    .replace(/[\s_.:[\]()/-]+/g, " ")
+    .trim()
     .toLowerCase();
 }
 
 const ID_NAME = /(^| )(id|uuid|guid|uid|identifier|rowid)$|^id |^serial( no| number)? ?$/;
 const COUNTER_NAME = /^(#|no ?|nr|n|num|index|idx|row|line|record|sample|obs|seq|c1|编号|序号)( ?(no|num|number))?$/;
 const TIME_NAME = /(^| )(time|timestamp|date|datetime|epoch|ts|millis|uptime)( |$)| at$/;
+
+/** Names that tip the balance for a column that ticks. */
+const CLOCK_NAME = /(^| )(t|[mu]?s|secs?|seconds|elapsed|ticks?|frame|clock|micros)( |$)/;
+const PERIOD_NAME = /(^| )(minutes?|hours?|days?|weeks?)( |$)/;
+
+export function isIdName(words: string): boolean {
+  return ID_NAME.test(words);
+}
 
 /** Whether each value is above the one before it: by exactly `step`, if that is given. */
 function rises(values: Float64Array, step?: number): boolean {
@@ -70,7 +82,7 @@ function isEpochTime(value: number): boolean {
 /** Such as 20240301, or, where the name says so, a spreadsheet's count of days to some date between 1970 and 2100. */
 function isDate(value: number, name: string): boolean {
   if (/date|timestamp/.test(name) && value >= 25569 && value < 73051) return true;
-  return /^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?$/.test(String(value));
+  return isCompactDate(value);
 }
 
 /** Whole numbers of several lengths in the order of a dictionary (84, 843, 85): a key's order, and never a reading's. */
@@ -90,18 +102,58 @@ export interface Unfit {
   readonly holds: "row numbers" | "ids" | "timestamps" | "free text" | "nothing";
   /** Where there is doubt, it stays unless this many other columns do: 1, 2, 3 may be the very subject of a table. */
   readonly beside?: number;
+  /** For times that are no dates: whether they rise through the table, or start again in each recording. */
+  readonly clock?: "rises" | "restarts";
 }
 
-function unfitNumbers(cells: Cells, first: boolean): Unfit | undefined {
+/** What is known of a column's table. */
+export interface Surroundings {
+  readonly table: Table;
+  readonly target: Target;
+}
+
+function countChanges({ values }: Target): number {
+  return values.reduce((count, value, row) => count + Number(row > 0 && value !== values[row - 1]), 0);
+}
+
+/** Whether `rows` are where files begin, or where most changes of the target are. */
+function startsRecordings(rows: readonly number[], { table, target }: Surroundings): boolean {
+  const starts = new Set(table.files.map(({ row }) => row));
+  const changes = rows.filter((row) => target.values[row] !== target.values[row - 1]).length;
+  return rows.every((row) => starts.has(row)) || 2 * changes > countChanges(target);
+}
+
+/** Whether labels come in long runs and come back, as they do in time and seldom do along a measurement. */
+function labelsRecur(target: Target): boolean {
+  const { labels, values } = target;
+  const runs = countChanges(target) + 1;
+  return labels.length > 0 && runs > labels.length && runs <= values.length / 10;
+}
+
+function clockOf(cells: Cells, name: string, surroundings: Surroundings): Unfit | undefined {
+  const { values } = cells;
+  const ticking = tickingOf(values);
+  if (!ticking) return undefined;
+  const { restarts, step, exact } = ticking;
+  const clock: Unfit = { holds: "timestamps", beside: 2, clock: restarts.length > 0 ? "restarts" : "rises" };
+  if (TIME_NAME.test(name)) return clock;
+  if (step === undefined) return undefined;
+  if (CLOCK_NAME.test(name)) return clock;
+  // An hour of the day or a tool's wear starts again too, but not just where a new recording begins.
+  if (restarts.length > 0) return startsRecordings(restarts, surroundings) ? clock : undefined;
+  if (PERIOD_NAME.test(name)) return clock;
+  const counts = step === 1 && exact;
+  return (!counts && (!exact || Math.abs(values[0]) <= step)) || labelsRecur(surroundings.target) ? clock : undefined;
+}
+
+function unfitNumbers(cells: Cells, name: string, first: boolean): Unfit | undefined {
   const { values } = cells;
   const rows = values.length;
   if (cells.numbers === 0) return cells.words.every(meansNoNumber) ? { holds: "nothing" } : undefined;
-  const name = wordsOf(cells.name);
   if (TIME_NAME.test(name)) {
     if (values.every((value) => Number.isNaN(value) || isEpochTime(value) || isDate(value, name))) {
       return { holds: "timestamps" };
     }
-    if (rows >= 20 && rises(values)) return { holds: "timestamps", beside: 2 };
   }
   if (first && rows >= 20 && isEpochTime(values[0]) && rises(values)) return { holds: "timestamps", beside: 2 };
   if (cells.marks !== 0 || !Number.isInteger(values[0])) return undefined;
@@ -116,11 +168,10 @@ function unfitNumbers(cells: Cells, first: boolean): Unfit | undefined {
   return first && rows >= 50 && isSortedAsText(cells) ? { holds: "ids", beside: 2 } : undefined;
 }
 
-function unfitText(cells: Cells): Unfit | undefined {
+function unfitText(cells: Cells, name: string): Unfit | undefined {
   const sample = cells.words.slice(0, 100).filter((word) => !meansNoNumber(word));
   const most = (pattern: RegExp): boolean =>
     sample.filter((word) => word.length < 200 && pattern.test(word)).length > sample.length * 0.9;
-  const name = wordsOf(cells.name);
   if (/\d/.test(sample[0]) && (most(TIMESTAMP) || (TIME_NAME.test(name) && most(/\d\d[-/.:]\d\d[-/.:]\d\d/)))) {
     return { holds: "timestamps" };
   }
@@ -136,8 +187,12 @@ function unfitText(cells: Cells): Unfit | undefined {
   return { holds: most(/^\S+$/) ? "ids" : "free text", beside: different <= 100 ? 1 : 0 };
 }
 
-/** `first` says that it is the table's first column, where ids mostly are. */
-export function unfitness(cells: Cells, numeric: boolean, first: boolean): Unfit | undefined {
+export function unfitness(cells: Cells, numeric: boolean, surroundings: Surroundings): Unfit | undefined {
   if (cells.name === ROW_NAMES || /^(Unnamed: 0|__index_level_0__)$/.test(cells.name)) return { holds: "row numbers" };
-  return numeric ? unfitNumbers(cells, first) : unfitText(cells);
+  const name = wordsOf(cells.name);
+  if (!numeric) return unfitText(cells, name);
+  const unfit = unfitNumbers(cells, name, cells === surroundings.table.columns[0]);
+  const mayBeTime =
+    !unfit || (unfit.holds === "row numbers" && [CLOCK_NAME, TIME_NAME, PERIOD_NAME].some((each) => each.test(name)));
+  return (mayBeTime && clockOf(cells, name, surroundings)) || unfit;
 }

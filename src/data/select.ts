@@ -11,7 +11,8 @@ import { holdsNumbers, type Unfit, unfitness } from "./kinds.ts";
 import { TABLE_LIMITS } from "./limits.ts";
 import { numberFormat } from "./marks.ts";
 import { isPlain, numbersOf } from "./numbers.ts";
-import { type Cells, cellError, columnFinder, fileOf, isBlank, noSuchColumn, shellWord, type Table } from "./table.ts";
+import { givenGroups, repeatedIds, timesOf } from "./row-keys.ts";
+import { type Cells, columnFinder, fileOf, isBlank, noSuchColumn, shellWord, type Table } from "./table.ts";
 import { readTarget, type Task, usableRows, weightsOf } from "./target.ts";
 
 export interface ColumnChoices {
@@ -31,6 +32,16 @@ export interface Selection {
   /** Sentences on the rows and columns that were left out. */
   readonly notices: string[];
 }
+
+/** What an earlier model settled, for a retrain to keep to. */
+export interface Settled {
+  /** The columns that are features, whatever they look like. */
+  readonly inputs: readonly string[];
+  /** The columns that are categories even if they spell booleans. */
+  readonly spelled: readonly string[];
+}
+
+const UNSETTLED: Settled = { inputs: [], spelled: [] };
 
 const ROLES = ["target", "weight", "group", "ignore", "keep"] as const;
 type ColumnRole = (typeof ROLES)[number];
@@ -101,13 +112,6 @@ function readFeature(table: Table, cells: Cells, numeric: boolean, declared: boo
   return { kind: "category", name, ...(cells.sorted ?? sortCategories(spellings)) };
 }
 
-function groupsOf(table: Table, cells: Cells): Int32Array {
-  const spellings = spellingsOf(cells);
-  const row = spellings.codes.indexOf(0);
-  if (row >= 0) throw cellError(table, cells, row, "names no group.", "Give every row a group.");
-  return Int32Array.from(sortCategories(spellings).values);
-}
-
 function leftOutNotices(unfit: ReadonlyMap<string, Unfit>): string[] {
   const byReason = new Map<Unfit["holds"], string[]>();
   for (const [name, { holds }] of unfit) {
@@ -140,9 +144,8 @@ function rowNotices(table: Table, target: Target, used: number): string[] {
 
 /**
  * Decides what each column is, and which rows and columns to train on. Columns of plain numbers are not copied.
- * Those that are `spelled` are categories even if they spell booleans.
  */
-export function selectDataset(whole: Table, choices: ColumnChoices, spelled: readonly string[] = []): Selection {
+export function selectDataset(whole: Table, choices: ColumnChoices, settled: Settled = UNSETTLED): Selection {
   if (choices.target === undefined) {
     const last = whole.columns.at(-1)?.name ?? "COL";
     const remedy = `Name the column to predict, as in --target ${shellWord(last)}.`;
@@ -156,7 +159,7 @@ export function selectDataset(whole: Table, choices: ColumnChoices, spelled: rea
     if (choices.task === "regression" && categorical.has(cells.name)) {
       throw new EspalierError("--categorical makes the target labels, but --task regression makes it a number.");
     }
-    return readTarget(from, cells, choices.task, categorical.has(cells.name), spelled.includes(cells.name));
+    return readTarget(from, cells, choices.task, categorical.has(cells.name), settled.spelled.includes(cells.name));
   };
 
   const everyTarget = targetOf(whole);
@@ -165,10 +168,20 @@ export function selectDataset(whole: Table, choices: ColumnChoices, spelled: rea
   const offered = table.columns.filter(({ name }) => (roles.get(name) ?? "keep") === "keep");
   const numeric = offered.map((cells) => !categorical.has(cells.name) && holdsNumbers(cells));
 
+  const target = rows ? targetOf(table) : everyTarget;
+  const surroundings = { table, target };
+  const isOpen = ({ name }: Cells): boolean =>
+    !roles.has(name) && !categorical.has(name) && !settled.inputs.includes(name);
+  const ignored = table.columns.filter(({ name }) => roles.get(name) === "ignore");
+  const ids = repeatedIds([...offered.filter(isOpen), ...ignored]);
+
   const unfit = new Map<string, Unfit>();
   for (const [index, cells] of offered.entries()) {
-    if (roles.has(cells.name) || categorical.has(cells.name)) continue;
-    const reason = unfitness(cells, numeric[index], cells === table.columns[0]);
+    if (!isOpen(cells)) continue;
+    const repeats: Unfit | undefined = ids.some(({ column }) => column === cells.name)
+      ? { holds: "ids", beside: 1 }
+      : undefined;
+    const reason = unfitness(cells, numeric[index], surroundings) ?? repeats;
     if (reason) unfit.set(cells.name, reason);
   }
   const sure = offered.length - unfit.size;
@@ -176,7 +189,7 @@ export function selectDataset(whole: Table, choices: ColumnChoices, spelled: rea
   const notices = [...(rows ? rowNotices(whole, everyTarget, rows.length) : []), ...leftOutNotices(unfit)];
 
   const read = offered.flatMap((cells, index) => {
-    const text = categorical.has(cells.name) ? "declared" : spelled.includes(cells.name) ? "category" : "text";
+    const text = categorical.has(cells.name) ? "declared" : settled.spelled.includes(cells.name) ? "category" : "text";
     return unfit.has(cells.name) ? [] : [readInput(table, cells, numeric[index] ? "number" : text)];
   });
   const columns = read.map(([, column]) => column);
@@ -185,12 +198,19 @@ export function selectDataset(whole: Table, choices: ColumnChoices, spelled: rea
     throw new EspalierError("no column is left to learn from.", { ...fileOf(table), remedy });
   }
   const [weight, group] = [withRole(table, "weight"), withRole(table, "group")];
+  const groups = group ? givenGroups(table, group) : ids.find(({ column }) => unfit.has(column) || roles.has(column));
+  // A column that is ignored still says when a row was recorded, and so do dates that are kept.
+  const timing = (cells: Cells): [Cells, Unfit][] => {
+    const reason = isOpen(cells) ? unfit.get(cells.name) : unfitness(cells, holdsNumbers(cells), surroundings);
+    return reason && (!reason.clock || isOpen(cells) || ignored.includes(cells)) ? [[cells, reason]] : [];
+  };
   const dataset = {
     rows: table.rows,
     columns,
-    target: rows ? targetOf(table) : everyTarget,
+    target,
     ...(weight && { weights: weightsOf(table, weight) }),
-    ...(group && { groups: groupsOf(table, group) }),
+    ...(groups && { groups }),
+    times: () => timesOf([...offered, ...ignored].flatMap(timing)),
   };
   return { dataset, inputs: read.map(([input]) => input), notices };
 }

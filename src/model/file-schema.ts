@@ -61,7 +61,7 @@ const training = v.strictObject({
       guessing: finite,
       fitted: finite,
       method: v.picklist(["holdout", "cross-validation", "file"]),
-      split: v.picklist(["random", "blocks", "groups"]),
+      split: v.picklist(["random", "blocks", "latest", "groups"]),
       rows: amount,
       spread: v.optional(finite),
       greedy: v.optional(finite),

@@ -158,7 +158,7 @@ export interface HeldOutScore {
   readonly fitted: number;
   /** Where the rows came from. */
   readonly method: "holdout" | "cross-validation" | "file";
-  readonly split: "random" | "blocks" | "groups";
+  readonly split: "random" | "blocks" | "latest" | "groups";
   readonly rows: number;
   /** The standard deviation over folds, under `cross-validation`. */
   readonly spread?: number;

@@ -96,7 +96,12 @@ function kindOf({ ensemble, trees, labels }: Model): string {
 }
 
 function testOf({ method, split, rows, metric, value, spread }: HeldOutScore): string {
-  const picked = { random: "at random", blocks: "in runs of neighbours", groups: "by whole groups" }[split];
+  const picked = {
+    random: "at random",
+    blocks: "in runs of neighbours",
+    latest: "as the latest in time",
+    groups: "by whole groups",
+  }[split];
   const how = {
     holdout: `${counted(rows, "row")} were set aside ${picked}, to score a model made in the same way from the rest`,
     "cross-validation": `Rows were set aside ${picked}, each in its turn, to score models made in the same way from the rest`,

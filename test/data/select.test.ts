@@ -171,7 +171,7 @@ test("weights and groups are not features", () => {
   const columns = { x: [1, 2, 3], w: [2, 0, 0.5], g: ["q", "r", "p"], y: ["a", "c", "b"] };
   const { dataset, notices } = select(columns, { weight: "w", group: "g" });
   expect(plain(dataset)).toEqual({ x: [1, 3], y: ["a", "b"] });
-  expect([[...dataset.weights], [...dataset.groups], dataset.target.labels]).toEqual([
+  expect([[...dataset.weights], [...dataset.groups.codes], dataset.target.labels]).toEqual([
     [2, 0.5],
     [1, 0],
     ["a", "b"],
@@ -221,7 +221,7 @@ describe("columns that name rows", () => {
     ["x", 600, (row) => row + 1],
     ["pressure", 2000, (row) => 90_000 + row * 3],
     ["NO", 200, (row) => (row * 37) % 211],
-    ["Id", 200, (row) => row / 8],
+    ["Id", 200, (row) => ((row * 37) % 211) / 8],
     ["time", 200, (row) => (row * 37) % 125],
     ["store_id", 200, (row) => row % 5],
     ["humid", 200, (row) => (row * 37) % 211],

@@ -235,7 +235,7 @@ export async function learnForest(
   const sized = folds.length > 0 || plan.maxBytes < Infinity;
   const unvalidated = sized && folds.length === 0;
   // In a time series or a group, a row's neighbours are in the bag even when the row is not.
-  const outOfBag = splitting.kind === "random" && !unvalidated;
+  const outOfBag = splitting.kind === "random" && !splitting.copies && !unvalidated;
   // A forest on fewer than all the rows is only scored and discarded, so it reports nothing.
   const reports = outOfBag && rows.length === data.rows;
   // A row is out of bag for about a third of the trees, so scoring a small forest takes three times its trees.

@@ -2,14 +2,25 @@
 
 import { seededRandom, shuffle } from "../../random.ts";
 import { RadixSorter } from "../columns/radix-sort.ts";
-import { partitionRows, type TrainingData } from "../columns/training-data.ts";
+import { allRows, partitionRows, type TrainingData } from "../columns/training-data.ts";
+
+export interface Timeline {
+  /** Per row, its time. */
+  readonly values: Float64Array;
+  /** The rows, from earliest to latest. */
+  readonly order: Int32Array;
+}
 
 /** How rows are held out for validation. */
-export type Splitting =
+export type Splitting = (
   | { readonly kind: "random" }
-  /** In blocks of neighbouring rows. `byClass` takes a block from each class, for a table that is sorted by class. */
-  | { readonly kind: "blocks"; readonly byClass: boolean }
-  | { readonly kind: "groups"; readonly groups: Int32Array };
+  /** In blocks of neighbours: in time, or else in the table. `byClass` takes a block from each class. */
+  | { readonly kind: "blocks"; readonly byClass: boolean; readonly times?: Timeline }
+  | { readonly kind: "groups"; readonly groups: Int32Array }
+) & {
+  /** Per row, the first row that it is a copy of, and is held out with. */
+  readonly copies?: Int32Array;
+};
 
 /** Training rows and validation rows. Both ascend. */
 export interface Fold {
@@ -26,6 +37,9 @@ const MIN_ROWS_TO_VALIDATE = 20;
 /** The share of the rows that a learner holds out, when it validates on one fold. */
 const VALIDATION_SHARE = 0.25;
 
+/** The share of the rows that the score comes from, unless the user gives another. */
+export const HELD_OUT_SHARE = 0.2;
+
 /** Groups `rows` by key, in ascending order of key. */
 function groupRows(rows: Int32Array, keys: ArrayLike<number>): Int32Array[] {
   const sorter = new RadixSorter(rows.length);
@@ -40,6 +54,16 @@ function groupRows(rows: Int32Array, keys: ArrayLike<number>): Int32Array[] {
     start = end;
   }
   return lists;
+}
+
+/** Those of `rows` that are no copies, in time order if there is one. */
+function listOriginals(rows: Int32Array, splitting: Splitting): Int32Array {
+  const { copies } = splitting;
+  const order = splitting.kind === "blocks" && splitting.times?.order;
+  if (!order) return copies ? rows.filter((row) => copies[row] === row) : rows;
+  const included = new Uint8Array(order.length);
+  for (const row of rows) included[row] = 1;
+  return order.filter((row) => included[row] === 1);
 }
 
 /**
@@ -79,7 +103,8 @@ function assignParts(
     return parts;
   }
   const stratified = data.classes > 0 && (splitting.kind === "random" || splitting.byClass);
-  for (const stratum of stratified ? groupRows(rows, data.targets) : [rows]) {
+  const originals = listOriginals(rows, splitting);
+  for (const stratum of stratified ? groupRows(originals, data.targets) : [originals]) {
     const assigned = new Int32Array(stratum.length);
     for (let at = 0; at < assigned.length; at++) assigned[at] = assign(1);
     const edge = (run: number): number => Math.floor((run * assigned.length) / runs);
@@ -87,6 +112,8 @@ function assignParts(
     else for (let run = 0; run < runs; run++) assigned.subarray(edge(run), edge(run + 1)).sort();
     for (let at = 0; at < stratum.length; at++) parts[stratum[at]] = assigned[at];
   }
+  const { copies } = splitting;
+  if (copies) for (const row of rows) parts[row] = parts[copies[row]];
   return parts;
 }
 
@@ -125,6 +152,17 @@ export function holdoutFolds(
   );
 }
 
+/** The fold that validates on the latest `share` of all rows, unless either side would lack a label. */
+export function latestFold(data: TrainingData, { values, order }: Timeline, share: number): Fold | undefined {
+  // Rows of one time stay together.
+  const from = values[order[Math.floor((1 - share) * order.length)]];
+  const [train, validation] = partitionRows(allRows(data.rows), (row) => !(values[row] >= from));
+  const hasEveryLabel = (rows: Int32Array): boolean =>
+    data.classes === 0 || groupRows(rows, data.targets).length === data.classes;
+  const usable = train.length >= ((1 - share) * order.length) / 2 && hasEveryLabel(train) && hasEveryLabel(validation);
+  return usable && validation.length > 0 ? { train, validation } : undefined;
+}
+
 /** The folds that a learner chooses its size on, or none if there are too few rows or groups to validate on. */
 export function createValidationFolds(
   { data, splitting }: { readonly data: TrainingData; readonly splitting: Splitting },
@@ -141,4 +179,9 @@ export function createValidationFolds(
 /** Whether `rows` are all of one group, which no fold can divide. */
 export function isOneGroup(splitting: Splitting, rows: Int32Array): boolean {
   return splitting.kind === "groups" && rows.every((row) => splitting.groups[row] === splitting.groups[rows[0]]);
+}
+
+/** How many parts `rows` can be divided into: their groups, or else those of them that are no copies. */
+export function countUnits(splitting: Splitting, rows: Int32Array): number {
+  return (splitting.kind === "groups" ? groupRows(rows, splitting.groups) : listOriginals(rows, splitting)).length;
 }

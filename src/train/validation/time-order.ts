@@ -7,6 +7,11 @@ import type { RankedColumn, TrainingData } from "../columns/training-data.ts";
 const MIN_ROWS = 100;
 const SAMPLED_PAIRS = 2000;
 
+/** The first few columns with few values are each tried as naming the device, on a smaller sample. */
+const MAX_DEVICES = 64;
+const DEVICE_COLUMNS = 4;
+const PAIRS_PER_DEVICE_COLUMN = 300;
+
 /** Neighbours are alike if they differ by less than this fraction of what distant rows differ by. */
 const MAX_NEIGHBOUR_RATIO = 0.3;
 
@@ -23,19 +28,25 @@ export function sortedByTarget({ rows, targets, classes }: TrainingData): boolea
 
 interface RowPair {
   readonly row: number;
-  /** Any row of the same class. The neighbour is `row + 1`, which has that class too. */
+  /** The next row of the same device, which has the same class. */
+  readonly next: number;
+  /** Any row of the same device and class. */
   readonly distant: number;
 }
 
-function drawRowPairs({ rows, targets, classes }: TrainingData): RowPair[] {
+/** With no `device` column, all rows are of one device. */
+function drawRowPairs({ rows, targets, classes }: TrainingData, count: number, device?: RankedColumn): RowPair[] {
   const random = seededRandom(rows);
-  const drawn = Array.from({ length: SAMPLED_PAIRS }, () => Math.floor(random() * (rows - 1)));
-  const classAt = (row: number): number => (classes > 0 ? targets[row] : 0);
+  const drawn = Array.from({ length: count }, () => Math.floor(random() * (rows - 1)));
+  const keyAt = (row: number): number => (classes > 0 ? targets[row] : 0) + (device?.ranks[row] ?? 0) * (classes + 1);
   const lastDrawn = new Map<number, number>();
   return drawn.flatMap((row) => {
-    const distant = lastDrawn.get(classAt(row));
-    lastDrawn.set(classAt(row), row);
-    return distant === undefined || classAt(row + 1) !== classAt(row) ? [] : { row, distant };
+    let next = row + 1;
+    while (device && next < Math.min(rows - 1, row + 4 * MAX_DEVICES) && device.ranks[next] !== device.ranks[row])
+      next++;
+    const distant = lastDrawn.get(keyAt(row));
+    lastDrawn.set(keyAt(row), row);
+    return distant === undefined || keyAt(next) !== keyAt(row) ? [] : { row, next, distant };
   });
 }
 
@@ -49,8 +60,8 @@ function compareNeighbours(
   let far = 0;
   let rises = 0;
   let falls = 0;
-  for (const { row, distant } of rowPairs) {
-    const neighbourStep = values[row + 1] - values[row];
+  for (const { row, next, distant } of rowPairs) {
+    const neighbourStep = values[next] - values[row];
     const distantStep = values[distant] - values[row];
     near += Math.abs(ordered ? neighbourStep : Math.sign(neighbourStep));
     far += Math.abs(ordered ? distantStep : Math.sign(distantStep));
@@ -63,7 +74,7 @@ function compareNeighbours(
 function targetPersists({ rows, targets, classes }: TrainingData): boolean {
   const random = seededRandom(rows, 1);
   const draw = (): number => Math.floor(random() * (rows - 1));
-  const rowPairs = Array.from({ length: SAMPLED_PAIRS }, () => ({ row: draw(), distant: draw() }));
+  const rowPairs = Array.from({ length: SAMPLED_PAIRS }, draw).map((row) => ({ row, next: row + 1, distant: draw() }));
   return compareNeighbours(targets, classes === 0, rowPairs).ratio < MAX_NEIGHBOUR_RATIO;
 }
 
@@ -71,6 +82,26 @@ function isSorted({ kind, ranks, distinctValues }: RankedColumn): boolean {
   if (kind === "category" || distinctValues.length < 2) return false;
   const direction = Math.sign(ranks[ranks.length - 1] - ranks[0]);
   return direction !== 0 && ranks.every((rank, row) => row === 0 || (rank - ranks[row - 1]) * direction >= 0);
+}
+
+/** The ratio of each column that varies both ways. */
+function neighbourRatios({ columns }: TrainingData, rowPairs: readonly RowPair[]): number[] {
+  return columns
+    .map(({ kind, ranks }) => compareNeighbours(ranks, kind === "number", rowPairs))
+    .flatMap(({ ratio, monotonic }) => (monotonic || !Number.isFinite(ratio) ? [] : ratio));
+}
+
+function areAlike(ratios: readonly number[]): boolean {
+  return ratios.reduce((sum, ratio) => sum + ratio, 0) / ratios.length < MAX_NEIGHBOUR_RATIO;
+}
+
+/** Whether the rows are several devices' logs, interleaved. */
+function interleavesLogs(data: TrainingData): boolean {
+  return data.columns
+    .filter(({ distinctValues: { length } }) => length > 1 && length <= MAX_DEVICES)
+    .slice(0, DEVICE_COLUMNS)
+    .map((device) => drawRowPairs(data, PAIRS_PER_DEVICE_COLUMN, device))
+    .some((rowPairs) => rowPairs.length >= MIN_ROWS && areAlike(neighbourRatios(data, rowPairs)));
 }
 
 /**
@@ -81,12 +112,9 @@ export function looksLikeLog(data: TrainingData): boolean {
   if (data.rows < MIN_ROWS) return false;
   const sorted = sortedByTarget(data);
   if (sorted && data.classes === 0) return false;
-  const rowPairs = drawRowPairs(data);
-  const ratios = data.columns
-    .map(({ kind, ranks }) => compareNeighbours(ranks, kind === "number", rowPairs))
-    .flatMap(({ ratio, monotonic }) => (monotonic || !Number.isFinite(ratio) ? [] : ratio));
+  const ratios = neighbourRatios(data, drawRowPairs(data, SAMPLED_PAIRS));
   if (ratios.length === 0) return false;
-  if (ratios.reduce((sum, ratio) => sum + ratio) / ratios.length < MAX_NEIGHBOUR_RATIO) return true;
+  if (areAlike(ratios) || interleavesLogs(data)) return true;
   // Among noisy sensors, one slow sensor is enough to tell the time, and so to look up a target that seldom changes.
   return (
     !sorted &&

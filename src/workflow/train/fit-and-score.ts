@@ -1,22 +1,30 @@
 // Fits the final model, and scores the procedure on a hold-out, by nested cross-validation, or on a test table.
 
 import type { Dataset } from "../../data/dataset.ts";
+import { encodeDataset } from "../../data/encode.ts";
 import type { Table } from "../../data/table.ts";
-import { EspalierError } from "../../error.ts";
+import { EspalierError, quote } from "../../error.ts";
 import { metricTitle } from "../../metrics/wording.ts";
 import type { HeldOutScore } from "../../model/model.ts";
 import { counted } from "../../text.ts";
 import { allRows } from "../../train/columns/training-data.ts";
 import type { Plan, Scoring, TrainingContext } from "../../train/plan.ts";
 import { scoreOnFolds, scoreOnTable } from "../../train/tuning/held-out.ts";
-import { newRows } from "../../train/tuning/overlap.ts";
 import { type Tuned, tune } from "../../train/tuning/tune.ts";
-import { crossFolds, type Fold, holdoutFolds } from "../../train/validation/folds.ts";
+import { findCopies, newRows } from "../../train/validation/copies.ts";
+import {
+  countUnits,
+  crossFolds,
+  type Fold,
+  HELD_OUT_SHARE,
+  holdoutFolds,
+  latestFold,
+} from "../../train/validation/folds.ts";
 import { featureDataset } from "../features.ts";
 
-/** Under this many rows one hold-out is too noisy, so every row is held out in turn. */
-const FEW_ROWS = 1000;
-const HELD_OUT_SHARE = 0.2;
+/** With few rows or groups one hold-out is too noisy, so each is held out in turn, unless that would take long. */
+const FEW_UNITS = 1000;
+const MANY_ROWS = 10_000;
 
 interface FitRequest {
   readonly context: TrainingContext;
@@ -33,12 +41,18 @@ interface ScoreResult {
   readonly notices: readonly string[];
 }
 
+/** A table in time order is scored on its latest rows, where those hold every label. */
+function latestRows({ context: { data, splitting }, crossed }: FitRequest, share?: number): Fold | undefined {
+  const times = splitting.kind === "blocks" && splitting.times;
+  return times && (share !== undefined || !crossed) ? latestFold(data, times, share ?? HELD_OUT_SHARE) : undefined;
+}
+
 function testFolds(
   { context: { data, splitting }, plans: [plan], crossed }: FitRequest,
   rows: Int32Array,
   share?: number,
 ): Fold[] {
-  if (share === undefined && (crossed || rows.length < FEW_ROWS))
+  if (share === undefined && (crossed || (rows.length < MANY_ROWS && countUnits(splitting, rows) < FEW_UNITS)))
     return crossFolds(data, rows, splitting, plan.folds, plan.seed);
   const folds = holdoutFolds(data, rows, splitting, share ?? HELD_OUT_SHARE, plan.seed);
   if (share !== undefined && folds.length === 0) {
@@ -63,14 +77,20 @@ function scoreTestTable(
 ): ScoreResult {
   const trees = tuned.greedy ? [...tuned.trees, tuned.greedy] : tuned.trees;
   const test = featureDataset({ ...context.schema, trees }, table, weight);
-  const checked = newRows(dataset, test);
-  const copies = test.rows - checked.length;
+  const { splitting, data } = context;
+  const groups = splitting.kind === "groups" ? dataset.groups : undefined;
+  const inputs = groups && [{ kind: "category", name: groups.column, categories: groups.names } as const];
+  const known = inputs && encodeDataset(table, { ...context.schema, inputs }, [], { weight }).columns[0].values;
+  const fresh = newRows(dataset, test, splitting.copies ?? findCopies(data, dataset));
+  const checked = known ? fresh.filter((row) => !(known[row] >= 0)) : fresh;
+  const seen =
+    groups && checked.length < fresh.length
+      ? `has a ${quote(groups.column)} that was trained on`
+      : "is a training row too";
   if (checked.length === 0)
-    return { score: undefined, notices: ["There is no score: every row of the test table is a training row too."] };
-  const notices =
-    copies > 0
-      ? [`The score leaves out ${counted(copies, "row")} of the test table that the training rows have too.`]
-      : [];
+    return { score: undefined, notices: [`There is no score: every row of the test table ${seen}.`] };
+  const left = test.rows - checked.length;
+  const notices = left > 0 ? [`The score leaves out ${counted(left, "row")} of the test table: each ${seen}.`] : [];
   return scored(scoreOnTable(context, tuned, rows, test, checked, scoring), scoring, notices);
 }
 
@@ -86,12 +106,13 @@ export async function fitAndScore(
   const { context, plans, scoring } = request;
   const rows = allRows(context.data.rows);
   const ownRows = typeof test === "number" || (test === undefined && !plans[0].from);
-  const folds = ownRows ? testFolds(request, rows, test) : [];
+  const latest = ownRows && latestRows(request, test);
+  const folds = latest ? [latest] : ownRows ? testFolds(request, rows, test) : [];
   const [tuned, score] = await Promise.all([
     tune(context, rows, plans),
     folds.length > 0 ? scoreOnFolds(context, folds, plans, scoring) : undefined,
   ]).finally(() => context.pool.close());
-  if (ownRows) return { tuned, ...scored(score, scoring) };
+  if (ownRows) return { tuned, ...scored(score && latest ? { ...score, split: "latest" } : score, scoring) };
   if (typeof test === "object") return { tuned, ...scoreTestTable(request, tuned, rows, test, weight) };
   const seen = "There is no score, since the old tree may have seen these rows. --test FILE scores on new ones.";
   return { tuned, score: undefined, notices: test === undefined ? [seen] : [] };

@@ -1,6 +1,7 @@
 // A new model's inputs and labels, from the columns that were selected. A retrain keeps what a device depends on.
 
 import type { Dataset, InputType } from "../../data/dataset.ts";
+import type { Settled } from "../../data/select.ts";
 import { withShortLists } from "../../model/long-lists.ts";
 import type { Input, Model, NumberInput } from "../../model/model.ts";
 import { distinctAsFloats, type RankedColumn, type TrainingData } from "../../train/columns/training-data.ts";
@@ -44,11 +45,12 @@ export function describeLabels({ target }: Dataset, old: Model | undefined): Pic
   return { labels, ...(labelSpellings && { labelSpellings }) };
 }
 
-/** The columns that an old model took as categories and knew in full, which stay so though they spell booleans. */
-export function spelledColumns(old: Model | undefined): string[] {
-  if (!old?.training) return [];
+/** An old model's inputs stay inputs. Those that it took as categories and knew in full stay so, though they spell booleans. */
+export function settledBy(old: Model | undefined): Settled | undefined {
+  if (!old) return undefined;
   const names = old.inputs.flatMap(({ kind, name }) => (kind === "category" ? name : []));
-  return typeof old.labels[0] === "string" ? [...names, old.target] : names;
+  const spelled = typeof old.labels[0] === "string" ? [...names, old.target] : names;
+  return { inputs: old.inputs.map(({ name }) => name), spelled: old.training ? spelled : [] };
 }
 
 /** The model without the long lists that it does not need. `--categorical` asks for a whole list. */

@@ -12,19 +12,13 @@ import { metricTitle } from "../../metrics/wording.ts";
 import { withInputs } from "../../model/features.ts";
 import type { Model, Training } from "../../model/model.ts";
 import { figureText } from "../../text.ts";
-import {
-  allRows,
-  prepareData,
-  rangeOf,
-  type ThresholdGrid,
-  type TrainingData,
-} from "../../train/columns/training-data.ts";
+import { allRows, prepareData, rangeOf, type TrainingData } from "../../train/columns/training-data.ts";
 import { modelOf, type Plan, type Scoring, type TrainingContext } from "../../train/plan.ts";
 import { wholePath } from "../../train/prune/learn.ts";
 import type { Tuned } from "../../train/tuning/tune.ts";
 import { weaknesses } from "../../train/tuning/warnings.ts";
 import type { Splitting } from "../../train/validation/folds.ts";
-import { looksLikeLog, sortedByTarget } from "../../train/validation/time-order.ts";
+import { chooseSplitting } from "../../train/validation/splitting.ts";
 import { WorkerPool } from "../../train/workers/pool.ts";
 import { readTable } from "../files/table.ts";
 import { checkTable, pathList } from "../options/arguments.ts";
@@ -33,19 +27,13 @@ import { pickOptions } from "../options/declare.ts";
 import { budgetedOptions } from "../options/output.ts";
 import { fitAndScore } from "./fit-and-score.ts";
 import { describePoint, gridPoints } from "./grid.ts";
-import { describeInputs, describeLabels, spelledColumns, trimmed } from "./inputs.ts";
+import { describeInputs, describeLabels, settledBy, trimmed } from "./inputs.ts";
 import { type CheckedOptions, checkedOptions, settingsOf, type TrainOptions, trainOptions } from "./options.ts";
 import { planOf, reportedScoring, taskOf, thresholdGrids } from "./plan.ts";
 import { trainingStages, tunes, validates } from "./stages.ts";
 
 export type { Progress } from "../../train/workers/pool.ts";
 export type { TrainOptions };
-
-function splittingOf(data: TrainingData, { groups }: Dataset, { split }: TrainOptions, matters: boolean): Splitting {
-  if (groups) return { kind: "groups", groups };
-  const blocks = split ? split === "blocks" : matters && looksLikeLog(data);
-  return blocks ? { kind: "blocks", byClass: sortedByTarget(data) } : { kind: "random" };
-}
 
 async function costOf({ out, maxBytes, ...options }: TrainOptions): Promise<TrainingContext["cost"]> {
   if (maxBytes === undefined) return undefined;
@@ -58,17 +46,16 @@ async function costOf({ out, maxBytes, ...options }: TrainOptions): Promise<Trai
 
 async function createContext(
   dataset: Dataset,
-  grids: ReadonlyMap<number, ThresholdGrid>,
+  data: TrainingData,
+  splitting: Splitting,
   given: TrainOptions,
-  holdsOut: boolean,
   types: readonly InputType[],
   old: Model | undefined,
 ): Promise<TrainingContext> {
   const { target } = dataset;
-  const data = prepareData(dataset, grids);
   return {
     data,
-    splitting: splittingOf(data, dataset, given, holdsOut),
+    splitting,
     pool: new WorkerPool(given.threads ?? availableParallelism(), given.onProgress),
     schema: {
       task: taskOf(dataset),
@@ -80,17 +67,8 @@ async function createContext(
   };
 }
 
-function choiceNotices(
-  { schema, splitting }: TrainingContext,
-  { grid, decision }: Tuned,
-  options: CheckedOptions,
-): string[] {
+function choiceNotices({ schema }: TrainingContext, { grid, decision }: Tuned, options: CheckedOptions): string[] {
   const notices: string[] = [];
-  if (splitting.kind === "blocks" && !options.split) {
-    notices.push(
-      "Neighbouring rows are alike, as in a log, so rows are held out in blocks. --split random overrides this.",
-    );
-  }
   if (grid) {
     notices.push(
       `Of ${grid.scores.length} grid points, validation chose ${describePoint(gridPoints(options)[grid.best])}.`,
@@ -128,7 +106,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const retraining = given.from === undefined ? undefined : await import("./retraining.ts");
   const old = await retraining?.oldModel(given.from as Model | string);
   const table = retraining && old ? retraining.tableToRetrain(old, source, options.categorical) : source;
-  const selection = selectDataset(table, options, spelledColumns(old));
+  const selection = selectDataset(table, options, settledBy(old));
   const grids = thresholdGrids(selection.dataset, options);
   const { dataset, from } =
     retraining && old
@@ -143,8 +121,9 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   // Textbook mode holds out no rows, and computes nothing but the tree.
   const holdsOut = options.test !== "none" || validates(plans);
   const types = selection.inputs.map((type) => ({ ...type, ...(reading?.na && { missingCodes: reading.na }) }));
-  const context = await createContext(dataset, grids, given, holdsOut, types, old);
-  const { data } = context;
+  const data = prepareData(dataset, grids);
+  const { splitting, notices: dependence } = chooseSplitting(data, dataset, holdsOut ? given.split : "random");
+  const context = await createContext(dataset, data, splitting, given, types, old);
   // Where `--cv` has nothing to choose, the flag can only be asking for a cross-validated score.
   const crossed = options.cv !== undefined && !tunes(plans);
   const { tuned, score, notices } = await fitAndScore(
@@ -168,6 +147,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
       ...selection.notices,
       ...positiveNotices(options, scoring),
       ...(holdsOut ? findLeaks(dataset) : []),
+      ...dependence,
       ...choiceNotices(context, tuned, options),
       ...tuned.notices,
       ...(context.cost

@@ -1,0 +1,72 @@
+// A column read as timestamps: whole seconds from 1970 on the clock that the cell shows, whatever its time zone.
+
+import { DAY, secondsAt } from "../calendar.ts";
+import { DATE_ORDERS, type DateOrder, MONTHS, NO_VALUE, TIMESTAMP } from "../spelling.ts";
+import type { Cells } from "./table.ts";
+
+/** The day of 1970-01-01, as spreadsheets count. */
+const SPREADSHEET_EPOCH = 25_569;
+
+/** Whether a number is written as 20240301, with perhaps its hour, minute and second after it. */
+export function isCompactDate(value: number): boolean {
+  return /^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?$/.test(String(value));
+}
+
+/** Its size tells a spreadsheet's count of days from a Unix time, and seconds from their thousandths or less. */
+export function numberSeconds(value: number): number {
+  if (value < 100_000) return Math.round((value - SPREADSHEET_EPOCH) * DAY);
+  if ((value < 1e9 || (value > 1e11 && value < 1e12) || (value > 1e13 && value < 1e14)) && isCompactDate(value)) {
+    const digits = String(value);
+    const field = (at: number, length = 2): number => Number(digits.slice(at, at + length));
+    return secondsAt(field(0, 4), field(4), field(6), field(8), field(10), field(12));
+  }
+  return Math.floor(value / (value < 1e11 ? 1 : value < 1e14 ? 1e3 : value < 1e17 ? 1e6 : 1e9));
+}
+
+/** NaN if `text` is no timestamp. `order` counts only for a date that does not show its own. */
+export function textSeconds(text: string, order?: DateOrder): number {
+  const [, first, second, third, hour, minute = "0", seconds = "0", half] = TIMESTAMP.exec(text) ?? [];
+  if (first === undefined && hour === undefined) return Number.NaN;
+  const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour ?? 0);
+  if (first === undefined) return secondsAt(1970, 1, 1, hours, Number(minute), Number(seconds));
+  const own = /^\d{4}$/.test(first) ? "ymd" : /\D/.test(first) ? "mdy" : /\D/.test(second) ? "dmy" : order;
+  if (!own) return Number.NaN;
+  const fields = [first, second, third ?? (first.length === 4 ? "1" : "")];
+  const [year, month, day] = [..."ymd"].map((letter) => fields[own.indexOf(letter)]);
+  if (year.length !== 2 && year.length !== 4) return Number.NaN;
+  const century = year.length === 4 ? 0 : Number(year) < 69 ? 2000 : 1900;
+  const months = /\D/.test(month) ? MONTHS.indexOf(month.slice(0, 3).toLowerCase()) + 1 : Number(month);
+  return secondsAt(century + Number(year), months, Number(day), hours, Number(minute), Number(seconds));
+}
+
+const PLAIN_ISO = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?Z?)?$/;
+
+function twoDigits(text: string, at: number): number {
+  return at < text.length ? 10 * text.charCodeAt(at) + text.charCodeAt(at + 1) - 11 * 48 : 0;
+}
+
+/** `textSeconds`, several times as fast for the commonest spelling. */
+export function wordSeconds(word: string, order?: DateOrder): number {
+  if (!PLAIN_ISO.test(word)) return textSeconds(word, order);
+  const year = 100 * twoDigits(word, 0) + twoDigits(word, 2);
+  const [hour, minute, second] = [twoDigits(word, 11), twoDigits(word, 14), twoDigits(word, 17)];
+  return secondsAt(year, twoDigits(word, 5), twoDigits(word, 8), hour, minute, second);
+}
+
+/** The orders that read the most of a column's dates. There are none when every date shows its own. */
+export function fittingOrders({ words }: Cells): DateOrder[] {
+  const open = words.filter((word) => !PLAIN_ISO.test(word) && !NO_VALUE.test(word) && Number.isNaN(textSeconds(word)));
+  if (open.length === 0) return [];
+  // Those who set a date's fields apart with points put the day first.
+  const usual = /^\d+\./.test(open[0]) ? DATE_ORDERS.filter((order) => order !== "mdy") : DATE_ORDERS;
+  const read = usual.map((order) => open.filter((word) => !Number.isNaN(textSeconds(word, order))).length);
+  return usual.filter((_, at) => read[at] > 0 && read[at] === Math.max(...read));
+}
+
+/** Per row, the timestamp, or NaN for a cell that is missing or is none. */
+export function secondsOf({ words, codes, values }: Cells, order?: DateOrder): Float64Array {
+  const byWord = Float64Array.from(words, (word) => wordSeconds(word, order));
+  return values.map((value, row) =>
+    codes[row] > 0 && Number.isNaN(value) ? byWord[codes[row] - 1] : numberSeconds(value),
+  );
+}
