@@ -84,7 +84,7 @@ test("the command writes every output, then finds them unchanged", () => {
 test.each([
   ["--out m.es5.js --out m.h --type u8", /column "x"/],
   ["--out m.es5.js --out mine.js", /mine.d.ts: this file exists/],
-  ["--out m.json --format es5", /this is a model file/],
+  ["--out m.json --format es5", /this file is an input too/],
   ["--json", /--out/],
 ])("generate m.json %s fails, and writes nothing", (flags, message) => {
   const cwd = scratch({ "m.json": formatModel(model), "mine.d.ts": "export {};" });

@@ -62,7 +62,7 @@ test.each([
   [
     "sorted by class, then by size",
     (random, row) => ({
-      area: row * 1.5,
+      area: 1.5 * (row + random() ** 4) + 4 * Math.floor(row / 3),
       side: Math.sqrt(row + random()),
       b: random(),
       c: random(),
@@ -84,7 +84,7 @@ test("--group holds out whole patients, whose rows would otherwise give each oth
     const patient = Math.floor(random() * 60);
     return { patient, height: patients.height[patient], y: patients.y[patient] };
   });
-  expect((await trainOn(columns, { ignore: ["patient"] })).training.score.value).toBe(1);
+  expect((await trainOn(columns, { ignore: ["patient"], split: "random" })).training.score.value).toBe(1);
   expect((await trainOn(columns, { group: "patient" })).training.score).toMatchObject({
     split: "groups",
     value: expect.toSatisfy((value) => value < 0.8),
