@@ -1,7 +1,7 @@
 // The text that `train` prints: the held-out score, the model's size, and the sizes that validation compared.
 
 import { metricTitle, scoreText } from "../metrics/wording.ts";
-import { counted, figureText, MOST_LISTED, nameList, nameText } from "../text.ts";
+import { counted, figureText, MOST_LISTED, nameList, nameText, percentText } from "../text.ts";
 import type { Summary } from "../workflow/train/summary.ts";
 import { textTable } from "./table.ts";
 
@@ -15,6 +15,14 @@ function taskLine({ task, target, labels, rows = 0, features }: Summary, taskGiv
   return `Predicting ${nameText(target)} as ${kind}${hint}, from ${counted(rows, "row")} of ${counted(features.length, "column")}.`;
 }
 
+function rarerRows({ rarer }: NonNullable<Summary["score"]>): string[][] {
+  if (!rarer) return [];
+  const { label, rows, found, falsePositives } = rarer;
+  if (rows === 0) return [["finds", `not measured: no held-out row is ${nameText(label)}`]];
+  const share = `${figureText(found)} of ${counted(rows, "held-out row")} of ${nameText(label)} (${percentText(found / rows)})`;
+  return [["finds", `${share}, with ${counted(falsePositives, "false positive")}`]];
+}
+
 function scoreRows({ score, task }: Summary): string[][] {
   if (!score) return [["score", "not measured"]];
   const text = (value: number): string => scoreText(score.metric, value);
@@ -25,9 +33,13 @@ function scoreRows({ score, task }: Summary): string[][] {
     file: `on the ${counted(score.rows, "row")} of the test table`,
   }[score.method];
   return [
-    [metricTitle(score.metric), `${text(score.value)} ${source}`],
+    [
+      metricTitle(score.metric) + (score.positive === undefined ? "" : ` of ${nameText(score.positive)}`),
+      `${text(score.value)} ${source}`,
+    ],
     ...(score.greedy === undefined ? [] : [["greedy tree", `${text(score.greedy)} in the same budget`]]),
     ["guessing", `${text(score.guessing)} by always giving the ${task === "regression" ? "mean" : "commonest label"}`],
+    ...rarerRows(score),
   ];
 }
 

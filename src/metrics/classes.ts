@@ -52,3 +52,10 @@ export function macroAverage(figures: readonly ClassFigures[], figure: ClassFigu
 export function weightedAverage(figures: readonly ClassFigures[], figure: ClassFigure): number {
   return mean(figures.map((each) => each[figure] * each.support)) / mean(figures.map((each) => each.support));
 }
+
+/** Of two labels, the one whose rows weigh less. */
+export function rarerLabel({ truths, weights }: Pick<Outcomes, "truths" | "weights">, inTie = 1): number {
+  let lead = 0;
+  for (let row = 0; row < truths.length; row++) lead += (2 * truths[row] - 1) * (weights ? weights[row] : 1);
+  return lead === 0 ? inTie : Number(lead < 0);
+}

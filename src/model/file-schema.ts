@@ -10,6 +10,7 @@ const finite = v.pipe(v.number(), v.finite());
 const amount = v.pipe(finite, v.minValue(0));
 const label = v.union([v.string(), v.pipe(v.number(), v.safeInteger()), v.boolean()]);
 const words = v.array(v.string());
+const base64 = v.pipe(v.string(), v.regex(/^[A-Za-z0-9+/]*$/));
 const flag = v.optional(v.literal(true));
 const missingCodes = v.optional(words);
 const shares = v.optional(v.array(v.number()));
@@ -54,6 +55,7 @@ const training = v.strictObject({
     }),
   ),
   ranges: v.array(v.nullable(v.strictTuple([finite, finite]))),
+  digests: v.optional(v.array(v.strictObject({ inputs: base64, chance: amount, below: amount, rows: base64 }))),
   score: v.optional(
     v.strictObject({
       metric: v.string(),
@@ -65,6 +67,8 @@ const training = v.strictObject({
       rows: amount,
       spread: v.optional(finite),
       greedy: v.optional(finite),
+      positive: v.optional(label),
+      rarer: v.optional(v.strictObject({ label, rows: amount, found: amount, falsePositives: amount })),
     }),
   ),
   sizes: v.optional(

@@ -164,6 +164,27 @@ export interface HeldOutScore {
   readonly spread?: number;
   /** The score of the greedy tree of the same budget, when a search ran. */
   readonly greedy?: number;
+  /** Of two labels, the one that a precision, recall or F1 is for. */
+  readonly positive?: Label;
+  /** Of two labels, the rarer: its held-out `rows`, how many were `found`, and how many others were given it. */
+  readonly rarer?: {
+    readonly label: Label;
+    readonly rows: number;
+    readonly found: number;
+    readonly falsePositives: number;
+  };
+}
+
+/** A bottom-k sample of the training rows' digests. Text is in the digits of base 64. */
+export interface DigestSample {
+  /** The inputs that are hashed with the target: a bit each, six to a digit, lowest first. */
+  readonly inputs: string;
+  /** The share of new rows that equal a training row by chance. */
+  readonly chance: number;
+  /** The sample holds every digest that is less than this. */
+  readonly below: number;
+  /** The digests, ascending, in three digits each. */
+  readonly rows: string;
 }
 
 /** One of the sizes that validation chose between. Its score is a tuning score, never a test score. */
@@ -188,6 +209,7 @@ export interface Training {
   };
   /** Per input, the least and greatest value seen; null for categories and for empty columns. */
   readonly ranges: readonly (readonly [number, number] | null)[];
+  readonly digests?: readonly DigestSample[];
   readonly score?: HeldOutScore;
   readonly sizes?: { readonly metric: string; readonly points: readonly SizeScore[] };
   /** On request, each step of the greedy tree's cost-complexity path, with the total impurity of its leaves. */

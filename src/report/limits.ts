@@ -3,8 +3,8 @@
 import { missingCodesRead } from "../model/features.ts";
 import { UNSEEN } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
-import { rangeOf } from "../review/evaluation.ts";
 import { trainingCounts } from "../review/node-counts.ts";
+import { rangeOf } from "../review/trained-share.ts";
 import { counted, figureText, percentText } from "../text.ts";
 import type { ReportFacts } from "./facts.ts";
 import { shortTable } from "./findings.ts";

@@ -2,8 +2,9 @@
 
 import { METRICS, type MetricName } from "../metrics/metric.ts";
 import { metricTitle, scoreText } from "../metrics/wording.ts";
-import type { HeldOutScore, Model } from "../model/model.ts";
+import type { HeldOutScore, Label, Model } from "../model/model.ts";
 import { leafCount } from "../model/tree.ts";
+import { roughShareText, trainedShareNotices, trainedShareText } from "../review/trained-share.ts";
 import { counted, figureText, percentText } from "../text.ts";
 import type { PageFacts } from "./facts.ts";
 import { type Content, listed, type Markup, markup, named } from "./markup.ts";
@@ -13,13 +14,16 @@ interface Headline {
   readonly value: number;
   readonly guessing: number;
   readonly rows: string;
+  readonly positive?: Label;
 }
 
-/** The fairest score there is: on the rows given, unless they trained the model and a held-out score was kept. */
+/** The fairest score there is: on the rows given, unless some trained the model and a held-out score was kept. */
 function headline({ evaluation, model }: PageFacts): Headline {
   const score = model.training?.score;
   if (evaluation.trainingData && score) return { ...score, rows: "rows held out from training" };
-  const rows = evaluation.trainingData ? "its own training rows" : `the ${counted(evaluation.rows, "row")} given`;
+  const { trainedShare } = evaluation;
+  const given = `the ${counted(evaluation.rows, "row")} given${trainedShare ? ` (${roughShareText(trainedShare)} of them trained on)` : ""}`;
+  const rows = trainedShare === 1 ? "its own training rows" : given;
   return evaluation.task === "regression"
     ? { metric: "r2", value: evaluation.r2, guessing: evaluation.guessing.r2, rows }
     : { metric: "accuracy", value: evaluation.accuracy, guessing: evaluation.guessing.accuracy, rows };
@@ -37,7 +41,7 @@ function whatSentence({ model, importances }: PageFacts): Markup {
     : markup`This model predicts ${named(target)} ${means} that ${leafCount(model) > 1 ? "read" : "reads"} ${columns}.`;
 }
 
-function scoreSentence({ metric, value, guessing, rows }: Headline, { task }: Model): Markup {
+function scoreSentence({ metric, value, guessing, rows, positive }: Headline, { task }: Model): Markup {
   const guess = `always giving the ${task === "regression" ? "average" : "commonest answer"}`;
   const [ours, theirs] = [value, guessing].map((score) => scoreText(metric, score));
   if (metric === "accuracy")
@@ -45,14 +49,14 @@ function scoreSentence({ metric, value, guessing, rows }: Headline, { task }: Mo
   if (metric === "r2" && value > 0) {
     return markup`On ${rows} it accounts for <strong>${percentText(value)}</strong> of the variation, where ${guess} accounts for none.`;
   }
-  return markup`On ${rows} its ${metricTitle(metric)} is <strong>${ours}</strong>, against ${theirs} for ${guess}.`;
+  return markup`On ${rows} its ${metricTitle(metric)}${positive !== undefined && markup` of ${named(positive)}`} is <strong>${ours}</strong>, against ${theirs} for ${guess}.`;
 }
 
 function warningSentence({ metric, value, guessing }: Headline, { evaluation }: PageFacts): Markup {
   const sign = METRICS[metric as MetricName]?.sign ?? 1;
   if (sign * (value - guessing) <= 0)
     return markup`That is <strong>no better than guessing</strong>, so it should not be relied on.`;
-  const where = evaluation.trainingData ? "In the training rows" : "In these rows";
+  const where = evaluation.trainedShare === 1 ? "In the training rows" : "In these rows";
   if (evaluation.task === "regression")
     return markup`${where} its answer is off by ${figureText(evaluation.mae, 3)} on average.`;
   const weakest = evaluation.classes
@@ -76,7 +80,7 @@ export function opening(facts: PageFacts): Markup {
     ],
     [`${importances.length} of ${model.features.length}`, "columns are read"],
   ];
-  const flatters = markup`<p class="warning"><strong>This is the data that the model was trained on.</strong>
+  const flatters = markup`<p class="warning"><strong>${trainedShareText(model, evaluation.trainedShare ?? 0, evaluation.rows)}.</strong>
     A model does better on rows that it has seen, so the counts and pictures below flatter it.
     ${model.training?.score ? "The held-out score above is the one to expect." : "Only new rows can show how good it is."}</p>`;
   return markup`<p class="summary">${whatSentence(facts)} ${scoreSentence(score, model)} ${warningSentence(score, facts)}</p>
@@ -112,13 +116,12 @@ function testOf({ method, split, rows, metric, value, spread }: HeldOutScore): s
 
 export function method({ model, evaluation, flags }: PageFacts): Markup {
   const { training } = model;
-  const own = evaluation.trainingData
-    ? "They are the training rows."
+  const { trainedShare, rows } = evaluation;
+  const own = trainedShare
+    ? `${trainedShareText(model, trainedShare, rows)}.`
     : "They are a fair test if none of them was used in training.";
-  const notes = [
-    ...(training?.notices ?? []),
-    ...(evaluation.trainingData ? evaluation.notices.slice(0, -1) : evaluation.notices),
-  ];
+  const saidAbove = trainedShare ? trainedShareNotices(model, trainedShare, rows) : [];
+  const notes = [...(training?.notices ?? []), ...evaluation.notices.filter((notice) => !saidAbove.includes(notice))];
   const entries: [string, Content][] = [
     ["Model", kindOf(model)],
     [

@@ -1,21 +1,20 @@
-// Computes every score of a model on a dataset, and detects the model's own training data.
+// Computes every score of a model on a dataset.
 
-import type { Column, Dataset } from "../data/dataset.ts";
+import type { Dataset } from "../data/dataset.ts";
 import {
   type ClassFigure,
   type ClassFigures,
   classFigures,
   confusionMatrix,
   macroAverage,
+  rarerLabel,
   weightedAverage,
 } from "../metrics/classes.ts";
 import { guessingOutcomes } from "../metrics/guessing.ts";
 import { METRICS, type Outcomes } from "../metrics/metric.ts";
-import { metricTitle, scoreText } from "../metrics/wording.ts";
 import type { Label, Model } from "../model/model.ts";
-import { featuresRead } from "../model/tree.ts";
-import { countNodeRows } from "./node-counts.ts";
 import { outcomesOf } from "./outcomes.ts";
+import { trainedShareNotices, trainedShareOf } from "./trained-share.ts";
 
 /** Each score's field in a result, and its metric. */
 export const SCORE_FIELDS = {
@@ -39,8 +38,10 @@ interface EvaluationBase<Task extends Model["task"]> {
   readonly rows: number;
   /** The scores of the best constant prediction for these rows: their commonest label, or their mean. */
   readonly guessing: Scores<Task> & { readonly answer: Label };
-  /** Whether these are the rows that the model was fitted to, so that the scores are optimistic. */
+  /** Whether the model was trained on some of these rows, so that the scores are optimistic. */
   readonly trainingData: boolean;
+  /** The estimated share of these rows that the model was trained on; null where it cannot tell. */
+  readonly trainedShare: number | null;
   readonly notices: readonly string[];
 }
 
@@ -59,45 +60,17 @@ export interface RegressionEvaluation extends EvaluationBase<"regression">, Scor
 
 export type Evaluation = ClassificationEvaluation | RegressionEvaluation;
 
-/** The least and greatest number in a column; null for categories and for an empty column. */
-export function rangeOf({ kind, values }: Column): [number, number] | null {
-  let least = Infinity;
-  let greatest = -Infinity;
-  for (const value of values) {
-    if (value < least) least = value;
-    if (value > greatest) greatest = value;
-  }
-  return kind === "number" && least <= greatest ? [least, greatest] : null;
-}
-
-/** Whether `data` matches all that the model recorded of its rows: their number, their ranges and where they fell. */
-export function isTrainingData(model: Model, data: Dataset): boolean {
-  const { training, trees } = model;
-  if (training?.rows !== data.rows) return false;
-  const sameRange = (feature: number): boolean => `${rangeOf(data.columns[feature])}` === `${training.ranges[feature]}`;
-  if (!featuresRead(model).every(sameRange)) return false;
-  // An ensemble's trees may each have seen a sample.
-  const [{ nodes }] = trees;
-  if (model.ensemble || nodes[0].statistics?.rows !== data.rows) return true;
-  return countNodeRows(trees[0], data).every(({ rows }, node) => rows === (nodes[node].statistics?.rows ?? rows));
-}
-
-/** What to say of scores on the training data. */
-export function trainingDataNotice({ training }: Model): string {
-  const notice = "This is the data that the model was trained on, so scores on it flatter the model.";
-  if (!training?.score) return notice;
-  const { metric, value } = training.score;
-  return `${notice} On held-out rows, its ${metricTitle(metric)} was ${scoreText(metric, value)}.`;
-}
-
 function compareLabels(a: Label, b: Label): number {
   if (typeof a === "number" && typeof b === "number") return a - b;
   return String(a) < String(b) ? -1 : 1;
 }
 
-/** Where the positive label is among a dataset's own: by default, the second in sorted order. */
-export function positiveIndex({ target }: Dataset, positive = target.labels.toSorted(compareLabels)[1]): number {
-  return target.labels.indexOf(positive);
+/** Where the positive label of a `--metric` is among a dataset's own: by default, the rarer of two. */
+export function positiveIndex({ target, weights }: Dataset, positive?: Label): number | undefined {
+  const { labels, values } = target;
+  if (positive !== undefined) return labels.indexOf(positive);
+  if (labels.length !== 2) return undefined;
+  return rarerLabel({ truths: values, weights }, labels.indexOf(labels.toSorted(compareLabels)[1]));
 }
 
 /** A model's outcomes with the labels sorted, which an imported model's and a new table's need not be. */
@@ -138,8 +111,12 @@ export function evaluationOf(
   const { labels } = outcomes;
   const guesses = guessingOutcomes(outcomes);
   const head = { target, rows: data.rows };
-  const trainingData = isTrainingData(model, data);
-  const tail = { trainingData, notices: trainingData ? [...notices, trainingDataNotice(model)] : notices };
+  const trainedShare = trainedShareOf(model, data);
+  const tail = {
+    trainingData: Boolean(trainedShare),
+    trainedShare,
+    notices: [...notices, ...trainedShareNotices(model, trainedShare, data.rows)],
+  };
   if (task === "regression") {
     const guessing = { answer: guesses.predictions[0], ...scored(task, guesses) };
     return { task, ...head, ...scored(task, outcomes), guessing, ...tail };

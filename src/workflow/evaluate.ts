@@ -26,9 +26,10 @@ export function findLabel(labels: readonly Label[], given: Label): Label {
   });
 }
 
-/** The label that `--positive` names, if any. */
-export function positiveLabel({ target }: Dataset, { positive }: EvaluateOptions): Label | undefined {
-  return positive === undefined ? undefined : findLabel(target.labels, positive);
+/** The label that `--positive` names, or else the one that the model's held-out score is for, if any. */
+export function positiveLabel({ target }: Dataset, { positive }: EvaluateOptions, model?: Model): Label | undefined {
+  if (positive !== undefined) return findLabel(target.labels, positive);
+  return target.labels.find((label) => label === model?.training?.score?.positive);
 }
 
 /** The rows of `table` that can be scored, and what a reader of their scores should know. */
@@ -60,7 +61,7 @@ export function assess(
   const { data, notices } = scorableRows(model, tableFor(model, table), options);
   checkApplicable(evaluateOptions, options, { classes: data.target.labels.length });
   notices.push(...probabilityNotices(model));
-  const outcomes = sortedOutcomes(model, data, positiveLabel(data, options));
+  const outcomes = sortedOutcomes(model, data, positiveLabel(data, options, model));
   return { data, outcomes, evaluation: evaluationOf(model, data, outcomes, notices) };
 }
 

@@ -2,8 +2,9 @@
 // rows.
 
 import type { Dataset } from "../../data/dataset.ts";
+import { confusionMatrix, rarerLabel } from "../../metrics/classes.ts";
 import { guessingOutcomes } from "../../metrics/guessing.ts";
-import { METRICS, type Outcomes } from "../../metrics/metric.ts";
+import { heedsPositive, METRICS, type Outcomes } from "../../metrics/metric.ts";
 import { gather, widened } from "../../metrics/outcomes.ts";
 import { type BatchPredictions, predictColumns } from "../../model/batch.ts";
 import type { HeldOutScore, Model } from "../../model/model.ts";
@@ -13,6 +14,9 @@ import { gatherTruths, meanAndSpread, predictRows, scorePredictions, scoreRows }
 import { tune } from "./tune.ts";
 
 type ScoreSet = Pick<HeldOutScore, "value" | "guessing" | "fitted" | "greedy">;
+
+/** With two labels, also the confusion matrix, in rows. */
+type TestResult = ScoreSet & { readonly confusion?: number[][] };
 
 /** Rows that a model has not seen: their true targets, and a way to predict them. */
 interface TestSet {
@@ -26,17 +30,44 @@ function scoreOnTestSet(
   rows: Int32Array,
   { truths, predict }: TestSet,
   scoring: Scoring,
-): ScoreSet {
+): TestResult {
   const { data } = context;
   const model = modelOf(context, fitted);
-  const scoreModel = (candidate: Model): number => scorePredictions(truths, predict(candidate), scoring);
+  const predicted = predict(model);
   return {
-    value: scoreModel(model),
+    value: scorePredictions(truths, predicted, scoring),
     guessing: METRICS[scoring.metric].score(
       guessingOutcomes(truths, gatherTruths(data, rows, scoring), METRICS[scoring.metric].needsProbabilities),
     ),
     fitted: scoreRows(model, data, rows, scoring),
-    ...(fitted.greedy && { greedy: scoreModel(modelOf(context, { trees: [fitted.greedy] })) }),
+    ...(fitted.greedy && {
+      greedy: scorePredictions(truths, predict(modelOf(context, { trees: [fitted.greedy] })), scoring),
+    }),
+    ...(data.classes === 2 && {
+      confusion: confusionMatrix({ ...truths, weights: undefined, predictions: predicted.values }),
+    }),
+  };
+}
+
+/** Of two labels: the one that the metric is for, and how the rarer one fared over all the test sets. */
+function labelFigures(
+  { data, schema: { labels } }: TrainingContext,
+  confusions: readonly TestResult["confusion"][],
+  { metric, positive = 1 }: Scoring,
+): Pick<HeldOutScore, "positive" | "rarer"> {
+  if (data.classes !== 2) return {};
+  const rarer = rarerLabel({ truths: data.targets, weights: data.weights });
+  const count = (truth: number, answer: number): number =>
+    confusions.reduce((sum, confusion) => sum + (confusion?.[truth][answer] ?? 0), 0);
+  const found = count(rarer, rarer);
+  return {
+    ...(heedsPositive(metric) && confusions[0]?.length === 2 && { positive: labels[positive] }),
+    rarer: {
+      label: labels[rarer],
+      rows: found + count(rarer, 1 - rarer),
+      found,
+      falsePositives: count(1 - rarer, rarer),
+    },
   };
 }
 
@@ -80,6 +111,11 @@ export async function scoreOnFolds(
     rows: folds.reduce((sum, { validation }) => sum + validation.length, 0),
     ...(folds.length > 1 && { spread: acrossFolds("value").spread }),
     ...(results.some((result) => result.greedy !== undefined) && { greedy: acrossFolds("greedy").mean }),
+    ...labelFigures(
+      context,
+      results.map(({ confusion }) => confusion),
+      scoring,
+    ),
   });
 }
 
@@ -112,6 +148,13 @@ export function scoreOnTable(
     );
     return { values, probabilities: widened(probabilities, model.labels.length, truths.classes) };
   };
-  const scores = scoreOnTestSet(context, fitted, rows, { truths, predict }, scoring);
-  return ifDefined({ metric: scoring.metric, ...scores, method: "file", split: "random", rows: testRows.length });
+  const { confusion, ...scores } = scoreOnTestSet(context, fitted, rows, { truths, predict }, scoring);
+  return ifDefined({
+    metric: scoring.metric,
+    ...scores,
+    method: "file",
+    split: "random",
+    rows: testRows.length,
+    ...labelFigures(context, [confusion], scoring),
+  });
 }

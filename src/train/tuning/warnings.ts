@@ -10,18 +10,31 @@ import type { TreeParams } from "../tree/params.ts";
 /** A leaf with fewer rows than this gets a warning. */
 const SMALL_LEAF_ROWS = 5;
 
-function checkScore({ metric, value, guessing, fitted }: HeldOutScore): string[] {
+/** The likeliest remedy for a model that is no better than guessing. */
+function nextStep({ ensemble, trees }: Model, params: TreeParams, { metric }: HeldOutScore, overfits: boolean): string {
+  const counts = trees[0].nodes[0].statistics?.counts ?? [];
+  const unbalanced = Math.max(...counts) > 2 * Math.min(...counts) && counts.length > 0;
+  if (unbalanced && !params.classWeight && !params.decision && !METRICS[metric as MetricName].needsProbabilities)
+    return "Try --class-weight balanced, which makes rare labels count for more.";
+  if (ensemble) return "Try other columns: these say little about the target.";
+  if (overfits) return "Try a smaller tree, with --max-leaves or --min-leaf.";
+  return "Try --ensemble boost: if that does no better, these columns say little about the target.";
+}
+
+function checkScore(model: Model, params: TreeParams, score: HeldOutScore): string[] {
+  const { metric, value, guessing, fitted } = score;
   const { sign } = METRICS[metric as MetricName];
   const text = (score: number): string => scoreText(metric, score);
   const notices: string[] = [];
   // An error has no upper bound, so differences are measured against the error of guessing. Other scores run up to 1.
   const scale = sign > 0 ? 1 : guessing;
+  const overfits = sign * (fitted - value) > 0.1 * scale;
   if (sign * (value - guessing) <= 0.01 * (sign > 0 ? 1 - guessing : guessing)) {
     notices.push(
-      `The model is no better than guessing: its held-out ${metricTitle(metric)} is ${text(value)}, against ${text(guessing)}.`,
+      `The model is no better than guessing: its held-out ${metricTitle(metric)} is ${text(value)}, against ${text(guessing)}. ${nextStep(model, params, score, overfits)}`,
     );
   }
-  if (sign * (fitted - value) > 0.1 * scale) {
+  if (overfits) {
     notices.push(
       `The model scores ${text(fitted)} on the rows that it was fitted to, but ${text(value)} on others. Expect the second.`,
     );
@@ -57,5 +70,5 @@ function checkLeaves({ trees, ensemble, labels }: Model, { classWeight, decision
 
 /** What a reader of the model should be wary of. */
 export function weaknesses(model: Model, params: TreeParams, score: HeldOutScore | undefined): string[] {
-  return [...(score ? checkScore(score) : []), ...checkLeaves(model, params)];
+  return [...(score ? checkScore(model, params, score) : []), ...checkLeaves(model, params)];
 }

@@ -5,10 +5,11 @@ import { EspalierError, quote } from "../../error.ts";
 import type { MetricName } from "../../metrics/metric.ts";
 import { missingCodesRead } from "../../model/features.ts";
 import type { Model, Tree } from "../../model/model.ts";
-import { isTrainingData, positiveIndex, trainingDataNotice } from "../../review/evaluation.ts";
+import { positiveIndex } from "../../review/evaluation.ts";
 import { type Importance, rankColumns, samplingNotice } from "../../review/importance.ts";
 import { countNodeRows, trainingCounts } from "../../review/node-counts.ts";
 import { type LeafRule, type OutlineNode, outlineOf, rankedLeaves, rulesOf } from "../../review/outline.ts";
+import { trainedShareNotices, trainedShareOf } from "../../review/trained-share.ts";
 import { counted } from "../../text.ts";
 import { positiveLabel, scorableRows } from "../evaluate.ts";
 import { checkModel, tableFor } from "../options/arguments.ts";
@@ -54,12 +55,12 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
       `The table has no column ${quote(model.target)}, so there is no confidence or permutation importance.`,
     );
   }
-  if (data && isTrainingData(model, data)) notices.push(trainingDataNotice(model));
+  if (data) notices.push(...trainedShareNotices(model, trainedShareOf(model, data), data.rows));
   const nodeCounts = table ? countNodeRows(tree, data ?? featureRows(model, table)) : trainingCounts(tree);
   if (!table && model.training?.settings.classWeight) {
     notices.push("Confidence counts rows by their class weights. Give --data to count each row once.");
   }
-  const positive = data && positiveIndex(data, positiveLabel(data, options));
+  const positive = data && positiveIndex(data, positiveLabel(data, options, model));
   const outline = outlineOf(model, tree, nodeCounts);
   const importances = rankColumns(model, data, { metric, positive });
   const sampling = data && samplingNotice(importances, data.rows);

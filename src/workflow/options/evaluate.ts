@@ -18,7 +18,7 @@ export const evaluateOptions = {
   positive: option(
     labelSchema,
     "LABEL",
-    "of two labels, the one that precision, recall and F1 are for (default: the second)",
+    "of two labels, the one that precision, recall and F1 are for (default: the rarer for --metric, or else the second)",
     { applies: [ofTwoLabels] },
   ),
 };

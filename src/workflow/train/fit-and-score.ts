@@ -5,7 +5,8 @@ import { encodeDataset } from "../../data/encode.ts";
 import type { Table } from "../../data/table.ts";
 import { EspalierError, quote } from "../../error.ts";
 import { metricTitle } from "../../metrics/wording.ts";
-import type { HeldOutScore } from "../../model/model.ts";
+import type { HeldOutScore, Model } from "../../model/model.ts";
+import { seenByOldModel } from "../../review/trained-share.ts";
 import { counted } from "../../text.ts";
 import { allRows } from "../../train/columns/training-data.ts";
 import type { Plan, Scoring, TrainingContext } from "../../train/plan.ts";
@@ -33,6 +34,8 @@ interface FitRequest {
   readonly scoring: Scoring;
   /** Whether every row is held out in turn, however many there are. */
   readonly crossed: boolean;
+  /** The model of `--from`. */
+  readonly old?: Model;
 }
 
 interface ScoreResult {
@@ -69,7 +72,7 @@ function scored(score: HeldOutScore | undefined, { metric }: Scoring, notices: r
 }
 
 function scoreTestTable(
-  { context, dataset, scoring }: FitRequest,
+  { context, dataset, scoring, old }: FitRequest,
   tuned: Tuned,
   rows: Int32Array,
   table: Table,
@@ -89,6 +92,8 @@ function scoreTestTable(
       : "is a training row too";
   if (checked.length === 0)
     return { score: undefined, notices: [`There is no score: every row of the test table ${seen}.`] };
+  const seenBefore = old && seenByOldModel(old, test, checked);
+  if (seenBefore) return { score: undefined, notices: [seenBefore] };
   const left = test.rows - checked.length;
   const notices = left > 0 ? [`The score leaves out ${counted(left, "row")} of the test table: each ${seen}.`] : [];
   return scored(scoreOnTable(context, tuned, rows, test, checked, scoring), scoring, notices);

@@ -4,6 +4,7 @@ import type { Dataset } from "../../data/dataset.ts";
 import { EspalierError, quote, suggest } from "../../error.ts";
 import { METRICS, type MetricName } from "../../metrics/metric.ts";
 import type { Model } from "../../model/model.ts";
+import { positiveIndex } from "../../review/evaluation.ts";
 import type { ThresholdGrid } from "../../train/columns/training-data.ts";
 import type { DecisionGoal, Plan, Scoring } from "../../train/plan.ts";
 import type { DecisionThreshold } from "../../train/tree/leaves.ts";
@@ -58,7 +59,7 @@ export function reportedScoring(dataset: Dataset, options: TrainingOptions): Sco
   let metric: MetricName = leansToRare ? "balanced-accuracy" : "accuracy";
   if (goal && "metric" in goal) metric = goal.metric;
   if (taskOf(dataset) === "regression") metric = options.criterion === "mae" ? "mae" : "r2";
-  return { metric: options.metric ?? metric, positive };
+  return { metric: options.metric ?? metric, positive: positive ?? positiveIndex(dataset) };
 }
 
 /** What validation chooses by. Plain accuracy would prune away just what weights and thresholds were given to keep. */

@@ -23,7 +23,13 @@ export interface Summary
 export function summarise(model: Model): Summary {
   checkModel(model);
   const { task, target, labels, trees } = model;
-  const { settings: _settings, reading: _reading, ranges: _ranges, ...training } = model.training ?? {};
+  const {
+    settings: _settings,
+    reading: _reading,
+    ranges: _ranges,
+    digests: _digests,
+    ...training
+  } = model.training ?? {};
   const features = model.features.map((feature) => feature.name);
   const depths = trees.map(treeDepth);
   let mean = 0;

@@ -11,6 +11,7 @@ import { heedsPositive } from "../../metrics/metric.ts";
 import { metricTitle } from "../../metrics/wording.ts";
 import { withInputs } from "../../model/features.ts";
 import type { Model, Training } from "../../model/model.ts";
+import { sampleDigests } from "../../review/row-digests.ts";
 import { figureText } from "../../text.ts";
 import { allRows, prepareData, rangeOf, type TrainingData } from "../../train/columns/training-data.ts";
 import { modelOf, type Plan, type Scoring, type TrainingContext } from "../../train/plan.ts";
@@ -127,18 +128,20 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   // Where `--cv` has nothing to choose, the flag can only be asking for a cross-validated score.
   const crossed = options.cv !== undefined && !tunes(plans);
   const { tuned, score, notices } = await fitAndScore(
-    { context, dataset, plans, scoring, crossed },
+    { context, dataset, plans, scoring, crossed, old },
     test,
     options.weight,
   );
   const model = trimmed(modelOf(context, tuned), options.categorical, old);
   const { params } = plans[tuned.grid?.best ?? 0];
   const { decision = params.decision } = tuned;
+  const digests = sampleDigests(model, dataset, old);
   const training: Training = {
     rows: data.rows,
     settings,
     ...(reading && { reading }),
     ranges: dataset.columns.map((column, index) => rangeOf(column, data.columns[index])),
+    ...(digests.length > 0 && { digests }),
     ...(score && { score }),
     ...(tuned.sizes && { sizes: tuned.sizes }),
     ...(tuned.importances && { importances: tuned.importances }),
