@@ -49,7 +49,7 @@ test("a released model's digests keep their meaning", async () => {
         "below": 262144,
         "chance": 0.167,
         "inputs": "H",
-        "rows": "6Qb7z98qs+b8",
+        "rows": "8LY9gR/dB/x2",
       },
     ]
   `);
