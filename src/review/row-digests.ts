@@ -41,9 +41,9 @@ function samplesOf({ inputs, training }: Model): Sample[] {
   }));
 }
 
-/** The least distinct hashes, ascending, each with its number of rows and one of those rows. */
-function leastHashes(hashes: Uint32Array, count: number): { hash: number; row: number; rows: number }[] {
-  const found = new Map<number, { hash: number; row: number; rows: number }>();
+/** The least distinct hashes, ascending, each with its number of rows. */
+function leastHashes(hashes: Uint32Array, count: number): { hash: number; rows: number }[] {
+  const found = new Map<number, { hash: number; rows: number }>();
   const ascending = (): ReturnType<typeof leastHashes> => [...found.values()].sort((a, b) => a.hash - b.hash);
   let bound = Infinity;
   for (let row = 0; row < hashes.length; row++) {
@@ -51,7 +51,7 @@ function leastHashes(hashes: Uint32Array, count: number): { hash: number; row: n
     if (hash >= bound) continue;
     const entry = found.get(hash);
     if (entry) entry.rows++;
-    else if (found.set(hash, { hash, row, rows: 1 }).size > 2 * count) {
+    else if (found.set(hash, { hash, rows: 1 }).size > 2 * count) {
       const dropped = ascending().slice(count);
       for (const each of dropped) found.delete(each.hash);
       bound = dropped[0].hash;
@@ -60,32 +60,12 @@ function leastHashes(hashes: Uint32Array, count: number): { hash: number; row: n
   return ascending().slice(0, count);
 }
 
-/** The probability that two of `rows` agree in every column, were the columns independent. */
-function independentAgreement(columns: readonly Float64Array[], rows: readonly number[]): number {
-  let product = 1;
-  for (const values of columns) {
-    const counts = new Map<number, number>();
-    for (const row of rows) counts.set(values[row], (counts.get(values[row]) ?? 0) + 1);
-    product *= [...counts.values()].reduce((sum, count) => sum + count * count, 0) / (rows.length * rows.length);
-  }
-  return product;
-}
-
-/**
- * A new row matches a training row as often as a training row matches another (the Good-Turing estimate), unless the
- * columns have so many values that the repeats can only be copies.
- */
-function sampleRows(data: Dataset, names: readonly string[], hashes: Uint32Array): Sample {
+/** A new row matches a training row as often as a training row matches another: the Good-Turing estimate. */
+function sampleRows(names: readonly string[], hashes: Uint32Array): Sample {
   const least = leastHashes(hashes, MOST_DIGESTS + 1);
   const below = least.length > MOST_DIGESTS ? digestOf(least[MOST_DIGESTS].hash) : DIGEST_RANGE;
   const sampled = least.reduce((sum, { rows }) => sum + rows, 0);
-  let chance = (sampled - least.filter(({ rows }) => rows === 1).length + 1) / (sampled + 2);
-  if (chance > MOST_CHANCE) {
-    const named = new Set(names);
-    const columns = [...data.columns.filter(({ name }) => named.has(name)), data.target].map(({ values }) => values);
-    const rows = least.map(({ row }) => row);
-    if (data.rows * independentAgreement(columns, rows) < 0.01) chance = 0;
-  }
+  const chance = (sampled - least.filter(({ rows }) => rows === 1).length + 1) / (sampled + 2);
   return {
     names,
     chance,
@@ -113,15 +93,17 @@ function merged(own: Sample, old: Sample): Sample {
 /**
  * One sample over all the inputs, and one over those that the model reads, for a later table that lacks the others.
  * A list of categories that was cut cannot spell its rows, and takes no part. The rows that `old` saw count too.
+ * `copies` gives, per row, the first row that it is a copy of: such repeats are not chance.
  */
-export function sampleDigests(model: Model, data: Dataset, old?: Model): DigestSample[] {
+export function sampleDigests(model: Model, data: Dataset, copies?: Int32Array, old?: Model): DigestSample[] {
   const all = model.inputs.flatMap((input) => (input.kind === "category" && input.partial ? [] : input.name));
   const usable = new Set(all);
   const read = new Set(inputsRead(model).map((input) => model.inputs[input].name));
   const [narrow, rest] = [true, false].map((isRead) => all.filter((name) => read.has(name) === isRead));
   const hashes = hashRows(data, narrow);
-  const samples = [sampleRows(data, narrow, hashes)];
-  if (rest.length > 0) samples.unshift(sampleRows(data, all, hashRows(data, rest, hashes)));
+  const originals = (each: Uint32Array): Uint32Array => (copies ? each.filter((_, row) => copies[row] === row) : each);
+  const samples = [sampleRows(narrow, originals(hashes))];
+  if (rest.length > 0) samples.unshift(sampleRows(all, originals(hashRows(data, rest, hashes))));
   const key = ({ names }: Sample): string => JSON.stringify(names.toSorted());
   for (const earlier of old ? samplesOf(old) : []) {
     const same = samples.findIndex((sample) => key(sample) === key(earlier));

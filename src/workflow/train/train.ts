@@ -18,6 +18,7 @@ import { modelOf, type Plan, type Scoring, type TrainingContext } from "../../tr
 import { wholePath } from "../../train/prune/learn.ts";
 import type { Tuned } from "../../train/tuning/tune.ts";
 import { weaknesses } from "../../train/tuning/warnings.ts";
+import { findCopies } from "../../train/validation/copies.ts";
 import type { Splitting } from "../../train/validation/folds.ts";
 import { chooseSplitting } from "../../train/validation/splitting.ts";
 import { WorkerPool } from "../../train/workers/pool.ts";
@@ -135,7 +136,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const model = trimmed(modelOf(context, tuned), options.categorical, old);
   const { params } = plans[tuned.grid?.best ?? 0];
   const { decision = params.decision } = tuned;
-  const digests = sampleDigests(model, dataset, old);
+  const digests = sampleDigests(model, dataset, context.splitting.copies ?? findCopies(data, dataset), old);
   const training: Training = {
     rows: data.rows,
     settings,
