@@ -88,8 +88,7 @@ function isMatchRarerThan(limit: number, { columns }: TrainingData, distinct: re
   return false;
 }
 
-/** Per row, the first row that it is a copy of, or itself. Undefined unless copies are more than chance explains. */
-export function findCopies(data: TrainingData, { columns, target, rows }: Dataset): Int32Array | undefined {
+function searchCopies(data: TrainingData, { columns, target, rows }: Dataset): Int32Array | undefined {
   if (data.columns.some(({ distinctValues }) => distinctValues.length > (1 - MIN_COPY_SHARE) * rows)) return undefined;
   const firsts = findFirsts(hashRows([...columns.map(({ values }) => values), target.values], rows));
   const counts = new Int32Array(rows);
@@ -103,6 +102,14 @@ export function findCopies(data: TrainingData, { columns, target, rows }: Datase
   }
   if (copies <= MIN_COPY_SHARE * rows) return undefined;
   return isMatchRarerThan(copies / rows / (MIN_EXCESS * distinct.length), data, distinct) ? firsts : undefined;
+}
+
+const searched = new WeakMap<TrainingData, Int32Array | undefined>();
+
+/** Per row, the first row that it is a copy of, or itself. Undefined unless copies are more than chance explains. */
+export function findCopies(data: TrainingData, dataset: Dataset): Int32Array | undefined {
+  if (!searched.has(data)) searched.set(data, searchCopies(data, dataset));
+  return searched.get(data);
 }
 
 /**

@@ -84,7 +84,7 @@ function scoreTestTable(
   const groups = splitting.kind === "groups" ? dataset.groups : undefined;
   const inputs = groups && [{ kind: "category", name: groups.column, categories: groups.names } as const];
   const known = inputs && encodeDataset(table, { ...context.schema, inputs }, [], { weight }).columns[0].values;
-  const fresh = newRows(dataset, test, splitting.copies ?? findCopies(data, dataset));
+  const fresh = newRows(dataset, test, findCopies(data, dataset));
   const checked = known ? fresh.filter((row) => !(known[row] >= 0)) : fresh;
   const seen =
     groups && checked.length < fresh.length

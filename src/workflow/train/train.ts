@@ -124,7 +124,11 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const holdsOut = options.test !== "none" || validates(plans);
   const types = selection.inputs.map((type) => ({ ...type, ...(reading?.na && { missingCodes: reading.na }) }));
   const data = prepareData(dataset, grids);
-  const { splitting, notices: dependence } = chooseSplitting(data, dataset, holdsOut ? given.split : "random");
+  const { splitting, notices: dependence } = chooseSplitting(
+    data,
+    dataset,
+    given.split ?? (holdsOut ? undefined : "random"),
+  );
   const context = await createContext(dataset, data, splitting, given, types, old);
   // Where `--cv` has nothing to choose, the flag can only be asking for a cross-validated score.
   const crossed = options.cv !== undefined && !tunes(plans);
@@ -136,7 +140,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const model = trimmed(modelOf(context, tuned), options.categorical, old);
   const { params } = plans[tuned.grid?.best ?? 0];
   const { decision = params.decision } = tuned;
-  const digests = sampleDigests(model, dataset, context.splitting.copies ?? findCopies(data, dataset), old);
+  const digests = sampleDigests(model, dataset, findCopies(data, dataset), old);
   const training: Training = {
     rows: data.rows,
     settings,
