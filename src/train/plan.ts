@@ -69,6 +69,8 @@ export type FittedTrees = Pick<Model, "trees" | "ensemble">;
 export interface Fitted extends FittedTrees, Pick<Training, "sizes" | "importances" | "notices"> {
   /** When a search ran: the greedy tree of the same budget. */
   readonly greedy?: Tree;
+  /** The shrinkage of a single tree's leaves. */
+  readonly shrinkage?: number;
 }
 
 export type LearnFunction = (context: TrainingContext, rows: Int32Array, plan: Plan) => Promise<Fitted>;

@@ -16,13 +16,13 @@ export function saveLines(name, header, lines) {
   return path;
 }
 
-/** The paths of three quarters of a table's rows, shuffled, and of the other quarter. */
-export function splitTable(table, seed) {
+/** The paths of three quarters of a table's rows, shuffled, and of the other quarter. Neither has over `maxRows`. */
+export function splitTable(table, seed, maxRows = Infinity) {
   const { header, lines } = shuffledLines(table, seed);
   const cut = Math.round(lines.length * 0.75);
   return {
-    fit: saveLines(`${table.name}-${seed}-fit`, header, lines.slice(0, cut)),
-    test: saveLines(`${table.name}-${seed}-test`, header, lines.slice(cut)),
+    fit: saveLines(`${table.name}-${seed}-fit`, header, lines.slice(0, Math.min(cut, maxRows))),
+    test: saveLines(`${table.name}-${seed}-test`, header, lines.slice(cut, cut + maxRows)),
   };
 }
 

@@ -5,6 +5,7 @@ import type { Tree } from "../../model/model.ts";
 import { counted, figureText } from "../../text.ts";
 import { type FittedTrees, modelOf, type Plan, type TrainingContext } from "../plan.ts";
 import { pruneTree, sortSplitsByAlpha } from "../prune/cost-complexity.ts";
+import { shrinkLeaves } from "../prune/shrinkage.ts";
 import { countLeaves } from "../tree/subtrees.ts";
 
 function countBytes(context: TrainingContext, fitted: FittedTrees): number {
@@ -29,7 +30,11 @@ export function pruneToBytes(context: TrainingContext, tree: Tree, { maxBytes, p
   const splits = sortSplitsByAlpha(tree);
   const keepSplits = (count: number): Tree => {
     const kept = new Set(splits.slice(0, count));
-    return count === splits.length ? tree : pruneTree(tree, (index) => kept.has(index), params.decision);
+    if (count === splits.length) return tree;
+    return shrinkLeaves(
+      pruneTree(tree, (index) => kept.has(index), params.decision),
+      params,
+    );
   };
   const smallest = { trees: [keepSplits(0)] };
   if (!fitsBytes(context, smallest, maxBytes)) throw nothingFits(context, smallest, maxBytes);

@@ -5,7 +5,7 @@ import { sharedInts } from "../columns/rank.ts";
 import type { RankedColumn, TrainingData } from "../columns/training-data.ts";
 import { estimateGrowWork, type Plan, type TrainingContext } from "../plan.ts";
 import { listCandidateAlphas } from "../prune/alphas.ts";
-import { type AlphaResult, scorePruningPath, toAlphaCandidates } from "../prune/score-path.ts";
+import { type AlphaResult, scorePruningPath, toAlphaCandidates, validateTree } from "../prune/score-path.ts";
 import { sumGainsByFeature } from "../tree/packed.ts";
 import type { Fold } from "../validation/folds.ts";
 import { createValidationFolds } from "../validation/folds.ts";
@@ -32,8 +32,10 @@ export function searchColumns(task: ColumnsTask): number[] {
   const cache = new Map<string, Candidate>();
   const scoreColumns = (columns: number[]): Candidate & { columns: number[] } => {
     const features = columns.toSorted((a, b) => a - b);
-    const scoreFold = ({ train, validation }: Fold): AlphaResult[] =>
-      scorePruningPath(growPacked(data, train, params, { features }), data, validation, alphas, tuning);
+    const scoreFold = (fold: Fold): AlphaResult[] => {
+      const tree = growPacked(data, fold.train, params, { features });
+      return scorePruningPath(validateTree(tree, data, fold, params), data, alphas, tuning);
+    };
     const best =
       cache.get(features.join()) ?? chooseCandidate(toAlphaCandidates(folds.map(scoreFold), alphas), tuning, "best");
     cache.set(features.join(), best);

@@ -20,7 +20,7 @@ export async function learnInBudget(unrestricted: TrainingContext, rows: Int32Ar
       ? restrictColumns(unrestricted, await selectColumns(unrestricted, rows, plan))
       : unrestricted;
   const grown = await learnGreedy(context, rows, plan);
-  const tree = pruneToBytes(context, grown.trees[0], plan);
+  const tree = pruneToBytes(context, grown.trees[0], { ...plan, params: { ...params, shrinkage: grown.shrinkage } });
   const greedy = tree === grown.trees[0] ? grown : { trees: [tree], notices: grown.notices };
   const limited = Math.min(params.maxDepth, params.maxLeaves, maxBytes) < Infinity;
   if (effort === 0 || !limited || maxSplits === 0) return greedy;

@@ -185,7 +185,7 @@ function validateCandidates(
   const alphas = [Infinity];
   for (let alpha = 0.25; alpha * Math.min(rows.length, 1 / MIN_SPLIT_SHARE) > 0.5; alpha /= 2) alphas.push(alpha);
   return [...alphas, UNPRUNED].map((alpha) => {
-    const leaves = grown.map(({ effectiveAlphas }) => countLeavesAt(effectiveAlphas, alpha));
+    const leaves = grown.map(({ effectiveAlphas }) => countLeavesAt(effectiveAlphas, [alpha])[0]);
     const staged = validationSets.map((set, at) =>
       accumulators[at].predictStaged(
         set.trees.map((tree) => predictWithTree(tree, alpha)),

@@ -78,11 +78,25 @@ export function lowerRedundantAlphas(tree: PackedTree, effectiveAlphas: Float64A
   return lowered;
 }
 
-/** The number of leaves after pruning at `alpha`. */
-export function countLeavesAt(effectiveAlphas: Float64Array, alpha: number): number {
+/** The number of leaves after pruning at each of `alphas`, which descend. */
+export function countLeavesAt(effectiveAlphas: Float64Array, alphas: readonly number[]): number[] {
+  // Per alpha, the splits that it is the first to keep.
+  const added = new Int32Array(alphas.length + 1);
+  for (let index = 0; index < effectiveAlphas.length; index++) {
+    if (effectiveAlphas[index] === LEAF_ALPHA) continue;
+    let low = 0;
+    for (let high = alphas.length; low < high; ) {
+      const middle = (low + high) >> 1;
+      if (effectiveAlphas[index] > alphas[middle]) high = middle;
+      else low = middle + 1;
+    }
+    added[low]++;
+  }
   let leaves = 1;
-  for (let index = 0; index < effectiveAlphas.length; index++) leaves += Number(effectiveAlphas[index] > alpha);
-  return leaves;
+  return alphas.map((_, at) => {
+    leaves += added[at];
+    return leaves;
+  });
 }
 
 /** The tree with a leaf in place of each split that `keeps` rejects. */

@@ -8,11 +8,13 @@ import type { TrainingData } from "../columns/training-data.ts";
 import { estimateGrowWork, type Fitted, type Plan, type TrainingContext } from "../plan.ts";
 import { computeLeafImpurity } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
+import { countLeaves } from "../tree/subtrees.ts";
 import { fullStatistics, unpack } from "../tree/unpack.ts";
 import type { Fold } from "../validation/folds.ts";
 import { createValidationFolds, isOneGroup } from "../validation/folds.ts";
-import { chooseCandidate, listSizes } from "../validation/model-selection.ts";
+import { listSizes } from "../validation/model-selection.ts";
 import { listCandidateAlphas } from "./alphas.ts";
+import { chooseAlpha, medianShrinkage } from "./choose-alpha.ts";
 import {
   computeEffectiveAlphas,
   computePruningPath,
@@ -23,6 +25,7 @@ import {
 } from "./cost-complexity.ts";
 import { findPredictableLabels, protectLabels } from "./rare-labels.ts";
 import { crossValidatePaths } from "./score-path.ts";
+import { shrinkLeaves, shrinkPacked } from "./shrinkage.ts";
 
 interface PruneTask {
   readonly data: TrainingData;
@@ -44,13 +47,15 @@ export function growAndPrune({ data, rows, params, alphas, chosen, labels, predi
 } {
   const grown = growPacked(data, rows, { ...params, minAlpha: alphas.at(-1) });
   const plain = computeEffectiveAlphas(grown);
+  const shrunken = shrinkPacked(grown, params.shrinkage ?? 0, params.decision);
   const lower = (effectiveAlphas: Float64Array): Float64Array =>
-    predictionsOnly ? lowerRedundantAlphas(grown, effectiveAlphas) : effectiveAlphas;
+    predictionsOnly ? lowerRedundantAlphas(shrunken, effectiveAlphas) : effectiveAlphas;
   const effectiveAlphas = lower(plain);
-  const raised = protectLabels(grown, plain, alphas[chosen], labels);
+  const raised = protectLabels(shrunken, plain, alphas[chosen], labels);
   const kept = raised === plain ? effectiveAlphas : lower(raised);
   const tree = unpack(grown, fullStatistics(params.decision), (index) => kept[index] > alphas[chosen]);
-  return { tree, leaves: alphas.map((alpha, at) => countLeavesAt(at === chosen ? kept : effectiveAlphas, alpha)) };
+  const leaves = countLeavesAt(effectiveAlphas, alphas).with(chosen, countLeaves(tree));
+  return { tree: shrinkLeaves(tree, params), leaves };
 }
 
 async function pruneByCrossValidation(
@@ -63,13 +68,22 @@ async function pruneByCrossValidation(
   const { params, tuning } = plan;
   const alphas = listCandidateAlphas(data, rows, params);
   const [candidates] = await crossValidatePaths(context, folds, plan, [params.maxDepth], alphas);
-  const chosen = chooseCandidate(candidates, tuning, "one-standard-error");
+  const chosen = chooseAlpha(candidates, tuning);
+  const shrinkage = medianShrinkage(chosen);
   const labels = findPredictableLabels(data, rows, candidates);
   const predictionsOnly = !METRICS[tuning.metric].needsProbabilities;
-  const task = { data, rows, params, alphas, chosen: candidates.indexOf(chosen), labels, predictionsOnly };
+  const task = {
+    data,
+    rows,
+    params: { ...params, shrinkage },
+    alphas,
+    chosen: candidates.indexOf(chosen),
+    labels,
+    predictionsOnly,
+  };
   const { tree, leaves } = await pool.run("growAndPrune", task, estimateGrowWork(data, rows, params));
   const points = listSizes(candidates, chosen, leaves, alphas);
-  return { trees: [tree], sizes: { metric: tuning.metric, points }, notices: [] };
+  return { trees: [tree], shrinkage, sizes: { metric: tuning.metric, points }, notices: [] };
 }
 
 /** The whole cost-complexity path of the greedy tree on `rows`, with each step's total impurity. */

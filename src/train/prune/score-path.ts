@@ -2,6 +2,7 @@
 
 import { METRICS } from "../../metrics/metric.ts";
 import { growPacked } from "../cart/builder.ts";
+import { applyClassWeights } from "../columns/preprocess.ts";
 import type { TrainingData } from "../columns/training-data.ts";
 import type { Scoring } from "../plan.ts";
 import { estimateGrowWork, type Plan, type TrainingContext } from "../plan.ts";
@@ -12,11 +13,15 @@ import type { Fold } from "../validation/folds.ts";
 import type { Candidate } from "../validation/model-selection.ts";
 import { gatherTruths, scorePredictions } from "../validation/scoring.ts";
 import { UNPRUNED } from "./alphas.ts";
-import { computeEffectiveAlphas } from "./cost-complexity.ts";
+import { computeEffectiveAlphas, countLeavesAt } from "./cost-complexity.ts";
+import { chooseShrinkage, listShrinkages, shrinkPacked } from "./shrinkage.ts";
 
 /** How one fold's tree scored at one alpha. */
 export interface AlphaResult {
   readonly score: number;
+  readonly leaves: number;
+  /** The same at every alpha. */
+  readonly shrinkage: number;
   /** Per label, the number of validation rows predicted to have the label, and how many of those rows do have it. */
   readonly predicted: readonly number[];
   readonly truePositives: readonly number[];
@@ -106,15 +111,33 @@ class PruningPathScorer {
   }
 }
 
-/** Scores `tree` on `rows` at each of `alphas`, which descend. */
-export function scorePruningPath(
-  tree: PackedTree,
+/** A fold's tree with the shrinkage that suits its validation rows, and the leaves that those rows reach. */
+interface ValidatedTree {
+  readonly tree: PackedTree;
+  readonly rows: Int32Array;
+  readonly leaves: Int32Array;
+  readonly shrinkage: number;
+}
+
+export function validateTree(
+  grown: PackedTree,
   data: TrainingData,
-  rows: Int32Array,
+  { train, validation: rows }: Fold,
+  params: TreeParams,
+  shrinkages: readonly number[] = [0],
+): ValidatedTree {
+  const leaves = findLeaves(grown, data, rows);
+  const shrinkage = chooseShrinkage(grown, applyClassWeights(data, train, params), rows, leaves, shrinkages);
+  return { tree: shrinkPacked(grown, shrinkage, params.decision), rows, leaves, shrinkage };
+}
+
+/** Scores a fold's tree at each of `alphas`, which descend. */
+export function scorePruningPath(
+  { tree, rows, leaves, shrinkage }: ValidatedTree,
+  data: TrainingData,
   alphas: readonly number[],
   scoring: Scoring,
   effectiveAlphas: Float64Array = computeEffectiveAlphas(tree),
-  leaves: Int32Array = findLeaves(tree, data, rows),
 ): AlphaResult[] {
   const truths = gatherTruths(data, rows, scoring);
   const scorer = new PruningPathScorer(
@@ -125,15 +148,16 @@ export function scorePruningPath(
     METRICS[scoring.metric].needsProbabilities,
   );
   const results: AlphaResult[] = [];
-  for (const alpha of alphas.toReversed()) {
-    const unchanged = !scorer.pruneTo(alpha) && results.at(-1);
-    results.push(
-      unchanged || {
-        score: scorePredictions(truths, scorer, scoring),
-        predicted: [...scorer.predicted],
-        truePositives: [...scorer.truePositives],
-      },
-    );
+  const sizes = countLeavesAt(effectiveAlphas, alphas);
+  for (let at = alphas.length - 1; at >= 0; at--) {
+    const unchanged = scorer.pruneTo(alphas[at]) ? undefined : results.at(-1);
+    results.push({
+      score: unchanged?.score ?? scorePredictions(truths, scorer, scoring),
+      leaves: sizes[at],
+      shrinkage,
+      predicted: unchanged?.predicted ?? [...scorer.predicted],
+      truePositives: unchanged?.truePositives ?? [...scorer.truePositives],
+    });
   }
   return results.reverse();
 }
@@ -145,13 +169,15 @@ interface FoldPathsTask {
   /** Limits up to `params.maxDepth`. Without a limit on leaves, a shallower tree is the top of a deeper one. */
   readonly depths: readonly number[];
   readonly alphas: readonly number[];
+  readonly shrinkages: readonly number[];
   readonly scoring: Scoring;
 }
 
 /** A job: per depth limit, the fold's result at each alpha. */
-export function scoreFoldPaths({ data, fold, params, depths, alphas, scoring }: FoldPathsTask): AlphaResult[][] {
+export function scoreFoldPaths(task: FoldPathsTask): AlphaResult[][] {
+  const { data, fold, params, depths, alphas, shrinkages, scoring } = task;
   const tree = growPacked(data, fold.train, { ...params, minAlpha: alphas.at(-1) });
-  const leaves = findLeaves(tree, data, fold.validation);
+  const validated = validateTree(tree, data, fold, params, shrinkages);
   const nodeDepths = new Int32Array(tree.rights.length);
   for (const [index, parent] of findParents(tree).entries())
     if (parent >= 0) nodeDepths[index] = nodeDepths[parent] + 1;
@@ -159,12 +185,12 @@ export function scoreFoldPaths({ data, fold, params, depths, alphas, scoring }: 
     // With minus its depth as its effective alpha, a split is pruned at each limit it reaches, so one path scores all.
     const limits = depths.map((limit) => -limit).sort((a, b) => b - a);
     const effectiveAlphas = Float64Array.from(nodeDepths).map((depth) => -depth);
-    const results = scorePruningPath(tree, data, fold.validation, limits, scoring, effectiveAlphas, leaves);
+    const results = scorePruningPath(validated, data, limits, scoring, effectiveAlphas);
     return depths.map((limit) => [results[limits.indexOf(-limit)]]);
   }
   return depths.map((limit) => {
     const effectiveAlphas = computeEffectiveAlphas(tree, (index) => nodeDepths[index] < limit);
-    return scorePruningPath(tree, data, fold.validation, alphas, scoring, effectiveAlphas, leaves);
+    return scorePruningPath(validated, data, alphas, scoring, effectiveAlphas);
   });
 }
 
@@ -179,7 +205,7 @@ export async function crossValidatePaths(
   const params = { ...plan.params, maxDepth: Math.max(...depths) };
   const byFold = await Promise.all(
     folds.map((fold) => {
-      const task = { data, fold, params, depths, alphas, scoring: plan.tuning };
+      const task = { data, fold, params, depths, alphas, shrinkages: listShrinkages(data, plan), scoring: plan.tuning };
       return pool.run("scoreFoldPaths", task, estimateGrowWork(data, fold.train, params));
     }),
   );

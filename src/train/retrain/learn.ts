@@ -1,5 +1,6 @@
 // Stable retraining: each part of the old tree stays until the new rows show, significantly, that the part is wrong.
 
+import { isDeepStrictEqual } from "node:util";
 import type { Statistics, Tree } from "../../model/model.ts";
 import { buildTree, featuresRead, nodeDepths } from "../../model/tree.ts";
 import { fitsBytes } from "../budget/bytes.ts";
@@ -57,11 +58,17 @@ function sameRows(old: Tree, refitted: Tree): boolean {
   );
 }
 
-function samePredictions(context: TrainingContext, rows: Int32Array, ...trees: [Tree, Tree]): boolean {
-  const [first, second] = trees.map(
-    (tree) => predictRows(modelOf(context, { trees: [tree] }), context.data, rows, false).values,
-  );
-  return first.every((prediction, at) => prediction === second[at]);
+function samePredictions(
+  context: TrainingContext,
+  rows: Int32Array,
+  trees: [Tree, Tree],
+  withProbabilities = false,
+): boolean {
+  const [first, second] = trees.map((tree) => {
+    const predicted = predictRows(modelOf(context, { trees: [tree] }), context.data, rows, withProbabilities);
+    return [predicted.values, predicted.probabilities];
+  });
+  return isDeepStrictEqual(first, second);
 }
 
 /** The tree pruned to the limits on growth, lowest effective alpha first. */
@@ -139,8 +146,12 @@ export async function learnFromOld(
 
   const [learned] = (await learnAfresh(context, rows, plan)).trees;
   // A module that was read back has no statistics, but if training afresh gives its predictions, nothing has changed.
+  // Shrunken leaves differ from their rows on purpose, so they are compared before they are adjusted.
+  const kept = pruneToLimits(refitted, plan);
+  const asLearned = samePredictions(context, rows, [learned, kept], context.data.classes > 0);
+  if (asLearned && fits(kept)) return result(kept);
   const relearned = pruneToLimits(adjustTree(adjusting, refitted, "leaves"), plan);
-  if (samePredictions(context, rows, learned, relearned) && fits(relearned)) return result(relearned);
+  if (samePredictions(context, rows, [learned, relearned]) && fits(relearned)) return result(relearned);
 
   const adjusted = pruneToLimits(adjustInPlace(adjusting, refitted), plan);
   const regrown = await regrowTree(
@@ -150,7 +161,7 @@ export async function learnFromOld(
     learnGreedy,
     plan,
   );
-  const best = [regrown, adjusted, pruneToLimits(refitted, plan)].find(fits);
+  const best = [regrown, adjusted, kept].find(fits);
   if (!best) return { trees: [learned], notices: ["The old tree does not fit the budget, so a new one was trained."] };
   const replaced = countLeavesToReplace(from.tree);
   const replacement = await tryReplacement(

@@ -4,19 +4,20 @@
 
 import { METRICS } from "../../metrics/metric.ts";
 import type { Tree } from "../../model/model.ts";
-import { treeDepth } from "../../model/tree.ts";
 import { estimateMaxLeaves, pruneToBytes } from "../budget/bytes.ts";
 import { refitTree } from "../cart/refit.ts";
 import { type Fitted, modelOf, type Plan, type TrainingContext } from "../plan.ts";
 import { listCandidateAlphas } from "../prune/alphas.ts";
+import { chooseAlpha, findBestAlpha, meanLeaves, medianShrinkage } from "../prune/choose-alpha.ts";
 import { pruneAtAlpha, pruneRedundantSplits } from "../prune/cost-complexity.ts";
 import { findPredictableLabels } from "../prune/rare-labels.ts";
 import { type AlphaCandidate, toAlphaCandidates } from "../prune/score-path.ts";
+import { listShrinkages, shrinkLeaves } from "../prune/shrinkage.ts";
 import { countLeaves } from "../tree/subtrees.ts";
 import type { Fold } from "../validation/folds.ts";
 import { createValidationFolds } from "../validation/folds.ts";
 import { chooseCandidate, listSizes } from "../validation/model-selection.ts";
-import { meanAndSpread, scoreRows } from "../validation/scoring.ts";
+import { scoreRows } from "../validation/scoring.ts";
 import type { FoldSearchResult } from "./fold-search.ts";
 import type { LocalSearchTask } from "./local-search.ts";
 import { restoreLabels } from "./rare-labels.ts";
@@ -41,8 +42,6 @@ class MultiStart {
   private readonly rows: Int32Array;
   private readonly plan: Plan;
   private readonly greedy: Tree;
-  /** Whether the greedy tree is well within the budget, which leaves a search little to gain. */
-  private readonly budgetIsLoose: boolean;
   private readonly steps: number;
 
   constructor(context: TrainingContext, rows: Int32Array, plan: Plan, greedy: Tree) {
@@ -50,11 +49,9 @@ class MultiStart {
     this.rows = rows;
     this.plan = plan;
     this.greedy = greedy;
-    this.budgetIsLoose =
-      2 * countLeaves(greedy) <= estimateMaxLeaves(context, greedy, plan) && treeDepth(greedy) < plan.params.maxDepth;
     // A small table soon has nothing left to find, and a large one needs more steps only for its longer passes.
     const size = rows.length * (context.data.columns.length + 20);
-    this.steps = (plan.effort * (4e6 + Math.min(1600 * size, 440e6 + 60 * size))) / (this.budgetIsLoose ? 4 : 1);
+    this.steps = plan.effort * (4e6 + Math.min(1600 * size, 440e6 + 60 * size));
   }
 
   private createTask(
@@ -68,7 +65,7 @@ class MultiStart {
     // Without pruning only training errors matter, so the last round counts little else.
     const giniShare = prune === "none" && round === ROUND_SHARES.length - 1 ? 0.001 : GINI_SHARE;
     // Steps that are spread over a far larger tree than the data supports are wasted.
-    const usefulLeaves = this.budgetIsLoose ? 2 * countLeaves(this.greedy) + 16 : Infinity;
+    const usefulLeaves = 2 * countLeaves(this.greedy) + 16;
     return {
       data: this.context.data,
       rows: this.rows,
@@ -135,6 +132,7 @@ class MultiStart {
         rows: train,
         validation,
         alphas,
+        shrinkages: listShrinkages(context.data, plan),
         scoring: plan.tuning,
       };
       return context.pool.run("searchFold", task, task.steps / STEPS_PER_WORK);
@@ -156,14 +154,11 @@ class MultiStart {
         ),
       );
     const [searched, greedy] = toCandidates(results);
-    const best = chooseCandidate(searched, tuning, "best");
-    // Where the budget does not bind, the search must win by more than the folds differ.
-    const finalists = [chooseCandidate(greedy, tuning, "one-standard-error"), best];
-    if (chooseCandidate(finalists, tuning, this.budgetIsLoose ? "one-standard-error" : "best") !== best)
-      return undefined;
+    const best = findBestAlpha(searched, tuning);
+    if (chooseCandidate([chooseAlpha(greedy, tuning), best], tuning, "best") !== best) return undefined;
 
     const bestAt = searched.indexOf(best);
-    const sizes = alphas.map((_, at) => Math.ceil(meanAndSpread(results.map(({ leaves }) => leaves[at])).mean));
+    const sizes = searched.map((candidate) => Math.ceil(meanLeaves(candidate)));
     // All the rows and the rest of the steps support a little more than the folds did.
     const limited = sizes[bestAt] < 0.8 * sizes[sizes.length - 1];
     const trees = results.map(({ tree }) =>
@@ -173,7 +168,9 @@ class MultiStart {
     const pruned = METRICS[tuning.metric].needsProbabilities ? found : pruneRedundantSplits(found, params.decision);
     // Starts may repeat a fold, and a row must count only once towards a label.
     const labels = findPredictableLabels(context.data, rows, toCandidates(results.slice(0, folds.length)).flat());
-    const tree = restoreLabels(context, rows, plan, pruneToBytes(context, pruned, plan), labels);
+    const shrinking = { ...plan, params: { ...params, shrinkage: medianShrinkage(best) } };
+    const fitting = pruneToBytes(context, shrinkLeaves(pruned, shrinking.params), shrinking);
+    const tree = restoreLabels(context, rows, shrinking, fitting, labels);
     const chosenAt = limited ? bestAt : alphas.length - 1;
     const points = listSizes(searched, searched[chosenAt], sizes.with(chosenAt, countLeaves(tree)));
     return { trees: [tree], sizes: { metric: tuning.metric, points }, notices: [] };

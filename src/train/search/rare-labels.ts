@@ -8,6 +8,7 @@ import { refitTree, routeRows } from "../cart/refit.ts";
 import { preprocess } from "../columns/preprocess.ts";
 import type { Plan, TrainingContext } from "../plan.ts";
 import { protectLabels } from "../prune/rare-labels.ts";
+import { shrinkLeaves } from "../prune/shrinkage.ts";
 import { trainedStatistics } from "../tree/packed.ts";
 import { countLeaves, replaceSubtrees } from "../tree/subtrees.ts";
 import { fullStatistics, unpack } from "../tree/unpack.ts";
@@ -47,7 +48,7 @@ export function restoreLabels(
   return labels.reduce((current, label) => {
     const predicted = current.nodes.some((node) => node.kind === "leaf" && node.value === label);
     if (predicted || countLeaves(current) >= plan.params.maxLeaves) return current;
-    const next = growLabel(context, rows, plan, current, label);
+    const next = shrinkLeaves(growLabel(context, rows, plan, current, label), plan.params);
     return countLeaves(next) <= plan.params.maxLeaves && pruneToBytes(context, next, plan) === next ? next : current;
   }, tree);
 }

@@ -21,6 +21,8 @@ export interface TreeParams {
   /** Whether a category split is penalised for the gain that the best of many sets has by chance. */
   readonly chargeSets: boolean;
   readonly decision?: DecisionThreshold;
+  /** How many rows a parent's prediction counts as in its child's. Validation chooses it, after growth. */
+  readonly shrinkage?: number;
 }
 
 /** Textbook CART, fully grown. */

@@ -3,6 +3,7 @@
 import { learn } from "../learn.ts";
 import { modelOf, type Plan, type TrainingContext } from "../plan.ts";
 import { fixedAlpha, listCandidateAlphas } from "../prune/alphas.ts";
+import { chooseAlpha } from "../prune/choose-alpha.ts";
 import { crossValidatePaths } from "../prune/score-path.ts";
 import { crossFolds, type Fold } from "../validation/folds.ts";
 import { type Candidate, chooseCandidate, meanScore } from "../validation/model-selection.ts";
@@ -50,7 +51,7 @@ async function scorePlans(
         prune === "cv" ? listCandidateAlphas(context.data, rows, params) : [fixedAlpha(prune)];
       const paths = pathsByKey.get(keys[at]) ?? crossValidatePaths(context, folds, plan, depths, listAlphas());
       pathsByKey.set(keys[at], paths);
-      return chooseCandidate((await paths)[depths.indexOf(params.maxDepth)], tuning, "one-standard-error");
+      return chooseAlpha((await paths)[depths.indexOf(params.maxDepth)], tuning);
     }),
   );
 }

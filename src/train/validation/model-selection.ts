@@ -23,7 +23,7 @@ export function meanScore({ scores }: Candidate): number {
   return meanAndSpread(scores).mean;
 }
 
-function isWithinStandardError(candidate: Candidate, best: Candidate): boolean {
+export function isWithinStandardError(candidate: Candidate, best: Candidate): boolean {
   const { mean, spread, count } = meanAndSpread(candidate.scores.map((score, fold) => best.scores[fold] - score));
   return Math.abs(mean) <= spread / Math.sqrt(count);
 }

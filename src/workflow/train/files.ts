@@ -32,6 +32,7 @@ export async function trainFiles(paths: readonly string[], options: TrainFilesOp
     ...pickOptions({ ...columnOptions, ...trainingOptions }, { ...options, test: undefined, from: undefined }),
     // The files heed the other output options, with or without a byte budget.
     ...(options.maxBytes === undefined ? { chip: options.chip } : { ...pickOptions(budgetedOptions, options), out }),
+    probabilities: options.probabilities,
     test: typeof test === "string" && test !== "none" ? await readTable(test, reading) : test,
     from,
     threads,

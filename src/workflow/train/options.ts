@@ -26,9 +26,9 @@ export interface TrainOptions
   readonly onProgress?: (progress: Progress) => void;
 }
 
-export type CheckedOptions = TrainingOptions & ColumnOptions;
+export type CheckedOptions = TrainingOptions & ColumnOptions & Pick<OutputOptions, "probabilities">;
 
-const RECORDED = { ...columnOptions, ...trainingOptions };
+const RECORDED = { ...columnOptions, ...trainingOptions, probabilities: budgetedOptions.probabilities };
 
 const forByteBudget = onlyWith("maxBytes", { reason: "training uses it only to count bytes" });
 
@@ -36,6 +36,7 @@ const forByteBudget = onlyWith("maxBytes", { reason: "training uses it only to c
 export const trainOptions = {
   ...RECORDED,
   ...eachRequiring({ ...budgetedOptions, ...outOption }, forByteBudget),
+  probabilities: budgetedOptions.probabilities,
   threads: readingOptions.threads,
 };
 

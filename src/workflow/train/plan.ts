@@ -11,7 +11,10 @@ import type { DecisionThreshold } from "../../train/tree/leaves.ts";
 import { type TreeParams, textbookParams } from "../../train/tree/params.ts";
 import { findLabel, positiveLabel } from "../evaluate.ts";
 import { withDefaults } from "../options/declare.ts";
+import type { CodeOptions } from "../options/output.ts";
 import { type TrainingOptions, trainingOptions } from "../options/training.ts";
+
+type PlanOptions = TrainingOptions & Pick<CodeOptions, "probabilities">;
 
 export function taskOf({ target }: Dataset): Model["task"] {
   return target.labels.length > 0 ? "classification" : "regression";
@@ -65,15 +68,18 @@ export function reportedScoring(dataset: Dataset, options: TrainingOptions): Sco
 /** What validation chooses by. Plain accuracy would prune away just what weights and thresholds were given to keep. */
 function tuningScoring(
   dataset: Dataset,
-  options: TrainingOptions,
+  options: PlanOptions,
   { classWeight, decision }: TreeParams,
   goal?: DecisionGoal,
 ): Scoring {
   const reported = reportedScoring(dataset, options);
   // Until its threshold is chosen, a model can be judged only by how it ranks rows.
   if (goal) return METRICS[reported.metric].needsProbabilities ? reported : { ...reported, metric: "auc" };
-  if (options.metric || options.grid?.classWeight || classWeight === "balanced" || (!classWeight && !decision))
-    return reported;
+  const { metric, ensemble, prune = "cv", probabilities } = options;
+  // Pruning for accuracy would drop the splits that sort rows by risk and change no label.
+  if (probabilities && prune === "cv" && !(metric || ensemble || classWeight || decision))
+    return { ...reported, metric: dataset.target.labels.length === 2 ? "auc" : "log-loss" };
+  if (metric || options.grid?.classWeight || classWeight === "balanced" || (!classWeight && !decision)) return reported;
   const costOf = (label: number): number =>
     decision ? (label === decision.label ? 1 - decision.share : decision.share) : 1;
   const labelWeights = dataset.target.labels.map((_, label) => (classWeight?.[label] ?? 1) * costOf(label));
@@ -81,7 +87,7 @@ function tuningScoring(
 }
 
 /** `options` has one grid point's values. `shared` has the options common to all points, which decide the scoring. */
-export function planOf(dataset: Dataset, options: TrainingOptions, shared: TrainingOptions): Plan {
+export function planOf(dataset: Dataset, options: TrainingOptions, shared: PlanOptions): Plan {
   const settings = withDefaults(trainingOptions, options);
   const { ensemble: kind, trees, vote, learningRate, l1, l2, rowSample, columnSample } = settings;
   const { decision, goal } = thresholdOf(dataset, options);

@@ -1,11 +1,13 @@
 """scikit-learn's side of the fit, accuracy and grid benchmarks."""
 
 import json
+from copy import copy
 
 import numpy as np
 import pandas as pd
 from frames import fastest, read_frame, read_xy, request
-from sklearn.model_selection import GridSearchCV
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV, check_cv
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 
@@ -31,17 +33,39 @@ def grid(table, points):
     return fastest(lambda: search.fit(x, y), runs=3)[0]
 
 
+def along_path(tree, alphas):
+    """A fitted tree pruned at each ascending alpha, by the step that ends `fit`, so that it is grown only once."""
+    for alpha in alphas:
+        tree = copy(tree).set_params(ccp_alpha=alpha)
+        tree._prune_tree()
+        yield tree
+
+
 def pruned(table, fit, test):
-    """The tree whose alpha, of twenty along its pruning path, does best in 5-fold cross-validation."""
+    """Per score, the tree whose alpha, of twenty along its pruning path, does best in 5-fold cross-validation."""
     frames = [read_frame(fit), read_frame(test)]
     both = pd.concat(frames)
     y = both.pop(table["target"]).to_numpy()
-    x = pd.get_dummies(both).to_numpy(dtype=np.float32)
-    rows = len(frames[0])
-    path = tree_for(table).cost_complexity_pruning_path(x[:rows], y[:rows]).ccp_alphas
+    if table["task"] != "regression":
+        y = pd.factorize(y, sort=True)[0]
+    x, x_test = np.split(pd.get_dummies(both).to_numpy(dtype=np.float32), [len(frames[0])])
+    y, y_test = np.split(y, [len(x)])
+    scorers = {"score": lambda tree, x, y: tree.score(x, y)}
+    if table["task"] != "regression" and y.max() == 1:
+        scorers["auc"] = lambda tree, x, y: roc_auc_score(y, tree.predict_proba(x)[:, 1])
+    path = tree_for(table).cost_complexity_pruning_path(x, y).ccp_alphas
     alphas = np.unique(path[::-1][np.geomspace(1, len(path), 20).astype(int) - 1].clip(0))
-    search = GridSearchCV(tree_for(table), {"ccp_alpha": alphas}, cv=5, n_jobs=2).fit(x[:rows], y[:rows])
-    return {"score": search.score(x[rows:], y[rows:]), "leaves": int(search.best_estimator_.get_n_leaves())}
+    scores = [
+        [[scorer(tree, x[held], y[held]) for scorer in scorers.values()] for tree in along_path(grown, alphas)]
+        for rows, held in check_cv(5, y, classifier=table["task"] != "regression").split(x, y)
+        for grown in [tree_for(table).fit(x[rows], y[rows])]
+    ]
+    trees = list(along_path(tree_for(table).fit(x, y), alphas))
+    return {
+        tuned: {"leaves": int(trees[at].get_n_leaves())}
+        | {name: scorer(trees[at], x_test, y_test) for name, scorer in scorers.items()}
+        for tuned, at in zip(scorers, np.mean(scores, axis=0).argmax(axis=0))
+    }
 
 
 asked = request()
