@@ -74,7 +74,12 @@ export function startFrom(
 ): { dataset: Dataset; from: Plan["from"] } {
   checkFits(old, selected);
   const dataset = withOldCategories(selected, inputs, old, na);
-  const shaping = (all: Training["settings"] = {}): object => ({ ...all, from: true, test: "none" });
+  const shaping = (all: Training["settings"] = {}): object => ({
+    ...all,
+    from: true,
+    test: "none",
+    probabilities: true,
+  });
   const sameOptions = isDeepStrictEqual(shaping(old.training?.settings), shaping(settings));
   return { dataset, from: { tree: translateTree(old, dataset, grids), leaves: leafCount(old), sameOptions } };
 }
