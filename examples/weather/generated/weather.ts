@@ -9,7 +9,7 @@ export interface Input {
   wind: number | null;
 }
 
-/** Predicts `weather` in at most 9 comparisons. */
+/** Predicts `weather` in at most 5 comparisons. */
 export function predict(input: Input): Label {
   const precipitation = input.precipitation ?? NaN;
   const temp_max = input.temp_max ?? NaN;
@@ -22,28 +22,13 @@ export function predict(input: Input): Label {
     return "rain";
   }
   if (temp_max <= 17.5) {
-    if (wind > 2.75) {
+    return "sun";
+  }
+  if (wind <= 1.55) {
+    if (temp_min <= 9.2) {
       return "sun";
     }
-    if (temp_max <= 4.2) {
-      if (temp_min <= -3.3) {
-        return "sun";
-      }
-      return "drizzle";
-    }
-    if (temp_min <= 3.6) {
-      return "sun";
-    }
-    if (temp_max <= 9.7) {
-      return "rain";
-    }
-    if (temp_min <= 4.7) {
-      if (temp_max <= 13.4) {
-        return "sun";
-      }
-      if (wind <= 1.65) {
-        return "sun";
-      }
+    if (temp_max <= 20) {
       return "fog";
     }
     return "sun";

@@ -3,7 +3,7 @@
 
 import type { TrainingData } from "../columns/training-data.ts";
 import { countClasses } from "../criteria/criterion.ts";
-import { countsAt, findParents, type PackedTree, predictionAt, STATS_PER_NODE, WEIGHT } from "../tree/packed.ts";
+import { countsAt, findParents, type PackedTree, predictionAt } from "../tree/packed.ts";
 import type { AlphaCandidate } from "./score-path.ts";
 
 /** The labels that some candidate predicted correctly in validation, far more often than chance would. */
@@ -24,8 +24,8 @@ export function findPredictableLabels(
 }
 
 /**
- * For each of `labels` that the tree pruned at `alpha` never predicts, finds the node where the label most
- * outweighs the others, and makes the effective alphas of the node's ancestors infinite.
+ * For each of `labels` that the tree pruned at `alpha` never predicts, finds the node where the label gains
+ * most for each split that it adds, and makes the effective alphas of the node's ancestors infinite.
  */
 export function protectLabels(
   tree: PackedTree,
@@ -43,10 +43,16 @@ export function protectLabels(
   const raised = effectiveAlphas.slice();
   for (const label of labels.filter((each) => !predicted.has(each))) {
     let best = -1;
-    for (let index = 0, bestSurplus = -Infinity; index < parents.length; index++) {
-      if (predictionAt(tree, index) !== label || raised[index] > alpha) continue;
-      const surplus = 2 * countsAt(tree, index)[label] - tree.nodeStats[index * STATS_PER_NODE + WEIGHT];
-      if (surplus > bestSurplus) [best, bestSurplus] = [index, surplus];
+    // Per node, the splits above it that pruning would remove, and the leaf that its rows would then reach.
+    const [added, leaves] = [new Int32Array(parents.length), new Int32Array(parents.length)];
+    for (let index = 1, bestGain = -Infinity; index < parents.length; index++) {
+      const parent = parents[index];
+      added[index] = raised[parent] > alpha ? 0 : added[parent] + 1;
+      leaves[index] = added[index] > 0 ? leaves[parent] : index;
+      if (predictionAt(tree, index) !== label || added[index] === 0) continue;
+      const counts = countsAt(tree, index);
+      const gain = (counts[label] - counts[predictionAt(tree, leaves[index])]) / added[index];
+      if (gain > bestGain) [best, bestGain] = [index, gain];
     }
     for (let index = best < 0 ? -1 : parents[best]; index >= 0; index = parents[index]) raised[index] = Infinity;
   }

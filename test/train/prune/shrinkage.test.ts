@@ -65,8 +65,9 @@ test("--probabilities keeps the splits that sort rows by risk and change no labe
   expect(leafCount(model)).toBeGreaterThan(leafCount(simplify(model, false)));
   expect(model.training.sizes.metric).toBe("auc");
   expect(model.training.score.metric).toBe("accuracy");
-  expect(Math.min(...shares)).toBeLessThan(0.03);
-  expect(Math.max(...shares)).toBeGreaterThan(0.25);
+  const overall = 0.4 / 3;
+  expect(Math.min(...shares)).toBeLessThan(overall / 2);
+  expect(Math.max(...shares)).toBeGreaterThan(overall * 2);
 });
 
 test.each([

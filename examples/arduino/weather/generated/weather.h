@@ -64,25 +64,13 @@ ESPALIER_INLINE int weather_float_above(const float *x, float threshold) {
   return (int32_t)bits > (int32_t)limit && !weather_float_is_nan(x);
 }
 
-/* Predicts "weather" in at most 5 tests. */
+/* Predicts "weather" in at most 2 tests. */
 static inline weather_label weather_predict(const weather_input *input) {
   if (weather_float_above(&input->precipitation, 0.2f)) {
     if (weather_float_at_most(&input->temp_min, 0.9f)) {
       return WEATHER_LABEL_SNOW;
     }
     return WEATHER_LABEL_RAIN;
-  }
-  if (weather_float_at_most(&input->temp_max, 17.5f)) {
-    if (weather_float_above(&input->wind, 2.75f)) {
-      return WEATHER_LABEL_SUN;
-    }
-    if (weather_float_at_most(&input->temp_max, 4.2f)) {
-      if (weather_float_at_most(&input->temp_min, -3.3f)) {
-        return WEATHER_LABEL_SUN;
-      }
-      return WEATHER_LABEL_DRIZZLE;
-    }
-    return WEATHER_LABEL_SUN;
   }
   return WEATHER_LABEL_SUN;
 }
