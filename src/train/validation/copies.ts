@@ -14,6 +14,10 @@ const MIN_EXCESS = 4;
 /** A row that makes up more of the table than this is simply the commonest reading. */
 const MAX_ROW_SHARE = 0.1;
 
+/** So few different rows, each met so many times, are all the cases that there are. */
+const FEW_DISTINCT_ROWS = 100;
+const FEW_ROWS_REPEAT = 5;
+
 const SAMPLED_ROWS = 1000;
 
 /** How many of the columns before a column it may depend on. */
@@ -70,13 +74,13 @@ function countEqualPairs(keys: Float64Array): number {
 function isMatchRarerThan(limit: number, { columns }: TrainingData, distinct: readonly number[]): boolean {
   const random = seededRandom(distinct.length);
   const sample = distinct.filter(() => random() * distinct.length < SAMPLED_ROWS);
-  const allPairs = (sample.length * (sample.length - 1)) / 2;
   const parents: { ranks: Float64Array; pairs: number }[] = [];
   let chance = 1;
   for (const column of columns.toSorted((a, b) => b.distinctValues.length - a.distinctValues.length)) {
     const ranks = Float64Array.from(sample, (row) => column.ranks[row]);
     const pairs = countEqualPairs(ranks.slice());
-    const alone = (pairs + 1) / (allPairs + 1);
+    // A row counts as a pair with itself, or a column that alone tells the rows apart would seem never to repeat.
+    const alone = (2 * pairs + sample.length) / (sample.length * sample.length);
     const given = parents.slice(-MAX_PARENTS).map((parent) => {
       const both = countEqualPairs(ranks.map((rank, at) => rank * 2 ** 26 + parent.ranks[at]));
       return (both + alone) / (parent.pairs + 1);
@@ -100,7 +104,8 @@ function searchCopies(data: TrainingData, { columns, target, rows }: Dataset): I
     else if (counts[firsts[row]] > MAX_ROW_SHARE * rows) firsts[row] = row;
     else copies++;
   }
-  if (copies <= MIN_COPY_SHARE * rows) return undefined;
+  const few = distinct.length < FEW_DISTINCT_ROWS && rows >= FEW_ROWS_REPEAT * distinct.length;
+  if (few || copies <= MIN_COPY_SHARE * rows) return undefined;
   return isMatchRarerThan(copies / rows / (MIN_EXCESS * distinct.length), data, distinct) ? firsts : undefined;
 }
 

@@ -30,6 +30,8 @@ describe("copies", () => {
   test.each([
     ["three flags", (k) => ({ a: k & 1, b: (k >> 1) & 1, c: (k >> 2) & 1, y: (k ^ (k >> 1) ^ (k >> 2)) & 1 })],
     ["one-hot columns", (k) => ({ a: +(k % 3 === 0), b: +(k % 3 === 1), c: +(k % 3 === 2), d: k % 7, y: k % 21 < 9 })],
+    ["one column", (k) => ({ code: `c${k % 385}`, y: (k % 385) % 2 === 0 })],
+    ["a few machines", (k) => ({ mass: Math.sqrt(k % 60), power: 1 / (1 + (k % 60)), y: (k % 60) % 3 })],
     ["a code beside its name", (k) => ({ code: k % 40, name: `n${k % 40}`, month: k % 11, y: (k % 440) % 3 })],
   ])("of a table of %s are chance", async (_name, makeRow) => {
     const columns = drawColumns(1, 4000, (random) => makeRow(Math.floor(random() * 9240)));
