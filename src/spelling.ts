@@ -60,3 +60,6 @@ export const MONTHS: readonly string[] = "jan feb mar apr may jun jul aug sep oc
 /** The order of year, month and day in a date such as `01/02/03`. */
 export const DATE_ORDERS = ["dmy", "mdy", "ymd"] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];
+
+/** A date as one number, such as 20240301, with perhaps its hour, minute and second after it. */
+export const COMPACT_DATE = /^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?$/;

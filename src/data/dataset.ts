@@ -1,5 +1,7 @@
 // The types that the rest of espalier sees of a table. Folders that may import only "data's types" import this file.
 
+import type { DateOrder } from "../spelling.ts";
+
 /** A column's name and kind. A model's features fit this type. */
 export type ColumnType =
   | { readonly kind: "number"; readonly name: string }
@@ -10,6 +12,7 @@ export type InputType = { readonly name: string; readonly missingCodes?: readonl
   | { readonly kind: "number"; readonly decimal?: ","; readonly grouped?: true }
   | { readonly kind: "category"; readonly categories: readonly string[] }
   | { readonly kind: "boolean"; readonly spellings: readonly string[]; readonly nullable?: true }
+  | { readonly kind: "timestamp"; readonly order?: DateOrder }
 );
 
 /** Per row: a finite number or a category's code (-1 for one that `categories` does not list). NaN is missing. */

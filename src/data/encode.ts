@@ -9,13 +9,14 @@ import type { Column, ColumnType, Dataset, InputType, Target } from "./dataset.t
 import { numbersOf } from "./numbers.ts";
 import { type Cells, columnFinder, noSuchColumn, requireColumn, type Table } from "./table.ts";
 import { encodeTarget, usableRows, weightsOf } from "./target.ts";
+import { dateOrderOf, timestampsOf } from "./timestamps.ts";
 
 /** Kept per input, since `predict` encodes a long file in many parts. */
 const placeFinders = new WeakMap<readonly string[], ReturnType<typeof placeFinder>>();
 
 export function columnType(input: InputType): ColumnType {
   const { name } = input;
-  if (input.kind === "number") return { kind: "number", name };
+  if (input.kind === "number" || input.kind === "timestamp") return { kind: "number", name };
   return { kind: "category", name, categories: input.kind === "boolean" ? BOOLEAN_CATEGORIES : input.categories };
 }
 
@@ -28,6 +29,7 @@ function encode(table: Table, written: Cells, input: InputType): Float64Array {
       format: input,
     });
   }
+  if (input.kind === "timestamp") return timestampsOf(table, cells, input.order ?? dateOrderOf(table, cells));
   if (input.kind === "boolean") return booleansOf(table, cells);
   const placeOf = placeFinders.get(input.categories) ?? placeFinder(input.categories);
   placeFinders.set(input.categories, placeOf);

@@ -1,11 +1,11 @@
 // What a column holds, judged from its cells. Each scan stops at the first row that settles it.
 
+import { COMPACT_DATE } from "../spelling.ts";
 import { tickingOf } from "./clocks.ts";
 import type { Target } from "./dataset.ts";
 import { isText } from "./numbers.ts";
 import { isAmount, meansNoNumber } from "./numerals.ts";
 import { type Cells, ROW_NAMES, spelling, type Table } from "./table.ts";
-import { isCompactDate } from "./timestamps.ts";
 
 /** The different numbers in `values`, or undefined if they are more than `most`. */
 export function distinctNumbers(values: Float64Array, most: number): Set<number> | undefined {
@@ -82,7 +82,7 @@ function isEpochTime(value: number): boolean {
 /** Such as 20240301, or, where the name says so, a spreadsheet's count of days to some date between 1970 and 2100. */
 function isDate(value: number, name: string): boolean {
   if (/date|timestamp/.test(name) && value >= 25569 && value < 73051) return true;
-  return isCompactDate(value);
+  return COMPACT_DATE.test(String(value));
 }
 
 /** Whole numbers of several lengths in the order of a dictionary (84, 843, 85): a key's order, and never a reading's. */

@@ -14,6 +14,7 @@ import { isPlain, numbersOf } from "./numbers.ts";
 import { givenGroups, repeatedIds, timesOf } from "./row-keys.ts";
 import { type Cells, columnFinder, fileOf, isBlank, noSuchColumn, shellWord, type Table } from "./table.ts";
 import { readTarget, type Task, usableRows, weightsOf } from "./target.ts";
+import { dateOrderOf, timestampsOf } from "./timestamps.ts";
 
 export interface ColumnChoices {
   readonly target?: string;
@@ -29,6 +30,10 @@ export interface Selection {
   readonly dataset: Dataset;
   /** How the table wrote each of the dataset's columns. */
   readonly inputs: readonly InputType[];
+  /** The timestamps whose parts are to be offered. */
+  readonly dates: readonly string[];
+  /** The inputs that only formulas read, and that no split may test. */
+  readonly hidden: readonly string[];
   /** Sentences on the rows and columns that were left out. */
   readonly notices: string[];
 }
@@ -90,6 +95,12 @@ function readInput(table: Table, cells: Cells, kind: "number" | "text" | "catego
   return [{ kind: "number", name, ...numberFormat(table, cells) }, column];
 }
 
+function readTimestamps(table: Table, cells: Cells): [InputType, Column] {
+  const order = dateOrderOf(table, cells);
+  const input: InputType = { kind: "timestamp", name: cells.name, ...(order && { order }) };
+  return [input, { ...columnType(input), values: timestampsOf(table, cells, order) }];
+}
+
 function readFeature(table: Table, cells: Cells, numeric: boolean, declared: boolean): Column {
   const { name } = cells;
   if (numeric) {
@@ -144,8 +155,14 @@ function rowNotices(table: Table, target: Target, used: number): string[] {
 
 /**
  * Decides what each column is, and which rows and columns to train on. Columns of plain numbers are not copied.
+ * The `operands` of formulas are inputs even where they are left out as features.
  */
-export function selectDataset(whole: Table, choices: ColumnChoices, settled: Settled = UNSETTLED): Selection {
+export function selectDataset(
+  whole: Table,
+  choices: ColumnChoices,
+  settled: Settled = UNSETTLED,
+  operands: readonly string[] = [],
+): Selection {
   if (choices.target === undefined) {
     const last = whole.columns.at(-1)?.name ?? "COL";
     const remedy = `Name the column to predict, as in --target ${shellWord(last)}.`;
@@ -186,12 +203,25 @@ export function selectDataset(whole: Table, choices: ColumnChoices, settled: Set
   }
   const sure = offered.length - unfit.size;
   for (const [name, { beside = 0 }] of unfit) if (sure < beside) unfit.delete(name);
-  const notices = [...(rows ? rowNotices(whole, everyTarget, rows.length) : []), ...leftOutNotices(unfit)];
+  const notices = [
+    ...(rows ? rowNotices(whole, everyTarget, rows.length) : []),
+    ...leftOutNotices(new Map([...unfit].filter(([name]) => !operands.includes(name)))),
+  ];
 
-  const read = offered.flatMap((cells, index) => {
-    const text = categorical.has(cells.name) ? "declared" : settled.spelled.includes(cells.name) ? "category" : "text";
-    return unfit.has(cells.name) ? [] : [readInput(table, cells, numeric[index] ? "number" : text)];
+  const features = new Map(offered.flatMap((cells, index) => (unfit.has(cells.name) ? [] : [[cells, numeric[index]]])));
+  const used = table.columns.filter((cells) => features.has(cells) || operands.includes(cells.name));
+  const read = used.map((cells) => {
+    const { name } = cells;
+    if (categorical.has(name)) return readInput(table, cells, "declared");
+    const numbers = features.get(cells) ?? holdsNumbers(cells);
+    const asked = (roles.get(name) === "keep" || operands.includes(name)) && !settled.inputs.includes(name);
+    const reason = asked && unfitness(cells, numbers, surroundings);
+    if (reason && reason.holds === "timestamps" && !reason.clock) return readTimestamps(table, cells);
+    return readInput(table, cells, numbers ? "number" : settled.spelled.includes(name) ? "category" : "text");
   });
+  const inputs = read.map(([input]) => input);
+  const timestamps = inputs.flatMap(({ kind, name }) => (kind === "timestamp" ? name : []));
+  const hidden = used.flatMap((cells) => (features.has(cells) && !timestamps.includes(cells.name) ? [] : cells.name));
   const columns = read.map(([, column]) => column);
   if (columns.length === 0) {
     const remedy = notices.join("\n") || "A table needs a column beside its target.";
@@ -212,5 +242,5 @@ export function selectDataset(whole: Table, choices: ColumnChoices, settled: Set
     ...(groups && { groups }),
     times: () => timesOf([...offered, ...ignored].flatMap(timing)),
   };
-  return { dataset, inputs: read.map(([input]) => input), notices };
+  return { dataset, inputs, dates: timestamps.filter((name) => roles.get(name) === "keep"), hidden, notices };
 }

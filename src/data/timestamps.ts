@@ -1,21 +1,19 @@
 // A column read as timestamps: whole seconds from 1970 on the clock that the cell shows, whatever its time zone.
 
-import { DAY, secondsAt } from "../calendar.ts";
-import { DATE_ORDERS, type DateOrder, MONTHS, NO_VALUE, TIMESTAMP } from "../spelling.ts";
-import type { Cells } from "./table.ts";
+import { DAY, isTime, secondsAt } from "../calendar.ts";
+import { COMPACT_DATE, codeNumbers, DATE_ORDERS, type DateOrder, MONTHS, NO_VALUE, TIMESTAMP } from "../spelling.ts";
+import { type Cells, cellError, isBlank, spelling, type Table } from "./table.ts";
 
 /** The day of 1970-01-01, as spreadsheets count. */
 const SPREADSHEET_EPOCH = 25_569;
 
-/** Whether a number is written as 20240301, with perhaps its hour, minute and second after it. */
-export function isCompactDate(value: number): boolean {
-  return /^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?$/.test(String(value));
-}
-
 /** Its size tells a spreadsheet's count of days from a Unix time, and seconds from their thousandths or less. */
 export function numberSeconds(value: number): number {
   if (value < 100_000) return Math.round((value - SPREADSHEET_EPOCH) * DAY);
-  if ((value < 1e9 || (value > 1e11 && value < 1e12) || (value > 1e13 && value < 1e14)) && isCompactDate(value)) {
+  if (
+    (value < 1e9 || (value > 1e11 && value < 1e12) || (value > 1e13 && value < 1e14)) &&
+    COMPACT_DATE.test(String(value))
+  ) {
     const digits = String(value);
     const field = (at: number, length = 2): number => Number(digits.slice(at, at + length));
     return secondsAt(field(0, 4), field(4), field(6), field(8), field(10), field(12));
@@ -69,4 +67,33 @@ export function secondsOf({ words, codes, values }: Cells, order?: DateOrder): F
   return values.map((value, row) =>
     codes[row] > 0 && Number.isNaN(value) ? byWord[codes[row] - 1] : numberSeconds(value),
   );
+}
+
+const ISO_REMEDY = "Write the column's dates as in 2024-03-05";
+
+/** The order that a column's dates need, if any do. Where they leave it open, that is an error. */
+export function dateOrderOf(table: Table, cells: Cells): DateOrder | undefined {
+  const [order, other] = fittingOrders(cells);
+  if (!other) return order;
+  const doubtful = cells.words.findIndex((word) => Math.abs(textSeconds(word, order) - textSeconds(word, other)) > 0);
+  if (doubtful < 0) return order;
+  const [first, second] = [order, other].map((each) =>
+    new Date(1000 * textSeconds(cells.words[doubtful], each)).toISOString().slice(0, 10),
+  );
+  const problem = `may be ${first} or ${second}, and no date in the column shows which field is the day.`;
+  throw cellError(table, cells, cells.codes.indexOf(doubtful + 1), problem, `${ISO_REMEDY}.`);
+}
+
+/** Per row, the timestamp or NaN. A cell that is neither a timestamp nor missing is an error. */
+export function timestampsOf(table: Table, cells: Cells, order: DateOrder | undefined): Float64Array {
+  const seconds = secondsOf(cells, order);
+  const codes = codeNumbers([...(table.na ?? []), ...(cells.missingCodes ?? [])]);
+  for (let row = 0; row < seconds.length; row++) {
+    if (isTime(seconds[row]) && !codes.includes(seconds[row]) && !codes.includes(cells.values[row])) continue;
+    if (Number.isNaN(seconds[row]) && !isBlank(cells, row) && !NO_VALUE.test(spelling(cells, row))) {
+      throw cellError(table, cells, row, "is not a timestamp.", `${ISO_REMEDY}, or give --na if it means missing.`);
+    }
+    seconds[row] = Number.NaN;
+  }
+  return seconds;
 }

@@ -1,25 +1,48 @@
 // From inputs to features. This is the reference: training, `predict` and every target agree with it.
 
+import { isTime } from "../calendar.ts";
 import { BLANKS, BOOLEAN_CATEGORIES, canonical, codeNumbers } from "../spelling.ts";
-import type { BooleanInput, CategoryInput, Feature, Input, Model, Row } from "./model.ts";
+import { ARITHMETIC, foldFormula, operandNames, ROUNDING, TIME_FUNCTIONS } from "./formula.ts";
+import type { BooleanInput, CategoryInput, ComputedFeature, Feature, Input, Model, Row } from "./model.ts";
 import { featuresRead } from "./tree.ts";
 
 /** The feature that is an input's own reading. */
 function inputFeature(input: Input): Feature {
   const { name } = input;
   if (input.kind === "number") return { kind: "number", name, precision: input.precision };
+  if (input.kind === "timestamp") return { kind: "number", name, precision: "f64", timestamp: true };
   if (input.kind === "boolean") return { kind: "category", name, categories: BOOLEAN_CATEGORIES, boolean: true };
   return { kind: "category", name, categories: input.categories };
 }
 
-/** A model's two lists, given its inputs. */
-export function withInputs(inputs: readonly Input[]): Pick<Model, "inputs" | "features"> {
-  return { inputs, features: inputs.map(inputFeature) };
+/** A model's two lists, given its inputs and the features that are computed from them. */
+export function withInputs(
+  inputs: readonly Input[],
+  computed: readonly ComputedFeature[] = [],
+): Pick<Model, "inputs" | "features"> {
+  return { inputs, features: [...inputs.map(inputFeature), ...computed] };
+}
+
+export function isComputed(feature: Feature): feature is ComputedFeature {
+  return feature.kind === "number" && feature.formula !== undefined;
+}
+
+/** The `wanted` features and all that they are computed from, ascending, which is an order to compute them in. */
+export function featuresNeeded({ features }: Pick<Model, "features">, wanted: readonly number[]): number[] {
+  const names = new Set(wanted.map((feature) => features[feature].name));
+  const needed: number[] = [];
+  for (let index = features.length - 1; index >= 0; index--) {
+    const feature = features[index];
+    if (!names.has(feature.name)) continue;
+    needed.push(index);
+    if (isComputed(feature)) for (const name of operandNames(feature.formula)) names.add(name);
+  }
+  return needed.reverse();
 }
 
 /** The indices of the inputs that the model's predictions depend on, ascending. */
-export function inputsRead(model: Pick<Model, "trees">): number[] {
-  return featuresRead(model);
+export function inputsRead(model: Pick<Model, "features" | "trees">): number[] {
+  return featuresNeeded(model, featuresRead(model)).filter((feature) => !isComputed(model.features[feature]));
 }
 
 /** The numbers that mean missing. A boolean's own two values never do. */
@@ -35,11 +58,30 @@ export function missingWords({ categories, missingCodes = [] }: CategoryInput): 
   );
 }
 
-/** The function from a reading, which holds a number or a category's code for each input, to its features. */
-export function featureFunction({ inputs }: Pick<Model, "inputs">): (reading: Row) => Row {
+/** The function from a reading, which holds a number, a category's code or a timestamp for each input, to its features. */
+export function featureFunction({ inputs, features }: Pick<Model, "inputs" | "features">): (reading: Row) => Row {
   const codes = inputs.map((input) => (input.kind === "category" ? [] : missingNumbers(input)));
-  if (codes.every(({ length }) => length === 0)) return (reading) => reading;
-  return (reading) => codes.map((own, input) => (own.includes(reading[input]) ? Number.NaN : reading[input]));
+  const computed = features.filter(isComputed);
+  if (computed.length === 0 && codes.every(({ length }) => length === 0)) return (reading) => reading;
+  const indices = new Map(features.map(({ name }, index) => [name, index]));
+  return (reading) => {
+    const row = inputs.map(({ kind }, input) => {
+      const value = reading[input];
+      return codes[input].includes(value) || (kind === "timestamp" && !isTime(value)) ? Number.NaN : value;
+    });
+    const named = (name: string): number => row[indices.get(name) as number];
+    for (const { formula, precision } of computed) {
+      const round = ROUNDING[precision];
+      const value = foldFormula<number>(formula, {
+        constant: round,
+        feature: (name) => round(named(name)),
+        time: (name, [a, b = a]) => round(TIME_FUNCTIONS[name](named(a), named(b))),
+        operation: (operator, [a, b]) => round(ARITHMETIC[operator](a, b)),
+      });
+      row.push(value);
+    }
+    return row;
+  };
 }
 
 /** The places of false and of true among a boolean's spellings. A value that has none comes after them. */
@@ -49,6 +91,6 @@ export function spellingPlaces({ spellings }: Pick<BooleanInput, "spellings">): 
 }
 
 /** The codes that mean missing for some input that the model reads. */
-export function missingCodesRead(model: Pick<Model, "inputs" | "trees">): string[] {
+export function missingCodesRead(model: Pick<Model, "inputs" | "features" | "trees">): string[] {
   return [...new Set(inputsRead(model).flatMap((input) => model.inputs[input].missingCodes ?? []))];
 }

@@ -1,6 +1,8 @@
 // The shape of a model file, as docs/model-file.md specifies it.
 
 import * as v from "valibot";
+import { DATE_ORDERS } from "../spelling.ts";
+import { type Formula, isFormula } from "./formula.ts";
 
 export const MODEL_SIGNATURE = "espalier-model";
 export const MODEL_VERSION = 2;
@@ -99,13 +101,29 @@ export const storedModel = v.strictObject({
         name: v.string(),
         kind: v.literal("number"),
         precision: v.picklist(["f32", "f64"]),
+        type: v.optional(v.picklist(["i8", "i16", "i32", "u8", "u16", "u32"])),
         decimal: v.optional(v.literal(",")),
         grouped: flag,
         missingCodes,
       }),
       v.strictObject({ name: v.string(), kind: v.literal("category"), categories: words, partial: flag, missingCodes }),
       v.strictObject({ name: v.string(), kind: v.literal("boolean"), spellings: words, nullable: flag, missingCodes }),
+      v.strictObject({
+        name: v.string(),
+        kind: v.literal("timestamp"),
+        order: v.optional(v.picklist(DATE_ORDERS)),
+        missingCodes,
+      }),
     ]),
+  ),
+  computed: v.optional(
+    v.array(
+      v.strictObject({
+        name: v.string(),
+        formula: v.custom<Formula>(isFormula),
+        precision: v.picklist(["f32", "f64"]),
+      }),
+    ),
   ),
   ensemble: v.optional(
     v.strictObject({

@@ -2,6 +2,7 @@
 // its own lines alone. What changes with every retrain comes last, on few lines.
 
 import { jsonBlock } from "../json.ts";
+import { isComputed } from "./features.ts";
 import { MODEL_SIGNATURE, MODEL_VERSION, storedModel, storedStatistics } from "./file-schema.ts";
 import type { Input, Label, Model, Node, Statistics, Tree } from "./model.ts";
 import { nodeDepths } from "./tree.ts";
@@ -67,9 +68,13 @@ export function formatModel(model: Model): string {
   const { task, target, labels, labelSpellings, ensemble, training, trees } = model;
   const write = nodeWriter(model);
   const inputs = model.inputs.map(formatInput);
+  const computed = model.features
+    .filter(isComputed)
+    .map(({ name, formula, precision }) => inline({ name, formula, precision }));
   const lines = [
     ...fields({ format: MODEL_SIGNATURE, version: MODEL_VERSION, task, target, labels, labelSpellings }),
     jsonBlock('"inputs": [', inputs, "]", "  "),
+    ...(computed.length > 0 ? [jsonBlock('"computed": [', computed, "]", "  ")] : []),
     ...(ensemble ? [`"ensemble": ${inline(ensemble)}`] : []),
     jsonBlock(
       '"trees": [',

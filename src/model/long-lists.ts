@@ -1,7 +1,7 @@
 // Cutting a long list of categories to those that a prediction depends on. The others behave as unseen ones do, and may
 // be people's names, which have no place in a file that is committed.
 
-import { withInputs } from "./features.ts";
+import { isComputed, withInputs } from "./features.ts";
 import type { CategoryTest, Input, Model, Test } from "./model.ts";
 import { mapTests } from "./tree.ts";
 
@@ -48,5 +48,7 @@ export function withShortLists(model: Model, kept: (input: string) => readonly s
     if (!codes || test.kind !== "category") return test;
     return { ...test, categories: test.categories.map((code) => codes[code]).filter((code) => code >= 0) };
   };
-  return newCodes.size > 0 ? { ...model, ...withInputs(inputs), trees: mapTests(model.trees, recoded) } : model;
+  return newCodes.size > 0
+    ? { ...model, ...withInputs(inputs, model.features.filter(isComputed)), trees: mapTests(model.trees, recoded) }
+    : model;
 }

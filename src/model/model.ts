@@ -1,5 +1,8 @@
 // The model: inputs, the features that are computed from them, and the trees that test those features.
 
+import type { DateOrder } from "../spelling.ts";
+import type { Formula } from "./formula.ts";
+
 /** A class as the table spelled it. A model's labels are numbers, or booleans, only when all of them are. */
 export type Label = string | number | boolean;
 
@@ -10,6 +13,14 @@ export interface NumberFeature {
   readonly name: string;
   /** The narrowest float that tells this column's values apart, and so its default type in C. */
   readonly precision: "f32" | "f64";
+  /** How it is computed from earlier features. Every step is rounded to `precision`. */
+  readonly formula?: Formula;
+  /** It is a timestamp's own reading, which formulas take apart and no test names. */
+  readonly timestamp?: true;
+}
+
+export interface ComputedFeature extends NumberFeature {
+  readonly formula: Formula;
 }
 
 export interface CategoryFeature {
@@ -29,7 +40,11 @@ interface MissingCodes {
   readonly missingCodes?: readonly string[];
 }
 
-export interface NumberInput extends NumberFeature, MissingCodes {
+export type IntegerType = "i8" | "i16" | "i32" | "u8" | "u16" | "u32";
+
+export interface NumberInput extends Pick<NumberFeature, "kind" | "name" | "precision">, MissingCodes {
+  /** The integer type that it was declared as when a formula over it was trained, and so its default type in C. */
+  readonly type?: IntegerType;
   /** The training table's decimal mark, if it was a comma. */
   readonly decimal?: ",";
   /** Whether the training table set thousands apart with the other mark. */
@@ -50,8 +65,16 @@ export interface BooleanInput extends MissingCodes {
   readonly nullable?: true;
 }
 
+/** Its reading is whole seconds from 1970, on the clock that the cell shows. */
+export interface TimestampInput extends MissingCodes {
+  readonly kind: "timestamp";
+  readonly name: string;
+  /** How the training table wrote a date such as `01/02/03`. */
+  readonly order?: DateOrder;
+}
+
 /** What the caller passes: a column of the table. */
-export type Input = NumberInput | CategoryInput | BooleanInput;
+export type Input = NumberInput | CategoryInput | BooleanInput | TimestampInput;
 
 /** The code of a category that the feature does not list. */
 export const UNSEEN = -1;
@@ -207,7 +230,7 @@ export interface Training {
     readonly decimal?: ",";
     readonly unnamedColumns?: number;
   };
-  /** Per input, the least and greatest value seen; null for categories and for empty columns. */
+  /** Per feature, the least and greatest value seen; null for categories and for empty columns. */
   readonly ranges: readonly (readonly [number, number] | null)[];
   readonly digests?: readonly DigestSample[];
   readonly score?: HeldOutScore;
@@ -228,7 +251,7 @@ export interface Model {
   readonly target: string;
   /** Every column offered to the trainer, in the table's order, whether or not a tree reads it. */
   readonly inputs: readonly Input[];
-  /** Each input's own reading, at the input's index. */
+  /** Each input's own reading, at the input's index, and then the computed features. */
   readonly features: readonly Feature[];
   /** Sorted, when trained; an imported model keeps its source's order, which breaks its ties. Empty for regression. */
   readonly labels: readonly Label[];

@@ -123,8 +123,9 @@ export function parseModel(text: string, file?: string): Model {
   };
   if (isTooDeep(json)) fail(`its JSON is ${TOO_DEEP}`);
   const current = shaped(storedModel, json.version === 1 ? renameFromVersion1(json) : json, fail);
-  const stored = { ...current, ...withInputs(current.inputs) };
-  const { format: _format, version: _version, statistics: _statistics, ...rest } = stored;
+  const computed = current.computed?.map((feature) => ({ kind: "number", ...feature }) as const);
+  const stored = { ...current, ...withInputs(current.inputs, computed) };
+  const { format: _format, version: _version, computed: _computed, statistics: _statistics, ...rest } = stored;
   const model: Model = { ...rest, trees: readTrees(stored, fail) };
   validateModel(model, file);
   return json.version === 1 ? upgradeFromVersion1(model) : model;

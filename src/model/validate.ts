@@ -2,7 +2,9 @@
 
 import { EspalierError, quote } from "../error.ts";
 import { spellsBooleans } from "../spelling.ts";
-import type { Ensemble, Leaf, Model, Node, Test } from "./model.ts";
+import { isComputed } from "./features.ts";
+import { foldFormula, operandNames } from "./formula.ts";
+import type { Ensemble, Feature, Leaf, Model, Node, Test } from "./model.ts";
 import { totalsBound } from "./totals.ts";
 
 export const LIMITS = { nodes: 10_000_000, fileBytes: 500_000_000 } as const;
@@ -37,10 +39,28 @@ function* interfaceFaults({ task, labels, labelSpellings, inputs, features }: Mo
   }
 }
 
+function* formulaFaults({ features }: Model): Generator<string> {
+  const earlier = new Map<string, "timestamp" | Feature["kind"]>();
+  for (const feature of features) {
+    const sound =
+      !isComputed(feature) ||
+      (operandNames(feature.formula).length > 0 &&
+        foldFormula<boolean>(feature.formula, {
+          constant: (value) => Number.isFinite(Math.fround(value)),
+          feature: (name) => earlier.get(name) === "number",
+          time: (_, timestamps) => timestamps.every((name) => earlier.get(name) === "timestamp"),
+          operation: (_, operands) => operands.every(Boolean),
+        }));
+    if (!sound) yield `the formula of ${quote(feature.name)} is not one over earlier numbers and timestamps`;
+    earlier.set(feature.name, feature.kind === "number" && feature.timestamp ? "timestamp" : feature.kind);
+  }
+}
+
 function testFault(model: Model, test: Test): string | undefined {
   const feature = model.features[test.feature];
   if (!feature) return "it reads a feature that the model does not list";
   if (test.kind === "number" && feature.kind === "number") {
+    if (feature.timestamp) return "it tests a timestamp, and not a part of one";
     return test.threshold > -Infinity ? undefined : `its threshold is ${test.threshold}`;
   }
   if (test.kind === "category" && feature.kind === "category") {
@@ -119,9 +139,10 @@ function* ensembleFaults(model: Model, ensemble: Ensemble): Generator<string> {
 
 function* faults(model: Model): Generator<string> {
   yield* interfaceFaults(model);
+  yield* formulaFaults(model);
   yield* treeFaults(model);
   if (model.ensemble) yield* ensembleFaults(model, model.ensemble);
-  if (model.training && model.training.ranges.length !== model.inputs.length) yield "it needs a range per input";
+  if (model.training && model.training.ranges.length !== model.features.length) yield "it needs a range per feature";
 }
 
 export function damagedModel(fault: string, file?: string): EspalierError {

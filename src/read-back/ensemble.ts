@@ -115,7 +115,7 @@ function readSums(module: Module, adder: Routine, facts: Facts): Sums {
 
   const once = (wanted: Code): Code => trusted(wanted === "totals" ? totals : rounder);
   const scope = {
-    ...openScope({ ...facts, inputs: [], features: [] }, { name: "", input: "object" }, dialect),
+    ...openScope({ ...facts, inputs: [], features: [], trees: [] }, { name: "", input: "object" }, dialect),
     once,
   };
   const sums: Sums = { totals, rounder, scope, base, trees: [] };

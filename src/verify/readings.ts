@@ -1,5 +1,6 @@
 // Readings: the values that a generated file's inputs can hold, and how a caller gives them.
 
+import { isTime } from "../calendar.ts";
 import { floatReading, floatThreshold, nextDown, nextUp, stepFloat } from "../maths.ts";
 import { missingNumbers, missingWords } from "../model/features.ts";
 import { type Input, type Label, type Model, type Row, UNSEEN } from "../model/model.ts";
@@ -107,6 +108,7 @@ export function caseMaker({ inputs }: Model, words: Words): (probe: readonly num
 /** Turns a row's number, and its text if it has one, into what a caller gives. `unseen` starts an unknown name. */
 export function readerOf(input: Input, unseen = "unseen"): (value: number, text?: string) => Label | null {
   if (input.kind === "number") return (value) => (Number.isNaN(value) ? null : value);
+  if (input.kind === "timestamp") return (value) => (isTime(value) ? new Date(1000 * value).toISOString() : null);
   if (input.kind === "boolean") return (value) => (Number.isNaN(value) ? null : ([false, true][value] ?? value));
   const missing = missingWords(input);
   let name = unseen;

@@ -3,6 +3,7 @@
 import { block, type Code, code, lines } from "../code.ts";
 import { TYPES } from "../program/scalars.ts";
 import type { Api, Field } from "./api.ts";
+import { secondsFunction } from "./formula-helpers.ts";
 import { constantName } from "./names.ts";
 import { literal, mention, stringLiteral, typeName } from "./syntax.ts";
 
@@ -60,7 +61,8 @@ function inputDeclaration({ prefix, array, fields, inputType }: Api): Code {
   }
   const members = fields.map(({ input, name, type, members: codes, sentinelName }) => {
     const nullable = input.kind === "boolean" && sentinelName && code` /* 0, 1 or ${sentinelName} */`;
-    const note = codes ? code` /* a ${prefix}_${name}_category */` : nullable;
+    const time = input.kind === "timestamp" && code` /* seconds from 1970, as ${prefix}_seconds gives them */`;
+    const note = codes ? code` /* a ${prefix}_${name}_category */` : nullable || time;
     return code`${typeName(type)} ${name};${origin(name, input.name)}${note}`;
   });
   return lines([
@@ -72,5 +74,6 @@ function inputDeclaration({ prefix, array, fields, inputType }: Api): Code {
 /** A paragraph for each declaration. */
 export function declarations(api: Api): Code[] {
   const codes = api.fields.flatMap((field) => codeDeclarations(api.prefix, field));
-  return [...labelDeclarations(api), ...codes, inputDeclaration(api)];
+  const times = api.fields.some(({ input }) => input.kind === "timestamp") ? [secondsFunction(api.prefix)] : [];
+  return [...labelDeclarations(api), ...codes, inputDeclaration(api), ...times];
 }

@@ -5,6 +5,7 @@ import { inputsRead } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
 import { featuresRead, leafCount, treeDepth } from "../../model/tree.ts";
 import { block, type Code, code, join, lines } from "../code.ts";
+import { typedSteps } from "../program/formulas.ts";
 import { lower } from "../program/lower.ts";
 import type { Program } from "../program/program.ts";
 import { TYPES } from "../program/scalars.ts";
@@ -12,6 +13,7 @@ import { BANNER, type EmitOptions, type Target } from "../target.ts";
 import { usesBool } from "./api.ts";
 import { declarations } from "./declarations.ts";
 import { flashBound, tableIsSmaller } from "./flash/bound.ts";
+import { computationCode, entryCode } from "./formulas.ts";
 import { layOutTree, layOutTrees } from "./routines.ts";
 import { mention, stringLiteral, typeName } from "./syntax.ts";
 import { packTable, type Table } from "./table/pack.ts";
@@ -32,25 +34,29 @@ function chooseTable(unit: Unit, optimize: EmitOptions["optimize"]): Table | und
 }
 
 /** The refusal for a chip that lacks a 64-bit `double`, as AVR does, if the program needs one. */
-function doubleFault({ body, model, signature }: Program): EspalierError | undefined {
+function doubleFault({ body, model, signature, computation }: Program): EspalierError | undefined {
   if (body.kind === "ensemble" && body.totals.type === TYPES.f64) {
     return new EspalierError("the model adds up in 64-bit doubles, which this chip's compiler lacks.", {
       remedy: "Train it with espalier, whose ensembles add whole numbers, or use -mdouble=64 with avr-gcc 10 or later.",
     });
   }
-  const wide = inputsRead(model).find((input) => signature.inputs[input].type === TYPES.f64);
-  if (wide === undefined) return undefined;
-  return new EspalierError("this input is a 64-bit double, which this chip's compiler lacks.", {
-    column: model.inputs[wide].name,
-    remedy: "Declare it with --type as f32 or as an integer.",
-  });
+  const read = inputsRead(model).map((input) => signature.inputs[input]);
+  const wide = [...(computation ? typedSteps(computation) : []), ...read].find(({ type }) => type === TYPES.f64);
+  if (!wide) return undefined;
+  return new EspalierError(
+    `this ${wide.computed ? "formula" : "input"} is a 64-bit double, which this chip's compiler lacks.`,
+    {
+      column: wide.input.name,
+      remedy: `${wide.computed ? "Train again with its columns declared" : "Declare it"} with --type as f32 or as an integer.`,
+    },
+  );
 }
 
-function includes({ program, api }: Unit, table: Table | undefined): Code[] {
+function includes({ program, caller }: Unit, table: Table | undefined): Code[] {
   const fault = doubleFault(program);
   const headers = lines([
     fault && "#include <float.h>",
-    usesBool(api) && "#include <stdbool.h>",
+    usesBool(caller) && "#include <stdbool.h>",
     table && "#include <stddef.h>",
     "#include <stdint.h>",
   ]);
@@ -58,8 +64,12 @@ function includes({ program, api }: Unit, table: Table | undefined): Code[] {
   return [headers, code`#if DBL_MANT_DIG < 53\n#error ${stringLiteral(fault.message.replace("\n", " "))}\n#endif`];
 }
 
-function entryPoints({ program: { model, real }, api, helper }: Unit, { body, probabilities }: Layout): Code[] {
-  const { prefix, inputType, labels } = api;
+function entryPoints(
+  { program: { model, real, computation }, caller, helper }: Unit,
+  { body, probabilities }: Layout,
+): Code[] {
+  const { prefix, labels } = caller;
+  const { parameter, opening } = entryCode(caller, computation);
   const count = (amount: number, noun: "tree" | "test"): Code => code`${amount} ${noun}${amount !== 1 && "s"}`;
   const means = model.ensemble
     ? code`from ${count(model.trees.length, "tree")}`
@@ -67,12 +77,12 @@ function entryPoints({ program: { model, real }, api, helper }: Unit, { body, pr
   const returns = labels.length > 0 ? code`${prefix}_label` : typeName(real);
   const predict = lines([
     code`/* Predicts ${mention(model.target)} ${means}. */`,
-    block(code`static inline ${returns} ${prefix}_predict(const ${inputType} *input)`, [body]),
+    block(code`static inline ${returns} ${prefix}_predict(${parameter})`, [...opening, body]),
   ]);
   if (probabilities === undefined) return [predict];
-  const signature = code`static inline void ${prefix}_probabilities(const ${inputType} *input, float *probabilities)`;
+  const signature = code`static inline void ${prefix}_probabilities(${parameter}, float *probabilities)`;
   const note = code`/* Writes ${labels.length} probabilities: the one at each place is for ${helper("label_at")}(place). */`;
-  return [predict, lines([note, block(signature, [probabilities])])];
+  return [predict, lines([note, block(signature, [...opening, probabilities])])];
 }
 
 function layOut(unit: Unit, table: Table | undefined): Layout {
@@ -89,7 +99,8 @@ export function printHeader(unit: Unit, table: Table | undefined): Code {
     code`/* ${BANNER} */`,
     code`#ifndef ${guard}\n#define ${guard}`,
     ...includes(unit, table),
-    ...declarations(unit.api),
+    ...declarations(unit.caller),
+    ...computationCode(unit.caller, unit.program.computation),
     ...unit.macros.around([...unit.helpers.used(), ...functions]),
     code`#endif\n`,
   ];

@@ -26,7 +26,8 @@ export function typeName({ name }: Scalar): (typeof TYPE_NAMES)[Scalar["name"]] 
 export function literal(value: number | bigint, type: Scalar): Code {
   if (type.range) {
     if (Number(value) === -0x80000000) return code`(-2147483647 - 1)`;
-    return code`${value}${type === TYPES.u32 && value > 0x7fffffff && "u"}`;
+    if (value === -(2 ** 63)) return code`(-9223372036854775807 - 1)`;
+    return code`${type === TYPES.i64 ? BigInt(value) : value}${type === TYPES.u32 && value > 0x7fffffff && "u"}`;
   }
   const decimal = code`${type === TYPES.f32 ? floatDecimal(Math.fround(Number(value))) : value}`;
   return code`${decimal}${!/[.e]/.test(decimal) && ".0"}${type === TYPES.f32 && "f"}`;

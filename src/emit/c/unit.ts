@@ -4,6 +4,7 @@ import { type Code, code } from "../code.ts";
 import { Helpers } from "../helpers.ts";
 import type { Language, Program } from "../program/program.ts";
 import { type Api, describeApi } from "./api.ts";
+import { recordApi } from "./formulas.ts";
 import { type Helper, helperDefinitions } from "./helpers.ts";
 import { Macros } from "./macros.ts";
 
@@ -18,6 +19,8 @@ export const C: Language = {
 
 export interface Unit {
   readonly program: Program;
+  /** The names that the caller uses, and those that the trees use. They differ where features are computed. */
+  readonly caller: Api;
   readonly api: Api;
   readonly macros: Macros;
   readonly helpers: Helpers<Helper>;
@@ -26,14 +29,16 @@ export interface Unit {
 }
 
 export function openUnit(program: Program, name: string): Unit {
-  const api = describeApi(program.signature, program.model.labels, name);
+  const { signature, computation, model } = program;
+  const caller = describeApi(computation?.caller ?? signature, model.labels, name);
+  const api = recordApi(caller, computation);
   const macros = new Macros();
   const helper = (wanted: Helper): Code => {
     helpers.use(wanted);
     return code`${api.prefix}_${wanted}`;
   };
-  const helpers = new Helpers(helperDefinitions({ program, api, macros, helper }));
-  return { program, api, macros, helpers, helper };
+  const helpers = new Helpers(helperDefinitions({ program, caller, api, macros, helper }));
+  return { program, caller, api, macros, helpers, helper };
 }
 
 /** The trees of a program as C. The bodies have `input` in scope. */

@@ -1,12 +1,15 @@
 // The interface that a firmware image and a model update must agree on.
 
 import { EspalierError } from "../../error.ts";
-import type { Ensemble, Label, Link, Model } from "../../model/model.ts";
+import type { ComputedFeature, Ensemble, Label, Link, Model } from "../../model/model.ts";
+import { withRecord } from "../program/formulas.ts";
 import type { Signature } from "../program/program.ts";
+import { type SignatureOptions, typedSignature } from "../program/signature.ts";
 import type { ScalarType } from "../target.ts";
 
 export type DeviceInput =
   | { readonly name: string; readonly type: ScalarType; readonly sentinel?: number }
+  | ({ readonly type: ScalarType | "i64" } & Pick<ComputedFeature, "name" | "formula" | "precision">)
   | { readonly name: string; readonly categories: readonly string[] };
 
 /** All that an image and a model must agree on. It is the `interface` of the JSON, and its key order counts. */
@@ -22,7 +25,13 @@ const WIDE = -1;
 /** How a split on `input` holds its test: in one word, in a pair, or in a set of so many words. */
 export function widthOf(input: DeviceInput): number {
   if ("categories" in input) return (input.categories.length >> 5) + 1;
-  return input.type === "f64" || input.type === "u32" ? WIDE : NARROW;
+  return input.type === "f64" || input.type === "u32" || input.type === "i64" ? WIDE : NARROW;
+}
+
+/** An update may test any feature, so an image computes them all. A timestamp is tested only through its parts. */
+export function deviceRecord(model: Model, options: SignatureOptions): ReturnType<typeof withRecord> {
+  const testable = [...model.features.keys()].filter((feature) => model.inputs[feature]?.kind !== "timestamp");
+  return withRecord(model, typedSignature(model.inputs, options), testable);
 }
 
 /** A boolean is a category here, under the training table's spellings, so that a released reader takes the update. */
@@ -31,9 +40,11 @@ export function deviceOf(
   model: Pick<Model, "labels" | "labelSpellings">,
   probabilities: boolean,
 ): Device {
-  const inputs = signature.inputs.map(({ input, type, sentinel }): DeviceInput => {
+  const inputs = signature.inputs.map(({ input, type, sentinel, computed }): DeviceInput => {
     const { name } = input;
-    if (input.kind === "number") return { name, type: type.name as ScalarType, sentinel };
+    if (computed)
+      return { name, type: type.name as ScalarType, formula: computed.formula, precision: computed.precision };
+    if (input.kind === "number" || input.kind === "timestamp") return { name, type: type.name as ScalarType, sentinel };
     return { name, categories: input.kind === "boolean" ? input.spellings : input.categories };
   });
   const labels =

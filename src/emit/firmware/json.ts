@@ -7,11 +7,10 @@ import type { CategoryTest, Ensemble, Input, Leaf, Link, Model, Test } from "../
 import { leafProbabilities, leavesOf } from "../../model/tree.ts";
 import { trusted } from "../code.ts";
 import type { Signature, TypedInput } from "../program/program.ts";
-import { typedSignature } from "../program/signature.ts";
 import { fitThresholds } from "../program/thresholds.ts";
 import { Records } from "../records.ts";
 import type { EmitOptions, Target } from "../target.ts";
-import { type Device, type DeviceInput, deviceOf, linkFor, NARROW, widthOf } from "./device.ts";
+import { type Device, type DeviceInput, deviceOf, deviceRecord, linkFor, NARROW, widthOf } from "./device.ts";
 import { floatKey, numberWords, pairOf } from "./words.ts";
 
 const FIRMWARE_FORMAT = { format: "espalier-firmware", version: 1 } as const;
@@ -168,8 +167,8 @@ function laidOut(document: { interface: Device; splits: number[] }): string {
 }
 
 function firmwareJson(source: Model, options: EmitOptions): string {
-  const signature = typedSignature(source.inputs, options);
-  const model = fitThresholds(source, signature);
+  const { model: over, signature } = deviceRecord(source, options);
+  const model = fitThresholds(over, signature);
   const device = deviceOf(signature, model, options.probabilities);
   const encoding = leafEncoding(model, device);
   const body = { ...encoding.fields, ...flatten(model, signature, device, encoding) };

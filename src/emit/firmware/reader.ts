@@ -6,12 +6,13 @@ import { spellingPlaces } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
 import { type Api, access, describeApi, type Field, usesBool } from "../c/api.ts";
 import { declarations } from "../c/declarations.ts";
+import { computationCode, entryCode, recordApi } from "../c/formulas.ts";
 import { hexLiteral, literal } from "../c/syntax.ts";
 import { block, type Code, code, join, lines, trusted, wrap } from "../code.ts";
+import type { Computation } from "../program/program.ts";
 import { TYPES } from "../program/scalars.ts";
-import { typedSignature } from "../program/signature.ts";
 import { BANNER, type EmitOptions, type Target } from "../target.ts";
-import { type Device, deviceOf, linkFor, widthOf } from "./device.ts";
+import { type Device, deviceOf, deviceRecord, linkFor, widthOf } from "./device.ts";
 import { floatKey } from "./words.ts";
 
 const TEMPLATE = new URL("../../../templates/firmware-reader.h", import.meta.url);
@@ -38,7 +39,7 @@ function keyOf(field: Field): Code {
   const { type, input, sentinelName } = field;
   const reading = access(field);
   const keyed = code`espalier_${type.name}_key(&${reading})`;
-  if (input.kind === "number") {
+  if (input.kind === "number" || input.kind === "timestamp") {
     if (!type.range) return keyed;
     return sentinelName ? code`${reading} == ${sentinelName} ? ESPALIER_MISSING : ${reading}` : reading;
   }
@@ -70,12 +71,19 @@ function loading({ prefix, inputType, fields }: Api, device: Device, floats: boo
   ];
 }
 
-function predicting({ prefix, inputType, labels }: Api, { probabilities }: Device, floats: boolean): Code[] {
-  const parameters = code`const espalier_model *model, const ${inputType} *input`;
+function predicting(
+  caller: Api,
+  computation: Computation | undefined,
+  { probabilities }: Device,
+  floats: boolean,
+): Code[] {
+  const { prefix, labels } = caller;
+  const { parameter, opening } = entryCode(caller, computation);
+  const parameters = code`const espalier_model *model, ${parameter}`;
   const predict = (returns: Code, body: Code[]): Code =>
     lines([
       "/* The answer of a model that has been loaded. */",
-      block(code`static inline ${returns} ${prefix}_predict(${parameters})`, body),
+      block(code`static inline ${returns} ${prefix}_predict(${parameters})`, [...opening, ...body]),
     ]);
   if (labels.length === 0) return [predict(code`double`, [code`return espalier_value(model, input);`])];
   const cases = labels.map(({ name }, place) => code`${place > 0 ? code`case ${place}` : "default"}: return ${name};`);
@@ -88,6 +96,7 @@ function predicting({ prefix, inputType, labels }: Api, { probabilities }: Devic
   ];
   if (!probabilities) return functions;
   const filling = block(code`static inline void ${prefix}_probabilities(${parameters}, float *probabilities)`, [
+    ...opening,
     code`double shares[${labels.length}] = {0};`,
     "espalier_shares(model, input, shares);",
     code`for (int32_t place = 0; place < ${labels.length}; place++) probabilities[place] = (float)shares[place];`,
@@ -97,8 +106,9 @@ function predicting({ prefix, inputType, labels }: Api, { probabilities }: Devic
 
 export const reader: Pick<Target, "emit"> = {
   emit(model: Model, options: EmitOptions) {
-    const signature = typedSignature(model.inputs, options);
-    const api = describeApi(signature, model.labels, options.name);
+    const { signature, computation } = deviceRecord(model, options);
+    const caller = describeApi(computation?.caller ?? signature, model.labels, options.name);
+    const api = recordApi(caller, computation);
     const device = deviceOf(signature, model, options.probabilities);
     // A reader that could never load its own model is refused as the JSON is.
     if (model.ensemble) linkFor(model.ensemble, device);
@@ -111,9 +121,10 @@ export const reader: Pick<Target, "emit"> = {
       code`#ifndef ${guard}\n#define ${guard}`,
       usesBool(api) && code`#include <stdbool.h>`,
       doubles && NEEDS_DOUBLES,
-      ...declarations(api),
+      ...declarations(caller),
+      ...computationCode(caller, computation),
       ...loading(api, device, floats),
-      ...predicting(api, device, floats),
+      ...predicting(caller, computation, device, floats),
       code`#endif\n`,
     ];
     return { code: join(paragraphs, "\n\n") };

@@ -2,15 +2,16 @@
 // 2.45f is 2.45, which is at most a threshold of 2.45, though its exact value is a little over.
 
 import { floatThreshold, stepFloat } from "../../maths.ts";
-import { missingNumbers } from "../../model/features.ts";
+import { isComputed, missingNumbers } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
 import { type Code, code } from "../code.ts";
 import { fround } from "./helpers.ts";
 import { bodyOf, type FunctionDeclaration, parameter, type Scope } from "./scope.ts";
 
 /** Whether some float gets another prediction by its exact value than by its decimal. */
-export function floatsNeedDecimals({ inputs, trees }: Model): boolean {
+export function floatsNeedDecimals({ inputs, features, trees }: Model): boolean {
   if (!inputs.every(({ kind }) => kind === "number")) return false;
+  if (features.some((feature) => isComputed(feature) && feature.precision === "f64")) return true;
   const differs = (threshold: number): boolean => {
     const last = floatThreshold(threshold);
     return last > threshold || (last < Infinity && stepFloat(last, 1) <= threshold);
@@ -18,7 +19,13 @@ export function floatsNeedDecimals({ inputs, trees }: Model): boolean {
   return (
     inputs.some((input) => missingNumbers(input).some((missing) => Math.fround(missing) !== missing)) ||
     trees.some(({ nodes }) =>
-      nodes.some((node) => node.kind === "split" && node.test.kind === "number" && differs(node.test.threshold)),
+      nodes.some(
+        (node) =>
+          node.kind === "split" &&
+          node.test.kind === "number" &&
+          node.test.feature < inputs.length &&
+          differs(node.test.threshold),
+      ),
     )
   );
 }

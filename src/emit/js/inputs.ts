@@ -2,7 +2,9 @@
 
 import { missingNumbers, missingWords } from "../../model/features.ts";
 import type { CategoryFeature, CategoryInput, Input, Label } from "../../model/model.ts";
+import { BLANKS } from "../../spelling.ts";
 import { type Code, code } from "../code.ts";
+import { timestampReader } from "./calendar.ts";
 import { booleanReader, categoryReader, numberReader } from "./helpers.ts";
 import { plainName, textLiteral } from "./literals.ts";
 import type { FunctionDeclaration, Scope } from "./scope.ts";
@@ -28,7 +30,7 @@ function access({ model, dialect, input, parameter }: Scope, index: number): Cod
 
 /** Whether a missing reading of a number input may still be null once it has been read. */
 export function mayBeNull({ model, dialect }: Scope, index: number): boolean {
-  return dialect !== "module" && missingNumbers(model.inputs[index]).length === 0;
+  return dialect !== "module" && index < model.inputs.length && missingNumbers(model.inputs[index]).length === 0;
 }
 
 /** The values that mean missing for a category. A number among them may be passed as one. */
@@ -44,7 +46,7 @@ function readerName(scope: Scope, input: Input): Code | undefined {
   if (input.kind === "boolean") return scope.once(code`truthValue`, (name) => booleanReader(name, dialect));
   const declared = (wanted: Code, missing: readonly Label[], declare: (name: Code) => FunctionDeclaration): Code =>
     scope.once(wanted, declare, `${wanted} ${JSON.stringify(missing)}`);
-  if (input.kind === "number") {
+  if (input.kind === "number" || input.kind === "timestamp") {
     const codes = missingNumbers(input);
     return codes.length > 0
       ? declared(code`numberOrNaN`, codes, (name) => numberReader(name, codes, dialect))
@@ -61,6 +63,15 @@ export function readInput(scope: Scope, index: number, operand = false): Code {
   const input = scope.model.inputs[index];
   const value = access(scope, index);
   const reader = readerName(scope, input);
+  if (input.kind === "timestamp" && scope.input !== "text") {
+    const words = [...BLANKS, ...(input.missingCodes ?? [])];
+    const read = scope.once(
+      code`secondsOf`,
+      (name) => timestampReader(scope, name, words),
+      `secondsOf ${JSON.stringify(words)}`,
+    );
+    return reader ? code`${reader}(${read}(${value}))` : code`${read}(${value})`;
+  }
   // An inherited method needs no care where a number is wanted: it compares as NaN does.
   if (!reader) return scope.dialect !== "module" ? value : operand ? code`(${value} ?? NaN)` : code`${value} ?? NaN`;
   if (scope.input === "array" || input.kind !== "category" || !isInherited(input.name))

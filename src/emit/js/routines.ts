@@ -4,9 +4,10 @@ import { type Code, code, join } from "../code.ts";
 import { fingerprint } from "../identifiers.ts";
 import type { Condition, Expression, Routine, Statement, TreeRoutines } from "../program/program.ts";
 import { printCondition } from "./conditions.ts";
+import { computeAll, featureDeclaration, formulaSteps, storedFeature } from "./formulas.ts";
 import { readInput } from "./inputs.ts";
 import { numberLiteral, valueLiteral } from "./literals.ts";
-import type { FunctionDeclaration, Scope } from "./scope.ts";
+import { bodyOf, type FunctionDeclaration, type Parameter, type Scope } from "./scope.ts";
 
 /** With more columns than this, reading them all before the first test starts to cost time. */
 const MOST_READ_AHEAD = 8;
@@ -17,7 +18,7 @@ interface Body {
   readonly labels: readonly Code[];
   /** The code so far. Joined once, it takes far less memory than a string that is added to. */
   readonly pieces: Code[];
-  /** In a module, the features that were read before the first test. */
+  /** The features that were read or computed before the first test. */
   readonly readAhead: readonly number[];
   /** The variables that expressions have assigned to. */
   readonly assigned: Set<Code>;
@@ -49,9 +50,9 @@ function conditionCode({ scope, readAhead, pieces, assigned }: Body, condition: 
   const { feature, use } = condition;
   const { repeats, print } = printCondition(scope, condition);
   const variable = scope.variables[feature];
-  if (scope.dialect === "module") {
-    return print(readAhead.includes(feature) ? variable : readInput(scope, feature, true), variable);
-  }
+  if (readAhead.includes(feature)) return print(variable, variable);
+  if (scope.computed.includes(feature)) return print(storedFeature(scope, feature), variable);
+  if (scope.dialect === "module") return print(readInput(scope, feature, true), variable);
   if (use === "later") return print(variable, variable);
   const value = readInput(scope, feature);
   if (use === "only" && !repeats) return print(value, variable);
@@ -78,17 +79,26 @@ function printStatements(body: Body, statements: readonly Statement[], margin: C
   }
 }
 
-function printBody(scope: Scope, routine: Routine, labels: readonly Code[], call: Body["call"]): Code {
-  const { model, dialect, variables } = scope;
+/** A function that is `alone` computes the features that it tests. Otherwise the `first` of several computes them for all. */
+type Role = "alone" | "first" | "other";
+
+function printBody(scope: Scope, routine: Routine, role: Role, labels: readonly Code[], call: Body["call"]): Code {
+  const { model, dialect, computed } = scope;
   const all = !model.ensemble && model.features.length <= MOST_READ_AHEAD;
-  const readAhead = [...(dialect === "module" ? routine.reads : [])]
-    .filter((feature) => all || model.features[feature].kind === "category")
-    .sort((a, b) => a - b);
-  const pieces = readAhead.map((feature) => code`  const ${variables[feature]} = ${readInput(scope, feature)};\n`);
+  const inputs = [...(dialect === "module" ? routine.reads : [])].filter(
+    (feature) => !computed.includes(feature) && (all || model.features[feature].kind === "category"),
+  );
+  const formulas = role === "alone" && computed.length > 0 ? formulaSteps(scope, routine.reads) : [];
+  const readAhead = [...new Set([...inputs, ...formulas])].sort((a, b) => a - b);
+  const opening = bodyOf([
+    ...(role === "first" ? computeAll(scope) : []),
+    ...readAhead.map((feature) => featureDeclaration(scope, feature)),
+  ]);
+  const pieces: Code[] = [];
   const assigned = new Set<Code>();
   printStatements({ scope, labels, pieces, readAhead, assigned, call }, routine.body, code`  `);
-  if (dialect !== "es5-size") return join(pieces, "");
-  return code`${assigned.size > 0 && code`var ${join([...assigned], ",")};`}return ${join(pieces, "")}`;
+  if (dialect !== "es5-size") return code`${opening}${join(pieces, "")}`;
+  return code`${opening}${assigned.size > 0 && code`var ${join([...assigned], ",")};`}return ${join(pieces, "")}`;
 }
 
 function returnType({ model }: Scope, { returns }: Routine): Code {
@@ -99,7 +109,7 @@ function returnType({ model }: Scope, { returns }: Routine): Code {
 /** The function `name` for a tree's root. Its parts go to the scope, named after `stem` and their first test. */
 export function printTree(
   scope: Scope,
-  { root }: TreeRoutines,
+  { root, parts }: TreeRoutines,
   name: Code,
   stem = name,
   labels = root.returns === "label" ? scope.model.labels.map((label) => valueLiteral(label, scope.dialect)) : [],
@@ -114,18 +124,18 @@ export function printTree(
     named.push({ name: part, routine });
     return code`${part}(${scope.parameter.name})`;
   };
-  // A lone leaf reads nothing, and a leading underscore is how TypeScript is told so.
-  const unused = root.reads.size === 0 && scope.dialect === "module";
-  const parameter = unused ? { ...scope.parameter, name: code`_input` } : scope.parameter;
+  // A lone leaf reads no input, and a leading underscore is how TypeScript is told so.
+  const parameterOf = (routine: Routine, calls: boolean): Parameter => {
+    const reads = [...routine.reads].some((feature) => role === "alone" || !scope.computed.includes(feature));
+    return reads || calls || scope.dialect !== "module" ? scope.parameter : { ...scope.parameter, name: code`_input` };
+  };
   const returns = returnType(scope, root);
+  const role = scope.model.ensemble ? "other" : parts.length > 0 ? "first" : "alone";
   const functions: FunctionDeclaration[] = [];
-  for (const each of named) {
-    functions.push({
-      name: each.name,
-      parameters: [parameter],
-      returns,
-      body: printBody(scope, each.routine, labels, call),
-    });
+  for (const { name: own, routine } of named) {
+    const known = named.length;
+    const body = printBody(scope, routine, routine === root ? role : "other", labels, call);
+    functions.push({ name: own, parameters: [parameterOf(routine, named.length > known)], returns, body });
   }
   for (const part of functions.slice(1)) scope.internals.push(part);
   return functions[0];

@@ -1,6 +1,8 @@
 // The names and top-level declarations of one JavaScript file, as its functions are printed.
 
+import { isComputed } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
+import { featuresRead } from "../../model/tree.ts";
 import { type Code, code, join, trusted } from "../code.ts";
 import { distinctIdentifiers, fingerprint, identifier, nameGiver } from "../identifiers.ts";
 import type { Language } from "../program/program.ts";
@@ -57,6 +59,8 @@ export interface Scope {
   readonly parameter: Parameter;
   /** Per feature, the name of a variable for its value. */
   readonly variables: readonly Code[];
+  /** The computed features that the trees test. */
+  readonly computed: readonly number[];
   /** What the file declares and does not export. */
   readonly internals: Declaration[];
   /** An unused top-level name. */
@@ -68,7 +72,7 @@ export interface Scope {
 const RESERVED = `arguments await break case catch class const continue debugger default delete do else enum eval export
   extends false finally for function if implements import in instanceof interface let new null package private protected
   public return static super switch this throw true try typeof var void while with yield undefined NaN Infinity Math
-  Number Object Set String parseInt Error Float32Array JSON Map Reflect exports module of input predict probabilities labels features`.split(
+  Number Object Set String parseInt Date RegExp Error Float32Array JSON Map Reflect exports module of input predict probabilities labels features`.split(
   /\s+/,
 );
 
@@ -78,7 +82,7 @@ function letters(count: number): Code {
 }
 
 export function openScope(
-  model: Scope["model"],
+  model: Scope["model"] & Pick<Model, "trees">,
   options: Pick<EmitOptions, "name" | "input">,
   dialect: Dialect,
 ): Scope {
@@ -86,6 +90,9 @@ export function openScope(
   const texts = model.features.map((feature, index) => (small ? letters(index) : feature.name));
   const variables = distinctIdentifiers(texts, "column", RESERVED);
   const give = nameGiver([...RESERVED, ...variables]);
+  const computed = model.features.some(isComputed)
+    ? featuresRead(model).filter((feature) => isComputed(model.features[feature]))
+    : [];
   const internals: Declaration[] = [];
   const declared = new Map<string, Code>();
   let count = 0;
@@ -104,7 +111,12 @@ export function openScope(
     return declared.get(key) as Code;
   };
   const input = parameter(code`${small ? "$" : "input"}`, code`${options.input === "text" ? "Reading" : "Input"}`);
-  return { model, dialect, input: options.input, parameter: input, variables, internals, name, once };
+  return { model, dialect, input: options.input, parameter: input, variables, computed, internals, name, once };
+}
+
+/** The word that declares a variable which is never assigned again. */
+export function keyword({ dialect }: Pick<Scope, "dialect">): "const" | "var" {
+  return dialect === "module" ? "const" : "var";
 }
 
 /** Lines as the body of a function. */

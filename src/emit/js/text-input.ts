@@ -4,17 +4,21 @@ import { inputsRead } from "../../model/features.ts";
 import type { Input, Model } from "../../model/model.ts";
 import {
   BOOLEAN,
+  COMPACT_DATE,
   canonical,
   FALSE,
   INFINITE,
+  MONTHS,
   NO_VALUE,
   NOT_PLAIN,
   NUMERAL,
+  TIMESTAMP,
   TRUE,
   WITH_COMMA,
   WITH_POINT,
 } from "../../spelling.ts";
 import { type Code, code, join, trusted } from "../code.ts";
+import { returnInRange } from "./calendar.ts";
 import { listLiteral, plainName, textLiteral } from "./literals.ts";
 import { bodyOf, type FunctionDeclaration, parameter, type Scope } from "./scope.ts";
 
@@ -82,6 +86,36 @@ export const CELL_READERS: Readonly<Record<CellReader, (name: Code, text: Code) 
       refusal(code`is neither true nor false`),
     ]),
   }),
+  timestampCell: (name, text) => ({
+    name,
+    doc: code`A cell as whole seconds from 1970. \`order\` is that of the training table's dates, for one such as 01/02/03.`,
+    parameters: [...ROW, CODES, parameter(code`order`, code`string`)],
+    returns: code`number | null`,
+    body: bodyOf([
+      code`const text = ${text}(row, column);`,
+      IS_MISSING,
+      code`const number = ${pattern(NUMERAL)}.test(text) ? Number(text.replace(",", ".")) : null;`,
+      code`if (number !== null && codes.includes(String(number))) return null;`,
+      code`const compact = ${pattern(COMPACT_DATE)}.test(String(number));`,
+      code`let seconds = number === null ? NaN : Math.floor(number / (number < 1e11 ? 1 : number < 1e14 ? 1e3 : number < 1e17 ? 1e6 : 1e9));`,
+      code`if (number !== null && number < 1e5) seconds = Math.round((number - 25569) * 86400);`,
+      code`if (number === null || compact) {`,
+      code`  const fields = compact ? /(....)(..)(..)(..)?(..)?(..)?/.exec(String(number)) : ${pattern(TIMESTAMP)}.exec(text);`,
+      code`  const [, first = "1970", second = "1", third = first.length === 4 ? "1" : "", hour = "0", minute = "0", last = "0", half] = fields ?? [];`,
+      code`  const own = /^\\d{4}$/.test(first) ? "ymd" : /\\D/.test(first) ? "mdy" : /\\D/.test(second) ? "dmy" : order;`,
+      code`  const [year = "", month = "", day] = [..."ymd"].map((letter) => [first, second, third][own.indexOf(letter)]);`,
+      code`  const century = year.length === 4 ? 0 : year.length !== 2 ? NaN : Number(year) < 69 ? 2000 : 1900;`,
+      code`  const months = /\\D/.test(month) ? ${trusted(JSON.stringify(MONTHS))}.indexOf(month.slice(0, 3).toLowerCase()) : Number(month) - 1;`,
+      code`  const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour);`,
+      code`  const date = new Date(0);`,
+      code`  date.setUTCFullYear(century + Number(year), months, Number(day));`,
+      code`  const exists = date.getUTCMonth() === months && hours < 24 && Number(minute) < 60 && Number(last) <= 60;`,
+      code`  if (!fields || !exists) ${refusal(code`is not a timestamp`)}`,
+      code`  seconds = date.getTime() / 1000 + 3600 * hours + 60 * Number(minute) + Math.min(Number(last), 59);`,
+      code`}`,
+      returnInRange({ dialect: "module" }, "null"),
+    ]),
+  }),
   categoryCell: (name, text) => ({
     name,
     doc: code`A cell as the training table spelled it: 1.0 is the category 1, and TRUE is the category true.`,
@@ -116,6 +150,7 @@ function cellArguments(scope: Scope, input: Input, variable: Code): Code[] {
     return [scope.once(code`${variable}Spellings`, (name) => ({ name, ...declared }))];
   }
   const codes = code`[${join([...new Set(input.missingCodes?.flatMap((each) => [each, canonical(each)]))].map(text), ", ")}]`;
+  if (input.kind === "timestamp") return [codes, text(input.order ?? "")];
   return input.kind === "boolean"
     ? [codes]
     : [codes, text(input.decimal ?? "."), code`${input.grouped ? "true" : "false"}`];

@@ -3,6 +3,7 @@
 import type { Link } from "../../model/model.ts";
 import { type Code, code, join } from "../code.ts";
 import type { Contribution, EnsembleBody, Normalisation, Totals } from "../program/program.ts";
+import { computeAll } from "./formulas.ts";
 import { fround } from "./helpers.ts";
 import { listLiteral, numberLiteral, valueLiteral } from "./literals.ts";
 import { printTree } from "./routines.ts";
@@ -106,7 +107,8 @@ export function printTrees(scope: Scope, ensemble: EnsembleBody): Code {
     const body = bodyOf(steps.slice(first, first + MOST_CALLS));
     groups.push({ name: scope.name(code`addTrees${groups.length + 1}`), parameters, returns, body });
   }
-  const body = bodyOf(groups.length > 0 ? groups.map((group) => code`${group.name}(${parameter.name});`) : steps);
+  const adding = groups.length > 0 ? groups.map((group) => code`${group.name}(${parameter.name});`) : steps;
+  const body = bodyOf([...computeAll(scope), ...adding]);
   internals.splice(at, 0, { name, parameters, returns, body }, ...groups);
   return name;
 }

@@ -53,11 +53,12 @@ function union(values: readonly Label[]): Code {
 
 /** The type of a reading, with any text for a category. */
 function openType(input: Input): Code {
-  if (input.kind !== "category") return code`${input.kind} | null`;
+  if (input.kind !== "category") return code`${input.kind === "boolean" ? "boolean" : "number"} | null`;
   return code`${takesNumbers(input) && "number | "}string | null`;
 }
 
 function readingType(input: Input): Code {
+  if (input.kind === "timestamp") return code`string | Date | null`;
   const values = unionOf(input);
   return values?.length ? code`${union(values)} | ${UNCHECKED.name} | null` : openType(input);
 }

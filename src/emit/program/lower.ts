@@ -3,9 +3,10 @@
 import { floatReading } from "../../maths.ts";
 import type { Model } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
-import { leafProbabilities, leavesOf } from "../../model/tree.ts";
+import { featuresRead, leafProbabilities, leavesOf } from "../../model/tree.ts";
 import type { EmitOptions } from "../target.ts";
 import { booleansAsNumbers } from "./booleans.ts";
+import { withRecord } from "./formulas.ts";
 import type { Language, Program, TreeBody } from "./program.ts";
 import { type Scalar, TYPES } from "./scalars.ts";
 import { type SignatureOptions, typedSignature, untypedSignature } from "./signature.ts";
@@ -43,16 +44,19 @@ export function lower(
   language: Language,
 ): Program {
   const { typed } = language;
-  const signature = (typed ? typedSignature : untypedSignature)(source.inputs, options);
-  const model = typed ? fitThresholds(booleansAsNumbers(source), signature) : source;
+  const { model: over, ...taken } = typed
+    ? withRecord(source, typedSignature(source.inputs, options), featuresRead(source))
+    : { model: source, signature: untypedSignature(source, options) };
+  const { signature } = taken;
+  const model = typed ? fitThresholds(booleansAsNumbers(over), signature) : over;
   const { ensemble, features, labels } = model;
   const probabilities = options.probabilities && labels.length > 0;
   const lowering = { language, signature, features };
   if (!ensemble) {
     const real = typed ? valueType(source) : TYPES.f64;
-    return { model, signature, real, probabilities, body: lowerSingleTree(lowering, model, real, probabilities) };
+    return { model, ...taken, real, probabilities, body: lowerSingleTree(lowering, model, real, probabilities) };
   }
   const { real, total } = typed ? ensembleTypes(source, ensemble) : { real: TYPES.f64, total: TYPES.f64 };
   const totals = lowerTotals(labels.length, ensemble, total, probabilities);
-  return { model, signature, real, probabilities, body: lowerEnsemble(lowering, model, ensemble, totals) };
+  return { model, ...taken, real, probabilities, body: lowerEnsemble(lowering, model, ensemble, totals) };
 }

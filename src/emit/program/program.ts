@@ -1,7 +1,7 @@
 // The intermediate program: all that generated code does, in no language. `lower` makes one from a model, and each
 // language has a printer for it. A printer chooses spelling and names, and never which way a reading goes.
 
-import type { Ensemble, Input, Model, Test } from "../../model/model.ts";
+import type { ComputedFeature, Ensemble, Input, Model, Test } from "../../model/model.ts";
 import type { FunctionLimits } from "./cut.ts";
 import type { Scalar } from "./scalars.ts";
 
@@ -26,12 +26,25 @@ export interface TypedInput {
   readonly sentinel?: number;
   /** The values of the type that mean missing, but for NaN: the sentinel, and the input's codes. */
   readonly missing: readonly number[];
+  /** For a feature that is computed, and that the trees take as if it were an input. */
+  readonly computed?: ComputedFeature;
 }
 
 /** What the caller passes. It depends on the model's inputs, and never on its trees. */
 export interface Signature {
   readonly array: boolean;
   readonly inputs: readonly TypedInput[];
+}
+
+/** How the record that the trees take is computed from what the caller passes. */
+export interface Computation {
+  readonly caller: Signature;
+  /** All of the model's features. */
+  readonly features: readonly TypedInput[];
+  /** The features to compute, in order. */
+  readonly steps: readonly number[];
+  /** The features that the record holds. */
+  readonly record: readonly number[];
 }
 
 interface Reading {
@@ -162,7 +175,10 @@ export interface EnsembleBody {
 export interface Program {
   /** With thresholds of the inputs' own types. A packed table is made from its trees. */
   readonly model: Model;
+  /** What the trees take: the caller's inputs, or else the record of a `computation`. */
   readonly signature: Signature;
+  /** In a typed language, where the trees test a computed feature. */
+  readonly computation?: Computation;
   /** The type of a regressor's value, and of the steps from totals to probabilities. */
   readonly real: Scalar;
   readonly probabilities: boolean;

@@ -15,7 +15,7 @@ export const TYPES: Readonly<Record<Scalar["name"], Scalar>> = {
   i8: { name: "i8", bytes: 1, range: [-0x80, 0x7f] },
   i16: { name: "i16", bytes: 2, range: [-0x8000, 0x7fff] },
   i32: { name: "i32", bytes: 4, range: [-0x80000000, 0x7fffffff] },
-  i64: { name: "i64", bytes: 8, range: [-Infinity, Infinity] },
+  i64: { name: "i64", bytes: 8, range: [-(2 ** 63), 2 ** 63 - 1024] },
   u8: { name: "u8", bytes: 1, range: [0, 0xff] },
   u16: { name: "u16", bytes: 2, range: [0, 0xffff] },
   u32: { name: "u32", bytes: 4, range: [0, 0xffffffff] },

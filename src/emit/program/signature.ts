@@ -1,8 +1,8 @@
 // The type of each input in a typed language: as declared, or else the narrowest that is exact.
 
 import { EspalierError, quote } from "../../error.ts";
-import { missingNumbers } from "../../model/features.ts";
-import type { BooleanInput, Input } from "../../model/model.ts";
+import { isComputed, missingNumbers } from "../../model/features.ts";
+import type { BooleanInput, Input, Model, TimestampInput } from "../../model/model.ts";
 import type { Declared, EmitOptions } from "../target.ts";
 import type { Signature, TypedInput } from "./program.ts";
 import { holds, type Scalar, TYPES, unsignedUpTo } from "./scalars.ts";
@@ -43,9 +43,27 @@ function booleanInput(input: BooleanInput, declared: number | undefined, element
   });
 }
 
+function timestampInput(input: TimestampInput, type: Scalar, declared: number | undefined): TypedInput {
+  const sentinel = declared ?? (type === TYPES.i64 ? type.range?.[0] : undefined);
+  const wide = type.range && type.bytes >= 4;
+  if (wide && (sentinel === undefined || holds(type, sentinel))) return scalarInput(input, type, sentinel);
+  throw new EspalierError(
+    wide
+      ? `the sentinel ${sentinel} does not fit ${type.name}.`
+      : `${type.name} cannot hold a timestamp's whole seconds.`,
+    {
+      column: input.name,
+      remedy: wide
+        ? "Give --sentinel a value of that type."
+        : "Give it --type u32 or i32, or take it in a struct with no --type.",
+    },
+  );
+}
+
 function typeInput(input: Input, { type, sentinel }: Declared, element: Scalar | undefined): TypedInput {
   if (input.kind === "number") return scalarInput(input, element ?? TYPES[type ?? input.precision], sentinel);
   if (input.kind === "boolean") return booleanInput(input, sentinel, element);
+  if (input.kind === "timestamp") return timestampInput(input, element ?? TYPES[type ?? "i64"], sentinel);
   // After the categories' codes come one for an unknown category and one for a missing category.
   const { length } = input.categories;
   if (!element || holds(element, length + 1)) return { input, type: element ?? unsignedUpTo(length + 1), missing: [] };
@@ -61,6 +79,7 @@ export function typedSignature(inputs: readonly Input[], { input, declared }: Si
 }
 
 /** Missing-value codes are then left to the printer, which turns each into NaN as it reads an input. */
-export function untypedSignature(inputs: readonly Input[], { input }: SignatureOptions): Signature {
-  return { array: input === "array", inputs: inputs.map((each) => ({ input: each, type: TYPES.f64, missing: [] })) };
+export function untypedSignature({ inputs, features }: Model, { input }: SignatureOptions): Signature {
+  const all = [...inputs, ...features.filter(isComputed)];
+  return { array: input === "array", inputs: all.map((each) => ({ input: each, type: TYPES.f64, missing: [] })) };
 }

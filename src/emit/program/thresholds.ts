@@ -4,13 +4,11 @@ import { EspalierError } from "../../error.ts";
 import { floatThreshold } from "../../maths.ts";
 import type { Model, Node, NumberTest, Tree } from "../../model/model.ts";
 import { buildTree } from "../../model/tree.ts";
+import { WHOLE_DOUBLES, WHOLE_FLOATS } from "./formulas.ts";
 import type { Signature, TypedInput } from "./program.ts";
 import { TYPES } from "./scalars.ts";
 
 const GREATEST_FLOAT = 3.4028234663852886e38;
-
-/** Past this, floats skip whole numbers. */
-const WHOLE_FLOATS = 0x1000000;
 
 /** The greatest value of the input's type that goes left. Throws when the type cannot tell the two sides apart. */
 function thresholdFor({ threshold }: NumberTest, { type, input }: TypedInput): number {
@@ -19,7 +17,8 @@ function thresholdFor({ threshold }: NumberTest, { type, input }: TypedInput): n
   if (type === TYPES.f64) return threshold;
   if (type.range) {
     if (!parts) return type.range[1];
-    if (threshold >= type.range[0] && threshold < type.range[1]) return Math.floor(threshold);
+    if (threshold >= type.range[0] && threshold < type.range[1] && Math.abs(threshold) < WHOLE_DOUBLES)
+      return Math.floor(threshold);
   } else {
     const needsDouble = input.kind === "number" && input.precision === "f64";
     if (!parts || Math.abs(threshold) <= (needsDouble ? WHOLE_FLOATS : GREATEST_FLOAT))

@@ -34,7 +34,7 @@ export interface InterfaceChange {
 }
 
 const BREAKING = { breaking: true } as const;
-const HOLDS = { number: "numbers", category: "categories", boolean: "booleans" } as const;
+const HOLDS = { number: "numbers", category: "categories", boolean: "booleans", timestamp: "timestamps" } as const;
 
 function columnChange(kind: InterfaceChange["kind"], name: string, what: string, breaking = false): InterfaceChange {
   return { kind, name, text: `column ${nameText(name)} ${what}`, ...(breaking && BREAKING) };

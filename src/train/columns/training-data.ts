@@ -133,9 +133,11 @@ export function distinctAsFloats(distinctValues: Float64Array): boolean {
 }
 
 /** The minimum and maximum of a number column, or null if it has no values. */
-export function rangeOf({ values }: Column, { kind, distinctValues, grid }: RankedColumn): [number, number] | null {
-  if (kind === "category" || distinctValues.length === 0) return null;
-  const sorted = grid === undefined ? distinctValues : values.filter((value) => !Number.isNaN(value)).sort();
+export function rangeOf({ kind, values }: Column, ranked?: RankedColumn): [number, number] | null {
+  if (kind === "category") return null;
+  const sorted =
+    ranked && ranked.grid === undefined ? ranked.distinctValues : values.filter((value) => !Number.isNaN(value)).sort();
+  if (sorted.length === 0) return null;
   return [sorted[0] + 0, sorted[sorted.length - 1] + 0];
 }
 

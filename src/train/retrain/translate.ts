@@ -39,7 +39,13 @@ export function withOldCategories(
   const missing = new Set(missingCodes.map(canonical));
   const columns = dataset.columns.map((column, index): Column => {
     const input = old.inputs.find(({ name }) => name === column.name);
-    if (column.kind !== "category" || types[index].kind === "boolean" || !input || input.kind === "number")
+    if (
+      column.kind !== "category" ||
+      types[index].kind === "boolean" ||
+      !input ||
+      input.kind === "number" ||
+      input.kind === "timestamp"
+    )
       return column;
     const known = input.kind === "boolean" ? input.spellings : input.categories;
     const respelled = oldPlaces(column.categories, known).map((place, code) => known[place] ?? column.categories[code]);

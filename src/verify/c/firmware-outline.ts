@@ -31,7 +31,7 @@ function testAt({ inputs }: Model, { interface: device, splits, pool }: Document
   const missing = splits[at] & 1 ? "left" : "right";
   const input = inputs[feature];
   if (!input) return undefined;
-  if (input.kind !== "number") {
+  if (input.kind === "category" || input.kind === "boolean") {
     const inSet = (bit: number): boolean => ((pool[operand + (bit >> 5)] >> (bit & 31)) & 1) === 1;
     const bitOf = (code: number): number =>
       input.kind === "boolean" ? spellingPlaces(input)[code] : code === UNSEEN ? input.categories.length : code;

@@ -51,7 +51,14 @@ export function readDeclared({ type = [], sentinel = [] }: OutputOptions): Decla
 
 function declareOne(input: Input, { types, sentinels }: DeclaredInputs): Declared {
   const column = input.name;
-  const type = types.get(column) ?? types.get(undefined);
+  const type = types.get(column) ?? types.get(undefined) ?? (input.kind === "number" ? input.type : undefined);
+  // A type for all columns holds for a timestamp only if it is wide enough.
+  if (input.kind === "timestamp") {
+    return {
+      type: types.has(column) || type === "i32" || type === "u32" ? type : undefined,
+      sentinel: sentinels.get(column),
+    };
+  }
   // The signature settles which sentinel a boolean's type can have.
   if (input.kind === "boolean") return { type, sentinel: sentinels.get(column) };
   const range = input.kind === "number" && type ? TYPES[type].range : undefined;

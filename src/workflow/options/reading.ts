@@ -58,12 +58,17 @@ export const readingOptions = {
 export const columnOptions = {
   target: option(v.string(), "COL", "the column to predict"),
   ignore: option(names, "A,B", "columns to leave out"),
-  keep: option(names, "A,B", "columns to use though they look like ids, timestamps or free text"),
+  keep: option(
+    names,
+    "A,B",
+    "columns to use though they look like ids or free text; of a timestamp, its hour, weekday, month and year",
+  ),
   categorical: option(names, "A,B", "columns to read as categories, exactly as they are spelled"),
   task: choice(["classification", "regression"], "whether the target is classes or a value (default: found from it)"),
   weight: option(v.string(), "COL", "the column that holds each row's weight"),
   group: option(v.string(), "COL", "the column whose rows are held out together, such as a patient or a device"),
-} satisfies DeclarationsOf<ColumnChoices>;
+  derive: repeated("NAME=EXPR", "a feature from a formula, such as 'power=torque*speed'; may repeat"),
+} satisfies DeclarationsOf<ColumnChoices & { derive?: readonly string[] }>;
 
 export type ReadingOptions = OptionsOf<typeof readingOptions>;
 export type ColumnOptions = OptionsOf<typeof columnOptions>;

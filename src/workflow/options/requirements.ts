@@ -78,6 +78,11 @@ export function onlyWith(name: string, other: OtherOption = {}): Requirement {
   return (_, options) => (matches(options[name], other) ? undefined : refusal("needs", name, other));
 }
 
+/** The requirement holds only where the option `name` is not given. */
+export function unlessGiven(name: string, requirement: Requirement): Requirement {
+  return (value, options, facts) => (isGiven(options[name]) ? undefined : requirement(value, options, facts));
+}
+
 /** The option conflicts with the option `name`. */
 export function notWith(name: string, other: OtherOption = {}): Requirement {
   return (_, options) => (matches(options[name], other) ? refusal("does not apply with", name, other) : undefined);

@@ -5,11 +5,15 @@ import type { Settled } from "../../data/select.ts";
 import { withShortLists } from "../../model/long-lists.ts";
 import type { Input, Model, NumberInput } from "../../model/model.ts";
 import { distinctAsFloats, type RankedColumn, type TrainingData } from "../../train/columns/training-data.ts";
+import type { Derived } from "./derive.ts";
 
 /** Past this, floats skip whole numbers. */
 const WHOLE_FLOATS = 1 << 24;
 
-function precisionOf({ distinctValues, grid }: RankedColumn, old: Input | undefined): NumberInput["precision"] {
+export function precisionOf(
+  { distinctValues, grid }: Pick<RankedColumn, "distinctValues" | "grid">,
+  old?: Input,
+): NumberInput["precision"] {
   const values = Array.isArray(grid) ? Float64Array.from(grid) : distinctValues;
   if (!distinctAsFloats(values)) return "f64";
   if (old?.kind === "number" && old.precision === "f32") return "f32";
@@ -21,13 +25,16 @@ function precisionOf({ distinctValues, grid }: RankedColumn, old: Input | undefi
 export function describeInputs(
   types: readonly InputType[],
   { columns }: Dataset,
+  operands: Derived["operands"],
   data: TrainingData,
   old: Model | undefined,
 ): Input[] {
   const earlier = new Map(old?.inputs.map((input) => [input.name, input]));
   return types.map((type, index): Input => {
     const [column, was] = [columns[index], earlier.get(type.name)];
-    if (type.kind === "number") return { ...type, precision: precisionOf(data.columns[index], was) };
+    if (type.kind === "number")
+      return { ...type, precision: precisionOf(data.columns[index], was), ...operands.get(type.name) };
+    if (type.kind === "timestamp") return type;
     if (type.kind === "category") return { ...type, categories: column.kind === "category" ? column.categories : [] };
     if (was?.kind !== "boolean") return type;
     return {
@@ -50,7 +57,10 @@ export function settledBy(old: Model | undefined): Settled | undefined {
   if (!old) return undefined;
   const names = old.inputs.flatMap(({ kind, name }) => (kind === "category" ? name : []));
   const spelled = typeof old.labels[0] === "string" ? [...names, old.target] : names;
-  return { inputs: old.inputs.map(({ name }) => name), spelled: old.training ? spelled : [] };
+  return {
+    inputs: old.inputs.flatMap(({ kind, name }) => (kind === "timestamp" ? [] : name)),
+    spelled: old.training ? spelled : [],
+  };
 }
 
 /** The model without the long lists that it does not need. `--categorical` asks for a whole list. */

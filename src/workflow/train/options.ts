@@ -5,10 +5,10 @@ import type { Model, Training } from "../../model/model.ts";
 import type { Progress } from "../../train/workers/pool.ts";
 import { checkModel, checkTable, wrongArgument } from "../options/arguments.ts";
 import { checkApplicable, checkValues } from "../options/check.ts";
-import { eachRequiring, pickOptions } from "../options/declare.ts";
+import { eachRequiring, pickOptions, requiring } from "../options/declare.ts";
 import { budgetedOptions, type OutputOptions, outOption } from "../options/output.ts";
 import { type ColumnOptions, columnOptions, readingOptions } from "../options/reading.ts";
-import { onlyWith } from "../options/requirements.ts";
+import { onlyWith, unlessGiven } from "../options/requirements.ts";
 import { type TrainingOptions, trainingOptions } from "../options/training.ts";
 import { withGridNames } from "./grid.ts";
 
@@ -37,6 +37,7 @@ export const trainOptions = {
   ...RECORDED,
   ...eachRequiring({ ...budgetedOptions, ...outOption }, forByteBudget),
   probabilities: budgetedOptions.probabilities,
+  type: requiring(budgetedOptions.type, unlessGiven("derive", forByteBudget)),
   threads: readingOptions.threads,
 };
 

@@ -10,6 +10,7 @@ import { quote } from "../../error.ts";
 import { heedsPositive } from "../../metrics/metric.ts";
 import { metricTitle } from "../../metrics/wording.ts";
 import { withInputs } from "../../model/features.ts";
+import { operandNames } from "../../model/formula.ts";
 import type { Model, Training } from "../../model/model.ts";
 import { sampleDigests } from "../../review/row-digests.ts";
 import { figureText } from "../../text.ts";
@@ -27,6 +28,7 @@ import { checkTable, pathList } from "../options/arguments.ts";
 import { checkApplicable } from "../options/check.ts";
 import { pickOptions } from "../options/declare.ts";
 import { budgetedOptions } from "../options/output.ts";
+import type { Derived } from "./derive.ts";
 import { fitAndScore } from "./fit-and-score.ts";
 import { describePoint, gridPoints } from "./grid.ts";
 import { describeInputs, describeLabels, settledBy, trimmed } from "./inputs.ts";
@@ -46,12 +48,23 @@ async function costOf({ out, maxBytes, ...options }: TrainOptions): Promise<Trai
   return byteCost(paths, output);
 }
 
+/** The dataset with the `hidden` columns all missing, so that no split tests them. */
+function withoutHidden(dataset: Dataset, hidden: readonly string[]): Dataset {
+  if (hidden.length === 0) return dataset;
+  const values = new Float64Array(dataset.rows).fill(Number.NaN);
+  return {
+    ...dataset,
+    columns: dataset.columns.map((column) => (hidden.includes(column.name) ? { ...column, values } : column)),
+  };
+}
+
 async function createContext(
   dataset: Dataset,
   data: TrainingData,
   splitting: Splitting,
   given: TrainOptions,
   types: readonly InputType[],
+  { computed, operands }: Derived,
   old: Model | undefined,
 ): Promise<TrainingContext> {
   const { target } = dataset;
@@ -62,7 +75,7 @@ async function createContext(
     schema: {
       task: taskOf(dataset),
       target: target.name,
-      ...withInputs(describeInputs(types, dataset, data, old)),
+      ...withInputs(describeInputs(types, dataset, operands, data, old), computed),
       ...describeLabels(dataset, old),
     },
     cost: await costOf(given),
@@ -108,7 +121,20 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const retraining = given.from === undefined ? undefined : await import("./retraining.ts");
   const old = await retraining?.oldModel(given.from as Model | string);
   const table = retraining && old ? retraining.tableToRetrain(old, source, options.categorical) : source;
-  const selection = selectDataset(table, options, settledBy(old));
+  const definitions = options.derive
+    ? (await import("./parse-formula.ts")).parseDefinitions(options.derive, table, options.target)
+    : [];
+  const selected = selectDataset(
+    table,
+    options,
+    settledBy(old),
+    definitions.flatMap(({ formula }) => operandNames(formula)),
+  );
+  const derived: Derived =
+    definitions.length + selected.dates.length > 0
+      ? (await import("./derive.ts")).deriveFeatures(selected, definitions, given)
+      : { dataset: selected.dataset, computed: [], operands: new Map() };
+  const selection = { ...selected, dataset: derived.dataset };
   const grids = thresholdGrids(selection.dataset, options);
   const { dataset, from } =
     retraining && old
@@ -123,13 +149,14 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   // Textbook mode holds out no rows, and computes nothing but the tree.
   const holdsOut = options.test !== "none" || validates(plans);
   const types = selection.inputs.map((type) => ({ ...type, ...(reading?.na && { missingCodes: reading.na }) }));
-  const data = prepareData(dataset, grids);
+  const offered = withoutHidden(dataset, selection.hidden);
+  const data = prepareData(offered, grids);
   const { splitting, notices: dependence } = chooseSplitting(
     data,
     dataset,
     given.split ?? (holdsOut ? undefined : "random"),
   );
-  const context = await createContext(dataset, data, splitting, given, types, old);
+  const context = await createContext(dataset, data, splitting, given, types, derived, old);
   // Where `--cv` has nothing to choose, the flag can only be asking for a cross-validated score.
   const crossed = options.cv !== undefined && !tunes(plans);
   const { tuned, score, notices } = await fitAndScore(
@@ -145,7 +172,9 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     rows: data.rows,
     settings,
     ...(reading && { reading }),
-    ranges: dataset.columns.map((column, index) => rangeOf(column, data.columns[index])),
+    ranges: dataset.columns.map((column, index) =>
+      rangeOf(column, offered.columns[index] === column ? data.columns[index] : undefined),
+    ),
     ...(digests.length > 0 && { digests }),
     ...(score && { score }),
     ...(tuned.sizes && { sizes: tuned.sizes }),
@@ -154,7 +183,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     notices: [
       ...selection.notices,
       ...positiveNotices(options, scoring),
-      ...(holdsOut ? findLeaks(dataset) : []),
+      ...(holdsOut ? findLeaks(offered) : []),
       ...dependence,
       ...choiceNotices(context, tuned, options),
       ...tuned.notices,
