@@ -112,7 +112,7 @@ export function randomFormulaCase(
   const tested = computed.map((_, at) => declared.length + at);
   const roots = ensemble
     ? [0, ...tested].map((feature) => searchOf(feature, cuts))
-    : [searchOf(tested.at(-1), cuts / 2, () => searchOf(pick([0, ...tested]), 1))];
+    : [searchOf(tested.at(-1), cuts / 2, () => searchOf(pick([0, ...tested]), Math.ceil(cuts / 100)))];
   const trees = roots.map((root) => treeOf(root));
   const model = { task: "regression", target: "y", ...schema, labels: [], trees, ...(ensemble && { ensemble: SUM }) };
   return { model, declared, rows };

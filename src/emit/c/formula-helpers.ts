@@ -3,7 +3,7 @@
 import { DAY, TIME_RANGE } from "../../calendar.ts";
 import { type Code, code } from "../code.ts";
 import { Helpers } from "../helpers.ts";
-import { type Scalar, TYPES } from "../program/scalars.ts";
+import { TYPES } from "../program/scalars.ts";
 import { hexLiteral, typeName } from "./syntax.ts";
 
 const NUMBERS = ["f32", "f64", "i16", "i32", "i64"] as const;
@@ -80,13 +80,11 @@ static inline ${float} ${name}(${float} x) {
   ];
 }
 
-function orderHelpers(type: NumberType): Definition[] {
-  const scalar: Scalar = TYPES[type];
-  const number = typeName(scalar);
-  // Where neither comparison holds, the sum is the NaN that one of them is.
+function orderHelpers(type: NumberType, call: Call): Definition[] {
+  const number = typeName(TYPES[type]);
   const pick = (name: Code, operator: "<" | ">"): Code =>
     code`static inline ${number} ${name}(${number} a, ${number} b) {
-  return a ${operator} b ? a : ${scalar.range ? "b" : code`b ${operator}= a ? b : a + b`};
+  return a ${operator} b ? a : ${type === "f32" || type === "f64" ? code`b ${operator}= a ? b : ${call(`${type}_nan`)}()` : "b"};
 }`;
   return [
     [
@@ -140,7 +138,7 @@ export function formulaHelpers(prefix: Code): FormulaHelpers {
   const listed = [
     ...floatHelpers("f32", call),
     ...floatHelpers("f64", call),
-    ...NUMBERS.flatMap(orderHelpers),
+    ...NUMBERS.flatMap((type) => orderHelpers(type, call)),
     ...CALENDAR,
   ];
   const definitions = listed.map(([name, define]) => [name, () => define(code`${prefix}_${name}`)]);

@@ -3,10 +3,12 @@
 import { DAY, TIME_RANGE } from "../../calendar.ts";
 import type { TimeFunction } from "../../model/formula.ts";
 import { type Code, code, join } from "../code.ts";
+import { ABSENT } from "./helpers.ts";
 import { numberLiteral, textLiteral } from "./literals.ts";
 import { bodyOf, type FunctionDeclaration, keyword, parameter, type Scope } from "./scope.ts";
 
-const ISO = String.raw`^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d([.,]\d+)?)? ?(Z|UTC|[+-]\d\d(:?\d\d)?)?)?$`;
+/** MuJS allows 16 character classes in one pattern. */
+const ISO = String.raw`^\d{4}(-\d\d){2}([T ]\d\d(:\d\d){1,2}([.,]\d+)? ?(Z|UTC|[+-][\d:]{2,5})?)?$`;
 
 /** The statement that returns `seconds`, or `otherwise` if that is outside the years 1000 to 9999. */
 export function returnInRange({ dialect }: Pick<Scope, "dialect">, otherwise: "NaN" | "null"): Code {
@@ -34,9 +36,9 @@ export function timestampReader(scope: Scope, name: Code, missing: readonly stri
   }));
   const digits = scope.once(code`twoDigits`, digitReader);
   const at = (place: number): Code => code`${digits}(value, ${place})`;
-  const absent = ["null", "undefined"] as const;
   const tests = [
-    ...absent.map((each) => code`value === ${each}`),
+    ...ABSENT,
+    code`value !== value`,
     ...missing.map((each) => code`value === ${textLiteral(each, dialect)}`),
   ];
   return {

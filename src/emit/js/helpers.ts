@@ -11,7 +11,7 @@ function isOneOf(values: readonly Label[], dialect: Dialect): Code[] {
   return values.map((value) => code`value === ${valueLiteral(value, dialect)}`);
 }
 
-const ABSENT = [code`value === null`, code`value === undefined`];
+export const ABSENT: readonly Code[] = [code`value === null`, code`value === undefined`];
 
 /** The function that turns each of the `missing` numbers into NaN. */
 export function numberReader(name: Code, missing: readonly Label[], dialect: Dialect): FunctionDeclaration {

@@ -1,5 +1,6 @@
 // Feature selection for a limit on columns: sort by impurity importance, then swap columns while validation improves.
 
+import { featuresNeeded } from "../../model/features.ts";
 import { growPacked } from "../cart/builder.ts";
 import { sharedInts } from "../columns/rank.ts";
 import type { RankedColumn, TrainingData } from "../columns/training-data.ts";
@@ -22,16 +23,24 @@ interface ColumnsTask {
   readonly rows: Int32Array;
   readonly folds: readonly Fold[];
   readonly plan: Plan;
+  /** Per feature, the inputs that it needs. */
+  readonly sources: readonly (readonly number[])[];
+}
+
+/** The features that need no input but `inputs`, ascending. */
+function featuresOver(inputs: readonly number[], sources: ColumnsTask["sources"]): number[] {
+  const chosen = new Set(inputs);
+  return [...sources.keys()].filter((feature) => sources[feature].every((input) => chosen.has(input)));
 }
 
 /** A job. Importance alone would pick two copies of one sensor, so swaps are then tried on validation rows. */
 export function searchColumns(task: ColumnsTask): number[] {
-  const { data, rows, folds, plan } = task;
+  const { data, rows, folds, plan, sources } = task;
   const { params, tuning, maxColumns } = plan;
   const alphas = listCandidateAlphas(data, rows, params).filter((_, at) => at % 3 === 0);
   const cache = new Map<string, Candidate>();
   const scoreColumns = (columns: number[]): Candidate & { columns: number[] } => {
-    const features = columns.toSorted((a, b) => a - b);
+    const features = featuresOver(columns, sources);
     const scoreFold = (fold: Fold): AlphaResult[] => {
       const tree = growPacked(data, fold.train, params, { features });
       return scorePruningPath(validateTree(tree, data, fold, params), data, alphas, tuning);
@@ -42,7 +51,10 @@ export function searchColumns(task: ColumnsTask): number[] {
     return { columns, scores: best.scores };
   };
   const largeTree = growPacked(data, rows, { ...params, maxDepth: Infinity, maxLeaves: Math.max(256, 4 * maxColumns) });
-  const gains = sumGainsByFeature([largeTree], data.columns.length);
+  const gains: number[] = [];
+  sumGainsByFeature([largeTree], data.columns.length).forEach((gain, feature) => {
+    for (const input of sources[feature]) gains[input] = (gains[input] ?? 0) + gain;
+  });
   const byImportance = [...gains.keys()].sort((a, b) => gains[b] - gains[a]).slice(0, maxColumns + MAX_ALTERNATIVES);
   const replaceable = Math.min(MAX_REPLACED, maxColumns);
   let chosen = byImportance.slice(0, maxColumns);
@@ -53,13 +65,17 @@ export function searchColumns(task: ColumnsTask): number[] {
     );
     chosen = chooseCandidate([current, ...swaps].map(scoreColumns), tuning, "best").columns;
   }
-  return chosen.sort((a, b) => a - b);
+  return featuresOver(chosen, sources);
 }
 
-/** The `plan.maxColumns` columns from which a tree predicts best, as ascending indices. */
+/** The features of the `plan.maxColumns` inputs from which a tree predicts best, as ascending indices. */
 export async function selectColumns(context: TrainingContext, rows: Int32Array, plan: Plan): Promise<number[]> {
-  const { data, pool } = context;
-  if (data.columns.length <= plan.maxColumns) return [...data.columns.keys()];
+  const { data, pool, schema } = context;
+  if (schema.inputs.length <= plan.maxColumns) return [...data.columns.keys()];
+  const { length: inputs } = schema.inputs;
+  const sources = schema.features.map((_, feature) =>
+    feature < inputs ? [feature] : featuresNeeded(schema, [feature]).filter((each) => each < inputs),
+  );
   const stride = Math.ceil(rows.length / SCORED_ROWS);
   const subsample = ({ train, validation }: Fold): Fold => ({
     train: train.filter((_, at) => at % stride === 0),
@@ -72,7 +88,7 @@ export async function selectColumns(context: TrainingContext, rows: Int32Array, 
       : [{ train: rows, validation: rows }];
   const work =
     estimateGrowWork(data, rows, plan.params) + MAX_REPLACED * MAX_ALTERNATIVES * SCORED_ROWS * plan.maxColumns;
-  return pool.run("searchColumns", { data, rows, folds, plan }, work);
+  return pool.run("searchColumns", { data, rows, folds, plan, sources }, work);
 }
 
 /** The context with every column but `features` made constant, so that no learner reads the other columns. */

@@ -15,8 +15,10 @@ function greedyOption({ criterion, categories }: TreeParams): string | undefined
 export async function learnInBudget(unrestricted: TrainingContext, rows: Int32Array, plan: Plan): Promise<Fitted> {
   const { params, effort, maxBytes, maxColumns } = plan;
   const maxSplits = Math.min(params.maxLeaves, params.maxDepth < 30 ? 1 << params.maxDepth : Infinity) - 1;
+  // One split on a formula may read many columns.
+  const { features, inputs } = unrestricted.schema;
   const context =
-    maxColumns < maxSplits
+    maxColumns < maxSplits || features.length > inputs.length
       ? restrictColumns(unrestricted, await selectColumns(unrestricted, rows, plan))
       : unrestricted;
   const grown = await learnGreedy(context, rows, plan);

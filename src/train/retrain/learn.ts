@@ -1,8 +1,9 @@
 // Stable retraining: each part of the old tree stays until the new rows show, significantly, that the part is wrong.
 
 import { isDeepStrictEqual } from "node:util";
+import { inputsRead } from "../../model/features.ts";
 import type { Statistics, Tree } from "../../model/model.ts";
-import { buildTree, featuresRead, nodeDepths } from "../../model/tree.ts";
+import { buildTree, nodeDepths } from "../../model/tree.ts";
 import { fitsBytes } from "../budget/bytes.ts";
 import { computeRootStats, createRefitData } from "../cart/refit.ts";
 import { applyClassWeights } from "../columns/preprocess.ts";
@@ -135,7 +136,8 @@ export async function learnFromOld(
 ): Promise<Fitted> {
   const { params, maxColumns, maxBytes } = plan;
   const fits = (tree: Tree): boolean =>
-    featuresRead({ trees: [tree] }).length <= maxColumns && fitsBytes(context, { trees: [tree] }, maxBytes);
+    inputsRead({ ...context.schema, trees: [tree] }).length <= maxColumns &&
+    fitsBytes(context, { trees: [tree] }, maxBytes);
   const result = (tree: Tree): Fitted => ({
     trees: [dropCertainShares(tree)],
     notices: describeChanges(context.schema, from.tree, tree, from.leaves),

@@ -3,8 +3,9 @@ import { header } from "../../../src/emit/c/header.ts";
 import { CHIPS } from "../../../src/emit/target.ts";
 import { simplify } from "../../../src/model/simplify.ts";
 import { readHeader } from "../../../src/verify/c/header.ts";
-import { measureHeader, TOOLCHAINS } from "../../../src/verify/c/measure.ts";
+import { measureHeader, measureSource, TOOLCHAINS } from "../../../src/verify/c/measure.ts";
 import { need } from "../../support/command.ts";
+import { FORMULA_KINDS, randomFormulaCase } from "../../support/formulas.ts";
 import { optionsFor } from "../../support/headers.ts";
 import { atMost, leaf, modelOf, numberFeature, seeded } from "../../support/models.ts";
 import { variedCase } from "./varied.ts";
@@ -115,4 +116,17 @@ test("size gives ifs for a small tree and a table for a large one, and the chip 
   };
   expect([...texts(3)]).toEqual([expect.not.stringContaining("model_walk(")]);
   expect([...texts(60)]).toEqual([expect.stringContaining("model_walk(")]);
+});
+
+test.for(CHIPS)("on the %s, the bound counts formulas", async (chip, context) => {
+  need(context, `${TOOLCHAINS[chip].tools}gcc`);
+  for (let seed = 0; seed < CASES; seed++) {
+    const { model, declared } = randomFormulaCase(seed, { formulas: 1 + (seed % 5), cuts: 2 });
+    if (chip === "atmega328p" && FORMULA_KINDS[seed % 4] === "double") continue;
+    const options = optionsFor(model, { declared, chip, optimize: seed % 3 ? "size" : "speed" });
+    const simple = simplify(model, false);
+    const source = `${header.emit(simple, options).code}\nfloat entry(const model_input *input) { return model_predict(input); }`;
+    const { flash } = await measureSource({}, source, ["entry"], chip);
+    expect(header.bytes(simple, options), `seed ${seed}`).toBeGreaterThanOrEqual(flash);
+  }
 });

@@ -3,6 +3,8 @@
 import { CHIPS, type Chip } from "../../target.ts";
 import type { Table } from "../table/pack.ts";
 import type { Unit } from "../unit.ts";
+import { countComputation } from "./formula-parts.ts";
+import { FORMULA_PART_BYTES } from "./formula-prices.ts";
 import { type Count, countIfs, countParts, countTable } from "./parts.ts";
 import { PART_BYTES } from "./prices.ts";
 
@@ -16,7 +18,15 @@ function price(chips: readonly Chip[], countAll: (count: Count) => void): number
 }
 
 export function flashBound(unit: Unit, table: Table | undefined, chip: Chip): number {
-  return price([chip], (count) => countParts(unit, table, count));
+  let bytes = price([chip], (count) => countParts(unit, table, count));
+  const { computation, probabilities } = unit.program;
+  if (!computation) return bytes;
+  countComputation(computation, (part, times = 1) => {
+    // Each entry point may get its own copy of the function.
+    const copies = probabilities && !part.startsWith("library") ? 2 : 1;
+    bytes += copies * times * FORMULA_PART_BYTES[part][CHIPS.indexOf(chip)];
+  });
+  return bytes;
 }
 
 /** Ifs usually take about this much of their bound, since compilers share code between them. */
