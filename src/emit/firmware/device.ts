@@ -1,15 +1,19 @@
 // The interface that a firmware image and a model update must agree on.
 
 import { EspalierError } from "../../error.ts";
+import { operandNames } from "../../model/formula.ts";
 import type { ComputedFeature, Ensemble, Label, Link, Model } from "../../model/model.ts";
 import { withRecord } from "../program/formulas.ts";
-import type { Signature } from "../program/program.ts";
+import type { Program } from "../program/program.ts";
 import { type SignatureOptions, typedSignature } from "../program/signature.ts";
 import type { ScalarType } from "../target.ts";
 
 export type DeviceInput =
   | { readonly name: string; readonly type: ScalarType; readonly sentinel?: number }
-  | ({ readonly type: ScalarType | "i64" } & Pick<ComputedFeature, "name" | "formula" | "precision">)
+  | ({ readonly type: ScalarType | "i64"; readonly missing?: readonly string[] } & Pick<
+      ComputedFeature,
+      "name" | "formula" | "precision"
+    >)
   | { readonly name: string; readonly categories: readonly string[] };
 
 /** All that an image and a model must agree on. It is the `interface` of the JSON, and its key order counts. */
@@ -36,14 +40,19 @@ export function deviceRecord(model: Model, options: SignatureOptions): ReturnTyp
 
 /** A boolean is a category here, under the training table's spellings, so that a released reader takes the update. */
 export function deviceOf(
-  signature: Signature,
+  { signature, computation }: Pick<Program, "signature" | "computation">,
   model: Pick<Model, "labels" | "labelSpellings">,
   probabilities: boolean,
 ): Device {
+  // An image has these compiled into its formulas, so an update cannot bring others.
+  const missingOf = new Map(computation?.caller.inputs.map(({ input, missing }) => [input.name, missing.join(" ")]));
   const inputs = signature.inputs.map(({ input, type, sentinel, computed }): DeviceInput => {
     const { name } = input;
-    if (computed)
-      return { name, type: type.name as ScalarType, formula: computed.formula, precision: computed.precision };
+    if (computed) {
+      const { formula, precision } = computed;
+      const missing = [...new Set(operandNames(formula))].map((operand) => missingOf.get(operand) ?? "");
+      return { name, type: type.name as ScalarType, formula, precision, ...(missing.some(Boolean) && { missing }) };
+    }
     if (input.kind === "number" || input.kind === "timestamp") return { name, type: type.name as ScalarType, sentinel };
     return { name, categories: input.kind === "boolean" ? input.spellings : input.categories };
   });

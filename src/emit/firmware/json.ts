@@ -167,9 +167,10 @@ function laidOut(document: { interface: Device; splits: number[] }): string {
 }
 
 function firmwareJson(source: Model, options: EmitOptions): string {
-  const { model: over, signature } = deviceRecord(source, options);
-  const model = fitThresholds(over, signature);
-  const device = deviceOf(signature, model, options.probabilities);
+  const record = deviceRecord(source, options);
+  const { signature } = record;
+  const model = fitThresholds(record.model, signature);
+  const device = deviceOf(record, model, options.probabilities);
   const encoding = leafEncoding(model, device);
   const body = { ...encoding.fields, ...flatten(model, signature, device, encoding) };
   const words = Object.values(body).reduce((sum, field) => sum + (Array.isArray(field) ? field.length : 0), 0);

@@ -109,7 +109,7 @@ export const reader: Pick<Target, "emit"> = {
     const { signature, computation } = deviceRecord(model, options);
     const caller = describeApi(computation?.caller ?? signature, model.labels, options.name);
     const api = recordApi(caller, computation);
-    const device = deviceOf(signature, model, options.probabilities);
+    const device = deviceOf({ signature, computation }, model, options.probabilities);
     // A reader that could never load its own model is refused as the JSON is.
     if (model.ensemble) linkFor(model.ensemble, device);
     const floats = model.task === "regression" || (model.ensemble?.arithmetic ?? "fixed") !== "fixed";

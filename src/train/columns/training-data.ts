@@ -45,8 +45,12 @@ export function snapUpToGrid(grid: ThresholdGrid, value: number): number {
   return value <= nearest ? nearest : decimalMultiple(grid, count + 1);
 }
 
-/** Checks the targets and weights, and ranks every column. `grids` is by column index. */
-export function prepareData(dataset: Dataset, grids: ReadonlyMap<number, ThresholdGrid> = new Map()): TrainingData {
+/** Checks the targets and weights, and ranks every column. `grids` is by column index. `ranked` has those already ranked. */
+export function prepareData(
+  dataset: Dataset,
+  grids: ReadonlyMap<number, ThresholdGrid> = new Map(),
+  ranked: ReadonlyMap<Float64Array, Ranking> = new Map(),
+): TrainingData {
   const { rows, target, weights } = dataset;
   if (target.labels.length === 0 && target.values.some((value) => Math.abs(value) > MAX_TARGET)) {
     throw new EspalierError(`a value is beyond the limit of ${MAX_TARGET}.`, {
@@ -63,9 +67,9 @@ export function prepareData(dataset: Dataset, grids: ReadonlyMap<number, Thresho
   const ranker = new Ranker();
   const columns = dataset.columns.map(({ kind, values }, index): RankedColumn => {
     const grid = grids.get(index);
-    const { ranks, distinctValues, missingCount, order } = ranker.rank(
-      grid ? values.map((value) => snapUpToGrid(grid, value)) : values,
-    );
+    const { ranks, distinctValues, missingCount, order } = grid
+      ? ranker.rank(values.map((value) => snapUpToGrid(grid, value)))
+      : (ranked.get(values) ?? ranker.rank(values));
     return { kind, ranks, distinctValues, missingCount, order, grid };
   });
   return {

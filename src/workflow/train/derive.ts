@@ -10,7 +10,7 @@ import type { ScalarType } from "../../emit/target.ts";
 import { EspalierError, quote } from "../../error.ts";
 import { type Formula, foldFormula, operandNames } from "../../model/formula.ts";
 import type { ComputedFeature, IntegerType, NumberInput } from "../../model/model.ts";
-import { Ranker } from "../../train/columns/rank.ts";
+import { Ranker, type Ranking } from "../../train/columns/rank.ts";
 import { withComputedColumns } from "../features.ts";
 import { readDeclared } from "../options/input-types.ts";
 import type { OutputOptions } from "../options/output.ts";
@@ -23,6 +23,8 @@ export interface Derived {
   readonly computed: readonly ComputedFeature[];
   /** By name, what the formulas' arithmetic settles of their number inputs. */
   readonly operands: ReadonlyMap<string, Pick<NumberInput, "precision" | "type">>;
+  /** The columns that were ranked to find their precision, so that none is ranked twice. */
+  readonly ranked: ReadonlyMap<Float64Array, Ranking>;
 }
 
 /** Checks that each name is of the kind that its place needs, and tells a time between timestamps from a difference. */
@@ -96,12 +98,15 @@ export function deriveFeatures(
   const ranges = new Map<string, WholeRange | undefined>();
   const wide = new Set<string>();
   const ranker = new Ranker();
+  const ranked = new Map<Float64Array, Ranking>();
   for (const name of new Set(formulas.flatMap(({ formula }) => operandNames(formula)))) {
     const column = kinds.get(name) === "number" && dataset.columns.find((each) => each.name === name);
     if (!column) continue;
     const type: ScalarType | undefined = types.get(name) ?? types.get(undefined);
     const range = type && TYPES[type].range;
-    const precision = type === "f32" || type === "f64" ? type : precisionOf(ranker.rank(column.values));
+    const ranking = ranker.rank(column.values);
+    const precision = type === "f32" || type === "f64" ? type : precisionOf(ranking);
+    ranked.set(column.values, ranking);
     operands.set(name, { precision, ...(range && { type: type as IntegerType }) });
     ranges.set(name, range && rangeOver(range));
     if (precision === "f64") wide.add(name);
@@ -122,5 +127,6 @@ export function deriveFeatures(
     dataset: { ...dataset, columns: withComputedColumns(dataset.columns, computed, dataset.rows) },
     computed,
     operands,
+    ranked,
   };
 }

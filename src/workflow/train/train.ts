@@ -133,7 +133,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const derived: Derived =
     definitions.length + selected.dates.length > 0
       ? (await import("./derive.ts")).deriveFeatures(selected, definitions, given)
-      : { dataset: selected.dataset, computed: [], operands: new Map() };
+      : { dataset: selected.dataset, computed: [], operands: new Map(), ranked: new Map() };
   const selection = { ...selected, dataset: derived.dataset };
   const grids = thresholdGrids(selection.dataset, options);
   const { dataset, from } =
@@ -150,7 +150,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const holdsOut = options.test !== "none" || validates(plans);
   const types = selection.inputs.map((type) => ({ ...type, ...(reading?.na && { missingCodes: reading.na }) }));
   const offered = withoutHidden(dataset, selection.hidden);
-  const data = prepareData(offered, grids);
+  const data = prepareData(offered, grids, derived.ranked);
   const { splitting, notices: dependence } = chooseSplitting(
     data,
     dataset,

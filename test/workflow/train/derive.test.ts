@@ -74,6 +74,15 @@ test("a quotient of integers is never truncated", async () => {
   expect(await header(model)).toMatch(/const float gear = .*\(float\)input->torque \/ \(float\)input->speed_rpm/);
 });
 
+test("a firmware interface changes with a formula, and with what is missing to it", async () => {
+  const model = await derived(POWER);
+  const coded = { ...model, inputs: model.inputs.with(0, { ...model.inputs[0], missingCodes: ["-1"] }) };
+  const models = [model, await derived(POWER, { maxDepth: 0 }), await derived(`${POWER}*2`), coded];
+  const updates = await Promise.all(models.map((each) => generate(each, { format: "firmware" })));
+  const interfaces = updates.map(([{ text }]) => JSON.stringify(JSON.parse(text).interface));
+  expect(interfaces.map((each) => each === interfaces[0])).toEqual([true, true, false, false]);
+});
+
 test("--max-columns counts inputs", async () => {
   const options = { test: "none", derive: [POWER, "wide=torque*noise"] };
   const [one, two] = await Promise.all([1, 2].map((maxColumns) => trainOn(motors, { ...options, maxColumns })));
