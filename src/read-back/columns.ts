@@ -1,15 +1,22 @@
-// A module's inputs: those that it lists, with the kinds and categories that its tests show.
+// A module's features: the inputs that it lists, with the kinds and categories that its tests show, and its formulas.
 
 import type { ts as Syntax } from "ts-morph";
+import { trusted } from "../emit/code.ts";
+import { nameGiver } from "../emit/identifiers.ts";
 import { withInputs } from "../model/features.ts";
-import type { Input, Label, Model } from "../model/model.ts";
+import { type Formula, foldFormula } from "../model/formula.ts";
+import type { ComputedFeature, Input, Label, Model, Tree } from "../model/model.ts";
+import { mapTests } from "../model/tree.ts";
 import { BLANKS, BOOLEAN_CATEGORIES } from "../spelling.ts";
 import type { Outline } from "./outline.ts";
 import { misread, ts, type Value } from "./syntax.ts";
 
 export interface Column {
   readonly name: string;
+  /** An input's place. Formulas count down from -1, since not every input is known until the module has been read. */
   readonly index: number;
+  /** A formula, which names each operand by its `index`. */
+  readonly computed?: Pick<ComputedFeature, "formula" | "precision">;
   /** What the `Input` type says, if there is one. */
   readonly declared?: Input["kind"];
   tested?: Input["kind"];
@@ -23,9 +30,12 @@ export interface Columns {
   readonly ordered: boolean;
   /** By name, or in an array by place. */
   readonly byKey: Map<Value | undefined, Column>;
+  /** By name and formula. */
+  readonly formulas: Map<string, Column>;
 }
 
 function kindOf(type: string): Input["kind"] {
+  if (/^[^"']*\bDate\b[^"']*$/.test(type)) return "timestamp";
   return /["']|\b(string|Unchecked)\b/.test(type) ? "category" : /\bboolean\b/.test(type) ? "boolean" : "number";
 }
 
@@ -39,7 +49,7 @@ function add({ byKey, ordered }: Columns, name: string, type?: Syntax.Node): Col
 export function listedColumns({ lists, types }: Outline): Columns {
   const names = lists.get("features");
   const input = types.get("Input");
-  const columns: Columns = { ordered: names !== undefined, byKey: new Map() };
+  const columns: Columns = { ordered: names !== undefined, byKey: new Map(), formulas: new Map() };
   if (names) {
     const tuple = input && ts.isTypeAliasDeclaration(input) && ts.isTypeOperatorNode(input.type) && input.type.type;
     const kinds = tuple && ts.isTupleTypeNode(tuple) ? tuple.elements : [];
@@ -75,6 +85,14 @@ export function columnAt(
   return column;
 }
 
+/** `predict` and `probabilities` each compute a formula, which is one feature unless an edit has made them differ. */
+export function computedColumn({ formulas }: Columns, name: string, computed: Column["computed"]): Column {
+  const key = JSON.stringify([name, computed]);
+  const column = formulas.get(key) ?? { name, index: -1 - formulas.size, computed, tested: "number", codes: new Map() };
+  formulas.set(key, column);
+  return column;
+}
+
 export function codeOf({ codes }: Column, category: string): number {
   if (!codes.has(category)) codes.set(category, codes.size);
   return codes.get(category) as number;
@@ -85,12 +103,32 @@ function inputOf({ name, tested, declared, codes, missing = [] }: Column): Input
   if (kind === "boolean") return { kind, name, spellings: BOOLEAN_CATEGORIES, nullable: true };
   const missingCodes = [...new Set(missing.map(String))].filter((word) => !BLANKS.includes(word));
   const shared = { name, ...(missingCodes.length > 0 && { missingCodes }) };
+  if (kind === "timestamp") return { kind, ...shared };
   // A category that no test names goes where an unseen one does, so leaving it out changes no answer.
   return kind === "category"
     ? { kind, ...shared, categories: [...codes.keys()], partial: true }
     : { kind, ...shared, precision: "f64" };
 }
 
-export function inputsOf({ byKey }: Columns): Pick<Model, "inputs" | "features"> {
-  return withInputs([...byKey.values()].map(inputOf));
+export function inputsOf({ byKey, formulas }: Columns): Pick<Model, "inputs" | "features"> {
+  const names = new Map([...byKey.values()].map(({ index, name }) => [String(index), name]));
+  const give = nameGiver(names.values());
+  const named = (index: string): string => names.get(index) as string;
+  const computed = [...formulas.values()].flatMap(({ index, name, computed }): ComputedFeature | [] => {
+    if (!computed) return [];
+    names.set(String(index), give(trusted(name)));
+    const formula = foldFormula<Formula>(computed.formula, {
+      constant: (value) => value,
+      feature: named,
+      time: (part, timestamps) => [part, ...timestamps.map(named)],
+      operation: (operator, operands) => [operator, ...operands],
+    });
+    return { kind: "number", name: named(String(index)), precision: computed.precision, formula };
+  });
+  return withInputs([...byKey.values()].map(inputOf), computed);
+}
+
+/** The trees with each formula at its place among the features, once the whole module has been read. */
+export function placed({ byKey }: Columns, trees: readonly Tree[]): Tree[] {
+  return mapTests(trees, (test) => (test.feature < 0 ? { ...test, feature: byKey.size - 1 - test.feature } : test));
 }

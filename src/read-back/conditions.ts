@@ -3,11 +3,13 @@
 import type { ts as Syntax } from "ts-morph";
 import { isInherited } from "../emit/js/inputs.ts";
 import { nextDown } from "../maths.ts";
+import { missingNumbers } from "../model/features.ts";
 import type { Side, Test } from "../model/model.ts";
 import { type Column, type Columns, codeOf, columnAt } from "./columns.ts";
-import type { Outline } from "./outline.ts";
+import { type Helper, timestampCodes } from "./helpers.ts";
+import type { Outline, Routine } from "./outline.ts";
 import { type Reader, readerOf } from "./readers.ts";
-import { bare, binary, call, keyIn, misread, nameOf, numberIn, ts, type Value, valueIn } from "./syntax.ts";
+import { bare, binary, call, keyIn, misread, nameOf, numberIn, tokensOf, ts, type Value, valueIn } from "./syntax.ts";
 
 /** A column's value: a `number` that is NaN when missing, one that may be null, or what a reader returns. */
 export interface Reading {
@@ -22,6 +24,10 @@ export interface Module {
   readonly visited: Set<string>;
   /** The functions that have been found to read an input. */
   readonly readers: Map<string, Reader>;
+  /** The functions that formulas have been found to call. */
+  readonly helpers: Map<string, Helper>;
+  /** The function that computes the formulas for all the others, and what it stores. */
+  store?: { readonly routine: Routine; readonly variables: Place["variables"] };
 }
 
 /** What the code at some place in a function can see. */
@@ -33,13 +39,28 @@ export interface Place {
 function readerNamed({ outline, readers }: Module, name: string, node: Syntax.Node): Reader {
   const routine = outline.routines.get(name);
   if (routine?.parameter !== "value") throw misread(node, "a column of the input");
-  const reader = readers.get(name) ?? readerOf(routine, outline);
+  const readsTime = (): boolean => tokensOf([routine.body]).some(({ text }) => text === "name seconds");
+  const reader: Reader =
+    readers.get(name) ??
+    (readsTime() ? { form: "timestamp", missing: timestampCodes(routine, outline) } : readerOf(routine, outline));
   readers.set(name, reader);
   return reader;
 }
 
-const KINDS = { number: "number", text: "category", whole: "category", boolean: "boolean" } as const;
-const TYPE_NAMES = { number: "number", nullable: "number", text: "string", whole: "number", boolean: "boolean" };
+const KINDS = {
+  number: "number",
+  text: "category",
+  whole: "category",
+  boolean: "boolean",
+  timestamp: "timestamp",
+} as const;
+const TYPE_NAMES: Partial<Record<Reading["form"], string>> = {
+  number: "number",
+  nullable: "number",
+  text: "string",
+  whole: "number",
+  boolean: "boolean",
+};
 
 /** The key in `Object.prototype.hasOwnProperty.call(input, key) ? input[key] : null`, or in a linter's shorter form. */
 function ownKey(node: Syntax.Node, parameter: string): Value | undefined {
@@ -54,9 +75,20 @@ function ownKey(node: Syntax.Node, parameter: string): Value | undefined {
 export function readingOf(module: Module, { parameter, variables }: Place, node: Syntax.Node): Reading {
   const variable = variables.get(nameOf(node));
   if (variable) return variable;
-  const called = call(node);
-  if (called) {
+  const outer = call(node);
+  if (outer) {
+    // A timestamp's numeric codes are taken out by a second reader.
+    const called = call(outer.argument) ?? outer;
     const { form, missing } = readerNamed(module, called.name, node);
+    const second = called === outer ? { form: "number", missing: [] } : readerNamed(module, outer.name, node);
+    const numbers = form === "timestamp" && missingNumbers({ kind: form, name: "", missingCodes: missing.map(String) });
+    if (
+      numbers
+        ? second.form !== "number" || JSON.stringify(second.missing) !== JSON.stringify(numbers)
+        : called !== outer
+    ) {
+      throw misread(node, "a column to be read as it was generated");
+    }
     const key = keyIn(called.argument, parameter);
     const asks = key === undefined || (KINDS[form] === "category" && isInherited(String(key)));
     const own = asks ? ownKey(called.argument, parameter) : key;
@@ -131,7 +163,8 @@ export function questionOf(module: Module, place: Place, node: Syntax.Node): Que
   let missing: Side = "right";
   for (const [subject, values] of terms) {
     const { column: each, form } = readingOf(module, place, subject);
-    if (each !== column || column.tested === "number") throw misread(subject, "one category column throughout");
+    if (each !== column || column.tested === "number" || form === "timestamp")
+      throw misread(subject, "one category column throughout");
     for (const value of values) {
       if (value === null) missing = "left";
       else if (typeof value === TYPE_NAMES[form]) codes.add(codeOf(column, String(value)));

@@ -9,6 +9,7 @@ import { TYPES } from "../emit/program/scalars.ts";
 import { lowerTotals } from "../emit/program/totals.ts";
 import type { Ensemble, Leaf, Link, Model, Tree } from "../model/model.ts";
 import type { Module } from "./conditions.ts";
+import { storedAt } from "./formulas.ts";
 import type { Routine } from "./outline.ts";
 import { entryOf, rounderName } from "./readers.ts";
 import { binary, call, departure, keyIn, misread, nameOf, numberIn, tokensOf, ts } from "./syntax.ts";
@@ -100,7 +101,8 @@ function useIn(module: Module, sums: Sums, step: Syntax.Node): [Ensemble["combin
 
 function readSums(module: Module, adder: Routine, facts: Facts): Sums {
   const { dialect, lists } = module.outline;
-  const steps = stepsOf(module, adder);
+  const stored = storedAt(module, adder.body.statements[0], adder.parameter);
+  const steps = stepsOf(module, adder).slice(stored ? 1 : 0);
   const first = steps[0] && binary(steps[0][0])?.left;
   const totals = (first && ts.isElementAccessExpression(first) && nameOf(first.expression)) || "";
   const count = lists.get(totals)?.length ?? 0;
@@ -125,7 +127,7 @@ function readSums(module: Module, adder: Routine, facts: Facts): Sums {
     sums.combine ??= combine;
     if (!called || combine !== sums.combine) throw misread(step, "a tree to be added as the others are");
     claim(module, called[0], step);
-    sums.trees.push(readTree(module, called[1], leaves, output));
+    sums.trees.push(readTree(module, called[1], leaves, output, stored));
   }
   return sums;
 }
@@ -165,7 +167,7 @@ export function readEnsemble(
 ): Pick<Model, "trees" | "ensemble"> | undefined {
   const opening = predict.body.statements[predict.guard ? 1 : 0];
   const adder = opening && ts.isExpressionStatement(opening) && calledBy(module, opening.expression, predict.parameter);
-  if (!adder) return undefined;
+  if (!adder || storedAt(module, opening, predict.parameter)) return undefined;
   const sums = readSums(module, adder[1], facts);
   const probabilities = entryOf(module.outline, "probabilities");
   const routines = probabilities ? [predict, probabilities] : [predict];

@@ -2,6 +2,7 @@
 
 import type { ts as Syntax } from "ts-morph";
 import { code } from "../emit/code.ts";
+import { digitReader, ISO } from "../emit/js/calendar.ts";
 import { enclosed } from "../emit/js/es5.ts";
 import { setMaker } from "../emit/js/helpers.ts";
 import type { Dialect } from "../emit/js/literals.ts";
@@ -34,6 +35,10 @@ export interface Outline {
   readonly routines: Map<string, Routine>;
   readonly lists: Map<string, Value[]>;
   readonly sets: Map<string, Value[]>;
+  /** The objects that hold computed features. */
+  readonly records: Set<string>;
+  /** The pattern and the function that a timestamp's text is read with, which are checked as they are found. */
+  readonly timeHelpers: Map<string, "isoTime" | "twoDigits">;
   readonly types: Map<string, Syntax.InterfaceDeclaration | Syntax.TypeAliasDeclaration>;
 }
 
@@ -51,20 +56,52 @@ const BUILT_IN = new Set([
 ]);
 
 /** The name that `node` declares, which must hide nothing that the code relies on. */
-export function newName({ routines, lists, sets }: Outline, node: Syntax.Node): string {
+export function newName({ routines, lists, sets, records, timeHelpers }: Outline, node: Syntax.Node): string {
   const name = nameOf(node);
-  if (!name || BUILT_IN.has(name) || routines.has(name) || lists.has(name) || sets.has(name))
+  if (!name || [BUILT_IN, routines, lists, sets, records, timeHelpers].some((names) => names.has(name)))
     throw misread(node, "a name not yet in use");
   return name;
 }
 
-function routineOf(outline: Outline, node: Syntax.FunctionDeclaration): Routine {
+/** Only helpers use these built-ins, so a tree's variable may have such a name. */
+function topLevelName(outline: Outline, node: Syntax.Node): string {
+  const name = newName(outline, node);
+  if (/^(Date|RegExp|Error)$/.test(name)) throw misread(node, "a name not yet in use");
+  return name;
+}
+
+function addFunction(outline: Outline, name: string, node: Syntax.FunctionDeclaration): void {
   const { parameters, body, asteriskToken, modifiers = [] } = node;
+  const digits = digitReader(code`twoDigits`);
+  const readsDigits =
+    String(parameters.map((each) => nameOf(each.name))) === String(digits.parameters.map((each) => each.name));
   const plain = !asteriskToken && modifiers.every((modifier) => modifier.kind === ts.SyntaxKind.ExportKeyword);
-  if (!plain || !body || parameters.length !== 1 || parameters[0].initializer || parameters[0].dotDotDotToken) {
+  if (
+    !plain ||
+    !body ||
+    (parameters.length !== 1 && !readsDigits) ||
+    parameters.some((each) => each.initializer || each.dotDotDotToken)
+  ) {
     throw misread(node, "a plain function of one parameter");
   }
-  return { parameter: newName(outline, parameters[0].name), body };
+  const routine = { parameter: newName(outline, parameters[0].name), body };
+  if (readsDigits) {
+    requireGenerated(routine, digits);
+    outline.timeHelpers.set(name, "twoDigits");
+  } else outline.routines.set(name, routine);
+}
+
+/** The source of a regular expression with no flags. A linter turns `new RegExp(text)` into a literal. */
+function patternIn(node: Syntax.Node): Value | undefined {
+  if (ts.isRegularExpressionLiteral(node)) return node.text.replace(/^\/(.*)\/$/, "$1");
+  const made = ts.isNewExpression(node) && nameOf(node.expression) === "RegExp" && node.arguments;
+  return made && made.length === 1 ? valueIn(made[0]) : undefined;
+}
+
+function isRecord(node: Syntax.Node): boolean {
+  const isField = (each: Syntax.Node): boolean =>
+    ts.isPropertyAssignment(each) && ts.isIdentifier(each.name) && valueIn(each.initializer) === 0;
+  return ts.isObjectLiteralExpression(node) && node.properties.every(isField);
 }
 
 /** `"use strict"`, or `module.exports = { predict }`. */
@@ -121,22 +158,31 @@ function itemsOfSet({ routines }: Outline, node: Syntax.Node): Syntax.Node | und
   return called.argument;
 }
 
+function addConstant(outline: Outline, declaration: Syntax.VariableDeclaration): void {
+  const name = topLevelName(outline, declaration.name);
+  const value = bare(declaration.initializer ?? declaration.name);
+  const [pattern, items] = [patternIn(value), itemsOfSet(outline, value)];
+  if (pattern === ISO) outline.timeHelpers.set(name, "isoTime");
+  else if (pattern !== undefined) throw misread(value, "the pattern as it was generated");
+  else if (isRecord(value)) outline.records.add(name);
+  else (items ? outline.sets : outline.lists).set(name, listIn(items ?? value));
+}
+
 export function outlineOf(source: Syntax.SourceFile): Outline {
   const outline: Outline = {
     dialect: "module",
     routines: new Map(),
     lists: new Map(),
     sets: new Map(),
+    records: new Set(),
+    timeHelpers: new Map(),
     types: new Map(),
   };
   for (const statement of source.statements.flatMap(opened)) {
     if (ts.isFunctionDeclaration(statement) && statement.name) {
-      outline.routines.set(newName(outline, statement.name), routineOf(outline, statement));
+      addFunction(outline, topLevelName(outline, statement.name), statement);
     } else if (ts.isVariableStatement(statement)) {
-      for (const { name, initializer } of statement.declarationList.declarations) {
-        const items = initializer && itemsOfSet(outline, initializer);
-        (items ? outline.sets : outline.lists).set(newName(outline, name), listIn(items ?? initializer ?? name));
-      }
+      for (const declaration of statement.declarationList.declarations) addConstant(outline, declaration);
     } else if (ts.isInterfaceDeclaration(statement) || ts.isTypeAliasDeclaration(statement)) {
       outline.types.set(statement.name.text, statement);
     } else if (ts.isIfStatement(statement) && isExporting(statement, outline)) {
@@ -144,6 +190,9 @@ export function outlineOf(source: Syntax.SourceFile): Outline {
     } else if (!ts.isEmptyStatement(statement) && !(ts.isExpressionStatement(statement) && isCommonJs(statement))) {
       throw misread(statement, "a type, a list or a function");
     }
+  }
+  for (const { parameter, body } of outline.routines.values()) {
+    if (outline.records.has(parameter)) throw misread(body, "a name not yet in use");
   }
   return outline;
 }

@@ -7,7 +7,7 @@ import type { Feature, Label, Leaf, Model, Node, Tree } from "../model/model.ts"
 import { EVERYWHERE, narrow } from "../model/region.ts";
 import { buildTree } from "../model/tree.ts";
 import { validateModel } from "../model/validate.ts";
-import { inputsOf, listedColumns } from "./columns.ts";
+import { inputsOf, listedColumns, placed } from "./columns.ts";
 import type { Module } from "./conditions.ts";
 import { readEnsemble } from "./ensemble.ts";
 import { type Outline, outlineOf, type Routine } from "./outline.ts";
@@ -71,7 +71,8 @@ function readClassifier(module: Module, predict: Routine, labels: Label[]): Tree
   const probabilities = entryOf(module.outline, "probabilities");
   if (!probabilities) return answers;
   const shares = readTree(module, probabilities, { expected: "a probability for each label", read: readShares });
-  return withShares(answers, shares, inputsOf(module.columns).features);
+  const both = placed(module.columns, [answers, shares]);
+  return withShares(both[0], both[1], inputsOf(module.columns).features);
 }
 
 /** A module's model, and whether it takes an array and exports `probabilities`. */
@@ -98,6 +99,7 @@ function modelIn(text: string, file: string): ReadBack {
     columns: listedColumns(outline),
     visited: new Set(["predict"]),
     readers: new Map(),
+    helpers: new Map(),
   };
   const labels = listedLabels(outline);
   const facts = { task: labels.length > 0 ? "classification" : "regression", target: targetIn(text), labels } as const;
@@ -108,14 +110,15 @@ function modelIn(text: string, file: string): ReadBack {
         : readTree(module, predict, numberLeaves("a number", Number.isFinite)),
     ],
   };
-  const model = { ...facts, ...inputsOf(module.columns), ...rules };
+  const trees = placed(module.columns, rules.trees);
+  const model = { ...facts, ...inputsOf(module.columns), ...rules, trees };
   validateModel(model, file);
   return { model, module: { array: module.columns.ordered, probabilities: outline.routines.has("probabilities") } };
 }
 
 /**
  * Reads a generated `.ts`, `.js`, `.mjs`, `.cjs` or `.es5.js` file into a model with the same answers, after any
- * reformatting and any change of a threshold, category, label or value. Any other edit is an error with its line.
+ * reformatting and any change of a threshold, category, label, value or formula. Any other edit is an error with its line.
  * The model has no statistics, and only the categories that some test names.
  */
 export function readModule(text: string, file: string): Model {

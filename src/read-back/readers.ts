@@ -10,15 +10,15 @@ import type { Outline, Routine } from "./outline.ts";
 import { binary, call, departure, misread, nameOf, tokensOf, ts, valueIn } from "./syntax.ts";
 
 export interface Reader {
-  /** What it returns: a number or NaN, a category as text or as a whole number, or a boolean. */
-  readonly form: "number" | "text" | "whole" | "boolean";
+  /** What it returns: a number or NaN, a category as text or as a whole number, a boolean, or a timestamp. */
+  readonly form: "number" | "text" | "whole" | "boolean" | "timestamp";
   /** The values that it takes for missing, besides null and undefined. */
   readonly missing: readonly Label[];
 }
 
-const AS_GENERATED = "the function as it was generated";
+export const AS_GENERATED = "the function as it was generated";
 
-function departureFrom(routine: Routine, { parameters, body }: FunctionDeclaration): Syntax.Node | undefined {
+export function departureFrom(routine: Routine, { parameters, body }: FunctionDeclaration): Syntax.Node | undefined {
   return routine.parameter === parameters[0].name ? departure(routine.body, body) : routine.body;
 }
 
@@ -27,26 +27,38 @@ export function requireGenerated(routine: Routine, expected: FunctionDeclaration
   if (place) throw misread(place, AS_GENERATED);
 }
 
-export function readerOf(routine: Routine, { dialect }: Outline): Reader {
-  const nodes = new Set(tokensOf(routine.body.statements.slice(0, 1)).map(({ node }) => node));
-  const missing = [...nodes].flatMap((node) => {
+/** The meaning of the first of the `candidates` that has the routine's code. */
+export function firstGenerated<Meaning>(
+  routine: Routine,
+  candidates: readonly [Meaning, FunctionDeclaration][],
+): Meaning {
+  let furthest: Syntax.Node = routine.body;
+  for (const [meaning, declaration] of candidates) {
+    const place = departureFrom(routine, declaration);
+    if (!place) return meaning;
+    if (place.pos > furthest.pos) furthest = place;
+  }
+  throw misread(furthest, AS_GENERATED);
+}
+
+/** The values that a reader's first statement compares with, besides null and undefined. */
+export function missingValuesIn({ body }: Routine): Label[] {
+  const nodes = new Set(tokensOf(body.statements.slice(0, 1)).map(({ node }) => node));
+  return [...nodes].flatMap((node) => {
     const parts = binary(node);
     return (parts?.operator === "===" ? valueIn(parts.right) : undefined) ?? [];
   });
+}
+
+export function readerOf(routine: Routine, { dialect }: Outline): Reader {
+  const missing = missingValuesIn(routine);
   const name = code`read`;
-  const candidates: [Reader, FunctionDeclaration][] = [
+  return firstGenerated<Reader>(routine, [
     [{ form: "text", missing }, categoryReader(name, false, missing, dialect)],
     [{ form: "whole", missing }, categoryReader(name, true, missing, dialect)],
     [{ form: "number", missing }, numberReader(name, missing, dialect)],
     [{ form: "boolean", missing: [] }, booleanReader(name, dialect)],
-  ];
-  let furthest: Syntax.Node = routine.body;
-  for (const [reader, declaration] of candidates) {
-    const place = departureFrom(routine, declaration);
-    if (!place) return reader;
-    if (place.pos > furthest.pos) furthest = place;
-  }
-  throw misread(furthest, AS_GENERATED);
+  ]);
 }
 
 /** The name of the function that rounds to a 32-bit float. */

@@ -8,7 +8,8 @@ export const { ts } = loadMorph();
 
 export type Value = string | number | boolean | null;
 
-const REMEDY = "Undo the edit, or use the model file. Changed thresholds, categories, labels and values can be read.";
+const REMEDY =
+  "Undo the edit, or use the model file. Changed thresholds, categories, labels, values and formulas can be read.";
 
 /** The error for code that is not `expected`. */
 export function misread(node: Syntax.Node, expected: string): EspalierError {

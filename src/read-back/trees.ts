@@ -3,8 +3,9 @@
 import type { ts as Syntax } from "ts-morph";
 import type { Leaf, Tree } from "../model/model.ts";
 import { buildTree, type PendingSplit } from "../model/tree.ts";
-import { type Module, type Place, questionOf, readingOf } from "./conditions.ts";
-import { newName, type Routine } from "./outline.ts";
+import { type Module, type Place, questionOf } from "./conditions.ts";
+import { declare, storedAt } from "./formulas.ts";
+import type { Routine } from "./outline.ts";
 import { call, misread, nameOf, numberIn, statementsOf, ts } from "./syntax.ts";
 
 export interface LeafReader {
@@ -33,17 +34,10 @@ export function claim({ visited }: Module, name: string, node: Syntax.Node): voi
   visited.add(name);
 }
 
-function startOf({ parameter, body, guard }: Routine): Rest {
-  return { block: body, at: guard ? 1 : 0, place: { parameter, variables: new Map() } };
-}
-
-function declare(module: Module, place: Place, statement: Syntax.VariableStatement): Place {
-  const variables = new Map(place.variables);
-  for (const { name, initializer } of statement.declarationList.declarations) {
-    if (nameOf(name) === place.parameter || variables.has(nameOf(name))) throw misread(name, "a name not yet in use");
-    variables.set(newName(module.outline, name), readingOf(module, place, initializer ?? name));
-  }
-  return { ...place, variables };
+/** Of the caller's `variables`, a function sees only those that are stored, whose names have a dot. */
+function startOf({ parameter, body, guard }: Routine, variables: Place["variables"] = new Map()): Rest {
+  const stored = new Map([...variables].filter(([name]) => name?.includes(".")));
+  return { block: body, at: guard ? 1 : 0, place: { parameter, variables: stored } };
 }
 
 function forkOf(module: Module, statement: Syntax.IfStatement, after: Rest): PendingSplit<Rest> {
@@ -68,6 +62,11 @@ function nodeAt(module: Module, rest: Rest, { expected, read }: LeafReader): Lea
       place = declare(module, place, statement);
       continue;
     }
+    const stored = storedAt(module, statement, place.parameter);
+    if (stored) {
+      place = { ...place, variables: new Map([...place.variables, ...stored]) };
+      continue;
+    }
     if (!ts.isReturnStatement(statement) || !statement.expression)
       throw misread(statement, `an if, or a return of ${expected}`);
     if (at < statements.length) throw misread(statements[at], "nothing after a return");
@@ -78,12 +77,18 @@ function nodeAt(module: Module, rest: Rest, { expected, read }: LeafReader): Lea
       return leaf;
     }
     claim(module, called[0], statement);
-    ({ block, at, place } = startOf(called[1]));
+    ({ block, at, place } = startOf(called[1], place.variables));
   }
 }
 
-export function readTree(module: Module, routine: Routine, leaves: LeafReader, output = 0): Tree {
-  return buildTree(startOf(routine), (rest) => nodeAt(module, rest, leaves), output);
+export function readTree(
+  module: Module,
+  routine: Routine,
+  leaves: LeafReader,
+  output = 0,
+  stored?: Place["variables"],
+): Tree {
+  return buildTree(startOf(routine, stored), (rest) => nodeAt(module, rest, leaves), output);
 }
 
 /** Leaves that return a number which `fits`. */

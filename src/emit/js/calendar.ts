@@ -1,14 +1,13 @@
 // The functions that generated JavaScript reads a timestamp and its parts with, by the arithmetic of src/calendar.ts.
 
-import { DAY, TIME_RANGE } from "../../calendar.ts";
-import type { TimeFunction } from "../../model/formula.ts";
+import { DAY, type DatePart, TIME_RANGE } from "../../calendar.ts";
 import { type Code, code, join } from "../code.ts";
 import { ABSENT } from "./helpers.ts";
 import { numberLiteral, textLiteral } from "./literals.ts";
 import { bodyOf, type FunctionDeclaration, keyword, parameter, type Scope } from "./scope.ts";
 
 /** MuJS allows 16 character classes in one pattern. */
-const ISO = String.raw`^\d{4}(-\d\d){2}([T ]\d\d(:\d\d){1,2}([.,]\d+)? ?(Z|UTC|[+-][\d:]{2,5})?)?$`;
+export const ISO: string = String.raw`^\d{4}(-\d\d){2}([T ]\d\d(:\d\d){1,2}([.,]\d+)? ?(Z|UTC|[+-][\d:]{2,5})?)?$`;
 
 /** The statement that returns `seconds`, or `otherwise` if that is outside the years 1000 to 9999. */
 export function returnInRange({ dialect }: Pick<Scope, "dialect">, otherwise: "NaN" | "null"): Code {
@@ -16,7 +15,7 @@ export function returnInRange({ dialect }: Pick<Scope, "dialect">, otherwise: "N
   return code`return seconds >= ${first} && seconds <= ${last} ? seconds : ${otherwise};`;
 }
 
-function digitReader(name: Code): FunctionDeclaration {
+export function digitReader(name: Code): FunctionDeclaration {
   return {
     name,
     parameters: [parameter(code`text`, code`string`), parameter(code`at`, code`number`)],
@@ -78,20 +77,24 @@ function monthCounter(scope: Scope, name: Code): FunctionDeclaration {
   };
 }
 
-/** The name of the function that gives a part of a timestamp. */
-export function datePartName(scope: Scope, part: Exclude<TimeFunction, "elapsed">): Code {
-  const months = (): Code => code`${scope.once(code`monthCount`, (name) => monthCounter(scope, name))}(seconds)`;
+export function datePartReader(scope: Scope, name: Code, part: DatePart): FunctionDeclaration {
+  const months = (): Code => code`${scope.once(code`monthCount`, (own) => monthCounter(scope, own))}(seconds)`;
   const value = {
     hour: () => code`Math.floor(seconds / 3600) - 24 * Math.floor(seconds / ${DAY})`,
     weekday: () => code`((Math.floor(seconds / ${DAY}) + 719162) % 7) + 1`,
     month: () => code`(${months()} % 12) + 1`,
     year: () => code`Math.floor(${months()} / 12)`,
   }[part];
-  return scope.once(code`${part}Of`, (name) => ({
+  return {
     name,
     ...(part === "weekday" && { doc: code`Monday is 1, and Sunday is 7.` }),
     parameters: [parameter(code`seconds`, code`number`)],
     returns: code`number`,
     body: bodyOf([code`return ${value()};`]),
-  }));
+  };
+}
+
+/** The name of the function that gives a part of a timestamp. */
+export function datePartName(scope: Scope, part: DatePart): Code {
+  return scope.once(code`${part}Of`, (name) => datePartReader(scope, name, part));
 }
