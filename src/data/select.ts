@@ -1,6 +1,7 @@
 // Selects a table's target, features, weights and groups, to make a dataset for training.
 
 import { EspalierError, quote } from "../error.ts";
+import type { DateOrder } from "../spelling.ts";
 import { counted, MOST_LISTED, nameList } from "../text.ts";
 import { booleanSpellings, booleansOf } from "./booleans.ts";
 import { takeRows } from "./builder.ts";
@@ -44,9 +45,11 @@ export interface Settled {
   readonly inputs: readonly string[];
   /** The columns that are categories even if they spell booleans. */
   readonly spelled: readonly string[];
+  /** The columns that are timestamps, each with the order for dates that leave it open. */
+  readonly timestamps: readonly { readonly name: string; readonly order?: DateOrder }[];
 }
 
-const UNSETTLED: Settled = { inputs: [], spelled: [] };
+const UNSETTLED: Settled = { inputs: [], spelled: [], timestamps: [] };
 
 const ROLES = ["target", "weight", "group", "ignore", "keep"] as const;
 type ColumnRole = (typeof ROLES)[number];
@@ -95,8 +98,8 @@ function readInput(table: Table, cells: Cells, kind: "number" | "text" | "catego
   return [{ kind: "number", name, ...numberFormat(table, cells) }, column];
 }
 
-function readTimestamps(table: Table, cells: Cells): [InputType, Column] {
-  const order = dateOrderOf(table, cells);
+function readTimestamps(table: Table, cells: Cells, known?: DateOrder): [InputType, Column] {
+  const order = dateOrderOf(table, cells, known);
   const input: InputType = { kind: "timestamp", name: cells.name, ...(order && { order }) };
   return [input, { ...columnType(input), values: timestampsOf(table, cells, order) }];
 }
@@ -215,6 +218,8 @@ export function selectDataset(
     if (categorical.has(name)) return readInput(table, cells, "declared");
     const numbers = features.get(cells) ?? holdsNumbers(cells);
     const asked = (roles.get(name) === "keep" || operands.includes(name)) && !settled.inputs.includes(name);
+    const timestamp = asked && settled.timestamps.find((each) => each.name === name);
+    if (timestamp) return readTimestamps(table, cells, timestamp.order);
     const reason = asked && unfitness(cells, numbers, surroundings);
     if (reason && reason.holds === "timestamps" && !reason.clock) return readTimestamps(table, cells);
     return readInput(table, cells, numbers ? "number" : settled.spelled.includes(name) ? "category" : "text");

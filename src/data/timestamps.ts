@@ -71,10 +71,12 @@ export function secondsOf({ words, codes, values }: Cells, order?: DateOrder): F
 
 const ISO_REMEDY = "Write the column's dates as in 2024-03-05";
 
-/** The order that a column's dates need, if any do. Where they leave it open, that is an error. */
-export function dateOrderOf(table: Table, cells: Cells): DateOrder | undefined {
-  const [order, other] = fittingOrders(cells);
+/** The order that a column's dates need, if any do. Where they leave it open, it is the `known` one, or an error. */
+export function dateOrderOf(table: Table, cells: Cells, known?: DateOrder): DateOrder | undefined {
+  const orders = fittingOrders(cells);
+  const [order, other] = orders;
   if (!other) return order;
+  if (known && orders.includes(known)) return known;
   const doubtful = cells.words.findIndex((word) => Math.abs(textSeconds(word, order) - textSeconds(word, other)) > 0);
   if (doubtful < 0) return order;
   const [first, second] = [order, other].map((each) =>

@@ -1,5 +1,4 @@
-// Translates an old model's tree into the new data's indices, matching columns by name, and categories and labels by
-// meaning.
+// Translates an old model's tree into the new data's indices, matching categories and labels by meaning.
 
 import type { Column, Dataset, InputType } from "../../data/dataset.ts";
 import { goesLeft } from "../../model/evaluate.ts";
@@ -62,12 +61,12 @@ export function withOldCategories(
 
 function translateTest(
   test: Test,
+  feature: number,
   old: Model,
   { columns }: Dataset,
   grids: ReadonlyMap<number, ThresholdGrid>,
 ): Test | undefined {
   const was = old.features[test.feature];
-  const feature = columns.findIndex(({ name }) => name === was.name);
   const column = columns[feature];
   if (test.kind === "number") {
     const grid = test.threshold < Infinity ? grids.get(feature) : undefined;
@@ -96,13 +95,19 @@ function translateLeaf(leaf: Leaf, old: Model, oldLabels: readonly number[]): Le
   };
 }
 
-export function translateTree(old: Model, dataset: Dataset, grids: ReadonlyMap<number, ThresholdGrid>): Tree {
+/** `places` gives each old feature's index in the dataset, or -1. */
+export function translateTree(
+  old: Model,
+  dataset: Dataset,
+  places: readonly number[],
+  grids: ReadonlyMap<number, ThresholdGrid>,
+): Tree {
   const { nodes } = old.trees[0];
   const oldLabels = oldPlaces(dataset.target.labels, old.labels);
   return buildTree(0, (index) => {
     const node = nodes[index];
     if (node.kind === "leaf") return translateLeaf(node, old, oldLabels);
-    const test = translateTest(node.test, old, dataset, grids);
+    const test = translateTest(node.test, places[node.test.feature], old, dataset, grids);
     return test ? { ...node, test } : UNKNOWN_LEAF;
   });
 }

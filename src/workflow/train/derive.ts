@@ -8,9 +8,11 @@ import { rangeOver, WHOLE_DOUBLES, WHOLE_FLOATS, type WholeRange, wholeRange } f
 import { TYPES } from "../../emit/program/scalars.ts";
 import type { ScalarType } from "../../emit/target.ts";
 import { EspalierError, quote } from "../../error.ts";
+import { isComputed } from "../../model/features.ts";
 import { type Formula, foldFormula, operandNames } from "../../model/formula.ts";
-import type { ComputedFeature, IntegerType, NumberInput } from "../../model/model.ts";
+import type { ComputedFeature, IntegerType, Model, NumberInput } from "../../model/model.ts";
 import { Ranker, type Ranking } from "../../train/columns/rank.ts";
+import { matchFeatures } from "../../train/retrain/match.ts";
 import { withComputedColumns } from "../features.ts";
 import { readDeclared } from "../options/input-types.ts";
 import type { OutputOptions } from "../options/output.ts";
@@ -49,8 +51,9 @@ function typed({ formula, mistake }: Definition, kinds: ReadonlyMap<string, Inpu
     foldFormula<Formula>(formula, {
       constant: (value) => value,
       feature: (name) => name,
-      time(name, [column]) {
-        if (isTimestamp(column)) return [name, column];
+      time(name, columns) {
+        const column = columns.find((each) => kinds.get(each) !== "timestamp");
+        if (column === undefined) return [name, ...columns];
         throw mistake(`${quote(column)} does not hold timestamps`, "Write its cells as in 2024-03-05 14:30.", column);
       },
       operation: (operator, operands) =>
@@ -80,12 +83,14 @@ function dateParts(
 
 /**
  * Whole numbers are computed exactly, so they need doubles past 2^24. Any other formula takes the widest precision of
- * its columns. The columns of a formula in doubles then have to be doubles or integers.
+ * its columns. The columns of a formula in doubles then have to be doubles or integers. What an `old` model
+ * settled stays, unless `--type` declares otherwise.
  */
 export function deriveFeatures(
   selection: Selection,
   definitions: readonly Definition[],
   options: OutputOptions,
+  old?: Model,
 ): Derived {
   const { dataset, inputs } = selection;
   const kinds = new Map(inputs.map(({ name, kind }) => [name, kind]));
@@ -99,22 +104,31 @@ export function deriveFeatures(
   const wide = new Set<string>();
   const ranker = new Ranker();
   const ranked = new Map<Float64Array, Ranking>();
+  let redeclared = false;
   for (const name of new Set(formulas.flatMap(({ formula }) => operandNames(formula)))) {
     const column = kinds.get(name) === "number" && dataset.columns.find((each) => each.name === name);
     if (!column) continue;
-    const type: ScalarType | undefined = types.get(name) ?? types.get(undefined);
+    // A module does not record its inputs' precision.
+    const was =
+      old?.training && old.inputs.find((input): input is NumberInput => input.kind === "number" && input.name === name);
+    const declared = types.get(name) ?? types.get(undefined);
+    if (declared && declared !== (was?.type ?? was?.precision)) redeclared = true;
+    const type: ScalarType | undefined = declared ?? was?.type ?? (was?.precision === "f64" ? "f64" : undefined);
     const range = type && TYPES[type].range;
     const ranking = ranker.rank(column.values);
-    const precision = type === "f32" || type === "f64" ? type : precisionOf(ranking);
+    const precision = type === "f32" || type === "f64" ? type : precisionOf(ranking, was);
     ranked.set(column.values, ranking);
     operands.set(name, { precision, ...(range && { type: type as IntegerType }) });
     ranges.set(name, range && rangeOver(range));
     if (precision === "f64") wide.add(name);
   }
-  const computed = formulas.map(({ name, formula }): ComputedFeature => {
+  const earlier = old && !redeclared ? old.features.filter(isComputed) : [];
+  const places = matchFeatures(formulas, earlier);
+  const computed = formulas.map(({ name, formula }, index): ComputedFeature => {
     const range = wholeRange(formula, (operand) => ranges.get(operand));
     const names = operandNames(formula);
-    const doubles = range ? range.peak > WHOLE_FLOATS : names.some((operand) => wide.has(operand));
+    const needsDoubles = range ? range.peak > WHOLE_FLOATS : names.some((operand) => wide.has(operand));
+    const doubles = places[index] < 0 ? needsDoubles : earlier[places[index]].precision === "f64";
     ranges.set(name, range);
     if (range ? range.peak > WHOLE_DOUBLES : doubles) wide.add(name);
     for (const operand of doubles ? names : []) {

@@ -2,8 +2,11 @@
 
 import type { Dataset, InputType } from "../../data/dataset.ts";
 import type { Settled } from "../../data/select.ts";
+import { isComputed } from "../../model/features.ts";
+import { operandNames } from "../../model/formula.ts";
 import { withShortLists } from "../../model/long-lists.ts";
 import type { Input, Model, NumberInput } from "../../model/model.ts";
+import { featuresRead } from "../../model/tree.ts";
 import { distinctAsFloats, type RankedColumn, type TrainingData } from "../../train/columns/training-data.ts";
 import type { Derived } from "./derive.ts";
 
@@ -57,8 +60,12 @@ export function settledBy(old: Model | undefined): Settled | undefined {
   if (!old) return undefined;
   const names = old.inputs.flatMap(({ kind, name }) => (kind === "category" ? name : []));
   const spelled = typeof old.labels[0] === "string" ? [...names, old.target] : names;
+  // An operand that no rule tests may have been left out as a feature, so it is judged again.
+  const open = new Set(old.features.filter(isComputed).flatMap(({ formula }) => operandNames(formula)));
+  for (const feature of featuresRead(old)) open.delete(old.features[feature].name);
   return {
-    inputs: old.inputs.flatMap(({ kind, name }) => (kind === "timestamp" ? [] : name)),
+    inputs: old.inputs.flatMap(({ kind, name }) => (kind === "timestamp" || open.has(name) ? [] : name)),
+    timestamps: old.inputs.filter((input) => input.kind === "timestamp"),
     spelled: old.training ? spelled : [],
   };
 }

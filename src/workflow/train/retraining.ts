@@ -10,13 +10,18 @@ import type { Dataset } from "../../data/dataset.ts";
 import type { Selection } from "../../data/select.ts";
 import type { Cells, Table } from "../../data/table.ts";
 import { EspalierError, quote } from "../../error.ts";
-import type { Input, Model, Training } from "../../model/model.ts";
-import { leafCount } from "../../model/tree.ts";
+import { isComputed } from "../../model/features.ts";
+import { formulaText } from "../../model/formula.ts";
+import type { ComputedFeature, Input, Model, Training } from "../../model/model.ts";
+import { featuresRead, leafCount } from "../../model/tree.ts";
 import { FALSE, NO_VALUE, TRUE } from "../../spelling.ts";
 import type { ThresholdGrid } from "../../train/columns/training-data.ts";
 import type { Plan } from "../../train/plan.ts";
+import { matchFeatures } from "../../train/retrain/match.ts";
 import { translateTree, withOldCategories } from "../../train/retrain/translate.ts";
 import { loadPredictor } from "../files/model.ts";
+
+export { carryOver } from "./old-formulas.ts";
 
 /** The model to keep to. A module does not record how its booleans were spelled, or whether any was missing. */
 export async function oldModel(from: Model | string): Promise<Model> {
@@ -64,22 +69,49 @@ function checkFits(old: Model, { target, columns }: Dataset): void {
   }
 }
 
+/** Why the rules on each old formula that has no place among the new features are regrown. */
+function formulaNotices(old: Model, places: readonly number[], computed: readonly ComputedFeature[]): string[] {
+  return featuresRead(old).flatMap((index) => {
+    const was = old.features[index];
+    if (!isComputed(was) || places[index] >= 0) return [];
+    const now = computed.find(({ name }) => name === was.name);
+    let why = "which is no longer computed";
+    if (now) {
+      const [before, after] = [was, now].map(({ formula }) => formulaText(formula));
+      why =
+        before === after ? "which reads a formula that changed" : `whose formula changed from ${before} to ${after}`;
+    }
+    return `Regrew the rules on ${quote(was.name)}, ${why}.`;
+  });
+}
+
 /** The dataset to retrain on, and what a plan needs of the old model. */
 export function startFrom(
   old: Model,
   { na }: Table,
-  { dataset: selected, inputs }: Selection,
+  { dataset: selected, inputs, hidden }: Selection,
+  computed: readonly ComputedFeature[],
   grids: ReadonlyMap<number, ThresholdGrid>,
   settings: Training["settings"],
-): { dataset: Dataset; from: Plan["from"] } {
+): { dataset: Dataset; from: Plan["from"]; notices: string[] } {
   checkFits(old, selected);
   const dataset = withOldCategories(selected, inputs, old, na);
   const shaping = (all: Training["settings"] = {}): object => ({
     ...all,
+    derive: undefined,
     from: true,
     test: "none",
     probabilities: true,
   });
-  const sameOptions = isDeepStrictEqual(shaping(old.training?.settings), shaping(settings));
-  return { dataset, from: { tree: translateTree(old, dataset, grids), leaves: leafCount(old), sameOptions } };
+  const sameOptions =
+    isDeepStrictEqual(shaping(old.training?.settings), shaping(settings)) &&
+    !matchFeatures(computed, old.features).includes(-1);
+  const places = matchFeatures(old.features, [...inputs, ...computed]).map((place) =>
+    hidden.includes(inputs[place]?.name) ? -1 : place,
+  );
+  return {
+    dataset,
+    from: { tree: translateTree(old, dataset, places, grids), leaves: leafCount(old), sameOptions },
+    notices: formulaNotices(old, places, computed),
+  };
 }

@@ -116,14 +116,15 @@ function planGrid(dataset: Dataset, options: CheckedOptions, from: Plan["from"])
 /** Trains a model, whose `training` holds the held-out score, the sizes that were tried, and any notices. */
 export async function train(source: Table, given: TrainOptions = {}): Promise<Model> {
   checkTable(source);
-  const options = checkedOptions(given);
-  const settings = settingsOf(options);
+  const checked = checkedOptions(given);
   const retraining = given.from === undefined ? undefined : await import("./retraining.ts");
   const old = await retraining?.oldModel(given.from as Model | string);
-  const table = retraining && old ? retraining.tableToRetrain(old, source, options.categorical) : source;
+  const table = retraining && old ? retraining.tableToRetrain(old, source, checked.categorical) : source;
+  const carried = old && retraining?.carryOver(old, table, checked);
+  const { options, settings } = carried ?? { options: checked, settings: settingsOf(checked) };
   const definitions = options.derive
     ? (await import("./parse-formula.ts")).parseDefinitions(options.derive, table, options.target)
-    : [];
+    : (carried?.definitions ?? []);
   const selected = selectDataset(
     table,
     options,
@@ -132,14 +133,17 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   );
   const derived: Derived =
     definitions.length + selected.dates.length > 0
-      ? (await import("./derive.ts")).deriveFeatures(selected, definitions, given)
+      ? (await import("./derive.ts")).deriveFeatures(selected, definitions, given, old)
       : { dataset: selected.dataset, computed: [], operands: new Map(), ranked: new Map() };
   const selection = { ...selected, dataset: derived.dataset };
   const grids = thresholdGrids(selection.dataset, options);
-  const { dataset, from } =
-    retraining && old
-      ? retraining.startFrom(old, table, selection, grids, settings)
-      : { dataset: selection.dataset, from: undefined };
+  const {
+    dataset,
+    from,
+    notices: regrown,
+  } = retraining && old
+    ? retraining.startFrom(old, table, selection, derived.computed, grids, settings)
+    : { dataset: selection.dataset, from: undefined, notices: [] };
   const plans = planGrid(dataset, options, from);
   const scoring = reportedScoring(dataset, options);
   const reading = conventionsOf(table, dataset);
@@ -182,6 +186,8 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     ...(options.path && { path: wholePath(data, allRows(data.rows), params) }),
     notices: [
       ...selection.notices,
+      ...(carried?.notices ?? []),
+      ...regrown,
       ...positiveNotices(options, scoring),
       ...(holdsOut ? findLeaks(offered) : []),
       ...dependence,
