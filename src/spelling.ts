@@ -57,8 +57,8 @@ export const TIMESTAMP =
 
 export const MONTHS: readonly string[] = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
 
-/** The order of year, month and day in a date such as `01/02/03`. */
-export const DATE_ORDERS = ["dmy", "mdy", "ymd"] as const;
+/** The order of year, month and day in a date such as `01/02/03`. Under `hms`, `18.00.00` is a time of day. */
+export const DATE_ORDERS = ["dmy", "mdy", "ymd", "hms"] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];
 
 /** A date as one number, such as 20240301, with perhaps its hour, minute and second after it. */

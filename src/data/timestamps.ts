@@ -29,6 +29,8 @@ export function textSeconds(text: string, order?: DateOrder): number {
   if (first === undefined) return secondsAt(1970, 1, 1, hours, Number(minute), Number(seconds));
   const own = /^\d{4}$/.test(first) ? "ymd" : /\D/.test(first) ? "mdy" : /\D/.test(second) ? "dmy" : order;
   if (!own) return Number.NaN;
+  if (own === "hms" && hour !== undefined) return Number.NaN;
+  if (own === "hms") return secondsAt(1970, 1, 1, Number(first), Number(second), Number(third ?? 0));
   const fields = [first, second, third ?? (first.length === 4 ? "1" : "")];
   const [year, month, day] = [..."ymd"].map((letter) => fields[own.indexOf(letter)]);
   if (year.length !== 2 && year.length !== 4) return Number.NaN;
@@ -55,10 +57,16 @@ export function wordSeconds(word: string, order?: DateOrder): number {
 export function fittingOrders({ words }: Cells): DateOrder[] {
   const open = words.filter((word) => !PLAIN_ISO.test(word) && !NO_VALUE.test(word) && Number.isNaN(textSeconds(word)));
   if (open.length === 0) return [];
-  // Those who set a date's fields apart with points put the day first.
-  const usual = /^\d+\./.test(open[0]) ? DATE_ORDERS.filter((order) => order !== "mdy") : DATE_ORDERS;
-  const read = usual.map((order) => open.filter((word) => !Number.isNaN(textSeconds(word, order))).length);
-  return usual.filter((_, at) => read[at] > 0 && read[at] === Math.max(...read));
+  const readBy = (order: DateOrder): number => open.filter((word) => !Number.isNaN(textSeconds(word, order))).length;
+  // Those who set a date's fields apart with points put the day first, and may write a time of day so too.
+  const pointed = /^\d+\./.test(open[0]);
+  const usual = DATE_ORDERS.filter((order) => order !== (pointed ? "mdy" : "hms"));
+  const read = usual.map(readBy);
+  const fitting = usual.filter((_, at) => read[at] > 0 && read[at] === Math.max(...read));
+  // 25/03/24 may have its year first, but a field that runs from 1 to 30 is the day.
+  const firsts = new Set(open.map((word) => Number.parseInt(word, 10)));
+  const dayFirst = pointed || (firsts.size >= 20 && firsts.has(30));
+  return dayFirst && fitting[0] === "dmy" ? ["dmy"] : pointed && fitting.includes("hms") ? ["hms"] : fitting;
 }
 
 /** Per row, the timestamp, or NaN for a cell that is missing or is none. */

@@ -51,6 +51,13 @@ test.each([
   ],
   [["01.02.2024", "03.04.2024"], ["dmy"]],
   [["26/4/1", "26/4/2"], ["ymd"]],
+  [Array.from({ length: 30 }, (_, day) => `${String(day + 1).padStart(2, "0")}/03/24`), ["dmy"]],
+  [
+    ["24/03/25", "24/04/01"],
+    ["dmy", "ymd"],
+  ],
+  [["18.00.00", "19.30.00"], ["hms"]],
+  [["10.03.24", "11.03.24"], ["dmy"]],
   [["2024-01-02"], []],
 ])("the dates %j fit the orders %j", (date, orders) => {
   expect(fittingOrders(tableFromColumns({ date }).columns[0])).toEqual(orders);

@@ -100,7 +100,7 @@ export const CELL_READERS: Readonly<Record<CellReader, (name: Code, text: Code) 
       code`let seconds = number === null ? NaN : Math.floor(number / (number < 1e11 ? 1 : number < 1e14 ? 1e3 : number < 1e17 ? 1e6 : 1e9));`,
       code`if (number !== null && number < 1e5) seconds = Math.round((number - 25569) * 86400);`,
       code`if (number === null || compact) {`,
-      code`  const fields = compact ? /(....)(..)(..)(..)?(..)?(..)?/.exec(String(number)) : ${pattern(TIMESTAMP)}.exec(text);`,
+      code`  const fields = compact ? /(....)(..)(..)(..)?(..)?(..)?/.exec(String(number)) : ${pattern(TIMESTAMP)}.exec(order === "hms" ? text.replace(/\\./g, ":") : text);`,
       code`  const [, first = "1970", second = "1", third = first.length === 4 ? "1" : "", hour = "0", minute = "0", last = "0", half] = fields ?? [];`,
       code`  const own = /^\\d{4}$/.test(first) ? "ymd" : /\\D/.test(first) ? "mdy" : /\\D/.test(second) ? "dmy" : order;`,
       code`  const [year = "", month = "", day] = [..."ymd"].map((letter) => [first, second, third][own.indexOf(letter)]);`,

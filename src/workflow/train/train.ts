@@ -189,7 +189,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
       ...(carried?.notices ?? []),
       ...regrown,
       ...positiveNotices(options, scoring),
-      ...(holdsOut ? findLeaks(offered) : []),
+      ...(holdsOut ? findLeaks({ ...offered, columns: offered.columns.slice(0, types.length) }) : []),
       ...dependence,
       ...choiceNotices(context, tuned, options),
       ...tuned.notices,

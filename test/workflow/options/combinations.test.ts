@@ -60,6 +60,7 @@ const MODES = {
 /** For each option, values of which at least one must show. */
 const VALUES = {
   keep: [["id"]],
+  derive: [["sum=a+b*0.6"]],
   categorical: [["b"], ["a"]],
   task: ["regression"],
   weight: ["w"],
