@@ -5,12 +5,14 @@ import { encodeColumns } from "../data/encode.ts";
 import { columnFinder, fileOf, requireColumn, type Table } from "../data/table.ts";
 import { checkWeight, encodeTarget, weightsOf } from "../data/target.ts";
 import { EspalierError } from "../error.ts";
+import { featuresNeeded } from "../model/features.ts";
 import type { Input, Model } from "../model/model.ts";
 import type { Predictor } from "../review/diff/align.ts";
 import { compare, type ModelDifference } from "../review/diff/compare.ts";
 import type { ComparedTable } from "../review/diff/rows.ts";
 import type { SharedFeature } from "../review/diff/spans.ts";
 import * as wording from "../review/diff/wording.ts";
+import { featureColumns } from "./features.ts";
 import { loadPredictor } from "./files/model.ts";
 import { tableFor, wrongArgument } from "./options/arguments.ts";
 import { checkApplicable, checkOptions } from "./options/check.ts";
@@ -68,12 +70,21 @@ function comparedTable(table: Table, sides: readonly Predictor[], { target, weig
   return {
     rows: table.rows,
     weights: weight === undefined ? undefined : weightsIn(table, weight),
-    encode: (features) =>
-      encodeColumns(
+    encode(features) {
+      const plain = features.filter(({ source }) => !source);
+      const read = encodeColumns(
         table,
-        features.map((each) => inputType(each, inputs)),
-        [...features.keys()],
-      ),
+        plain.map((each) => inputType(each, inputs)),
+        [...plain.keys()],
+      );
+      // Each model computes its own features, from the cells as it reads them.
+      const computed = sides.map(({ model }, side) => {
+        const wanted = features.flatMap(({ source }) => (source?.side === side ? source.index : []));
+        return wanted.length > 0 ? featureColumns(model, table, featuresNeeded(model, wanted)) : [];
+      });
+      let next = 0;
+      return features.map(({ source }) => (source ? computed[source.side][source.index] : read[next++]));
+    },
     target: (labels) => cells && encodeTarget(table, cells, labels),
   };
 }
@@ -98,6 +109,7 @@ export async function diff(
     limit,
     modules: loaded.map(({ module }) => module),
   });
-  const { equivalent, changedRows = 0, rows = 1, changedWeight = changedRows / rows } = difference;
-  return { failed: failAbove === undefined ? equivalent === false : changedWeight > failAbove, ...difference };
+  const { equivalent, totalChanges, changedRows = 0, rows = 1, changedWeight = changedRows / rows } = difference;
+  const differs = equivalent === false || totalChanges > 0;
+  return { failed: failAbove === undefined ? differs : changedWeight > failAbove, ...difference };
 }

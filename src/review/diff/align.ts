@@ -1,7 +1,10 @@
 // Matches two models' features, and puts both models on one list of them.
 
+import { isComputed } from "../../model/features.ts";
 import type { Feature, Model, Test } from "../../model/model.ts";
 import { featuresRead, mapTests } from "../../model/tree.ts";
+import type { Definition } from "../definitions.ts";
+import { type Expression, expressionsOf, sharedDefinitions } from "./expressions.ts";
 import { shareReading } from "./readings.ts";
 import type { SharedFeature } from "./spans.ts";
 
@@ -24,26 +27,31 @@ export interface AlignedModel extends Model {
   readonly features: readonly SharedFeature[];
   /** By feature: the points that this model takes for missing. */
   readonly missingPoints: ReadonlyMap<number, readonly number[]>;
+  /** The computed features that either model needs. */
+  readonly definitions: ReadonlyMap<Expression, Definition>;
 }
 
 /** Features match when their keys do. A column that is numbers to one model and categories to the other has two. */
-function keyOf({ kind, name }: Feature): string {
-  return `${kind} ${name}`;
+function keyOf(feature: Feature, expressions: ReadonlyMap<string, Expression>): string {
+  return isComputed(feature) ? `formula ${expressions.get(feature.name)?.id}` : `${feature.kind} ${feature.name}`;
 }
 
 /** For each feature that either model reads: the sides that read it or list its categories, with its index there. */
-function matchFeatures(models: readonly Model[]): { side: number; index: number }[][] {
+function matchFeatures(
+  models: readonly Model[],
+  expressions: readonly ReadonlyMap<string, Expression>[],
+): { side: number; index: number }[][] {
   const matches = new Map<string, { side: number; index: number }[]>();
   models.forEach((model, side) => {
     for (const index of featuresRead(model)) {
-      const key = keyOf(model.features[index]);
+      const key = keyOf(model.features[index], expressions[side]);
       matches.set(key, [...(matches.get(key) ?? []), { side, index }]);
     }
   });
   // A category is unseen only if neither model lists it, whether or not both read its column.
   models.forEach(({ inputs, features }, side) => {
     features.forEach((feature, index) => {
-      const uses = inputs[index].kind === "category" ? matches.get(keyOf(feature)) : undefined;
+      const uses = inputs[index]?.kind === "category" ? matches.get(keyOf(feature, expressions[side])) : undefined;
       const listed =
         uses?.length === 1 && uses[0].side !== side && models[uses[0].side].inputs[uses[0].index].kind === "category";
       if (listed) uses.splice(side, 0, { side, index });
@@ -52,14 +60,25 @@ function matchFeatures(models: readonly Model[]): { side: number; index: number 
   return [...matches.values()];
 }
 
-/** The same models, on one list of features. */
-export function align(sides: readonly Predictor[]): AlignedModel[] {
+/** The same models, on one list of features. Formulas are named as in `fuller`: the same models, with more of their splits. */
+export function align(sides: readonly Predictor[], fuller = sides): AlignedModel[] {
   const models = sides.map(({ model }) => model);
   const moves = models.map(() => new Map<number, (test: Test) => Test>());
   const points = models.map(() => new Map<number, readonly number[]>());
-  const features = matchFeatures(models).map((uses, feature) => {
+  const whole = fuller.map(({ model }) => model);
+  const expressions = expressionsOf(whole);
+  const definitions = sharedDefinitions(whole, expressions);
+  const features = matchFeatures(models, expressions).map((uses, feature): SharedFeature => {
+    const [source] = uses;
+    const first = models[source.side].features[source.index];
+    if (isComputed(first)) {
+      for (const { side, index } of uses) moves[side].set(index, (test) => ({ ...test, feature }));
+      const expression = expressions[source.side].get(first.name) as Expression;
+      const { name } = definitions.get(expression) as Definition;
+      return { kind: "number", name, precision: first.precision, expression, source };
+    }
     const shared = shareReading(
-      models[uses[0].side].features[uses[0].index],
+      first,
       uses.map(({ side, index }) => ({ input: models[side].inputs[index], module: sides[side].module !== undefined })),
     );
     uses.forEach(({ side, index }, reader) => {
@@ -73,5 +92,6 @@ export function align(sides: readonly Predictor[]): AlignedModel[] {
     features,
     trees: mapTests(model.trees, (test) => moves[side].get(test.feature)?.(test) ?? test),
     missingPoints: points[side],
+    definitions,
   }));
 }

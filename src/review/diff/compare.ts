@@ -5,8 +5,11 @@ import type { Label, Model } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
 import { figureText } from "../../text.ts";
 import { type ColumnCondition, conditionsText } from "../conditions.ts";
-import { align, type ModuleInterface, type Predictor } from "./align.ts";
+import type { Definition } from "../definitions.ts";
+import { type AlignedModel, align, type ModuleInterface, type Predictor } from "./align.ts";
 import { sameEnsemble } from "./ensembles.ts";
+import type { SeenRanges } from "./examples.ts";
+import { stepsOf } from "./expressions.ts";
 import { type InterfaceChange, interfaceChanges } from "./interface.ts";
 import { MOST_BOXES } from "./overlay.ts";
 import { differBy } from "./predictions.ts";
@@ -21,9 +24,9 @@ import {
   type ScoreChange,
   scoreChange,
 } from "./rows.ts";
-import { changedRegions } from "./rules.ts";
+import { changedRegions, type Example } from "./rules.ts";
 
-export interface Change extends Partial<FixedAndBroken> {
+export interface Change extends Partial<FixedAndBroken>, Example {
   /** The conditions in words. */
   readonly rule: string;
   /** Absent when only rows were compared. */
@@ -34,7 +37,7 @@ export interface Change extends Partial<FixedAndBroken> {
 }
 
 export interface ModelDifference extends Partial<FixedAndBroken> {
-  /** Whether every call gets the same result. Null when only rows were compared, and none changed. */
+  /** Whether every call gets the same result. Null when that is not proved, and no call is known to differ. */
   readonly equivalent: boolean | null;
   /** Every possible input, or only the rows of the data. */
   readonly compared: "inputs" | "rows";
@@ -50,6 +53,8 @@ export interface ModelDifference extends Partial<FixedAndBroken> {
   /** How many changes there are, listed or not. */
   readonly totalChanges: number;
   readonly changes: readonly Change[];
+  /** The computed features that the listed rules name, and those that they are computed from. */
+  readonly formulas?: readonly Definition[];
   /** When both sides are modules that export `probabilities`. */
   readonly probabilities?: ProbabilityDifference;
 }
@@ -66,20 +71,39 @@ export interface Comparison {
 const TOO_MANY = `The trees differ in over ${figureText(MOST_BOXES)} regions`;
 const ENSEMBLE = "An ensemble has too many regions to list";
 
+function seenRanges(models: readonly Model[]): SeenRanges {
+  return new Map(
+    models.flatMap(({ inputs, training }) =>
+      inputs.flatMap(({ name }, input) => (training?.ranges[input] ? [[name, training.ranges[input]] as const] : [])),
+    ),
+  );
+}
+
+function formulasIn(
+  { definitions }: AlignedModel,
+  changes: readonly Pick<Change, "conditions">[],
+): Pick<ModelDifference, "formulas"> {
+  if (definitions.size === 0) return {};
+  const names = new Set(changes.flatMap(({ conditions = [] }) => conditions.map(({ column }) => column)));
+  const named = [...definitions].flatMap(([expression, { name }]) => (names.has(name) ? expression : []));
+  const formulas = stepsOf(named).flatMap((step) => definitions.get(step) ?? []);
+  return formulas.length > 0 ? { formulas } : {};
+}
+
 /** Which inputs get a different prediction from `after` than from `before`. */
 export function compare(before: Model, after: Model, comparison: Comparison): ModelDifference {
   const { table, tolerance, limit = Infinity, modules = [] } = comparison;
   const simplified = (keepShares: boolean): Predictor[] =>
     [before, after].map((model, side) => ({ model: simplify(model, keepShares), module: modules[side] }));
   const sides = simplified(false);
-  const models = align(sides);
+  const withShares = modules[0]?.probabilities && modules[1]?.probabilities ? simplified(true) : undefined;
+  const models = align(sides, withShares);
   const differ = differBy(models, tolerance);
   const predicted = table && predictWithBoth(models, table, differ);
   const single = !before.ensemble && !after.ensemble;
   const regions = single
-    ? changedRegions(models, differ, limit, predicted)
-    : sameEnsemble(models) && { count: 0, first: [] };
-  const withShares = modules[0]?.probabilities && modules[1]?.probabilities ? simplified(true) : undefined;
+    ? changedRegions(models, differ, limit, predicted, seenRanges([before, after]))
+    : sameEnsemble(models) && { count: 0, reached: false, first: [] };
   const probabilities = withShares && compareProbabilities(align(withShares), table, limit);
 
   const counts = (rows: readonly number[]): object | undefined =>
@@ -104,15 +128,17 @@ export function compare(before: Model, after: Model, comparison: Comparison): Mo
 
   // A changed answer settles the matter, even where the probabilities are too many to compare.
   if (regions && (!probabilities || probabilities.totalChanges !== undefined || regions.count > 0)) {
-    const changes = regions.first.map(({ conditions, from, to, rows }) => ({
+    const changes = regions.first.map(({ conditions, from, to, rows, example }) => ({
       rule: conditionsText(conditions),
       from,
       to,
       ...counts(rows),
       conditions,
+      ...example,
     }));
-    const equivalent = regions.count === 0 && !differsOtherwise;
-    return { equivalent, compared: "inputs", ...summary, totalChanges: regions.count, changes };
+    const equivalent = regions.reached || differsOtherwise ? false : regions.count === 0 || null;
+    const formulas = formulasIn(models[0], [...changes, ...(probabilities?.changes ?? [])]);
+    return { equivalent, compared: "inputs", ...summary, totalChanges: regions.count, changes, ...formulas };
   }
   const reason = single ? TOO_MANY : ENSEMBLE;
   if (!predicted) {

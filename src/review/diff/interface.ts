@@ -1,11 +1,13 @@
 // Finds changes to a predictor's interface: its inputs, labels, task and exports.
 
-import { inputsRead } from "../../model/features.ts";
-import type { Input, Label, Model } from "../../model/model.ts";
+import { inputsRead, isComputed } from "../../model/features.ts";
+import { formulaText } from "../../model/formula.ts";
+import type { Feature, Input, Label, Model } from "../../model/model.ts";
 import { leavesOf } from "../../model/tree.ts";
 import { BLANKS, canonical, NO_VALUE, NUMERAL } from "../../spelling.ts";
-import { nameText, quoted } from "../../text.ts";
+import { harmless, nameText, quoted } from "../../text.ts";
 import type { Predictor } from "./align.ts";
+import { expressionsOf } from "./expressions.ts";
 import { labelKeys } from "./predictions.ts";
 import { holdsBooleans } from "./readings.ts";
 
@@ -18,6 +20,7 @@ export interface InterfaceChange {
     | "column-needed"
     | "column-dropped"
     | "column-order"
+    | "formula"
     | "missing-code"
     | "category-spelling"
     | "label-type"
@@ -26,7 +29,7 @@ export interface InterfaceChange {
     | "label-new"
     | "label-gone"
     | "probabilities";
-  /** The column or the label. */
+  /** The column, the formula or the label. */
   readonly name?: Label;
   readonly text: string;
   /** Set when some call gets another result, or none, in a way that no rule shows. The models are then not equivalent. */
@@ -42,7 +45,7 @@ function columnChange(kind: InterfaceChange["kind"], name: string, what: string,
 
 /** Whether an input refuses this cell unless it is a code. A module is never given such a cell, and so records none. */
 function refuses({ kind }: Input, code: string): boolean {
-  return kind === "boolean" || (kind === "number" && !NUMERAL.test(code));
+  return kind === "boolean" || (kind !== "category" && !NUMERAL.test(code));
 }
 
 function codeChanges(was: Input, now: Input, bothFiles: boolean): InterfaceChange[] {
@@ -95,6 +98,28 @@ function columnChanges(before: Predictor, after: Predictor): InterfaceChange[] {
   });
   const dropped = [...was.keys()].filter((name) => !now.has(name));
   return changes.concat(dropped.map((name) => columnChange("column-dropped", name, "is no longer read")));
+}
+
+/** A name whose expression changed. One that changed only through an operand is left to that operand's change. */
+function formulaChanges(before: Model, after: Model): InterfaceChange[] {
+  const [was, now] = expressionsOf([before, after]);
+  const [had, has] = [was, now].map((expressions) => new Set(expressions.values()));
+  const meaning = (feature: Feature): string =>
+    isComputed(feature) ? harmless(formulaText(feature.formula)) : "a column of the table";
+  const formulas = new Set([...before.features, ...after.features].filter(isComputed).map(({ name }) => name));
+  return [...formulas].flatMap((name) => {
+    const [from, to] = [was.get(name), now.get(name)];
+    if (!from || !to || (has.has(from) && had.has(to))) return [];
+    const [old, fresh] = [before, after].map(({ features }) => features.find((each) => each.name === name) as Feature);
+    const change = (what: string): InterfaceChange => ({
+      kind: "formula",
+      name,
+      text: `${nameText(name)} is now ${what}`,
+    });
+    if (meaning(old) !== meaning(fresh)) return change(`${meaning(fresh)}, not ${meaning(old)}`);
+    if (from.precision === to.precision) return [];
+    return change(`computed in ${to.precision === "f32" ? "32-bit floats, not 64-bit" : "64-bit floats, not 32-bit"}`);
+  });
 }
 
 function orderChanges(
@@ -166,6 +191,7 @@ function exportChanges(before: Predictor, after: Predictor): InterfaceChange[] {
 export function interfaceChanges(before: Predictor, after: Predictor): InterfaceChange[] {
   return [
     ...columnChanges(before, after),
+    ...formulaChanges(before.model, after.model),
     ...orderChanges(before, after),
     ...predictionChanges(before.model, after.model),
     ...exportChanges(before, after),

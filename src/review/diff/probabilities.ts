@@ -8,9 +8,9 @@ import type { AlignedModel } from "./align.ts";
 import { sameEnsemble } from "./ensembles.ts";
 import { labelKeys } from "./predictions.ts";
 import { type ComparedTable, type EncodedRows, encodeRows } from "./rows.ts";
-import { changedRegions } from "./rules.ts";
+import { changedRegions, type Example } from "./rules.ts";
 
-export interface ProbabilityChange {
+export interface ProbabilityChange extends Example {
   readonly rule: string;
   readonly conditions: readonly ColumnCondition[];
   /** One probability for each of `labels`. */
@@ -89,12 +89,13 @@ export function compareProbabilities(
     limit,
     encoded && changed && { ...encoded, changed },
   );
-  const changes = (regions?.first ?? []).map(({ conditions, from, to, rows }) => ({
+  const changes = (regions?.first ?? []).map(({ conditions, from, to, rows, example }) => ({
     rule: conditionsText(conditions),
     from: outcomes[from as number].slice(1),
     to: outcomes[to as number].slice(1),
     ...(changed && { rows: rows.length }),
     conditions,
+    ...example,
   }));
   return { ...summary, ...(regions && { totalChanges: regions.count }), changes };
 }

@@ -71,7 +71,10 @@ function coder({ input, module }: Reader, twice: ReadonlySet<string>): (word: st
 
 /** Whether a column is read as booleans, or as categories that all spell them. */
 export function holdsBooleans(input: Input): boolean {
-  return input.kind !== "number" && categoriesOf(input).every((category) => BOOLEAN.test(category));
+  return (
+    (input.kind === "category" || input.kind === "boolean") &&
+    categoriesOf(input).every((category) => BOOLEAN.test(category))
+  );
 }
 
 function shareCategories(name: string, readers: readonly Reader[]): SharedReading {

@@ -6,6 +6,8 @@ import { hasValues } from "../../model/region.ts";
 import { leavesOf } from "../../model/tree.ts";
 import type { ColumnCondition } from "../conditions.ts";
 import type { AlignedModel } from "./align.ts";
+import { type Constraint, isImpossible } from "./bounds.ts";
+import { findReading, type Reading, type SeenRanges } from "./examples.ts";
 import { type Extent, ExtentTable } from "./extents.ts";
 import type { Box, LeafPair } from "./joins.ts";
 import { overlay } from "./overlay.ts";
@@ -14,21 +16,41 @@ import { recut } from "./recut.ts";
 import type { ChangedRows } from "./rows.ts";
 import { agree, holds, type SharedFeature, spanCondition } from "./spans.ts";
 
+/** What reaches a region that tests a computed feature. Any other region is reached, and needs no example. */
+export interface Example {
+  /** The first row of the data that does, counted from 1. */
+  readonly row?: number;
+  /** Without such a row, a reading that does; or null if none was found, and there may be none. */
+  readonly reading?: Reading | null;
+}
+
 /** Inputs that all went from one prediction to another. */
 export interface ChangedRegion {
   readonly conditions: readonly ColumnCondition[];
   readonly from: Label;
   readonly to: Label;
   readonly rows: readonly number[];
+  readonly example?: Example;
 }
 
 export interface ChangedRegions {
   readonly count: number;
-  /** The first `limit` regions, ranked by most rows, then by needing no missing value, then by fewest conditions. */
+  /** Whether some region is known to be reached. */
+  readonly reached: boolean;
+  /**
+   * The first `limit` regions, ranked by being reached, then by most rows, then by needing no missing value, then by
+   * fewest conditions.
+   */
   readonly first: readonly ChangedRegion[];
 }
 
 const NO_ROWS: readonly number[] = [];
+
+/** The readings to try for a region: fewer once `MOST_FAILURES` searches have found none. */
+const TRIALS = { thorough: 15_000, quick: 500 };
+const MOST_FAILURES = 20;
+/** How many regions past the limit may take the place of one that has no example. */
+const SPARE = 100;
 
 /** A tree's distinct predictions, and for each leaf the index of its prediction. */
 function distinctPredictions(model: Model): { predictions: Label[]; places: number[] } {
@@ -66,6 +88,36 @@ function ranked(boxes: readonly Box[], features: number, limit: number): Box[] {
     .slice(0, limit);
 }
 
+/** What a box asks, if it tests a computed feature. */
+function dependent({ extents }: Box, features: readonly SharedFeature[]): Constraint[] | undefined {
+  if (!extents.some(({ feature }) => features[feature].expression)) return undefined;
+  return extents.map(({ feature, span }) => ({ feature: features[feature], span }));
+}
+
+/** Goes through `boxes` until `wanted` of them are known to be reached. Those come first. */
+function withExamples(
+  boxes: readonly Box[],
+  features: readonly SharedFeature[],
+  seen: SeenRanges,
+  wanted: number,
+): { box: Box; example?: Example }[] {
+  const reached: { box: Box; example?: Example }[] = [];
+  const doubtful: typeof reached = [];
+  for (const box of boxes) {
+    if (reached.length >= wanted) break;
+    const constraints = dependent(box, features);
+    if (!constraints) reached.push({ box });
+    else if (box.rows.length > 0)
+      reached.push({ box, example: { row: 1 + box.rows.reduce((a, b) => Math.min(a, b)) } });
+    else {
+      const reading =
+        findReading(constraints, seen, doubtful.length < MOST_FAILURES ? TRIALS.thorough : TRIALS.quick) ?? null;
+      (reading ? reached : doubtful).push({ box, example: { reading } });
+    }
+  }
+  return reached.concat(doubtful);
+}
+
 /**
  * Where two aligned single trees differ: a prediction changes if and only if exactly one region holds the input.
  * The changed rows of `data` are shared out among the regions. Undefined when there are too many to keep.
@@ -75,6 +127,7 @@ export function changedRegions(
   differ: Differ,
   limit: number,
   data: ChangedRows | undefined,
+  seen: SeenRanges = new Map(),
 ): ChangedRegions | undefined {
   const [first, second] = [before.trees[0], after.trees[0]];
   const { features } = before;
@@ -99,7 +152,11 @@ export function changedRegions(
   if (!laid) return undefined;
   const boxes = recut(table, possible(table, laid, features), (row, { feature, span }) =>
     holds(features[feature], span, columns[feature].values[row]),
-  );
+  ).filter((box) => {
+    const constraints = dependent(box, features);
+    return !constraints || !isImpossible(constraints);
+  });
+  const listed = withExamples(ranked(boxes, features.length, limit + SPARE), features, seen, limit || 1);
   const conditions = new Map<Extent, ColumnCondition>();
   const conditionFor = (extent: Extent): ColumnCondition => {
     const condition = conditions.get(extent) ?? spanCondition(features[extent.feature], extent.span);
@@ -108,11 +165,13 @@ export function changedRegions(
   };
   return {
     count: boxes.length,
-    first: ranked(boxes, features.length, limit).map(({ extents, kind, rows }) => ({
+    reached: listed.some(({ example }) => example?.reading !== null) || boxes.some((box) => !dependent(box, features)),
+    first: listed.slice(0, limit).map(({ box: { extents, kind, rows }, example }) => ({
       conditions: extents.map(conditionFor),
       from: was.predictions[Math.floor(kind / now.predictions.length)],
       to: now.predictions[kind % now.predictions.length],
       rows,
+      ...(example && { example }),
     })),
   };
 }

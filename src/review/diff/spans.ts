@@ -4,6 +4,7 @@
 import { type Feature, type NumberTest, type Side, type Test, UNSEEN } from "../../model/model.ts";
 import { hasValues, narrowRange, type Range, wholeRange } from "../../model/region.ts";
 import { type ColumnCondition, conditionOf } from "../conditions.ts";
+import type { Expression } from "./expressions.ts";
 
 /** A feature that two models share. */
 export type SharedFeature = Feature & {
@@ -11,6 +12,9 @@ export type SharedFeature = Feature & {
   readonly missingCodes?: readonly string[];
   /** The numbers that only one of the models takes for missing, ascending. */
   readonly points?: readonly number[];
+  /** Of a computed feature: what it is, and the first model that tests it, with its index there. */
+  readonly expression?: Expression;
+  readonly source?: { readonly side: number; readonly index: number };
 };
 
 /** A test of a shared feature. */

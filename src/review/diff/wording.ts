@@ -2,9 +2,12 @@
 
 import { markdownCode, markdownTable } from "../../markdown.ts";
 import { metricTitle, scoreText } from "../../metrics/wording.ts";
-import { counted, figureText, nameText, percentText } from "../../text.ts";
+import { counted, figureText, nameText, percentText, quoted } from "../../text.ts";
+import { definitionText } from "../definitions.ts";
 import type { Change, ModelDifference } from "./compare.ts";
+import type { Reading } from "./examples.ts";
 import type { FixedAndBroken } from "./rows.ts";
+import type { Example } from "./rules.ts";
 
 function fixedWords({ score }: ModelDifference): [string, string] {
   return score?.metric === "rmse" ? ["closer", "further"] : ["fixed", "broken"];
@@ -18,6 +21,9 @@ function fixedText(difference: ModelDifference, { fixed, broken }: Partial<Fixed
 
 function headline({ equivalent, compared, reason, tolerance, totalChanges, probabilities }: ModelDifference): string {
   if (compared === "rows") return `${reason}, so the models were compared only on the rows of the data.`;
+  if (equivalent === null) {
+    return `The models are not proved equivalent: ${counted(totalChanges, "rule")} may change an answer, though no reading was found that does.`;
+  }
   if (totalChanges > 0) {
     const rules =
       totalChanges === 1 ? "1 rule changes its answer" : `${figureText(totalChanges)} rules change their answers`;
@@ -47,6 +53,32 @@ function summary(difference: ModelDifference): string[] {
   return sentences;
 }
 
+/** What reaches a rule that tests a computed feature. */
+function exampleText({ row, reading }: Example): string | undefined {
+  if (row !== undefined) return `row ${row}`;
+  if (reading === undefined) return undefined;
+  if (reading === null) return "none found, and there may be none";
+  const cell = (value: Reading[string]): string =>
+    typeof value === "string" ? quoted(value) : String(value ?? "missing");
+  return Object.entries(reading)
+    .map(([column, value]) => `${nameText(column)} is ${cell(value)}`)
+    .join(", ");
+}
+
+function exampleLine(example: Example): string {
+  const text = exampleText(example);
+  return text ? `\n    example: ${text}` : "";
+}
+
+/** A table of changes. Where some have examples, those follow the rules. */
+function changeTable(head: readonly string[], rows: readonly string[][], changes: readonly Example[]): string[] {
+  if (rows.length === 0) return [];
+  const examples = changes.map(exampleText);
+  if (!examples.some(Boolean)) return [markdownTable(head, rows, 3)];
+  const cells = rows.map((row, at) => row.toSpliced(3, 0, examples[at] ? markdownCode(examples[at]) : ""));
+  return [markdownTable(head.toSpliced(3, 0, "Example"), cells, 4)];
+}
+
 function unlisted({ changes, totalChanges, changedRows }: ModelDifference): string[] {
   const more = totalChanges - changes.length;
   if (more === 0) return [];
@@ -71,13 +103,13 @@ function probabilitySummary({ probabilities }: ModelDifference): string[] {
 }
 
 /** For each rule, its text and the probabilities that change, before and after. */
-function probabilityRows({ probabilities }: ModelDifference): { cells: string[]; rows?: number }[] {
+function probabilityRows({ probabilities }: ModelDifference): ({ cells: string[]; rows?: number } & Example)[] {
   const { labels = [], changes = [] } = probabilities ?? {};
-  return changes.map(({ rule, from, to, rows }) => {
+  return changes.map(({ rule, from, to, ...rest }) => {
     const changed = [...labels.keys()].filter((label) => from[label] !== to[label]);
     const text = (shares: readonly number[]): string =>
       changed.map((label) => `${nameText(labels[label])} ${shares[label]}`).join(", ");
-    return { cells: [rule, text(from), text(to)], rows };
+    return { cells: [rule, text(from), text(to)], ...rest };
   });
 }
 
@@ -90,7 +122,7 @@ export function differenceText(difference: ModelDifference): string {
     const { rule, from, to, rows } = change;
     const count =
       rows === undefined ? "" : `  [${counted(rows, "row")}${rows > 0 ? fixedText(difference, change) : ""}]`;
-    return `  ${rule}: ${nameText(from)} -> ${nameText(to)}${count}`;
+    return `  ${rule}: ${nameText(from)} -> ${nameText(to)}${count}${exampleLine(change)}`;
   };
   const changes = difference.interface.map(({ text }) => `  ${text}`);
   return paragraphs([
@@ -100,9 +132,12 @@ export function differenceText(difference: ModelDifference): string {
     unlisted(difference),
     probabilitySummary(difference),
     probabilityRows(difference).map(
-      ({ cells: [rule, from, to], rows }) =>
-        `  ${rule}: ${from} -> ${to}${rows === undefined ? "" : `  [${counted(rows, "row")}]`}`,
+      ({ cells: [rule, from, to], rows, ...example }) =>
+        `  ${rule}: ${from} -> ${to}${rows === undefined ? "" : `  [${counted(rows, "row")}]`}${exampleLine(example)}`,
     ),
+    difference.formulas
+      ? ["Computed features:", ...difference.formulas.map((each) => `  ${definitionText(each)}`)]
+      : [],
   ]);
 }
 
@@ -123,9 +158,12 @@ export function differenceMarkdown(difference: ModelDifference): string {
   return paragraphs([
     items.length > 0 ? ["**The interface changes.**", ""].concat(items) : [],
     [`**${first}**`, ...rest],
-    changes.length > 0 ? [markdownTable(head, changes.map(cells), 3)] : [],
+    changeTable(head, changes.map(cells), changes),
     unlisted(difference),
     probabilitySummary(difference),
-    shares.length > 0 ? [markdownTable(head.slice(0, shares[0].length), shares, 3)] : [],
+    changeTable(head.slice(0, shares[0]?.length), shares, difference.probabilities?.changes ?? []),
+    difference.formulas
+      ? ["Computed features:", "", ...difference.formulas.map((each) => `- ${markdownCode(definitionText(each))}`)]
+      : [],
   ]);
 }

@@ -1,0 +1,48 @@
+// What a model's computed features stand for, in words.
+
+import { featuresNeeded, isComputed } from "../model/features.ts";
+import { type Formula, foldFormula, formulaText, type TimeFunction } from "../model/formula.ts";
+import type { Model } from "../model/model.ts";
+import { featuresRead } from "../model/tree.ts";
+import { harmless, nameText } from "../text.ts";
+
+export interface Definition {
+  readonly name: string;
+  /** As `--derive` takes it. */
+  readonly formula: string;
+  /** What the formula's text does not show of its units. */
+  readonly note?: string;
+}
+
+const NOTES: Readonly<Partial<Record<TimeFunction, string>>> = {
+  weekday: "Monday is 1",
+  elapsed: "the time between timestamps is in seconds",
+};
+
+export function definitionOf(name: string, formula: Formula): Definition {
+  const notes = foldFormula<readonly string[]>(formula, {
+    constant: () => [],
+    feature: () => [],
+    time: (part) => [NOTES[part] ?? []].flat(),
+    operation: (_, operands) => operands.flat(),
+  });
+  return { name, formula: formulaText(formula), ...(notes.length > 0 && { note: [...new Set(notes)].join("; ") }) };
+}
+
+/** A result's `formulas`: the computed features that the `wanted` ones need, each after its operands. Absent if none. */
+export function formulasOf(model: Model, wanted = featuresRead(model)): { formulas?: readonly Definition[] } {
+  const computed = featuresNeeded(model, wanted)
+    .map((feature) => model.features[feature])
+    .filter(isComputed);
+  return computed.length > 0 ? { formulas: computed.map(({ name, formula }) => definitionOf(name, formula)) } : {};
+}
+
+/** Such as `power = torque * speed`. */
+export function definitionText({ name, formula, note }: Definition): string {
+  return `${nameText(name)} = ${harmless(formula)}${note ? `  (${note})` : ""}`;
+}
+
+/** A timestamp's reading, such as `2024-03-05T14:30:00`. */
+export function timestampText(seconds: number): string {
+  return new Date(1000 * seconds).toISOString().slice(0, 19);
+}

@@ -1,0 +1,128 @@
+// Two models' formulas as one graph of single operations, in which equal expressions are one node.
+
+import { featuresNeeded, isComputed, missingNumbers } from "../../model/features.ts";
+import { type Formula, foldFormula, type Operator, ROUNDING, type TimeFunction } from "../../model/formula.ts";
+import type { ComputedFeature, Input, Model, NumberFeature } from "../../model/model.ts";
+import { featuresRead } from "../../model/tree.ts";
+import { BLANKS, NO_VALUE } from "../../spelling.ts";
+import { type Definition, definitionOf } from "../definitions.ts";
+
+type Precision = NumberFeature["precision"];
+
+type Step =
+  | { readonly kind: "input"; readonly name: string; readonly timestamp: boolean; readonly codes: readonly number[] }
+  | { readonly kind: "constant"; readonly value: number }
+  | { readonly kind: "round" }
+  | { readonly kind: "time"; readonly name: TimeFunction }
+  | { readonly kind: "operation"; readonly operator: Operator };
+
+export type Expression = Step & {
+  /** Greater than its operands'. */
+  readonly id: number;
+  readonly operands: readonly Expression[];
+  /** What its value is rounded to. An input's is not. */
+  readonly precision?: Precision;
+};
+
+/** The order of their operands changes no result. Regrouping them would. */
+const COMMUTATIVE: readonly Operator[] = ["+", "*", "min", "max"];
+
+export function codeList(codes: readonly number[]): number[] {
+  return [...new Set(codes)].sort((a, b) => a - b);
+}
+
+/** For each model, by name: the expression of each feature that its trees need. */
+export function expressionsOf(models: readonly Model[]): Map<string, Expression>[] {
+  const made = new Map<string, Expression>();
+  const node = (step: Step, operands: readonly Expression[], precision?: Precision, words?: string[]): Expression => {
+    const key = JSON.stringify([step, operands.map(({ id }) => id), precision, words]);
+    const expression = made.get(key) ?? { ...step, id: made.size, operands, precision };
+    made.set(key, expression);
+    return expression;
+  };
+  const ofInput = (input: Input): Expression => {
+    const { name, kind, missingCodes = [] } = input;
+    const timestamp = kind === "timestamp";
+    // A timestamp's code may be a date.
+    const words = timestamp ? missingCodes.filter((code) => !BLANKS.includes(code) && !NO_VALUE.test(code)) : [];
+    return node(
+      { kind: "input", name, timestamp, codes: codeList(missingNumbers(input)) },
+      [],
+      undefined,
+      words.sort(),
+    );
+  };
+  return models.map((model) => {
+    const named = new Map<string, Expression>();
+    const byName = (name: string): Expression => named.get(name) as Expression;
+    const ofFormula = ({ formula, precision }: ComputedFeature): Expression =>
+      foldFormula<Expression>(formula, {
+        constant: (value) => node({ kind: "constant", value: ROUNDING[precision](value) }, [], precision),
+        feature(name) {
+          const operand = byName(name);
+          const fits = operand.precision === precision || operand.precision === "f32";
+          return fits ? operand : node({ kind: "round" }, [operand], precision);
+        },
+        // A part of a date is exact in either precision.
+        time: (name, times) => node({ kind: "time", name }, times.map(byName), name === "elapsed" ? precision : "f32"),
+        operation(operator, operands) {
+          const ordered = COMMUTATIVE.includes(operator) ? operands.toSorted((a, b) => a.id - b.id) : operands;
+          return node({ kind: "operation", operator }, ordered, precision);
+        },
+      });
+    for (const index of featuresNeeded(model, featuresRead(model))) {
+      const feature = model.features[index];
+      named.set(feature.name, isComputed(feature) ? ofFormula(feature) : ofInput(model.inputs[index]));
+    }
+    return named;
+  });
+}
+
+/** The `roots` and all that they are computed from, each once and after its operands. */
+export function stepsOf(roots: readonly Expression[]): Expression[] {
+  const steps = new Set(roots);
+  for (const { operands } of steps) for (const operand of operands) steps.add(operand);
+  return [...steps].sort((a, b) => a.id - b.id);
+}
+
+/**
+ * One name and formula for each computed feature of either model: the newer model's, where both have it. A name that
+ * would stand for two things is marked `(old)` or `(new)`.
+ */
+export function sharedDefinitions(
+  models: readonly Model[],
+  expressions: readonly ReadonlyMap<string, Expression>[],
+): Map<Expression, Definition> {
+  const owners = new Map<Expression, { side: number; feature: ComputedFeature }>();
+  const columns = new Set<string>();
+  models.forEach(({ features }, side) => {
+    for (const feature of features) {
+      const expression = expressions[side].get(feature.name);
+      if (!expression) continue;
+      if (!isComputed(feature)) columns.add(feature.name);
+      else if (owners.get(expression)?.side !== side) owners.set(expression, { side, feature });
+    }
+  });
+  const plain = [...columns, ...[...owners.values()].map(({ feature }) => feature.name)];
+  const names = new Map<Expression | undefined, string>();
+  for (const [expression, { side, feature }] of owners) {
+    let { name } = feature;
+    if (plain.indexOf(name) !== plain.lastIndexOf(name)) {
+      while (plain.includes(name)) name += side === 0 ? " (old)" : " (new)";
+    }
+    names.set(expression, name);
+  }
+  const renamed = (formula: Formula, side: number): Formula =>
+    foldFormula<Formula>(formula, {
+      constant: (value) => value,
+      feature: (name) => names.get(expressions[side].get(name)) ?? name,
+      time: (name, timestamps) => [name, ...timestamps],
+      operation: (operator, operands) => [operator, ...operands],
+    });
+  return new Map(
+    [...owners].map(([expression, { side, feature }]) => [
+      expression,
+      definitionOf(names.get(expression) as string, renamed(feature.formula, side)),
+    ]),
+  );
+}
