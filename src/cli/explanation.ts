@@ -5,6 +5,7 @@ import { markdownCode, markdownTable } from "../markdown.ts";
 import { metricTitle, scoreText } from "../metrics/wording.ts";
 import { type ColumnCondition, conditionsText } from "../review/conditions.ts";
 import { counted, figureText, nameText, percentText, quoted, signedText } from "../text.ts";
+import { type Definition, definitionText } from "../workflow/evaluate.ts";
 import type { AnyExplanation, Explanation } from "../workflow/explain/explain.ts";
 import type { GainsExplanation } from "../workflow/explain/gains.ts";
 import type { RowExplanation } from "../workflow/explain/row.ts";
@@ -16,6 +17,8 @@ type LeafPrediction = NonNullable<OutlineNode["verdict"]>;
 interface Style {
   /** Text that holds a user's names. */
   code(text: string): string;
+  /** A line of a list, which holds a user's names. */
+  item(text: string): string;
   section(title: string, body: string): string;
   /** Lines whose spacing matters. No line starts with a user's text. */
   drawing(lines: readonly string[]): string;
@@ -25,12 +28,14 @@ interface Style {
 const STYLES: Readonly<Record<"text" | "markdown", Style>> = {
   text: {
     code: (text) => text,
+    item: (text) => text,
     section: (title, body) => `${title}\n\n${body.replace(/^(?=.)/gm, "  ")}`,
     drawing: (lines) => lines.join("\n"),
     table: textTable,
   },
   markdown: {
     code: markdownCode,
+    item: (text) => `- ${markdownCode(text)}`,
     section: (title, body) => `### ${title}\n\n${body}`,
     drawing: (lines) => ["```text", ...lines, "```"].join("\n"),
     table: markdownTable,
@@ -112,6 +117,13 @@ function importanceTable({ importances, metric }: Explanation, style: Style): st
   return style.table(head, rows, 1);
 }
 
+function formulaSection(formulas: readonly Definition[] | undefined, style: Style, more = ""): string[] {
+  if (!formulas) return [];
+  return [
+    style.section("Computed features", formulas.map((each) => style.item(definitionText(each))).join("\n") + more),
+  ];
+}
+
 function describeModel(explanation: Explanation, style: Style): string {
   const { target, tree, trees, countedOn, outline, missingCodes } = explanation;
   const which = trees > 1 ? `Tree ${tree} of ${trees}` : "Tree";
@@ -121,6 +133,7 @@ function describeModel(explanation: Explanation, style: Style): string {
   const importances = importanceTable(explanation, style);
   return [
     style.section(`${which} for ${style.code(nameText(target))}${whose}`, style.drawing(treeLines(outline))),
+    ...formulaSection(explanation.formulas, style),
     ...(missingCodes
       ? [`These values count as missing: ${missingCodes.map((code) => style.code(quoted(code))).join(", ")}.`]
       : []),
@@ -131,8 +144,14 @@ function describeModel(explanation: Explanation, style: Style): string {
 
 function describeRow(explanation: RowExplanation, style: Style): string {
   const { row, target, prediction, probabilities, input, tree, trees, path, leaf, shap } = explanation;
+  const { formulas, operands = {} } = explanation;
+  const values = { ...operands, ...input };
   const cells = (column: string): string[] => {
-    const value = input[column];
+    const exact = values[column];
+    // Nine digits tell any two 32-bit floats apart.
+    const rounded =
+      typeof exact === "number" && !Number.isInteger(exact) && formulas?.some(({ name }) => name === column);
+    const value = rounded ? Number(exact.toPrecision(9)) : exact;
     return [nameText(column), typeof value === "string" ? quoted(value) : String(value ?? "missing")].map(style.code);
   };
   const steps = path.map(({ column, condition }) => [...cells(column), style.code(testText(condition))]);
@@ -149,6 +168,7 @@ function describeRow(explanation: RowExplanation, style: Style): string {
   const chance = probabilities ? `, with probability ${percentText(probabilities[String(prediction)])}` : "";
   return [
     `Row ${row}: ${style.code(nameText(target))} is predicted to be ${style.code(nameText(prediction))}${chance}.`,
+    ...formulaSection(formulas, style, `\n\n${style.table(["from", "value"], Object.keys(operands).map(cells), 2)}`),
     style.section(
       trees > 1 ? `Path through tree ${tree} of ${trees}` : "Path",
       steps.length > 0 ? `${style.table(["column", "value", "branch"], steps, 3)}\n\n${end}` : end,
@@ -157,13 +177,14 @@ function describeRow(explanation: RowExplanation, style: Style): string {
   ].join("\n\n");
 }
 
-function describeGains({ criterion, rows, impurity, gains }: GainsExplanation, style: Style): string {
+function describeGains({ criterion, rows, impurity, gains, formulas }: GainsExplanation, style: Style): string {
   const measure = criterion === "gain-ratio" ? "entropy" : criterion;
   const cells = gains.map(({ name, gain, ratio }) => [style.code(nameText(name)), gain.toFixed(4), ratio.toFixed(4)]);
-  return style.section(
+  const section = style.section(
     `Gains at the root, where ${measure} is ${impurity.toFixed(4)} over ${counted(rows, "row")}`,
     style.table(["column", "gain", "gain ratio"], cells, 1),
   );
+  return [section, ...formulaSection(formulas, style)].join("\n\n");
 }
 
 export function describeExplanation(explanation: AnyExplanation, format: keyof typeof STYLES): string {

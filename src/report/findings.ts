@@ -1,6 +1,7 @@
 // The sections that measure the model: its answers, its size, its columns and its cost.
 
 import { metricTitle, scoreText } from "../metrics/wording.ts";
+import { inputsRead } from "../model/features.ts";
 import type { ClassificationEvaluation, RegressionEvaluation } from "../review/evaluation.ts";
 import { samplingNotice } from "../review/importance.ts";
 import { counted, figureText, percentText } from "../text.ts";
@@ -85,7 +86,7 @@ export function importanceSection({ importances, metric, model, data }: PageFact
     bar(losses[place] / losses[0], lossText(losses[place])),
     ...(mostGain > 0 ? [bar(impurity / mostGain, percentText(impurity))] : []),
   ]);
-  const unread = model.features.length - importances.length;
+  const unread = model.inputs.length - inputsRead(model).length;
   const head = [
     "Column",
     `Loss of ${metricTitle(metric)} when shuffled`,

@@ -1,8 +1,10 @@
 // The page's form, which runs the generated predictor on values that a reader types.
 
-import { missingNumbers } from "../model/features.ts";
-import type { Model } from "../model/model.ts";
+import { TIME_RANGE } from "../calendar.ts";
+import { inputsRead, isComputed, missingNumbers } from "../model/features.ts";
+import type { Model, Node } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
+import { timestampText } from "../review/definitions.ts";
 import type { PageFacts } from "./facts.ts";
 import { type Markup, markup, named } from "./markup.ts";
 import { answerPhrase, evidencePhrase, phrase } from "./phrases.ts";
@@ -13,6 +15,11 @@ function field({ model, data }: PageFacts, feature: number): Markup {
   const present = column.values.filter((value) => (column.kind === "number" ? Number.isFinite(value) : value >= 0));
   if (column.kind === "number") {
     const median = present.sort().at(present.length >> 1);
+    if (model.inputs[feature].kind === "timestamp") {
+      const [first, last] = TIME_RANGE.map(timestampText);
+      return markup`<label class="time">${named(column.name)}<input type="datetime-local" step="1" min="${first}" max="${last}"
+        value="${median !== undefined && timestampText(median)}"></label>`;
+    }
     const value = median === undefined || Math.abs(median) >= 1e6 ? median : Number(median.toPrecision(6));
     return markup`<label>${named(column.name)}<input type="number" step="any" value="${value}" placeholder="missing"></label>`;
   }
@@ -30,10 +37,14 @@ export function formSection(facts: PageFacts): Markup {
   const { model } = facts;
   return markup`<p>Change a value to see the answer, or clear one to leave it missing. This runs the model's generated code in your
     browser, and sends nothing anywhere.</p>
-    <div class="trial"><form autocomplete="off">${featuresRead(model).map((feature) => field(facts, feature))}</form>
+    <div class="trial"><form autocomplete="off">${inputsRead(model).map((feature) => field(facts, feature))}</form>
     <div class="result" aria-live="polite"><p class="aside">Predicted ${named(model.target)}</p><output id="answer"></output>
     <p id="chance"></p><h3>${model.ensemble ? "Its path through the tree above" : "Because"}</h3><ol id="path"></ol>
     <p class="aside" id="evidence"></p></div></div>`;
+}
+
+function withNodes({ inputs, features }: Model, nodes: readonly Node[]): Model {
+  return { task: "regression", target: "branch", inputs, features, labels: [], trees: [{ nodes, output: 0 }] };
 }
 
 /** The drawn tree as a model that answers with the branch that a row ends on. */
@@ -42,20 +53,22 @@ function branchFinder({ model, tree, outline }: PageFacts): Model {
   const nodes = tree.nodes.map((node, index) =>
     node.kind === "split" ? node : { kind: node.kind, value: places.get(index) ?? 0 },
   );
-  return {
-    task: "regression",
-    target: "branch",
-    inputs: model.inputs,
-    features: model.features,
-    labels: [],
-    trees: [{ nodes, output: 0 }],
-  };
+  return withNodes(model, nodes);
+}
+
+/** A model that answers 1 when a computed feature has a value, and 0 when it is missing. */
+function presenceCheck(model: Model, feature: number): Model {
+  return withNodes(model, [
+    { kind: "split", test: { kind: "number", feature, threshold: Infinity, missing: "right" }, left: 1, right: 2 },
+    { kind: "leaf", value: 1 },
+    { kind: "leaf", value: 0 },
+  ]);
 }
 
 /** Defines `report`, which templates/report/form.js reads. */
 export async function formData(facts: PageFacts): Promise<string> {
   const { model, outline } = facts;
-  const fields = featuresRead(model).map((feature) => ({
+  const fields = inputsRead(model).map((feature) => ({
     ...model.features[feature],
     missingNumbers: missingNumbers(model.inputs[feature]),
   }));
@@ -71,9 +84,15 @@ export async function formData(facts: PageFacts): Promise<string> {
   });
   const module = async (of: Model): Promise<string> =>
     `(function (exports) {\n${await facts.generate(of)}return exports;\n})({})`;
+  const tested = featuresRead({ trees: [facts.tree] }).filter((feature) => isComputed(model.features[feature]));
+  const checks: string[] = [];
+  for (const feature of tested) {
+    checks.push(`[${JSON.stringify(model.features[feature].name)}, ${await module(presenceCheck(model, feature))}]`);
+  }
   const script = `const report = ${JSON.stringify({ fields, branches })};
 report.predictor = ${await module(model)};
-report.finder = ${await module(branchFinder(facts))};\n`;
+report.finder = ${await module(branchFinder(facts))};
+report.computed = new Map([${checks.join(", ")}]);\n`;
   // These would end the script or change how it is read. They can only be in a string or a comment, where `\x3c` is `<`.
   return script.replace(/<(?=\/?script|!--)/gi, "\\x3c");
 }

@@ -3,12 +3,14 @@
 import { missingCodesRead } from "../model/features.ts";
 import { UNSEEN } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
+import { datePartOf } from "../review/conditions.ts";
 import { trainingCounts } from "../review/node-counts.ts";
 import { rangeOf } from "../review/trained-share.ts";
 import { counted, figureText, percentText } from "../text.ts";
 import type { ReportFacts } from "./facts.ts";
 import { shortTable } from "./findings.ts";
 import { type Content, listed, type Markup, markup, named } from "./markup.ts";
+import { datesPhrase } from "./phrases.ts";
 
 const FEW_ROWS = 10;
 const WEAK = 0.7;
@@ -59,13 +61,15 @@ function rangeRow({ model, data }: ReportFacts, feature: number): Content[] {
     if (Number.isNaN(value)) missing++;
     else if (column.kind === "category" ? value === UNSEEN : value < least || value > greatest) outside++;
   }
-  const numbers = range ? range.map((end) => figureText(end, 6)).join(" to ") : "no value";
-  const input = model.inputs[feature];
+  const part = datePartOf(model.features[feature]);
+  const ends = range && (part ? datesPhrase(part, ...range) : range.map((end) => figureText(end, 6)).join(" to "));
+  const numbers = ends ?? "no value";
+  const input = model.inputs.at(feature);
   // A category that a cut list leaves out cannot be told from a new one.
-  const partial = input.kind === "category" && input.partial;
-  const categories = input.kind === "category" && counted(input.categories.length, "category", "categories");
+  const partial = input?.kind === "category" && input.partial;
+  const categories = input?.kind === "category" && counted(input.categories.length, "category", "categories");
   const seen =
-    input.kind === "boolean" ? "true or false" : partial ? `${categories} named by rules` : categories || numbers;
+    input?.kind === "boolean" ? "true or false" : partial ? `${categories} named by rules` : categories || numbers;
   return [named(column.name), seen, partial ? "not known" : figureText(outside), figureText(missing)];
 }
 

@@ -2,8 +2,10 @@
 
 import { METRICS, type MetricName } from "../metrics/metric.ts";
 import { metricTitle, scoreText } from "../metrics/wording.ts";
+import { inputsRead } from "../model/features.ts";
 import type { HeldOutScore, Label, Model } from "../model/model.ts";
 import { leafCount } from "../model/tree.ts";
+import { type Definition, formulasOf } from "../review/definitions.ts";
 import { roughShareText, trainedShareNotices, trainedShareText } from "../review/trained-share.ts";
 import { counted, figureText, percentText } from "../text.ts";
 import type { PageFacts } from "./facts.ts";
@@ -35,7 +37,10 @@ function whatSentence({ model, importances }: PageFacts): Markup {
     ? `by combining ${counted(trees.length, "tree")}`
     : `with ${counted(leafCount(model), "rule")}`;
   const names = importances.map(({ column }) => named(column));
-  const columns = names.length > 3 ? [`${names.length} columns, above all `, listed(names.slice(0, 2))] : listed(names);
+  const columns =
+    names.length > 3
+      ? [`${names.length} ${formulasOf(model).formulas ? "values" : "columns"}, above all `, listed(names.slice(0, 2))]
+      : listed(names);
   return names.length === 0
     ? markup`This model gives the same ${named(target)} for every row, and reads no column.`
     : markup`This model predicts ${named(target)} ${means} that ${leafCount(model) > 1 ? "read" : "reads"} ${columns}.`;
@@ -69,7 +74,7 @@ function warningSentence({ metric, value, guessing }: Headline, { evaluation }: 
 }
 
 export function opening(facts: PageFacts): Markup {
-  const { model, evaluation, importances } = facts;
+  const { model, evaluation } = facts;
   const score = headline(facts);
   const figures = [
     [scoreText(score.metric, score.value), `${metricTitle(score.metric)} on ${score.rows}`],
@@ -78,7 +83,7 @@ export function opening(facts: PageFacts): Markup {
       figureText(leafCount(model)),
       model.ensemble ? `leaves in ${counted(model.trees.length, "tree")}` : "rules in all",
     ],
-    [`${importances.length} of ${model.features.length}`, "columns are read"],
+    [`${inputsRead(model).length} of ${model.inputs.length}`, "columns are read"],
   ];
   const flatters = markup`<p class="warning"><strong>${trainedShareText(model, evaluation.trainedShare ?? 0, evaluation.rows)}.</strong>
     A model does better on rows that it has seen, so the counts and pictures below flatter it.
@@ -114,6 +119,10 @@ function testOf({ method, split, rows, metric, value, spread }: HeldOutScore): s
   return `${how}: ${metricTitle(metric)} ${scoreText(metric, value)}${spread ? ` ± ${scoreText(metric, spread)}` : ""}.`;
 }
 
+function definition({ name, formula, note }: Definition): Markup {
+  return markup`<p>${named(name)} = ${named(formula)}${note && ` (${note})`}</p>`;
+}
+
 export function method({ model, evaluation, flags }: PageFacts): Markup {
   const { training } = model;
   const { trainedShare, rows } = evaluation;
@@ -127,9 +136,10 @@ export function method({ model, evaluation, flags }: PageFacts): Markup {
     [
       "Training",
       training
-        ? `${counted(training.rows, "row")} of ${counted(model.features.length, "column")}.`
+        ? `${counted(training.rows, "row")} of ${counted(model.inputs.length, "column")}.`
         : "The model holds no record of its training.",
     ],
+    ["Computed", formulasOf(model).formulas?.map(definition)],
     ["Testing", training && (training.score ? testOf(training.score) : "No rows were set aside for a score.")],
     ["Settings", training && (flags.length > 0 ? flags.map((flag) => markup`<code>${flag}</code> `) : "The defaults.")],
     ["This report", `Its counts and pictures are of ${counted(evaluation.rows, "row")}. ${own}`],

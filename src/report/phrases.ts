@@ -1,5 +1,6 @@
 // Conditions and verdicts for a reader who does not code.
 
+import type { DatePart } from "../calendar.ts";
 import type { Label } from "../model/model.ts";
 import type { CategoryCondition, ColumnCondition } from "../review/conditions.ts";
 import type { Coverage, LeafPrediction } from "../review/outline.ts";
@@ -20,12 +21,35 @@ function categoriesPhrase({ categories, except, boolean }: CategoryCondition, mo
   return except ? `${items.length > 1 ? "none of" : "not"} ${list}` : list;
 }
 
+const DATE_NAMES = {
+  weekday: "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(" "),
+  month: "January February March April May June July August September October November December".split(" "),
+};
+
+/** The values from `least` to `greatest` of a part of a date, such as `Monday to Friday`. Either may be infinite. */
+export function datesPhrase(part: DatePart, least: number, greatest: number): string {
+  if (least > greatest) return "no value";
+  if (part === "hour" && least === -Infinity) return `before ${greatest + 1}:00`;
+  if (part === "hour") return greatest === Infinity ? `${least}:00 or later` : `${least}:00 to ${greatest}:59`;
+  if (part === "year" && least === -Infinity) return `${greatest} or earlier`;
+  if (part === "year" && greatest === Infinity) return `${least} or later`;
+  const names =
+    part === "year"
+      ? Array.from(new Set([least, greatest]), String)
+      : DATE_NAMES[part].filter((_, place) => least <= place + 1 && place + 1 <= greatest);
+  if (names.length < 2) return names[0] ?? "no value";
+  return `${names[0]} ${names.length === 2 && part !== "year" ? "or" : "to"} ${names.at(-1)}`;
+}
+
 /** What follows "COLUMN is", for a value that is present. It names about `most` categories. */
 export function phrase(condition: ColumnCondition, most = Infinity): string {
   if (condition.kind === "missing") return "missing";
   if (condition.kind === "category") return categoriesPhrase(condition, most);
   if (condition.kind === "values") return condition.values.join(" or ");
-  const { above, atMost } = condition;
+  const { above, atMost, part } = condition;
+  if (part && (above ?? atMost) !== undefined) {
+    return datesPhrase(part, Math.floor(above ?? -Infinity) + 1, Math.floor(atMost ?? Infinity));
+  }
   if (above === undefined) return atMost === undefined ? "any value" : `up to ${atMost}`;
   return atMost === undefined ? `over ${above}` : `over ${above}, up to ${atMost}`;
 }

@@ -1,5 +1,6 @@
 // Turns a region of the input space into one condition per column, and conditions into text.
 
+import { DATE_PARTS, type DatePart } from "../calendar.ts";
 import { type Feature, UNSEEN } from "../model/model.ts";
 import { hasValues, type Range, type Region } from "../model/region.ts";
 import { nameText, quoted } from "../text.ts";
@@ -10,6 +11,8 @@ export interface NumberCondition {
   readonly column: string;
   readonly above?: number;
   readonly atMost?: number;
+  /** The part of a date that the column is, if it is one. */
+  readonly part?: DatePart;
   /** In a diff, numbers that only one model takes for missing: those that pass outside the bounds, or fail inside. */
   readonly including?: readonly number[];
   readonly excluding?: readonly number[];
@@ -50,6 +53,11 @@ export type ColumnCondition = NumberCondition | ValuesCondition | CategoryCondit
 /** Up to this many categories are listed rather than bring in the word `unseen`, which a reader must look up. */
 const SHORT_LIST = 5;
 
+export function datePartOf(feature: Feature): DatePart | undefined {
+  const head = feature.kind === "number" && typeof feature.formula === "object" ? feature.formula[0] : "";
+  return Object.hasOwn(DATE_PARTS, head) ? (head as DatePart) : undefined;
+}
+
 /** What `range` asks of `feature`, or undefined when every value passes. */
 export function conditionOf(feature: Feature, range: Range): ColumnCondition | undefined {
   const { name: column } = feature;
@@ -59,7 +67,8 @@ export function conditionOf(feature: Feature, range: Range): ColumnCondition | u
     const { above, atMost } = range;
     if (missing && above === -Infinity && atMost === Infinity) return undefined;
     const bounds = { ...(above > -Infinity && { above }), ...(atMost < Infinity && { atMost }) };
-    return { kind: "number", column, ...bounds, missing };
+    const part = datePartOf(feature);
+    return { kind: "number", column, ...bounds, ...(part && { part }), missing };
   }
   const known = feature.kind === "category" ? feature.categories : [];
   const { codes } = range;

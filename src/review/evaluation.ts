@@ -13,6 +13,7 @@ import {
 import { guessingOutcomes } from "../metrics/guessing.ts";
 import { METRICS, type Outcomes } from "../metrics/metric.ts";
 import type { Label, Model } from "../model/model.ts";
+import { type Definition, formulasOf } from "./definitions.ts";
 import { outcomesOf } from "./outcomes.ts";
 import { trainedShareNotices, trainedShareOf } from "./trained-share.ts";
 
@@ -42,6 +43,8 @@ interface EvaluationBase<Task extends Model["task"]> {
   readonly trainingData: boolean;
   /** The estimated share of these rows that the model was trained on; null where it cannot tell. */
   readonly trainedShare: number | null;
+  /** The computed features that the model needs. Absent when there are none. */
+  readonly formulas?: readonly Definition[];
   readonly notices: readonly string[];
 }
 
@@ -115,6 +118,7 @@ export function evaluationOf(
   const tail = {
     trainingData: Boolean(trainedShare),
     trainedShare,
+    ...formulasOf(model),
     notices: [...notices, ...trainedShareNotices(model, trainedShare, data.rows)],
   };
   if (task === "regression") {

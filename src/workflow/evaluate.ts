@@ -12,6 +12,7 @@ import { checkApplicable, checkOptions } from "./options/check.ts";
 import { type EvaluateOptions, evaluateOptions } from "./options/evaluate.ts";
 import { probabilityNotices } from "./probabilities.ts";
 
+export { type Definition, definitionText } from "../review/definitions.ts";
 export { SCORE_FIELDS } from "../review/evaluation.ts";
 export type { Evaluation };
 

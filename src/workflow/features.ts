@@ -28,7 +28,7 @@ export function featureColumns(model: Model, table: Table, needed = inputsRead(m
 }
 
 /** The same for the rows that have a target, with their targets and weights. */
-export function featureDataset(model: Model, table: Table, weight?: string): Dataset {
-  const dataset = encodeDataset(table, model, inputsRead(model), { weight });
+export function featureDataset(model: Model, table: Table, weight?: string, needed = inputsRead(model)): Dataset {
+  const dataset = encodeDataset(table, model, needed, { weight });
   return { ...dataset, columns: withComputedColumns(dataset.columns, model.features.filter(isComputed), dataset.rows) };
 }

@@ -1,8 +1,10 @@
-// The page defines `report` first: the form's fields, the drawn tree's branches, and two generated predictors.
+// The page defines `report` first: the form's fields, the drawn tree's branches, and generated predictors: of the
+// answer, of the branch, and of whether each computed feature has a value.
 
 const form = document.querySelector("form");
 
-function readingOf(control, { categories, boolean }) {
+function readingOf(control, { categories, boolean, timestamp }) {
+  if (timestamp) return control.value || null;
   if (!categories) return control.value === "" ? null : control.valueAsNumber;
   if (boolean) return [false, true][control.selectedIndex] ?? null;
   if (control.selectedIndex !== categories.length) return categories[control.selectedIndex] ?? null;
@@ -11,10 +13,16 @@ function readingOf(control, { categories, boolean }) {
   return other;
 }
 
-function stepItem({ column, phrase }, value) {
+function stepItem({ column, phrase }, input) {
   const name = document.createElement("bdi");
   name.textContent = column;
   const item = document.createElement("li");
+  if (report.computed.has(column)) {
+    const present = phrase === "missing" || report.computed.get(column).predict(input) === 1;
+    item.append(name, present ? ` is ${phrase}` : ` is missing, which goes with “${phrase}”`);
+    return item;
+  }
+  const value = input[column];
   const { missingNumbers } = report.fields.find((field) => field.name === column);
   if (missingNumbers.includes(value)) {
     item.append(name, ` is ${value}, which means missing${phrase === "missing" ? "" : ` and goes with “${phrase}”`}`);
@@ -33,7 +41,8 @@ function answer() {
   const mistyped = [...form.elements].find((control) => control.validity.badInput);
   if (mistyped) {
     for (const id of ["answer", "path", "evidence"]) show(id);
-    show("chance", `${mistyped.parentElement.textContent} needs a number.`);
+    const needed = mistyped.type === "number" ? "a number" : "a whole date and time";
+    show("chance", `${mistyped.parentElement.textContent} needs ${needed}.`);
     return;
   }
   const input = Object.fromEntries(fields.map((field, index) => [field.name, readingOf(form.elements[index], field)]));
@@ -48,7 +57,7 @@ function answer() {
   const leaf = branches[finder.predict(input)];
   const steps = [];
   for (let branch = leaf; branch.parent >= 0; branch = branches[branch.parent]) {
-    if (branch.phrase !== undefined) steps.unshift(stepItem(branch, input[branch.column]));
+    if (branch.phrase !== undefined) steps.unshift(stepItem(branch, input));
   }
   show("path", ...steps);
   show("evidence", leaf.evidence);

@@ -18,6 +18,7 @@ import {
   randomModel,
   seeded,
 } from "../support/models.ts";
+import { shifts } from "../support/shifts.ts";
 
 const OFFLINE = [
   "--disable-gpu",
@@ -81,6 +82,26 @@ test("the form answers, names stay text, and the page logs and loads nothing", {
 
   expect(await page.locator("script, img").count()).toBe(1);
   for (const name of [SCRIPT, IMAGE, COMMENT]) expect(await page.textContent("#rules")).toContain(name);
+  expect(noise).toEqual([]);
+});
+
+test("the form takes a formula's operands and a date", { timeout: 60_000 }, async (context) => {
+  const { page, noise } = await visit(context, await report(shifts.model, shifts.table));
+  const shown = async () => [await page.textContent("#answer"), ...(await page.locator("#path li").allTextContents())];
+  expect(await page.locator("label").allTextContents()).toEqual(["ts", "torque", "speed"]);
+  expect(await shown()).toEqual(["low", "ts_weekday is Monday to Friday", "power is up to 10"]);
+  await page.getByLabel("torque").fill("");
+  expect(await shown()).toEqual([
+    "high",
+    "ts_weekday is Monday to Friday",
+    "power is missing, which goes with “over 10”",
+  ]);
+  await page.getByLabel("ts").fill("2024-03-09T00:00");
+  expect(await shown()).toEqual(["off", "ts_weekday is Saturday or Sunday"]);
+  await page.getByLabel("ts").fill("");
+  expect((await shown())[1]).toContain("ts_weekday is missing");
+  expect(await page.textContent("#method")).toContain("power = torque * speed");
+  expect(await page.textContent(".figures")).toContain("3 of 3");
   expect(noise).toEqual([]);
 });
 

@@ -3,7 +3,7 @@
 import type { Command } from "commander";
 import { metricTitle, scoreText } from "../../metrics/wording.ts";
 import { counted, figureText, nameText } from "../../text.ts";
-import { type Evaluation, evaluate, SCORE_FIELDS } from "../../workflow/evaluate.ts";
+import { definitionText, type Evaluation, evaluate, SCORE_FIELDS } from "../../workflow/evaluate.ts";
 import { loadModel } from "../../workflow/files/model.ts";
 import { readTable } from "../../workflow/files/table.ts";
 import { pickOptions } from "../../workflow/options/declare.ts";
@@ -54,6 +54,8 @@ function confusionTable({ labels, confusion }: OfClasses): string {
 function describe(evaluation: Evaluation): string {
   const parts = [`${nameText(evaluation.target)}, on ${counted(evaluation.rows, "row")}`, scoresTable(evaluation)];
   if (evaluation.task === "classification") parts.push(classesTable(evaluation), confusionTable(evaluation));
+  const formulas = evaluation.formulas?.map((each) => `\n  ${definitionText(each)}`);
+  if (formulas) parts.push(`Computed features:${formulas.join("")}`);
   return parts.join("\n\n");
 }
 

@@ -5,6 +5,7 @@ import { EspalierError, quote } from "../../error.ts";
 import type { MetricName } from "../../metrics/metric.ts";
 import { missingCodesRead } from "../../model/features.ts";
 import type { Model, Tree } from "../../model/model.ts";
+import { type Definition, formulasOf } from "../../review/definitions.ts";
 import { positiveIndex } from "../../review/evaluation.ts";
 import { type Importance, rankColumns, samplingNotice } from "../../review/importance.ts";
 import { countNodeRows, trainingCounts } from "../../review/node-counts.ts";
@@ -30,6 +31,8 @@ export interface Explanation {
   readonly rules: readonly LeafRule[];
   /** The cells that a rule takes for missing, besides empty ones. Absent when there are none. */
   readonly missingCodes?: readonly string[];
+  /** The computed features that the model needs. Absent when there are none. */
+  readonly formulas?: readonly Definition[];
   /** Of the whole model. */
   readonly importances: readonly Importance[];
   /** The score whose loss is a permutation importance. */
@@ -74,6 +77,7 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
     outline,
     rules: rulesOf(model, tree, rankedLeaves(outline).slice(0, options.rules)),
     ...(missingCodes.length > 0 && { missingCodes }),
+    ...formulasOf(model),
     importances,
     metric: data && metric,
     notices,

@@ -3,10 +3,13 @@
 import { withMissingCodes } from "../../data/conventions.ts";
 import { selectDataset } from "../../data/select.ts";
 import { columnFinder, type Table } from "../../data/table.ts";
+import { featuresNeeded } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
+import { type Definition, formulasOf } from "../../review/definitions.ts";
 import { type RootGains, rootGains } from "../../train/cart/root-gains.ts";
 import type { CriterionName } from "../../train/criteria/create.ts";
 import { textbookParams } from "../../train/tree/params.ts";
+import { featureDataset } from "../features.ts";
 import type { ExplainOptions } from "../options/explain.ts";
 
 export interface GainsExplanation {
@@ -16,21 +19,23 @@ export interface GainsExplanation {
   readonly impurity: number;
   /** The best first: by ratio under `gain-ratio`, and otherwise by gain. */
   readonly gains: RootGains["columns"];
+  /** The computed features among them. */
+  readonly formulas?: readonly Definition[];
   readonly notices: readonly string[];
 }
 
 /** Reads the model's columns afresh, since a category that the model never saw still takes part in a split. */
 export function explainGains(model: Model, table: Table, options: ExplainOptions): GainsExplanation {
-  const { target, task, features, labels } = model;
+  const { target, task, inputs, features, labels } = model;
   const { weight } = options;
   const textbook = textbookParams(labels.length);
   const settings: ExplainOptions = model.training?.settings ?? {};
   const { criterion = settings.criterion ?? textbook.criterion, categories = settings.categories } = options;
 
   const find = columnFinder(table);
-  const offered = features.filter(({ name }) => find(name) && name !== weight);
+  const offered = inputs.filter(({ name }) => find(name) && name !== weight);
   const keep = offered.map(({ name }) => name);
-  const categorical = offered.filter(({ kind }) => kind === "category").map(({ name }) => name);
+  const categorical = offered.filter(({ kind }) => kind !== "number").map(({ name }) => name);
   const wanted = new Set([...keep, target, ...(weight === undefined ? [] : [weight])].map(find));
   const ignore = table.columns.filter((cells) => !wanted.has(cells)).map(({ name }) => name);
   const { dataset, notices } = selectDataset(withMissingCodes(table, model.training?.reading?.na ?? []), {
@@ -42,7 +47,27 @@ export function explainGains(model: Model, table: Table, options: ExplainOptions
     weight,
   });
 
-  const { impurity, columns } = rootGains(dataset, { criterion, categories });
+  const timestamps = new Set(
+    inputs.flatMap(({ kind, name }) => (kind === "timestamp" ? (find(name)?.name ?? []) : [])),
+  );
+  const computable = [...features.keys()]
+    .slice(inputs.length)
+    .filter((feature) => featuresNeeded(model, [feature]).every((each) => !inputs[each] || find(inputs[each].name)));
+  const computed =
+    computable.length > 0 ? featureDataset(model, table, weight, featuresNeeded(model, computable)).columns : [];
+  const candidates = [
+    ...dataset.columns.filter(({ name }) => !timestamps.has(name)),
+    ...computable.map((feature) => computed[feature]),
+  ];
+
+  const { impurity, columns } = rootGains({ ...dataset, columns: candidates }, { criterion, categories });
   const figure = criterion === "gain-ratio" ? "ratio" : "gain";
-  return { criterion, rows: dataset.rows, impurity, gains: columns.toSorted((a, b) => b[figure] - a[figure]), notices };
+  return {
+    criterion,
+    rows: dataset.rows,
+    impurity,
+    gains: columns.toSorted((a, b) => b[figure] - a[figure]),
+    ...formulasOf(model, computable),
+    notices,
+  };
 }

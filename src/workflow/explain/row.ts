@@ -4,9 +4,12 @@ import { type Cells, columnFinder, fileOf, spelling, type Table } from "../../da
 import { EspalierError } from "../../error.ts";
 import { predictColumns } from "../../model/batch.ts";
 import { leafIndex, predictProbabilities, predictRow } from "../../model/evaluate.ts";
+import { featuresNeeded, isComputed } from "../../model/features.ts";
+import { operandNames } from "../../model/formula.ts";
 import type { Label, Model, Tree } from "../../model/model.ts";
 import { featuresRead } from "../../model/tree.ts";
 import type { ColumnCondition } from "../../review/conditions.ts";
+import { type Definition, formulasOf, timestampText } from "../../review/definitions.ts";
 import { countNodeRows, type FeatureRows, trainingCounts } from "../../review/node-counts.ts";
 import { type OutlineNode, outlineOf, pathTo } from "../../review/outline.ts";
 import { type ShapScale, type ShapValues, shapOf } from "../../review/shap.ts";
@@ -18,7 +21,7 @@ import { checkOptions } from "../options/check.ts";
 import { type ShapOptions, shapOptions } from "../options/explain.ts";
 import { probabilityNotices } from "../probabilities.ts";
 
-/** A number, a boolean, a category in the table's spelling, or null for a missing cell. */
+/** A number, a boolean, a category in the table's spelling, a timestamp as ISO text, or null for a missing cell. */
 export type CellValue = number | boolean | string | null;
 
 export interface PathStep {
@@ -33,8 +36,11 @@ export interface RowExplanation {
   readonly target: string;
   readonly prediction: Label;
   readonly probabilities?: Readonly<Record<string, number>>;
-  /** The row's value in each column that the model reads. */
+  /** The row's value in each column and computed feature that the model tests. */
   readonly input: Readonly<Record<string, CellValue>>;
+  /** The computed features that the model needs, and the row's value in all that their formulas name. */
+  readonly formulas?: readonly Definition[];
+  readonly operands?: Readonly<Record<string, CellValue>>;
   /** The tree that `path` goes through, counted from 1, and how many there are. */
   readonly tree: number;
   readonly trees: number;
@@ -80,10 +86,22 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
   const cellValue = (feature: number): CellValue => {
     if (Number.isNaN(codes[feature])) return null;
     const read = features[feature];
+    if (read.kind === "number" && read.timestamp) return timestampText(codes[feature]);
     if (read.kind === "number") return codes[feature];
     return read.boolean ? codes[feature] === 1 : spelling(find(read.name) as Cells, row - 1);
   };
-  const input = Object.fromEntries(featuresRead(model).map((feature) => [features[feature].name, cellValue(feature)]));
+  const cellsOf = (wanted: readonly number[]): Record<string, CellValue> =>
+    Object.fromEntries(wanted.map((feature) => [features[feature].name, cellValue(feature)]));
+  const tested = featuresRead(model);
+  const input = cellsOf(tested);
+  const needed = featuresNeeded(model, tested);
+  const named = new Set(
+    needed
+      .map((feature) => features[feature])
+      .filter(isComputed)
+      .flatMap(({ formula }) => operandNames(formula)),
+  );
+  const operands = needed.filter((feature) => named.has(features[feature].name));
 
   const predicted = predictRow(model, codes);
   const label = labelIndex(model, options) ?? predicted;
@@ -97,6 +115,8 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
     prediction: labels.length > 0 ? labels[predicted] : predicted,
     probabilities: probabilities && Object.fromEntries(labels.map((each, index) => [each, probabilities[index]])),
     input,
+    ...formulasOf(model),
+    ...(operands.length > 0 && { operands: cellsOf(operands) }),
     tree: model.trees.indexOf(tree) + 1,
     trees: model.trees.length,
     path: branches.flatMap(({ condition }) =>
@@ -107,7 +127,11 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
       label: labels[label],
       scale,
       base: bases[0],
-      values: Object.fromEntries(features.map(({ name }, feature) => [name, values[feature]])),
+      values: Object.fromEntries(
+        features.flatMap(({ name }, feature) =>
+          model.inputs[feature]?.kind === "timestamp" ? [] : [[name, values[feature]]],
+        ),
+      ),
     },
     notices: probabilityNotices(model).concat(
       model.trees.every(trainingCounts)
