@@ -10,6 +10,7 @@ export { type Evaluation, evaluate } from "./workflow/evaluate.ts";
 export { type Explanation, explain } from "./workflow/explain/explain.ts";
 export type { GainsExplanation } from "./workflow/explain/gains.ts";
 export { type RowExplanation, shapValues } from "./workflow/explain/row.ts";
+export type { Suggestion, SuggestionsExplanation } from "./workflow/explain/suggest.ts";
 export { formatModel, loadModel, parseModel } from "./workflow/files/model.ts";
 export { readTable, type Table, tableFromColumns, tableFromRecords } from "./workflow/files/table.ts";
 export type { OutputFile, Written } from "./workflow/files/write.ts";

@@ -9,12 +9,13 @@ import { type Definition, definitionText } from "../workflow/evaluate.ts";
 import type { AnyExplanation, Explanation } from "../workflow/explain/explain.ts";
 import type { GainsExplanation } from "../workflow/explain/gains.ts";
 import type { RowExplanation } from "../workflow/explain/row.ts";
+import { describeSuggestions } from "./suggestions.ts";
 import { textTable } from "./table.ts";
 
 type OutlineNode = Explanation["outline"][number];
 type LeafPrediction = NonNullable<OutlineNode["verdict"]>;
 
-interface Style {
+export interface Style {
   /** Text that holds a user's names. */
   code(text: string): string;
   /** A line of a list, which holds a user's names. */
@@ -188,6 +189,7 @@ function describeGains({ criterion, rows, impurity, gains, formulas }: GainsExpl
 }
 
 export function describeExplanation(explanation: AnyExplanation, format: keyof typeof STYLES): string {
+  if ("suggestions" in explanation) return describeSuggestions(explanation, STYLES[format]);
   if ("gains" in explanation) return describeGains(explanation, STYLES[format]);
   return "path" in explanation ? describeRow(explanation, STYLES[format]) : describeModel(explanation, STYLES[format]);
 }

@@ -35,6 +35,10 @@ export interface Selection {
   readonly dates: readonly string[];
   /** The inputs that only formulas read, and that no split may test. */
   readonly hidden: readonly string[];
+  /** The dataset's rows, as the table has them. */
+  readonly table: Table;
+  /** The dates that are left out, if any are, and which of the notices says so. */
+  readonly leftOutDates?: { readonly names: readonly string[]; readonly notice: string };
   /** Sentences on the rows and columns that were left out. */
   readonly notices: string[];
 }
@@ -206,10 +210,11 @@ export function selectDataset(
   }
   const sure = offered.length - unfit.size;
   for (const [name, { beside = 0 }] of unfit) if (sure < beside) unfit.delete(name);
-  const notices = [
-    ...(rows ? rowNotices(whole, everyTarget, rows.length) : []),
-    ...leftOutNotices(new Map([...unfit].filter(([name]) => !operands.includes(name)))),
-  ];
+  const leftOut = [...unfit].filter(([name]) => !operands.includes(name));
+  const times = leftOut.filter(([, { holds }]) => holds === "timestamps");
+  const names = times.flatMap(([name, { clock }]) => (clock ? [] : name));
+  const leftOutDates = names.length > 0 ? { names, notice: leftOutNotices(new Map(times))[0] } : undefined;
+  const notices = [...(rows ? rowNotices(whole, everyTarget, rows.length) : []), ...leftOutNotices(new Map(leftOut))];
 
   const features = new Map(offered.flatMap((cells, index) => (unfit.has(cells.name) ? [] : [[cells, numeric[index]]])));
   const used = table.columns.filter((cells) => features.has(cells) || operands.includes(cells.name));
@@ -247,5 +252,13 @@ export function selectDataset(
     ...(groups && { groups }),
     times: () => timesOf([...offered, ...ignored].flatMap(timing)),
   };
-  return { dataset, inputs, dates: timestamps.filter((name) => roles.get(name) === "keep"), hidden, notices };
+  return {
+    dataset,
+    inputs,
+    dates: timestamps.filter((name) => roles.get(name) === "keep"),
+    hidden,
+    table,
+    leftOutDates,
+    notices,
+  };
 }

@@ -19,6 +19,7 @@ import { withDefaults } from "../options/declare.ts";
 import { type ExplainOptions, explainOptions, treeOption } from "../options/explain.ts";
 import { explainGains, type GainsExplanation } from "./gains.ts";
 import { explainRow, featureRows, type RowExplanation } from "./row.ts";
+import { explainSuggestions, type SuggestionsExplanation } from "./suggest.ts";
 
 export interface Explanation {
   readonly target: string;
@@ -84,15 +85,20 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
   };
 }
 
-export type AnyExplanation = Explanation | RowExplanation | GainsExplanation;
+export type AnyExplanation = Explanation | RowExplanation | GainsExplanation | SuggestionsExplanation;
 
-/** A tree, its rules and the columns' importances; or the reasons for one `row`; or each column's `gains`. */
+/** A tree, its rules and the columns' importances; or the reasons for one `row`; each column's `gains`; or features to `suggest`. */
 export function explain(model: Model, table: Table, options: ExplainOptions & { row: number }): RowExplanation;
 export function explain(model: Model, table: Table, options: ExplainOptions & { gains: true }): GainsExplanation;
 export function explain(
   model: Model,
+  table: Table,
+  options: ExplainOptions & { suggest: true },
+): SuggestionsExplanation;
+export function explain(
+  model: Model,
   table?: Table,
-  options?: ExplainOptions & { row?: never; gains?: false },
+  options?: ExplainOptions & { row?: never; gains?: false; suggest?: false },
 ): Explanation;
 export function explain(model: Model, table?: Table, options?: ExplainOptions): AnyExplanation;
 export function explain(model: Model, data?: Table, options: ExplainOptions = {}): AnyExplanation {
@@ -101,6 +107,7 @@ export function explain(model: Model, data?: Table, options: ExplainOptions = {}
   const table = data && tableFor(model, data);
   const targetColumn = table && { name: model.target, inData: Boolean(columnFinder(table)(model.target)) };
   checkApplicable(explainOptions, options, { targetColumn });
+  if (table && options.suggest) return explainSuggestions(model, table, options);
   if (table && options.gains) return explainGains(model, table, options);
   if (table && options.row) return explainRow(model, chosenTree(model, options), table, options.row, options);
   return explainModel(model, table, options);

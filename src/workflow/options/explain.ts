@@ -31,9 +31,13 @@ export const explainOptions = {
   rules: option(wholeNumber(1), "N", "list only the N rules that cover the most rows", {
     applies: [notWith("gains"), notWith("row")],
   }),
-  metric: choice(METRIC_NAMES, "the score that permutation importance measures (default: accuracy, or r2)", {
-    applies: [notWith("gains"), ...scoresRows, metricFitsTask],
-  }),
+  metric: choice(
+    METRIC_NAMES,
+    "the score that permutation importance or --suggest measures (default: accuracy, or r2)",
+    {
+      applies: [notWith("gains"), ...scoresRows, metricFitsTask],
+    },
+  ),
   weight: requiring(evaluateOptions.weight, ...scoresRows),
   positive: requiring(
     evaluateOptions.positive,
@@ -47,6 +51,9 @@ export const explainOptions = {
   label: requiring(shapOptions.label, onlyWith("row")),
   gains: toggle("list what a first split on each column of the data would gain", {
     applies: [needsData, needsTargetColumn],
+  }),
+  suggest: toggle("list the formulas and dates that would raise the validation score, as flags for train", {
+    applies: [...scoresRows, notWith("gains"), notWith("rules"), notWith("tree")],
   }),
   criterion: choice(CRITERION_NAMES, "what --gains measures (default: the model's)", {
     applies: [onlyWith("gains"), criterionFitsTask],

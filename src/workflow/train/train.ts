@@ -172,6 +172,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const { params } = plans[tuned.grid?.best ?? 0];
   const { decision = params.decision } = tuned;
   const digests = sampleDigests(model, dataset, findCopies(data, dataset), old);
+  const dates = selection.leftOutDates && holdsOut && !old ? await import("./left-out-dates.ts") : undefined;
   const training: Training = {
     rows: data.rows,
     settings,
@@ -185,7 +186,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     ...(tuned.importances && { importances: tuned.importances }),
     ...(options.path && { path: wholePath(data, allRows(data.rows), params) }),
     notices: [
-      ...selection.notices,
+      ...(dates?.noticesWithDateGain(selection, offered, context, model, plans[0]) ?? selection.notices),
       ...(carried?.notices ?? []),
       ...regrown,
       ...positiveNotices(options, scoring),
