@@ -1,6 +1,5 @@
 // Picks a few formulas and dates by forward selection, from the rows that it is given and no others.
 
-import { DATE_PARTS } from "../../calendar.ts";
 import type { Column, Dataset } from "../../data/dataset.ts";
 import { ARITHMETIC, ROUNDING } from "../../model/formula.ts";
 import { rootGains } from "../cart/root-gains.ts";
@@ -9,7 +8,7 @@ import { allRows, prepareData } from "../columns/training-data.ts";
 import type { TreeParams } from "../tree/params.ts";
 import { NodeGains } from "./node-gains.ts";
 import { sampleRows, takeColumn, takeDataset } from "./sample.ts";
-import { withColumns } from "./validate.ts";
+import { dateParts, withColumns } from "./validate.ts";
 
 const OPERATORS = ["+", "-", "*", "/"] as const;
 
@@ -47,9 +46,9 @@ export function valuesByName(columns: readonly Column[]): Values {
 }
 
 /** The values of each feature that `addition` brings. A formula's are written `into` an array, if one is given. */
-export function valuesOf({ kind, operands }: Addition, columns: Values, into?: Float64Array): Float64Array[] {
+function valuesOf({ kind, operands }: Addition, columns: Values, into?: Float64Array): Float64Array[] {
   const [a, b] = operands.map((name) => columns.get(name) as Float64Array);
-  if (kind === "date") return Object.values(DATE_PARTS).map((part) => a.map(part));
+  if (kind === "date") return dateParts(a);
   const operation = ARITHMETIC[kind === "elapsed" ? "-" : kind];
   const values = into ?? new Float64Array(a.length);
   for (let row = 0; row < a.length; row++) values[row] = ROUNDING.f64(operation(a[row], b[row]));

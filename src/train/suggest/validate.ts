@@ -1,5 +1,6 @@
 // Measures what more columns add to the cross-validated score of a pruned greedy tree.
 
+import { DATE_PARTS } from "../../calendar.ts";
 import type { Column } from "../../data/dataset.ts";
 import { METRICS } from "../../metrics/metric.ts";
 import { Ranker } from "../columns/rank.ts";
@@ -17,6 +18,11 @@ import { meanAndSpread } from "../validation/scoring.ts";
 export interface LeastGain {
   readonly standardErrors: number;
   readonly errorShare: number;
+}
+
+/** The values of each feature that `--keep` makes of a timestamp. */
+export function dateParts(seconds: Float64Array): Float64Array[] {
+  return Object.values(DATE_PARTS).map((part) => seconds.map(part));
 }
 
 export function withColumns(data: TrainingData, added: readonly Column[]): TrainingData {

@@ -16,6 +16,7 @@ import { prepareData } from "../../train/columns/training-data.ts";
 import { sampleRows, takeColumn, takeDataset } from "../../train/suggest/sample.ts";
 import type { Addition } from "../../train/suggest/screen.ts";
 import { divideSample, findAdditions } from "../../train/suggest/suggest.ts";
+import { countLeaves } from "../../train/tree/subtrees.ts";
 import { chooseSplitting } from "../../train/validation/splitting.ts";
 import { featureColumns } from "../features.ts";
 import type { ExplainOptions } from "../options/explain.ts";
@@ -97,6 +98,7 @@ export function explainSuggestions(model: Model, table: Table, options: ExplainO
   const recorded: CheckedOptions = model.training?.settings ?? {};
   const settings: CheckedOptions = {
     ...recorded,
+    ...(recorded.maxBytes !== undefined && { maxLeaves: Math.max(countLeaves(model.trees[0]), 2) }),
     ...(model.ensemble && { ensemble: undefined, maxDepth: undefined, maxLeaves: undefined }),
     weight: options.weight ?? recorded.weight,
     metric: options.metric ?? recorded.metric,

@@ -1,6 +1,5 @@
 // Reads the dates that training left out, and checks on a small sample whether `--keep` would clearly help.
 
-import { DATE_PARTS } from "../../calendar.ts";
 import { takeRows } from "../../data/builder.ts";
 import type { Column, Dataset } from "../../data/dataset.ts";
 import type { Selection } from "../../data/select.ts";
@@ -13,9 +12,9 @@ import { featuresRead } from "../../model/tree.ts";
 import { prepareData } from "../../train/columns/training-data.ts";
 import type { Plan, TrainingContext } from "../../train/plan.ts";
 import { foldsWithin, sampleRows, takeDataset } from "../../train/suggest/sample.ts";
-import { isGain, type LeastGain, validateColumns, withColumns } from "../../train/suggest/validate.ts";
+import { dateParts, isGain, type LeastGain, validateColumns, withColumns } from "../../train/suggest/validate.ts";
 import { crossFolds } from "../../train/validation/folds.ts";
-import { meanScore } from "../../train/validation/model-selection.ts";
+import { type Candidate, meanScore } from "../../train/validation/model-selection.ts";
 
 /** The sample is a tenth of the rows, within these limits. A table with fewer than the least is not checked. */
 const SAMPLE = { least: 200, most: 800, share: 0.1 } as const;
@@ -58,10 +57,16 @@ export function noticesWithDateGain(
   const columns = featuresRead(model).map((feature) => dataset.columns[feature]);
   const without = prepareData(takeDataset({ ...dataset, columns }, sample));
   const before = validateColumns(without, folds, plan);
+  const scoreWith = (kept: readonly Column[]): Candidate => {
+    const parts = kept.flatMap((date) => dateParts(date.values).map((values) => ({ ...date, values })));
+    return validateColumns(withColumns(without, parts), folds, plan);
+  };
+  const helps = (after: Candidate): boolean => isGain(before, after, plan.tuning, CLEAR_GAIN);
+  // Most dates do not help, and one trial of them all shows it.
+  if (dates.length > 1 && !helps(scoreWith(dates))) return notices;
   for (const date of dates) {
-    const parts = Object.values(DATE_PARTS).map((part) => ({ ...date, values: date.values.map(part) }));
-    const after = validateColumns(withColumns(without, parts), folds, plan);
-    if (!isGain(before, after, plan.tuning, CLEAR_GAIN)) continue;
+    const after = scoreWith([date]);
+    if (!helps(after)) continue;
     const { metric } = plan.tuning;
     const [from, to] = [before, after].map((each) => scoreText(metric, meanScore(each)));
     const gain = `On a sample, --keep ${shellWord(date.name)} takes a small tree's ${metricTitle(metric)} from ${from} to ${to}.`;
