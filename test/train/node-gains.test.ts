@@ -13,7 +13,12 @@ function draw(seed, rows, labels) {
     return { weak: strong + 3 * random(), strong, y, weight: 1 + random() };
   });
   const columns = [weak, strong].map((values) => ({ kind: "number", name: "x", values: Float64Array.from(values) }));
-  return { rows, columns, target: { name: "y", labels, values: Float64Array.from(y) }, weights: Float64Array.from(weight) };
+  return {
+    rows,
+    columns,
+    target: { name: "y", labels, values: Float64Array.from(y) },
+    weights: Float64Array.from(weight),
+  };
 }
 
 test.for([[[]], [["a", "b", "c"]]])("the excess gain is the splitter's, with labels %j", ([labels]) => {

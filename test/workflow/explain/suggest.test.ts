@@ -102,7 +102,9 @@ describe("the note on a date that is left out", () => {
   const noteFor = async (columns) => (await trainOn(columns, { threads: 1 })).training.notices[0];
 
   test("says so when --keep would clearly help", async () => {
-    expect(await noteFor(daily())).toMatch(/--keep at\. On a sample, --keep at takes a small tree's R² from .* to 0\.9/);
+    expect(await noteFor(daily())).toMatch(
+      /--keep at\. On a sample, --keep at takes a small tree's R² from .* to 0\.9/,
+    );
   });
 
   test("names the date that helps", async () => {
@@ -116,7 +118,9 @@ describe("the note on a date that is left out", () => {
   });
 
   test("says no more where day and month are in doubt, and --suggest says what it could not try", async () => {
-    const columns = daily((row) => `${1 + (Math.floor(row / 24) % 12)}/${1 + Math.floor(row / 288)}/2024 ${row % 24}:00`);
+    const columns = daily(
+      (row) => `${1 + (Math.floor(row / 24) % 12)}/${1 + Math.floor(row / 288)}/2024 ${row % 24}:00`,
+    );
     expect(await noteFor(columns)).toBe(PLAIN);
     expect((await suggest(columns)).notices.join()).toContain('The dates in "at" were not tried.');
   });
