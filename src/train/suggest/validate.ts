@@ -11,7 +11,7 @@ import { chooseAlpha } from "../prune/choose-alpha.ts";
 import { scoreFoldPaths, toAlphaCandidates } from "../prune/score-path.ts";
 import { listShrinkages } from "../prune/shrinkage.ts";
 import type { Fold } from "../validation/folds.ts";
-import type { Candidate } from "../validation/model-selection.ts";
+import { type Candidate, meanScore } from "../validation/model-selection.ts";
 import { meanAndSpread } from "../validation/scoring.ts";
 
 /** How large a gain must be: in standard errors over the folds, and as a share of the error that was left. */
@@ -43,10 +43,12 @@ export function validateColumns(data: TrainingData, folds: readonly Fold[], plan
 }
 
 export function isGain(before: Candidate, after: Candidate, { metric }: Scoring, least: LeastGain): boolean {
+  // Setting outliers apart raises R² in each fold that has none, even on noise, but never past 0.
+  if (metric === "r2" && !(meanScore(after) > 0)) return false;
   const { sign } = METRICS[metric];
   const { mean, spread, count } = meanAndSpread(
     after.scores.map((score, fold) => sign * (score - before.scores[fold])),
   );
-  const error = (sign > 0 ? 1 : 0) - sign * meanAndSpread(before.scores).mean;
+  const error = (sign > 0 ? 1 : 0) - sign * meanScore(before);
   return count > 1 && mean > Math.max((least.standardErrors * spread) / Math.sqrt(count), least.errorShare * error);
 }

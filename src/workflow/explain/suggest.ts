@@ -47,7 +47,7 @@ export interface SuggestionsExplanation {
 }
 
 /** The sample has at most this many cells, within these limits on its rows. */
-const SAMPLE = { cells: 250_000, least: 1000, most: 24_000 } as const;
+const SAMPLE = { cells: 250_000, least: 2000, most: 24_000 } as const;
 
 const OPERATOR_WORDS = { "+": "plus", "-": "minus", "*": "times", "/": "per", elapsed: "since" } as const;
 
