@@ -2,15 +2,13 @@
 
 import { availableParallelism } from "node:os";
 import { conventionsOf, withConventions } from "../../data/conventions.ts";
-import type { Dataset, InputType } from "../../data/dataset.ts";
+import type { Dataset } from "../../data/dataset.ts";
 import { findLeaks } from "../../data/leaks.ts";
-import { selectDataset } from "../../data/select.ts";
 import type { Table } from "../../data/table.ts";
 import { quote } from "../../error.ts";
 import { heedsPositive } from "../../metrics/metric.ts";
 import { metricTitle } from "../../metrics/wording.ts";
 import { withInputs } from "../../model/features.ts";
-import { operandNames } from "../../model/formula.ts";
 import type { Model, Training } from "../../model/model.ts";
 import { sampleDigests } from "../../review/row-digests.ts";
 import { figureText } from "../../text.ts";
@@ -28,12 +26,12 @@ import { checkTable, pathList } from "../options/arguments.ts";
 import { checkApplicable } from "../options/check.ts";
 import { pickOptions } from "../options/declare.ts";
 import { budgetedOptions } from "../options/output.ts";
-import type { Derived } from "./derive.ts";
 import { fitAndScore } from "./fit-and-score.ts";
 import { describePoint, gridPoints } from "./grid.ts";
-import { describeInputs, describeLabels, settledBy, trimmed } from "./inputs.ts";
-import { type CheckedOptions, checkedOptions, settingsOf, type TrainOptions, trainOptions } from "./options.ts";
-import { planOf, reportedScoring, taskOf, thresholdGrids } from "./plan.ts";
+import { describeInputs, describeLabels, trimmed } from "./inputs.ts";
+import { type CheckedOptions, type TrainOptions, trainOptions } from "./options.ts";
+import { planOf, reportedScoring, taskOf } from "./plan.ts";
+import { type Prepared, prepareTraining } from "./prepare.ts";
 import { trainingStages, tunes, validates } from "./stages.ts";
 
 export type { Progress } from "../../train/workers/pool.ts";
@@ -48,34 +46,22 @@ async function costOf({ out, maxBytes, ...options }: TrainOptions): Promise<Trai
   return byteCost(paths, output);
 }
 
-/** The dataset with the `hidden` columns all missing, so that no split tests them. */
-function withoutHidden(dataset: Dataset, hidden: readonly string[]): Dataset {
-  if (hidden.length === 0) return dataset;
-  const values = new Float64Array(dataset.rows).fill(Number.NaN);
-  return {
-    ...dataset,
-    columns: dataset.columns.map((column) => (hidden.includes(column.name) ? { ...column, values } : column)),
-  };
-}
-
 async function createContext(
-  dataset: Dataset,
+  { selection, derived, dataset, old }: Prepared,
   data: TrainingData,
   splitting: Splitting,
   given: TrainOptions,
-  types: readonly InputType[],
-  { computed, operands }: Derived,
-  old: Model | undefined,
+  missingCodes: readonly string[] | undefined,
 ): Promise<TrainingContext> {
-  const { target } = dataset;
+  const types = selection.inputs.map((type) => ({ ...type, ...(missingCodes && { missingCodes }) }));
   return {
     data,
     splitting,
     pool: new WorkerPool(given.threads ?? availableParallelism(), given.onProgress),
     schema: {
       task: taskOf(dataset),
-      target: target.name,
-      ...withInputs(describeInputs(types, dataset, operands, data, old), computed),
+      target: dataset.target.name,
+      ...withInputs(describeInputs(types, dataset, derived.operands, data, old), derived.computed),
       ...describeLabels(dataset, old),
     },
     cost: await costOf(given),
@@ -116,34 +102,8 @@ function planGrid(dataset: Dataset, options: CheckedOptions, from: Plan["from"])
 /** Trains a model, whose `training` holds the held-out score, the sizes that were tried, and any notices. */
 export async function train(source: Table, given: TrainOptions = {}): Promise<Model> {
   checkTable(source);
-  const checked = checkedOptions(given);
-  const retraining = given.from === undefined ? undefined : await import("./retraining.ts");
-  const old = await retraining?.oldModel(given.from as Model | string);
-  const table = retraining && old ? retraining.tableToRetrain(old, source, checked.categorical) : source;
-  const carried = old && retraining?.carryOver(old, table, checked);
-  const { options, settings } = carried ?? { options: checked, settings: settingsOf(checked) };
-  const definitions = options.derive
-    ? (await import("./parse-formula.ts")).parseDefinitions(options.derive, table, options.target)
-    : (carried?.definitions ?? []);
-  const selected = selectDataset(
-    table,
-    options,
-    settledBy(old),
-    definitions.flatMap(({ formula }) => operandNames(formula)),
-  );
-  const derived: Derived =
-    definitions.length + selected.dates.length > 0
-      ? (await import("./derive.ts")).deriveFeatures(selected, definitions, given, old)
-      : { dataset: selected.dataset, computed: [], operands: new Map(), ranked: new Map() };
-  const selection = { ...selected, dataset: derived.dataset };
-  const grids = thresholdGrids(selection.dataset, options);
-  const {
-    dataset,
-    from,
-    notices: regrown,
-  } = retraining && old
-    ? retraining.startFrom(old, table, selection, derived.computed, grids, settings)
-    : { dataset: selection.dataset, from: undefined, notices: [] };
+  const prepared = await prepareTraining(source, given);
+  const { options, settings, table, selection, derived, dataset, offered, grids, old, from } = prepared;
   const plans = planGrid(dataset, options, from);
   const scoring = reportedScoring(dataset, options);
   const reading = conventionsOf(table, dataset);
@@ -152,15 +112,13 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
 
   // Textbook mode holds out no rows, and computes nothing but the tree.
   const holdsOut = options.test !== "none" || validates(plans);
-  const types = selection.inputs.map((type) => ({ ...type, ...(reading?.na && { missingCodes: reading.na }) }));
-  const offered = withoutHidden(dataset, selection.hidden);
   const data = prepareData(offered, grids, derived.ranked);
   const { splitting, notices: dependence } = chooseSplitting(
     data,
     dataset,
     given.split ?? (holdsOut ? undefined : "random"),
   );
-  const context = await createContext(dataset, data, splitting, given, types, derived, old);
+  const context = await createContext(prepared, data, splitting, given, reading?.na);
   // Where `--cv` has nothing to choose, the flag can only be asking for a cross-validated score.
   const crossed = options.cv !== undefined && !tunes(plans);
   const { tuned, score, notices } = await fitAndScore(
@@ -187,10 +145,9 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     ...(options.path && { path: wholePath(data, allRows(data.rows), params) }),
     notices: [
       ...(dates?.noticesWithDateGain(selection, offered, context, model, plans[0]) ?? selection.notices),
-      ...(carried?.notices ?? []),
-      ...regrown,
+      ...prepared.notices,
       ...positiveNotices(options, scoring),
-      ...(holdsOut ? findLeaks({ ...offered, columns: offered.columns.slice(0, types.length) }) : []),
+      ...(holdsOut ? findLeaks({ ...offered, columns: offered.columns.slice(0, selection.inputs.length) }) : []),
       ...dependence,
       ...choiceNotices(context, tuned, options),
       ...tuned.notices,
