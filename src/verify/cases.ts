@@ -28,7 +28,7 @@ export function* fileCases(model: Model, subject: Subject, limit: number): Gener
   const contents = subject.contents();
   const words = wordsFor(model, subject).map((missing, at) => [...contents.words[at], ...missing]);
   const caseOf = caseMaker(model, words);
-  for (const probe of fileProbes(model, readingsByInput(model, subject.domains, words), contents, limit))
+  for (const probe of fileProbes(model, subject.domains, words, contents, limit))
     yield caseOf(probe);
 }
 

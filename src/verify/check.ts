@@ -1,6 +1,7 @@
 // Differential testing: rows go to every engine in batches, and its predictions are compared with the reference's.
 
 import type { BatchPredictions } from "../model/batch.ts";
+import { isComputed } from "../model/features.ts";
 import type { Label, Model } from "../model/model.ts";
 import { meanDepth } from "../model/tree.ts";
 import { differingRows, referencePredictions } from "./compare.ts";
@@ -13,7 +14,8 @@ const STEPS = { compiled: 50_000_000, interpreted: 8_000_000 };
 const STEPS_TO_ENTER_A_TREE = 4;
 /** For each label, where a tree adds a share to every one, and once more where a row's best is picked. */
 const STEPS_A_LABEL = 0.25;
-const MOST_ROWS = 500_000;
+/** A row takes far longer to make where it has to be solved for. */
+const MOST_ROWS = { set: 500_000, solved: 40_000 };
 
 /** Rows are run in batches of about this many cells, so that memory does not grow with a table. */
 const BATCH_CELLS = 4_000_000;
@@ -46,7 +48,8 @@ export function rowLimit({ trees, features, labels, ensemble }: Model, interpret
   const walks = trees.reduce((sum, tree) => sum + STEPS_TO_ENTER_A_TREE + meanDepth(tree), 0);
   const passes = ensemble?.combine === "shares" ? trees.length + 1 : ensemble ? 1 : 0;
   const cost = walks + features.length + STEPS_A_LABEL * labels.length * passes;
-  return Math.min(MOST_ROWS, Math.ceil((interpreted ? STEPS.interpreted : STEPS.compiled) / cost));
+  const most = features.some(isComputed) ? MOST_ROWS.solved : MOST_ROWS.set;
+  return Math.min(most, Math.ceil((interpreted ? STEPS.interpreted : STEPS.compiled) / cost));
 }
 
 function answerAt({ labels, task }: Model, answers: BatchPredictions, index: number, probabilities: boolean): Answer {

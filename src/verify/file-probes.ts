@@ -1,16 +1,17 @@
 // Probes that follow from a file's own tests and literals, which find what it does that the model does not.
 
 import { goesLeft } from "../model/evaluate.ts";
-import { inputsRead } from "../model/features.ts";
-import { type Model, UNSEEN } from "../model/model.ts";
-import { EVERYWHERE, nodeRegions, type Range, type Region } from "../model/region.ts";
+import { featureFunction, inputsRead } from "../model/features.ts";
+import { type Model, type Row, UNSEEN } from "../model/model.ts";
+import { EVERYWHERE, type NumberRange, nodeRegions, type Range, type Region } from "../model/region.ts";
 import { leafCount, mapTests } from "../model/tree.ts";
 import { seededRandom } from "../random.ts";
 import { nearTies } from "./near-ties.ts";
 import type { Outline } from "./outline/outline.ts";
 import { type Overlap, overlaps } from "./overlay.ts";
-import { endsOf, freeReadings, rowMaker, testsOf } from "./probes.ts";
-import type { Readings, Words } from "./readings.ts";
+import { endsOf, freeReadings, readingsByInput, rowMaker, testsOf } from "./probes.ts";
+import type { Domain, Readings, Words } from "./readings.ts";
+import { type Solver, solverFor } from "./solve.ts";
 
 /** What a file's text shows. */
 export interface Contents {
@@ -29,6 +30,7 @@ interface Prober {
   readonly model: Model;
   readonly readings: readonly Readings[];
   readonly random: () => number;
+  readonly solver: Solver;
   rowIn(region: Region): number[] | undefined;
 }
 
@@ -47,8 +49,26 @@ function withWords(model: Model, words: Words): Model {
   return { ...model, features, trees };
 }
 
+/** Rows at the ends of a computed feature's range, and one in which it is missing. */
+function* computedRows(
+  { random, solver, rowIn }: Prober,
+  row: readonly number[],
+  region: Region,
+  feature: number,
+  share: number,
+): Generator<number[]> {
+  const range = region.get(feature) as NumberRange;
+  for (const end of [range.above, range.atMost]) {
+    if (Number.isFinite(end) && random() < share) yield* solver.beside(row, region, feature, end);
+  }
+  const absent = new Map(region).set(feature, { ...range, above: 0, atMost: 0 });
+  const missing = range.missing && random() < share && rowIn(absent);
+  if (missing) yield missing;
+}
+
 /** A row in the region, and a `share` of those that move it to an edge, to a missing value or to an unseen category. */
-function* regionRows({ model, readings, random, rowIn }: Prober, region: Region, share: number): Generator<number[]> {
+function* regionRows(prober: Prober, region: Region, share: number): Generator<number[]> {
+  const { model, readings, random, rowIn } = prober;
   const row = rowIn(region);
   if (!row) return;
   yield row;
@@ -58,6 +78,10 @@ function* regionRows({ model, readings, random, rowIn }: Prober, region: Region,
     return input.kind === "category" ? ends.filter((code) => input.categories[code] === undefined) : ends;
   };
   for (const [at, range] of region) {
+    if (at >= readings.length) {
+      yield* computedRows(prober, row, region, at, share);
+      continue;
+    }
     for (const reading of [...edgesOf(range, at), ...(range.missing ? readings[at].missing : [])]) {
       if (!Object.is(reading, row[at]) && random() < share) yield row.with(at, reading);
     }
@@ -73,12 +97,12 @@ function* literalRows(
   const [tree] = model.trees;
   const choices = model.inputs.map((input, at) => {
     if (input.kind === "category") return words[at].map((_, place) => input.categories.length + place);
-    return input.kind === "number" ? numbers : [0, 1];
+    return input.kind === "boolean" ? [0, 1] : numbers;
   });
   const count = choices.reduce((sum, { length }) => sum + 3 * length, 0);
   const perLeaf = limit / leafCount({ trees: [tree] });
   const readingsAt = (at: number, choice: number): readonly number[] =>
-    model.inputs[at].kind === "number" ? readings[at].beside(choice) : [choice];
+    ["category", "boolean"].includes(model.inputs[at].kind) ? [choice] : readings[at].beside(choice);
   const pick = (items: readonly number[]): number => items[Math.floor(random() * items.length)];
   const open = [...choices.keys()].filter((at) => choices[at].length > 0);
   for (const { index, region } of open.length > 0 ? nodeRegions(tree, model.features) : []) {
@@ -104,35 +128,40 @@ function* literalRows(
 }
 
 function* tieRows(
-  { model, readings, random, rowIn }: Prober,
+  { model, readings, random, solver, rowIn }: Prober,
   found: readonly Overlap[],
   limit: number,
 ): Generator<number[]> {
   const { ensemble } = model;
   const inputs = inputsRead(model);
   if (!ensemble || model.task === "regression" || inputs.length === 0) return;
-  const featuresOf = (probe: readonly number[]): number[] =>
-    probe.map((reading, at) => (readings[at].missing.includes(reading) ? Number.NaN : reading));
+  const compute = featureFunction(model);
+  const featuresOf = (probe: readonly number[]): Row =>
+    compute(probe.map((reading, at) => (readings[at].missing.includes(reading) ? Number.NaN : reading)));
   const search = { model, ensemble, inputs, random, featuresOf };
   yield* nearTies(search, () => rowIn(EVERYWHERE), Math.min(limit / 4, SEARCH_STEPS.unchanged));
   const steps = Math.max(SEARCH_STEPS.least, Math.min(SEARCH_STEPS.most, limit / found.length));
   const share = limit / steps / found.length;
   for (const { region, change } of found) {
-    if (random() < share) yield* nearTies(search, () => rowIn(region), steps, change);
+    const allows = (probe: Row): boolean => solver.holds(probe, region);
+    if (random() < share) yield* nearTies({ ...search, allows }, () => rowIn(region), steps, change);
   }
 }
 
-/** About `limit` rows at the most. `readings` has codes for `contents.words`. */
+/** About `limit` rows at the most. `words` starts with `contents.words`. */
 export function* fileProbes(
   source: Model,
-  readings: readonly Readings[],
+  domains: readonly Domain[],
+  words: Words,
   contents: Contents,
   limit: number,
 ): Generator<number[]> {
   const model = withWords(source, contents.words);
   const random = seededRandom(1);
-  const rowIn = rowMaker(readings, freeReadings(readings, testsOf(model.trees)), random);
-  const prober = { model, readings, random, rowIn };
+  const readings = readingsByInput(source, domains, words);
+  const solver = solverFor(source, domains, readings, random);
+  const rowIn = rowMaker(readings, freeReadings(readings, testsOf(model.trees)), random, solver);
+  const prober = { model, readings, random, solver, rowIn };
   const found: Overlap[] = [];
   for (const overlap of overlaps(model, contents.outlines)) {
     if (rowIn(overlap.region) && found.push(overlap) >= limit) break;

@@ -13,6 +13,8 @@ export interface Search {
   /** The inputs that are worth changing. */
   readonly inputs: readonly number[];
   readonly random: () => number;
+  /** Whether a mix of two rows that were drawn is still in their region, which a formula over both may not be. */
+  allows?(probe: Row): boolean;
   featuresOf(probe: readonly number[]): Row;
 }
 
@@ -47,7 +49,7 @@ export function* nearTies(
     for (let idle = 0; idle < PATIENCE * (inputs.length + 1) && least >= 0 && left > 0; idle++, left--) {
       const input = inputs[Math.floor(random() * inputs.length)];
       const next: number[] = best.with(input, (draw() ?? best)[input]);
-      const measured = measure(next);
+      const measured = search.allows?.(next) === false ? Number.NaN : measure(next);
       if (measured < least) idle = 0;
       if (measured <= least) [best, least] = [next, measured];
     }

@@ -1,10 +1,16 @@
 // Boundary-value probes: rows that reach every leaf of the model, on and beside every threshold.
 
+import { featuresNeeded } from "../model/features.ts";
 import type { Model, Test, Tree } from "../model/model.ts";
 import { nodeRegions, type Range, type Region } from "../model/region.ts";
 import { leafCount } from "../model/tree.ts";
 import { seededRandom } from "../random.ts";
 import { type Domain, type Readings, readingsOf, type Words } from "./readings.ts";
+import { EXTREMES } from "./operands.ts";
+import { type Solver, solverFor } from "./solve.ts";
+
+/** The times that a computed feature's threshold is solved for. A changed formula may show at only some operands. */
+const SOLUTIONS = 6;
 
 export function testsOf(trees: readonly Tree[]): Test[] {
   return trees.flatMap(({ nodes }) => nodes.flatMap((node) => (node.kind === "split" ? [node.test] : [])));
@@ -30,11 +36,13 @@ export function rowMaker(
   readings: readonly Readings[],
   free: readonly (readonly number[])[],
   random: () => number,
+  solver: Solver,
 ): (region: Region) => number[] | undefined {
   const pick = (choices: readonly number[]): number => choices[Math.floor(random() * choices.length)];
   return (region) => {
     const row = free.map(pick);
     for (const [input, range] of region) {
+      if (input >= row.length) continue;
       const { missing } = readings[input];
       const drawn = row[input];
       const within = range.kind === "number" && drawn > range.above && drawn <= range.atMost;
@@ -43,7 +51,7 @@ export function rowMaker(
       if (ends.length === 0 && !(range.missing && missing.length > 0)) return undefined;
       row[input] = pick(ends.length > 0 ? ends : missing);
     }
-    return row;
+    return solver.solve(row, region);
   };
 }
 
@@ -51,7 +59,7 @@ export function rowMaker(
 export function freeReadings(readings: readonly Readings[], tests: readonly Test[]): number[][] {
   const free = readings.map(({ standing }) => new Set(standing));
   for (const test of tests) {
-    if (test.kind !== "number") continue;
+    if (test.kind !== "number" || test.feature >= free.length) continue;
     for (const reading of readings[test.feature].beside(test.threshold).slice(0, 2)) free[test.feature].add(reading);
   }
   return free.map((choices) => [...choices]);
@@ -60,8 +68,13 @@ export function freeReadings(readings: readonly Readings[], tests: readonly Test
 /** How many rows `probeRows` gives with no limit, if every node can be reached. */
 export function probeCount(model: Model, domains: readonly Domain[] = [], words: Words = []): number {
   const readings = readingsByInput(model, domains, words);
-  const rowsFor = (test: Test): number => readings[test.feature].standing.length + (test.kind === "number" ? 3 : 0);
-  return testsOf(model.trees).reduce((sum, test) => sum + rowsFor(test), leafCount(model));
+  const rows = model.features.map(({ kind }, feature) => {
+    if (feature < readings.length) return readings[feature].standing.length + (kind === "number" ? 3 : 0);
+    const operands = featuresNeeded(model, [feature]).flatMap((each) => readings[each] ?? []);
+    const extremes = operands.reduce((sum, { standing }) => sum + standing.length + EXTREMES.length, EXTREMES.length);
+    return 2 * SOLUTIONS + extremes;
+  });
+  return testsOf(model.trees).reduce((sum, test) => sum + rows[test.feature], leafCount(model));
 }
 
 /**
@@ -77,7 +90,8 @@ export function* probeRows(
 ): Generator<number[]> {
   const random = seededRandom(0);
   const readings = readingsByInput(model, domains, words);
-  const rowIn = rowMaker(readings, freeReadings(readings, testsOf(model.trees)), random);
+  const solver = solverFor(model, domains, readings, random);
+  const rowIn = rowMaker(readings, freeReadings(readings, testsOf(model.trees)), random, solver);
   const leaves = leafCount(model);
   const forLeaves = Math.min(leaves, Math.ceil(limit / 2));
   const splitShare = (limit - forLeaves) / (probeCount(model, domains, words) - leaves);
@@ -93,6 +107,17 @@ export function* probeRows(
         continue;
       }
       const { test } = node;
+      if (test.kind === "number" && test.feature >= readings.length) {
+        // A row costs far more to solve for than to run, so a sample takes or leaves the extremes of a split together.
+        for (let round = 0; round <= SOLUTIONS; round++) {
+          const row = random() < splitShare && rowIn(region);
+          if (!row) continue;
+          yield* round < SOLUTIONS
+            ? solver.beside(row, region, test.feature, test.threshold)
+            : solver.extremes(row, test.feature);
+        }
+        continue;
+      }
       const { standing, beside } = readings[test.feature];
       const near = test.kind === "number" ? [0, 1, 2].filter(() => random() < splitShare) : [];
       const tried = standing.filter(() => random() < splitShare);

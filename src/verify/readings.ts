@@ -1,6 +1,6 @@
 // Readings: the values that a generated file's inputs can hold, and how a caller gives them.
 
-import { isTime } from "../calendar.ts";
+import { isTime, secondsAt, TIME_RANGE } from "../calendar.ts";
 import { floatReading, floatThreshold, nextDown, nextUp, stepFloat } from "../maths.ts";
 import { missingNumbers, missingWords } from "../model/features.ts";
 import { type Input, type Label, type Model, type Row, UNSEEN } from "../model/model.ts";
@@ -52,6 +52,22 @@ export function around(threshold: number, domain: Domain): number[] {
   return [last, step(last, 1), step(last, -1)].map((whole) => Math.min(most, Math.max(least, whole)));
 }
 
+/** A timestamp is whole seconds, even where any double could be passed. */
+export function wholeSeconds(domain: Domain): Domain {
+  return typeof domain === "string" ? { least: TIME_RANGE[0], most: TIME_RANGE[1], missing: true } : domain;
+}
+
+/** Midnights at which the calendar is easily got wrong: around leap days, at new years, and at the ends of its range. */
+const MIDNIGHTS = [
+  ...[1900, 2000, 2023, 2024, 2100].map((year) => secondsAt(year, 3, 1)),
+  ...[1970, 2000, 2025].map((year) => secondsAt(year, 1, 1)),
+  TIME_RANGE[0],
+  TIME_RANGE[1] + 1,
+];
+
+/** Those, and the seconds at which 32 bits overflow, each with the second before it. */
+const TIME_EDGES = [...MIDNIGHTS, 2 ** 31, 2 ** 32].flatMap((edge) => [edge - 1, edge]);
+
 /** The readings of one input that are worth trying. */
 export interface Readings {
   /** Every way to be missing. */
@@ -64,7 +80,8 @@ export interface Readings {
 /** Per input, the words that a file can be given besides its categories. In a probe, their codes follow those. */
 export type Words = readonly (readonly string[])[];
 
-export function readingsOf(input: Input, domain: Domain = "f64", words: readonly string[] = []): Readings {
+export function readingsOf(input: Input, given: Domain = "f64", words: readonly string[] = []): Readings {
+  const domain = input.kind === "timestamp" ? wholeSeconds(given) : given;
   if (input.kind === "category") {
     const meansMissing = new Set(missingWords(input));
     const codes = [...input.categories, ...words].map((_, code) => code);
@@ -84,7 +101,8 @@ export function readingsOf(input: Input, domain: Domain = "f64", words: readonly
   const far = [-Infinity, Infinity, 0].map((end) => beside(end)[0]);
   const besideCodes = codes.flatMap((code) => beside(code).slice(1));
   const zero = typeof domain === "string" ? [-0] : [];
-  return { missing, standing: [...far, ...missing, ...zero, ...besideCodes], beside };
+  const edges = input.kind === "timestamp" ? TIME_EDGES.flatMap((edge) => heldAs(edge, domain) ?? []) : [];
+  return { missing, standing: [...far, ...missing, ...zero, ...besideCodes, ...edges], beside };
 }
 
 /** Turns a probe into a case, in which each of `words` is text, and the row has what that text means. */

@@ -45,7 +45,7 @@ export function* tableCases(
     });
     if (row.every((value) => value !== undefined)) {
       const exact = row.every((value, at) => Object.is(value, given[at]));
-      if (!exact && predictRow(model, featuresOf(row)) !== predictRow(model, given)) {
+      if (!exact && predictRow(model, featuresOf(row)) !== predictRow(model, featuresOf(given))) {
         shortfall.roundedRows = (shortfall.roundedRows ?? 0) + 1;
         shortfall.firstRounded ??= dataRow;
       }

@@ -56,7 +56,8 @@ export function encodeRows({ api }: Header, rows: readonly Row[], double = 8): {
       const width = widths[feature];
       // A float that holds a category's code may say that it is missing in either way.
       const value = again && !range && Number.isNaN(row[feature]) ? Number.NaN : storedValue(input, row[feature]);
-      if (range?.[0] === 0) bytes.writeUIntLE(value, at, width);
+      if (range && width === 8) bytes.writeBigInt64LE(BigInt(value), at);
+      else if (range?.[0] === 0) bytes.writeUIntLE(value, at, width);
       else if (range) bytes.writeIntLE(value, at, width);
       else if (width === 4) view.setFloat32(at, value, true);
       else view.setFloat64(at, value, true);

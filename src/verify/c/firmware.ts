@@ -11,7 +11,11 @@ import { RunFailure } from "../programs.ts";
 import { type Header, readHeader } from "./header.ts";
 import { type Footprint, measureSource } from "./measure.ts";
 
-const INPUT = v.object({ type: v.optional(v.picklist(SCALAR_TYPES)), sentinel: v.optional(v.number()) });
+const INPUT = v.object({
+  name: v.optional(v.string()),
+  type: v.optional(v.picklist([...SCALAR_TYPES, "i64"])),
+  sentinel: v.optional(v.number()),
+});
 const HEADING = v.pipe(
   v.string(),
   v.parseJson(),
@@ -28,7 +32,10 @@ export function readerFor(model: Model, json: string): string {
   if (!parsed.success) throw new RunFailure(`it is not firmware JSON: ${parsed.issues[0].message}`);
   const { inputs, probabilities } = parsed.output.interface;
   // Any reader may load the JSON, so this one's booleans can be missing.
-  const declared = inputs.map((input, at) => (model.inputs[at]?.kind === "boolean" ? { sentinel: -1 } : input));
+  const declared = model.inputs.map((input): Declared => {
+    const { type, sentinel } = inputs.find(({ name }) => name === input.name) ?? {};
+    return input.kind === "boolean" ? { sentinel: -1 } : { type: type === "i64" ? undefined : type, sentinel };
+  });
   return reader.emit(model, optionsFor(declared, probabilities && model.task === "classification")).code;
 }
 
