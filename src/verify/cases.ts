@@ -3,7 +3,7 @@
 import { missingWords } from "../model/features.ts";
 import type { Model } from "../model/model.ts";
 import { fileProbes } from "./file-probes.ts";
-import { probeCount, probeRows, readingsByInput } from "./probes.ts";
+import { probeCount, probeRows } from "./probes.ts";
 import { type Case, caseMaker, heldAs, type Words } from "./readings.ts";
 import type { Subject } from "./subject.ts";
 
@@ -28,8 +28,7 @@ export function* fileCases(model: Model, subject: Subject, limit: number): Gener
   const contents = subject.contents();
   const words = wordsFor(model, subject).map((missing, at) => [...contents.words[at], ...missing]);
   const caseOf = caseMaker(model, words);
-  for (const probe of fileProbes(model, subject.domains, words, contents, limit))
-    yield caseOf(probe);
+  for (const probe of fileProbes(model, subject.domains, words, contents, limit)) yield caseOf(probe);
 }
 
 /** The model's probes again, as the items of a Float32Array. */

@@ -79,7 +79,9 @@ export function operandOf(
     },
     between(a, b) {
       if (typeof domain !== "string") return nearest(a / 2 + b / 2);
-      return nearest(floatBetween(a, b, domain === "f32" ? FLOAT : { least: Number.MIN_VALUE, most: Number.MAX_VALUE }));
+      return nearest(
+        floatBetween(a, b, domain === "f32" ? FLOAT : { least: Number.MIN_VALUE, most: Number.MAX_VALUE }),
+      );
     },
   };
 }

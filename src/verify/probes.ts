@@ -5,8 +5,8 @@ import type { Model, Test, Tree } from "../model/model.ts";
 import { nodeRegions, type Range, type Region } from "../model/region.ts";
 import { leafCount } from "../model/tree.ts";
 import { seededRandom } from "../random.ts";
-import { type Domain, type Readings, readingsOf, type Words } from "./readings.ts";
 import { EXTREMES } from "./operands.ts";
+import { type Domain, type Readings, readingsOf, type Words } from "./readings.ts";
 import { type Solver, solverFor } from "./solve.ts";
 
 /** The times that a computed feature's threshold is solved for. A changed formula may show at only some operands. */

@@ -104,11 +104,12 @@ export function solverFor(
   function moved(row: readonly number[], region: Region, input: number): number {
     const value = operands[input].other(row[input]);
     if (allows(region, input, value)) return value;
+    if (Number.isNaN(value)) return row[input];
     const { above, atMost } = rangeAt(region, input);
-    const inside = above > -Infinity && atMost < Infinity ? above + random() * (atMost - above) : Number.NaN;
+    const inside = above + random() * (atMost - above);
     const end = value > atMost ? atMost : readings[input].beside(above)[1];
-    const next = operands[input].nearest(Number.isNaN(inside) ? end : inside);
-    return !Number.isNaN(next) && allows(region, input, next) ? next : row[input];
+    const next = operands[input].nearest(Number.isFinite(inside) ? inside : end);
+    return allows(region, input, next) ? next : row[input];
   }
 
   /**

@@ -2,40 +2,18 @@
 // models' thresholds says whether it changes an answer.
 
 import { describe, expect, test } from "vitest";
-import { FORMATS } from "../../src/emit/formats.ts";
 import { predictRow } from "../../src/model/evaluate.ts";
 import { featureFunction, withInputs } from "../../src/model/features.ts";
-import { simplify } from "../../src/model/simplify.ts";
-import { buildTree, leafCount } from "../../src/model/tree.ts";
-import { fileCases, modelCases } from "../../src/verify/cases.ts";
-import { rowLimit, runCases } from "../../src/verify/check.ts";
+import { leafCount } from "../../src/model/tree.ts";
+import { runCases } from "../../src/verify/check.ts";
 import { overlaps } from "../../src/verify/overlay.ts";
 import { testsOf } from "../../src/verify/probes.ts";
 import { subjectOf } from "../../src/verify/subject.ts";
 import { need } from "../support/command.ts";
-import { headerFor, optionsFor } from "../support/headers.ts";
 import { atMost, leaf, MODEL_KINDS, modelOf, numberFeature, randomModel, seeded } from "../support/models.ts";
+import { anyOf, casesFor, LAYOUTS, mutantOf, other } from "./mutation.ts";
 
 const SEEDS = 3;
-
-const emitted = (format, given) => async (model) => {
-  const { emit } = await FORMATS[format].load();
-  return { format, text: emit(simplify(model, false), optionsFor(model, given)).code };
-};
-const header = (given) => async (model) => ({ format: "c", text: headerFor(model, { ...given, rows: [] }).text });
-
-const LAYOUTS = {
-  TypeScript: emitted("ts"),
-  "a module of arrays": emitted("mjs", { input: "array" }),
-  "a module of text": emitted("cjs", { input: "text" }),
-  ES5: emitted("es5"),
-  "small ES5": emitted("es5", { optimize: "size" }),
-  "C ifs": header({}),
-  "C ifs of arrays": header({ input: "array", declared: { type: "f64" } }),
-  "a C table": header({ table: true }),
-  "a C table of arrays": header({ table: true, input: "array", declared: { type: "f64" } }),
-  "firmware JSON": emitted("firmware"),
-};
 
 /** A random model whose thresholds are eighths, which every type holds, with a missing-value code and a boolean. */
 function original(seed, kind) {
@@ -64,8 +42,6 @@ function original(seed, kind) {
   }));
   return { ...model, ...withInputs([{ ...x, missingCodes: ["-999"] }, y, on, { ...colour, categories }]), trees };
 }
-
-const other = (side) => (side === "left" ? "right" : "left");
 
 function otherLeaf({ task, labels, ensemble }, leaf, random) {
   if (ensemble?.combine === "shares") return { ...leaf, shares: [...leaf.shares.slice(1), leaf.shares[0]] };
@@ -104,19 +80,6 @@ const MUTATIONS = {
   },
 };
 
-function mutantOf(model, mutate, random) {
-  const choices = model.trees.flatMap(({ nodes }, tree) =>
-    nodes
-      .map((node, index) => ({ tree, index, replacement: mutate(model, node, random) }))
-      .filter((each) => each.replacement !== undefined && each.replacement !== false),
-  );
-  if (choices.length === 0) return model;
-  const { tree, index, replacement } = choices[Math.floor(random() * choices.length)];
-  const { nodes, output } = model.trees[tree];
-  const expand = (seed) => (seed === index ? expand(replacement) : typeof seed === "number" ? nodes[seed] : seed);
-  return { ...model, trees: model.trees.with(tree, buildTree(0, expand, output)) };
-}
-
 function answersDiffer(model, mutant) {
   const tests = testsOf([...model.trees, ...mutant.trees]);
   const cells = model.features.map((feature, at) => {
@@ -140,17 +103,6 @@ const MUTANTS = MODEL_KINDS.flatMap((kind, at) =>
     });
   }).flat(),
 );
-
-function* casesFor(model, subject) {
-  const limit = rowLimit(model, subject.interpreted);
-  yield* modelCases(model, subject, limit);
-  yield* fileCases(model, subject, limit);
-}
-
-function anyOf(items, holds) {
-  for (const item of items) if (holds(item)) return true;
-  return false;
-}
 
 describe.for(Object.keys(LAYOUTS))("in %s", (layout) => {
   const write = LAYOUTS[layout];

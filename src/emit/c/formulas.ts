@@ -22,7 +22,7 @@ import { fieldNames } from "./names.ts";
 import { literal, mention, typeName } from "./syntax.ts";
 
 /** Every feature as a field. A computed one's name is also that of the variable which holds it. */
-function featureFields(caller: Api, { features }: Computation): Field[] {
+export function featureFields(caller: Api, { features }: Pick<Computation, "features">): Field[] {
   const computed = features.slice(caller.fields.length);
   const give = nameGiver(["input", "features", ...caller.fields.map(({ name }) => name)]);
   const names = fieldNames(computed.map(({ input }) => input.name)).map(give);

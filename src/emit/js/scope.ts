@@ -81,14 +81,19 @@ function letters(count: number): Code {
   return code`${count >= 26 && letters(Math.floor(count / 26) - 1)}${trusted(String.fromCharCode(97 + (count % 26)))}`;
 }
 
+/** Per feature, the name of a variable for its value. A `small` script has the shortest. */
+export function featureVariables({ features }: Pick<Model, "features">, small: boolean): Code[] {
+  const texts = features.map((feature, index) => (small ? letters(index) : feature.name));
+  return distinctIdentifiers(texts, "column", RESERVED);
+}
+
 export function openScope(
   model: Scope["model"] & Pick<Model, "trees">,
   options: Pick<EmitOptions, "name" | "input">,
   dialect: Dialect,
 ): Scope {
   const small = dialect === "es5-size";
-  const texts = model.features.map((feature, index) => (small ? letters(index) : feature.name));
-  const variables = distinctIdentifiers(texts, "column", RESERVED);
+  const variables = featureVariables(model, small);
   const give = nameGiver([...RESERVED, ...variables]);
   const computed = model.features.some(isComputed)
     ? featuresRead(model).filter((feature) => isComputed(model.features[feature]))

@@ -77,7 +77,7 @@ function typeFormula(
 }
 
 /** Every feature with its type: the signature's inputs, and then the computed ones. */
-function typeFeatures({ features }: Pick<Model, "features">, { inputs }: Signature): TypedInput[] {
+export function typeFeatures({ features }: Pick<Model, "features">, { inputs }: Signature): TypedInput[] {
   const typed = new Map(inputs.map((each) => [each.input.name, each]));
   const ranges = new Map(inputs.map(({ input, type }) => [input.name, type.range && rangeOver(type.range)]));
   for (const feature of features.filter(isComputed)) {

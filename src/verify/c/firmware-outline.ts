@@ -3,15 +3,22 @@
 import * as v from "valibot";
 import { floatReading } from "../../maths.ts";
 import { missingNumbers, spellingPlaces } from "../../model/features.ts";
-import { type Model, type Test, UNSEEN } from "../../model/model.ts";
-import { floatOfBits, isSplit, membershipTest, type Outline, thresholdTest } from "../outline/outline.ts";
+import { type Input, type Model, type Test, UNSEEN } from "../../model/model.ts";
+import {
+  comparedValues,
+  floatOfBits,
+  isSplit,
+  membershipTest,
+  type Outline,
+  thresholdTest,
+} from "../outline/outline.ts";
 
 const WORDS = v.array(v.pipe(v.number(), v.integer()));
 const DOCUMENT = v.pipe(
   v.string(),
   v.parseJson(),
   v.object({
-    interface: v.object({ inputs: v.array(v.object({ type: v.optional(v.string()) })) }),
+    interface: v.object({ inputs: v.array(v.object({ name: v.optional(v.string()), type: v.optional(v.string()) })) }),
     arithmetic: v.string(),
     leaves: WORDS,
     pool: WORDS,
@@ -26,10 +33,17 @@ function pairAt(words: readonly number[], at: number): bigint {
   return (BigInt(words[at] ?? 0) << 32n) + BigInt(words[at + 1] >>> 0);
 }
 
-function testAt({ inputs }: Model, { interface: device, splits, pool }: Document, at: number): Test | undefined {
-  const [feature, operand] = [splits[at] >> 1, splits[at + 1]];
+/** `features` has the feature of each of the interface's inputs, which leave out the timestamps. */
+function testAt(
+  values: readonly Input[],
+  features: readonly number[],
+  { interface: device, splits, pool }: Document,
+  at: number,
+): Test | undefined {
+  const [place, operand] = [splits[at] >> 1, splits[at + 1]];
+  const feature = features[place];
   const missing = splits[at] & 1 ? "left" : "right";
-  const input = inputs[feature];
+  const input = values[feature];
   if (!input) return undefined;
   if (input.kind === "category" || input.kind === "boolean") {
     const inSet = (bit: number): boolean => ((pool[operand + (bit >> 5)] >> (bit & 31)) & 1) === 1;
@@ -44,15 +58,11 @@ function testAt({ inputs }: Model, { interface: device, splits, pool }: Document
       missing,
     };
   }
-  const type = device.inputs[feature]?.type;
-  const key = type === "f64" || type === "u32" ? pairAt(pool, operand) : BigInt(operand);
+  const type = device.inputs[place].type;
+  const key = type === "f64" || type === "u32" || type === "i64" ? pairAt(pool, operand) : BigInt(operand);
   const float = (bytes: number): number => (key < 0 ? -floatOfBits(-key, bytes) : floatOfBits(key, bytes));
-  return thresholdTest(
-    input,
-    feature,
-    type === "f32" ? floatReading(float(4)) : type === "f64" ? float(8) : Number(key),
-    missing,
-  );
+  const value = type === "f32" ? float(4) : type === "f64" ? float(8) : Number(key);
+  return thresholdTest(input, feature, type === "f32" && !("formula" in input) ? floatReading(value) : value, missing);
 }
 
 function leafAt({ ensemble, labels }: Model, { arithmetic, leaves }: Document, index: number): Outline {
@@ -70,12 +80,15 @@ export function firmwareOutlines(model: Model, json: string): Outline[] {
   if (!parsed.success) return [];
   const document = parsed.output;
   const { splits, trees } = document;
-  const codes = model.inputs.map((input) => missingNumbers(input).map(Math.fround));
+  const values = comparedValues(model);
+  const indices = new Map<unknown, number>(values.map(({ name }, feature) => [name, feature]));
+  const features = document.interface.inputs.map(({ name }) => indices.get(name) ?? -1);
+  const codes = values.map((input) => missingNumbers(input).map(Math.fround));
   const nodes: Outline[] = Array(splits.length >> 2);
   const nodeAt = (reference: number): Outline =>
     reference < 0 ? leafAt(model, document, -1 - reference) : (nodes[reference] ?? {});
   for (let index = nodes.length - 1; index >= 0; index--) {
-    const test = testAt(model, document, 4 * index);
+    const test = testAt(values, features, document, 4 * index);
     const [left, right] = [nodeAt(splits[4 * index + 2]), nodeAt(splits[4 * index + 3])];
     // The two splits that carry a missing-value code would double the paths. Every probe of a missing value tries it.
     const atCode = test?.kind === "number" && codes[test.feature].includes(Math.fround(test.threshold));

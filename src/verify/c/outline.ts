@@ -1,5 +1,8 @@
 // The trees of a C header, which are ifs or a packed table. src/emit/c/table/pack.ts describes the table.
 
+import { featureFields } from "../../emit/c/formulas.ts";
+import { typeFeatures } from "../../emit/program/formulas.ts";
+import { TYPES } from "../../emit/program/scalars.ts";
 import { floatReading } from "../../maths.ts";
 import { type Side, type Test, UNSEEN } from "../../model/model.ts";
 import { readBranches } from "../outline/branches.ts";
@@ -15,12 +18,12 @@ function memberCodes({ members = [], places }: HeaderField): number[] {
   });
 }
 
-function thresholdOf(key: bigint, { type }: HeaderField, missingLeft: boolean): number {
+function thresholdOf(key: bigint, { type, computed }: HeaderField, missingLeft: boolean): number {
   if (type.range) return Number(key);
   const nans = (1n << (type.bytes === 4 ? 23n : 52n)) - 1n;
   const bits = key + (missingLeft ? -nans : nans);
   const value = bits < 0 ? -floatOfBits(~bits, type.bytes) : floatOfBits(bits, type.bytes);
-  return type.bytes === 4 ? floatReading(value) : value;
+  return type.bytes === 4 && !computed ? floatReading(value) : value;
 }
 
 /** Where each item of the array `name` starts and ends. */
@@ -36,7 +39,12 @@ function itemsOf(tokens: Tokens, name: string): [number, number][] {
   return items;
 }
 
-function readTable({ api, model, text }: Header, tokens: Tokens, inputs: ReadonlyMap<string, number>): Outline[] {
+function readTable(
+  { api, model, text }: Header,
+  tokens: Tokens,
+  fields: readonly HeaderField[],
+  inputs: ReadonlyMap<string, number>,
+): Outline[] {
   const items = (name: string): [number, number][] => itemsOf(tokens, `${api.prefix}_${name}`);
   const [tests, sizes, sets, codes, values, shares] = ["tests", "sizes", "sets", "codes", "values", "shares"].map(
     (name) => items(name).map(([from, to]) => Number(tokens.constant(from, to))),
@@ -50,7 +58,10 @@ function readTable({ api, model, text }: Header, tokens: Tokens, inputs: Readonl
   const offsets = items("offsets").map(([from, to]) =>
     inputs.get(tokens.list[tokens.list[from] === "offsetof" ? to - 2 : from]),
   );
-  const slots = offsets.length > 0 ? offsets : [...api.fields.keys()];
+  const record = new RegExp(String.raw`\{([^{}]*)\}\s*${api.prefix}_features\s*;`)
+    .exec(text)?.[1]
+    .match(/\w+(?=\s*;)/g);
+  const slots = offsets.length > 0 ? offsets : (record?.map((name) => inputs.get(name)) ?? [...api.fields.keys()]);
   const slotMask = Number(/slot\s*=\s*test\s*&\s*(\d+)/.exec(text)?.[1] ?? -1);
   const missingBit = Number(/\(\s*test\s*&\s*(\d+)u\s*\)/.exec(text)?.[1] ?? 0);
   const codeShift = /_tests\W+leaf\W*>>\s*(\d+)/.exec(text)?.[1];
@@ -58,12 +69,17 @@ function readTable({ api, model, text }: Header, tokens: Tokens, inputs: Readonl
   const testAt = (at: number): Test | undefined => {
     const input = slots[tests[at] & slotMask];
     if (input === undefined || keys[at] === undefined) return undefined;
-    const field = api.fields[input];
+    const field = fields[input];
     const inSet = (_: number, code: number): boolean =>
       ((sets[Number(keys[at]) + (code >> 3)] >> (code & 7)) & 1) === 1;
     if (field.members) return membershipTest(input, memberCodes(field).filter(inSet));
     const left = (tests[at] & missingBit) !== 0;
-    return thresholdTest(model.inputs[input], input, thresholdOf(keys[at], field, left), left ? "left" : "right");
+    return thresholdTest(
+      model.inputs[input] ?? field.input,
+      input,
+      thresholdOf(keys[at], field, left),
+      left ? "left" : "right",
+    );
   };
   const leafAt = (at: number): Outline => {
     const code = codeShift ? tests[at] >>> Number(codeShift) : (codes[at] ?? at);
@@ -93,10 +109,15 @@ function readTable({ api, model, text }: Header, tokens: Tokens, inputs: Readonl
 
 export function headerOutlines(header: Header, tokens: Tokens): Outline[] {
   const { model, api } = header;
-  const inputs = new Map<string, number>(api.fields.map(({ name, place }, at) => [place ?? name, at]));
+  const fields = featureFields(api, { features: typeFeatures(model, { array: api.array, inputs: api.fields }) });
+  // Even the items of an array have names, in the record that holds them with the computed features.
+  const inputs = new Map<string, number>(
+    fields.flatMap(({ name, place = name }, at) => [name, place].map((key) => [key, at] as const)),
+  );
+  const floats = new Set(fields.flatMap(({ computed, type }, at) => (computed && type === TYPES.f32 ? at : [])));
   const constants = new Map<string, number>([
     ...api.labels.map(({ name }, place) => [name, place] as const),
     ...api.fields.flatMap((field) => memberCodes(field).map((code, at) => [field.members?.[at] ?? "", code] as const)),
   ]);
-  return [...readTable(header, tokens, inputs), ...readBranches(tokens, model, { inputs, constants })];
+  return [...readTable(header, tokens, fields, inputs), ...readBranches(tokens, model, { inputs, constants, floats })];
 }

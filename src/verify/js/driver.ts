@@ -30,7 +30,7 @@ const DRIVER = `function (predictor, print, job) {
     return floats;
   }
   var readings = job.readings.map(function (each) {
-    return Array.isArray(each) ? decode(each) : each;
+    return Array.isArray(each) ? decode(each) : each.time ? new Date(decode(each.time)) : each;
   });
   var input = predictor.features ? [] : {};
   var order = job.labels.map(function (label) {
@@ -79,6 +79,12 @@ function cellFor(input: Input, reading: Label | null): string | null {
   return input.spellings[spellingPlaces(input)[Number(reading)]] ?? String(reading);
 }
 
+/** ISO text as an application may pass it, in turn: as it is, with a space, with a zone to ignore, and as a Date. */
+function timeFor(iso: string, turn: number): string | Date {
+  const clock = iso.slice(0, 19);
+  return [iso, clock.replace("T", " "), `${clock}+05:30`][turn % 4] ?? new Date(iso);
+}
+
 /**
  * Each row as 1 for a Float32Array or else 0, and then what changed since the last: pairs of an input and a reading's
  * index, or -1 for missing.
@@ -89,23 +95,30 @@ function packRows(
   text: boolean,
 ): { readings: unknown[]; rows: string[] } {
   const readings: unknown[] = [];
-  const known = new Map<Label, number>();
+  const known = new Map<Label | Date, number>();
   // Every object inherits this name, so as an unseen category it shows up a careless look-up.
   const readers = inputs.map((input) => readerOf(input, "constructor"));
-  const indexOf = (reading: Label | null): number => {
+  const packed = (reading: Label | Date): unknown =>
+    typeof reading === "number"
+      ? partsOf(reading)
+      : reading instanceof Date
+        ? { time: partsOf(reading.getTime()) }
+        : reading;
+  const indexOf = (reading: Label | Date | null): number => {
     if (reading === null) return -1;
     // A Map takes -0 for 0, and no reading is NaN here.
     const key = Object.is(reading, -0) ? Number.NaN : reading;
-    if (!known.has(key)) known.set(key, readings.push(typeof reading === "number" ? partsOf(reading) : reading) - 1);
+    if (!known.has(key)) known.set(key, readings.push(packed(reading)) - 1);
     return known.get(key) as number;
   };
   const last: (Label | null)[] = [];
-  const rows = cases.map(({ row, texts, floats }) => {
+  const rows = cases.map(({ row, texts, floats }, index) => {
     const changes = [floats ? 1 : 0];
     for (let at = 0; at < readers.length; at++) {
       const typed = readers[at](row[at], texts?.[at]);
       const reading = text ? (texts?.[at] ?? cellFor(inputs[at], typed)) : typed;
-      if (!Object.is(reading, last[at])) changes.push(at, indexOf(reading));
+      const timed = !text && inputs[at].kind === "timestamp" && typeof reading === "string";
+      if (!Object.is(reading, last[at])) changes.push(at, indexOf(timed ? timeFor(reading, index) : reading));
       last[at] = reading;
     }
     return changes.join();

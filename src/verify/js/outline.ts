@@ -1,5 +1,6 @@
 // The trees of a module or a script, and the words in it that the model does not know.
 
+import { featureVariables } from "../../emit/js/scope.ts";
 import { missingWords } from "../../model/features.ts";
 import type { Input, Model } from "../../model/model.ts";
 import { canonical } from "../../spelling.ts";
@@ -29,10 +30,19 @@ export function scriptOutlines(
 ): Omit<Contents, "numbers"> {
   const words = model.inputs.map((): string[] => []);
   const coders = model.inputs.map((input, at) => coder(input, words[at]));
+  const computed = (small: boolean): [string, number][] =>
+    featureVariables(model, small)
+      .map((name, at): [string, number] => [name, at])
+      .slice(model.inputs.length);
+  const byParameter = new Map([
+    ["input", computed(false)],
+    ["$", computed(true)],
+  ]);
   const outlines = readBranches(tokens, model, {
     inputs: new Map(model.inputs.map(({ name }, at) => [name, at])),
     constants: new Map(),
     codeOf: (input, word) => coders[input](word),
+    computedIn: (parameter) => byParameter.get(parameter) ?? [],
   });
   const explained = new Set([
     ...model.labels,

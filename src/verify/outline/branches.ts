@@ -2,7 +2,7 @@
 
 import type { Model } from "../../model/model.ts";
 import { inputIn, type Names, readCondition, type Scope } from "./conditions.ts";
-import type { Outline, OutlineLeaf, OutlineSplit } from "./outline.ts";
+import { comparedValues, type Outline, type OutlineLeaf, type OutlineSplit } from "./outline.ts";
 import type { Constant, Tokens } from "./tokens.ts";
 
 /** Far deeper than a generated function nests. */
@@ -103,6 +103,7 @@ function listsIn(tokens: Tokens): Map<string, Constant[]> {
 export function readBranches(tokens: Tokens, model: Model, names: Names): Outline[] {
   const { list, ends } = tokens;
   const lists = listsIn(tokens);
+  const inputs = comparedValues(model);
   const trees = new Map<string, Outline>();
   const splits: OutlineSplit[][] = [];
   for (let at = 0; at < list.length; at++) {
@@ -114,7 +115,7 @@ export function readBranches(tokens: Tokens, model: Model, names: Names): Outlin
     const routine: Routine = {
       tokens,
       model,
-      inputs: model.inputs,
+      inputs,
       names,
       lists,
       parameter,
@@ -125,6 +126,7 @@ export function readBranches(tokens: Tokens, model: Model, names: Names): Outlin
       const input = list[place] === "=" ? inputIn(routine, place, tokens.find([";"], place)) : undefined;
       if (input !== undefined) routine.variables.set(list[place - 1], input);
     }
+    for (const [name, feature] of names.computedIn?.(parameter) ?? []) routine.variables.set(name, feature);
     const tree = readRun(routine, open + 1, ends[open], 0);
     if (!routine.splits.some(({ test }) => test)) continue;
     trees.set(list[at], tree);

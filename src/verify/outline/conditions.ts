@@ -7,17 +7,22 @@ import { type Constant, literalValue, type Tokens } from "./tokens.ts";
 
 /** What a language's names stand for. */
 export interface Names {
-  /** The input under a key, a field's name or a place's constant. */
+  /** The feature under a key, a field's name or a place's constant. */
   readonly inputs: ReadonlyMap<string, number>;
   /** Named constants that are a category's code or a label's place. */
   readonly constants: ReadonlyMap<string, number>;
   /** The code of a category that is given by its value. */
   codeOf?(input: number, word: string): number | undefined;
+  /** The variables of computed features, in a function that has this parameter. */
+  computedIn?(parameter: string): Iterable<[string, number]>;
+  /** The computed features that are floats. Their thresholds are exact floats, where an input's stands for a decimal. */
+  readonly floats?: ReadonlySet<number>;
 }
 
 /** What a function's code can refer to. */
 export interface Scope {
   readonly tokens: Tokens;
+  /** Per feature, the input or the computed number. */
   readonly inputs: readonly Input[];
   readonly names: Names;
   readonly lists: ReadonlyMap<string, readonly Constant[]>;
@@ -67,7 +72,7 @@ function membership({ tokens, inputs, names, lists }: Scope, input: number, from
   return codes.length > 0 ? { test: membershipTest(input, codes) } : {};
 }
 
-function comparison({ tokens, inputs }: Scope, input: number, from: number, to: number): Condition {
+function comparison({ tokens, inputs, names }: Scope, input: number, from: number, to: number): Condition {
   const { list } = tokens;
   const compared = (threshold: number, above: boolean): Condition => ({
     test: thresholdTest(inputs[input], input, threshold, above ? "left" : "right"),
@@ -78,7 +83,8 @@ function comparison({ tokens, inputs }: Scope, input: number, from: number, to: 
     const called = helper && list[at + 1] === "(";
     if (!called && !/^[<>]=?$/.test(list[at])) continue;
     const start = called ? tokens.find([","], at + 2, to) + 1 : at + 1;
-    const limit = Number(tokens.constant(start, tokens.find(["&&", "||"], start, to)));
+    const written = Number(tokens.constant(start, tokens.find(["&&", "||"], start, to)));
+    const limit = names.floats?.has(input) ? Math.fround(written) : written;
     const strict = list[at] === "<" || list[at] === ">=";
     return compared(strict ? nextDown(limit) : limit, called ? helper === "above" : list[at][0] === ">");
   }

@@ -1,7 +1,8 @@
 // A file's own trees, as far as its text shows them. They only say where to probe: the verdict always comes from a
 // run, so a reader may pass over whatever it does not understand.
 
-import type { Input, Side, Test } from "../../model/model.ts";
+import { isComputed } from "../../model/features.ts";
+import type { Input, Model, Side, Test } from "../../model/model.ts";
 
 /** Without a `test`, any reading may go either way. */
 export interface OutlineSplit {
@@ -22,6 +23,11 @@ export function isSplit(outline: Outline): outline is OutlineSplit {
   return "left" in outline;
 }
 
+/** Per feature, what a file compares: an input, or a computed feature, which is a number as an input may be. */
+export function comparedValues({ inputs, features }: Model): Input[] {
+  return [...inputs, ...features.filter(isComputed)];
+}
+
 /** A test that sends `codes` left, where NaN among them is a missing value and -1 an unseen category. */
 export function membershipTest(feature: number, codes: readonly number[]): Test {
   const side = (code: number): Side => (codes.includes(code) ? "left" : "right");
@@ -31,7 +37,7 @@ export function membershipTest(feature: number, codes: readonly number[]): Test 
 
 /** `x <= threshold`, where a boolean is 0 or 1. */
 export function thresholdTest(input: Input, feature: number, threshold: number, missing: Side): Test | undefined {
-  if (input.kind === "category" || Number.isNaN(threshold)) return undefined;
+  if (input.kind === "category" || input.kind === "timestamp" || Number.isNaN(threshold)) return undefined;
   if (input.kind === "number") return { kind: "number", feature, threshold, missing };
   return {
     ...membershipTest(
