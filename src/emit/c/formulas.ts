@@ -1,6 +1,6 @@
 // Formulas as C: the record of features that the trees take, and the function that computes it from a reading.
 
-import { DAY } from "../../calendar.ts";
+import { DAY, isTime } from "../../calendar.ts";
 import {
   type Algebra,
   foldFormula,
@@ -58,7 +58,7 @@ function missingTests({ helpers }: Printing, field: Field): Code[] {
   const { input, type, missing, sentinel, sentinelName } = field;
   const wide = input.kind === "timestamp" && type === TYPES.i64;
   const tests = missing.flatMap((value) =>
-    value === sentinel && wide
+    wide && !isTime(value)
       ? []
       : code`${readingOf(field)} == ${value === sentinel ? sentinelName : literal(value, type)}`,
   );
