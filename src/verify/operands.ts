@@ -61,7 +61,7 @@ export function operandOf(
   };
   const usual = (): number => nearest(low + random() * (high - low));
   const far = (): number =>
-    timed ? TIME_RANGE[0] + random() * (TIME_RANGE[1] - TIME_RANGE[0]) : signed() * 2 ** (40 * signed());
+    timed ? TIME_RANGE[0] + random() * (TIME_RANGE[1] - TIME_RANGE[0]) : signed() * 2 ** (pick([20, 130]) * signed());
   const near = (value: number): number => {
     if (!timed) return value + signed() * (Math.abs(value) + high - low) * 2 ** (4 - 12 * random());
     const { unit, most } = pick(SHIFTS);
@@ -74,7 +74,8 @@ export function operandOf(
     other(value) {
       const choice = random();
       if (choice < 0.1) return pick(standing);
-      if (choice < 0.3) return nearest(far());
+      if (choice < 0.15) return nearest(pick(EXTREMES));
+      if (choice < 0.35) return nearest(far());
       return choice < 0.5 || !Number.isFinite(value) ? usual() : nearest(near(value));
     },
     between(a, b) {

@@ -10,10 +10,10 @@ import { EXTREMES, operandOf } from "./operands.ts";
 import type { Domain, Readings } from "./readings.ts";
 
 /** The changes that are tried before a region is given up. */
-const MOST_MOVES = 250;
+const MOST_MOVES = 400;
 /** The changes, and the bisections, that are tried for a row on each side of a threshold. */
 const CROSSING = { moves: 40, bisections: 8 };
-/** How often a change that meets one range is kept, though it breaks others. */
+/** How often a change is kept though it leads away from a range, or meets one range and breaks others. */
 const NOISE = 0.2;
 
 const ANY_VALUE: NumberRange = { kind: "number", above: -Infinity, atMost: Infinity, missing: true };
@@ -147,10 +147,12 @@ export function solverFor(
       const passed = Math.min(before, after) <= range.above && Math.max(before, after) > range.atMost;
       next = passed ? bisect(row, input, to, target, range)[1] : next.with(input, operands[input].reading(to));
       if (!allows(region, input, next[input])) continue;
+      const reached = target.valueAt(next);
+      const lost = Number.isNaN(reached) && !Number.isNaN(before) && !range.missing;
+      const farther = !passed && (before <= range.above ? reached < before : reached > before);
+      if (lost || (farther && random() > NOISE)) continue;
       const left = unmet(next, region);
-      const lost = Number.isNaN(after) && !Number.isNaN(before) && !range.missing;
-      if ((left.length <= open.length && !lost) || (!left.includes(feature) && random() < NOISE))
-        [row, open] = [next, left];
+      if (left.length <= open.length || (!left.includes(feature) && random() < NOISE)) [row, open] = [next, left];
     }
     return open.length === 0 ? row : undefined;
   }

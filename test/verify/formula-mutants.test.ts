@@ -11,7 +11,7 @@ import { randomFormulaCase } from "../support/formulas.ts";
 import { seeded } from "../support/models.ts";
 import { anyOf, casesFor, emitted, LAYOUTS, mutantOf, other } from "./mutation.ts";
 
-const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 8) }, (_, seed) => seed);
+const SEEDS = Array.from({ length: 8 }, (_, seed) => seed);
 
 const SWAPS = {
   "+": "-",

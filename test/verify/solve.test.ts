@@ -40,13 +40,13 @@ const calendar = (() => {
 const featuresIn = (model, domains?) => [...probeRows(model, domains)].map(featureFunction(model));
 
 test("probes reach every leaf that seeded readings reach", () => {
-  for (let seed = 0; seed < Number(process.env.SEEDS ?? 12); seed++) {
+  for (let seed = 0; seed < 12; seed++) {
     const { model, declared, rows } = randomFormulaCase(seed, { ensemble: true, cuts: 3 });
     const probes = featuresIn(model, headerFor(model, { declared, rows: [] }).domains);
     const readings = rows.map(featureFunction(model));
     const leaves = (of) => new Set(model.trees.flatMap((tree, at) => of.map((row) => `${at}:${leafIndex(tree, row)}`)));
     const reached = leaves(probes);
-    expect.soft([seed, [...leaves(readings)].filter((each) => !reached.has(each))]).toEqual([seed, []]);
+    expect([seed, [...leaves(readings)].filter((each) => !reached.has(each))]).toEqual([seed, []]);
   }
 });
 
