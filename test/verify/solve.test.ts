@@ -13,7 +13,7 @@ import { need, scratch } from "../support/command.ts";
 import { randomFormulaCase } from "../support/formulas.ts";
 import { headerFor, STRICT } from "../support/headers.ts";
 import { atMost, leaf, treeOf } from "../support/models.ts";
-import { casesFor, LAYOUTS } from "./mutation.ts";
+import { casesFor, emitted, LAYOUTS } from "./mutation.ts";
 
 function modelOver(inputs, formulas, root) {
   const computed = formulas.map((formula, at) => ({ kind: "number", name: `f${at}`, precision: "f32", formula }));
@@ -96,5 +96,18 @@ test.for([{}, { sentinel: 0 }, { type: "u32", sentinel: 0 }])(
     expect(passed).toBe(true);
     execFileSync("gcc", ["-std=c99", ...STRICT, "main.c", "-o", "main"], { cwd, stdio: "pipe" });
     execFileSync(join(cwd, "main"));
+  },
+);
+
+test.for([{ sentinel: 0 }, { type: "u32" }, { type: "i32", sentinel: -1 }])(
+  "firmware JSON and its reader each pass alone, with a timestamp of %o",
+  async (declared, context) => {
+    need(context, "gcc");
+    const model = { ...calendar, inputs: [{ ...calendar.inputs[0], missingCodes: ["-999"] }] };
+    for (const format of ["firmware", "reader"]) {
+      const subject = subjectOf(model, await emitted(format)(model, declared));
+      const { runs } = await runCases(model, { ...subject.runner, engines: ["gcc"] }, casesFor(model, subject));
+      expect(runs).toMatchObject([{ status: "same" }]);
+    }
   },
 );

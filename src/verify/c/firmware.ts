@@ -4,8 +4,12 @@ import * as v from "valibot";
 import { stringLiteral } from "../../emit/c/syntax.ts";
 import { firmware } from "../../emit/firmware/json.ts";
 import { reader } from "../../emit/firmware/reader.ts";
-import { type Chip, type Declared, type EmitOptions, SCALAR_TYPES, type ScalarType } from "../../emit/target.ts";
-import type { Model } from "../../model/model.ts";
+import { holds, TYPES } from "../../emit/program/scalars.ts";
+import { typedSignature } from "../../emit/program/signature.ts";
+import { type Chip, type Declared, type EmitOptions, SCALAR_TYPES } from "../../emit/target.ts";
+import { isComputed } from "../../model/features.ts";
+import { operandNames } from "../../model/formula.ts";
+import type { Input, Model } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
 import { RunFailure } from "../programs.ts";
 import { type Header, readHeader } from "./header.ts";
@@ -15,6 +19,7 @@ const INPUT = v.object({
   name: v.optional(v.string()),
   type: v.optional(v.picklist([...SCALAR_TYPES, "i64"])),
   sentinel: v.optional(v.number()),
+  missing: v.optional(v.array(v.string())),
 });
 const HEADING = v.pipe(
   v.string(),
@@ -26,6 +31,26 @@ function optionsFor(declared: readonly Declared[], probabilities: boolean): Emit
   return { name: "model", input: "object", optimize: "size", chip: "cortex-m0", declared, probabilities };
 }
 
+/** A timestamp has 64 bits by being declared with no type. */
+function declaredAs(name: string | undefined, sentinel: number | undefined): Declared {
+  return { type: SCALAR_TYPES.find((type) => type === name), sentinel };
+}
+
+/** JSON gives a timestamp no type, but a formula over it lists its missing values. Any type that has those will do. */
+function timestampDeclared(model: Model, input: Input, listed: readonly v.InferOutput<typeof INPUT>[]): Declared {
+  const [missing = ""] = model.features.filter(isComputed).flatMap(({ name, formula }) => {
+    const place = [...new Set(operandNames(formula))].indexOf(input.name);
+    return listed.find((each) => each.name === name)?.missing?.[place] ?? [];
+  });
+  const first = Number.parseInt(missing, 10);
+  const candidates = ([undefined, "u32", "i32"] as const).flatMap((type) =>
+    holds(TYPES[type ?? "i64"], first) ? [{ type }, { type, sentinel: first }] : [{ type }],
+  );
+  const missingAs = (declared: Declared): string =>
+    typedSignature([input], { input: "object", declared: [declared] }).inputs[0].missing.join(" ");
+  return candidates.find((declared) => missingAs(declared) === missing) ?? {};
+}
+
 /** The model's own reader, for the input types that `json` declares. It refuses any other difference when it runs. */
 export function readerFor(model: Model, json: string): string {
   const parsed = v.safeParse(HEADING, json);
@@ -33,15 +58,16 @@ export function readerFor(model: Model, json: string): string {
   const { inputs, probabilities } = parsed.output.interface;
   // Any reader may load the JSON, so this one's booleans can be missing.
   const declared = model.inputs.map((input): Declared => {
-    const { type, sentinel } = inputs.find(({ name }) => name === input.name) ?? {};
-    return input.kind === "boolean" ? { sentinel: -1 } : { type: type === "i64" ? undefined : type, sentinel };
+    const listed = inputs.find(({ name }) => name === input.name);
+    if (input.kind === "timestamp" && !listed) return timestampDeclared(model, input, inputs);
+    return input.kind === "boolean" ? { sentinel: -1 } : declaredAs(listed?.type, listed?.sentinel);
   });
   return reader.emit(model, optionsFor(declared, probabilities && model.task === "classification")).code;
 }
 
 function ownJson({ model, api, probabilities }: Header): string {
   const declared = api.fields.map(({ input, type, sentinel }) =>
-    input.kind === "number" ? { type: type.name as ScalarType, sentinel } : {},
+    input.kind === "number" || input.kind === "timestamp" ? declaredAs(type.name, sentinel) : {},
   );
   return firmware.emit(simplify(model, probabilities), optionsFor(declared, probabilities)).code;
 }
