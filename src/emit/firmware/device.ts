@@ -1,10 +1,11 @@
 // The interface that a firmware image and a model update must agree on.
 
+import { isTime } from "../../calendar.ts";
 import { EspalierError } from "../../error.ts";
 import { operandNames } from "../../model/formula.ts";
 import type { ComputedFeature, Ensemble, Label, Link, Model } from "../../model/model.ts";
 import { withRecord } from "../program/formulas.ts";
-import type { Program } from "../program/program.ts";
+import type { Program, TypedInput } from "../program/program.ts";
 import { type SignatureOptions, typedSignature } from "../program/signature.ts";
 import type { ScalarType } from "../target.ts";
 
@@ -38,6 +39,11 @@ export function deviceRecord(model: Model, options: SignatureOptions): ReturnTyp
   return withRecord(model, typedSignature(model.inputs, options), testable);
 }
 
+/** The values that mean missing in an operand. A timestamp outside the calendar always does, whatever its type. */
+export function missingText({ input, missing }: TypedInput): string {
+  return (input.kind === "timestamp" ? missing.filter(isTime) : missing).join(" ");
+}
+
 /** A boolean is a category here, under the training table's spellings, so that a released reader takes the update. */
 export function deviceOf(
   { signature, computation }: Pick<Program, "signature" | "computation">,
@@ -45,7 +51,7 @@ export function deviceOf(
   probabilities: boolean,
 ): Device {
   // An image has these compiled into its formulas, so an update cannot bring others.
-  const missingOf = new Map(computation?.caller.inputs.map(({ input, missing }) => [input.name, missing.join(" ")]));
+  const missingOf = new Map(computation?.caller.inputs.map((each) => [each.input.name, missingText(each)]));
   const inputs = signature.inputs.map(({ input, type, sentinel, computed }): DeviceInput => {
     const { name } = input;
     if (computed) {

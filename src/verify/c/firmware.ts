@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { stringLiteral } from "../../emit/c/syntax.ts";
+import { missingText } from "../../emit/firmware/device.ts";
 import { firmware } from "../../emit/firmware/json.ts";
 import { reader } from "../../emit/firmware/reader.ts";
 import { holds, TYPES } from "../../emit/program/scalars.ts";
@@ -36,7 +37,7 @@ function declaredAs(name: string | undefined, sentinel: number | undefined): Dec
   return { type: SCALAR_TYPES.find((type) => type === name), sentinel };
 }
 
-/** JSON gives a timestamp no type, but a formula over it lists its missing values. Any type that has those will do. */
+/** JSON gives a timestamp no type, but a formula over it lists its missing values. This is the widest type that has those. */
 function timestampDeclared(model: Model, input: Input, listed: readonly v.InferOutput<typeof INPUT>[]): Declared {
   const [missing = ""] = model.features.filter(isComputed).flatMap(({ name, formula }) => {
     const place = [...new Set(operandNames(formula))].indexOf(input.name);
@@ -47,7 +48,7 @@ function timestampDeclared(model: Model, input: Input, listed: readonly v.InferO
     holds(TYPES[type ?? "i64"], first) ? [{ type }, { type, sentinel: first }] : [{ type }],
   );
   const missingAs = (declared: Declared): string =>
-    typedSignature([input], { input: "object", declared: [declared] }).inputs[0].missing.join(" ");
+    missingText(typedSignature([input], { input: "object", declared: [declared] }).inputs[0]);
   return candidates.find((declared) => missingAs(declared) === missing) ?? {};
 }
 
