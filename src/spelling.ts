@@ -55,6 +55,26 @@ export function canonical(word: string): string {
 export const TIMESTAMP =
   /^(?:(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(\d{1,4}|[a-z]{3,9})[-/. ]+(\d\d?|[a-z]{3,9})(?:[-/., ]+(\d{1,4}))?(?:[T ,_]+|$))?(?:(\d\d?)[:.](\d\d)(?:[:.](\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(?:Z|UTC|GMT)?(?:[+-]\d\d:?(?:\d\d)?)?)?$/i;
 
+/** Other programs' timestamps, each with the replacement that makes it one that `TIMESTAMP` reads. All apply in turn. */
+export const RESPELLINGS: readonly (readonly [RegExp, string])[] = [
+  // A zone's name, as in `14:30:00 CET` and `14:30:00 GMT+0100 (Central European Time)`
+  [/(:\d\d(?:\.\d+)?(?: [AP]M)?) (?:[A-Z]{2,4}T|GMT[+-]\d{4} \(.*\))(?= \d{4}$|$)/, "$1"],
+  // Tue Mar  5 14:30:00 2024
+  [/^(.* \d\d?) (\d\d:\d\d:\d\d)(?: UTC| [+-]\d{4})? (\d{4})$/, "$1 $3 $2"],
+  // 05/Mar/2024:14:30:00 +0000, 05MAR2024
+  [/^(\d\d?)\/?([a-z]{3})\/?(\d{4})(?::|$)/i, "$1 $2 $3 "],
+  // Mar 2024
+  [/^([a-z]{3}|[a-z]+(?:uary|ber)|march|april|june|july|august)[- ](\d{4})$/i, "1 $1 $2"],
+  // 20240305T143000Z, 2024:03:05 14:30:00, 2024-03-05_14-30-00
+  [/^(\d{4})[-:]?(\d\d)[-:]?(\d\d)[T _](\d\d)[-:]?(\d\d)[-:]?(\d\d)/, "$1-$2-$3 $4:$5:$6"],
+  // 2024年3月5日, and the same in Korean
+  [/^(\d{4})[\u5e74\ub144] ?(\d\d?)[\u6708\uc6d4] ?(\d\d?)[\u65e5\uc77c]/, "$1-$2-$3 "],
+];
+
+export function respelled(text: string): string {
+  return RESPELLINGS.reduce((each, [from, to]) => each.replace(from, to), text).trim();
+}
+
 export const MONTHS: readonly string[] = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
 
 /** The order of year, month and day in a date such as `01/02/03`. Under `hms`, `18.00.00` is a time of day. */

@@ -1,11 +1,12 @@
 // What a column holds, judged from its cells. Each scan stops at the first row that settles it.
 
-import { COMPACT_DATE } from "../spelling.ts";
+import { COMPACT_DATE, respelled } from "../spelling.ts";
 import { tickingOf } from "./clocks.ts";
 import type { Target } from "./dataset.ts";
 import { isText } from "./numbers.ts";
 import { isAmount, meansNoNumber } from "./numerals.ts";
 import { type Cells, ROW_NAMES, spelling, type Table } from "./table.ts";
+import { numberSeconds, textSeconds } from "./timestamps.ts";
 
 /** The different numbers in `values`, or undefined if they are more than `most`. */
 export function distinctNumbers(values: Float64Array, most: number): Set<number> | undefined {
@@ -79,10 +80,14 @@ function isEpochTime(value: number): boolean {
   return [1, 1e3, 1e6, 1e9].some((unit) => value >= 1e9 * unit && value < 4.1e9 * unit);
 }
 
+function isCompactDate(value: number): boolean {
+  return COMPACT_DATE.test(String(value)) && !Number.isNaN(numberSeconds(value));
+}
+
 /** Such as 20240301, or, where the name says so, a spreadsheet's count of days to some date between 1970 and 2100. */
 function isDate(value: number, name: string): boolean {
   if (/date|timestamp/.test(name) && value >= 25569 && value < 73051) return true;
-  return COMPACT_DATE.test(String(value));
+  return isCompactDate(value);
 }
 
 /** Whole numbers of several lengths in the order of a dictionary (84, 843, 85): a key's order, and never a reading's. */
@@ -155,6 +160,13 @@ function unfitNumbers(cells: Cells, name: string, first: boolean): Unfit | undef
       return { holds: "timestamps" };
     }
   }
+  if (
+    cells.numbers >= 20 &&
+    !ID_NAME.test(name) &&
+    values.every((value) => Number.isNaN(value) || isCompactDate(value))
+  ) {
+    return { holds: "timestamps" };
+  }
   if (first && rows >= 20 && isEpochTime(values[0]) && rises(values)) return { holds: "timestamps", beside: 2 };
   if (cells.marks !== 0 || !Number.isInteger(values[0])) return undefined;
   if (ID_NAME.test(name) && !distinctNumbers(values, cells.numbers / 2)) {
@@ -170,11 +182,13 @@ function unfitNumbers(cells: Cells, name: string, first: boolean): Unfit | undef
 
 function unfitText(cells: Cells, name: string): Unfit | undefined {
   const sample = cells.words.slice(0, 100).filter((word) => !meansNoNumber(word));
-  const most = (pattern: RegExp): boolean =>
-    sample.filter((word) => word.length < 200 && pattern.test(word)).length > sample.length * 0.9;
-  if (/\d/.test(sample[0]) && (most(TIMESTAMP) || (TIME_NAME.test(name) && most(/\d\d[-/.:]\d\d[-/.:]\d\d/)))) {
-    return { holds: "timestamps" };
-  }
+  const most = (fits: (word: string) => boolean): boolean =>
+    sample.filter((word) => word.length < 200 && fits(word)).length > sample.length * 0.9;
+  const isTimestamp = (word: string): boolean =>
+    TIMESTAMP.test(word) ||
+    (TIME_NAME.test(name) && /\d\d[-/.:]\d\d[-/.:]\d\d/.test(word)) ||
+    (respelled(word) !== word && !Number.isNaN(textSeconds(word, "dmy")));
+  if (/\d/.test(sample[0]) && most(isTimestamp)) return { holds: "timestamps" };
   const different = cells.words.length + (cells.numbers > 0 ? (distinctNumbers(cells.values, Infinity)?.size ?? 0) : 0);
   if (different < 10 && !ID_NAME.test(name)) return undefined;
   let filled = 0;
@@ -184,7 +198,7 @@ function unfitText(cells: Cells, name: string): Unfit | undefined {
   if (filled >= different * 2) return undefined;
   if (ID_NAME.test(name)) return { holds: "ids" };
   if (different < filled && different <= 50) return undefined;
-  return { holds: most(/^\S+$/) ? "ids" : "free text", beside: different <= 100 ? 1 : 0 };
+  return { holds: most((word) => /^\S+$/.test(word)) ? "ids" : "free text", beside: different <= 100 ? 1 : 0 };
 }
 
 export function unfitness(cells: Cells, numeric: boolean, surroundings: Surroundings): Unfit | undefined {

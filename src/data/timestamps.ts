@@ -1,7 +1,16 @@
 // A column read as timestamps: whole seconds from 1970 on the clock that the cell shows, whatever its time zone.
 
 import { DAY, isTime, secondsAt } from "../calendar.ts";
-import { COMPACT_DATE, codeNumbers, DATE_ORDERS, type DateOrder, MONTHS, NO_VALUE, TIMESTAMP } from "../spelling.ts";
+import {
+  COMPACT_DATE,
+  codeNumbers,
+  DATE_ORDERS,
+  type DateOrder,
+  MONTHS,
+  NO_VALUE,
+  respelled,
+  TIMESTAMP,
+} from "../spelling.ts";
 import { type Cells, cellError, isBlank, spelling, type Table } from "./table.ts";
 
 /** The day of 1970-01-01, as spreadsheets count. */
@@ -23,7 +32,8 @@ export function numberSeconds(value: number): number {
 
 /** NaN if `text` is no timestamp. `order` counts only for a date that does not show its own. */
 export function textSeconds(text: string, order?: DateOrder): number {
-  const [, first, second, third, hour, minute = "0", seconds = "0", half] = TIMESTAMP.exec(text) ?? [];
+  const [, first, second, third, hour, minute = "0", seconds = "0", half] =
+    TIMESTAMP.exec(text) ?? TIMESTAMP.exec(respelled(text)) ?? [];
   if (first === undefined && hour === undefined) return Number.NaN;
   const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour ?? 0);
   if (first === undefined) return secondsAt(1970, 1, 1, hours, Number(minute), Number(seconds));

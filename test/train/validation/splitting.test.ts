@@ -92,6 +92,15 @@ describe("time", () => {
     expect(score.value).toBeLessThan(0.5);
   });
 
+  test.each([
+    ["20240305", (text) => Number(text.replaceAll("-", ""))],
+    ["05MAR2024", (text) => new Date(text).toUTCString().slice(5, 16).replaceAll(" ", "").toUpperCase()],
+    ["Mar 2024", (text) => new Date(text).toUTCString().slice(8, 16)],
+  ])("dates such as %s are known under any name", async (_name, spell) => {
+    const { date, ...rest } = rowsOf(drifting, drawRows(1, 300, 1500));
+    expect((await trained({ ...rest, sold: date.map(spell) })).score.split).toBe("latest");
+  });
+
   test("a date of birth does not date a row", async () => {
     const { date, ...rest } = rowsOf(drifting, drawRows(1, 400, 1500));
     expect((await trained({ birth_date: date, ...rest })).score.split).toBe("random");
