@@ -142,7 +142,10 @@ test("a date whose day and month are in doubt is refused, and so is a cell that 
   expect(() => predict(model, tableFromColumns({ date: ["2024-02-30"] }))).toThrow("is not a timestamp");
   const module = { exports: {} };
   new Function("module", (await generate(model, { format: "cjs" }))[0].text)(module);
-  expect(() => module.exports.predict({ date: "5/3/2024" })).toThrow("not a timestamp");
+  for (const date of ["5/3/2024", "2023-02-29", "2024-25-03", "2024-03-00", "2024-03-05 24:00", "2024-03-05 10:60"]) {
+    expect(() => module.exports.predict({ date })).toThrow("not a timestamp");
+  }
+  expect(module.exports.predict({ date: "2024-02-29 15:59:60" })).toBe(true);
 });
 
 test("one timestamp less another is the seconds between them", async () => {
