@@ -16,7 +16,7 @@ export type Splitting = (
   | { readonly kind: "random" }
   /** In blocks of neighbours: in time, or else in the table. `byClass` takes a block from each class. */
   | { readonly kind: "blocks"; readonly byClass: boolean; readonly times?: Timeline }
-  | { readonly kind: "groups"; readonly groups: Int32Array }
+  | { readonly kind: "groups"; readonly groups: Int32Array; readonly times?: Timeline }
 ) & {
   /** Per row, the first row that it is a copy of, and is held out with. */
   readonly copies?: Int32Array;
@@ -161,6 +161,18 @@ export function latestFold(data: TrainingData, { values, order }: Timeline, shar
     data.classes === 0 || groupRows(rows, data.targets).length === data.classes;
   const usable = train.length >= ((1 - share) * order.length) / 2 && hasEveryLabel(train) && hasEveryLabel(validation);
   return usable && validation.length > 0 ? { train, validation } : undefined;
+}
+
+/** Each of `folds` with only the rows that are on the same side of `other`, unless that leaves too few. */
+export function intersectFolds(data: TrainingData, folds: readonly Fold[], other: Fold): Fold[] {
+  const held = new Uint8Array(data.rows);
+  for (const row of other.validation) held[row] = 1;
+  return folds
+    .map(({ train, validation }) => ({
+      train: train.filter((row) => held[row] === 0),
+      validation: validation.filter((row) => held[row] === 1),
+    }))
+    .filter(({ train, validation }) => Math.min(train.length, validation.length) >= MIN_ROWS_TO_VALIDATE);
 }
 
 /** The folds that a learner chooses its size on, or none if there are too few rows or groups to validate on. */

@@ -45,14 +45,19 @@ export function chooseSplitting(data: TrainingData, dataset: Dataset, asked?: "r
       notices: [],
     };
   }
+  const timed = data.rows >= MIN_TIMED_ROWS && !groups?.given ? times?.() : undefined;
   if (groups) {
+    const values = timed?.values;
     const found = `The ${counted(groups.names.length, "id")} in ${quote(groups.column)} repeat, so each one's rows are held out together.`;
     return {
-      splitting: { kind: "groups", groups: groups.codes },
+      splitting: {
+        kind: "groups",
+        groups: groups.codes,
+        ...(values && { times: { values, order: timeOrder(data.rows, values) } }),
+      },
       notices: groups.given ? [] : [`${found} ${OVERRIDE}`],
     };
   }
-  const timed = data.rows >= MIN_TIMED_ROWS && times?.();
   if (timed) return splitInTime(data, timed);
 
   const copies = findCopies(data, dataset);

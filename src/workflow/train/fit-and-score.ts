@@ -19,6 +19,7 @@ import {
   type Fold,
   HELD_OUT_SHARE,
   holdoutFolds,
+  intersectFolds,
   latestFold,
 } from "../../train/validation/folds.ts";
 import { featureDataset } from "../features.ts";
@@ -46,8 +47,20 @@ interface ScoreResult {
 
 /** A table in time order is scored on its latest rows, where those hold every label. */
 function latestRows({ context: { data, splitting }, crossed }: FitRequest, share?: number): Fold | undefined {
-  const times = splitting.kind === "blocks" && splitting.times;
+  const times = splitting.kind !== "random" && splitting.times;
   return times && (share !== undefined || !crossed) ? latestFold(data, times, share ?? HELD_OUT_SHARE) : undefined;
+}
+
+/** With groups, each fold's latest rows are scored by a model of the other groups' earlier rows. */
+function latestFolds(request: FitRequest, rows: Int32Array, share?: number): Fold[] {
+  const {
+    context: { data, splitting },
+    plans: [plan],
+  } = request;
+  const latest = latestRows(request, share);
+  if (!latest || splitting.kind !== "groups") return latest ? [latest] : [];
+  const folds = intersectFolds(data, crossFolds(data, rows, splitting, plan.folds, plan.seed), latest);
+  return share === undefined && rows.length >= MANY_ROWS ? folds.slice(0, 1) : folds;
 }
 
 function testFolds(
@@ -111,13 +124,17 @@ export async function fitAndScore(
   const { context, plans, scoring } = request;
   const rows = allRows(context.data.rows);
   const ownRows = typeof test === "number" || (test === undefined && !plans[0].from);
-  const latest = ownRows && latestRows(request, test);
-  const folds = latest ? [latest] : ownRows ? testFolds(request, rows, test) : [];
+  const latest = ownRows ? latestFolds(request, rows, test) : [];
+  const folds = latest.length > 0 ? latest : ownRows ? testFolds(request, rows, test) : [];
   const [tuned, score] = await Promise.all([
     tune(context, rows, plans),
     folds.length > 0 ? scoreOnFolds(context, folds, plans, scoring) : undefined,
   ]).finally(() => context.pool.close());
-  if (ownRows) return { tuned, ...scored(score && latest ? { ...score, split: "latest" } : score, scoring) };
+  if (latest.length > 0 && context.splitting.kind === "groups") {
+    const notice = "The rows are dated, so the score is from the latest rows of the groups that are held out.";
+    return { tuned, ...scored(score, scoring, [notice]) };
+  }
+  if (ownRows) return { tuned, ...scored(score && latest.length > 0 ? { ...score, split: "latest" } : score, scoring) };
   if (typeof test === "object") return { tuned, ...scoreTestTable(request, tuned, rows, test, weight) };
   const seen = "There is no score, since the old tree may have seen these rows. --test FILE scores on new ones.";
   return { tuned, score: undefined, notices: test === undefined ? [seen] : [] };
