@@ -1,7 +1,7 @@
 // What a column holds, judged from its cells. Each scan stops at the first row that settles it.
 
 import { COMPACT_DATE, respelled } from "../spelling.ts";
-import { tickingOf } from "./clocks.ts";
+import { hasTails, tickingOf } from "./clocks.ts";
 import type { Target } from "./dataset.ts";
 import { isText } from "./numbers.ts";
 import { isAmount, meansNoNumber } from "./numerals.ts";
@@ -63,6 +63,9 @@ const TIME_NAME = /(^| )(time|timestamp|date|datetime|epoch|ts|millis|uptime)( |
 const CLOCK_NAME = /(^| )(t|[mu]?s|secs?|seconds|elapsed|ticks?|frame|clock|micros)( |$)/;
 const PERIOD_NAME = /(^| )(minutes?|hours?|days?|weeks?)( |$)/;
 
+/** The end of a unit such as `m/s`, which is no unit of time. */
+const RATE = /(\/|[ _]per[ _])([mu]?s|sec|second|minute|hour|day|week)\b/i;
+
 export function isIdName(words: string): boolean {
   return ID_NAME.test(words);
 }
@@ -107,7 +110,7 @@ export interface Unfit {
   readonly holds: "row numbers" | "ids" | "timestamps" | "free text" | "nothing";
   /** Where there is doubt, it stays unless this many other columns do: 1, 2, 3 may be the very subject of a table. */
   readonly beside?: number;
-  /** For times that are no dates: whether they rise through the table, or start again in each recording. */
+  /** For times that are no dates: whether they run one way through the table, or start again in each recording. */
   readonly clock?: "rises" | "restarts";
 }
 
@@ -135,15 +138,38 @@ function labelsRecur(target: Target): boolean {
   return labels.length > 0 && runs > labels.length && runs <= values.length / 10;
 }
 
-function clockOf(cells: Cells, name: string, surroundings: Surroundings): Unfit | undefined {
+/** Whether labels change many times, and nearly always to stay. Along a measurement they flicker at each boundary. */
+function labelsComeInEpisodes({ labels, values }: Target): boolean {
+  if (labels.length === 0) return false;
+  let runs = 0;
+  let long = 0;
+  for (let row = 1, start = 0; row <= values.length; row++) {
+    if (values[row] === values[start]) continue;
+    runs++;
+    if (row - start >= 5) long++;
+    start = row;
+  }
+  return runs >= 3 * labels.length && long >= 0.75 * runs;
+}
+
+function clockOf(cells: Cells, surroundings: Surroundings): Unfit | undefined {
   const { values } = cells;
-  const ticking = tickingOf(values);
+  const rising = tickingOf(values, 1);
+  const ticking = rising ?? tickingOf(values, -1);
   if (!ticking) return undefined;
-  const { restarts, step, exact } = ticking;
+  const { restarts, ticks, step, exact } = ticking;
+  const name = wordsOf(cells.name.replace(RATE, ""));
   const clock: Unfit = { holds: "timestamps", beside: 2, clock: restarts.length > 0 ? "restarts" : "rises" };
-  if (TIME_NAME.test(name)) return clock;
+  if (restarts.length === 0 && 2 * ticks > values.length && labelsComeInEpisodes(surroundings.target)) return clock;
+  // A countdown that starts again is a feature, and so is a ranking.
+  if (!rising && (restarts.length > 0 || step === undefined)) return undefined;
+  // A table may be sorted by a duration, such as `delivery_time`.
+  const sortedBy = step === undefined && restarts.length === 0 && !/^time|stamp/.test(name) && hasTails(values);
+  if (TIME_NAME.test(name) && !sortedBy) return clock;
   if (step === undefined) return undefined;
   if (CLOCK_NAME.test(name)) return clock;
+  // What falls steadily may be a charge or a stock, so that alone is no evidence.
+  if (!rising) return undefined;
   // An hour of the day or a tool's wear starts again too, but not just where a new recording begins.
   if (restarts.length > 0) return startsRecordings(restarts, surroundings) ? clock : undefined;
   if (PERIOD_NAME.test(name)) return clock;
@@ -208,5 +234,5 @@ export function unfitness(cells: Cells, numeric: boolean, surroundings: Surround
   const unfit = unfitNumbers(cells, name, cells === surroundings.table.columns[0]);
   const mayBeTime =
     !unfit || (unfit.holds === "row numbers" && [CLOCK_NAME, TIME_NAME, PERIOD_NAME].some((each) => each.test(name)));
-  return (mayBeTime && clockOf(cells, name, surroundings)) || unfit;
+  return (mayBeTime && clockOf(cells, surroundings)) || unfit;
 }

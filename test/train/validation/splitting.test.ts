@@ -101,6 +101,18 @@ describe("time", () => {
     expect((await trained({ ...rest, sold: date.map(spell) })).score.split).toBe("latest");
   });
 
+  test("a dated table whose ids repeat is scored on the latest rows of other ids", async () => {
+    const store_id = drawRows(3, 1500, 30);
+    const { score } = await trained({ store_id, ...drifting });
+    expect(score).toMatchObject({ split: "groups", rows: 300 });
+    expect(score.value).toBeLessThan(0.5);
+    const stores = rowsOf(
+      drawColumns(4, 30, (random) => ({ area: random(), y: random() })),
+      store_id,
+    );
+    expect((await trained({ store_id, date: drifting.date, ...stores })).score.value).toBeLessThan(0.5);
+  });
+
   test("a date of birth does not date a row", async () => {
     const { date, ...rest } = rowsOf(drifting, drawRows(1, 400, 1500));
     expect((await trained({ birth_date: date, ...rest })).score.split).toBe("random");
@@ -135,6 +147,8 @@ describe("a column that rises", () => {
     return (await trainOn(drawColumns(1, 400, make), { test: "none" })).inputs[0].name === name;
   };
 
+  const episodes = (row) => "ab"[Math.floor(row / 30) % 2];
+
   test.each([
     ["seconds_elapsed", (row) => row * 0.16],
     ["t", (row) => row],
@@ -143,8 +157,12 @@ describe("a column that rises", () => {
     ["k", (row) => 700 + 5 * row],
     ["shared", (row) => (row >> 2) / 10],
     ["again", (row) => (row % 100) * 16],
-  ])("%s is a clock", async (name, value) => {
-    expect(await staysIn(name, value)).toBe(false);
+    ["gappy", (row) => (row % 15 === 3 ? null : row / 2)],
+    ["seconds", (row) => 900 - row / 2],
+    ["newest first", (row) => 900 - row / 2, episodes],
+    ["uneven", (row) => row ** 3, episodes],
+  ])("%s is a clock", async (name, value, label) => {
+    expect(await staysIn(name, value, label)).toBe(false);
   });
 
   const sorted = (draw) => drawColumns(3, 400, (random) => ({ x: draw(random) })).x.sort((a, b) => a - b);
@@ -154,6 +172,10 @@ describe("a column that rises", () => {
     ["income", (row) => incomes[row], undefined],
     ["age", (row) => ages[row], undefined],
     ["pressure", (row) => 900 + row / 2, (row) => (row > 250 ? "high" : "low")],
+    ["speed [m/s]", (row) => 3 + row / 10, (row) => (row > 250 ? "high" : "low")],
+    ["delivery_time", (row) => Math.exp(incomes[row] / 1e4), (row) => (row > 250 ? "late" : "early")],
+    ["time_left", (row) => 80 - (row % 80), (row) => (row % 80 > 70 ? "hurry" : "wait")],
+    ["charge", (row) => 100 - row / 5, (row) => (row > 250 ? "low" : "high")],
     ["hour", (row) => row % 24, (row) => (row % 24 > 7 && row % 24 < 18 ? "day" : "night")],
     ["wear", (row) => (row % 80) * 3, (row) => (row % 80 > 70 && row % 3 === 0 ? "fails" : "works")],
   ])("%s is a feature", async (name, value, label) => {
