@@ -7,12 +7,15 @@ import { textTable } from "./table.ts";
 
 const SIZES_SHOWN = 6;
 
-function taskLine({ task, target, labels, rows = 0, features }: Summary, taskGiven: boolean): string {
+function taskLine({ task, target, labels, rows = 0, features, window }: Summary, taskGiven: boolean): string {
   const kind = task === "regression" ? "a value" : counted(labels.length, "class", "classes");
   const numeric = labels.every((label) => Number.isFinite(Number(label)));
   const other = task === "regression" ? "classification" : "regression";
   const hint = taskGiven ? "" : numeric ? ` (--task ${other} overrides)` : ` (--task ${task})`;
-  return `Predicting ${nameText(target)} as ${kind}${hint}, from ${counted(rows, "row")} of ${counted(features.length, "column")}.`;
+  const source = window
+    ? `${counted(rows, "window")} of ${counted(window, "sample")}`
+    : `${counted(rows, "row")} of ${counted(features.length, "column")}`;
+  return `Predicting ${nameText(target)} as ${kind}${hint}, from ${source}.`;
 }
 
 function rarerRows({ rarer }: NonNullable<Summary["score"]>): string[][] {
@@ -43,12 +46,21 @@ function scoreRows({ score, task }: Summary): string[][] {
   ];
 }
 
-function sizeRows({ trees, leaves, comparisons, reads }: Summary): string[][] {
+function sizeRows({ trees, leaves, comparisons, reads, stateBytes, latency = 0, hop }: Summary): string[][] {
   const size = counted(leaves, "leaf", "leaves") + (trees > 1 ? ` in ${counted(trees, "tree")}` : "");
   return [
     ["size", size],
     ["comparisons", `at most ${figureText(comparisons.worst)}, and ${figureText(comparisons.mean, 3)} on average`],
     ["reads", reads.length > 0 ? nameList(reads, nameText) : "no column"],
+    ...(stateBytes
+      ? [
+          ["state", counted(stateBytes, "byte")],
+          [
+            "answers",
+            `once in ${counted(hop ?? 0, "sample")}, and up to ${counted(latency, "sample")} late after a change`,
+          ],
+        ]
+      : []),
   ];
 }
 

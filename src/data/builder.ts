@@ -183,6 +183,7 @@ export function withMissing(cells: Cells, na: readonly string[]): Cells {
 /** The given rows of `table`, which are in ascending order. */
 export function takeRows(table: Table, rows: Uint32Array): Table {
   if (rows.length === table.rows) return table;
+  const { windowEnds } = table;
   const firstFrom = (start: number): number => rows.findLastIndex((row) => row < start) + 1;
   return {
     ...table,
@@ -190,6 +191,7 @@ export function takeRows(table: Table, rows: Uint32Array): Table {
     columns: table.columns.map((cells) => takeCells(cells, rows)),
     files: table.files.map(({ name, row }) => ({ name, row: firstFrom(row) })),
     lines: rows.map((row) => table.lines[row]),
+    windowEnds: windowEnds && Int32Array.from(rows, (row) => windowEnds[row]),
   };
 }
 

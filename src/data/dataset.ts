@@ -52,6 +52,8 @@ export interface Dataset {
   /** Positive and finite; rows of weight 0 are left out. */
   readonly weights?: Float64Array;
   readonly groups?: Groups;
+  /** For windows: how many rows apart two must be to share no sample, and nothing that is remembered. */
+  readonly gap?: number;
   /** Reads the column that says when each row was recorded, if there is one. */
   readonly times?: () => Times | undefined;
 }

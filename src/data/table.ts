@@ -48,6 +48,8 @@ export interface Table {
   readonly na?: readonly string[];
   /** Whether the columns are named for their places, for want of a header. */
   readonly unnamed?: boolean;
+  /** In a table of windows: per row, the window's last row in the table of samples. */
+  readonly windowEnds?: Int32Array;
 }
 
 /** The name given to the column that R and pandas write without one. */

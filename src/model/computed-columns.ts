@@ -7,7 +7,7 @@ type Operation = (a: number, b: number) => number;
 
 /** `columnOf` gives the values of an earlier feature. Timestamps outside their range must be NaN there. */
 export function computeColumn(
-  { formula, precision }: ComputedFeature,
+  { formula, precision }: Pick<ComputedFeature, "formula" | "precision">,
   rows: number,
   columnOf: (name: string) => Float64Array,
 ): Float64Array {

@@ -3,6 +3,7 @@
 import * as v from "valibot";
 import { DATE_ORDERS } from "../spelling.ts";
 import { type Formula, isFormula } from "./formula.ts";
+import { MAX_WINDOW, STATISTIC_KINDS } from "./stream/statistics.ts";
 
 export const MODEL_SIGNATURE = "espalier-model";
 export const MODEL_VERSION = 2;
@@ -88,6 +89,54 @@ const training = v.strictObject({
   notices: v.array(v.string()),
 });
 
+const inputs = v.array(
+  v.variant("kind", [
+    v.strictObject({
+      name: v.string(),
+      kind: v.literal("number"),
+      precision: v.picklist(["f32", "f64"]),
+      type: v.optional(v.picklist(["i8", "i16", "i32", "u8", "u16", "u32"])),
+      decimal: v.optional(v.literal(",")),
+      grouped: flag,
+      missingCodes,
+    }),
+    v.strictObject({ name: v.string(), kind: v.literal("category"), categories: words, partial: flag, missingCodes }),
+    v.strictObject({ name: v.string(), kind: v.literal("boolean"), spellings: words, nullable: flag, missingCodes }),
+    v.strictObject({
+      name: v.string(),
+      kind: v.literal("timestamp"),
+      order: v.optional(v.picklist(DATE_ORDERS)),
+      missingCodes,
+    }),
+  ]),
+);
+
+const computed = v.optional(
+  v.array(
+    v.strictObject({
+      name: v.string(),
+      formula: v.custom<Formula>(isFormula),
+      precision: v.picklist(["f32", "f64"]),
+    }),
+  ),
+);
+
+const whole = (least: number, most: number): v.GenericSchema<number> =>
+  v.pipe(v.number(), v.integer(), v.minValue(least), v.maxValue(most));
+
+const stream = v.strictObject({
+  length: whole(1, MAX_WINDOW),
+  hop: whole(1, MAX_WINDOW),
+  breaks: v.strictObject({
+    columns: words,
+    clock: v.optional(v.strictObject({ column: v.string(), maxStep: amount })),
+  }),
+  inputs,
+  computed,
+  channels: v.array(v.strictObject({ name: v.string(), shift: whole(-100, 60), centre: whole(-(2 ** 29), 2 ** 29) })),
+  statistics: v.array(v.strictObject({ kind: v.picklist(STATISTIC_KINDS), channel: v.string(), shift: whole(0, 30) })),
+});
+
 export const storedModel = v.strictObject({
   format: v.literal(MODEL_SIGNATURE),
   version: v.literal(MODEL_VERSION),
@@ -95,36 +144,9 @@ export const storedModel = v.strictObject({
   target: v.string(),
   labels: v.array(label),
   labelSpellings: v.optional(words),
-  inputs: v.array(
-    v.variant("kind", [
-      v.strictObject({
-        name: v.string(),
-        kind: v.literal("number"),
-        precision: v.picklist(["f32", "f64"]),
-        type: v.optional(v.picklist(["i8", "i16", "i32", "u8", "u16", "u32"])),
-        decimal: v.optional(v.literal(",")),
-        grouped: flag,
-        missingCodes,
-      }),
-      v.strictObject({ name: v.string(), kind: v.literal("category"), categories: words, partial: flag, missingCodes }),
-      v.strictObject({ name: v.string(), kind: v.literal("boolean"), spellings: words, nullable: flag, missingCodes }),
-      v.strictObject({
-        name: v.string(),
-        kind: v.literal("timestamp"),
-        order: v.optional(v.picklist(DATE_ORDERS)),
-        missingCodes,
-      }),
-    ]),
-  ),
-  computed: v.optional(
-    v.array(
-      v.strictObject({
-        name: v.string(),
-        formula: v.custom<Formula>(isFormula),
-        precision: v.picklist(["f32", "f64"]),
-      }),
-    ),
-  ),
+  inputs,
+  computed,
+  stream: v.optional(stream),
   ensemble: v.optional(
     v.strictObject({
       combine: v.picklist(["sum", "shares", "vote"]),

@@ -4,7 +4,7 @@
 import { jsonBlock } from "../json.ts";
 import { isComputed } from "./features.ts";
 import { MODEL_SIGNATURE, MODEL_VERSION, storedModel, storedStatistics } from "./file-schema.ts";
-import type { Input, Label, Model, Node, Statistics, Tree } from "./model.ts";
+import type { Input, Label, Model, Node, Statistics, Stream, Tree } from "./model.ts";
 import { nodeDepths } from "./tree.ts";
 import { leavesHoldLabels } from "./validate.ts";
 
@@ -63,18 +63,37 @@ function formatInput(input: Input): string {
   return inline(Object.fromEntries(Object.keys(schema?.entries ?? input).map((key) => [key, Reflect.get(input, key)])));
 }
 
+function featureLists({ inputs, features }: Pick<Model, "inputs" | "features">, indent: string): string[] {
+  const computed = features
+    .filter(isComputed)
+    .map(({ name, formula, precision }) => inline({ name, formula, precision }));
+  return [
+    jsonBlock('"inputs": [', inputs.map(formatInput), "]", indent),
+    ...(computed.length > 0 ? [jsonBlock('"computed": [', computed, "]", indent)] : []),
+  ];
+}
+
+function formatStream(stream: Stream): string {
+  const { length, hop, breaks, channels, statistics } = stream;
+  const lists = Object.entries({ channels, statistics }).map(([name, list]) =>
+    jsonBlock(`"${name}": [`, list.map(inline), "]", "    "),
+  );
+  return jsonBlock(
+    '"stream": {',
+    [...fields({ length, hop, breaks }), ...featureLists(stream, "    "), ...lists],
+    "}",
+    "  ",
+  );
+}
+
 /** The text of a model file. */
 export function formatModel(model: Model): string {
   const { task, target, labels, labelSpellings, ensemble, training, trees } = model;
   const write = nodeWriter(model);
-  const inputs = model.inputs.map(formatInput);
-  const computed = model.features
-    .filter(isComputed)
-    .map(({ name, formula, precision }) => inline({ name, formula, precision }));
   const lines = [
     ...fields({ format: MODEL_SIGNATURE, version: MODEL_VERSION, task, target, labels, labelSpellings }),
-    jsonBlock('"inputs": [', inputs, "]", "  "),
-    ...(computed.length > 0 ? [jsonBlock('"computed": [', computed, "]", "  ")] : []),
+    ...(model.stream ? [formatStream(model.stream)] : []),
+    ...featureLists(model, "  "),
     ...(ensemble ? [`"ensemble": ${inline(ensemble)}`] : []),
     jsonBlock(
       '"trees": [',

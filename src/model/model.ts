@@ -2,6 +2,7 @@
 
 import type { DateOrder } from "../spelling.ts";
 import type { Formula } from "./formula.ts";
+import type { StatisticKind } from "./stream/statistics.ts";
 
 /** A class as the table spelled it. A model's labels are numbers, or booleans, only when all of them are. */
 export type Label = string | number | boolean;
@@ -246,6 +247,38 @@ export interface Training {
   readonly notices: readonly string[];
 }
 
+/** A sample's feature as a 16-bit whole number: `floor(fround(x) * 2^shift) - centre`, clamped. */
+export interface Channel {
+  readonly name: string;
+  readonly shift: number;
+  readonly centre: number;
+}
+
+/** A statistic of a channel's window, divided by `2^shift`, rounded down and clamped to 16 bits. */
+export interface WindowStatistic {
+  readonly kind: StatisticKind;
+  readonly channel: string;
+  readonly shift: number;
+}
+
+/** What lies before the trees of a model that takes samples. The model's own inputs are then a window's statistics. */
+export interface Stream {
+  /** A window's samples, which are 1, 2 or 4 times those of a `hop`. */
+  readonly length: number;
+  readonly hop: number;
+  /** What the caller passes as one sample, and the features of one sample, as a model has them. All are numbers. */
+  readonly inputs: readonly Input[];
+  readonly features: readonly Feature[];
+  /** In a table, a recording ends with its file, where one of `columns` changes, or where the clock jumps. */
+  readonly breaks: {
+    readonly columns: readonly string[];
+    readonly clock?: { readonly column: string; readonly maxStep: number };
+  };
+  readonly channels: readonly Channel[];
+  /** One for each of the model's inputs. */
+  readonly statistics: readonly WindowStatistic[];
+}
+
 export interface Model {
   readonly task: "classification" | "regression";
   readonly target: string;
@@ -257,6 +290,7 @@ export interface Model {
   readonly labels: readonly Label[];
   /** For boolean labels: how the training table spelled each, which is how a firmware interface names it. */
   readonly labelSpellings?: readonly string[];
+  readonly stream?: Stream;
   readonly trees: readonly Tree[];
   /** Absent for a single tree, whose leaf is the answer. */
   readonly ensemble?: Ensemble;

@@ -15,7 +15,7 @@ import {
   storedValueLeaf,
 } from "./file-schema.ts";
 import { renameFromVersion1, upgradeFromVersion1 } from "./migrate.ts";
-import type { Leaf, Model, Statistics, Test, Tree } from "./model.ts";
+import type { Leaf, Model, Statistics, Stream, Test, Tree } from "./model.ts";
 import { buildTree } from "./tree.ts";
 import { damagedModel, leavesHoldLabels, validateModel } from "./validate.ts";
 
@@ -91,6 +91,20 @@ function readTrees(stored: Named, failModel: Fail): Tree[] {
   });
 }
 
+function featuresOf({
+  inputs,
+  computed = [],
+}: Pick<StoredModel, "inputs" | "computed">): Pick<Model, "inputs" | "features"> {
+  return withInputs(
+    inputs,
+    computed.map((feature) => ({ kind: "number", ...feature })),
+  );
+}
+
+function streamOf({ computed, ...stream }: NonNullable<StoredModel["stream"]>): Stream {
+  return { ...stream, ...featuresOf({ ...stream, computed }) };
+}
+
 function parseJson(text: string, file?: string): { format?: unknown; version?: unknown } {
   try {
     return Object(JSON.parse(text));
@@ -123,10 +137,9 @@ export function parseModel(text: string, file?: string): Model {
   };
   if (isTooDeep(json)) fail(`its JSON is ${TOO_DEEP}`);
   const current = shaped(storedModel, json.version === 1 ? renameFromVersion1(json) : json, fail);
-  const computed = current.computed?.map((feature) => ({ kind: "number", ...feature }) as const);
-  const stored = { ...current, ...withInputs(current.inputs, computed) };
-  const { format: _format, version: _version, computed: _computed, statistics: _statistics, ...rest } = stored;
-  const model: Model = { ...rest, trees: readTrees(stored, fail) };
+  const stored = { ...current, ...featuresOf(current) };
+  const { format: _format, version: _version, computed: _computed, statistics: _statistics, stream, ...rest } = stored;
+  const model: Model = { ...rest, ...(stream && { stream: streamOf(stream) }), trees: readTrees(stored, fail) };
   validateModel(model, file);
   return json.version === 1 ? upgradeFromVersion1(model) : model;
 }

@@ -4,7 +4,8 @@ import { EspalierError, quote } from "../error.ts";
 import { spellsBooleans } from "../spelling.ts";
 import { isComputed } from "./features.ts";
 import { foldFormula, operandNames } from "./formula.ts";
-import type { Ensemble, Feature, Leaf, Model, Node, Test } from "./model.ts";
+import type { Ensemble, Feature, Leaf, Model, Node, Stream, Test } from "./model.ts";
+import { fitsWindow, statisticName } from "./stream/statistics.ts";
 import { totalsBound } from "./totals.ts";
 
 export const LIMITS = { nodes: 10_000_000, fileBytes: 500_000_000 } as const;
@@ -39,7 +40,7 @@ function* interfaceFaults({ task, labels, labelSpellings, inputs, features }: Mo
   }
 }
 
-function* formulaFaults({ features }: Model): Generator<string> {
+function* formulaFaults({ features }: Pick<Model, "features">): Generator<string> {
   const earlier = new Map<string, "timestamp" | Feature["kind"]>();
   for (const feature of features) {
     const sound =
@@ -53,6 +54,30 @@ function* formulaFaults({ features }: Model): Generator<string> {
         }));
     if (!sound) yield `the formula of ${quote(feature.name)} is not one over earlier numbers and timestamps`;
     earlier.set(feature.name, feature.kind === "number" && feature.timestamp ? "timestamp" : feature.kind);
+  }
+}
+
+function* streamFaults({ inputs, features }: Model, stream: Stream): Generator<string> {
+  const { length, hop, channels, statistics } = stream;
+  if (![1, 2, 4].includes(length / hop)) yield "its window is not 1, 2 or 4 hops long";
+  if ([...inputs, ...stream.inputs].some(({ kind }) => kind !== "number") || features.length > inputs.length) {
+    yield "a stream's samples and statistics are all plain numbers";
+  }
+  yield* formulaFaults(stream);
+  const [known, named] = [stream.features, channels].map((list) => list.map(({ name }) => name));
+  if (
+    firstRepeat(known) !== undefined ||
+    firstRepeat(named) !== undefined ||
+    named.some((name) => !known.includes(name))
+  ) {
+    yield "each channel must be a different feature of the sample";
+  }
+  const sound = statistics.every(
+    (each, at) =>
+      named.includes(each.channel) && fitsWindow(each.kind, stream) && statisticName(each) === inputs[at]?.name,
+  );
+  if (!sound || statistics.length !== inputs.length || inputs.some(({ missingCodes }) => missingCodes)) {
+    yield "its inputs are not its stream's statistics";
   }
 }
 
@@ -140,6 +165,7 @@ function* ensembleFaults(model: Model, ensemble: Ensemble): Generator<string> {
 function* faults(model: Model): Generator<string> {
   yield* interfaceFaults(model);
   yield* formulaFaults(model);
+  if (model.stream) yield* streamFaults(model, model.stream);
   yield* treeFaults(model);
   if (model.ensemble) yield* ensembleFaults(model, model.ensemble);
   if (model.training && model.training.ranges.length !== model.features.length) yield "it needs a range per feature";

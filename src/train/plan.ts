@@ -57,7 +57,7 @@ export interface TrainingContext {
   readonly splitting: Splitting;
   readonly pool: WorkerPool;
   /** The model without its trees. */
-  readonly schema: Pick<Model, "task" | "target" | "labels" | "labelSpellings" | "inputs" | "features">;
+  readonly schema: Pick<Model, "task" | "target" | "labels" | "labelSpellings" | "inputs" | "features" | "stream">;
   /** A model's size in the bytes that `maxBytes` limits. */
   readonly cost?: (model: Model) => number;
 }

@@ -4,6 +4,7 @@ import type { Dataset } from "../data/dataset.ts";
 import type { Table } from "../data/table.ts";
 import { EspalierError, quote, suggest } from "../error.ts";
 import type { Label, Model } from "../model/model.ts";
+import { isStream } from "../model/stream/read.ts";
 import { type Evaluation, evaluationOf, type SortedOutcomes, sortedOutcomes } from "../review/evaluation.ts";
 import { counted, nameList } from "../text.ts";
 import { featureDataset } from "./features.ts";
@@ -59,8 +60,8 @@ export function assess(
   table: Table,
   options: EvaluateOptions,
 ): { data: Dataset; outcomes: SortedOutcomes; evaluation: Evaluation } {
-  const { data, notices } = scorableRows(model, tableFor(model, table), options);
-  checkApplicable(evaluateOptions, options, { classes: data.target.labels.length });
+  const { data, notices } = scorableRows(model, tableFor(model, table, options.recording), options);
+  checkApplicable(evaluateOptions, options, { classes: data.target.labels.length, takesSamples: isStream(model) });
   notices.push(...probabilityNotices(model));
   const outcomes = sortedOutcomes(model, data, positiveLabel(data, options, model));
   return { data, outcomes, evaluation: evaluationOf(model, data, outcomes, notices) };

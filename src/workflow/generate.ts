@@ -51,7 +51,7 @@ function emitOptions(model: Model, { path, format }: Output, options: OutputOpti
   const stem = file.toLowerCase().endsWith(format.ending)
     ? file.slice(0, -format.ending.length)
     : file.replace(/\.[^.]*$/, "");
-  const declared = declareInputs(model.inputs, readDeclared(options));
+  const declared = declareInputs((model.stream ?? model).inputs, readDeclared(options));
   // Beside a module that takes text, a header takes its struct.
   const taken = input === "text" && !format.settings.includes("text") ? "object" : input;
   return { name: options.name ?? stem, input: taken, probabilities, optimize, declared, chip };

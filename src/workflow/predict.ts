@@ -1,5 +1,6 @@
 // `predict`: predicts every row of a table, at once or as a stream of chunks.
 
+import { joinTables } from "../data/builder.ts";
 import type { Column } from "../data/dataset.ts";
 import { markChecker } from "../data/marks.ts";
 import type { TableChunk } from "../data/read/files.ts";
@@ -8,6 +9,7 @@ import { quote } from "../error.ts";
 import { predictColumns } from "../model/batch.ts";
 import { inputsRead } from "../model/features.ts";
 import { type Label, type Model, UNSEEN } from "../model/model.ts";
+import { isStream } from "../model/stream/read.ts";
 import { counted } from "../text.ts";
 import { featureColumns } from "./features.ts";
 import { checkModel, tableFor } from "./options/arguments.ts";
@@ -16,6 +18,8 @@ import { type PredictOptions, predictOptions } from "./options/predict.ts";
 import { hasOnlyLabels } from "./probabilities.ts";
 
 export interface Predictions {
+  /** For a model that takes samples: per prediction, its window's last row in the table, from 1. */
+  readonly rows?: number[];
   /** Per row, the label or the value. */
   readonly predictions: Label[];
   /** With `probabilities`: the classes, sorted. */
@@ -26,7 +30,11 @@ export interface Predictions {
 
 function checkRequest(model: Model, options: PredictOptions): void {
   checkModel(model);
-  checkOptions(predictOptions, options, { model, hasProbabilities: !hasOnlyLabels(model) });
+  checkOptions(predictOptions, options, {
+    model,
+    hasProbabilities: !hasOnlyLabels(model),
+    takesSamples: isStream(model),
+  });
 }
 
 function predictEncoded(model: Model, columns: readonly Column[], rows: number, options: PredictOptions): Predictions {
@@ -46,7 +54,9 @@ function predictEncoded(model: Model, columns: readonly Column[], rows: number, 
 /** Predicts every row, in order. The table needs only the columns that the model reads. */
 export function predict(model: Model, table: Table, options: PredictOptions = {}): Predictions {
   checkRequest(model, options);
-  return predictEncoded(model, featureColumns(model, tableFor(model, table)), table.rows, options);
+  const read = tableFor(model, table, options.recording);
+  const predictions = predictEncoded(model, featureColumns(model, read), read.rows, options);
+  return read.windowEnds ? { rows: Array.from(read.windowEnds, (row) => row + 1), ...predictions } : predictions;
 }
 
 /** Per column that had any: how many cells were of no category that the model knows, and the first. */
@@ -68,6 +78,8 @@ export async function* predictChunks(
   notices: string[],
 ): AsyncIterable<Predictions> {
   checkRequest(model, options);
+  // A window may span two chunks.
+  if (isStream(model)) return yield predict(model, await joinTables(chunks), options);
   const read = inputsRead(model);
   const unseen: Unseen = new Map();
   const markChecks = model.inputs.map((input) => (input.kind === "number" ? markChecker(input) : undefined));

@@ -24,9 +24,9 @@ async function printCsv(predicted: AsyncIterable<Predictions>): Promise<void> {
 async function printWhole(predicted: AsyncIterable<Predictions>): Promise<void> {
   const chunks: Predictions[] = [];
   for await (const chunk of predicted) chunks.push(chunk);
-  const { labels } = chunks[0];
+  const { rows, labels } = chunks[0];
   const probabilities = labels && chunks.flatMap((chunk) => chunk.probabilities);
-  printJson({ predictions: chunks.flatMap((chunk) => chunk.predictions), labels, probabilities });
+  printJson({ rows, predictions: chunks.flatMap((chunk) => chunk.predictions), labels, probabilities });
 }
 
 export function define(command: Command): void {
@@ -35,9 +35,14 @@ export function define(command: Command): void {
     .argument("<data...>", "the table's files, or - for standard input");
   addFlags(command, "Reading", readingOptions);
   addFlags(command, "Output", { ...predictOptions, ...jsonOption });
-  command.action(async (path: string, data: string[], { probabilities, json, ...reading }: PredictFlags) => {
+  command.action(async (path: string, data: string[], { probabilities, recording, json, ...reading }: PredictFlags) => {
     const notices: string[] = [];
-    const predicted = predictChunks(await loadModel(path), streamTable(data, reading), { probabilities }, notices);
+    const predicted = predictChunks(
+      await loadModel(path),
+      streamTable(data, reading),
+      { probabilities, recording },
+      notices,
+    );
     await (json ? printWhole : printCsv)(predicted);
     printNotices(notices);
   });

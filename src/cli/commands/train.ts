@@ -11,6 +11,7 @@ import {
   growingOptions,
   retrainingOptions,
   scoringOptions,
+  streamOptions,
 } from "../../workflow/options/training.ts";
 import { type TrainFilesOptions, trainFiles } from "../../workflow/train/files.ts";
 import { summarise } from "../../workflow/train/summary.ts";
@@ -28,6 +29,7 @@ export function define(command: Command): void {
   addFlags(command, "Growing", growingOptions);
   addFlags(command, "Pruning and scoring", scoringOptions);
   addFlags(command, "Ensembles", ensembleOptions);
+  addFlags(command, "Recordings", streamOptions);
   addFlags(command, "Retraining", retrainingOptions);
   addFlags(command, "Reading", readingOptions);
   command.action(async (data: string[], { json, ...options }: TrainFilesOptions & { json?: boolean }) => {

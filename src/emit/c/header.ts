@@ -3,18 +3,20 @@
 import { EspalierError } from "../../error.ts";
 import { inputsRead } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
+import { isStream, sampleInputsFor, withStatistics } from "../../model/stream/read.ts";
 import { featuresRead, leafCount, treeDepth } from "../../model/tree.ts";
 import { block, type Code, code, join, lines } from "../code.ts";
 import { typedSteps } from "../program/formulas.ts";
 import { lower } from "../program/lower.ts";
-import type { Program } from "../program/program.ts";
 import { TYPES } from "../program/scalars.ts";
+import { typeStream, wholeModel, windowOptions } from "../program/stream.ts";
 import { BANNER, type EmitOptions, type Target } from "../target.ts";
 import { usesBool } from "./api.ts";
 import { declarations } from "./declarations.ts";
 import { flashBound, tableIsSmaller } from "./flash/bound.ts";
 import { computationCode, entryCode } from "./formulas.ts";
 import { layOutTree, layOutTrees } from "./routines.ts";
+import { streamCode, windowDeclaration } from "./stream.ts";
 import { mention, stringLiteral, typeName } from "./syntax.ts";
 import { packTable, type Table } from "./table/pack.ts";
 import { layOutTable } from "./table/walker.ts";
@@ -34,13 +36,17 @@ function chooseTable(unit: Unit, optimize: EmitOptions["optimize"]): Table | und
 }
 
 /** The refusal for a chip that lacks a 64-bit `double`, as AVR does, if the program needs one. */
-function doubleFault({ body, model, signature, computation }: Program): EspalierError | undefined {
+function doubleFault({ program, stream }: Unit): EspalierError | undefined {
+  const { body, model, signature } = program;
+  const { computation } = stream ?? program;
   if (body.kind === "ensemble" && body.totals.type === TYPES.f64) {
     return new EspalierError("the model adds up in 64-bit doubles, which this chip's compiler lacks.", {
       remedy: "Train it with espalier, whose ensembles add whole numbers, or use -mdouble=64 with avr-gcc 10 or later.",
     });
   }
-  const read = inputsRead(model).map((input) => signature.inputs[input]);
+  const read = stream
+    ? sampleInputsFor(stream.stream, [...stream.stream.statistics.keys()]).map((input) => stream.sample.inputs[input])
+    : inputsRead(model).map((input) => signature.inputs[input]);
   const wide = [...(computation ? typedSteps(computation) : []), ...read].find(({ type }) => type === TYPES.f64);
   if (!wide) return undefined;
   return new EspalierError(
@@ -52,11 +58,11 @@ function doubleFault({ body, model, signature, computation }: Program): Espalier
   );
 }
 
-function includes({ program, caller }: Unit, table: Table | undefined): Code[] {
-  const fault = doubleFault(program);
+function includes(unit: Unit, table: Table | undefined): Code[] {
+  const fault = doubleFault(unit);
   const headers = lines([
     fault && "#include <float.h>",
-    usesBool(caller) && "#include <stdbool.h>",
+    usesBool(unit.caller) && "#include <stdbool.h>",
     table && "#include <stddef.h>",
     "#include <stdint.h>",
   ]);
@@ -65,11 +71,11 @@ function includes({ program, caller }: Unit, table: Table | undefined): Code[] {
 }
 
 function entryPoints(
-  { program: { model, real, computation }, caller, helper }: Unit,
+  { program: { model, real, computation }, caller, api, stream, helper }: Unit,
   { body, probabilities }: Layout,
 ): Code[] {
   const { prefix, labels } = caller;
-  const { parameter, opening } = entryCode(caller, computation);
+  const { parameter, opening } = entryCode(stream ? api : caller, computation);
   const count = (amount: number, noun: "tree" | "test"): Code => code`${amount} ${noun}${amount !== 1 && "s"}`;
   const means = model.ensemble
     ? code`from ${count(model.trees.length, "tree")}`
@@ -79,6 +85,7 @@ function entryPoints(
     code`/* Predicts ${mention(model.target)} ${means}. */`,
     block(code`static inline ${returns} ${prefix}_predict(${parameter})`, [...opening, body]),
   ]);
+  if (stream) return [predict, ...streamCode(stream, caller, api, code`${returns}`, false)];
   if (probabilities === undefined) return [predict];
   const signature = code`static inline void ${prefix}_probabilities(${parameter}, float *probabilities)`;
   const note = code`/* Writes ${labels.length} probabilities: the one at each place is for ${helper("label_at")}(place). */`;
@@ -101,6 +108,7 @@ export function printHeader(unit: Unit, table: Table | undefined): Code {
     ...includes(unit, table),
     ...declarations(unit.caller),
     ...computationCode(unit.caller, unit.program.computation),
+    ...(unit.stream ? [windowDeclaration(unit.api)] : []),
     ...unit.macros.around([...unit.helpers.used(), ...functions]),
     code`#endif\n`,
   ];
@@ -108,7 +116,13 @@ export function printHeader(unit: Unit, table: Table | undefined): Code {
 }
 
 export function unitFor(model: Model, options: EmitOptions): Unit {
-  return openUnit(lower(model, options, C), options.name);
+  if (!isStream(model)) return openUnit(lower(model, options, C), options.name);
+  const read = withStatistics(model);
+  return openUnit(
+    lower(wholeModel(read), { ...options, ...windowOptions(read) }, C),
+    options.name,
+    typeStream(read, options),
+  );
 }
 
 export const header: Target = {
@@ -118,7 +132,7 @@ export const header: Target = {
   },
   bytes(model: Model, options: EmitOptions) {
     const unit = unitFor(model, options);
-    const fault = options.chip === "atmega328p" && doubleFault(unit.program);
+    const fault = options.chip === "atmega328p" && doubleFault(unit);
     if (fault) throw fault;
     return flashBound(unit, chooseTable(unit, options.optimize), options.chip);
   },

@@ -2,11 +2,14 @@
 
 import { isTime } from "../../calendar.ts";
 import { EspalierError } from "../../error.ts";
+import { isComputed } from "../../model/features.ts";
 import { operandNames } from "../../model/formula.ts";
 import type { ComputedFeature, Ensemble, Label, Link, Model } from "../../model/model.ts";
+import { isStream } from "../../model/stream/read.ts";
 import { withRecord } from "../program/formulas.ts";
-import type { Program, TypedInput } from "../program/program.ts";
+import type { TypedInput } from "../program/program.ts";
 import { type SignatureOptions, typedSignature } from "../program/signature.ts";
+import { type TypedStream, typeStream, wholeModel, windowOptions } from "../program/stream.ts";
 import type { ScalarType } from "../target.ts";
 
 export type DeviceInput =
@@ -22,6 +25,8 @@ export interface Device {
   readonly inputs: readonly DeviceInput[];
   readonly labels: readonly Label[];
   readonly probabilities: boolean;
+  /** How a stream's image computes its `inputs`. */
+  readonly stream?: object;
 }
 
 export const NARROW = 0;
@@ -33,8 +38,12 @@ export function widthOf(input: DeviceInput): number {
   return input.type === "f64" || input.type === "u32" || input.type === "i64" ? WIDE : NARROW;
 }
 
+export type DeviceRecord = ReturnType<typeof withRecord> & { readonly stream?: TypedStream };
+
 /** An update may test any feature, so an image computes them all. A timestamp is tested only through its parts. */
-export function deviceRecord(model: Model, options: SignatureOptions): ReturnType<typeof withRecord> {
+export function deviceRecord(model: Model, options: SignatureOptions): DeviceRecord {
+  if (isStream(model))
+    return { ...deviceRecord(wholeModel(model), windowOptions(model)), stream: typeStream(model, options) };
   const testable = [...model.features.keys()].filter((feature) => model.inputs[feature]?.kind !== "timestamp");
   return withRecord(model, typedSignature(model.inputs, options), testable);
 }
@@ -44,9 +53,21 @@ export function missingText({ input, missing }: TypedInput): string {
   return (input.kind === "timestamp" ? missing.filter(isTime) : missing).join(" ");
 }
 
+function streamInterface({ stream, sample }: TypedStream): object {
+  const { length, hop, features, channels, statistics } = stream;
+  return {
+    length,
+    hop,
+    inputs: sample.inputs.map((each) => ({ name: each.input.name, type: each.type.name, missing: missingText(each) })),
+    computed: features.filter(isComputed).map(({ name, formula, precision }) => ({ name, formula, precision })),
+    channels: channels.map(({ name, shift, centre }) => ({ name, shift, centre })),
+    shifts: statistics.map(({ shift }) => shift),
+  };
+}
+
 /** A boolean is a category here, under the training table's spellings, so that a released reader takes the update. */
 export function deviceOf(
-  { signature, computation }: Pick<Program, "signature" | "computation">,
+  { signature, computation, stream }: Omit<DeviceRecord, "model">,
   model: Pick<Model, "labels" | "labelSpellings">,
   probabilities: boolean,
 ): Device {
@@ -64,7 +85,7 @@ export function deviceOf(
   });
   const labels =
     model.labelSpellings ?? model.labels.map((label) => (typeof label === "boolean" ? String(label) : label));
-  return { inputs, labels, probabilities };
+  return { inputs, labels, probabilities, ...(stream && { stream: streamInterface(stream) }) };
 }
 
 /** The link, where the reader needs one. A label never does. Refuses one that the reader lacks. */

@@ -4,10 +4,12 @@ import { readFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import { spellingPlaces } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
-import { type Api, access, describeApi, type Field, usesBool } from "../c/api.ts";
+import { type Api, access, type Field, usesBool } from "../c/api.ts";
 import { declarations } from "../c/declarations.ts";
-import { computationCode, entryCode, recordApi } from "../c/formulas.ts";
+import { computationCode, entryCode } from "../c/formulas.ts";
+import { streamCode, windowDeclaration } from "../c/stream.ts";
 import { hexLiteral, literal } from "../c/syntax.ts";
+import { describeApis } from "../c/unit.ts";
 import { block, type Code, code, join, lines, trusted, wrap } from "../code.ts";
 import type { Computation } from "../program/program.ts";
 import { TYPES } from "../program/scalars.ts";
@@ -106,14 +108,15 @@ function predicting(
 
 export const reader: Pick<Target, "emit"> = {
   emit(model: Model, options: EmitOptions) {
-    const { signature, computation } = deviceRecord(model, options);
-    const caller = describeApi(computation?.caller ?? signature, model.labels, options.name);
-    const api = recordApi(caller, computation);
-    const device = deviceOf({ signature, computation }, model, options.probabilities);
+    const record = deviceRecord(model, options);
+    const { computation, stream } = record;
+    const { caller, api } = describeApis(record, model.labels, options.name, stream);
+    const device = deviceOf(record, model, options.probabilities);
     // A reader that could never load its own model is refused as the JSON is.
     if (model.ensemble) linkFor(model.ensemble, device);
     const floats = model.task === "regression" || (model.ensemble?.arithmetic ?? "fixed") !== "fixed";
-    const doubles = floats || options.probabilities || api.fields.some(({ type }) => type === TYPES.f64);
+    const doubles =
+      floats || options.probabilities || [...caller.fields, ...api.fields].some(({ type }) => type === TYPES.f64);
     const guard = code`ESPALIER_${api.prefix}_FIRMWARE_H`;
     const paragraphs = [
       code`/* ${BANNER} */`,
@@ -123,8 +126,12 @@ export const reader: Pick<Target, "emit"> = {
       doubles && NEEDS_DOUBLES,
       ...declarations(caller),
       ...computationCode(caller, computation),
+      stream && windowDeclaration(api),
       ...loading(api, device, floats),
-      ...predicting(caller, computation, device, floats),
+      ...predicting(stream ? api : caller, computation, device, floats),
+      ...(stream
+        ? streamCode(stream, caller, api, api.labels.length > 0 ? code`${api.prefix}_label` : code`double`, true)
+        : []),
       code`#endif\n`,
     ];
     return { code: join(paragraphs, "\n\n") };

@@ -2,9 +2,11 @@
 
 import { inputsRead } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
+import { isStream, withStatistics } from "../../model/stream/read.ts";
 import { type Code, code } from "../code.ts";
 import { lower } from "../program/lower.ts";
 import { type EnsembleBody, type TreeBody, type TreeRoutines, visitStatements } from "../program/program.ts";
+import { wholeModel, windowOptions } from "../program/stream.ts";
 import type { EmitOptions } from "../target.ts";
 import { floatGuard, floatsNeedDecimals } from "./float-arrays.ts";
 import { commentText, type Dialect, listLiteral, textLiteral, valueLiteral } from "./literals.ts";
@@ -18,6 +20,7 @@ import {
   parameter,
   type Scope,
 } from "./scope.ts";
+import { streamFunction } from "./stream.ts";
 import { declareRowParser } from "./text-input.ts";
 import { ensembleBody, printTrees } from "./totals.ts";
 
@@ -28,6 +31,8 @@ export interface Declarations {
   readonly functions: readonly FunctionDeclaration[];
   readonly internals: readonly Declaration[];
 }
+
+const PREDICT_WINDOW = code`predictWindow`;
 
 const PROBABILITIES = {
   name: code`probabilities`,
@@ -91,16 +96,22 @@ function withInputStep(
 }
 
 /** With `listLabels`, a classifier exports its labels even without probabilities, since it has no type to list them. */
-export function declare(model: Model, options: EmitOptions, dialect: Dialect, listLabels: boolean): Declarations {
-  const { body, probabilities } = lower(model, options, JAVASCRIPT);
-  const scope = openScope(model, options, dialect);
+export function declare(source: Model, options: EmitOptions, dialect: Dialect, listLabels: boolean): Declarations {
+  const streaming = isStream(source) && withStatistics(source);
+  const model = streaming ? wholeModel(streaming) : source;
+  const taken = streaming ? { ...options, ...windowOptions(model) } : options;
+  const { body, probabilities } = lower(model, taken, JAVASCRIPT);
+  const opened = openScope(model, taken, dialect);
+  const scope = streaming ? { ...opened, parameter: { ...opened.parameter, type: code`WindowFeatures` } } : opened;
   const predicts = code`Predicts \`${commentText(model.target, dialect)}\``;
   const { length: trees } = model.trees;
   const entries =
     body.kind === "tree"
       ? treeFunctions(scope, body, predicts)
       : ensembleFunctions(scope, body, code`${predicts} from ${trees} tree${trees !== 1 && "s"}.`);
-  const functions = withInputStep(scope, model, entries);
+  const functions = streaming
+    ? [streamFunction(scope, streaming, options.input, PREDICT_WINDOW), { ...entries[0], name: PREDICT_WINDOW }]
+    : withInputStep(scope, model, entries);
   const constants: ConstantDeclaration[] = [];
   if (model.labels.length > 0 && (listLabels || probabilities)) {
     constants.push({
@@ -109,7 +120,7 @@ export function declare(model: Model, options: EmitOptions, dialect: Dialect, li
     });
   }
   if (options.input === "array") {
-    const value = listLiteral(model.inputs.map(({ name }) => textLiteral(name, dialect)));
+    const value = listLiteral((source.stream ?? model).inputs.map(({ name }) => textLiteral(name, dialect)));
     constants.push({ name: code`features`, doc: code`The columns, in the order that the input holds them.`, value });
   }
   return { constants, functions, internals: scope.internals };

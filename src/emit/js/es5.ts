@@ -75,8 +75,8 @@ function withListsApart(declarations: Declarations): Declarations {
 
 /** `text` inside one function, which hands out the functions that `names` lists. */
 export function enclosed(text: Code, names: readonly Code[]): Code {
-  const unpacking = names.map((name, at) => code`${name}=predict[${at}]`).reverse();
-  return code`var predict=(function(){${text}return[${join(names, ",")}]})(),${join(unpacking, ",")};`;
+  const unpacking = names.map((name, at) => code`${name}=${names[0]}[${at}]`).reverse();
+  return code`var ${names[0]}=(function(){${text}return[${join(names, ",")}]})(),${join(unpacking, ",")};`;
 }
 
 /** Every function and internal constant. A great many are enclosed. */

@@ -70,17 +70,24 @@ export function arrayConverter(
   };
 }
 
-export function floatGuardCode({ dialect }: Pick<Scope, "dialect">, input: Code, entry: Code, convert: Code): Code {
-  const known = dialect !== "module" && code`typeof Float32Array === "function" && `;
-  return code`if (${known}${input} instanceof Float32Array) return ${entry}(${convert}(${input}));`;
+export function isFloatArray({ dialect }: Pick<Scope, "dialect">, input: Code): Code {
+  return code`${dialect !== "module" && code`typeof Float32Array === "function" && `}${input} instanceof Float32Array`;
 }
 
-/** The first statement of the function `entry`, which calls that function again with the decimals of a Float32Array. */
-export function floatGuard(scope: Scope, entry: Code): Code {
-  const convert = scope.once(code`withDecimals`, (name) => {
+export function floatGuardCode(scope: Pick<Scope, "dialect">, input: Code, entry: Code, convert: Code): Code {
+  return code`if (${isFloatArray(scope, input)}) return ${entry}(${convert}(${input}));`;
+}
+
+/** The name of the function that gives the decimals of a Float32Array. */
+export function floatConverter(scope: Scope): Code {
+  return scope.once(code`withDecimals`, (name) => {
     const list = scope.once(code`decimals`, (own) => ({ name: own, type: code`number[]`, value: code`[]` }));
     const decimal = scope.once(code`decimal`, (own) => decimalFinder(own, scope, fround(scope)));
     return arrayConverter(name, scope, list, decimal);
   });
-  return floatGuardCode(scope, scope.parameter.name, entry, convert);
+}
+
+/** The first statement of the function `entry`, which calls that function again with the decimals of a Float32Array. */
+export function floatGuard(scope: Scope, entry: Code): Code {
+  return floatGuardCode(scope, scope.parameter.name, entry, floatConverter(scope));
 }

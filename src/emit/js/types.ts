@@ -2,6 +2,8 @@
 
 import { inputsRead } from "../../model/features.ts";
 import type { Input, Label, Model } from "../../model/model.ts";
+import { isStream, type StreamModel, sampleInputsFor, withStatistics } from "../../model/stream/read.ts";
+import { featuresRead } from "../../model/tree.ts";
 import { codeNumbers } from "../../spelling.ts";
 import { type Code, code, join } from "../code.ts";
 import type { EmitOptions } from "../target.ts";
@@ -69,9 +71,24 @@ function property({ name }: Input, optional: boolean, type: Code): Property {
   return { name: plainName(name) ?? textLiteral(name, "module"), hasQuestionToken: optional, type: fitting };
 }
 
+function streamTypes(model: StreamModel): TypeDeclaration[] {
+  const properties = withStatistics(model).inputs.map((each) => property(each, false, code`number`));
+  const answer = model.labels.length > 0 ? "Label" : "number";
+  return [
+    {
+      name: code`WindowFeatures`,
+      doc: code`A window's features, each scaled to a whole number.`,
+      exported: true,
+      properties,
+    },
+    { name: code`Stream`, exported: true, type: code`{ push(sample: Input): ${answer} | undefined }` },
+  ];
+}
+
 function inputTypes(model: Model, options: EmitOptions): TypeDeclaration[] {
-  const { inputs } = model;
-  const read = new Set(inputsRead(model));
+  const { stream } = model;
+  const { inputs } = stream ?? model;
+  const read = new Set(stream ? sampleInputsFor(stream, featuresRead(model)) : inputsRead(model));
   const input = { name: code`Input`, exported: true };
   if (options.input === "text") {
     const properties = inputs.flatMap((each, index) => (read.has(index) ? property(each, false, openType(each)) : []));
@@ -94,5 +111,9 @@ function inputTypes(model: Model, options: EmitOptions): TypeDeclaration[] {
 export function declareTypes(model: Model, options: EmitOptions): TypeDeclaration[] {
   const { labels } = model;
   const type = labels.length === 2 && typeof labels[0] === "boolean" ? code`boolean` : union(labels);
-  return [...(labels.length > 0 ? [{ name: code`Label`, exported: true, type }] : []), ...inputTypes(model, options)];
+  return [
+    ...(labels.length > 0 ? [{ name: code`Label`, exported: true, type }] : []),
+    ...inputTypes(model, options),
+    ...(isStream(model) ? streamTypes(model) : []),
+  ];
 }

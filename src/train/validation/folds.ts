@@ -14,8 +14,8 @@ export interface Timeline {
 /** How rows are held out for validation. */
 export type Splitting = (
   | { readonly kind: "random" }
-  /** In blocks of neighbours: in time, or else in the table. `byClass` takes a block from each class. */
-  | { readonly kind: "blocks"; readonly byClass: boolean; readonly times?: Timeline }
+  /** In blocks of neighbours: in time, or else in the table. `byClass` takes a block from each class, and `gap` parts blocks. */
+  | { readonly kind: "blocks"; readonly byClass: boolean; readonly times?: Timeline; readonly gap?: number }
   | { readonly kind: "groups"; readonly groups: Int32Array; readonly times?: Timeline }
 ) & {
   /** Per row, the first row that it is a copy of, and is held out with. */
@@ -117,9 +117,14 @@ function assignParts(
   return parts;
 }
 
-function buildFold(rows: Int32Array, parts: Int32Array, part: number): Fold {
+/** Under a `gap`, the rows that are so near to a validation row are not trained on. */
+function buildFold(rows: Int32Array, splitting: Splitting, parts: Int32Array, part: number): Fold {
   const [train, validation] = partitionRows(rows, (row) => parts[row] !== part);
-  return { train, validation };
+  const gap = splitting.kind === "blocks" && splitting.gap;
+  if (!gap) return { train, validation };
+  const near = new Uint8Array(parts.length);
+  for (const row of validation) near.fill(1, Math.max(0, row - gap), row + gap + 1);
+  return { train: train.filter((row) => !near[row]), validation };
 }
 
 function hasBothSides({ train, validation }: Fold): boolean {
@@ -136,7 +141,7 @@ export function crossFolds(
 ): Fold[] {
   const shares = Array.from({ length: Math.min(count, rows.length) }, () => 1);
   const parts = assignParts(data, rows, splitting, shares, seed);
-  return shares.map((_, part) => buildFold(rows, parts, part)).filter(hasBothSides);
+  return shares.map((_, part) => buildFold(rows, splitting, parts, part)).filter(hasBothSides);
 }
 
 /** One fold that validates on `share` of the rows, or none if the rows cannot be divided. */
@@ -147,9 +152,9 @@ export function holdoutFolds(
   share: number,
   seed: number,
 ): Fold[] {
-  return [buildFold(rows, assignParts(data, rows, splitting, [1 - share, share], seed, HELD_OUT_BLOCKS), 1)].filter(
-    hasBothSides,
-  );
+  return [
+    buildFold(rows, splitting, assignParts(data, rows, splitting, [1 - share, share], seed, HELD_OUT_BLOCKS), 1),
+  ].filter(hasBothSides);
 }
 
 /** The fold that validates on the latest `share` of all rows, unless either side would lack a label. */

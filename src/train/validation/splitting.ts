@@ -58,6 +58,13 @@ export function chooseSplitting(data: TrainingData, dataset: Dataset, asked?: "r
       notices: groups.given ? [] : [`${found} ${OVERRIDE}`],
     };
   }
+  if (dataset.gap) {
+    const found = `There are too few recordings to hold out whole ones, so windows are held out in blocks, ${counted(dataset.gap, "window")} from those trained on.`;
+    return {
+      splitting: { kind: "blocks", byClass: true, gap: dataset.gap },
+      notices: [`${found} Expect less of a new recording.`],
+    };
+  }
   if (timed) return splitInTime(data, timed);
 
   const copies = findCopies(data, dataset);

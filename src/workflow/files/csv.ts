@@ -19,9 +19,12 @@ export function csvCell(value: Label): string {
 /** Predictions as CSV text, with the header before the first chunk. */
 export async function* predictionsAsCsv(chunks: AsyncIterable<Predictions>): AsyncIterable<string> {
   let header = true;
-  for await (const { predictions, labels = [], probabilities } of chunks) {
-    const lines = predictions.map((each, row) => `${csvCell(each)}${probabilities ? `,${probabilities[row]}` : ""}\n`);
-    if (header) yield `${["prediction", ...labels.map((label) => csvCell(`probability_${label}`))]}\n`;
+  for await (const { rows, predictions, labels = [], probabilities } of chunks) {
+    const lines = predictions.map(
+      (each, row) => `${rows ? `${rows[row]},` : ""}${csvCell(each)}${probabilities ? `,${probabilities[row]}` : ""}\n`,
+    );
+    if (header)
+      yield `${[...(rows ? ["row"] : []), "prediction", ...labels.map((label) => csvCell(`probability_${label}`))]}\n`;
     header = false;
     yield lines.join("");
   }

@@ -5,6 +5,8 @@ import { withConventions } from "../../data/conventions.ts";
 import type { Table } from "../../data/table.ts";
 import { EspalierError, quote } from "../../error.ts";
 import type { Model } from "../../model/model.ts";
+import { isStream } from "../../model/stream/read.ts";
+import { windowsOf } from "../windows.ts";
 
 function described(given: unknown): string {
   if (typeof given === "string") return `the text ${quote(given)}`;
@@ -40,9 +42,15 @@ export function pathList(paths: string | readonly string[]): string[] {
   return list;
 }
 
-/** Every table that a model is to predict comes through here, to be read as the model's own table was. */
-export function tableFor(model: Model, table: Table): Table {
+/** A table as the model's own was read. For a stream, its rows are still samples. */
+export function asTrained(model: Model, table: Table): Table {
   checkModel(model);
   checkTable(table);
   return withConventions(table, model.target, model.training?.reading);
+}
+
+/** Every table that a model is to predict comes through here. For a stream, the result has a row for each window. */
+export function tableFor(model: Model, table: Table, recording?: string): Table {
+  const read = asTrained(model, table);
+  return isStream(model) ? windowsOf(model, read, recording) : read;
 }

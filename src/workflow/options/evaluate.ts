@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import { type OptionsOf, option } from "./declare.ts";
-import { columnOptions } from "./reading.ts";
+import { columnOptions, recordingOption } from "./reading.ts";
 import { onlyIf } from "./requirements.ts";
 
 export const labelSchema: v.GenericSchema<string | number | boolean> = v.union([v.string(), v.number(), v.boolean()]);
@@ -15,6 +15,7 @@ const ofTwoLabels = onlyIf(
 
 export const evaluateOptions = {
   weight: columnOptions.weight,
+  recording: recordingOption,
   positive: option(
     labelSchema,
     "LABEL",

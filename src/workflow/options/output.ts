@@ -23,6 +23,12 @@ function someFormatUses(setting: Setting): Requirement {
   return onlyIf("formats", (formats) => formats.some(uses), "applies to none of the files to write", remedy);
 }
 
+const notForStreams = onlyIf(
+  "model",
+  ({ stream }) => !stream,
+  "does not apply to a model that was trained with --window",
+);
+
 const needsOut = onlyIf("formats", (formats) => formats.length > 0, "needs --out");
 
 export const outOption = {
@@ -42,11 +48,15 @@ export const codeOptions = {
     "how the predictor takes a reading; text is a record of raw strings, such as a CSV row",
     {
       default: "object",
-      applies: [someFormatUses("input"), byValue((input) => input === "text" && someFormatUses("text"))],
+      applies: [
+        someFormatUses("input"),
+        byValue((input) => input === "text" && someFormatUses("text")),
+        byValue((input) => input === "text" && notForStreams),
+      ],
     },
   ),
   probabilities: toggle("also generate a function that gives each label's probability", {
-    applies: [someFormatUses("probabilities"), onlyFor("classification")],
+    applies: [someFormatUses("probabilities"), onlyFor("classification"), notForStreams],
   }),
   type: option(
     perColumn,

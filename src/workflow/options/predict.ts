@@ -1,6 +1,7 @@
 // The options of `predict`.
 
 import { type OptionsOf, toggle } from "./declare.ts";
+import { recordingOption } from "./reading.ts";
 import { onlyFor, onlyIf } from "./requirements.ts";
 
 export const predictOptions = {
@@ -15,6 +16,7 @@ export const predictOptions = {
       ),
     ],
   }),
+  recording: recordingOption,
 };
 
 export type PredictOptions = OptionsOf<typeof predictOptions>;

@@ -70,5 +70,14 @@ export const columnOptions = {
   derive: repeated("NAME=EXPR", "a feature from a formula, such as 'power=torque*speed'; may repeat"),
 } satisfies DeclarationsOf<ColumnChoices & { derive?: readonly string[] }>;
 
+export const recordingOption = option(
+  v.string(),
+  "COL",
+  "the column that says which recording a sample is from; each file is one in any case",
+  {
+    applies: [onlyIf("takesSamples", Boolean, "is for a model that was trained with --window")],
+  },
+);
+
 export type ReadingOptions = OptionsOf<typeof readingOptions>;
 export type ColumnOptions = OptionsOf<typeof columnOptions>;

@@ -13,10 +13,11 @@ import type { ReportContent } from "./report.ts";
 
 /** What a command learns as it runs. A requirement on a fact is checked only when a caller supplies that fact. */
 export interface OptionFacts {
-  readonly model?: Pick<Model, "task" | "target"> & { readonly untrained?: boolean };
+  readonly model?: Pick<Model, "task" | "target" | "stream"> & { readonly untrained?: boolean };
   /** The number of labels; 0 for regression. */
   readonly classes?: number;
   readonly hasProbabilities?: boolean;
+  readonly takesSamples?: boolean;
   /** Whether `--data` is given. */
   readonly hasData?: boolean;
   readonly targetColumn?: { readonly name: string; readonly inData: boolean };

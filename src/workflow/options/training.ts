@@ -2,11 +2,13 @@
 
 import * as v from "valibot";
 import { METRIC_NAMES, METRICS, type MetricName } from "../../metrics/metric.ts";
+import { MAX_WINDOW } from "../../model/stream/statistics.ts";
 import { CRITERION_TASKS, type CriterionName } from "../../train/criteria/create.ts";
 import type { TrainingStages } from "../train/stages.ts";
-import { choice, numberFrom, type OptionsOf, option, toggle, wholeNumber } from "./declare.ts";
+import { choice, numberFrom, type OptionsOf, option, requiring, toggle, wholeNumber } from "./declare.ts";
 import { evaluateOptions } from "./evaluate.ts";
-import { byValue, notWith, onlyFor, onlyIf, onlyWith, type Requirement } from "./requirements.ts";
+import { recordingOption } from "./reading.ts";
+import { byValue, notWith, onlyFor, onlyIf, onlyWith, type Requirement, unlessGiven } from "./requirements.ts";
 
 export const CRITERION_NAMES = Object.keys(CRITERION_TASKS) as readonly CriterionName[];
 export const CATEGORY_SPLITS = ["sets", "multiway"] as const;
@@ -223,6 +225,28 @@ export const ensembleOptions = {
   ),
 };
 
+const forWindows = unlessGiven("from", onlyWith("window"));
+
+export const streamOptions = {
+  window: option(
+    wholeNumber(2, MAX_WINDOW),
+    "N",
+    "predict from the last N samples of a recording, where each row is a sample",
+    {
+      applies: [notWith("split", { reason: "neighbouring windows share samples" })],
+    },
+  ),
+  hop: option(
+    wholeNumber(1, MAX_WINDOW),
+    "N",
+    "the samples from one answer to the next: the window, a half or a quarter (default: half)",
+    {
+      applies: [onlyWith("window")],
+    },
+  ),
+  recording: requiring(recordingOption, forWindows),
+};
+
 export const retrainingOptions = {
   from: option(v.string(), "OLD", "a model to keep to, wherever the data gives no real evidence against it", {
     applies: [notWith("ensemble")],
@@ -234,6 +258,7 @@ export const trainingOptions = {
   ...budgetOptions,
   ...scoringOptions,
   ...ensembleOptions,
+  ...streamOptions,
   ...retrainingOptions,
 };
 

@@ -6,6 +6,7 @@ import type { Table } from "../../data/table.ts";
 import { EspalierError, quote } from "../../error.ts";
 import { metricTitle } from "../../metrics/wording.ts";
 import type { HeldOutScore, Model } from "../../model/model.ts";
+import { isStream } from "../../model/stream/read.ts";
 import { seenByOldModel } from "../../review/trained-share.ts";
 import { counted } from "../../text.ts";
 import { allRows } from "../../train/columns/training-data.ts";
@@ -23,6 +24,7 @@ import {
   latestFold,
 } from "../../train/validation/folds.ts";
 import { featureDataset } from "../features.ts";
+import { windowsOf } from "../windows.ts";
 
 /** With few rows or groups one hold-out is too noisy, so each is held out in turn, unless that would take long. */
 const FEW_UNITS = 1000;
@@ -88,13 +90,15 @@ function scoreTestTable(
   { context, dataset, scoring, old }: FitRequest,
   tuned: Tuned,
   rows: Int32Array,
-  table: Table,
+  given: Table,
   weight?: string,
 ): ScoreResult {
   const trees = tuned.greedy ? [...tuned.trees, tuned.greedy] : tuned.trees;
-  const test = featureDataset({ ...context.schema, trees }, table, weight);
+  const model = { ...context.schema, trees };
+  const table = isStream(model) ? windowsOf(model, given) : given;
+  const test = featureDataset(model, table, weight);
   const { splitting, data } = context;
-  const groups = splitting.kind === "groups" ? dataset.groups : undefined;
+  const groups = splitting.kind === "groups" && dataset.groups?.column ? dataset.groups : undefined;
   const inputs = groups && [{ kind: "category", name: groups.column, categories: groups.names } as const];
   const known = inputs && encodeDataset(table, { ...context.schema, inputs }, [], { weight }).columns[0].values;
   const fresh = newRows(dataset, test, findCopies(data, dataset));

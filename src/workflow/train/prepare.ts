@@ -1,24 +1,29 @@
 // From a table and the options to the dataset to train on: its columns, computed features, and what `--from` settles.
 
+import { type Conventions, conventionsOf } from "../../data/conventions.ts";
 import type { Dataset } from "../../data/dataset.ts";
 import { type Selection, selectDataset } from "../../data/select.ts";
 import type { Table } from "../../data/table.ts";
+import { EspalierError } from "../../error.ts";
 import { operandNames } from "../../model/formula.ts";
-import type { Model, Training } from "../../model/model.ts";
+import type { Model, Stream, Training } from "../../model/model.ts";
 import type { ThresholdGrid } from "../../train/columns/training-data.ts";
 import type { Plan } from "../../train/plan.ts";
 import type { Derived } from "./derive.ts";
 import { settledBy } from "./inputs.ts";
 import { type CheckedOptions, checkedOptions, settingsOf, type TrainOptions } from "./options.ts";
+import type { Definition } from "./parse-formula.ts";
 import { thresholdGrids } from "./plan.ts";
 
 export interface Prepared {
   /** The options, with those that an old model carries over. */
   readonly options: CheckedOptions;
   readonly settings: Training["settings"];
-  readonly table: Table;
+  readonly reading: Conventions | undefined;
   readonly selection: Selection;
   readonly derived: Derived;
+  /** Under `--window`. The dataset then has a row for each window. */
+  readonly stream?: Stream;
   /** A column for each feature. */
   readonly dataset: Dataset;
   /** The same, with the columns that no split may test all missing. */
@@ -39,31 +44,63 @@ function withoutHidden(dataset: Dataset, hidden: readonly string[]): Dataset {
   };
 }
 
+const NOTHING_DERIVED = { computed: [], operands: new Map(), ranked: new Map() } as const;
+
+/** The table's own columns and those computed from them, a row at a time. */
+async function selectFeatures(
+  table: Table,
+  options: CheckedOptions,
+  given: TrainOptions,
+  old: Model | undefined,
+  carried: readonly Definition[] = [],
+): Promise<{ selection: Selection; derived: Derived }> {
+  const definitions = options.derive
+    ? (await import("./parse-formula.ts")).parseDefinitions(options.derive, table, options.target)
+    : carried;
+  const operands = definitions.flatMap(({ formula }) => operandNames(formula));
+  const selected = selectDataset(table, options, settledBy(old), operands);
+  const derived: Derived =
+    definitions.length + selected.dates.length > 0
+      ? (await import("./derive.ts")).deriveFeatures(selected, definitions, given, old)
+      : { dataset: selected.dataset, ...NOTHING_DERIVED };
+  return { selection: { ...selected, dataset: derived.dataset }, derived };
+}
+
 export async function prepareTraining(source: Table, given: TrainOptions): Promise<Prepared> {
   const checked = checkedOptions(given);
   const retraining = given.from === undefined ? undefined : await import("./retraining.ts");
   const old = await retraining?.oldModel(given.from as Model | string);
-  const table = retraining && old ? retraining.tableToRetrain(old, source, checked.categorical) : source;
-  const carried = old && retraining?.carryOver(old, table, checked);
+  if (old && !old.stream && checked.window) {
+    throw new EspalierError("the old model takes single rows, and not --window.", { remedy: "Train without --from." });
+  }
+  // What a stream settles of the table's columns is in its samples.
+  const rowModel = old?.stream ? { ...old, inputs: old.stream.inputs, features: old.stream.features } : old;
+  const table = retraining && rowModel ? retraining.tableToRetrain(rowModel, source, checked.categorical) : source;
+  const carried = rowModel && retraining?.carryOver(rowModel, table, checked);
   const { options, settings } = carried ?? { options: checked, settings: settingsOf(checked) };
-  const definitions = options.derive
-    ? (await import("./parse-formula.ts")).parseDefinitions(options.derive, table, options.target)
-    : (carried?.definitions ?? []);
-  const selected = selectDataset(
-    table,
-    options,
-    settledBy(old),
-    definitions.flatMap(({ formula }) => operandNames(formula)),
-  );
-  const derived: Derived =
-    definitions.length + selected.dates.length > 0
-      ? (await import("./derive.ts")).deriveFeatures(selected, definitions, given, old)
-      : { dataset: selected.dataset, computed: [], operands: new Map(), ranked: new Map() };
-  const selection = { ...selected, dataset: derived.dataset };
+
+  const streaming = options.window || old?.stream ? await import("./stream.ts") : undefined;
+  const choices = streaming?.sampleChoices(table, options, old?.stream);
+  const rows = await selectFeatures(table, choices?.options ?? options, given, rowModel, carried?.definitions);
+  const windowed = choices && streaming?.prepareWindows(table, rows.selection, rows.derived, choices, old?.stream);
+  const { selection } = windowed ?? rows;
+  const derived = windowed ? { dataset: selection.dataset, ...NOTHING_DERIVED } : rows.derived;
+
   const grids = thresholdGrids(selection.dataset, options);
   const start = old && retraining?.startFrom(old, table, selection, derived.computed, grids, settings);
   const { dataset } = start ?? selection;
-  const offered = withoutHidden(dataset, selection.hidden);
-  const notices = [...(carried?.notices ?? []), ...(start?.notices ?? [])];
-  return { options, settings, table, selection, derived, dataset, offered, grids, old, from: start?.from, notices };
+  return {
+    options,
+    settings,
+    reading: conventionsOf(table, rows.selection.dataset),
+    selection,
+    derived,
+    stream: windowed?.stream,
+    dataset,
+    offered: withoutHidden(dataset, selection.hidden),
+    grids,
+    old,
+    from: start?.from,
+    notices: [...(carried?.notices ?? []), ...(start?.notices ?? [])],
+  };
 }

@@ -1,6 +1,9 @@
 // `summarise`: a trained model's size, cost and scores.
 
+import { stateBytes } from "../../emit/program/stream.ts";
 import type { Label, Model, Training } from "../../model/model.ts";
+import { isStream, withStatistics } from "../../model/stream/read.ts";
+import { latencyOf } from "../../model/stream/statistics.ts";
 import { featuresRead, leafCount, treeDepth } from "../../model/tree.ts";
 import { checkModel } from "../options/arguments.ts";
 
@@ -13,6 +16,11 @@ export interface Summary
   /** The columns offered to the trainer, and the columns that the model reads. */
   readonly features: readonly string[];
   readonly reads: readonly string[];
+  /** For a model that takes samples: its window and hop, its state's size in C, and the most samples that an answer lags. */
+  readonly window?: number;
+  readonly hop?: number;
+  readonly stateBytes?: number;
+  readonly latency?: number;
   readonly trees: number;
   readonly leaves: number;
   readonly depth: number;
@@ -31,6 +39,7 @@ export function summarise(model: Model): Summary {
     ...training
   } = model.training ?? {};
   const features = model.features.map((feature) => feature.name);
+  const stream = isStream(model) && withStatistics(model).stream;
   const depths = trees.map(treeDepth);
   let mean = 0;
   for (const { nodes } of trees) {
@@ -43,6 +52,12 @@ export function summarise(model: Model): Summary {
     labels,
     features,
     reads: featuresRead(model).map((feature) => features[feature]),
+    ...(stream && {
+      window: stream.length,
+      hop: stream.hop,
+      stateBytes: stateBytes(stream),
+      latency: latencyOf(stream, stream.statistics),
+    }),
     trees: trees.length,
     leaves: leafCount(model),
     depth: depths.reduce((most, depth) => Math.max(most, depth)),

@@ -1,8 +1,7 @@
 // `train`: selects the dataset, plans the run, fits and scores the model, and collects the notices.
 
 import { availableParallelism } from "node:os";
-import { conventionsOf, withConventions } from "../../data/conventions.ts";
-import type { Dataset } from "../../data/dataset.ts";
+import { withConventions } from "../../data/conventions.ts";
 import { findLeaks } from "../../data/leaks.ts";
 import type { Table } from "../../data/table.ts";
 import { quote } from "../../error.ts";
@@ -10,6 +9,8 @@ import { heedsPositive } from "../../metrics/metric.ts";
 import { metricTitle } from "../../metrics/wording.ts";
 import { withInputs } from "../../model/features.ts";
 import type { Model, Training } from "../../model/model.ts";
+import { isStream, withStatistics } from "../../model/stream/read.ts";
+import { featuresRead } from "../../model/tree.ts";
 import { sampleDigests } from "../../review/row-digests.ts";
 import { figureText } from "../../text.ts";
 import { allRows, prepareData, rangeOf, type TrainingData } from "../../train/columns/training-data.ts";
@@ -47,7 +48,7 @@ async function costOf({ out, maxBytes, ...options }: TrainOptions): Promise<Trai
 }
 
 async function createContext(
-  { selection, derived, dataset, old }: Prepared,
+  { selection, derived, stream, dataset, old }: Prepared,
   data: TrainingData,
   splitting: Splitting,
   given: TrainOptions,
@@ -63,6 +64,7 @@ async function createContext(
       target: dataset.target.name,
       ...withInputs(describeInputs(types, dataset, derived.operands, data, old), derived.computed),
       ...describeLabels(dataset, old),
+      ...(stream && { stream }),
     },
     cost: await costOf(given),
   };
@@ -89,9 +91,9 @@ function positiveNotices({ positive }: CheckedOptions, { metric }: Scoring): str
 }
 
 /** One plan for each grid point. Refuses an option that does not apply to this dataset, or to any of the plans. */
-function planGrid(dataset: Dataset, options: CheckedOptions, from: Plan["from"]): Plan[] {
+function planGrid({ dataset, options, from, stream }: Prepared): Plan[] {
   const { name, labels } = dataset.target;
-  const facts = { model: { task: taskOf(dataset), target: name, untrained: true }, classes: labels.length };
+  const facts = { model: { task: taskOf(dataset), target: name, stream, untrained: true }, classes: labels.length };
   const points = gridPoints(options).map((point) => ({ ...options, ...point }));
   for (const point of points) checkApplicable(trainOptions, point, facts);
   const plans = points.map((point) => ({ ...planOf(dataset, point, options), from }));
@@ -103,10 +105,9 @@ function planGrid(dataset: Dataset, options: CheckedOptions, from: Plan["from"])
 export async function train(source: Table, given: TrainOptions = {}): Promise<Model> {
   checkTable(source);
   const prepared = await prepareTraining(source, given);
-  const { options, settings, table, selection, derived, dataset, offered, grids, old, from } = prepared;
-  const plans = planGrid(dataset, options, from);
+  const { options, settings, reading, selection, derived, stream, dataset, offered, grids, old } = prepared;
+  const plans = planGrid(prepared);
   const scoring = reportedScoring(dataset, options);
-  const reading = conventionsOf(table, dataset);
   const held = typeof given.test === "string" && given.test !== "none" ? await readTable(given.test) : given.test;
   const test = typeof held === "object" ? withConventions(held, dataset.target.name, reading) : held;
 
@@ -118,7 +119,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     dataset,
     given.split ?? (holdsOut ? undefined : "random"),
   );
-  const context = await createContext(prepared, data, splitting, given, reading?.na);
+  const context = await createContext(prepared, data, splitting, given, stream ? undefined : reading?.na);
   // Where `--cv` has nothing to choose, the flag can only be asking for a cross-validated score.
   const crossed = options.cv !== undefined && !tunes(plans);
   const { tuned, score, notices } = await fitAndScore(
@@ -126,7 +127,10 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     test,
     options.weight,
   );
-  const model = trimmed(modelOf(context, tuned), options.categorical, old);
+  const whole = trimmed(modelOf(context, tuned), options.categorical, old);
+  // A new stream computes only what its trees test. A retrain keeps all that the old one computes.
+  const kept = stream && !old ? featuresRead(whole) : [...whole.features.keys()];
+  const model = isStream(whole) ? withStatistics(whole, kept) : whole;
   const { params } = plans[tuned.grid?.best ?? 0];
   const { decision = params.decision } = tuned;
   const digests = sampleDigests(model, dataset, findCopies(data, dataset), old);
@@ -135,9 +139,10 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     rows: data.rows,
     settings,
     ...(reading && { reading }),
-    ranges: dataset.columns.map((column, index) =>
-      rangeOf(column, offered.columns[index] === column ? data.columns[index] : undefined),
-    ),
+    ranges: kept.map((index) => {
+      const column = dataset.columns[index];
+      return rangeOf(column, offered.columns[index] === column ? data.columns[index] : undefined);
+    }),
     ...(digests.length > 0 && { digests }),
     ...(score && { score }),
     ...(tuned.sizes && { sizes: tuned.sizes }),
@@ -147,7 +152,9 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
       ...(dates?.noticesWithDateGain(selection, offered, context, model, plans[0]) ?? selection.notices),
       ...prepared.notices,
       ...positiveNotices(options, scoring),
-      ...(holdsOut ? findLeaks({ ...offered, columns: offered.columns.slice(0, selection.inputs.length) }) : []),
+      ...(holdsOut && !stream
+        ? findLeaks({ ...offered, columns: offered.columns.slice(0, selection.inputs.length) })
+        : []),
       ...dependence,
       ...choiceNotices(context, tuned, options),
       ...tuned.notices,
