@@ -226,9 +226,7 @@ export function prepareWindows(
   const used = selection.table;
   const group = groups && columnFinder(used)(groups.column);
   const rows = Float64Array.from(used.windowEnds ?? []);
-  const together = group
-    ? givenGroups(used, group)
-    : recordingGroups(selection.dataset, rows, recordings);
+  const together = group ? givenGroups(used, group) : recordingGroups(selection.dataset, rows, recordings);
   const remembers = stream.statistics.some(({ kind }) => operandsOf(kind).some(isSlow));
   const gap = shape.length / shape.hop + (remembers ? SLOW_MEMORY : 0);
   const unlabelled = ends.length - used.rows;
