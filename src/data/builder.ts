@@ -189,7 +189,7 @@ export function takeRows(table: Table, rows: Uint32Array): Table {
     ...table,
     rows: rows.length,
     columns: table.columns.map((cells) => takeCells(cells, rows)),
-    files: table.files.map(({ name, row }) => ({ name, row: firstFrom(row) })),
+    files: table.files.map((file) => ({ ...file, row: firstFrom(file.row) })),
     lines: rows.map((row) => table.lines[row]),
     windowEnds: windowEnds && Int32Array.from(rows, (row) => windowEnds[row]),
   };
@@ -224,7 +224,7 @@ export async function joinTables(parts: AsyncIterable<Table>, memory = TABLE_LIM
       builders.set(name, builder);
     }
     for (const [name, builder] of builders) builder.setRun(rows, end, given.get(name));
-    if (files.at(-1)?.name !== file) files.push({ name: file, row: rows });
+    if (files.at(-1)?.name !== file) files.push({ ...part.files[0], row: rows });
     lines = withRoom(lines, end);
     lines.set(part.lines, rows);
     rows = end;

@@ -28,14 +28,19 @@ export function conventionsOf(table: Table, { columns, target }: Dataset): Conve
   const conventions = {
     ...(na.length > 0 && { na }),
     ...(commas && { decimal: "," as const }),
-    ...(table.unnamed && { unnamedColumns: table.columns.length }),
+    ...(table.unnamed && { unnamedColumns: unnamedWidth(table) }),
   };
   return Object.keys(conventions).length > 0 ? conventions : undefined;
 }
 
+/** How many columns are named for their places. Those of a path's wildcards come after them. */
+function unnamedWidth({ columns }: Table): number {
+  return columns.filter(({ name }, at) => name === `c${at + 1}`).length;
+}
+
 /** With one column fewer, `c3` may be what was `c4`. Only a target that came last can go without moving the rest. */
 function checkPlaces(table: Table, width: number, target: string): void {
-  const found = table.columns.length;
+  const found = unnamedWidth(table);
   if (found === width || (found === width - 1 && target === `c${width}`)) return;
   const problem = `there are ${counted(found, "column")} with no names, and the model's table had ${width}.`;
   throw new EspalierError(problem, {

@@ -7,6 +7,7 @@ import { takeRows, withMissing } from "./builder.ts";
 import { placeFinder, recode, spellingsOf } from "./categories.ts";
 import type { Column, ColumnType, Dataset, InputType, Target } from "./dataset.ts";
 import { numbersOf } from "./numbers.ts";
+import { noSuchTarget } from "./read/suggest-pattern.ts";
 import { type Cells, columnFinder, noSuchColumn, requireColumn, type Table } from "./table.ts";
 import { encodeTarget, usableRows, weightsOf } from "./target.ts";
 import { dateOrderOf, timestampsOf } from "./timestamps.ts";
@@ -75,7 +76,7 @@ export function encodeDataset(
   { weight }: { readonly weight?: string } = {},
 ): Dataset {
   const targetOf = (from: Table): Target =>
-    encodeTarget(from, requireColumn(from, target, ", the model's target"), labels);
+    encodeTarget(from, requireColumn(from, target, ", the model's target", noSuchTarget), labels);
   const weightOf = (from: Table): Cells | undefined =>
     weight === undefined ? undefined : requireColumn(from, weight, " for --weight");
   const everyTarget = targetOf(whole);

@@ -12,6 +12,7 @@ import { holdsNumbers, type Unfit, unfitness } from "./kinds.ts";
 import { TABLE_LIMITS } from "./limits.ts";
 import { numberFormat } from "./marks.ts";
 import { isPlain, numbersOf } from "./numbers.ts";
+import { noSuchTarget } from "./read/suggest-pattern.ts";
 import { givenGroups, repeatedIds, timesOf } from "./row-keys.ts";
 import { type Cells, columnFinder, fileOf, isBlank, noSuchColumn, shellWord, type Table } from "./table.ts";
 import { readTarget, type Task, usableRows, weightsOf } from "./target.ts";
@@ -71,7 +72,7 @@ function namedColumns(
     if (whole) return [whole.name];
     return names.map((name) => {
       const cells = find(name);
-      if (!cells) throw noSuchColumn(table, name, ` for --${option}`);
+      if (!cells) throw (option === "target" ? noSuchTarget : noSuchColumn)(table, name, ` for --${option}`);
       return cells.name;
     });
   };

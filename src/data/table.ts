@@ -36,8 +36,8 @@ export interface Cells {
 export interface Table {
   readonly rows: number;
   readonly columns: readonly Cells[];
-  /** The files that the rows came from, each with its first row. */
-  readonly files: readonly { readonly name: string; readonly row: number }[];
+  /** The files that the rows came from, each with its first row, and the path with wildcards that matched it. */
+  readonly files: readonly { readonly name: string; readonly row: number; readonly pattern?: string }[];
   /** Per row, its line in its file. 0 where there are no lines. */
   readonly lines: Uint32Array;
   /** As the user gave it. */
@@ -116,8 +116,13 @@ export function noSuchColumn(table: Table, name: string, purpose: string): Espal
   });
 }
 
-export function requireColumn(table: Table, name: string, purpose: string): Cells {
+export function requireColumn(
+  table: Table,
+  name: string,
+  purpose: string,
+  absent: typeof noSuchColumn = noSuchColumn,
+): Cells {
   const cells = columnFinder(table)(name);
-  if (!cells) throw noSuchColumn(table, name, purpose);
+  if (!cells) throw absent(table, name, purpose);
   return cells;
 }

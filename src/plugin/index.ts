@@ -4,7 +4,8 @@ import { resolve } from "node:path";
 import { createUnplugin, type UnpluginInstance, type UnpluginOptions } from "unplugin";
 import { EspalierError } from "../error.ts";
 import { build } from "../workflow/build/build.ts";
-import { configInputs } from "../workflow/build/config.ts";
+import { configInputs, LIST_MS } from "../workflow/build/config.ts";
+import { writeInputList } from "../workflow/build/stamps.ts";
 import { type BuildOptions, buildOptions, CONFIG_FILE } from "../workflow/options/build.ts";
 import { checkOptions } from "../workflow/options/check.ts";
 
@@ -29,12 +30,27 @@ function hooks(options: BuildOptions = {}): UnpluginOptions {
   let serving = false;
   let inputs: readonly string[] = [];
   let running: Promise<unknown> = Promise.resolve();
+  let listing: NodeJS.Timeout | undefined;
+
+  const stopListing = (): void => clearInterval(listing);
+
+  /**
+   * Where there are wildcards, the bundler also watches a list of the files that they match, which is kept up to date.
+   * It cannot watch their folders, since one of those may hold its own output.
+   */
+  const filesToWatch = (config: string): string[] => {
+    stopListing();
+    const { files, wildcards } = configInputs(config);
+    if (!wildcards) return files;
+    listing = setInterval(() => writeInputList(config, configInputs(config).files), LIST_MS).unref();
+    return [...files, writeInputList(config, files)];
+  };
 
   /** One build at a time. The error is returned, not thrown, so that faulty inputs are still watched. */
-  const run = (): Promise<Error | undefined> => {
+  const run = (watching: boolean): Promise<Error | undefined> => {
     const config = resolve(root, options.config ?? CONFIG_FILE);
     const outcome = running.then(() => {
-      inputs = configInputs(config).map((path) => resolve(path));
+      inputs = (watching ? filesToWatch(config) : configInputs(config).files).map((path) => resolve(path));
       return buildAndTell({ ...options, config }).then(
         () => undefined,
         (error: Error) => error,
@@ -44,21 +60,25 @@ function hooks(options: BuildOptions = {}): UnpluginOptions {
     return outcome;
   };
 
-  async function buildStart(this: { addWatchFile(path: string): void }): Promise<void> {
-    const error = await run();
+  async function buildStart(this: { meta: { watchMode: boolean }; addWatchFile(path: string): void }): Promise<void> {
+    const error = await run(this.meta.watchMode);
     for (const path of inputs) this.addWatchFile(path);
     if (error) throw error;
   }
 
   return {
     name: NAME,
-    rollup: { buildStart },
+    rollup: { buildStart, closeWatcher: stopListing },
     vite: {
       configResolved(config) {
         root = config.root;
         serving = config.command === "serve";
       },
       buildStart,
+      closeWatcher: stopListing,
+      closeBundle() {
+        if (serving) stopListing();
+      },
       // The dev server starts a build only once, but reloads the predictor whenever the predictor's file changes.
       async watchChange(path) {
         if (!serving || !inputs.includes(resolve(path))) return;
@@ -69,9 +89,11 @@ function hooks(options: BuildOptions = {}): UnpluginOptions {
       setup(bundler) {
         root = bundler.initialOptions.absWorkingDir ?? root;
         bundler.onStart(async () => {
-          const error = await run();
+          // esbuild does not tell a plugin whether it is watching.
+          const error = await run(true);
           return { errors: error ? [{ text: error.message }] : [] };
         });
+        bundler.onDispose(stopListing);
         // Only a hook on some file can name files to watch. With no `contents`, loading goes on as usual.
         bundler.onLoad({ filter: /./ }, () => ({ watchFiles: [...inputs] }));
       },
@@ -81,9 +103,10 @@ function hooks(options: BuildOptions = {}): UnpluginOptions {
       let error: Error | undefined;
       for (const hook of [compiler.hooks.run, compiler.hooks.watchRun]) {
         hook.tapPromise(NAME, async () => {
-          error = await run();
+          error = await run(hook === compiler.hooks.watchRun);
         });
       }
+      compiler.hooks.watchClose.tap(NAME, stopListing);
       compiler.hooks.thisCompilation.tap(NAME, (compilation) => {
         compilation.fileDependencies.addAll(inputs);
         if (error) compilation.errors.push(new compiler.webpack.WebpackError(`${NAME}: ${error.message}`));

@@ -2,6 +2,7 @@
 
 import type { InputType } from "../data/dataset.ts";
 import { encodeColumns } from "../data/encode.ts";
+import { noSuchTarget } from "../data/read/suggest-pattern.ts";
 import { columnFinder, fileOf, requireColumn, type Table } from "../data/table.ts";
 import { checkWeight, encodeTarget, weightsOf } from "../data/target.ts";
 import { EspalierError } from "../error.ts";
@@ -66,7 +67,7 @@ function comparedTable(table: Table, sides: readonly Predictor[], { target, weig
   const cells =
     target === undefined
       ? (find(sides[1].model.target) ?? find(sides[0].model.target))
-      : requireColumn(table, target, " for --target");
+      : requireColumn(table, target, " for --target", noSuchTarget);
   return {
     rows: table.rows,
     weights: weight === undefined ? undefined : weightsIn(table, weight),

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { promisify } from "node:util";
 import { runInNewContext } from "node:vm";
 import * as esbuild from "esbuild";
@@ -11,8 +11,8 @@ import { project, ROOM_MODEL, roomTable } from "../support/project.ts";
 
 const warnings = vi.spyOn(console, "warn").mockImplementation(() => {});
 
-const app = () =>
-  project([ROOM_MODEL], {
+const app = (data = ROOM_MODEL.data) =>
+  project([{ ...ROOM_MODEL, data }], {
     "main.js": 'import { predict } from "./src/room.js";\nglobalThis.answer = predict({ light: 50 });\n',
   });
 
@@ -124,14 +124,26 @@ describe.each(Object.entries(BUNDLERS))("%s", (_name, { bundle, watch }) => {
     await changeUntil(site, roomTable(40), () => expect(answerOf(site)).toBe("occupied"));
     await changeUntil(site, roomTable(60), () => expect(answerOf(site)).toBe("empty"));
   });
+
+  test("while watching, follows the files that a wildcard matches", async () => {
+    const site = app("*.csv");
+    onTestFinished(await watch(site));
+    await eventually(() => expect(answerOf(site)).toBe("occupied"));
+    for (const name of ["a.csv", "b.csv"]) site.write(name, roomTable(60));
+    await eventually(() => expect(answerOf(site)).toBe("empty"));
+    for (const name of ["a.csv", "b.csv"]) rmSync(site.path(name));
+    await eventually(() => expect(answerOf(site)).toBe("occupied"));
+  });
 });
 
-test("Vite's dev server builds at its start and when the table changes", async () => {
-  const site = app();
+test("Vite's dev server builds at its start and when a table changes or is added", async () => {
+  const site = app("*.csv");
   const server = await vite.createServer({ ...viteConfig(site), server: { middlewareMode: true, ws: false } });
   onTestFinished(() => server.close());
   const served = async () => (await server.transformRequest("/src/room.js")).code;
   await eventually(() => expect(existsSync(site.path("src/room.js"))).toBe(true));
   expect(await served()).toContain("39.5");
   await changeUntil(site, roomTable(60), async () => expect(await served()).toContain("59.5"));
+  for (const name of ["a.csv", "b.csv"]) site.write(name, roomTable(80));
+  await eventually(async () => expect(await served()).toContain("79.5"));
 });

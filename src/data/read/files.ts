@@ -2,11 +2,13 @@
 
 import { statSync } from "node:fs";
 import { EspalierError, quote } from "../../error.ts";
+import { ColumnBuilder } from "../builder.ts";
 import { sureMarks } from "../marks.ts";
-import { columnFinder, ROW_NAMES, type Table } from "../table.ts";
+import { type Cells, columnFinder, isBlank, ROW_NAMES, type Table } from "../table.ts";
 import { allOf, asUtf8, bytesOf, peek, unzipped } from "./bytes.ts";
 import { missingWords, readDelimited } from "./delimited.ts";
 import type { ReadSettings } from "./settings.ts";
+import { type DataFile, dataFiles } from "./wildcards.ts";
 
 type FileSettings = ReadSettings & { readonly encoding: string };
 
@@ -52,13 +54,37 @@ async function* readFile(path: string, settings: FileSettings, checkFormat: Form
   }
 }
 
+/** `chunk` with a column for each named wildcard. A row of empty cells stays empty, so that it is no example. */
+function withCaptures(chunk: TableChunk, { path, captures }: DataFile, pattern: string): TableChunk {
+  const find = columnFinder(chunk);
+  const added = captures.map(([name, text]) => {
+    if (find(name)) {
+      throw new EspalierError(`${quote(name)} is both a column of this file and a wildcard in its path.`, {
+        file: path,
+        remedy: "Give the wildcard another name, or write * in its place.",
+      });
+    }
+    const builder = new ColumnBuilder(chunk.rows, chunk.na);
+    for (let row = 0; row < chunk.rows; row++) {
+      builder.setText(row, chunk.columns.every((cells) => isBlank(cells, row)) ? "" : text);
+    }
+    return builder.finish(name, chunk.rows);
+  });
+  return { ...chunk, columns: [...chunk.columns, ...added], files: [{ name: path, row: 0, pattern }] };
+}
+
+/** Row names, or the column with neither a name nor a cell that a separator at the end of each line makes. */
+function mayBeAbsent({ name, numbers, words }: Cells): boolean {
+  return name === ROW_NAMES || (/^c\d+$/.test(name) && numbers === 0 && words.length === 0);
+}
+
 /** `chunk` under the names that the first file gave its columns. */
 function alignedWith(first: TableChunk, chunk: TableChunk): TableChunk {
   const find = columnFinder(first);
   const columns = chunk.columns.map((cells) => ({ ...cells, name: find(cells.name)?.name ?? cells.name }));
   const onlyIn = (one: Table["columns"], other: Table["columns"]): string | undefined => {
     const names = new Set(other.map(({ name }) => name));
-    return one.find(({ name }) => !names.has(name) && name !== ROW_NAMES)?.name;
+    return one.find((cells) => !names.has(cells.name) && !mayBeAbsent(cells))?.name;
   };
   const extra = first.sparse ? undefined : onlyIn(columns, first.columns);
   const odd = extra ?? (chunk.sparse ? undefined : onlyIn(first.columns, columns));
@@ -80,8 +106,10 @@ export async function* readChunks(
 ): AsyncIterable<TableChunk> {
   let first: TableChunk | undefined;
   const marks = new Map<string, number>();
-  for (const [index, path] of paths.entries()) {
-    for await (const read of readFile(path, settings, checkFormat)) {
+  const files = paths.flatMap((given) => dataFiles(given).map((file) => ({ given, file })));
+  for (const [index, { given, file }] of files.entries()) {
+    for await (const own of readFile(file.path, settings, checkFormat)) {
+      const read = file.path === given ? own : withCaptures(own, file, given);
       first ??= read;
       const chunk = index > 0 ? alignedWith(first, read) : read;
       // What earlier rows showed of a column's decimal mark holds for these rows too.

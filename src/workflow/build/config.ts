@@ -2,6 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
+import { coversPath, expandPaths, patternOf } from "../../data/read/wildcards.ts";
 import { EspalierError, quote, suggest } from "../../error.ts";
 import { isRecord, isTooDeep, TOO_DEEP } from "../../json.ts";
 import { CONFIG_FILE } from "../options/build.ts";
@@ -19,6 +20,7 @@ export interface ModelEntry {
   readonly options: Omit<ModelOptions, "data" | "out"> & { readonly out: readonly string[] };
   /** Whether `from` is one of the entry's own outputs, which is then not among `inputs`. */
   readonly fromItself: boolean;
+  /** The paths that it reads, with any wildcards still in them. */
   readonly inputs: readonly string[];
 }
 
@@ -78,12 +80,13 @@ function readEntry(config: string, entry: unknown, number: number): ModelEntry {
 
 /** A file has one writer and is no model's input, so that the order of the models never matters. */
 function checkApart({ path, entries }: Config): void {
-  const inputs = new Set(entries.flatMap((entry) => entry.inputs).concat(relative("", path)));
+  const inputs = entries.flatMap((entry) => entry.inputs).concat(relative("", path));
   const writers = new Map<string, number>();
   for (const { number, options } of entries) {
     for (const out of options.out) {
       const refuse = (problem: string): unknown => inModel(path, number, new EspalierError(problem));
-      if (inputs.has(out)) throw refuse(`${quote(out)} is an input of the build, and would be overwritten.`);
+      if (inputs.some((input) => coversPath(input, out)))
+        throw refuse(`${quote(out)} is an input of the build, and would be overwritten.`);
       if (writers.has(out)) throw refuse(`it writes ${quote(out)}, which model ${writers.get(out)} already does.`);
       writers.set(out, number);
     }
@@ -124,11 +127,18 @@ export function readConfig(path = CONFIG_FILE): Config {
   return { path, entries };
 }
 
-/** The files to watch. For a faulty config file, only the config file: the build will report the fault. */
-export function configInputs(path = CONFIG_FILE): string[] {
+/**
+ * The files to watch, and whether wildcards chose any. For a faulty config file, only the config file: the build will
+ * report the fault.
+ */
+export function configInputs(path = CONFIG_FILE): { files: string[]; wildcards: boolean } {
   try {
-    return [...new Set([path, ...readConfig(path).entries.flatMap((entry) => entry.inputs)])];
+    const inputs = readConfig(path).entries.flatMap((entry) => entry.inputs);
+    return { files: [...new Set([path, ...expandPaths(inputs)])], wildcards: inputs.some(patternOf) };
   } catch {
-    return [path];
+    return { files: [path], wildcards: false };
   }
 }
+
+/** How often a watcher asks `configInputs` again, since wildcards may come to match other files. */
+export const LIST_MS = 500;

@@ -4,6 +4,7 @@
 import { createHash } from "node:crypto";
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, readSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
+import { expandPaths, patternOf } from "../../data/read/wildcards.ts";
 import type { OutputFile, Written } from "../files/write.ts";
 import { type Config, locate, type ModelEntry } from "./config.ts";
 
@@ -29,14 +30,18 @@ function fileDigest(path: string): string | undefined {
   return hash.digest("hex");
 }
 
-/** Stands for espalier's version, the model's options and the content of its inputs; undefined if one is unreadable. */
+/** Stands for espalier's version, the model's options and its inputs' names and content; undefined if one is unreadable. */
 export function inputDigest({ spelling, inputs }: ModelEntry): string | undefined {
   const { version } = JSON.parse(readFileSync(new URL("../../../package.json", import.meta.url), "utf8"));
-  const files = inputs.map(fileDigest);
-  return files.includes(undefined) ? undefined : digest(JSON.stringify([version, spelling, files]));
+  const files = inputs.flatMap((input) => {
+    // A name is taken from where the wildcards start, to be the same from any folder.
+    const start = patternOf(input)?.folder.length ?? input.length;
+    return expandPaths([input]).map((path) => ({ name: path.slice(start), content: fileDigest(path) }));
+  });
+  return files.some(({ content }) => !content) ? undefined : digest(JSON.stringify([version, spelling, files]));
 }
 
-function stampsPath({ path }: Config): string {
+function stampsPath({ path }: Pick<Config, "path">): string {
   return join(dirname(path), ".espalier", basename(path));
 }
 
@@ -60,12 +65,23 @@ export function intactFiles(config: Config, stamp: readonly (readonly [string, s
   return files.map(({ name }) => ({ name, bytes: statSync(name).size, changed: false }));
 }
 
-export function writeStamps(config: Config, stamps: Stamps): void {
-  const path = stampsPath(config);
+function writeCache(path: string, content: unknown): void {
+  const text = JSON.stringify(content);
   try {
     if (mkdirSync(dirname(path), { recursive: true })) writeFileSync(join(dirname(path), ".gitignore"), "*\n");
-    writeFileSync(path, JSON.stringify([...stamps]));
+    if (!existsSync(path) || readFileSync(path, "utf8") !== text) writeFileSync(path, text);
   } catch {
-    // The outputs are right, as in a read-only checkout. All that is lost is the next build's shortcut.
+    // The outputs are right without the cache, as in a read-only checkout.
   }
+}
+
+export function writeStamps(config: Config, stamps: Stamps): void {
+  writeCache(stampsPath(config), [...stamps]);
+}
+
+/** Writes the list of a config file's inputs, if it has changed, and returns the list's path. */
+export function writeInputList(config: string, inputs: readonly string[]): string {
+  const path = `${stampsPath({ path: config })}.inputs`;
+  writeCache(path, inputs);
+  return path;
 }

@@ -1,11 +1,12 @@
 // `build --watch`: polls the inputs, and builds again after a change.
 
 import { unwatchFile, watchFile } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { wrongArgument } from "../options/arguments.ts";
 import { type BuildOptions, buildOptions } from "../options/build.ts";
 import { checkApplicable, checkValues } from "../options/check.ts";
 import { type BuildResult, build } from "./build.ts";
-import { configInputs } from "./config.ts";
+import { configInputs, LIST_MS } from "./config.ts";
 
 /** Paths are polled, not watched: an editor may replace a file, and a file or its folder may not exist yet. */
 const POLL_MS = 100;
@@ -14,7 +15,7 @@ const POLL_MS = 100;
 const REST_MS = 250;
 
 /**
- * Builds now, and again whenever the config file or an input changes, one build at a time. `report` gets each result,
+ * Builds now, and again whenever the config file or an input changes, comes or goes, one build at a time. `report` gets each result,
  * or the error that ended the build. Returns a function that stops watching and waits for a running build.
  */
 export function watchBuild(options: BuildOptions, report: (outcome: BuildResult | Error) => void): () => Promise<void> {
@@ -34,20 +35,29 @@ export function watchBuild(options: BuildOptions, report: (outcome: BuildResult 
   const rebuild = (): void => {
     running = running.then(async () => {
       if (stopped) return;
-      watch(configInputs(options.config));
+      watch(configInputs(options.config).files);
       report(await build(options).catch((error: Error) => error));
     });
   };
-  const changed = (now: { nlink: number }, before: { nlink: number }): void => {
-    // Node also calls once for a path that was absent from the start.
-    if (now.nlink === 0 && before.nlink === 0) return;
+  const rebuildAfterRest = (): void => {
     clearTimeout(timer);
     timer = setTimeout(rebuild, REST_MS);
   };
+  const changed = (now: { nlink: number }, before: { nlink: number }): void => {
+    // Node also calls once for a path that was absent from the start.
+    if (now.nlink > 0 || before.nlink > 0) rebuildAfterRest();
+  };
+  const listing = setInterval(() => {
+    const { files, wildcards } = configInputs(options.config);
+    if (!wildcards || isDeepStrictEqual(files, watched)) return;
+    watch(files);
+    rebuildAfterRest();
+  }, LIST_MS);
 
   rebuild();
   return async () => {
     stopped = true;
+    clearInterval(listing);
     await running;
     watch([]);
     clearTimeout(timer);

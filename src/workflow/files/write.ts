@@ -5,6 +5,7 @@ import { fstatSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { copyFile, mkdir, open, readFile, readlink, realpath, rm, rmdir, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { getSystemErrorMap } from "node:util";
+import { expandPaths } from "../../data/read/wildcards.ts";
 import { SIGNATURE } from "../../emit/target.ts";
 import { EspalierError } from "../../error.ts";
 import { deferringSignals } from "../../signals.ts";
@@ -130,9 +131,9 @@ function identity(path: string): string | undefined {
   }
 }
 
-/** Whether the file at `path` is one of `inputs`, or lies in one that is a folder. */
+/** Whether the file at `path` is one of `inputs`, which may hold wildcards, or lies in one that is a folder. */
 function isAmong(path: string, inputs: readonly string[]): boolean {
-  const read = new Set(inputs.flatMap((input) => identity(input) ?? []));
+  const read = new Set(expandPaths(inputs).flatMap((input) => identity(input) ?? []));
   for (let at = path; at !== dirname(at); at = dirname(at)) if (read.has(identity(at) ?? "")) return true;
   return false;
 }

@@ -164,6 +164,13 @@ describe("several files", () => {
     expect(cellsOf(table)).toEqual({ x: ["1", "2", ""], y: ["a", "b", "a"] });
   });
 
+  test("may differ in a separator at the end of each line, but not in cells after it", async () => {
+    const [plain, trailing] = ["x,y\n1,a\n", "x,y,\n2,b,\n"];
+    expect(cellsOf(await read({ "1.csv": plain, "2.csv": trailing })).x).toEqual(["1", "2"]);
+    expect(cellsOf(await read({ "1.csv": trailing, "2.csv": plain })).x).toEqual(["2", "1"]);
+    await expect(read({ "1.csv": plain, "2.csv": "x,y,\n2,b,3\n" })).rejects.toThrow('no column "c3"');
+  });
+
   test("must have the same columns", async () => {
     await expect(read({ "1.csv": "x,y\n1,a\n", "2.csv": "y,z\nb,2\n" })).rejects.toThrow(
       /1.csv: there is no column "z", which .*2.csv has/,

@@ -1,0 +1,156 @@
+// Wildcards in a data path: which files it matches, in what order, and what each `{name}` stands for.
+
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { sep } from "node:path";
+import { EspalierError, quote } from "../../error.ts";
+
+export interface DataFile {
+  readonly path: string;
+  /** Each named wildcard, with the text that it matched. */
+  readonly captures: readonly (readonly [string, string])[];
+}
+
+export interface Pattern {
+  /** The leading folders, which are taken as they are written. Empty, or ends with a slash. */
+  readonly folder: string;
+  /** What follows `folder`, cut at each slash. */
+  readonly segments: readonly string[];
+}
+
+export const NAMED_WILDCARD: RegExp = /\{[^{}/]+\}/;
+/** The first member may be a `]`. */
+const BRACKETS = /\[(?:[!^]|(?![!^]))(?:\[:\w+:\]|[^/])(?:\[:\w+:\]|[^\]/])*\]/;
+const WILDCARD = new RegExp(String.raw`(${NAMED_WILDCARD.source}|\*+|\?|${BRACKETS.source})`);
+
+/** As in a shell, a name that starts with a dot is matched only by a dot. */
+const VISIBLE = String.raw`(?!\.)`;
+
+const CLASSES = new Map(
+  Object.entries({ digit: "0-9", alpha: "\\p{L}", alnum: "\\p{L}0-9", upper: "\\p{Lu}", lower: "\\p{Ll}" }),
+);
+
+export function segmentsOf(path: string): string[] {
+  return path.replaceAll(sep, "/").split("/");
+}
+
+/** Undefined for a plain path. A file or a leading folder that exists is itself, whatever characters its name has. */
+export function patternOf(path: string): Pattern | undefined {
+  if (!WILDCARD.test(path)) return undefined;
+  const all = segmentsOf(path);
+  const first = all.findIndex((each, at) => WILDCARD.test(each) && !existsSync(all.slice(0, at + 1).join("/")));
+  if (first < 0) return undefined;
+  const segments = all.slice(first).filter((each) => each !== "" && each !== ".");
+  if (segments.at(-1) === "**") segments.push("*");
+  return { folder: [...all.slice(0, first), ""].join("/"), segments: segments.map((each) => each.normalize()) };
+}
+
+function escaped(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
+function bracketSource(brackets: string): string {
+  const [, not, members] = /^\[([!^]?)(.*)\]$/s.exec(brackets) as string[];
+  const source = members.replace(/\[:(\w+):\]|./gsu, (each, name) => CLASSES.get(name) ?? escaped(each));
+  return `(?!/)[${not && "^"}${source}]`;
+}
+
+/** A function that gives the captures of a path from the pattern's folder, or undefined if it does not match. */
+export function matcher({ folder, segments }: Pattern): (path: string) => DataFile["captures"] | undefined {
+  const file = folder + segments.join("/");
+  const names: string[] = [];
+  const sourceOf = (token: string, at: number): string => {
+    if (at % 2 === 0) return escaped(token);
+    if (token[0] === "*") return "[^/]*";
+    if (token === "?") return "[^/]";
+    if (token[0] === "[") return bracketSource(token);
+    const name = token.slice(1, -1).trim();
+    if (/^$|,|\.\./.test(name)) {
+      throw new EspalierError(`braces hold the name of one column, which ${quote(token)} is not.`, {
+        file,
+        remedy: "To choose among files, give several paths, or use *, ? or [...].",
+      });
+    }
+    if (names.includes(name)) return `(?:\\${names.indexOf(name) + 1})`;
+    names.push(name);
+    return "([^/]+?)";
+  };
+  const sources = segments.map((segment) =>
+    segment === "**"
+      ? `(?:${VISIBLE}[^/]+/)*`
+      : `${segment[0] === "." ? "" : VISIBLE}${segment.split(WILDCARD).map(sourceOf).join("")}/`,
+  );
+  let expression: RegExp;
+  try {
+    expression = new RegExp(`^${sources.join("")}$`, "u");
+  } catch {
+    throw new EspalierError("a range in brackets must run upwards, as [0-9] does.", { file });
+  }
+  return (path) => {
+    const found = expression.exec(`${path.normalize()}/`);
+    return found ? names.map((name, at) => [name, found[at + 1]]) : undefined;
+  };
+}
+
+/** A glob that matches all that `segment` does, and perhaps more, with no character that tinyglobby reads otherwise. */
+function widened(segment: string): string {
+  if (segment === "**") return segment;
+  const literals = segment.split(WILDCARD).filter((_, at) => at % 2 === 0);
+  return literals.join("*").replace(/[^\w.-]+/g, "*");
+}
+
+/** Sorts folder by folder and by character code, with runs of digits by their value. No locale plays a part. */
+function sortKey(path: string): string {
+  const key = path
+    .normalize()
+    .replaceAll("/", "\x01")
+    .replace(/0*(\d+)/g, (_, digits) => `0${String.fromCharCode(digits.length)}${digits}`);
+  return `${key}\0${path}`;
+}
+
+export function matchingFiles(pattern: Pattern): DataFile[] {
+  const match = matcher(pattern);
+  const { globSync }: typeof import("tinyglobby") = createRequire(import.meta.url)("tinyglobby");
+  return globSync(pattern.segments.map(widened).join("/"), { cwd: pattern.folder, expandDirectories: false })
+    .map((path) => ({ path, key: sortKey(path) }))
+    .sort((a, b) => (a.key < b.key ? -1 : 1))
+    .flatMap(({ path }) => {
+      const captures = match(path);
+      return captures ? { path: pattern.folder + path, captures } : [];
+    });
+}
+
+/** The files that a data path stands for, of which there is at least one. */
+export function dataFiles(path: string): DataFile[] {
+  const pattern = patternOf(path);
+  if (!pattern) return [{ path, captures: [] }];
+  const files = matchingFiles(pattern);
+  if (files.length > 0) return files;
+  const folder = pattern.folder || ".";
+  throw new EspalierError("no file matches this path.", {
+    file: path,
+    remedy: existsSync(folder)
+      ? "A wildcard matches within one name, and letter case counts. **/ matches any number of folders."
+      : `There is no folder ${quote(folder)}.`,
+  });
+}
+
+/** The paths of the files that `paths` stand for. A faulty pattern stays as it is, for reading to report. */
+export function expandPaths(paths: readonly string[]): string[] {
+  return paths.flatMap((path) => {
+    try {
+      return dataFiles(path).map((file) => file.path);
+    } catch (error) {
+      if (error instanceof EspalierError) return path;
+      throw error;
+    }
+  });
+}
+
+/** Whether the data path `input` stands for the file at `path`, or will once it exists. Both are in normal form. */
+export function coversPath(input: string, path: string): boolean {
+  const pattern = patternOf(input);
+  if (!pattern) return input === path;
+  const slashed = segmentsOf(path).join("/");
+  return slashed.startsWith(pattern.folder) && !!matcher(pattern)(slashed.slice(pattern.folder.length));
+}
