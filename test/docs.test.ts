@@ -38,6 +38,13 @@ const GIVEN = {
   "docs/import.md": (folder) => cpSync(savedModel("xgboost-3.4/two.ubj"), join(folder, "churn.ubj")),
   "docs/review.md": (folder) => execSync("git init", { cwd: folder, stdio: "pipe" }),
   "docs/spark.md": (folder) => cpSync(savedModel("spark-4.1/tree-many"), join(folder, "pipeline"), { recursive: true }),
+  "docs/tables.md": (folder) => {
+    const files = ["ann", "bob", "cy"].flatMap((subject) => [
+      [`logs/${subject}/sit1.csv`, `ax,ay\n${"1,2\n2,1\n".repeat(10)}`],
+      [`logs/${subject}/walk12.csv`, `ax,ay\n${"8,2\n9,1\n".repeat(10)}`],
+    ]);
+    cpSync(scratch(Object.fromEntries(files)), folder, { recursive: true });
+  },
 };
 
 /** A stand-in for the built repository, which commands may write in. It has no `prepare`, so nothing builds it again. */

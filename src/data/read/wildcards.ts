@@ -1,8 +1,8 @@
 // Wildcards in a data path: which files it matches, in what order, and what each `{name}` stands for.
 
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
-import { sep } from "node:path";
+import { basename, dirname, join, relative, sep } from "node:path";
 import { EspalierError, quote } from "../../error.ts";
 
 export interface DataFile {
@@ -108,16 +108,28 @@ function sortKey(path: string): string {
   return `${key}\0${path}`;
 }
 
+/** A link such as `latest` gives a folder a second path. Its files count once, by the path without a link if any. */
+function withoutRepeats(files: readonly DataFile[], folder: string): DataFile[] {
+  const kept = new Map<string, DataFile>();
+  for (const file of files) {
+    const real = join(realpathSync(dirname(file.path)), basename(file.path));
+    if (!kept.has(real) || real === join(realpathSync(folder), relative(folder, file.path))) kept.set(real, file);
+  }
+  const once = new Set(kept.values());
+  return files.filter((file) => once.has(file));
+}
+
 export function matchingFiles(pattern: Pattern): DataFile[] {
   const match = matcher(pattern);
   const { globSync }: typeof import("tinyglobby") = createRequire(import.meta.url)("tinyglobby");
-  return globSync(pattern.segments.map(widened).join("/"), { cwd: pattern.folder, expandDirectories: false })
+  const files = globSync(pattern.segments.map(widened).join("/"), { cwd: pattern.folder, expandDirectories: false })
     .map((path) => ({ path, key: sortKey(path) }))
     .sort((a, b) => (a.key < b.key ? -1 : 1))
     .flatMap(({ path }) => {
       const captures = match(path);
       return captures ? { path: pattern.folder + path, captures } : [];
     });
+  return withoutRepeats(files, pattern.folder || ".");
 }
 
 /** The files that a data path stands for, of which there is at least one. */
@@ -141,7 +153,8 @@ export function expandPaths(paths: readonly string[]): string[] {
     try {
       return dataFiles(path).map((file) => file.path);
     } catch (error) {
-      if (error instanceof EspalierError) return path;
+      // A folder may be removed while it is being listed.
+      if (error instanceof EspalierError || (error as NodeJS.ErrnoException).code === "ENOENT") return path;
       throw error;
     }
   });

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { noSuchTarget } from "../../../src/data/read/suggest-pattern.ts";
@@ -45,6 +45,14 @@ test.each([
   const folder = folderOf(NAMES);
   const { files } = await readTable(join(folder, pattern));
   expect(files.map(({ name }) => relative(folder, name))).toEqual(expected);
+});
+
+test("a folder that a link leads to as well is read once, under its own name", async () => {
+  const folder = folderOf(["logs/may/a.csv", "elsewhere/a.csv"]);
+  for (const [name, to] of Object.entries({ latest: "may", loop: ".", june: "../elsewhere" })) {
+    symlinkSync(to, join(folder, "logs", name));
+  }
+  expect(cellsOf(await readTable(join(folder, "logs/**/{month}/*.csv")), "month")).toEqual(["june", "may"]);
 });
 
 test("a name is read as a cell, in any format, and a row of empty cells stays empty", async () => {
