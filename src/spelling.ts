@@ -77,7 +77,7 @@ export function respelled(text: string): string {
 
 export const MONTHS: readonly string[] = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
 
-/** The order of year, month and day in a date such as `01/02/03`. Under `hms`, `18.00.00` is a time of day. */
+/** The order of year, month and day in a date such as `01/02/03`. Under `hms`, a cell is a time of day, even `18.00.00`. */
 export const DATE_ORDERS = ["dmy", "mdy", "ymd", "hms"] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];
 

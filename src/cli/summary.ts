@@ -7,14 +7,17 @@ import { textTable } from "./table.ts";
 
 const SIZES_SHOWN = 6;
 
-function taskLine({ task, target, labels, rows = 0, features, window }: Summary, taskGiven: boolean): string {
+function taskLine(
+  { task, target, labels, rows = 0, features, computed = [], window }: Summary,
+  taskGiven: boolean,
+): string {
   const kind = task === "regression" ? "a value" : counted(labels.length, "class", "classes");
   const numeric = labels.every((label) => Number.isFinite(Number(label)));
   const other = task === "regression" ? "classification" : "regression";
   const hint = taskGiven ? "" : numeric ? ` (--task ${other} overrides)` : ` (--task ${task})`;
   const source = window
     ? `${counted(rows, "window")} of ${counted(window, "sample")}`
-    : `${counted(rows, "row")} of ${counted(features.length, "column")}`;
+    : `${counted(rows, "row")} of ${counted(features.length - computed.length, "column")}${computed.length > 0 ? ` and ${counted(computed.length, "computed feature")}` : ""}`;
   return `Predicting ${nameText(target)} as ${kind}${hint}, from ${source}.`;
 }
 

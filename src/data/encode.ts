@@ -10,7 +10,7 @@ import { numbersOf } from "./numbers.ts";
 import { noSuchTarget } from "./read/suggest-pattern.ts";
 import { type Cells, columnFinder, noSuchColumn, requireColumn, type Table } from "./table.ts";
 import { encodeTarget, usableRows, weightsOf } from "./target.ts";
-import { dateOrderOf, timestampsOf } from "./timestamps.ts";
+import { laterOrder, timestampsOf } from "./timestamps.ts";
 
 /** Kept per input, since `predict` encodes a long file in many parts. */
 const placeFinders = new WeakMap<readonly string[], ReturnType<typeof placeFinder>>();
@@ -30,7 +30,7 @@ function encode(table: Table, written: Cells, input: InputType): Float64Array {
       format: input,
     });
   }
-  if (input.kind === "timestamp") return timestampsOf(table, cells, input.order ?? dateOrderOf(table, cells));
+  if (input.kind === "timestamp") return timestampsOf(table, cells, laterOrder(table, cells, input.order));
   if (input.kind === "boolean") return booleansOf(table, cells);
   const placeOf = placeFinders.get(input.categories) ?? placeFinder(input.categories);
   placeFinders.set(input.categories, placeOf);

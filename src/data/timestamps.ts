@@ -18,6 +18,8 @@ const SPREADSHEET_EPOCH = 25_569;
 
 /** Its size tells a spreadsheet's count of days from a Unix time, and seconds from their thousandths or less. */
 export function numberSeconds(value: number): number {
+  // A bare year, or a time of day as 1430, is no count of days.
+  if (value < 10_000) return Number.NaN;
   if (value < 100_000) return Math.round((value - SPREADSHEET_EPOCH) * DAY);
   if (
     (value < 1e9 || (value > 1e11 && value < 1e12) || (value > 1e13 && value < 1e14)) &&
@@ -34,12 +36,12 @@ export function numberSeconds(value: number): number {
 export function textSeconds(text: string, order?: DateOrder): number {
   const [, first, second, third, hour, minute = "0", seconds = "0", half] =
     TIMESTAMP.exec(text) ?? TIMESTAMP.exec(respelled(text)) ?? [];
-  if (first === undefined && hour === undefined) return Number.NaN;
+  if (first === undefined && (hour === undefined || order !== "hms")) return Number.NaN;
   const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour ?? 0);
   if (first === undefined) return secondsAt(1970, 1, 1, hours, Number(minute), Number(seconds));
   const own = /^\d{4}$/.test(first) ? "ymd" : /\D/.test(first) ? "mdy" : /\D/.test(second) ? "dmy" : order;
   if (!own) return Number.NaN;
-  if (own === "hms" && hour !== undefined) return Number.NaN;
+  if (own === "hms" && !/^[\d.]+$/.test(text)) return Number.NaN;
   if (own === "hms") return secondsAt(1970, 1, 1, Number(first), Number(second), Number(third ?? 0));
   const fields = [first, second, third ?? (first.length === 4 ? "1" : "")];
   const [year, month, day] = [..."ymd"].map((letter) => fields[own.indexOf(letter)]);
@@ -70,7 +72,7 @@ export function fittingOrders({ words }: Cells): DateOrder[] {
   const readBy = (order: DateOrder): number => open.filter((word) => !Number.isNaN(textSeconds(word, order))).length;
   // Those who set a date's fields apart with points put the day first, and may write a time of day so too.
   const pointed = /^\d+\./.test(open[0]);
-  const usual = DATE_ORDERS.filter((order) => order !== (pointed ? "mdy" : "hms"));
+  const usual = DATE_ORDERS.filter((order) => !pointed || order !== "mdy");
   const read = usual.map(readBy);
   const fitting = usual.filter((_, at) => read[at] > 0 && read[at] === Math.max(...read));
   // 25/03/24 may have its year first, but a field that runs from 1 to 30 is the day.
@@ -104,13 +106,24 @@ export function dateOrderOf(table: Table, cells: Cells, known?: DateOrder): Date
   throw cellError(table, cells, cells.codes.indexOf(doubtful + 1), problem, `${ISO_REMEDY}.`);
 }
 
+/** The order to read a later table by. Times of day do not stand in for the dates that a model was trained on. */
+export function laterOrder(table: Table, cells: Cells, known: DateOrder | undefined): DateOrder | undefined {
+  const order = known ?? dateOrderOf(table, cells);
+  return order === "hms" ? known : order;
+}
+
 /** Per row, the timestamp or NaN. A cell that is neither a timestamp nor missing is an error. */
 export function timestampsOf(table: Table, cells: Cells, order: DateOrder | undefined): Float64Array {
   const seconds = secondsOf(cells, order);
   const codes = codeNumbers([...(table.na ?? []), ...(cells.missingCodes ?? [])]);
   for (let row = 0; row < seconds.length; row++) {
     if (isTime(seconds[row]) && !codes.includes(seconds[row]) && !codes.includes(cells.values[row])) continue;
-    if (Number.isNaN(seconds[row]) && !isBlank(cells, row) && !NO_VALUE.test(spelling(cells, row))) {
+    if (
+      Number.isNaN(seconds[row]) &&
+      !isBlank(cells, row) &&
+      !NO_VALUE.test(spelling(cells, row)) &&
+      !codes.includes(cells.values[row])
+    ) {
       throw cellError(table, cells, row, "is not a timestamp.", `${ISO_REMEDY}, or give --na if it means missing.`);
     }
     seconds[row] = Number.NaN;

@@ -23,7 +23,7 @@ test.each([
   ["Market 2024", undefined],
   ["2024:03:05 14:30:15", "2024-03-05T14:30:15"],
   ["2024년 3월 5일", "2024-03-05T00:00:00"],
-  ["14:30", "1970-01-01T14:30:00"],
+  ["14:30", undefined],
   ["2023-02-29", undefined],
   ["5/3/2024", undefined],
   ["soon", undefined],
@@ -67,6 +67,7 @@ test.each([
   ],
   [["18.00.00", "19.30.00"], ["hms"]],
   [["10.03.24", "11.03.24"], ["dmy"]],
+  [["14:30", "9:05 pm"], ["hms"]],
   [["2024-01-02"], []],
 ])("the dates %j fit the orders %j", (date, orders) => {
   expect(fittingOrders(tableFromColumns({ date }).columns[0])).toEqual(orders);

@@ -22,7 +22,10 @@ import { describeSummary } from "../summary.ts";
 import { describeWritten } from "../written.ts";
 
 export function define(command: Command): void {
-  command.argument("<data...>", "the table: one file, several with the same columns, or - for standard input");
+  command.argument(
+    "<data...>",
+    "the table: one file, several with the same columns, a path such as 'logs/{label}.csv', or - for standard input",
+  );
   addFlags(command, "Columns", columnOptions);
   addFlags(command, "Output", { ...outOption, ...outputOptions, ...jsonOption });
   addFlags(command, "The budget", budgetOptions);

@@ -63,7 +63,7 @@ function listOriginals(rows: Int32Array, splitting: Splitting): Int32Array {
   if (!order) return copies ? rows.filter((row) => copies[row] === row) : rows;
   const included = new Uint8Array(order.length);
   for (const row of rows) included[row] = 1;
-  return order.filter((row) => included[row] === 1);
+  return order.filter((row) => included[row] === 1 && (!copies || copies[row] === row));
 }
 
 /**

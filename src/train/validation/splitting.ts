@@ -27,11 +27,11 @@ function timeOrder(rows: number, values: Float64Array): Int32Array {
   return order.sort((a, b) => keys[a] - keys[b] || a - b);
 }
 
-function splitInTime(data: TrainingData, { column, values }: Times): SplittingChoice {
+function splitInTime(data: TrainingData, { column, values }: Times, copies?: Int32Array): SplittingChoice {
   const order = values && timeOrder(data.rows, values);
   const latest = values && order && latestFold(data, { values, order }, HELD_OUT_SHARE);
   // Blocks of time would each lack a label, so each label gets blocks of its own.
-  const splitting = { kind: "blocks", byClass: !latest, ...(order && { times: { values, order } }) } as const;
+  const splitting = { kind: "blocks", byClass: !latest, copies, ...(order && { times: { values, order } }) } as const;
   const held = `${quote(column)} puts the rows in time order, so they are held out in blocks of time`;
   return { splitting, notices: [`${held}. ${OVERRIDE}`] };
 }
@@ -65,9 +65,8 @@ export function chooseSplitting(data: TrainingData, dataset: Dataset, asked?: "r
       notices: [`${found} Expect less of a new recording.`],
     };
   }
-  if (timed) return splitInTime(data, timed);
-
   const copies = findCopies(data, dataset);
+  if (timed) return splitInTime(data, timed, copies);
   if (looksLikeLog(data)) {
     return {
       splitting: { kind: "blocks", byClass: sortedByTarget(data), copies },

@@ -50,7 +50,14 @@ interface ScoreResult {
 /** A table in time order is scored on its latest rows, where those hold every label. */
 function latestRows({ context: { data, splitting }, crossed }: FitRequest, share?: number): Fold | undefined {
   const times = splitting.kind !== "random" && splitting.times;
-  return times && (share !== undefined || !crossed) ? latestFold(data, times, share ?? HELD_OUT_SHARE) : undefined;
+  const fold =
+    times && (share !== undefined || !crossed) ? latestFold(data, times, share ?? HELD_OUT_SHARE) : undefined;
+  const { copies } = splitting;
+  if (!fold || !copies) return fold;
+  // An earlier copy of a held-out row is not trained on.
+  const heldOut = new Set(fold.validation.map((row) => copies[row]));
+  const train = fold.train.filter((row) => !heldOut.has(copies[row]));
+  return 4 * train.length >= fold.train.length ? { ...fold, train } : undefined;
 }
 
 /** With groups, each fold's latest rows are scored by a model of the other groups' earlier rows. */

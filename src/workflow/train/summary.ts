@@ -16,6 +16,8 @@ export interface Summary
   /** The columns offered to the trainer, and the columns that the model reads. */
   readonly features: readonly string[];
   readonly reads: readonly string[];
+  /** Those of `features` that are computed from the others, if any are. */
+  readonly computed?: readonly string[];
   /** For a model that takes samples: its window and hop, its state's size in C, and the most samples that an answer lags. */
   readonly window?: number;
   readonly hop?: number;
@@ -58,6 +60,7 @@ export function summarise(model: Model): Summary {
       stateBytes: stateBytes(stream),
       latency: latencyOf(stream, stream.statistics),
     }),
+    ...(features.length > model.inputs.length && { computed: features.slice(model.inputs.length) }),
     trees: trees.length,
     leaves: leafCount(model),
     depth: depths.reduce((most, depth) => Math.max(most, depth)),

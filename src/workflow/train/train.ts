@@ -93,7 +93,11 @@ function positiveNotices({ positive }: CheckedOptions, { metric }: Scoring): str
 /** One plan for each grid point. Refuses an option that does not apply to this dataset, or to any of the plans. */
 function planGrid({ dataset, options, from, stream }: Prepared): Plan[] {
   const { name, labels } = dataset.target;
-  const facts = { model: { task: taskOf(dataset), target: name, stream, untrained: true }, classes: labels.length };
+  const facts = {
+    model: { task: taskOf(dataset), target: name, stream, untrained: true },
+    classes: labels.length,
+    takesSamples: stream !== undefined,
+  };
   const points = gridPoints(options).map((point) => ({ ...options, ...point }));
   for (const point of points) checkApplicable(trainOptions, point, facts);
   const plans = points.map((point) => ({ ...planOf(dataset, point, options), from }));

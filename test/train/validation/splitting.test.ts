@@ -23,6 +23,11 @@ describe("copies", () => {
     expect((await trained(oversampled, { split: "random" })).score.value).toBeGreaterThan(0.85);
   });
 
+  test("stay on one side under different dates", async () => {
+    const { score } = await trained({ date: oversampled.y.map((_, row) => day(row)), ...oversampled });
+    expect(Math.abs(score.value - 0.5)).toBeLessThan(0.08);
+  });
+
   test("do not hide that a test table is the training table", async () => {
     expect((await trained(oversampled, { test: tableFromColumns(oversampled) })).score).toBeUndefined();
   });

@@ -97,9 +97,14 @@ const VALUES = {
   l2: [50],
   rowSample: [0.5],
   columnSample: [0.2],
+  window: [2],
+  hop: [1],
+  recording: ["kind"],
   from: [await oldTree(4)],
 };
 
+/** No mode has --window. */
+const STREAMING = ["hop", "recording"];
 const BOOSTING = ["learningRate", "l1", "l2"];
 const ENSEMBLE = ["trees", "vote", "rowSample", "columnSample", ...BOOSTING];
 /** No mode but `bytes` writes code, and the values tried for --criterion and --metric are for classes. */
@@ -115,7 +120,7 @@ const REFUSED = {
   search: [...IN_TREE, "ensemble"],
   bytes: [...ENSEMBLE, "ensemble"],
   columns: [...IN_TREE, "effort"],
-  from: [...IN_TREE, "effort", "task", "test", "grid", "ensemble"],
+  from: [...IN_TREE, "effort", "task", "test", "grid", "ensemble", "window"],
   grid: [...IN_TREE, "effort", "minSplit", "from"],
   forest: IN_FOREST,
   boost: IN_BOOSTING,
@@ -189,7 +194,7 @@ describe("training", () => {
     const { seed, group, ...others } = VALUES;
     const draws = mode.test !== "none" || mode.ensemble === "forest" || !(mode.prune === "none" || mode.prune > 0);
     const seeded = draws && typeof mode.test !== "object" ? { seed, group } : {};
-    await expectRefused(REFUSED[name], { ...others, ...seeded }, run, mode);
+    await expectRefused([...REFUSED[name], ...STREAMING], { ...others, ...seeded }, run, mode);
   });
 
   test("--group leaves its column out where no rows are held out", async () => {

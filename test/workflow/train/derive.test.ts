@@ -148,6 +148,26 @@ test("a date whose day and month are in doubt is refused, and so is a cell that 
   expect(module.exports.predict({ date: "2024-02-29 15:59:60" })).toBe(true);
 });
 
+test("a time of day or a year does not pass for a date, but a column of times offers its hour", async () => {
+  const options = { ...TEXTBOOK, keep: ["date"] };
+  const textModule = async (model) => {
+    const module = { exports: {} };
+    new Function("module", (await generate(model, { format: "cjs", input: "text" }))[0].text)(module);
+    return module.exports;
+  };
+  const dated = await trainOn(
+    shop((date) => date.toISOString()),
+    options,
+  );
+  for (const date of ["10:30", "2013"]) {
+    expect(() => predict(dated, tableFromColumns({ date: [date] }))).toThrow("is not a timestamp");
+    await expect(async () => (await textModule(dated)).predict({ date })).rejects.toThrow("is not a timestamp");
+  }
+  const timed = await trainOn({ date: ["8:15", "9:30", "17:00", "18:45"], y: [0, 0, 1, 1] }, options);
+  expect(predict(timed, tableFromColumns({ date: ["7:00 pm"] })).predictions).toEqual([1]);
+  expect((await textModule(timed)).predict({ date: "7:00 pm" })).toBe(1);
+});
+
 test("one timestamp less another is the seconds between them", async () => {
   const trips = drawColumns(1, 200, (random, row) => {
     const minutes = 1 + Math.floor(random() * 40);
