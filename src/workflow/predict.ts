@@ -12,10 +12,11 @@ import { type Label, type Model, UNSEEN } from "../model/model.ts";
 import { isStream } from "../model/stream/read.ts";
 import { counted } from "../text.ts";
 import { featureColumns } from "./features.ts";
-import { checkModel, tableFor } from "./options/arguments.ts";
+import { asTrained, checkModel, tableFor } from "./options/arguments.ts";
 import { checkOptions } from "./options/check.ts";
 import { type PredictOptions, predictOptions } from "./options/predict.ts";
 import { hasOnlyLabels } from "./probabilities.ts";
+import { windowsOf } from "./windows.ts";
 
 export interface Predictions {
   /** For a model that takes samples: per prediction, its window's last row in the table, from 1. */
@@ -54,7 +55,11 @@ function predictEncoded(model: Model, columns: readonly Column[], rows: number, 
 /** Predicts every row, in order. The table needs only the columns that the model reads. */
 export function predict(model: Model, table: Table, options: PredictOptions = {}): Predictions {
   checkRequest(model, options);
-  const read = tableFor(model, table, options.recording);
+  const samples = asTrained(model, table);
+  // A window would take its true answer from the target, which need not be readable here.
+  const target = columnFinder(samples)(model.target);
+  const unlabelled = { ...samples, columns: samples.columns.filter((cells) => cells !== target) };
+  const read = isStream(model) ? windowsOf(model, unlabelled, options.recording) : samples;
   const predictions = predictEncoded(model, featureColumns(model, read), read.rows, options);
   return read.windowEnds ? { rows: Array.from(read.windowEnds, (row) => row + 1), ...predictions } : predictions;
 }

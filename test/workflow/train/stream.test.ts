@@ -130,6 +130,12 @@ test("a window's answer is its commonest label or its mean, unless most of it ha
   expect([valued.training.rows, valued.trees[0].nodes[0].value]).toEqual([1, 2]);
 });
 
+test("predict does not read the target", async () => {
+  const { clip, ax } = recorded(1);
+  const model = await trainOn({ clip, ax, y: ax }, OPTIONS);
+  expect(predict(model, tableFromColumns({ clip, ax, y: clip })).rows).toHaveLength(144);
+});
+
 test("with few recordings, blocks are held out with a gap around them", async () => {
   const { score, notices } = (await trainOn(recorded(1, 2), OPTIONS)).training;
   expect([score.split, notices.join()]).toEqual(["blocks", expect.stringContaining("too few recordings")]);
