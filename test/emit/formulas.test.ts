@@ -1,8 +1,5 @@
 // Random formulas in every engine and on chips, against the reference.
 
-import { execFileSync, spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { isTime } from "../../src/calendar.ts";
 import { printHeader, unitFor } from "../../src/emit/c/header.ts";
@@ -15,11 +12,11 @@ import { predictRow } from "../../src/model/evaluate.ts";
 import { featureFunction, isComputed } from "../../src/model/features.ts";
 import { formatModel, parseModel } from "../../src/model/file.ts";
 import { simplify } from "../../src/model/simplify.ts";
-import { FILE_PORTS } from "../../src/verify/c/run.ts";
-import { BOARDS, buildFirmware, runFirmware } from "../support/chips.mjs";
-import { need, ROOT, scratch } from "../support/command.ts";
+import { BOARDS, buildFirmware } from "../support/chips.mjs";
+import { need, scratch } from "../support/command.ts";
 import { randomFormulaCase } from "../support/formulas.ts";
 import { optionsFor, STRICT } from "../support/headers.ts";
+import { floatsIn, outputOf, typeCheck } from "../support/programs.ts";
 import { emit, expectExact, load } from "./js/support.ts";
 
 const COUNT = Number(process.env.ESPALIER_FORMULA_CASES ?? 24);
@@ -89,15 +86,11 @@ describe("JavaScript", () => {
   });
 
   test("passes the strictest type check", () => {
-    const flags = "strict noEmit noUncheckedIndexedAccess exactOptionalPropertyTypes noUnusedLocals noUnusedParameters";
-    const compilerOptions = { ...Object.fromEntries(flags.split(" ").map((flag) => [flag, true])), lib: ["es2020"] };
     const modules = CASES.slice(0, 12).map(({ model }, at) => [
       `m${at}.ts`,
       emit("ts", model, { input: ["object", "array", "text", "object"][(at + (at >> 2)) % 4] }).code,
     ]);
-    const cwd = scratch({ ...Object.fromEntries(modules), "tsconfig.json": JSON.stringify({ compilerOptions }) });
-    const { stdout, status } = spawnSync(join(ROOT, "node_modules/.bin/tsc"), [], { cwd, encoding: "utf8" });
-    expect([stdout, status]).toEqual(["", 0]);
+    expect(typeCheck(modules)).toEqual(["", 0]);
   });
 });
 
@@ -143,38 +136,14 @@ describe("C", () => {
     };
   }
 
-  function answersOf(where, cases, layout, flags = []) {
-    const parts = cases.map((each, at) => partOf(each, at, layout));
-    const input = Buffer.concat(parts.flatMap(({ bytes }) => bytes));
-    const source = (ports, start, end) =>
-      [
-        ports,
-        ...parts.map(({ text }) => text),
-        "int main(void) {",
-        start,
-        ...parts.map(({ statements }) => statements),
-        end,
-        "return 0; }\n",
-      ].join("\n");
-    let output: Buffer;
-    if (BOARDS[where]) {
-      output = runFirmware(
-        buildFirmware(where, scratch(), source(BOARDS[where].ports, "", "stop();"), { flags }),
-        input,
-      ).output;
-    } else {
-      const main = source(
-        FILE_PORTS,
-        'rows = fopen("rows", "rb"); answers = fopen("answers", "wb");',
-        "fclose(answers);",
-      );
-      const cwd = scratch({ "main.c": main, rows: input });
-      execFileSync(where, [...flags, "main.c", "-o", "main"], { cwd, stdio: "pipe" });
-      execFileSync(join(cwd, "main"), { cwd });
-      output = readFileSync(join(cwd, "answers"));
-    }
-    return Array.from({ length: output.length / 4 }, (_, at) => output.readFloatLE(4 * at));
-  }
+  const answersOf = (where, cases, layout, flags = []) =>
+    floatsIn(
+      outputOf(
+        where,
+        cases.map((each, at) => partOf(each, at, layout)),
+        flags,
+      ),
+    );
 
   const ofKinds = (...kinds) => CASES.filter((_, seed) => kinds.includes(seed % 4));
   const [FLOAT, DOUBLE, WHOLE, MIXED] = [0, 1, 2, 3];

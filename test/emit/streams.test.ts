@@ -1,7 +1,6 @@
 // Random streams in every engine and on chips, over whole recordings, against `predict`.
 
-import { execFileSync, spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { printHeader, unitFor } from "../../src/emit/c/header.ts";
@@ -12,13 +11,13 @@ import { numberLiteral } from "../../src/emit/js/literals.ts";
 import { withInputs } from "../../src/model/features.ts";
 import { formatModel, parseModel } from "../../src/model/file.ts";
 import { simplify } from "../../src/model/simplify.ts";
-import { FILE_PORTS } from "../../src/verify/c/run.ts";
 import { predict } from "../../src/workflow/predict.ts";
 import { summarise } from "../../src/workflow/train/summary.ts";
-import { BOARDS, buildFirmware, runFirmware } from "../support/chips.mjs";
-import { need, ROOT, scratch } from "../support/command.ts";
+import { BOARDS, buildFirmware } from "../support/chips.mjs";
+import { need, scratch } from "../support/command.ts";
 import { optionsFor, STRICT } from "../support/headers.ts";
 import { atMost, leaf, modelOf, numberFeature, treeOf } from "../support/models.ts";
+import { floatsIn, outputOf, typeCheck } from "../support/programs.ts";
 import { randomStreamCase } from "../support/streams.ts";
 import { emit, load } from "./js/support.ts";
 
@@ -74,8 +73,6 @@ test.for([
 });
 
 test("a module passes the strictest type check", () => {
-  const flags = "strict noEmit noUncheckedIndexedAccess exactOptionalPropertyTypes noUnusedLocals noUnusedParameters";
-  const compilerOptions = { ...Object.fromEntries(flags.split(" ").map((flag) => [flag, true])), lib: ["es2020"] };
   const classes = { task: "classification", labels: ["a", "b"], ensemble: undefined };
   const models = [
     ...CASES.slice(0, 4).map(({ model }) => model),
@@ -86,9 +83,7 @@ test("a module passes the strictest type check", () => {
     `m${at}.ts`,
     emit("ts", model, { input: at % 3 ? "array" : "object" }).code,
   ]);
-  const cwd = scratch({ ...Object.fromEntries(modules), "tsconfig.json": JSON.stringify({ compilerOptions }) });
-  const { stdout, status } = spawnSync(join(ROOT, "node_modules/.bin/tsc"), [], { cwd, encoding: "utf8" });
-  expect([stdout, status]).toEqual(["", 0]);
+  expect(typeCheck(modules)).toEqual(["", 0]);
 });
 
 const ARRAYS = { f32: Float32Array, u8: Uint8Array, i16: Int16Array, u16: Uint16Array, i32: Int32Array };
@@ -121,28 +116,6 @@ function partOf({ model, declared, recordings }, at, layout) {
   return { text, statements, bytes: bytes.map(({ buffer }) => Buffer.from(buffer)) };
 }
 
-function outputOf(where, parts, flags) {
-  const source = (ports, start, end) =>
-    [
-      ports,
-      ...parts.map(({ text }) => text),
-      "int main(void) {",
-      start,
-      ...parts.map(({ statements }) => statements),
-      end,
-      "return 0; }\n",
-    ].join("\n");
-  const input = Buffer.concat(parts.flatMap(({ bytes }) => bytes));
-  if (BOARDS[where])
-    return runFirmware(buildFirmware(where, scratch(), source(BOARDS[where].ports, "", "stop();"), { flags }), input)
-      .output;
-  const main = source(FILE_PORTS, 'rows = fopen("rows", "rb"); answers = fopen("answers", "wb");', "fclose(answers);");
-  const cwd = scratch({ "main.c": main, rows: input });
-  execFileSync(where, [...flags, "main.c", "-o", "main"], { cwd, stdio: "pipe" });
-  execFileSync(join(cwd, "main"), { cwd });
-  return readFileSync(join(cwd, "answers"));
-}
-
 test.for([
   ["gcc", "ifs", [...STRICT, "-std=c99", "-O2"]],
   ["g++", "table", [...STRICT, "-x", "c++", "-std=c++11"]],
@@ -158,7 +131,7 @@ test.for([
     cases.map((each, at) => partOf(each, at, layout)),
     flags,
   );
-  const answers = Array.from({ length: output.length / 4 }, (_, at) => output.readFloatLE(4 * at));
+  const answers = floatsIn(output);
   expect(answers).toEqual(cases.flatMap(wantedOf));
 });
 

@@ -1,7 +1,7 @@
-// Prepares `--window`: quantises each channel, makes the statistics of its windows, and says which windows belong together.
+// Prepares `--window`: parts the samples into recordings, makes the table of windows, and says which belong together.
 
 import { isDeepStrictEqual } from "node:util";
-import type { Dataset, Groups } from "../../data/dataset.ts";
+import type { Dataset, Groups, Target } from "../../data/dataset.ts";
 import { wordsOf } from "../../data/kinds.ts";
 import { clockBreak, recordingsOf } from "../../data/recordings.ts";
 import { givenGroups } from "../../data/row-keys.ts";
@@ -9,21 +9,19 @@ import { type Selection, selectDataset } from "../../data/select.ts";
 import { type Cells, columnFinder, fileOf, requireColumn, type Table } from "../../data/table.ts";
 import { EspalierError, quote } from "../../error.ts";
 import { isComputed, withInputs } from "../../model/features.ts";
-import type { Channel, Input, Stream, WindowStatistic } from "../../model/model.ts";
+import type { Input, Stream } from "../../model/model.ts";
 import {
   fitsWindow,
   isSlow,
-  needsClamp,
   operandsOf,
-  SHORT,
   SLOW_MEMORY,
   STATISTIC_KINDS,
   statisticName,
-  unitsOf,
 } from "../../model/stream/statistics.ts";
-import { channelStatistics, narrow, quantise, type Recording, windowEnds } from "../../model/stream/windows.ts";
+import { type Recording, windowEnds } from "../../model/stream/windows.ts";
 import { counted, nameList } from "../../text.ts";
 import { sampleColumns, statisticColumns, windowsWith } from "../windows.ts";
+import { makeStream } from "./channels.ts";
 import type { Derived } from "./derive.ts";
 import type { CheckedOptions } from "./options.ts";
 
@@ -33,9 +31,6 @@ export interface Windowed {
   readonly selection: Selection;
 }
 
-/** What training saw takes a quarter of 16 bits, so that later readings have room. */
-const TRAINED_PEAK = 8192;
-
 /** Whole recordings are held out where each label has this many, or a value has twice as many. */
 const MIN_RECORDINGS = 3;
 
@@ -43,39 +38,6 @@ const MIN_RECORDINGS = 3;
 const MIN_WINDOWS_FOR_SLOW = 40 * SLOW_MEMORY;
 
 const RECORDING_NAME = /^(recording|session|trial|take|run|file|subject)( (id|no|name))?$/;
-
-function extentOf(values: Float64Array): { low: number; high: number; whole: boolean } {
-  let [low, high, whole] = [Infinity, -Infinity, true];
-  for (const value of values) {
-    if (!Number.isFinite(Math.fround(value))) continue;
-    [low, high] = [Math.min(low, value), Math.max(high, value)];
-    whole &&= Number.isInteger(value);
-  }
-  return low <= high ? { low, high, whole } : { low: 0, high: 0, whole };
-}
-
-/** Whole numbers that fit 16 bits stay as they are. Any others are scaled by a power of two, about their middle. */
-function chooseChannel(name: string, values: Float64Array): Channel {
-  const { low, high, whole } = extentOf(values);
-  if (whole && low >= SHORT[0] && high <= SHORT[1]) return { name, shift: 0, centre: 0 };
-  let shift = whole ? 0 : 60;
-  const fits = (scale: number): boolean =>
-    ((high - low) / 2) * scale <= TRAINED_PEAK && Math.max(-low, high) * scale <= 2 ** 28;
-  while (shift > -100 && !fits(2 ** shift)) shift--;
-  return { name, shift, centre: 1024 * Math.round((((low + high) / 2) * 2 ** shift) / 1024) + 0 };
-}
-
-function chooseStatistic(
-  kind: WindowStatistic["kind"],
-  channel: string,
-  raw: Float64Array,
-  shape: Pick<Stream, "length" | "hop">,
-): WindowStatistic {
-  const peak = raw.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
-  let shift = 0;
-  while (peak > 2 * TRAINED_PEAK * 2 ** shift && needsClamp({ kind, channel, shift }, shape)) shift++;
-  return { kind, channel, shift };
-}
 
 function shapeOf({
   window: length = 0,
@@ -133,6 +95,44 @@ function checkSameStream({ length, hop, features }: Stream, options: CheckedOpti
   });
 }
 
+/** The columns of numbers, and the formulas over them. */
+function sampleFeatures(table: Table, samples: Selection, derived: Derived): Pick<Stream, "inputs" | "features"> {
+  const missingCodes = table.na?.filter((word) => word !== "").sort();
+  const inputs = samples.inputs.flatMap((input): Input | [] =>
+    input.kind === "number"
+      ? {
+          ...input,
+          precision: "f32",
+          ...derived.operands.get(input.name),
+          ...(missingCodes?.length && { missingCodes }),
+        }
+      : [],
+  );
+  const dated = samples.inputs.find(({ kind }) => kind === "timestamp");
+  if (dated || inputs.length === 0) {
+    throw new EspalierError(
+      dated ? "a window's samples are numbers, and not timestamps." : "--window needs a column of numbers.",
+      {
+        column: dated?.name,
+        remedy: dated && "Leave it out of --keep and --derive.",
+      },
+    );
+  }
+  return withInputs(inputs, derived.computed);
+}
+
+/** Every statistic is a feature, and the target is read as the samples' was. */
+function selectWindows(windows: Table, stream: Stream, target: Target, options: CheckedOptions): Selection {
+  const find = columnFinder(windows);
+  const names = stream.statistics.map(statisticName);
+  const wanted = [...names, target.name, ...(options.weight ? [find(options.weight)?.name] : [])];
+  const carried = windows.columns.flatMap(({ name }) => (wanted.includes(name) ? [] : name));
+  const task = target.labels.length > 0 ? "classification" : "regression";
+  const categorical = options.categorical?.filter((name) => find(name)?.name === target.name);
+  const choices = { target: target.name, task, categorical, weight: options.weight, ignore: carried } as const;
+  return selectDataset(windows, choices, { inputs: names, spelled: [], timestamps: [] });
+}
+
 /** `samples` is the selection from `table` that `sampleChoices` asks for. A retrain keeps the `old` stream whole. */
 export function prepareWindows(
   table: Table,
@@ -160,69 +160,27 @@ export function prepareWindows(
     });
   }
 
-  const missingCodes = table.na?.filter((word) => word !== "").sort();
-  const inputs = samples.inputs.flatMap((input): Input | [] =>
-    input.kind === "number"
-      ? {
-          ...input,
-          precision: "f32",
-          ...derived.operands.get(input.name),
-          ...(missingCodes?.length && { missingCodes }),
-        }
-      : [],
-  );
-  const others = samples.inputs.flatMap(({ kind, name }) => (kind === "number" ? [] : name));
-  const dated = samples.inputs.find(({ kind }) => kind === "timestamp");
-  if (dated || inputs.length === 0) {
-    throw new EspalierError(
-      dated ? "a window's samples are numbers, and not timestamps." : "--window needs a column of numbers.",
-      {
-        column: dated?.name,
-        remedy: dated && "Leave it out of --keep and --derive.",
-      },
-    );
-  }
-  const sample = old ?? withInputs(inputs, derived.computed);
-  const columns = sampleColumns(sample, table, [...sample.inputs.keys()]);
-
   const slow =
     groups ||
     recordings.length >= 2 * MIN_RECORDINGS * Math.max(1, target.labels.length) ||
     ends.length >= MIN_WINDOWS_FOR_SLOW * Math.max(1, target.labels.length);
   const kinds = STATISTIC_KINDS.filter((kind) => fitsWindow(kind, shape) && (slow || !operandsOf(kind).some(isSlow)));
-  const made = old
-    ? []
-    : columns.flatMap(({ name, values }) => {
-        if (samples.hidden.includes(name)) return [];
-        const channel = chooseChannel(name, values);
-        const statisticOf = channelStatistics(shape, quantise(channel, values, recordings), recordings);
-        return kinds.map((kind) => {
-          const raw = statisticOf(kind);
-          const statistic = chooseStatistic(kind, name, raw, shape);
-          const inUnits = unitsOf({ ...shape, channels: [channel] }, statistic);
-          return { channel, statistic, values: raw.map((value) => inUnits(narrow(value, statistic.shift))) };
-        });
-      });
-  const stream: Stream = old
-    ? { ...old, breaks: parts }
-    : {
-        ...shape,
-        ...sample,
-        breaks: parts,
-        channels: [...new Set(made.map(({ channel }) => channel))],
-        statistics: made.map(({ statistic }) => statistic),
-      };
-  const values = old ? statisticColumns(stream, columns, recordings) : made.map((each) => each.values);
+  const { stream, values } = old
+    ? {
+        stream: { ...old, breaks: parts },
+        values: statisticColumns(old, sampleColumns(old, table, [...old.inputs.keys()]), recordings),
+      }
+    : makeStream(
+        { ...shape, breaks: parts, ...sampleFeatures(table, samples, derived) },
+        table,
+        recordings,
+        kinds,
+        samples.hidden,
+      );
   const windows = windowsWith({ stream, target: target.name, labels: target.labels }, table, recordings, values);
 
-  const names = stream.statistics.map(statisticName);
-  const wanted = [...names, target.name, ...(options.weight ? [find(options.weight)?.name] : [])];
-  const carried = windows.columns.flatMap(({ name }) => (wanted.includes(name) ? [] : name));
-  const task = target.labels.length > 0 ? "classification" : "regression";
-  const categorical = options.categorical?.filter((name) => find(name)?.name === target.name);
-  const choices = { target: target.name, task, categorical, weight: options.weight, ignore: carried } as const;
-  const selection = selectDataset(windows, choices, { inputs: names, spelled: [], timestamps: [] });
-
+  const selection = selectWindows(windows, stream, target, options);
+  const others = samples.inputs.flatMap(({ kind, name }) => (kind === "number" ? [] : name));
   const used = selection.table;
   const group = groups && columnFinder(used)(groups.column);
   const rows = Float64Array.from(used.windowEnds ?? []);
