@@ -16,7 +16,8 @@ export type Splitting = (
   | { readonly kind: "random" }
   /** In blocks of neighbours: in time, or else in the table. `byClass` takes a block from each class, and `gap` parts blocks. */
   | { readonly kind: "blocks"; readonly byClass: boolean; readonly times?: Timeline; readonly gap?: number }
-  | { readonly kind: "groups"; readonly groups: Int32Array; readonly times?: Timeline }
+  /** `byClass` spreads each class over the parts, if every group is of one class. */
+  | { readonly kind: "groups"; readonly groups: Int32Array; readonly byClass?: boolean; readonly times?: Timeline }
 ) & {
   /** Per row, the first row that it is a copy of, and is held out with. */
   readonly copies?: Int32Array;
@@ -93,6 +94,14 @@ function assignParts(
   if (splitting.kind === "groups") {
     const groups = groupRows(rows, splitting.groups);
     const order = shuffle([...groups.keys()], random).sort((a, b) => groups[b].length - groups[a].length);
+    const classOf = (group: number): number => data.targets[groups[group][0]];
+    const isPure = (group: number): boolean => groups[group].every((row) => data.targets[row] === classOf(group));
+    if (splitting.byClass && order.every(isPure)) {
+      // Classes of small groups come first. After large groups, theirs would all go to the few parts still left empty.
+      const largest = new Map(order.toReversed().map((group) => [classOf(group), groups[group].length]));
+      const sizeOf = (group: number): number => largest.get(classOf(group)) as number;
+      order.sort((a, b) => sizeOf(a) - sizeOf(b) || classOf(a) - classOf(b));
+    }
     for (const [position, group] of order.entries()) {
       // However uneven the groups, no part is left empty while there are groups to fill it.
       const empty = sizes.filter((size) => size === 0).length;

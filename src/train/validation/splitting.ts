@@ -53,6 +53,7 @@ export function chooseSplitting(data: TrainingData, dataset: Dataset, asked?: "r
       splitting: {
         kind: "groups",
         groups: groups.codes,
+        ...(dataset.gap && data.classes > 0 && { byClass: true }),
         ...(values && { times: { values, order: timeOrder(data.rows, values) } }),
       },
       notices: groups.given ? [] : [`${found} ${OVERRIDE}`],

@@ -35,6 +35,23 @@ test("a block is one run of rows, and a group is never divided", () => {
   }
 });
 
+test("short recordings of one class are spread over the folds, though another class has long ones", () => {
+  const lengths = [
+    [50, 50, 50],
+    [7, 7, 7, 7],
+    [8, 8, 8, 8],
+  ];
+  const recordings = lengths.flatMap((list, label) => list.map((length) => ({ label, length })));
+  const groups = Int32Array.from(recordings.flatMap(({ length }, at) => Array(length).fill(at)));
+  const data = { rows: groups.length, classes: 3, targets: groups.map((at) => recordings[at].label) };
+  const folds = crossFolds(data, allRows(data.rows), { kind: "groups", groups, byClass: true }, 5, 0);
+  expect(folds).toHaveLength(5);
+  for (const { validation } of folds) {
+    const held = [...new Set(validation.map((row) => groups[row]))].map((at) => recordings[at].label);
+    expect(held).toEqual([...new Set(held)]);
+  }
+});
+
 /** Sensors that wander, and a state that changes now and then and has nothing to do with them. */
 function timeSeries(seed) {
   const now = { a: 0, b: 0, c: 0, y: "open" };
