@@ -188,6 +188,9 @@ export function prepareWindows(
   const remembers = stream.statistics.some(({ kind }) => operandsOf(kind).some(isSlow));
   const gap = shape.length / shape.hop + (remembers ? SLOW_MEMORY : 0);
   const unlabelled = ends.length - used.rows;
+  const short = recordings.filter(({ start, end }) => end - start < shape.length).length;
+  const kept = selection.dataset.target.labels.map(String);
+  const lost = target.labels.map(String).filter((label) => !kept.includes(label));
   return {
     stream,
     selection: {
@@ -197,11 +200,17 @@ export function prepareWindows(
       notices: [
         ...samples.notices,
         ...(others.length > 0 ? [`Left out ${nameList(others, quote)}: a window's samples are numbers.`] : []),
+        ...(short > 0 ? [`Left out ${counted(short, "recording")} of fewer samples than a window.`] : []),
+        ...(lost.length > 0
+          ? [`No window has ${nameList(lost, quote)}, so the model cannot answer it. Try a shorter --window.`]
+          : []),
         ...(unlabelled > 0
           ? [`Left out ${counted(unlabelled, "window")} whose samples mostly have no ${quote(target.name)}.`]
           : []),
         ...(group && !groups.given ? [`The windows of each ${quote(group.name)} are held out together.`] : []),
-        ...(together && !group ? [`Each of the ${counted(recordings.length, "recording")} is held out whole.`] : []),
+        ...(together && !group
+          ? [`Each of the ${counted(recordings.length - short, "recording")} is held out whole.`]
+          : []),
       ],
     },
   };

@@ -79,6 +79,14 @@ const OPTIONS = { window: 16, recording: "clip" };
 const ends = (starts, size = 105) =>
   starts.flatMap((start) => Array.from({ length: Math.floor(size / 8) - 1 }, (_, at) => start + 16 + 8 * at));
 
+test("recordings that are shorter than a window are counted, and a label lost with them is named", async () => {
+  const { clip, ax, y } = recorded(1);
+  const more = (column, value) => [...column, ...Array(15).fill(value)];
+  const model = await trainOn({ clip: more(clip, "brief"), ax: more(ax, 1013), y: more(y, "tap") }, OPTIONS);
+  expect(model.labels).toEqual(["rest", "shake"]);
+  expect(model.training.notices.join(" ")).toMatch(/Left out 1 recording of .* No window has "tap".* Each of the 12 /);
+});
+
 test("no window crosses a recording, and whole recordings are held out", async () => {
   const model = await trainOn(recorded(1), OPTIONS);
   expect(summarise(model)).toMatchObject({
