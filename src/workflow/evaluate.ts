@@ -1,14 +1,15 @@
 // `evaluate`: scores a model on a table.
 
 import type { Dataset } from "../data/dataset.ts";
-import type { Table } from "../data/table.ts";
+import { noSuchTarget } from "../data/read/suggest-pattern.ts";
+import { requireColumn, type Table } from "../data/table.ts";
 import { EspalierError, quote, suggest } from "../error.ts";
 import type { Label, Model } from "../model/model.ts";
 import { isStream } from "../model/stream/read.ts";
 import { type Evaluation, evaluationOf, type SortedOutcomes, sortedOutcomes } from "../review/evaluation.ts";
 import { counted, nameList } from "../text.ts";
 import { featureDataset } from "./features.ts";
-import { tableFor } from "./options/arguments.ts";
+import { asTrained, tableFor } from "./options/arguments.ts";
 import { checkApplicable, checkOptions } from "./options/check.ts";
 import { type EvaluateOptions, evaluateOptions } from "./options/evaluate.ts";
 import { probabilityNotices } from "./probabilities.ts";
@@ -60,6 +61,8 @@ export function assess(
   table: Table,
   options: EvaluateOptions,
 ): { data: Dataset; outcomes: SortedOutcomes; evaluation: Evaluation } {
+  // The windows of a stream would offer their statistics as the column that was meant.
+  if (isStream(model)) requireColumn(asTrained(model, table), model.target, ", the model's target", noSuchTarget);
   const { data, notices } = scorableRows(model, tableFor(model, table, options.recording), options);
   checkApplicable(evaluateOptions, options, { classes: data.target.labels.length, takesSamples: isStream(model) });
   notices.push(...probabilityNotices(model));

@@ -84,7 +84,12 @@ export async function* predictChunks(
 ): AsyncIterable<Predictions> {
   checkRequest(model, options);
   // A window may span two chunks.
-  if (isStream(model)) return yield predict(model, await joinTables(chunks), options);
+  if (isStream(model)) {
+    const whole = predict(model, await joinTables(chunks), options);
+    if (whole.predictions.length === 0)
+      notices.push(`No recording has the ${model.stream.length} samples of a window.`);
+    return yield whole;
+  }
   const read = inputsRead(model);
   const unseen: Unseen = new Map();
   const markChecks = model.inputs.map((input) => (input.kind === "number" ? markChecker(input) : undefined));
