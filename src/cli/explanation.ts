@@ -3,15 +3,16 @@
 import { EspalierError } from "../error.ts";
 import { markdownCode, markdownTable } from "../markdown.ts";
 import { metricTitle, scoreText } from "../metrics/wording.ts";
-import { type ColumnCondition, conditionsText } from "../review/conditions.ts";
+import { type ColumnCondition, conditionsText, featureText } from "../review/conditions.ts";
 import { counted, figureText, nameText, percentText, quoted, signedText } from "../text.ts";
 import { type Definition, definitionText } from "../workflow/evaluate.ts";
-import type { AnyExplanation, Explanation } from "../workflow/explain/explain.ts";
+import { type AnyExplanation, type Explanation, windowText } from "../workflow/explain/explain.ts";
 import type { GainsExplanation } from "../workflow/explain/gains.ts";
 import type { RowExplanation } from "../workflow/explain/row.ts";
 import { describeSuggestions } from "./suggestions.ts";
 import { textTable } from "./table.ts";
 
+type Described = Pick<Explanation, "window">;
 type OutlineNode = Explanation["outline"][number];
 type LeafPrediction = NonNullable<OutlineNode["verdict"]>;
 
@@ -56,12 +57,17 @@ function predictionText({ answer, adds = 0, to }: LeafPrediction): string {
   return to === undefined ? signedText(adds) : `${signedText(adds)} to ${nameText(to)}`;
 }
 
+function unitIn({ window }: Described): string {
+  return window ? "window" : "row";
+}
+
 function evidence(
+  unit: string,
   { rows, support }: Pick<OutlineNode, "rows" | "support">,
   { confidence, error }: LeafPrediction = {},
 ): string[] {
   const figures =
-    support === undefined ? [] : [rows === undefined ? `${percentText(support)} of the weight` : counted(rows, "row")];
+    support === undefined ? [] : [rows === undefined ? `${percentText(support)} of the weight` : counted(rows, unit)];
   if (confidence !== undefined) figures.push(`${percentText(confidence)} right`);
   if (error !== undefined) figures.push(`mean error ${figureText(error)}`);
   return figures;
@@ -74,7 +80,7 @@ function inBrackets(figures: readonly string[]): string {
 /** Margins grow with the square of a tree's depth, and the engine limits a string's length. */
 const MOST_DRAWN_CHARACTERS = 100_000_000;
 
-function treeLines(outline: readonly OutlineNode[]): string[] {
+function treeLines(outline: readonly OutlineNode[], unit: string): string[] {
   const lastChild = new Map(outline.map(({ parent }, index) => [parent, index]));
   const margins: string[] = [];
   const lines = outline.map((branch, index) => {
@@ -83,18 +89,18 @@ function treeLines(outline: readonly OutlineNode[]): string[] {
     margins.push(parent < 0 ? "" : margins[parent] + (last ? "   " : "│  "));
     const stem =
       parent < 0 ? "all" : `${margins[parent]}${last ? "└─" : "├─"} ${condition ? testText(condition) : "always"}`;
-    return stem + (verdict ? ` -> ${predictionText(verdict)}` : "") + inBrackets(evidence(branch, verdict));
+    return stem + (verdict ? ` -> ${predictionText(verdict)}` : "") + inBrackets(evidence(unit, branch, verdict));
   });
   if (lines.reduce((sum, line) => sum + line.length, 0) <= MOST_DRAWN_CHARACTERS) return lines;
   throw new EspalierError("the tree is too large to draw as text.", { remedy: "Give --json." });
 }
 
-function ruleLines({ rules }: Explanation, style: Style): string[] {
+function ruleLines({ rules }: Explanation, unit: string, style: Style): string[] {
   return rules.map((rule, index) => {
     const { support, rows, confidence, error } = rule;
     const figures = [
       support !== undefined &&
-        `support ${percentText(support)}${rows === undefined ? "" : ` (${counted(rows, "row")})`}`,
+        `support ${percentText(support)}${rows === undefined ? "" : ` (${counted(rows, unit)})`}`,
       confidence !== undefined && `confidence ${percentText(confidence)}`,
       error !== undefined && `mean error ${figureText(error)}`,
     ].filter(Boolean);
@@ -111,7 +117,7 @@ function importanceTable({ importances, metric }: Explanation, style: Style): st
   if (importances[0]?.impurity !== undefined) head.push("share of the gain");
   if (importances.length === 0 || head.length === 1) return undefined;
   const rows = importances.map(({ column, permutation, impurity }) => [
-    style.code(nameText(column)),
+    style.code(featureText(column)),
     ...(permutation ? [`${scoreText(scale, permutation.loss)} ± ${scoreText(scale, permutation.spread)}`] : []),
     ...(impurity === undefined ? [] : [percentText(impurity)]),
   ]);
@@ -125,27 +131,35 @@ function formulaSection(formulas: readonly Definition[] | undefined, style: Styl
   ];
 }
 
+function windowSection({ window }: Described, style: Style): string[] {
+  if (!window) return [];
+  const meanings = window.statistics.map(({ kind, meaning }) => style.item(`${kind}: ${meaning}`));
+  return [style.section("Windows", `${windowText(window)}\n\n${meanings.join("\n")}`.trimEnd())];
+}
+
 function describeModel(explanation: Explanation, style: Style): string {
   const { target, tree, trees, countedOn, outline, missingCodes } = explanation;
   const which = trees > 1 ? `Tree ${tree} of ${trees}` : "Tree";
-  const whose = { data: ", counted on the data", training: ", counted on the training rows", none: "" }[
+  const unit = unitIn(explanation);
+  const whose = { data: ", counted on the data", training: `, counted on the training ${unit}s`, none: "" }[
     countedOn ?? "none"
   ];
   const importances = importanceTable(explanation, style);
   return [
-    style.section(`${which} for ${style.code(nameText(target))}${whose}`, style.drawing(treeLines(outline))),
+    style.section(`${which} for ${style.code(nameText(target))}${whose}`, style.drawing(treeLines(outline, unit))),
+    ...windowSection(explanation, style),
     ...formulaSection(explanation.formulas, style),
     ...(missingCodes
       ? [`These values count as missing: ${missingCodes.map((code) => style.code(quoted(code))).join(", ")}.`]
       : []),
-    style.section(trees > 1 ? `Rules of tree ${tree}` : "Rules", ruleLines(explanation, style).join("\n")),
+    style.section(trees > 1 ? `Rules of tree ${tree}` : "Rules", ruleLines(explanation, unit, style).join("\n")),
     ...(importances ? [style.section(trees > 1 ? "Importance over all trees" : "Importance", importances)] : []),
   ].join("\n\n");
 }
 
 function describeRow(explanation: RowExplanation, style: Style): string {
   const { row, target, prediction, probabilities, input, tree, trees, path, leaf, shap } = explanation;
-  const { formulas, operands = {} } = explanation;
+  const { formulas, operands = {}, window, lastSample } = explanation;
   const values = { ...operands, ...input };
   const cells = (column: string): string[] => {
     const exact = values[column];
@@ -153,10 +167,12 @@ function describeRow(explanation: RowExplanation, style: Style): string {
     const rounded =
       typeof exact === "number" && !Number.isInteger(exact) && formulas?.some(({ name }) => name === column);
     const value = rounded ? Number(exact.toPrecision(9)) : exact;
-    return [nameText(column), typeof value === "string" ? quoted(value) : String(value ?? "missing")].map(style.code);
+    return [featureText(column), typeof value === "string" ? quoted(value) : String(value ?? "missing")].map(
+      style.code,
+    );
   };
   const steps = path.map(({ column, condition }) => [...cells(column), style.code(testText(condition))]);
-  const end = `Leaf: ${style.code(predictionText(leaf.verdict ?? {}))}${inBrackets(evidence(leaf, leaf.verdict))}`;
+  const end = `Leaf: ${style.code(predictionText(leaf.verdict ?? {}))}${inBrackets(evidence(unitIn(explanation), leaf, leaf.verdict))}`;
 
   const columns = Object.keys(input).sort((a, b) => Math.abs(shap.values[b]) - Math.abs(shap.values[a]));
   const total = columns.reduce((sum, column) => sum + shap.values[column], shap.base);
@@ -167,9 +183,13 @@ function describeRow(explanation: RowExplanation, style: Style): string {
   ];
   const explained = `the ${shap.scale} of ${style.code(nameText(shap.label ?? target))}`;
   const chance = probabilities ? `, with probability ${percentText(probabilities[String(prediction)])}` : "";
+  const subject =
+    window && lastSample ? `The window of rows ${lastSample - window.length + 1} to ${lastSample}` : `Row ${row}`;
+  const from = Object.keys(operands).map(cells);
   return [
-    `Row ${row}: ${style.code(nameText(target))} is predicted to be ${style.code(nameText(prediction))}${chance}.`,
-    ...formulaSection(formulas, style, `\n\n${style.table(["from", "value"], Object.keys(operands).map(cells), 2)}`),
+    `${subject}: ${style.code(nameText(target))} is predicted to be ${style.code(nameText(prediction))}${chance}.`,
+    ...windowSection(explanation, style),
+    ...formulaSection(formulas, style, window ? "" : `\n\n${style.table(["from", "value"], from, 2)}`),
     style.section(
       trees > 1 ? `Path through tree ${tree} of ${trees}` : "Path",
       steps.length > 0 ? `${style.table(["column", "value", "branch"], steps, 3)}\n\n${end}` : end,
@@ -178,14 +198,19 @@ function describeRow(explanation: RowExplanation, style: Style): string {
   ].join("\n\n");
 }
 
-function describeGains({ criterion, rows, impurity, gains, formulas }: GainsExplanation, style: Style): string {
+function describeGains(explanation: GainsExplanation, style: Style): string {
+  const { criterion, rows, impurity, gains, formulas } = explanation;
   const measure = criterion === "gain-ratio" ? "entropy" : criterion;
-  const cells = gains.map(({ name, gain, ratio }) => [style.code(nameText(name)), gain.toFixed(4), ratio.toFixed(4)]);
+  const cells = gains.map(({ name, gain, ratio }) => [
+    style.code(featureText(name)),
+    gain.toFixed(4),
+    ratio.toFixed(4),
+  ]);
   const section = style.section(
-    `Gains at the root, where ${measure} is ${impurity.toFixed(4)} over ${counted(rows, "row")}`,
+    `Gains at the root, where ${measure} is ${impurity.toFixed(4)} over ${counted(rows, unitIn(explanation))}`,
     style.table(["column", "gain", "gain ratio"], cells, 1),
   );
-  return [section, ...formulaSection(formulas, style)].join("\n\n");
+  return [section, ...windowSection(explanation, style), ...formulaSection(formulas, style)].join("\n\n");
 }
 
 export function describeExplanation(explanation: AnyExplanation, format: keyof typeof STYLES): string {

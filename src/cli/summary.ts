@@ -1,6 +1,7 @@
 // The text that `train` prints: the held-out score, the model's size, and the sizes that validation compared.
 
 import { metricTitle, scoreText } from "../metrics/wording.ts";
+import { featureText } from "../review/conditions.ts";
 import { counted, figureText, MOST_LISTED, nameList, nameText, percentText } from "../text.ts";
 import type { Summary } from "../workflow/train/summary.ts";
 import { textTable } from "./table.ts";
@@ -54,7 +55,7 @@ function sizeRows({ trees, leaves, comparisons, reads, stateBytes, latency = 0, 
   return [
     ["size", size],
     ["comparisons", `at most ${figureText(comparisons.worst)}, and ${figureText(comparisons.mean, 3)} on average`],
-    ["reads", reads.length > 0 ? nameList(reads, nameText) : "no column"],
+    ["reads", reads.length > 0 ? nameList(reads, featureText) : "no column"],
     ...(stateBytes
       ? [
           ["state", counted(stateBytes, "byte")],
@@ -80,7 +81,7 @@ function tradeOff({ metric, points }: NonNullable<Summary["sizes"]>): string {
 }
 
 function importanceTable({ metric, columns }: NonNullable<Summary["importances"]>): string {
-  const rows = columns.slice(0, MOST_LISTED).map(({ column, loss }) => [nameText(column), figureText(loss, 2)]);
+  const rows = columns.slice(0, MOST_LISTED).map(({ column, loss }) => [featureText(column), figureText(loss, 2)]);
   return textTable(["column", `${metricTitle(metric)} lost when shuffled, out of bag`], rows);
 }
 

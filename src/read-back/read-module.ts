@@ -81,11 +81,17 @@ interface ReadBack {
   readonly module: { readonly array: boolean; readonly probabilities: boolean };
 }
 
+function streamRefusal(file: string): EspalierError {
+  const remedy = "Use its model file, which `--out NAME.json` writes.";
+  return new EspalierError("a generated stream cannot be read back.", { file, remedy });
+}
+
 function modelIn(text: string, file: string): ReadBack {
   const source = parse(text, file);
-  if (
-    source.statements.some((each) => ts.isFunctionDeclaration(each) && /^textCell(_\d+)?$/.test(each.name?.text ?? ""))
-  ) {
+  const declares = (name: RegExp): boolean =>
+    source.statements.some((each) => ts.isFunctionDeclaration(each) && name.test(each.name?.text ?? ""));
+  if (declares(/^createStream$/)) throw streamRefusal(file);
+  if (declares(/^textCell(_\d+)?$/)) {
     const remedy = "Use the model file.";
     throw new EspalierError("a module written with --input text cannot be read back.", { file, remedy });
   }
@@ -127,6 +133,7 @@ export function readModule(text: string, file: string): Model {
 
 export function readPredictor(text: string, file: string): ReadBack {
   if (text.startsWith(SHORT_BANNER)) {
+    if (/\bfunction createStream\(/.test(text)) throw streamRefusal(file);
     const remedy = "Use the model file, or a script written with --optimize speed.";
     throw new EspalierError("a script written with --optimize size cannot be read back.", { file, remedy });
   }

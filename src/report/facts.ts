@@ -1,11 +1,24 @@
 // The types of the data that pictures and the page are drawn from.
 
 import type { MetricName } from "../metrics/metric.ts";
-import type { Model, Tree } from "../model/model.ts";
+import type { Label, Model, Tree } from "../model/model.ts";
 import type { Evaluation, SortedOutcomes } from "../review/evaluation.ts";
 import type { Importance } from "../review/importance.ts";
 import type { NodeCounts, Scorable } from "../review/node-counts.ts";
 import type { OutlineNode } from "../review/outline.ts";
+
+/** A stretch of one recording, as points that each stand for a run of samples. */
+export interface Excerpt {
+  /** Each point's first row, counted from 0, and then the row after the last. */
+  readonly edges: readonly number[];
+  readonly labels: readonly Label[];
+  /** At each point's last sample, the target and the latest answer: a value, an index in `labels`, or NaN for none. */
+  readonly truths: readonly number[];
+  readonly answers: readonly number[];
+  /** Channels that the model reads, with each point's least and greatest sample, and how many more it reads. */
+  readonly channels: readonly { readonly name: string; readonly extremes: readonly (readonly [number, number])[] }[];
+  readonly undrawn: number;
+}
 
 /** What a picture is drawn from: a model, and how it fares on a table. */
 export interface ReportFacts {
@@ -20,6 +33,8 @@ export interface ReportFacts {
   /** The names of the columns that in `data` have a missing cell, or a category that the model does not know. */
   readonly gaps: ReadonlySet<string>;
   readonly strangers: ReadonlySet<string>;
+  /** For a stream. */
+  readonly excerpt?: Excerpt;
 }
 
 export interface DeviceCost {

@@ -4,11 +4,14 @@ import { metricTitle, scoreText } from "../metrics/wording.ts";
 import { inputsRead } from "../model/features.ts";
 import type { ClassificationEvaluation, RegressionEvaluation } from "../review/evaluation.ts";
 import { samplingNotice } from "../review/importance.ts";
+import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText } from "../text.ts";
 import type { PageFacts, ReportFacts } from "./facts.ts";
 import { type Picture, svg } from "./look.ts";
 import { bar, type Content, type Markup, markup, named, table } from "./markup.ts";
+import { inputNoun } from "./phrases.ts";
 import { confusionPictures, fitPictures, rocPictures, sizePictures, thresholdPictures } from "./plots.ts";
+import { recordingPictures } from "./recording.ts";
 
 const MOST_ROWS = 25;
 
@@ -48,7 +51,7 @@ function classAnswers(evaluation: ClassificationEvaluation, facts: ReportFacts):
       each.given > 0 ? percentText(each.precision) : "–",
     ],
   );
-  return markup`<p>On these rows the model is right ${percentText(accuracy)} of the time. Always answering
+  return markup`<p>On these ${unitOf(facts.model)}s the model is right ${percentText(accuracy)} of the time. Always answering
     ${named(guessing.answer)} would be right ${percentText(guessing.accuracy)} of the time.</p>
     <div class="pair">${figures(confusionPictures(facts))}<div>${shortTable(["Label", "Cases", "Recall", "Precision"], rows, "label")}
     <p class="aside">Recall is the share of a label's cases that the model finds. Precision is how often the model is right
@@ -56,14 +59,23 @@ function classAnswers(evaluation: ClassificationEvaluation, facts: ReportFacts):
 }
 
 function valueAnswers({ mae, rmse, r2, guessing }: RegressionEvaluation, facts: ReportFacts): Markup {
-  return markup`<p>On these rows the model is off by ${figureText(mae, 3)} on average (RMSE ${scoreText("rmse", rmse)}, R²
+  return markup`<p>On these ${unitOf(facts.model)}s the model is off by ${figureText(mae, 3)} on average (RMSE ${scoreText("rmse", rmse)}, R²
     ${scoreText("r2", r2)}). Always answering the average, ${figureText(Number(guessing.answer))}, would be off by
     ${figureText(guessing.mae, 3)}.</p><div class="pair">${figures(fitPictures(facts))}</div>`;
 }
 
+function recordingPart(facts: ReportFacts): Content {
+  if (!facts.excerpt) return undefined;
+  const { undrawn } = facts.excerpt;
+  return markup`<h3>Along a recording</h3><p>This is the stretch where ${named(facts.model.target)} changes most often, above the
+    channels that the model reads${undrawn > 0 && `, but for ${figureText(undrawn)} more`}. Each answer is drawn from the end of its
+    window until the next, so it lags as it would on a device.</p>${figures(recordingPictures(facts))}`;
+}
+
 export function answersSection(facts: ReportFacts): Markup {
   const { evaluation } = facts;
-  return evaluation.task === "regression" ? valueAnswers(evaluation, facts) : classAnswers(evaluation, facts);
+  const scores = evaluation.task === "regression" ? valueAnswers(evaluation, facts) : classAnswers(evaluation, facts);
+  return markup`${scores}${recordingPart(facts)}`;
 }
 
 export function sizeSection(facts: ReportFacts): Markup {
@@ -71,12 +83,13 @@ export function sizeSection(facts: ReportFacts): Markup {
   if (pictures.length === 0)
     return markup`<p>This model records no comparison of sizes, so there is no trade-off to show.</p>`;
   return markup`<div class="pair"><div><p>A larger model can follow the data more closely, but it is harder to check, and past some
-    size it only learns noise. Several sizes were tried during training, each on rows that it had not been fitted to.</p>
+    size it only learns noise. Several sizes were tried during training, each on ${unitOf(facts.model)}s that it had not been fitted to.</p>
     <p class="aside">These scores guided the choice, so they are not a test of it.</p></div>${figures(pictures)}</div>`;
 }
 
 export function importanceSection({ importances, metric, model, data }: PageFacts): Markup {
-  if (importances.length === 0) return markup`<p>The model reads no column.</p>`;
+  const column = inputNoun(model);
+  if (importances.length === 0) return markup`<p>The model reads no ${column}.</p>`;
   const losses = importances.map(({ permutation }) => permutation?.loss ?? 0);
   const mostGain = importances.reduce((most, { impurity = 0 }) => Math.max(most, impurity), 0);
   const lossText = (loss: number): string =>
@@ -88,14 +101,14 @@ export function importanceSection({ importances, metric, model, data }: PageFact
   ]);
   const unread = model.inputs.length - inputsRead(model).length;
   const head = [
-    "Column",
+    model.stream ? "Statistic" : "Column",
     `Loss of ${metricTitle(metric)} when shuffled`,
     ...(mostGain > 0 ? ["Share of what training gained"] : []),
   ];
-  return markup`<p>Shuffling a column's values among the rows shows how much the answers depend on it. That tells what the model
-    leans on, and not what causes ${named(model.target)}.${unread > 0 && ` It never reads the other ${unread > 1 ? counted(unread, "column") : "column"}.`}
-    ${samplingNotice(importances, data.rows)}</p>
-    <div class="bars">${shortTable(head, rows, "column")}</div>`;
+  return markup`<p>Shuffling a ${column}'s values among the ${unitOf(model)}s shows how much the answers depend on it. That tells what the model
+    leans on, and not what causes ${named(model.target)}.${unread > 0 && ` It never reads the other ${unread > 1 ? counted(unread, column) : column}.`}
+    ${samplingNotice(importances, data.rows, unitOf(model))}</p>
+    <div class="bars">${shortTable(head, rows, column)}</div>`;
 }
 
 export function costSection({ costs, comparisons: { worst, mean } }: PageFacts): Markup {

@@ -35,12 +35,12 @@ function field({ model, data }: PageFacts, feature: number): Markup {
 
 export function formSection(facts: PageFacts): Markup {
   const { model } = facts;
-  return markup`<p>Change a value to see the answer, or clear one to leave it missing. This runs the model's generated code in your
+  return markup`<section id="form"><h2>Try it</h2><p>Change a value to see the answer, or clear one to leave it missing. This runs the model's generated code in your
     browser, and sends nothing anywhere.</p>
     <div class="trial"><form autocomplete="off">${inputsRead(model).map((feature) => field(facts, feature))}</form>
     <div class="result" aria-live="polite"><p class="aside">Predicted ${named(model.target)}</p><output id="answer"></output>
     <p id="chance"></p><h3>${model.ensemble ? "Its path through the tree above" : "Because"}</h3><ol id="path"></ol>
-    <p class="aside" id="evidence"></p></div></div>`;
+    <p class="aside" id="evidence"></p></div></div></section>`;
 }
 
 function withNodes({ inputs, features }: Model, nodes: readonly Node[]): Model {
@@ -79,7 +79,7 @@ export async function formData(facts: PageFacts): Promise<string> {
       parent,
       column: condition?.column,
       phrase: condition && phrase(condition, 5),
-      evidence: verdict && `${says}: ${evidencePhrase(branch, verdict)}`,
+      evidence: verdict && `${says}: ${evidencePhrase(branch, verdict, facts)}`,
     };
   });
   const module = async (of: Model): Promise<string> =>

@@ -6,11 +6,12 @@ import { featuresRead } from "../model/tree.ts";
 import { datePartOf } from "../review/conditions.ts";
 import { trainingCounts } from "../review/node-counts.ts";
 import { rangeOf } from "../review/trained-share.ts";
+import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText } from "../text.ts";
 import type { ReportFacts } from "./facts.ts";
 import { shortTable } from "./findings.ts";
 import { type Content, listed, type Markup, markup, named } from "./markup.ts";
-import { datesPhrase } from "./phrases.ts";
+import { datesPhrase, inputNoun } from "./phrases.ts";
 
 const FEW_ROWS = 10;
 const WEAK = 0.7;
@@ -39,7 +40,7 @@ function thinLeaves({ model, tree, tallies }: ReportFacts): Content {
   if (model.ensemble) return undefined;
   const trained = trainingCounts(tree);
   const counts = trained?.[0].rows === undefined ? tallies : trained;
-  const whose = counts === tallies ? "of these rows" : "training rows";
+  const whose = counts === tallies ? `of these ${unitOf(model)}s` : `training ${unitOf(model)}s`;
   const leaves = [...tree.nodes.keys()].filter((node) => tree.nodes[node].kind === "leaf");
   const thin = leaves.filter((node) => (counts[node].rows ?? 0) < FEW_ROWS);
   const reached = thin.reduce((sum, node) => sum + (tallies[node].rows ?? 0), 0) / (tallies[0].rows ?? 1);
@@ -47,7 +48,7 @@ function thinLeaves({ model, tree, tallies }: ReportFacts): Content {
     thin.length === 0
       ? `None: every rule rests on at least ${FEW_ROWS} ${whose}.`
       : `Rules that rest on fewer than ${FEW_ROWS} ${whose} may be accidents of the data. That is ${figureText(thin.length)} of
-        the ${figureText(leaves.length)}, answering ${percentText(reached)} of the rows.`;
+        the ${figureText(leaves.length)}, answering ${percentText(reached)} of the ${unitOf(model)}s.`;
   return markup`<dt>Thin rules</dt><dd>${text}</dd>`;
 }
 
@@ -70,7 +71,8 @@ function rangeRow({ model, data }: ReportFacts, feature: number): Content[] {
   const categories = input?.kind === "category" && counted(input.categories.length, "category", "categories");
   const seen =
     input?.kind === "boolean" ? "true or false" : partial ? `${categories} named by rules` : categories || numbers;
-  return [named(column.name), seen, partial ? "not known" : figureText(outside), figureText(missing)];
+  const cells = [named(column.name), seen, partial ? "not known" : figureText(outside)];
+  return model.stream ? cells : [...cells, figureText(missing)];
 }
 
 function missingCodes({ model }: ReportFacts): Content {
@@ -81,9 +83,11 @@ function missingCodes({ model }: ReportFacts): Content {
 
 export function limitsSection(facts: ReportFacts): Markup {
   const rows = featuresRead(facts.model).map((feature) => rangeRow(facts, feature));
-  const head = ["Column", facts.model.training ? "Seen in training" : "Seen here", "Rows outside", "Rows missing"];
+  const { stream, training } = facts.model;
+  const seen = training ? "Seen in training" : "Seen here";
+  const head = stream ? ["Statistic", seen, "Windows outside"] : ["Column", seen, "Rows outside", "Rows missing"];
   const ranges = markup`<dt>Ranges</dt><dd>The model knows nothing beyond the values that it has seen. Past them it still answers,
     as it would at the nearest edge, and gives no warning.</dd>`;
   return markup`<dl>${weakLabels(facts)}${thinLeaves(facts)}${missingCodes(facts)}${rows.length > 0 && ranges}</dl>
-    ${rows.length > 0 && markup`<div class="ranges">${shortTable(head, rows, "column")}</div>`}`;
+    ${rows.length > 0 && markup`<div class="ranges">${shortTable(head, rows, inputNoun(facts.model))}</div>`}`;
 }

@@ -4,12 +4,15 @@ import { METRICS, type MetricName } from "../metrics/metric.ts";
 import { metricTitle, scoreText } from "../metrics/wording.ts";
 import { inputsRead } from "../model/features.ts";
 import type { HeldOutScore, Label, Model } from "../model/model.ts";
-import { leafCount } from "../model/tree.ts";
+import { sampleInputsFor } from "../model/stream/read.ts";
+import { featuresRead, leafCount } from "../model/tree.ts";
 import { type Definition, formulasOf } from "../review/definitions.ts";
 import { roughShareText, trainedShareNotices, trainedShareText } from "../review/trained-share.ts";
+import { unitOf, windowOf, windowText } from "../review/windows.ts";
 import { counted, figureText, percentText } from "../text.ts";
 import type { PageFacts } from "./facts.ts";
 import { type Content, listed, type Markup, markup, named } from "./markup.ts";
+import { inputNoun } from "./phrases.ts";
 
 interface Headline {
   readonly metric: string;
@@ -22,10 +25,11 @@ interface Headline {
 /** The fairest score there is: on the rows given, unless some trained the model and a held-out score was kept. */
 function headline({ evaluation, model }: PageFacts): Headline {
   const score = model.training?.score;
-  if (evaluation.trainingData && score) return { ...score, rows: "rows held out from training" };
+  const unit = unitOf(model);
+  if (evaluation.trainingData && score) return { ...score, rows: `${unit}s held out from training` };
   const { trainedShare } = evaluation;
-  const given = `the ${counted(evaluation.rows, "row")} given${trainedShare ? ` (${roughShareText(trainedShare)} of them trained on)` : ""}`;
-  const rows = trainedShare === 1 ? "its own training rows" : given;
+  const given = `the ${counted(evaluation.rows, unit)} given${trainedShare ? ` (${roughShareText(trainedShare)} of them trained on)` : ""}`;
+  const rows = trainedShare === 1 ? `its own training ${unit}s` : given;
   return evaluation.task === "regression"
     ? { metric: "r2", value: evaluation.r2, guessing: evaluation.guessing.r2, rows }
     : { metric: "accuracy", value: evaluation.accuracy, guessing: evaluation.guessing.accuracy, rows };
@@ -39,10 +43,13 @@ function whatSentence({ model, importances }: PageFacts): Markup {
   const names = importances.map(({ column }) => named(column));
   const columns =
     names.length > 3
-      ? [`${names.length} ${formulasOf(model).formulas ? "values" : "columns"}, above all `, listed(names.slice(0, 2))]
+      ? [
+          `${names.length} ${formulasOf(model).formulas ? "values" : `${inputNoun(model)}s`}, above all `,
+          listed(names.slice(0, 2)),
+        ]
       : listed(names);
   return names.length === 0
-    ? markup`This model gives the same ${named(target)} for every row, and reads no column.`
+    ? markup`This model gives the same ${named(target)} for every ${unitOf(model)}, and reads no ${inputNoun(model)}.`
     : markup`This model predicts ${named(target)} ${means} that ${leafCount(model) > 1 ? "read" : "reads"} ${columns}.`;
 }
 
@@ -57,11 +64,11 @@ function scoreSentence({ metric, value, guessing, rows, positive }: Headline, { 
   return markup`On ${rows} its ${metricTitle(metric)}${positive !== undefined && markup` of ${named(positive)}`} is <strong>${ours}</strong>, against ${theirs} for ${guess}.`;
 }
 
-function warningSentence({ metric, value, guessing }: Headline, { evaluation }: PageFacts): Markup {
+function warningSentence({ metric, value, guessing }: Headline, { evaluation, model }: PageFacts): Markup {
   const sign = METRICS[metric as MetricName]?.sign ?? 1;
   if (sign * (value - guessing) <= 0)
     return markup`That is <strong>no better than guessing</strong>, so it should not be relied on.`;
-  const where = evaluation.trainedShare === 1 ? "In the training rows" : "In these rows";
+  const where = `In ${evaluation.trainedShare === 1 ? "the training" : "these"} ${unitOf(model)}s`;
   if (evaluation.task === "regression")
     return markup`${where} its answer is off by ${figureText(evaluation.mae, 3)} on average.`;
   const weakest = evaluation.classes
@@ -76,6 +83,7 @@ function warningSentence({ metric, value, guessing }: Headline, { evaluation }: 
 export function opening(facts: PageFacts): Markup {
   const { model, evaluation } = facts;
   const score = headline(facts);
+  const read = model.stream ? sampleInputsFor(model.stream, featuresRead(model)) : inputsRead(model);
   const figures = [
     [scoreText(score.metric, score.value), `${metricTitle(score.metric)} on ${score.rows}`],
     [scoreText(score.metric, score.guessing), `${metricTitle(score.metric)} of always guessing`],
@@ -83,19 +91,20 @@ export function opening(facts: PageFacts): Markup {
       figureText(leafCount(model)),
       model.ensemble ? `leaves in ${counted(model.trees.length, "tree")}` : "rules in all",
     ],
-    [`${inputsRead(model).length} of ${model.inputs.length}`, "columns are read"],
+    [`${read.length} of ${(model.stream ?? model).inputs.length}`, "columns are read"],
   ];
   const flatters = markup`<p class="warning"><strong>${trainedShareText(model, evaluation.trainedShare ?? 0, evaluation.rows)}.</strong>
-    A model does better on rows that it has seen, so the counts and pictures below flatter it.
-    ${model.training?.score ? "The held-out score above is the one to expect." : "Only new rows can show how good it is."}</p>`;
+    A model does better on ${unitOf(model)}s that it has seen, so the counts and pictures below flatter it.
+    ${model.training?.score ? "The held-out score above is the one to expect." : `Only new ${model.stream ? "recordings" : "rows"} can show how good it is.`}</p>`;
   return markup`<p class="summary">${whatSentence(facts)} ${scoreSentence(score, model)} ${warningSentence(score, facts)}</p>
     <ul class="figures">${figures.map(([figure, meaning]) => markup`<li><b>${figure}</b> ${meaning}</li>`)}</ul>
     ${evaluation.trainingData && flatters}`;
 }
 
-function kindOf({ ensemble, trees, labels }: Model): string {
+function kindOf(model: Model): string {
+  const { ensemble, trees, labels } = model;
   const gives = labels.length > 0 ? `one of ${counted(labels.length, "label")}` : "a number";
-  if (!ensemble) return `One decision tree: a series of questions about a row, which ends in ${gives}.`;
+  if (!ensemble) return `One decision tree: a series of questions about a ${unitOf(model)}, which ends in ${gives}.`;
   const joins = {
     vote: "Each casts a vote",
     shares: "Their probabilities are averaged",
@@ -104,7 +113,7 @@ function kindOf({ ensemble, trees, labels }: Model): string {
   return `${counted(trees.length, "decision tree")}. ${joins[ensemble.combine]}, to choose ${gives}.`;
 }
 
-function testOf({ method, split, rows, metric, value, spread }: HeldOutScore): string {
+function testOf({ method, split, rows, metric, value, spread }: HeldOutScore, unit: string): string {
   const picked = {
     random: "at random",
     blocks: "in runs of neighbours",
@@ -112,9 +121,9 @@ function testOf({ method, split, rows, metric, value, spread }: HeldOutScore): s
     groups: "by whole groups",
   }[split];
   const how = {
-    holdout: `${counted(rows, "row")} were set aside ${picked}, to score a model made in the same way from the rest`,
-    "cross-validation": `Rows were set aside ${picked}, each in its turn, to score models made in the same way from the rest`,
-    file: `A separate table of ${counted(rows, "row")} was kept for scoring`,
+    holdout: `${counted(rows, unit)} were set aside ${picked}, to score a model made in the same way from the rest`,
+    "cross-validation": `${unit === "row" ? "Rows" : "Windows"} were set aside ${picked}, each in its turn, to score models made in the same way from the rest`,
+    file: `A separate table of ${counted(rows, unit)} was kept for scoring`,
   }[method];
   return `${how}: ${metricTitle(metric)} ${scoreText(metric, value)}${spread ? ` ± ${scoreText(metric, spread)}` : ""}.`;
 }
@@ -123,8 +132,15 @@ function definition({ name, formula, note }: Definition): Markup {
   return markup`<p>${named(name)} = ${named(formula)}${note && ` (${note})`}</p>`;
 }
 
+function windowsEntry(model: Model): Content {
+  const { window } = windowOf(model);
+  const meanings = window?.statistics.map(({ kind, meaning }) => markup`<p>${named(kind)} is ${meaning}.</p>`);
+  return window && markup`<p>${windowText(window)}</p>${meanings}`;
+}
+
 export function method({ model, evaluation, flags }: PageFacts): Markup {
   const { training } = model;
+  const unit = unitOf(model);
   const { trainedShare, rows } = evaluation;
   const own = trainedShare
     ? `${trainedShareText(model, trainedShare, rows)}.`
@@ -136,13 +152,17 @@ export function method({ model, evaluation, flags }: PageFacts): Markup {
     [
       "Training",
       training
-        ? `${counted(training.rows, "row")} of ${counted(model.inputs.length, "column")}.`
+        ? `${counted(training.rows, unit)} of ${counted((model.stream ?? model).inputs.length, "column")}.`
         : "The model holds no record of its training.",
     ],
+    ["Windows", windowsEntry(model)],
     ["Computed", formulasOf(model).formulas?.map(definition)],
-    ["Testing", training && (training.score ? testOf(training.score) : "No rows were set aside for a score.")],
+    [
+      "Testing",
+      training && (training.score ? testOf(training.score, unit) : `No ${unit}s were set aside for a score.`),
+    ],
     ["Settings", training && (flags.length > 0 ? flags.map((flag) => markup`<code>${flag}</code> `) : "The defaults.")],
-    ["This report", `Its counts and pictures are of ${counted(evaluation.rows, "row")}. ${own}`],
+    ["This report", `Its counts and pictures are of ${counted(evaluation.rows, unit)}. ${own}`],
     ["Notes", notes.length > 0 && notes.map((note) => markup`<p>${note}</p>`)],
   ];
   return markup`<dl>${entries.map(([term, text]) => text && markup`<dt>${term}</dt><dd>${text}</dd>`)}</dl>`;

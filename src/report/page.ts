@@ -8,6 +8,7 @@ import { formData, formSection } from "./form.ts";
 import { limitsSection } from "./limits.ts";
 import { Markup, markup } from "./markup.ts";
 import { method, opening } from "./opening.ts";
+import { inputNoun } from "./phrases.ts";
 import { rulesSection, treeSection } from "./tree-section.ts";
 
 function template(name: string): Promise<string> {
@@ -17,13 +18,15 @@ function template(name: string): Promise<string> {
 /** The whole report as one file. Its security policy lets it run its own script, and load nothing. */
 export async function reportPage(facts: PageFacts): Promise<string> {
   const [page, style, form] = await Promise.all(["page.html", "page.css", "form.js"].map(template));
+  // A stream answers for a run of samples, which nobody types.
+  const hasForm = !facts.model.stream;
   // A browser hashes a script after it has made every line ending a line feed.
-  const script = `${await formData(facts)}${form}`.replaceAll("\r\n", "\n");
+  const script = hasForm ? `${await formData(facts)}${form}`.replaceAll("\r\n", "\n") : "";
   const slots: Readonly<Record<string, Markup>> = {
     target: markup`${facts.model.target}`,
     hash: new Markup(createHash("sha256").update(script).digest("base64")),
     style: new Markup(`<style>\n${style}</style>`),
-    script: new Markup(`<script>${script}</script>`),
+    script: new Markup(hasForm ? `<script>${script}</script>` : ""),
     opening: opening(facts),
     method: method(facts),
     tree: await treeSection(facts),
@@ -33,7 +36,9 @@ export async function reportPage(facts: PageFacts): Promise<string> {
     importance: importanceSection(facts),
     cost: costSection(facts),
     limits: limitsSection(facts),
-    form: formSection(facts),
+    inputs: markup`${inputNoun(facts.model)}s`,
+    formLink: markup`${hasForm && markup`<a href="#form">Try it</a>`}`,
+    form: markup`${hasForm && formSection(facts)}`,
   };
   return page.replace(/%(\w+)%|<!-- %(\w+)% -->/g, (_, inText, alone) => slots[inText ?? alone].source);
 }

@@ -1,9 +1,10 @@
 // Conditions and verdicts for a reader who does not code.
 
 import type { DatePart } from "../calendar.ts";
-import type { Label } from "../model/model.ts";
+import type { Label, Model } from "../model/model.ts";
 import type { CategoryCondition, ColumnCondition } from "../review/conditions.ts";
 import type { Coverage, LeafPrediction } from "../review/outline.ts";
+import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText, signedText } from "../text.ts";
 import type { ReportFacts } from "./facts.ts";
 import { GREEN, labelColour } from "./look.ts";
@@ -75,10 +76,20 @@ export function answerPhrase({ answer, adds = 0, to }: LeafPrediction, { model }
 }
 
 /** Such as `93.2% right · 412 rows`. */
-export function evidencePhrase({ rows = 0 }: Coverage, { confidence, error }: LeafPrediction): string {
-  if (rows === 0) return "no rows here";
-  if (confidence !== undefined) return `${percentText(confidence)} right · ${counted(rows, "row")}`;
-  return `${error === undefined ? "" : `off by ${figureText(error, 3)} · `}${counted(rows, "row")}`;
+export function evidencePhrase(
+  { rows = 0 }: Coverage,
+  { confidence, error }: LeafPrediction,
+  { model }: ReportFacts,
+): string {
+  const unit = unitOf(model);
+  if (rows === 0) return `no ${unit}s here`;
+  if (confidence !== undefined) return `${percentText(confidence)} right · ${counted(rows, unit)}`;
+  return `${error === undefined ? "" : `off by ${figureText(error, 3)} · `}${counted(rows, unit)}`;
+}
+
+/** What one of a model's inputs is. */
+export function inputNoun({ stream }: Model): string {
+  return stream ? "statistic" : "column";
 }
 
 export function foldPhrase({ leaves, part }: CollapsedSubtree): string {

@@ -6,6 +6,7 @@ import type { ReportFacts } from "./facts.ts";
 import { type Picture, sheet, svg } from "./look.ts";
 import { partsOf } from "./parts.ts";
 import { confusionPictures, fitPictures, rocPictures, sizePictures, thresholdPictures } from "./plots.ts";
+import { recordingPictures } from "./recording.ts";
 import { treePicture } from "./tree-picture.ts";
 
 /** A file has no page to fit, but past this no viewer shows it usefully. */
@@ -23,6 +24,7 @@ const PICTURES = {
   threshold: { draw: thresholdPictures, needs: TWO_LABELS },
   fit: { draw: fitPictures, needs: "it needs a model that predicts a value" },
   sizes: { draw: sizePictures, needs: "it needs a model whose size was chosen by validation" },
+  recording: { draw: recordingPictures, needs: "it needs a model that was trained with --window" },
 };
 
 export type PictureName = keyof typeof PICTURES;

@@ -4,6 +4,7 @@ import * as Plot from "@observablehq/plot";
 import { createDocument } from "domino";
 import { areaUnderCurve, type CurvePoint, thresholdCurve } from "../metrics/curves.ts";
 import { metricTitle, scoreText } from "../metrics/wording.ts";
+import { unitOf } from "../review/windows.ts";
 import { counted, figureText } from "../text.ts";
 import type { ReportFacts } from "./facts.ts";
 import { FONT, fitted, GREEN, INK, MUTED, type Picture, RUST, textWidth } from "./look.ts";
@@ -20,21 +21,26 @@ const GRID = { stroke: INK, strokeOpacity: 0.1 };
 const MOST_CURVES = 12;
 const MOST_IN_CONFUSION = 20;
 
-function picture(title: string, subtitle: string | Markup, options: Plot.PlotOptions & typeof LARGE): Picture {
-  const { width, height } = options;
+/** A chart as a part of a picture, `top` pixels down. */
+export function chart(top: number, options: Plot.PlotOptions): Markup {
   const plot = Plot.plot({ document, marginTop: 10, marginRight: 18, marginBottom: 40, marginLeft: 56, ...options });
   // Plot's own sheet would size the drawing for a page, and here it is a part of a picture.
   plot.querySelector("style")?.remove();
   // XML lacks this name, and a picture is also a file of its own.
   const drawing = plot.innerHTML.replaceAll("&nbsp;", "&#160;");
+  return markup`<g transform="translate(0 ${top})" font-family="${FONT}" font-size="11.5" text-anchor="middle" color="${MUTED}"
+      fill="${MUTED}">${new Markup(drawing)}</g>`;
+}
+
+function picture(title: string, subtitle: string | Markup, options: Plot.PlotOptions & typeof LARGE): Picture {
+  const { width, height } = options;
   const body = markup`<text y="15" font-size="14" font-weight="600">${fitted(title, 14, width)}</text>
     <text y="33" font-size="12" fill="${MUTED}">${subtitle}</text>
-    <g transform="translate(0 ${HEADER})" font-family="${FONT}" font-size="11.5" text-anchor="middle" color="${MUTED}"
-      fill="${MUTED}">${new Markup(drawing)}</g>`;
+    ${chart(HEADER, options)}`;
   return { title, width, height: height + HEADER, body };
 }
 
-function axis(label: string, scale: Plot.ScaleOptions = {}): Plot.ScaleOptions {
+export function axis(label: string, scale: Plot.ScaleOptions = {}): Plot.ScaleOptions {
   return { label, labelAnchor: "center", labelArrow: "none", tickSize: 0, tickPadding: 6, ...scale };
 }
 
@@ -180,7 +186,7 @@ export function thresholdPictures(facts: ReportFacts): Picture[] {
   });
 }
 
-const VALUES: Plot.ScaleOptions = {
+export const VALUES: Plot.ScaleOptions = {
   ticks: 5,
   tickFormat: (value: number) => (Math.abs(value) >= 1e4 ? compact(value) : figureText(value)),
 };
@@ -191,7 +197,10 @@ export function fitPictures({ outcomes, model }: ReportFacts): Picture[] {
   const { truths, predictions: answers } = outcomes;
   const dots = thinned([...truths.keys()], 1500).map((row) => [truths[row], answers[row]]);
   const ends = [Math.min(...dots.flat()), Math.max(...dots.flat())];
-  const sample = dots.length < truths.length ? `${figureText(dots.length)} of the rows` : "Each dot is a row";
+  const sample =
+    dots.length < truths.length
+      ? `${figureText(dots.length)} of the ${unitOf(model)}s`
+      : `Each dot is a ${unitOf(model)}`;
   const errors = answers.map((answer, row) => answer - truths[row]);
   return [
     picture("Predicted against actual", `${sample}; on the line is exactly right`, {
@@ -207,7 +216,7 @@ export function fitPictures({ outcomes, model }: ReportFacts): Picture[] {
     picture("How far off the answers are", "Too low on the left, too high on the right", {
       ...LARGE,
       x: axis("Predicted minus actual", VALUES),
-      y: axis("Rows", { ...VALUES, grid: true }),
+      y: axis(model.stream ? "Windows" : "Rows", { ...VALUES, grid: true }),
       marks: [
         Plot.rectY(errors, {
           ...Plot.binX({ y: "count" }, { x: Plot.identity, thresholds: 30 }),

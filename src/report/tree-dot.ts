@@ -1,6 +1,7 @@
 // Writes a tree in Graphviz's DOT language.
 
 import { SIGNATURE } from "../emit/target.ts";
+import { unitOf } from "../review/windows.ts";
 import { counted } from "../text.ts";
 import type { ReportFacts } from "./facts.ts";
 import { visible } from "./markup.ts";
@@ -16,8 +17,8 @@ export function treeDot(facts: ReportFacts): string {
   const statements = facts.outline.flatMap((branch, index) => {
     const { parent, condition, verdict, rows = 0 } = branch;
     const node = verdict
-      ? `${label(answerPhrase(verdict, facts), evidencePhrase(branch, verdict))}, penwidth=2, color="${colourOf(verdict.answer ?? verdict.to, facts)}"`
-      : label(facts.outline[index + 1].condition?.column ?? "", counted(rows, "row"));
+      ? `${label(answerPhrase(verdict, facts), evidencePhrase(branch, verdict, facts))}, penwidth=2, color="${colourOf(verdict.answer ?? verdict.to, facts)}"`
+      : label(facts.outline[index + 1].condition?.column ?? "", counted(rows, unitOf(facts.model)));
     const edge = `n${parent} -> n${index} [${label(condition ? fullPhrase(condition, facts, 50) : "always")}]`;
     return [`n${index} [${node}]`, ...(parent < 0 ? [] : [edge])];
   });

@@ -2,6 +2,7 @@
 
 import { Graphviz } from "@hpcc-js/wasm-graphviz";
 import type { ColumnCondition } from "../review/conditions.ts";
+import { unitOf } from "../review/windows.ts";
 import { counted } from "../text.ts";
 import type { ReportFacts } from "./facts.ts";
 import { fitted, GREEN, INK, MUTED, type Picture, RULE, textWidth } from "./look.ts";
@@ -62,20 +63,20 @@ function phraseLines(condition: ColumnCondition): TextLine[] {
 
 function branchBox({ index, depth }: Twig, facts: ReportFacts): Pick<NodeBox, "kind" | "lines" | "tooltip"> {
   const { condition, rows = 0 } = facts.outline[index];
-  if (depth === 0) return { kind: "root", lines: [line("Start", true), line(counted(rows, "row"))] };
+  if (depth === 0) return { kind: "root", lines: [line("Start", true), line(counted(rows, unitOf(facts.model)))] };
   if (!condition) return { kind: "branch", lines: [line("always", true)] };
   const others = otherValues(condition, facts).map((text) => line(text));
   return {
     kind: "branch",
     lines: [line(condition.column), ...phraseLines(condition), ...others],
-    tooltip: `${condition.column} is ${fullPhrase(condition, facts, 50)}: ${counted(rows, "row")}`,
+    tooltip: `${condition.column} is ${fullPhrase(condition, facts, 50)}: ${counted(rows, unitOf(facts.model))}`,
   };
 }
 
 function endBox({ index, folded }: Twig, facts: ReportFacts): Omit<NodeBox, "rank" | "share"> {
   const branch = facts.outline[index];
   const { verdict = {} } = branch;
-  const evidence = line(evidencePhrase(branch, verdict), false, Infinity);
+  const evidence = line(evidencePhrase(branch, verdict, facts), false, Infinity);
   if (folded) return { kind: "folded", lines: [line(foldPhrase(folded), true, Infinity), evidence], link: folded.part };
   const answer = answerPhrase(verdict, facts);
   const colour = colourOf(verdict.answer ?? verdict.to, facts);

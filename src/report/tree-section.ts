@@ -2,6 +2,7 @@
 
 import type { ColumnCondition } from "../review/conditions.ts";
 import { conditionsAt, type LeafPrediction, rankedLeaves, rulesOf } from "../review/outline.ts";
+import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText } from "../text.ts";
 import type { ReportFacts } from "./facts.ts";
 import { svg } from "./look.ts";
@@ -40,7 +41,7 @@ function twigItem({ index, depth, children, folded }: Twig, facts: ReportFacts):
   const rest =
     children.length > 0
       ? markup`<ul>${children.map((child) => twigItem(child, facts))}</ul>`
-      : markup`<p>${verdict ? answer(verdict, facts) : fold} <small>${evidencePhrase(branch, verdict ?? {})}</small></p>`;
+      : markup`<p>${verdict ? answer(verdict, facts) : fold} <small>${evidencePhrase(branch, verdict ?? {}, facts)}</small></p>`;
   return depth === 0 ? rest : markup`<li>${condition ? clause(condition, facts) : "always"}${rest}</li>`;
 }
 
@@ -67,13 +68,14 @@ export async function treeSection(facts: ReportFacts): Promise<Markup> {
       <p>Where ${clauses(conditions, facts)}</p>${await drawPart(part, facts)}</div>`);
   }
   return markup`<p>${model.ensemble && `This is ${whichTree(facts)}, and ${role}. `}Follow the branch that
-    fits a row at each fork until you reach an answer.<span class="wide"> Thicker branches carry more rows.</span>
+    fits a ${unitOf(model)} at each fork until you reach an answer.<span class="wide"> Thicker branches carry more ${unitOf(model)}s.</span>
     ${rest.length > 0 && "The busiest branches are shown here, and the others go on in numbered parts."}</p>
     ${await drawPart(first, facts)}
     ${rest.length > 0 && markup`<details><summary>The rest of the tree, in ${counted(rest.length, "part")}</summary>${further}</details>`}`;
 }
 
 export function rulesSection(facts: ReportFacts): Markup {
+  const unit = unitOf(facts.model);
   const all = rankedLeaves(facts.outline);
   const main = rulesOf(facts.model, facts.tree, all.slice(0, MAIN_RULES));
   const covered = main.reduce((sum, { rows = 0 }) => sum + rows, 0) / facts.data.rows;
@@ -87,8 +89,8 @@ export function rulesSection(facts: ReportFacts): Markup {
   });
   const scope =
     all.length > main.length
-      ? `These ${main.length} of its ${figureText(all.length)} rules cover ${percentText(covered)} of the rows.`
+      ? `These ${main.length} of its ${figureText(all.length)} rules cover ${percentText(covered)} of the ${unit}s.`
       : "These are all of them.";
-  return markup`<p>Each way through ${facts.model.ensemble ? whichTree(facts) : "the tree"} is a rule, and every row meets exactly one. ${scope}</p>
-    <div class="rules">${table(["If", "Then", "Share of rows", ...quality], rows, 2)}</div>`;
+  return markup`<p>Each way through ${facts.model.ensemble ? whichTree(facts) : "the tree"} is a rule, and every ${unit} meets exactly one. ${scope}</p>
+    <div class="rules">${table(["If", "Then", `Share of ${unit}s`, ...quality], rows, 2)}</div>`;
 }

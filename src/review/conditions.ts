@@ -1,8 +1,9 @@
 // Turns a region of the input space into one condition per column, and conditions into text.
 
 import { DATE_PARTS, type DatePart } from "../calendar.ts";
-import { type Feature, UNSEEN } from "../model/model.ts";
+import { type Feature, type Model, UNSEEN } from "../model/model.ts";
 import { hasValues, type Range, type Region } from "../model/region.ts";
+import { STATISTIC_KINDS } from "../model/stream/statistics.ts";
 import { nameText, quoted } from "../text.ts";
 
 /** `above < x <= atMost`; an absent bound is no bound. */
@@ -94,6 +95,19 @@ export function conditionsOf(region: Region, features: readonly Feature[]): Colu
   return [...region].flatMap(([feature, range]) => conditionOf(features[feature], range) ?? []);
 }
 
+/** A window's statistic is never missing, so a stream's rules say nothing of that. */
+export function forModel(condition: ColumnCondition, { stream }: Pick<Model, "stream">): ColumnCondition {
+  return stream && condition.kind === "number" ? { ...condition, missing: false } : condition;
+}
+
+const STATISTIC = new RegExp(`^(${STATISTIC_KINDS.join("|")})\\((.+)\\)$`, "s");
+
+/** A feature's name as a rule shows it. In a statistic's, only the channel may need quotes: `range(ax)`, `max("a y")`. */
+export function featureText(name: string): string {
+  const [, kind, channel] = STATISTIC.exec(name) ?? [];
+  return kind ? `${kind}(${nameText(channel)})` : nameText(name);
+}
+
 function membershipText(name: string, items: readonly (string | number)[], except = false): string {
   const not = except ? "not " : "";
   return items.length === 1 ? `${name} is ${not}${items[0]}` : `${name} ${not}in {${items.join(", ")}}`;
@@ -109,7 +123,7 @@ function numbersText(name: string, { above, atMost, including, excluding }: Numb
 
 /** What a condition asks of a value that is present. */
 function valuesText(condition: ColumnCondition): string {
-  const name = nameText(condition.column);
+  const name = featureText(condition.column);
   if (condition.kind === "missing") return `${name} is missing`;
   if (condition.kind === "number") return numbersText(name, condition);
   if (condition.kind === "values") return membershipText(name, condition.values);
@@ -125,7 +139,7 @@ const worded = new WeakMap<ColumnCondition, { readonly name: string; readonly va
 function wordsFor(condition: ColumnCondition): { readonly name: string; readonly values: string } {
   const known = worded.get(condition);
   if (known) return known;
-  const words = { name: nameText(condition.column), values: valuesText(condition) };
+  const words = { name: featureText(condition.column), values: valuesText(condition) };
   worded.set(condition, words);
   return words;
 }

@@ -3,6 +3,7 @@
 import { featuresNeeded, isComputed } from "../model/features.ts";
 import { type Formula, foldFormula, formulaText, type TimeFunction } from "../model/formula.ts";
 import type { Model } from "../model/model.ts";
+import { channelsRead } from "../model/stream/read.ts";
 import { featuresRead } from "../model/tree.ts";
 import { harmless, nameText } from "../text.ts";
 
@@ -29,10 +30,14 @@ export function definitionOf(name: string, formula: Formula): Definition {
   return { name, formula: formulaText(formula), ...(notes.length > 0 && { note: [...new Set(notes)].join("; ") }) };
 }
 
-/** A result's `formulas`: the computed features that the `wanted` ones need, each after its operands. Absent if none. */
+/**
+ * A result's `formulas`: the computed features that the `wanted` ones need, each after its operands. A stream's are those
+ * of one sample. Absent if none.
+ */
 export function formulasOf(model: Model, wanted = featuresRead(model)): { formulas?: readonly Definition[] } {
-  const computed = featuresNeeded(model, wanted)
-    .map((feature) => model.features[feature])
+  const { stream } = model;
+  const computed = (stream ? featuresNeeded(stream, channelsRead(stream, wanted)) : featuresNeeded(model, wanted))
+    .map((feature) => (stream ?? model).features[feature])
     .filter(isComputed);
   return computed.length > 0 ? { formulas: computed.map(({ name, formula }) => definitionOf(name, formula)) } : {};
 }

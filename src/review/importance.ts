@@ -106,8 +106,8 @@ export function rankColumns(model: Model, dataset: Dataset | undefined, options:
 }
 
 /** A notice, when the columns were shuffled in fewer than all the `rows`. */
-export function samplingNotice(importances: readonly Importance[], rows: number): string | undefined {
+export function samplingNotice(importances: readonly Importance[], rows: number, unit: string): string | undefined {
   const shuffled = importances.at(0)?.permutation?.rows ?? rows;
   if (shuffled === rows) return undefined;
-  return `Columns were shuffled in a sample of ${figureText(shuffled)} of the ${figureText(rows)} rows.`;
+  return `Columns were shuffled in a sample of ${figureText(shuffled)} of the ${figureText(rows)} ${unit}s.`;
 }

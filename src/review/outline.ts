@@ -2,7 +2,7 @@
 
 import type { CategoryFeature, Feature, Label, Leaf, Model, Node, Split, Tree } from "../model/model.ts";
 import { EVERYWHERE, hasValues, narrow, nodeRegions, type Range, type Region } from "../model/region.ts";
-import { type ColumnCondition, conditionsOf } from "./conditions.ts";
+import { type ColumnCondition, conditionsOf, forModel } from "./conditions.ts";
 import type { NodeCounts } from "./node-counts.ts";
 
 /** The rows that a branch or a rule covers, where known. */
@@ -73,8 +73,9 @@ function asPassingCategories(condition: ColumnCondition, features: readonly Feat
     : condition;
 }
 
-function conditionsIn(region: Region, features: readonly Feature[]): ColumnCondition[] {
-  return conditionsOf(region, features).map((condition) => asPassingCategories(condition, features));
+function conditionsIn(region: Region, model: Model): ColumnCondition[] {
+  const { features } = model;
+  return conditionsOf(region, features).map((condition) => forModel(asPassingCategories(condition, features), model));
 }
 
 /** Whether `child` only goes on sorting the categories that `parent` began to sort. */
@@ -109,7 +110,7 @@ export function outlineOf(model: Model, tree: Tree, nodeCounts?: readonly NodeCo
       node: index,
       parent,
       depth: from ? outline[parent].depth + 1 : 0,
-      condition: from && conditionsIn(stepInto(index, from.split, region), model.features).at(0),
+      condition: from && conditionsIn(stepInto(index, from.split, region), model).at(0),
       ...coverageOf(nodeCounts, index),
       verdict: node.kind === "leaf" ? leafPrediction(model, tree, node, nodeCounts?.[index]) : undefined,
     });
@@ -129,7 +130,7 @@ export function rulesOf(model: Model, tree: Tree, leaves: readonly OutlineNode[]
   if (leaves.length > FEW_RULES) {
     const wanted = new Set(leaves.map(({ node }) => node));
     for (const { index, region } of nodeRegions(tree, model.features)) {
-      if (wanted.has(index)) conditions.set(index, conditionsIn(region, model.features));
+      if (wanted.has(index)) conditions.set(index, conditionsIn(region, model));
     }
   }
   return leaves.map(({ node, verdict, rows, support }) => ({
@@ -150,12 +151,12 @@ export function pathTo(outline: readonly OutlineNode[], node: number): OutlineNo
 }
 
 /** The merged conditions on the way to `node`. */
-export function conditionsAt({ features }: Model, { nodes }: Tree, node: number): ColumnCondition[] {
+export function conditionsAt(model: Model, { nodes }: Tree, node: number): ColumnCondition[] {
   let region = EVERYWHERE;
   for (let at = 0, split = nodes[0]; at !== node && split.kind === "split"; split = nodes[at]) {
     const side = node < split.right ? "left" : "right";
-    region = narrow(region, features, split.test, side) ?? region;
+    region = narrow(region, model.features, split.test, side) ?? region;
     at = split[side];
   }
-  return conditionsIn(region, features);
+  return conditionsIn(region, model);
 }

@@ -6,6 +6,7 @@ import type { Model } from "../model/model.ts";
 import { featuresRead } from "../model/tree.ts";
 import { countNodeRows } from "./node-counts.ts";
 import { shareByDigests } from "./row-digests.ts";
+import { unitOf } from "./windows.ts";
 
 /** The least and greatest number in a column; null for categories and for an empty column. */
 export function rangeOf({ kind, values }: Column): [number, number] | null {
@@ -53,10 +54,12 @@ export function trainedShareNotices(model: Model, share: number | null, rows: nu
   if (share === 0 || (share === null && !digests)) return [];
   const notice =
     share === null
-      ? "This table has too few rows or columns to tell whether the model was trained on it."
+      ? `This table has too few ${unitOf(model)}s or columns to tell whether the model was trained on it.`
       : `${trainedShareText(model, share, rows)}, so scores on it flatter the model.`;
   if (!score) return [notice];
-  return [`${notice} On held-out rows, its ${metricTitle(score.metric)} was ${scoreText(score.metric, score.value)}.`];
+  return [
+    `${notice} On held-out ${unitOf(model)}s, its ${metricTitle(score.metric)} was ${scoreText(score.metric, score.value)}.`,
+  ];
 }
 
 /** Why `rows` of a test table cannot score a retrained model, if so. A sample cannot say which rows to leave out. */

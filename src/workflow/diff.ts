@@ -1,6 +1,7 @@
 // `diff`: loads two models, and compares their predictions.
 
-import type { InputType } from "../data/dataset.ts";
+import { isDeepStrictEqual } from "node:util";
+import type { Column, InputType } from "../data/dataset.ts";
 import { encodeColumns } from "../data/encode.ts";
 import { noSuchTarget } from "../data/read/suggest-pattern.ts";
 import { columnFinder, fileOf, requireColumn, type Table } from "../data/table.ts";
@@ -8,10 +9,14 @@ import { checkWeight, encodeTarget, weightsOf } from "../data/target.ts";
 import { EspalierError } from "../error.ts";
 import { featuresNeeded } from "../model/features.ts";
 import type { Input, Model } from "../model/model.ts";
+import { simplify } from "../model/simplify.ts";
+import { isStream } from "../model/stream/read.ts";
+import { featuresRead } from "../model/tree.ts";
 import type { Predictor } from "../review/diff/align.ts";
 import { compare, type ModelDifference } from "../review/diff/compare.ts";
 import type { ComparedTable } from "../review/diff/rows.ts";
 import type { SharedFeature } from "../review/diff/spans.ts";
+import { windowChanges, withoutMissing } from "../review/diff/streams.ts";
 import * as wording from "../review/diff/wording.ts";
 import { featureColumns } from "./features.ts";
 import { loadPredictor } from "./files/model.ts";
@@ -90,6 +95,34 @@ function comparedTable(table: Table, sides: readonly Predictor[], { target, weig
   };
 }
 
+/** Each stream makes its own windows of the `samples`. Their answers compare only where those end at the same samples. */
+function comparedWindows(sides: readonly Predictor[], samples: Table, settings: DiffSettings): ComparedTable {
+  const models = sides.map(({ model }) => model);
+  const refusal = (reason: string): EspalierError =>
+    new EspalierError(`--data needs two models that answer at the same samples, and ${reason}.`, {
+      remedy: "Leave out --data, and score each model with `espalier evaluate`.",
+    });
+  const [change] = windowChanges(models[0], models[1]);
+  if (change) throw refusal(change.text);
+  const target = settings.target ?? models[columnFinder(samples)(models[1].target) ? 1 : 0].target;
+  const tables = models.map((model) => tableFor({ ...model, target }, samples));
+  if (!isDeepStrictEqual(tables[0].windowEnds, tables[1].windowEnds)) {
+    throw refusal("these two divide the data into different recordings");
+  }
+  if (tables[1].rows === 0)
+    throw new EspalierError("no recording in the data is as long as a window.", fileOf(samples));
+  const [was, now] = models.map((model, side) => {
+    const columns = featureColumns(model, tables[side]);
+    return featuresRead(simplify(withoutMissing(model), false)).map(
+      (feature) => [columns[feature].name, columns[feature]] as const,
+    );
+  });
+  const byName = [new Map([...now, ...was]), new Map([...was, ...now])];
+  const encodeFor = (side: number, features: readonly SharedFeature[]): Column[] =>
+    features.map(({ name }) => byName[side].get(name) as Column);
+  return { ...comparedTable(tables[1], sides, settings), encode: (features) => encodeFor(1, features), encodeFor };
+}
+
 /** Which inputs `after` predicts differently from `before`. Each is a model, a path, or `REV:path`. */
 export async function diff(
   before: Model | string,
@@ -102,7 +135,11 @@ export async function diff(
   const loaded = [await loadPredictor(before), await loadPredictor(after)];
   const models = loaded.map(({ model }) => model);
   for (const model of models) checkApplicable(diffOptions, settings, { model });
-  const table = data && comparedTable(tableFor(models[1], tableFor(models[0], data)), loaded, settings);
+  const table =
+    data &&
+    (models.some(isStream)
+      ? comparedWindows(loaded, data, settings)
+      : comparedTable(tableFor(models[1], tableFor(models[0], data)), loaded, settings));
   const limit = maxRules === "all" ? undefined : maxRules;
   const difference = compare(models[0], models[1], {
     table,

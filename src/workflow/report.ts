@@ -6,11 +6,13 @@ import type { Chip } from "../emit/target.ts";
 import { EspalierError } from "../error.ts";
 import { type Model, UNSEEN } from "../model/model.ts";
 import { simplify } from "../model/simplify.ts";
+import { isStream } from "../model/stream/read.ts";
 import type { DeviceCost, PageFacts, ReportFacts } from "../report/facts.ts";
 import { rankColumns } from "../review/importance.ts";
 import { countNodeRows } from "../review/node-counts.ts";
 import { outlineOf } from "../review/outline.ts";
 import { assess } from "./evaluate.ts";
+import { excerptOf } from "./excerpt.ts";
 import { chosenTree } from "./explain/explain.ts";
 import type { OutputFile } from "./files/write.ts";
 import { generate, simplifiedCost } from "./generate.ts";
@@ -116,6 +118,7 @@ export async function renderReports(
     outline: outlineOf(model, tree, tallies),
     gaps,
     strangers,
+    excerpt: isStream(model) ? excerptOf(model, table) : undefined,
   };
   const files: OutputFile[] = [];
   for (const [index, name] of paths.entries())

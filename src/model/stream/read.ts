@@ -30,9 +30,14 @@ export function channelFeatures({ channels, features }: Pick<Stream, "channels" 
   return channels.map(({ name }) => features.findIndex((feature) => feature.name === name));
 }
 
+/** The indices, among a sample's features, of the channels of the given statistics. */
+export function channelsRead(stream: Stream, statistics: readonly number[]): number[] {
+  const names = new Set(statistics.map((statistic) => stream.statistics[statistic].channel));
+  return channelFeatures({ ...stream, channels: stream.channels.filter(({ name }) => names.has(name)) });
+}
+
 /** The indices of the sample's inputs that the given statistics are computed from, ascending. */
 export function sampleInputsFor(stream: Stream, statistics: readonly number[]): number[] {
-  const names = new Set(statistics.map((statistic) => stream.statistics[statistic].channel));
-  const channels = channelFeatures({ ...stream, channels: stream.channels.filter(({ name }) => names.has(name)) });
+  const channels = channelsRead(stream, statistics);
   return featuresNeeded(stream, channels).filter((feature) => !isComputed(stream.features[feature]));
 }

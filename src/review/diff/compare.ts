@@ -3,14 +3,16 @@
 import { EspalierError } from "../../error.ts";
 import type { Label, Model } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
+import { isStream } from "../../model/stream/read.ts";
 import { figureText } from "../../text.ts";
-import { type ColumnCondition, conditionsText } from "../conditions.ts";
+import { type ColumnCondition, conditionsText, forModel } from "../conditions.ts";
 import type { Definition } from "../definitions.ts";
+import { unitOf } from "../windows.ts";
 import { type AlignedModel, align, type ModuleInterface, type Predictor } from "./align.ts";
 import { sameEnsemble } from "./ensembles.ts";
 import type { SeenRanges } from "./examples.ts";
 import { stepsOf } from "./expressions.ts";
-import { type InterfaceChange, interfaceChanges } from "./interface.ts";
+import { type InterfaceChange, inputSideChanges, outputSideChanges } from "./interface.ts";
 import { MOST_BOXES } from "./overlay.ts";
 import { differBy } from "./predictions.ts";
 import { compareProbabilities, type ProbabilityDifference } from "./probabilities.ts";
@@ -25,6 +27,7 @@ import {
   scoreChange,
 } from "./rows.ts";
 import { changedRegions, type Example } from "./rules.ts";
+import { statisticChanges, windowChanges, withoutMissing } from "./streams.ts";
 
 export interface Change extends Partial<FixedAndBroken>, Example {
   /** The conditions in words. */
@@ -39,8 +42,10 @@ export interface Change extends Partial<FixedAndBroken>, Example {
 export interface ModelDifference extends Partial<FixedAndBroken> {
   /** Whether every call gets the same result. Null when that is not proved, and no call is known to differ. */
   readonly equivalent: boolean | null;
-  /** Every possible input, or only the rows of the data. */
-  readonly compared: "inputs" | "rows";
+  /** Every possible input, or only the rows of the data; or only the interface, where a stream's has changed. */
+  readonly compared: "inputs" | "rows" | "interface";
+  /** Set for two streams, whose every count of rows is one of windows. */
+  readonly unit?: "window";
   /** Why only rows were compared. */
   readonly reason?: string;
   readonly tolerance?: number;
@@ -94,26 +99,44 @@ function formulasIn(
 export function compare(before: Model, after: Model, comparison: Comparison): ModelDifference {
   const { table, tolerance, limit = Infinity, modules = [] } = comparison;
   const simplified = (keepShares: boolean): Predictor[] =>
-    [before, after].map((model, side) => ({ model: simplify(model, keepShares), module: modules[side] }));
+    [before, after].map((model, side) => ({
+      model: simplify(withoutMissing(model), keepShares),
+      module: modules[side],
+    }));
   const sides = simplified(false);
   const withShares = modules[0]?.probabilities && modules[1]?.probabilities ? simplified(true) : undefined;
+  const [was, now] = withShares ?? sides;
+  const windows = windowChanges(before, after);
+  const streams = isStream(was.model) && isStream(now.model) ? statisticChanges(was.model, now.model) : undefined;
+  const inputs = streams ?? (windows.length > 0 ? [] : inputSideChanges(was, now));
+  const changedInterface = [...windows, ...inputs, ...outputSideChanges(was, now)];
+  const interfaceOnly: ModelDifference = {
+    equivalent: false,
+    compared: "interface",
+    interface: changedInterface,
+    totalChanges: 0,
+    changes: [],
+  };
+  if (windows.length > 0) return interfaceOnly;
+  // A window then has other values for each model, and so lies under no one rule.
+  const otherStatistics = streams?.some(({ breaking }) => breaking);
+
   const models = align(sides, withShares);
   const differ = differBy(models, tolerance);
   const predicted = table && predictWithBoth(models, table, differ);
   const single = !before.ensemble && !after.ensemble;
   const regions = single
-    ? changedRegions(models, differ, limit, predicted, seenRanges([before, after]))
+    ? changedRegions(models, differ, limit, otherStatistics ? undefined : predicted, seenRanges([before, after]))
     : sameEnsemble(models) && { count: 0, reached: false, first: [] };
   const probabilities = withShares && compareProbabilities(align(withShares), table, limit);
 
   const counts = (rows: readonly number[]): object | undefined =>
     predicted && { rows: rows.length, ...countFixedAndBroken(predicted, rows) };
-  const [was, now] = withShares ?? sides;
-  const changedInterface = interfaceChanges(was, now);
   const differsOtherwise =
     changedInterface.some(({ breaking }) => breaking) ||
     Boolean(probabilities?.totalChanges || probabilities?.changedRows);
   const summary = {
+    ...(streams && { unit: "window" as const }),
     ...(tolerance !== undefined && { tolerance }),
     interface: changedInterface,
     ...(predicted && {
@@ -128,25 +151,31 @@ export function compare(before: Model, after: Model, comparison: Comparison): Mo
 
   // A changed answer settles the matter, even where the probabilities are too many to compare.
   if (regions && (!probabilities || probabilities.totalChanges !== undefined || regions.count > 0)) {
-    const changes = regions.first.map(({ conditions, from, to, rows, example }) => ({
-      rule: conditionsText(conditions),
-      from,
-      to,
-      ...counts(rows),
-      conditions,
-      ...example,
-    }));
-    const equivalent = regions.reached || differsOtherwise ? false : regions.count === 0 || null;
+    const changes = regions.first.map(({ from, to, rows, example, ...region }) => {
+      const conditions = region.conditions.map((condition) => forModel(condition, after));
+      return {
+        rule: conditionsText(conditions),
+        from,
+        to,
+        ...(!otherStatistics && counts(rows)),
+        conditions,
+        ...example,
+      };
+    });
+    // A window's statistics depend on each other, so only a window of the data shows that a region is reached.
+    const reached = streams ? Boolean(predicted?.changed.length) : regions.reached;
+    const equivalent = reached || differsOtherwise ? false : regions.count === 0 || null;
     const formulas = formulasIn(models[0], [...changes, ...(probabilities?.changes ?? [])]);
     return { equivalent, compared: "inputs", ...summary, totalChanges: regions.count, changes, ...formulas };
   }
   const reason = single ? TOO_MANY : ENSEMBLE;
+  if (!predicted && otherStatistics) return interfaceOnly;
   if (!predicted) {
     throw new EspalierError(`${reason[0].toLowerCase()}${reason.slice(1)}.`, {
-      remedy: "Give --data, and the two models are compared on its rows.",
+      remedy: `Give --data, and the two models are compared on its ${unitOf(after)}s.`,
     });
   }
-  const groups = rowGroups(predicted);
+  const groups = rowGroups(predicted, unitOf(after));
   const changes = groups
     .slice(0, limit)
     .map(({ title, from, to, rows }) => ({ rule: title, from, to, ...counts(rows) }));

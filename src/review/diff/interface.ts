@@ -16,6 +16,10 @@ export interface InterfaceChange {
   readonly kind:
     | "task"
     | "input-form"
+    | "window"
+    | "hop"
+    | "quantisation"
+    | "recordings"
     | "column-kind"
     | "column-needed"
     | "column-dropped"
@@ -187,13 +191,16 @@ function exportChanges(before: Predictor, after: Predictor): InterfaceChange[] {
   return [{ kind: "label-order", text: "probabilities follows another list of labels", ...BREAKING }];
 }
 
-/** How what two simplified models take and give differs. */
-export function interfaceChanges(before: Predictor, after: Predictor): InterfaceChange[] {
+/** How what two simplified models take differs. */
+export function inputSideChanges(before: Predictor, after: Predictor): InterfaceChange[] {
   return [
     ...columnChanges(before, after),
     ...formulaChanges(before.model, after.model),
     ...orderChanges(before, after),
-    ...predictionChanges(before.model, after.model),
-    ...exportChanges(before, after),
   ];
+}
+
+/** How what they give differs. */
+export function outputSideChanges(before: Predictor, after: Predictor): InterfaceChange[] {
+  return [...predictionChanges(before.model, after.model), ...exportChanges(before, after)];
 }

@@ -13,6 +13,8 @@ export interface ComparedTable {
   readonly rows: number;
   readonly weights?: Float64Array;
   encode(features: readonly SharedFeature[]): readonly Column[];
+  /** The same as one side has them, for streams: each makes its own statistics. */
+  encodeFor?(side: number, features: readonly SharedFeature[]): readonly Column[];
   /** The target column, with NaN for a missing cell, if the table has the column. */
   target(labels: readonly Label[]): Target | undefined;
 }
@@ -62,8 +64,8 @@ function truthsIn(table: ComparedTable, [first, second]: readonly Model[]): RowP
 
 export function encodeRows(models: readonly AlignedModel[], table: ComparedTable): EncodedRows {
   const columns = table.encode(models[0].features);
-  const own = models.map(({ missingPoints }) =>
-    columns.map((column, feature) => {
+  const own = models.map(({ missingPoints, features }, side) =>
+    (table.encodeFor?.(side, features) ?? columns).map((column, feature) => {
       const codes = missingPoints.get(feature);
       return codes
         ? { ...column, values: column.values.map((value) => (codes.includes(value) ? NaN : value)) }
@@ -143,11 +145,11 @@ export interface RowGroup {
 }
 
 /** The changed rows by their two labels, or by whether their value rose, largest group first. */
-export function rowGroups({ before, after, changed, regression }: RowPredictions): RowGroup[] {
+export function rowGroups({ before, after, changed, regression }: RowPredictions, unit: string): RowGroup[] {
   const groups = new Map<string, number[]>();
   const numbers = regression && typeof before[0] === "number" && typeof after[0] === "number";
   for (const row of changed) {
-    const direction = after[row] > before[row] ? "rows that rise, on average" : "rows that fall, on average";
+    const direction = `${unit}s that ${after[row] > before[row] ? "rise" : "fall"}, on average`;
     const key = numbers ? direction : JSON.stringify([before[row], after[row]]);
     if (!groups.get(key)?.push(row)) groups.set(key, [row]);
   }
@@ -157,7 +159,7 @@ export function rowGroups({ before, after, changed, regression }: RowPredictions
       : predictions[rows[0]];
   return [...groups]
     .map(([key, rows]) => ({
-      title: numbers ? key : "some rows",
+      title: numbers ? key : `some ${unit}s`,
       from: typical(before, rows),
       to: typical(after, rows),
       rows,

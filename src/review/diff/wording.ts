@@ -19,9 +19,11 @@ function fixedText(difference: ModelDifference, { fixed, broken }: Partial<Fixed
   return `: ${figureText(fixed)} ${better}, ${figureText(broken)} ${worse}`;
 }
 
-function headline({ equivalent, compared, reason, tolerance, totalChanges, probabilities }: ModelDifference): string {
-  if (compared === "rows") return `${reason}, so the models were compared only on the rows of the data.`;
-  if (equivalent === null) {
+function headline(difference: ModelDifference): string {
+  const { equivalent, compared, reason, tolerance, totalChanges, probabilities, unit = "row" } = difference;
+  if (compared === "interface") return "The models differ in what their trees are given, so no rules are compared.";
+  if (compared === "rows") return `${reason}, so the models were compared only on the ${unit}s of the data.`;
+  if (equivalent === null && unit === "row") {
     return `The models are not proved equivalent: ${counted(totalChanges, "rule")} may change an answer, though no reading was found that does.`;
   }
   if (totalChanges > 0) {
@@ -36,10 +38,10 @@ function headline({ equivalent, compared, reason, tolerance, totalChanges, proba
 
 /** Whole sentences that hold none of the user's text. */
 function summary(difference: ModelDifference): string[] {
-  const { rows, changedRows, changedWeight, score, tolerance } = difference;
+  const { rows, changedRows, changedWeight, score, tolerance, unit = "row" } = difference;
   const sentences = [headline(difference)];
   if (rows !== undefined && changedRows !== undefined) {
-    const of = `of ${counted(rows, "row")} ${changedRows === 1 ? "changes" : "change"}`;
+    const of = `of ${counted(rows, unit)} ${changedRows === 1 ? "changes" : "change"}`;
     const past = tolerance && difference.compared === "rows" ? ` by more than ${tolerance}` : "";
     const part =
       changedWeight === undefined ? percentText(changedRows / rows) : `${percentText(changedWeight)} of the weight`;
@@ -48,7 +50,7 @@ function summary(difference: ModelDifference): string[] {
   }
   if (score) {
     const [before, after] = [score.before, score.after].map((value) => scoreText(score.metric, value));
-    sentences.push(`On these rows, ${metricTitle(score.metric)} was ${before} and is now ${after}.`);
+    sentences.push(`On these ${unit}s, ${metricTitle(score.metric)} was ${before} and is now ${after}.`);
   }
   return sentences;
 }
@@ -79,11 +81,14 @@ function changeTable(head: readonly string[], rows: readonly string[][], changes
   return [markdownTable(head.toSpliced(3, 0, "Example"), cells, 4)];
 }
 
-function unlisted({ changes, totalChanges, changedRows }: ModelDifference): string[] {
+function unlisted({ changes, totalChanges, changedRows, unit }: ModelDifference): string[] {
   const more = totalChanges - changes.length;
   if (more === 0) return [];
   const rows = changes.reduce((left, change) => left - (change.rows ?? 0), changedRows ?? 0);
-  const holding = changedRows === undefined ? "" : `, with ${counted(rows, "row")} in all`;
+  const holding =
+    changedRows === undefined || changes.some((change) => change.rows === undefined)
+      ? ""
+      : `, with ${counted(rows, unit ?? "row")} in all`;
   return [`And ${figureText(more)} more${holding}. Give --max-rules all to list them.`];
 }
 
@@ -121,7 +126,9 @@ export function differenceText(difference: ModelDifference): string {
   const line = (change: Change): string => {
     const { rule, from, to, rows } = change;
     const count =
-      rows === undefined ? "" : `  [${counted(rows, "row")}${rows > 0 ? fixedText(difference, change) : ""}]`;
+      rows === undefined
+        ? ""
+        : `  [${counted(rows, difference.unit ?? "row")}${rows > 0 ? fixedText(difference, change) : ""}]`;
     return `  ${rule}: ${nameText(from)} -> ${nameText(to)}${count}${exampleLine(change)}`;
   };
   const changes = difference.interface.map(({ text }) => `  ${text}`);
@@ -142,9 +149,12 @@ export function differenceText(difference: ModelDifference): string {
 }
 
 export function differenceMarkdown(difference: ModelDifference): string {
-  const { changes, rows, score } = difference;
+  const { changes, rows, score, unit } = difference;
   const [better, worse] = fixedWords(difference).map((word) => word[0].toUpperCase() + word.slice(1));
-  const head = ["Where", "Was", "Now"].concat(rows === undefined ? [] : "Rows", score ? [better, worse] : []);
+  const uncounted = rows === undefined || changes.some((change) => change.rows === undefined);
+  const head = ["Where", "Was", "Now"].concat(
+    uncounted ? [] : [unit ? "Windows" : "Rows", ...(score ? [better, worse] : [])],
+  );
   const cells = ({ rule, from, to, rows, fixed, broken }: Change): string[] => [
     ...[rule, nameText(from), nameText(to)].map(markdownCode),
     ...[rows, fixed, broken].flatMap((count) => (count === undefined ? [] : figureText(count))),

@@ -11,6 +11,7 @@ import { type Importance, rankColumns, samplingNotice } from "../../review/impor
 import { countNodeRows, trainingCounts } from "../../review/node-counts.ts";
 import { type LeafRule, type OutlineNode, outlineOf, rankedLeaves, rulesOf } from "../../review/outline.ts";
 import { trainedShareNotices, trainedShareOf } from "../../review/trained-share.ts";
+import { unitOf, type WindowDescription, windowOf } from "../../review/windows.ts";
 import { counted } from "../../text.ts";
 import { positiveLabel, scorableRows } from "../evaluate.ts";
 import { checkModel, tableFor } from "../options/arguments.ts";
@@ -20,6 +21,8 @@ import { type ExplainOptions, explainOptions, treeOption } from "../options/expl
 import { explainGains, type GainsExplanation } from "./gains.ts";
 import { explainRow, featureRows, type RowExplanation } from "./row.ts";
 import { explainSuggestions, type SuggestionsExplanation } from "./suggest.ts";
+
+export { windowText } from "../../review/windows.ts";
 
 export interface Explanation {
   readonly target: string;
@@ -34,6 +37,8 @@ export interface Explanation {
   readonly missingCodes?: readonly string[];
   /** The computed features that the model needs. Absent when there are none. */
   readonly formulas?: readonly Definition[];
+  /** For a stream, whose every count of rows is one of windows. */
+  readonly window?: WindowDescription;
   /** Of the whole model. */
   readonly importances: readonly Importance[];
   /** The score whose loss is a permutation importance. */
@@ -50,6 +55,7 @@ export function chosenTree({ trees }: Model, options: Pick<ExplainOptions, "tree
 
 function explainModel(model: Model, table: Table | undefined, options: ExplainOptions): Explanation {
   const tree = chosenTree(model, options);
+  const unit = unitOf(model);
   const { metric = model.task === "regression" ? "r2" : "accuracy" } = options;
   const { data, notices = [] }: Partial<ReturnType<typeof scorableRows>> =
     table && columnFinder(table)(model.target) ? scorableRows(model, table, options) : {};
@@ -62,12 +68,12 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
   if (data) notices.push(...trainedShareNotices(model, trainedShareOf(model, data), data.rows));
   const nodeCounts = table ? countNodeRows(tree, data ?? featureRows(model, table)) : trainingCounts(tree);
   if (!table && model.training?.settings.classWeight) {
-    notices.push("Confidence counts rows by their class weights. Give --data to count each row once.");
+    notices.push(`Confidence counts ${unit}s by their class weights. Give --data to count each ${unit} once.`);
   }
   const positive = data && positiveIndex(data, positiveLabel(data, options, model));
   const outline = outlineOf(model, tree, nodeCounts);
   const importances = rankColumns(model, data, { metric, positive });
-  const sampling = data && samplingNotice(importances, data.rows);
+  const sampling = data && samplingNotice(importances, data.rows, unit);
   if (sampling) notices.push(sampling);
   const missingCodes = missingCodesRead(model);
   return {
@@ -79,6 +85,7 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
     rules: rulesOf(model, tree, rankedLeaves(outline).slice(0, options.rules)),
     ...(missingCodes.length > 0 && { missingCodes }),
     ...formulasOf(model),
+    ...windowOf(model),
     importances,
     metric: data && metric,
     notices,

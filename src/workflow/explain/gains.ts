@@ -5,7 +5,9 @@ import { selectDataset } from "../../data/select.ts";
 import { columnFinder, type Table } from "../../data/table.ts";
 import { featuresNeeded } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
+import { featuresRead } from "../../model/tree.ts";
 import { type Definition, formulasOf } from "../../review/definitions.ts";
+import { type WindowDescription, windowOf } from "../../review/windows.ts";
 import { type RootGains, rootGains } from "../../train/cart/root-gains.ts";
 import type { CriterionName } from "../../train/criteria/create.ts";
 import { textbookParams } from "../../train/tree/params.ts";
@@ -21,6 +23,7 @@ export interface GainsExplanation {
   readonly gains: RootGains["columns"];
   /** The computed features among them. */
   readonly formulas?: readonly Definition[];
+  readonly window?: WindowDescription;
   readonly notices: readonly string[];
 }
 
@@ -33,7 +36,10 @@ export function explainGains(model: Model, table: Table, options: ExplainOptions
   const { criterion = settings.criterion ?? textbook.criterion, categories = settings.categories } = options;
 
   const find = columnFinder(table);
-  const offered = inputs.filter(({ name }) => find(name) && name !== weight);
+  // A table of samples need not have the channels of statistics that no tree reads.
+  const offered = (model.stream ? featuresRead(model).map((feature) => inputs[feature]) : inputs).filter(
+    ({ name }) => find(name) && name !== weight,
+  );
   const keep = offered.map(({ name }) => name);
   const categorical = offered.filter(({ kind }) => kind !== "number").map(({ name }) => name);
   const wanted = new Set([...keep, target, ...(weight === undefined ? [] : [weight])].map(find));
@@ -67,7 +73,8 @@ export function explainGains(model: Model, table: Table, options: ExplainOptions
     rows: dataset.rows,
     impurity,
     gains: columns.toSorted((a, b) => b[figure] - a[figure]),
-    ...formulasOf(model, computable),
+    ...formulasOf(model, model.stream ? featuresRead(model) : computable),
+    ...windowOf(model),
     notices,
   };
 }

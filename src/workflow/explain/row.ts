@@ -13,6 +13,7 @@ import { type Definition, formulasOf, timestampText } from "../../review/definit
 import { countNodeRows, type FeatureRows, trainingCounts } from "../../review/node-counts.ts";
 import { type OutlineNode, outlineOf, pathTo } from "../../review/outline.ts";
 import { type ShapScale, type ShapValues, shapOf } from "../../review/shap.ts";
+import { type WindowDescription, windowOf } from "../../review/windows.ts";
 import { counted } from "../../text.ts";
 import { findLabel } from "../evaluate.ts";
 import { featureColumns } from "../features.ts";
@@ -33,6 +34,9 @@ export interface PathStep {
 
 export interface RowExplanation {
   readonly row: number;
+  /** For a stream: what its windows are, and the last row of the first one that holds `row`. */
+  readonly window?: WindowDescription;
+  readonly lastSample?: number;
   readonly target: string;
   readonly prediction: Label;
   readonly probabilities?: Readonly<Record<string, number>>;
@@ -64,7 +68,7 @@ function labelIndex(model: Model, { label }: ShapOptions): number | undefined {
   return model.labels.indexOf(findLabel(model.labels, label));
 }
 
-/** Exact SHAP values for every row of `table`, each for its predicted label or for `label`. */
+/** Exact SHAP values for every row of `table`, or for a stream every window, each for its predicted label or for `label`. */
 export function shapValues(model: Model, table: Table, options: ShapOptions = {}): ShapValues {
   checkModel(model);
   checkOptions(shapOptions, options, { model });
@@ -74,13 +78,24 @@ export function shapValues(model: Model, table: Table, options: ShapOptions = {}
   return shapOf(model, data, predictColumns(model, data.columns, data.rows).values);
 }
 
-export function explainRow(model: Model, tree: Tree, table: Table, row: number, options: ShapOptions): RowExplanation {
-  if (row > table.rows) {
-    throw new EspalierError(`--row is ${row}, and the table has ${counted(table.rows, "row")}.`, fileOf(table));
+/** The index in `table` of `row`; or in a table of windows, of the first that holds that row of the samples. */
+function placeOf({ stream }: Model, table: Table, row: number): number {
+  const { windowEnds } = table;
+  if (stream && windowEnds) {
+    const place = windowEnds.findIndex((end) => end - stream.length < row - 1 && row - 1 <= end);
+    if (place >= 0) return place;
+    const remedy = "Give a row that `espalier predict` lists.";
+    throw new EspalierError(`--row is ${row}, and no window holds that row.`, { ...fileOf(table), remedy });
   }
+  if (row <= table.rows) return row - 1;
+  throw new EspalierError(`--row is ${row}, and the table has ${counted(table.rows, "row")}.`, fileOf(table));
+}
+
+export function explainRow(model: Model, tree: Tree, table: Table, row: number, options: ShapOptions): RowExplanation {
+  const place = placeOf(model, table, row);
   const { features, labels } = model;
   const data = featureRows(model, table);
-  const columns = data.columns.map((column) => ({ ...column, values: column.values.subarray(row - 1, row) }));
+  const columns = data.columns.map((column) => ({ ...column, values: column.values.subarray(place, place + 1) }));
   const codes = columns.map(({ values }) => values[0]);
   const find = columnFinder(table);
   const cellValue = (feature: number): CellValue => {
@@ -88,7 +103,7 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
     const read = features[feature];
     if (read.kind === "number" && read.timestamp) return timestampText(codes[feature]);
     if (read.kind === "number") return codes[feature];
-    return read.boolean ? codes[feature] === 1 : spelling(find(read.name) as Cells, row - 1);
+    return read.boolean ? codes[feature] === 1 : spelling(find(read.name) as Cells, place);
   };
   const cellsOf = (wanted: readonly number[]): Record<string, CellValue> =>
     Object.fromEntries(wanted.map((feature) => [features[feature].name, cellValue(feature)]));
@@ -111,6 +126,8 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
   const probabilities = labels.length > 0 ? predictProbabilities(model, codes) : undefined;
   return {
     row,
+    ...windowOf(model),
+    ...(table.windowEnds && { lastSample: table.windowEnds[place] + 1 }),
     target: model.target,
     prediction: labels.length > 0 ? labels[predicted] : predicted,
     probabilities: probabilities && Object.fromEntries(labels.map((each, index) => [each, probabilities[index]])),

@@ -53,7 +53,13 @@ export const explainOptions = {
     applies: [needsData, needsTargetColumn],
   }),
   suggest: toggle("list the formulas and dates that would raise the validation score, as flags for train", {
-    applies: [...scoresRows, notWith("gains"), notWith("rules"), notWith("tree")],
+    applies: [
+      ...scoresRows,
+      notWith("gains"),
+      notWith("rules"),
+      notWith("tree"),
+      onlyIf("model", ({ stream }) => !stream, "is not for a model that was trained with --window"),
+    ],
   }),
   criterion: choice(CRITERION_NAMES, "what --gains measures (default: the model's)", {
     applies: [onlyWith("gains"), criterionFitsTask],

@@ -7,7 +7,15 @@ import { treeOption } from "./explain.ts";
 import { outputOptions } from "./output.ts";
 import { onlyIf, type Requirement } from "./requirements.ts";
 
-export const PICTURE_NAMES: readonly PictureName[] = ["tree", "confusion", "roc", "threshold", "fit", "sizes"];
+export const PICTURE_NAMES: readonly PictureName[] = [
+  "tree",
+  "confusion",
+  "roc",
+  "threshold",
+  "fit",
+  "sizes",
+  "recording",
+];
 
 /** What one file of a report holds. */
 export type ReportContent = "page" | "dot" | PictureName;
