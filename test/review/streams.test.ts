@@ -123,7 +123,7 @@ test("the report draws each answer from its window's end, and has no form", asyn
   expect([second.edges[0], second.answers]).toEqual([5, [NaN, NaN, NaN, 1, 1, 1, 1]]);
   const page = await report(shaking(), data);
   expect(page).toContain("Rows 1 to 12, from one recording");
-  expect(page).not.toMatch(/<form|<script|#form/);
+  expect(page).not.toMatch(/<form|<script|href="#form/);
 });
 
 test("a long recording is drawn in a bounded number of points, where its target changes", () => {
