@@ -3,11 +3,13 @@
 import type { BatchPredictions } from "../model/batch.ts";
 import { isComputed } from "../model/features.ts";
 import type { Label, Model } from "../model/model.ts";
+import { isStream, type StreamModel } from "../model/stream/read.ts";
 import { meanDepth } from "../model/tree.ts";
-import { differingRows, referencePredictions } from "./compare.ts";
+import { differingRows, NO_ANSWER, referencePredictions } from "./compare.ts";
 import { inFolder, RunFailure } from "./programs.ts";
 import { type Case, readerOf } from "./readings.ts";
 import type { Ask, Runner } from "./runner.ts";
+import { streamPredictions } from "./stream/reference.ts";
 
 /** The steps that the made rows may come to: a few seconds' worth, where code is compiled and where it is not. */
 const STEPS = { compiled: 50_000_000, interpreted: 8_000_000 };
@@ -17,6 +19,9 @@ const STEPS_A_LABEL = 0.25;
 /** A row takes far longer to make where it has to be solved for. */
 const MOST_ROWS = { set: 500_000, solved: 40_000 };
 
+/** About the readings that a stream's made recordings may come to. */
+const READINGS = { compiled: 1_600_000, interpreted: 400_000 };
+
 /** Rows are run in batches of about this many cells, so that memory does not grow with a table. */
 const BATCH_CELLS = 4_000_000;
 
@@ -24,6 +29,8 @@ export interface Answer {
   /** Null when the file gave neither one of the model's labels nor a number. */
   readonly prediction: Label | null;
   readonly probabilities?: readonly number[];
+  /** Whether a stream gave no answer at this sample. */
+  readonly pending?: true;
 }
 
 export interface Difference {
@@ -32,6 +39,10 @@ export interface Difference {
   /** Whether the input was a Float32Array. */
   readonly floats?: true;
   readonly dataRow?: number;
+  /** For a stream: the sample's place in its recording, from 1. Without it, the input is a window's whole numbers. */
+  readonly sample?: number;
+  /** For a stream that was debounced: the number of equal labels that it was asked to wait for. */
+  readonly repeats?: number;
   readonly expected: Answer;
   readonly actual: Answer;
 }
@@ -52,14 +63,28 @@ export function rowLimit({ trees, features, labels, ensemble }: Model, interpret
   return Math.min(most, Math.ceil((interpreted ? STEPS.interpreted : STEPS.compiled) / cost));
 }
 
-function answerAt({ labels, task }: Model, answers: BatchPredictions, index: number, probabilities: boolean): Answer {
+/** How many samples to make for a stream by default. */
+export function sampleLimit(model: StreamModel, interpreted = false): number {
+  const { channels, hop } = model.stream;
+  const readings = interpreted ? READINGS.interpreted : READINGS.compiled;
+  return Math.ceil(Math.min(readings / (2 + channels.length), hop * rowLimit(model, interpreted)));
+}
+
+function answerAt(
+  { labels, task, stream }: Model,
+  answers: BatchPredictions,
+  index: number,
+  probabilities: boolean,
+): Answer {
   const value = answers.values[index];
+  if (stream && value === NO_ANSWER) return { prediction: null, pending: true };
   const prediction = task === "regression" ? (Number.isNaN(value) ? null : value) : (labels[value] ?? null);
   const shares = probabilities && answers.probabilities?.subarray(index * labels.length, (index + 1) * labels.length);
   return shares ? { prediction, probabilities: [...shares] } : { prediction };
 }
 
-function inputOf({ inputs }: Model, { row, texts }: Case): Difference["input"] {
+function inputOf(model: Model, { row, texts }: Case): Difference["input"] {
+  const { inputs } = model.stream ?? model;
   const shown = (reading: Label | null): Label | null =>
     reading === Infinity || reading === -Infinity ? String(reading) : reading;
   return Object.fromEntries(inputs.map((input, at) => [input.name, shown(readerOf(input)(row[at], texts?.[at]))]));
@@ -84,37 +109,54 @@ async function advance(
   const probabilities = got.probabilities !== undefined;
   if (run.status === "differs") return { ...run, differing: run.differing + differing.length };
   if (differing.length === 0) return { engine, status: "same", probabilities };
-  const { floats, dataRow } = batch[differing[0]];
+  const { floats, dataRow, sample, repeats } = batch[differing[0]];
   const [expected, actual] = [wanted, got].map((answers) => answerAt(model, answers, differing[0], probabilities));
   const first = {
     input: inputOf(model, batch[differing[0]]),
     ...(floats && { floats }),
     ...(dataRow && { dataRow }),
+    ...(sample && { sample }),
+    ...(repeats && { repeats }),
     expected,
     actual,
   };
   return { engine, status: "differs", differing: differing.length, first };
 }
 
+/** A recording stays in one batch. */
 function* batches(cases: Iterable<Case>, size: number): Generator<Case[]> {
   let batch: Case[] = [];
   for (const each of cases) {
-    if (batch.push(each) < size) continue;
-    yield batch;
-    batch = [];
+    if (batch.length >= size && (each.sample ?? 1) === 1) {
+      yield batch;
+      batch = [];
+    }
+    batch.push(each);
   }
   if (batch.length > 0) yield batch;
 }
 
-/** Gives every case to every engine, and compares their answers with the model's. */
-export function runCases(model: Model, runner: Runner, cases: Iterable<Case>): Promise<{ rows: number; runs: Run[] }> {
+/** Gives every case to every engine, and compares their answers with the model's. It adds to any `earlier` runs. */
+export function runCases(
+  model: Model,
+  runner: Runner,
+  cases: Iterable<Case>,
+  earlier?: Run[],
+): Promise<{ rows: number; runs: Run[] }> {
   return inFolder(async (folder) => {
-    let runs = runner.engines.map((engine): Run => ({ engine, status: "same", probabilities: false }));
+    let runs = earlier ?? runner.engines.map((engine): Run => ({ engine, status: "same", probabilities: false }));
     let count = 0;
-    for (const batch of batches(cases, BATCH_CELLS / (8 + model.features.length + model.labels.length))) {
-      const rows = batch.map(({ row }) => row);
+    for (const batch of batches(
+      cases,
+      BATCH_CELLS / (8 + (model.stream ?? model).features.length + model.labels.length),
+    )) {
       const ask = await runner.load(folder, batch);
-      const wanted = referencePredictions(model, rows);
+      const wanted = isStream(model)
+        ? streamPredictions(model, batch)
+        : referencePredictions(
+            model,
+            batch.map(({ row }) => row),
+          );
       runs = await Promise.all(runs.map((run) => advance(model, ask, run, batch, wanted)));
       count += batch.length;
     }

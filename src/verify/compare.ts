@@ -8,6 +8,9 @@ import type { Model, Row } from "../model/model.ts";
 /** How far a target's probability may be from the model's. */
 const PROBABILITY_TOLERANCE = 1e-6;
 
+/** In place of a stream's answer to a sample that completes no window. */
+export const NO_ANSWER = -Infinity;
+
 /** What a generated file answered. */
 export interface TargetPredictions extends BatchPredictions {
   /** Whether the values are floats, which can come no closer to the model's than the nearest. */
@@ -26,6 +29,7 @@ export function differingRows(model: Model, expected: BatchPredictions, actual: 
   const classes = model.labels.length;
   const agrees = (row: number): boolean => {
     const [wanted, got] = [expected.values[row], actual.values[row]];
+    if (wanted === NO_ANSWER) return got === NO_ANSWER;
     const exact = got === (actual.floats ? Math.fround(wanted) : wanted);
     if (!exact && !(Math.abs(got - wanted) <= tolerance * Math.abs(wanted))) return false;
     if (!expected.probabilities || !actual.probabilities) return true;

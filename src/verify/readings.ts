@@ -4,6 +4,7 @@ import { isTime, secondsAt, TIME_RANGE } from "../calendar.ts";
 import { floatReading, floatThreshold, nextDown, nextUp, stepFloat } from "../maths.ts";
 import { missingNumbers, missingWords } from "../model/features.ts";
 import { type Input, type Label, type Model, type Row, UNSEEN } from "../model/model.ts";
+import { SHORT } from "../model/stream/statistics.ts";
 
 /** The whole numbers in a range. Where `missing`, one of them may be the `sentinel` that stands for it. */
 interface WholeNumbers {
@@ -16,6 +17,11 @@ interface WholeNumbers {
 /** The numbers that an input can hold: every double, every float, or some whole numbers. */
 export type Domain = "f64" | "f32" | WholeNumbers;
 
+/** A window's features have 16 bits, and are never missing. */
+export function windowDomains({ inputs }: Model): Domain[] {
+  return inputs.map(() => ({ least: SHORT[0], most: SHORT[1], missing: false }));
+}
+
 /** One call of a generated file. */
 export interface Case {
   /** Per input, a number, which may be a missing-value code, or a category's code. */
@@ -26,6 +32,10 @@ export interface Case {
   readonly floats?: boolean;
   /** Its place in the user's table, from 1. */
   readonly dataRow?: number;
+  /** For a stream: its place in its recording, from 1. */
+  readonly sample?: number;
+  /** For a stream: how many equal labels in a row change its recording's answer. */
+  readonly repeats?: number;
 }
 
 /** What an input reads when it is given `value`, or undefined when it cannot be given that. */

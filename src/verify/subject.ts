@@ -1,19 +1,22 @@
 // From a generated file of any format to the way to run it.
 
 import type { FormatName } from "../emit/formats.ts";
+import { wholeModel } from "../emit/program/stream.ts";
 import type { Chip } from "../emit/target.ts";
 import type { Model } from "../model/model.ts";
+import { isStream } from "../model/stream/read.ts";
 import { loadedReader, measureReader, readerFor } from "./c/firmware.ts";
 import { firmwareOutlines } from "./c/firmware-outline.ts";
 import { type Header, readHeader } from "./c/header.ts";
 import { type Footprint, measureHeader } from "./c/measure.ts";
 import { headerOutlines } from "./c/outline.ts";
 import { headerRunner } from "./c/run.ts";
+import { pushRunner } from "./c/stream.ts";
 import type { Contents } from "./file-probes.ts";
 import { scriptOutlines } from "./js/outline.ts";
 import { type ScriptFormat, scriptRunner } from "./js/run.ts";
 import { Tokens } from "./outline/tokens.ts";
-import type { Domain } from "./readings.ts";
+import { type Domain, windowDomains } from "./readings.ts";
 import type { Runner } from "./runner.ts";
 
 export interface Source {
@@ -23,6 +26,8 @@ export interface Source {
 
 /** A generated file of any format, ready to run. */
 export interface Subject {
+  /** For a stream, whose subject is otherwise its function of a window: the model of that, and the way to push samples. */
+  readonly stream?: Pick<Subject, "domains" | "runner" | "floatArrays"> & { readonly windowModel: Model };
   readonly domains: readonly Domain[];
   readonly runner: Runner;
   /** Reads the file's own tests and literals. */
@@ -54,12 +59,14 @@ function contentsOf(
 }
 
 function compiled(header: Header, contents: () => Contents): Subject {
-  return { domains: header.domains, runner: headerRunner(header), contents };
+  const { window, domains } = header;
+  if (!window) return { domains, runner: headerRunner(header), contents };
+  return { ...compiled(window, contents), stream: { windowModel: window.model, domains, runner: pushRunner(header) } };
 }
 
 /** A reader, which holds no rule, with the JSON that it has loaded. */
 function loaded(header: Header, json = ""): Subject {
-  const { model } = header;
+  const { model } = header.window ?? header;
   return compiled(
     header,
     contentsOf(model, "", () => ({ outlines: firmwareOutlines(model, json) })),
@@ -70,14 +77,23 @@ function loaded(header: Header, json = ""): Subject {
 type Loader = (model: Model, text: string, json?: string) => Subject;
 
 function script(format: ScriptFormat): Loader {
-  return (model, text) => ({
-    domains: [],
-    runner: scriptRunner(model, { format, text }),
-    contents: contentsOf(model, text, (tokens, literals) => scriptOutlines(model, tokens, literals)),
-    interpreted: format === "es5",
-    named: true,
-    floatArrays: /\bfeatures\s*=/.test(text) && model.inputs.every(({ kind }) => kind === "number"),
-  });
+  return (source, text) => {
+    const model = isStream(source) ? wholeModel(source) : source;
+    const runner = scriptRunner(source, { format, text });
+    const floatArrays = /\bfeatures\s*=/.test(text) && model.inputs.every(({ kind }) => kind === "number");
+    const shared = {
+      contents: contentsOf(model, text, (tokens, literals) => scriptOutlines(model, tokens, literals)),
+      interpreted: format === "es5",
+      named: true,
+    };
+    if (!source.stream) return { ...shared, domains: [], runner, floatArrays };
+    return {
+      ...shared,
+      domains: windowDomains(model),
+      runner: scriptRunner(model, { format, text, windows: true }),
+      stream: { windowModel: model, domains: [], runner, floatArrays },
+    };
+  };
 }
 
 /** The registry of runners. A new language is one entry here. */
@@ -89,7 +105,8 @@ const LOADERS: Readonly<Record<Source["format"], Loader>> = {
   es5: script("es5"),
   c(model, text) {
     const header = readHeader(text, model);
-    const contents = contentsOf(model, text, (tokens) => ({ outlines: headerOutlines(header, tokens) }));
+    const trees = header.window ?? header;
+    const contents = contentsOf(trees.model, text, (tokens) => ({ outlines: headerOutlines(trees, tokens) }));
     return { ...compiled(header, contents), header, measure: (chip) => measureHeader(header, chip) };
   },
   firmware: (model, text) => loaded(loadedReader(model, readerFor(model, text), text), text),

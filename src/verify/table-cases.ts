@@ -2,7 +2,7 @@
 
 import { predictRow } from "../model/evaluate.ts";
 import { featureFunction, inputsRead, missingNumbers } from "../model/features.ts";
-import type { Model } from "../model/model.ts";
+import type { Input, Model } from "../model/model.ts";
 import { codeNumbers } from "../spelling.ts";
 import { type Case, type Domain, heldAs } from "./readings.ts";
 
@@ -22,17 +22,16 @@ export interface Shortfall {
   firstRounded?: number;
 }
 
-/** A missing-value code stays the number that it is, where the input can hold it. */
-export function* tableCases(
-  model: Model,
+/** The rows that the inputs can hold. A missing-value code stays the number that it is, where the input can hold it. */
+export function* heldCases(
+  inputs: readonly Input[],
+  needed: readonly number[],
   { rows, columns }: TableReadings,
   domains: readonly Domain[],
   shortfall: Shortfall,
-): Generator<Case> {
-  const { inputs } = model;
-  const read = new Set(inputsRead(model));
+): Generator<Case & { readonly dataRow: number }> {
+  const read = new Set(needed);
   const codes = inputs.map(missingNumbers);
-  const featuresOf = featureFunction(model);
   for (let index = 0; index < rows; index++) {
     const dataRow = index + 1;
     const texts = columns.map(({ cell }) => cell?.(index));
@@ -44,11 +43,6 @@ export function* tableCases(
       return (typeof code === "number" ? hold(code) : undefined) ?? hold(value) ?? (read.has(at) ? undefined : hold(1));
     });
     if (row.every((value) => value !== undefined)) {
-      const exact = row.every((value, at) => Object.is(value, given[at]));
-      if (!exact && predictRow(model, featuresOf(row)) !== predictRow(model, featuresOf(given))) {
-        shortfall.roundedRows = (shortfall.roundedRows ?? 0) + 1;
-        shortfall.firstRounded ??= dataRow;
-      }
       yield { row, texts, dataRow };
       continue;
     }
@@ -56,5 +50,25 @@ export function* tableCases(
     const value = Number.isFinite(given[at]) ? given[at] : Number.isNaN(given[at]) ? null : String(given[at]);
     shortfall.unheldRows++;
     shortfall.firstUnheld ??= { dataRow, column: inputs[at].name, value };
+  }
+}
+
+/** `heldCases`, with a count of the rows whose answer changes as they are held. */
+export function* tableCases(
+  model: Model,
+  table: TableReadings,
+  domains: readonly Domain[],
+  shortfall: Shortfall,
+): Generator<Case> {
+  const featuresOf = featureFunction(model);
+  for (const held of heldCases(model.inputs, inputsRead(model), table, domains, shortfall)) {
+    const { row, dataRow } = held;
+    const given = table.columns.map(({ values }) => values[dataRow - 1]);
+    const exact = given.every((value, at) => Object.is(value, row[at]));
+    if (!exact && predictRow(model, featuresOf(row)) !== predictRow(model, featuresOf(given))) {
+      shortfall.roundedRows = (shortfall.roundedRows ?? 0) + 1;
+      shortfall.firstRounded ??= dataRow;
+    }
+    yield held;
   }
 }

@@ -2,21 +2,26 @@
 
 import { readFile, stat } from "node:fs/promises";
 import { encodeColumns } from "../data/encode.ts";
+import { recordingsOf } from "../data/recordings.ts";
 import { columnFinder, spelling, type Table } from "../data/table.ts";
 import { formatOf } from "../emit/formats.ts";
 import type { Chip } from "../emit/target.ts";
 import { EspalierError } from "../error.ts";
 import { inputsRead } from "../model/features.ts";
 import type { Model } from "../model/model.ts";
+import { isStream, type StreamModel, sampleInputsFor } from "../model/stream/read.ts";
+import type { Recording } from "../model/stream/windows.ts";
+import { featuresRead } from "../model/tree.ts";
 import { type Footprint, TOOLCHAINS } from "../verify/c/measure.ts";
 import { fileCases, floatCases, modelCaseCount, modelCases } from "../verify/cases.ts";
-import { type Run, rowLimit, runCases } from "../verify/check.ts";
+import { type Run, rowLimit, runCases, sampleLimit } from "../verify/check.ts";
 import { RunFailure } from "../verify/programs.ts";
 import type { Case } from "../verify/readings.ts";
+import { madeRecordings, tableRecordings } from "../verify/stream/recordings.ts";
 import { type Source, type Subject, subjectOf } from "../verify/subject.ts";
-import { type Shortfall, type TableReadings, tableCases } from "../verify/table-cases.ts";
+import { heldCases, type Shortfall, type TableReadings, tableCases } from "../verify/table-cases.ts";
 import { type Confirm, checkWritable, type Written, writeFiles } from "./files/write.ts";
-import { checkModel, pathList, tableFor } from "./options/arguments.ts";
+import { asTrained, checkModel, pathList } from "./options/arguments.ts";
 import { checkApplicable, checkOptions } from "./options/check.ts";
 import { type VerifyOptions, verifyOptions } from "./options/verify.ts";
 import { planVectors } from "./vectors.ts";
@@ -35,7 +40,10 @@ export interface FileCheck extends Readonly<Shortfall> {
   readonly status: "passed" | "failed" | "not run";
   /** Why the file cannot be the model's, where that shows without a run. */
   readonly message?: string;
+  /** For a stream, these are windows. */
   readonly rows: number;
+  /** For a stream: how many samples were pushed. */
+  readonly samples?: number;
   /** When the rows made are a sample: how many there are to choose from. */
   readonly sampledFrom?: number;
   readonly runs: readonly Run[];
@@ -55,6 +63,8 @@ interface VerifyContext {
   readonly rows?: number;
   readonly chip?: Chip;
   readonly data?: TableReadings;
+  /** For a stream: the recordings of `data`. */
+  readonly recordings?: readonly Recording[];
 }
 
 async function readSource(file: string, options: VerifyOptions): Promise<Source> {
@@ -86,9 +96,27 @@ function* allCases(context: VerifyContext, subject: Subject, shortfall: Shortfal
   if (subject.floatArrays) yield* floatCases(context.model, limitFor(context, subject) / 4);
 }
 
+/** The indices of the inputs, or of a sample's inputs, that an answer depends on. */
+function neededInputs(model: Model): number[] {
+  return model.stream ? sampleInputsFor(model.stream, featuresRead(model)) : inputsRead(model);
+}
+
+/** The table's recordings, and then the made ones. */
+function* sampleCases(
+  model: StreamModel,
+  { rows, data, recordings = [] }: VerifyContext,
+  { stream, interpreted }: Subject,
+  shortfall: Shortfall,
+): Generator<Case> {
+  const { domains = [], floatArrays } = stream ?? {};
+  if (data)
+    yield* tableRecordings(heldCases(model.stream.inputs, neededInputs(model), data, domains, shortfall), recordings);
+  yield* madeRecordings(model, domains, rows ?? sampleLimit(model, interpreted), floatArrays);
+}
+
 function readingsIn(model: Model, table: Table): TableReadings {
   const find = columnFinder(table);
-  const columns = encodeColumns(table, model.inputs, inputsRead(model)).map(({ name, values }) => {
+  const columns = encodeColumns(table, (model.stream ?? model).inputs, neededInputs(model)).map(({ name, values }) => {
     const cells = find(name);
     return { values, cell: cells && ((row: number) => spelling(cells, row)) };
   });
@@ -111,17 +139,26 @@ async function checkFile(context: VerifyContext, file: string, subject: Subject 
   if (typeof subject === "string")
     return { file, status: "failed", message: subject, rows: 0, unheldRows: 0, runs: [] };
   const shortfall = { unheldRows: 0 };
-  const { rows, runs } = await runCases(context.model, subject.runner, allCases(context, subject, shortfall));
+  const { model } = context;
+  const { stream } = subject;
+  const trees = stream ? { model: stream.windowModel, rows: context.rows } : context;
+  const probed = await runCases(trees.model, subject.runner, allCases(trees, subject, shortfall));
+  const pushed =
+    stream && isStream(model)
+      ? await runCases(model, stream.runner, sampleCases(model, context, subject, shortfall), probed.runs)
+      : undefined;
+  const { runs } = pushed ?? probed;
   const size = await measured(subject, context.chip);
   const statuses = [...runs, size].map((each) => each?.status);
   const failed = statuses.includes("failed") || statuses.includes("differs");
   const status = failed ? "failed" : statuses.includes("same") ? "passed" : "not run";
-  const all = modelCaseCount(context.model, subject);
+  const all = modelCaseCount(trees.model, subject);
   return {
     file,
     status,
-    rows,
-    ...(all > limitFor(context, subject) && { sampledFrom: all }),
+    rows: probed.rows,
+    ...(pushed && { samples: pushed.rows }),
+    ...(all > limitFor(trees, subject) && { sampledFrom: all }),
     ...shortfall,
     runs,
     ...(size && { size }),
@@ -163,17 +200,18 @@ export async function verifyAndConfirm(
   checkModel(model);
   checkOptions(verifyOptions, options, {}, ["data"]);
   const paths = pathList(generated);
-  const table = options.data && tableFor(model, options.data);
+  const table = options.data && asTrained(model, options.data);
   if (paths.length === 0) throw new EspalierError("there is no file to verify.");
   const sources = await Promise.all(paths.map((path) => readSource(path, options)));
   const formats = sources.map(({ format }) => format);
-  checkApplicable(verifyOptions, options, { formats });
+  checkApplicable(verifyOptions, options, { formats, takesSamples: isStream(model) });
   const { vectors: name, force } = options;
   const plan = name === undefined ? undefined : { name, ...planVectors(name, formats) };
   if (plan) await checkWritable([plan.name], { force }, paths);
 
   const data = table && readingsIn(model, table);
-  const context = { model, rows: options.rows, chip: options.chip, data };
+  const recordings = table && model.stream && recordingsOf(table, model.stream.breaks);
+  const context = { model, rows: options.rows, chip: options.chip, data, recordings };
   const subjects = subjectsOf(model, sources);
   const files: FileCheck[] = [];
   for (const [at, path] of paths.entries()) files.push(await checkFile(context, path, subjects[at]));

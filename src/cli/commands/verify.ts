@@ -32,7 +32,8 @@ function programOutput(message: string): string {
   return indented(message.replace(/[^\P{C}\n]/gu, " "));
 }
 
-function predictionText({ prediction, probabilities }: Answer): string {
+function predictionText({ prediction, probabilities, pending }: Answer): string {
+  if (pending) return "no answer at this sample";
   const text = typeof prediction === "string" ? quoted(prediction) : String(prediction ?? "no valid answer");
   return probabilities ? `${text}, with probabilities ${probabilities.map((p) => +p.toPrecision(7)).join(", ")}` : text;
 }
@@ -41,18 +42,27 @@ function cellText(column: string, reading: Difference["input"][string]): string 
   return `${nameText(column)} = ${typeof reading === "string" ? nameText(reading) : (reading ?? "missing")}`;
 }
 
-function differenceText({ input, floats, dataRow, expected, actual }: Difference): string {
+function differenceText(
+  { input, floats, dataRow, sample, repeats, expected, actual }: Difference,
+  stream: boolean,
+): string {
   const cells = Object.entries(input).map(([column, reading]) => cellText(column, reading));
-  const row = `${dataRow ? `row ${dataRow} of the data: ` : ""}${cells.join(", ")}${floats ? ", in a Float32Array" : ""}`;
+  const place = [
+    dataRow && `row ${dataRow} of the data`,
+    sample ? `sample ${sample} of ${dataRow ? "its" : "a made"} recording` : stream && "a window's whole numbers",
+    repeats && `debounced by ${repeats}`,
+  ].filter(Boolean);
+  const row = `${place.length > 0 ? `${place.join(", ")}: ` : ""}${cells.join(", ")}${floats ? ", in a Float32Array" : ""}`;
   return indented(`first:  ${row}\nmodel:  ${predictionText(expected)}\nfile:   ${predictionText(actual)}`);
 }
 
-function runText(run: Run, rows: number): string {
+function runText(run: Run, { rows, samples }: FileCheck): string {
+  const cases = samples ? `${counted(samples, "sample")} and ${counted(rows, "window")}` : counted(rows, "row");
   switch (run.status) {
     case "same":
-      return `the same answers${run.probabilities ? " and probabilities" : ""} on ${counted(rows, "row")}`;
+      return `the same answers${run.probabilities ? " and probabilities" : ""} on ${cases}`;
     case "differs":
-      return `differs on ${figureText(run.differing)} of ${counted(rows, "row")}\n${differenceText(run.first)}`;
+      return `differs on ${figureText(run.differing)} of ${cases}\n${differenceText(run.first, samples !== undefined)}`;
     case "failed":
       return `failed\n${programOutput(run.message)}`;
     case "not installed":
@@ -61,9 +71,10 @@ function runText(run: Run, rows: number): string {
 }
 
 /** Engines with the same result share a line. */
-function runLines({ runs, rows }: FileCheck): string[] {
+function runLines(check: FileCheck): string[] {
   const engines = new Map<string, string[]>();
-  for (const run of runs) engines.set(runText(run, rows), [...(engines.get(runText(run, rows)) ?? []), run.engine]);
+  for (const run of check.runs)
+    engines.set(runText(run, check), [...(engines.get(runText(run, check)) ?? []), run.engine]);
   return [...engines].map(([text, names]) => `${names.join(", ")}: ${text}`);
 }
 

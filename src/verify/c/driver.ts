@@ -29,9 +29,14 @@ export function storedValue({ members, sentinel, places }: HeaderField, reading:
   return members ? members.length - 1 : (sentinel ?? reading);
 }
 
+interface Sending {
+  readonly index: number;
+  readonly again: boolean;
+}
+
 /** The rows to send. One with a gap goes twice, the second time with the sign bit of each NaN set. */
-function sendings(rows: readonly Row[]): { index: number; again: boolean }[] {
-  const sent: { index: number; again: boolean }[] = [];
+function sendings(rows: readonly Row[]): Sending[] {
+  const sent: Sending[] = [];
   rows.forEach((row, index) => {
     sent.push({ index, again: false });
     let feature = 0;
@@ -42,9 +47,13 @@ function sendings(rows: readonly Row[]): { index: number; again: boolean }[] {
 }
 
 /** `double` is how many bytes the compiler gives that type. */
-export function encodeRows({ api }: Header, rows: readonly Row[], double = 8): { count: number; bytes: Buffer } {
-  const widths = api.fields.map(({ type }) => (type === TYPES.f64 ? double : type.bytes));
+export function encodeRows(header: Header, rows: readonly Row[], double = 8): { count: number; bytes: Buffer } {
   const sent = sendings(rows);
+  return { count: sent.length, bytes: encodeSendings(header, rows, sent, double) };
+}
+
+export function encodeSendings({ api }: Header, rows: readonly Row[], sent: readonly Sending[], double = 8): Buffer {
+  const widths = api.fields.map(({ type }) => (type === TYPES.f64 ? double : type.bytes));
   const bytes = Buffer.alloc(sent.length * widths.reduce((sum, width) => sum + width, 0));
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let at = 0;
@@ -64,20 +73,30 @@ export function encodeRows({ api }: Header, rows: readonly Row[], double = 8): {
       if (!range && Number.isNaN(value)) bytes[at + width - 1] = again ? 0xff : 0x7f;
     }
   }
-  return { count: sent.length, bytes };
+  return bytes;
 }
 
-/** The answers to `encodeRows`. A row's is NaN if its two sendings got different ones. */
-export function decodeAnswers(header: Header, rows: readonly Row[], bytes: Buffer, double = 8): TargetPredictions {
-  const { api, real } = header;
-  const classes = header.probabilities ? api.labels.length : 0;
+/** An answer's size, and the function that reads one as a value or as a label's place. */
+export function answerReader(
+  { api, real }: Header,
+  bytes: Buffer,
+  double = 8,
+): { width: number; answerAt(at: number): number } {
   const width = real === TYPES.f64 ? double : (real?.bytes ?? 8);
-  const size = width + 4 * classes;
   const places = new Map(api.labels.map(({ value }, place) => [value, place]));
   const answerAt = (at: number): number => {
     if (!real) return places.get(Number(bytes.readBigInt64LE(at))) ?? Number.NaN;
     return width === 8 ? bytes.readDoubleLE(at) : bytes.readFloatLE(at);
   };
+  return { width, answerAt };
+}
+
+/** The answers to `encodeRows`. A row's is NaN if its two sendings got different ones. */
+export function decodeAnswers(header: Header, rows: readonly Row[], bytes: Buffer, double = 8): TargetPredictions {
+  const { api } = header;
+  const classes = header.probabilities ? api.labels.length : 0;
+  const { width, answerAt } = answerReader(header, bytes, double);
+  const size = width + 4 * classes;
   const values = new Float64Array(rows.length);
   const shares = new Float64Array(rows.length * classes);
   sendings(rows).forEach(({ index, again }, sending) => {

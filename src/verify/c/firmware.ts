@@ -22,10 +22,17 @@ const INPUT = v.object({
   sentinel: v.optional(v.number()),
   missing: v.optional(v.array(v.string())),
 });
+const SAMPLE_INPUT = v.object({ name: v.string(), type: v.picklist(SCALAR_TYPES), missing: v.string() });
 const HEADING = v.pipe(
   v.string(),
   v.parseJson(),
-  v.object({ interface: v.object({ inputs: v.array(INPUT), probabilities: v.boolean() }) }),
+  v.object({
+    interface: v.object({
+      inputs: v.array(INPUT),
+      probabilities: v.boolean(),
+      stream: v.optional(v.object({ inputs: v.array(SAMPLE_INPUT) })),
+    }),
+  }),
 );
 
 function optionsFor(declared: readonly Declared[], probabilities: boolean): EmitOptions {
@@ -43,9 +50,16 @@ function timestampDeclared(model: Model, input: Input, listed: readonly v.InferO
     const place = [...new Set(operandNames(formula))].indexOf(input.name);
     return listed.find((each) => each.name === name)?.missing?.[place] ?? [];
   });
+  return declaredMissing(input, [undefined, "u32", "i32"], missing);
+}
+
+/** The first of `types`, with a sentinel or without, in which the input has these missing values. */
+function declaredMissing(input: Input, types: readonly Declared["type"][], missing: string): Declared {
   const first = Number.parseInt(missing, 10);
-  const candidates = ([undefined, "u32", "i32"] as const).flatMap((type) =>
-    holds(TYPES[type ?? "i64"], first) ? [{ type }, { type, sentinel: first }] : [{ type }],
+  const candidates = types.flatMap((type) =>
+    TYPES[type ?? "i64"].range && holds(TYPES[type ?? "i64"], first)
+      ? [{ type }, { type, sentinel: first }]
+      : [{ type }],
   );
   const missingAs = (declared: Declared): string =>
     missingText(typedSignature([input], { input: "object", declared: [declared] }).inputs[0]);
@@ -56,9 +70,11 @@ function timestampDeclared(model: Model, input: Input, listed: readonly v.InferO
 export function readerFor(model: Model, json: string): string {
   const parsed = v.safeParse(HEADING, json);
   if (!parsed.success) throw new RunFailure(`it is not firmware JSON: ${parsed.issues[0].message}`);
-  const { inputs, probabilities } = parsed.output.interface;
+  const { inputs, probabilities, stream } = parsed.output.interface;
   // Any reader may load the JSON, so this one's booleans can be missing.
-  const declared = model.inputs.map((input): Declared => {
+  const declared = (model.stream ?? model).inputs.map((input): Declared => {
+    const sampled = stream?.inputs.find(({ name }) => name === input.name);
+    if (sampled) return declaredMissing(input, [sampled.type], sampled.missing);
     const listed = inputs.find(({ name }) => name === input.name);
     if (input.kind === "timestamp" && !listed) return timestampDeclared(model, input, inputs);
     return input.kind === "boolean" ? { sentinel: -1 } : declaredAs(listed?.type, listed?.sentinel);
@@ -94,8 +110,10 @@ static const espalier_model *espalier_running(void) {
 }
 #define ${prefix}_predict(input) ${prefix}_predict(espalier_running(), input)
 #define ${prefix}_probabilities(input, shares) ${prefix}_probabilities(espalier_running(), input, shares)
+#define ${prefix}_push(state, sample, answer) ${prefix}_push(espalier_running(), state, sample, answer)
 `;
-  return { ...header, text: text + loading };
+  const running = { text: text + loading };
+  return { ...header, ...running, window: header.window && { ...header.window, ...running } };
 }
 
 /** What a reader's public functions cost, without a model's buffer. Undefined without the chip's compiler. */
@@ -108,7 +126,11 @@ export async function measureReader(text: string, header: Header, chip: Chip): P
     const source = `#include "model.h"\nvoid (*const kept[])(void) = {${kept}};`;
     return measureSource({ "model.h": text }, source, ["kept", ...entries], chip);
   };
-  const whole = await measure(["load", "predict", ...(header.probabilities ? ["probabilities"] : [])]);
+  const whole = await measure([
+    "load",
+    ...(header.window ? ["reset", "push"] : ["predict"]),
+    ...(header.probabilities ? ["probabilities"] : []),
+  ]);
   // This one is called through a pointer, which the bound on the stack does not follow.
   const key = await measure(["input_key"]);
   return whole && key && { ...whole, stack: whole.stack + key.stack };

@@ -2,22 +2,27 @@
 
 import { type Api, describeApi, type Field } from "../../emit/c/api.ts";
 import { declarations } from "../../emit/c/declarations.ts";
+import { windowDeclaration } from "../../emit/c/stream.ts";
 import { typeName } from "../../emit/c/syntax.ts";
+import { trusted } from "../../emit/code.ts";
 import { type Scalar, TYPES } from "../../emit/program/scalars.ts";
 import { typedSignature } from "../../emit/program/signature.ts";
+import { wholeModel, windowOptions } from "../../emit/program/stream.ts";
 import { type Declared, SCALAR_TYPES } from "../../emit/target.ts";
 import { EspalierError } from "../../error.ts";
 import { spellingPlaces } from "../../model/features.ts";
 import type { Input, Model } from "../../model/model.ts";
+import { simplify } from "../../model/simplify.ts";
+import { isStream, type StreamModel, withStatistics } from "../../model/stream/read.ts";
 import { RunFailure } from "../programs.ts";
-import type { Domain } from "../readings.ts";
+import { type Domain, windowDomains } from "../readings.ts";
 
 export interface HeaderField extends Field {
   /** For a boolean that is declared as a category: the codes of false and of true. */
   readonly places?: readonly number[];
 }
 
-type Interface = Pick<Model, "inputs" | "labels">;
+type Interface = Pick<Model, "inputs" | "labels" | "labelSpellings">;
 
 /** A header as it stands, with what it says of how to call it. */
 export interface Header {
@@ -28,6 +33,8 @@ export interface Header {
   readonly probabilities: boolean;
   /** The type of a regressor's value. */
   readonly real?: Scalar;
+  /** For a stream, whose `api` is that of a sample: the header as a predictor of a window's whole numbers. */
+  readonly window?: Header;
 }
 
 /** C without its comments, or any space that a formatter might move. */
@@ -75,26 +82,46 @@ function declaredApi(code: string, model: Interface, name: string, inputType: st
 }
 
 /** Readers in the field declare a boolean as an enum of the training table's spellings. */
-function withSpelledBooleans({ inputs, labels, labelSpellings }: Model): Interface {
+function withSpelledBooleans({ inputs, labels, labelSpellings }: Interface): Interface {
   const spelled = (input: Input): Input =>
     input.kind === "boolean" ? { kind: "category", name: input.name, categories: input.spellings } : input;
   return { inputs: inputs.map(spelled), labels: labelSpellings ?? labels };
 }
 
+/** A reader's window has every statistic, and a plain header's only those that its trees test. */
+function windowHeader(header: Header, model: StreamModel, declared: string): Header {
+  const { prefix } = header.api;
+  for (const kept of [model, withStatistics(model), withStatistics({ ...model, ...simplify(model, false) })]) {
+    const whole = wholeModel(kept);
+    const { fields } = describeApi(typedSignature(whole.inputs, windowOptions(whole)), whole.labels, prefix);
+    const api = { ...header.api, array: false, inputType: trusted(`${prefix}_window`), fields };
+    if (declared.includes(bare(windowDeclaration(api))))
+      return { ...header, model: whole, api, domains: windowDomains(whole) };
+  }
+  throw mismatch(`its ${prefix}_window holds other statistics`);
+}
+
+/** Its group is the type of a sample. */
+const PUSH = /\w_push\s*\(\s*\w+\s*\*\s*\w+\s*,\s*const\s+(\w+)\s*\*/;
+
 /** Learns a header's names and types. Throws a `RunFailure` unless it declares the model's inputs and labels. */
 export function readHeader(text: string, model: Model): Header {
   const code = bare(text);
-  const [, returns, name, inputType] = text.match(/\b(\w+)\s+(\w+)_predict\s*\(\s*const\s+(\w+)\s*\*/) ?? [];
+  const [, returns, name, taken] = text.match(/\b(\w+)\s+(\w+)_predict\s*\(\s*const\s+(\w+)\s*\*/) ?? [];
   if (!name) throw new RunFailure("it defines no NAME_predict function");
   const real = [TYPES.f32, TYPES.f64].find((type) => typeName(type) === returns);
   if (!real !== (model.task === "classification")) throw mismatch(`it predicts a ${real ? "value" : "label"}`);
 
-  const current = declaredApi(code, model, name, inputType);
+  const inputType = model.stream ? text.match(PUSH)?.[1] : taken;
+  if (!inputType) throw mismatch(`it defines no ${name}_push function`);
+
+  const callers = { ...model, inputs: (model.stream ?? model).inputs };
+  const current = declaredApi(code, callers, name, inputType);
   const declared =
-    current instanceof RunFailure ? declaredApi(code, withSpelledBooleans(model), name, inputType) : current;
+    current instanceof RunFailure ? declaredApi(code, withSpelledBooleans(callers), name, inputType) : current;
   if (declared instanceof RunFailure) throw current;
   const fields = declared.fields.map((field, at): HeaderField => {
-    const input = model.inputs[at];
+    const input = callers.inputs[at];
     return input.kind === "boolean" && field.members ? { ...field, places: spellingPlaces(input) } : field;
   });
   const api = { ...declared, fields };
@@ -104,5 +131,6 @@ export function readHeader(text: string, model: Model): Header {
     if (!type.range) return type === TYPES.f32 ? "f32" : "f64";
     return { least: type.range[0], most: type.range[1], missing: sentinel !== undefined, sentinel };
   });
-  return { text, model, api, domains, probabilities: code.includes(`${name}_probabilities(`), real };
+  const header = { text, model, api, domains, probabilities: code.includes(`${name}_probabilities(`), real };
+  return isStream(model) ? { ...header, window: windowHeader(header, model, code) } : header;
 }

@@ -70,15 +70,27 @@ export function measureSource(
   });
 }
 
-/** What a header's `predict`, and its `probabilities` if it has them, cost. Undefined without the chip's compiler. */
-export function measureHeader({ text, api, real, probabilities }: Header, chip: Chip): Promise<Footprint | undefined> {
+/** By name, a function that calls each entry point: a stream's `reset` and `push`, or `predict` and any `probabilities`. */
+function wrappersFor({ api, real, probabilities, window }: Header): Record<string, string> {
   const { prefix, inputType } = api;
-  const wrappers = {
-    call_predict: `${real ? typeName(real) : `${prefix}_label`} call_predict(const ${inputType} *input) { return ${prefix}_predict(input); }`,
+  const answer = real ? typeName(real) : `${prefix}_label`;
+  if (window) {
+    return {
+      call_reset: `void call_reset(${prefix}_state *state) { ${prefix}_reset(state); }`,
+      call_push: `int call_push(${prefix}_state *state, const ${inputType} *sample, ${answer} *answer) { return ${prefix}_push(state, sample, answer); }`,
+    };
+  }
+  return {
+    call_predict: `${answer} call_predict(const ${inputType} *input) { return ${prefix}_predict(input); }`,
     ...(probabilities && {
       call_probabilities: `void call_probabilities(const ${inputType} *input, float *out) { ${prefix}_probabilities(input, out); }`,
     }),
   };
+}
+
+/** What a header's entry points cost. Undefined without the chip's compiler. */
+export function measureHeader(header: Header, chip: Chip): Promise<Footprint | undefined> {
+  const wrappers = wrappersFor(header);
   const source = ['#include "model.h"', ...Object.values(wrappers)].join("\n");
-  return measureSource({ "model.h": text }, source, Object.keys(wrappers), chip);
+  return measureSource({ "model.h": header.text }, source, Object.keys(wrappers), chip);
 }

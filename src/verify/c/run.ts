@@ -2,6 +2,9 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { Row } from "../../model/model.ts";
+import type { TargetPredictions } from "../compare.ts";
+import type { Case } from "../readings.ts";
 import type { Runner } from "../runner.ts";
 import { decodeAnswers, encodeRows, serveFunction } from "./driver.ts";
 import type { Header } from "./header.ts";
@@ -15,11 +18,18 @@ static FILE *rows, *answers;
 static void get(void *to, size_t bytes) { if (fread(to, bytes, 1, rows) != 1) exit(1); }
 static void put(const void *from, size_t bytes) { if (fwrite(from, bytes, 1, answers) != 1) exit(1); }`;
 
-/** Compiles the header as it stands, once for each compiler, and runs it on rows from its domains. */
-export function headerRunner(header: Header): Runner {
+/** How cases reach a header. `serve` defines `NAME_serve`, which is called `count` times. */
+interface Protocol {
+  readonly serve: string;
+  encode(cases: readonly Case[]): { count: number; bytes: Buffer };
+  decode(cases: readonly Case[], bytes: Buffer): TargetPredictions;
+}
+
+/** Compiles the header as it stands, once for each compiler, and runs it on cases from its domains. */
+export function hostRunner(header: Header, { serve, encode, decode }: Protocol): Runner {
   const main = `#include "model.h"
 ${FILE_PORTS}
-${serveFunction(header)}
+${serve}
 int main(int count, char **words) {
   rows = fopen("rows", "rb");
   answers = fopen(words[2], "wb");
@@ -33,16 +43,25 @@ int main(int count, char **words) {
   return {
     engines: HOST_COMPILERS,
     async load(folder, cases) {
-      const rows = cases.map(({ row }) => row);
-      const { count, bytes } = encodeRows(header, rows);
+      const { count, bytes } = encode(cases);
       await folder.write({ "model.h": header.text, "main.c": main, rows: bytes });
       return async (compiler) => {
         const program = join(folder.path, `${compiler}.exe`);
         const compile = ["-std=c99", level, "main.c", "-o", program];
         if (!existsSync(program) && (await folder.run(compiler, compile)) === undefined) return undefined;
         await folder.run(program, [String(count), `${compiler}.answers`]);
-        return decodeAnswers(header, rows, Buffer.from(await folder.read(`${compiler}.answers`)));
+        return decode(cases, Buffer.from(await folder.read(`${compiler}.answers`)));
       };
     },
   };
+}
+
+/** Runs `NAME_predict`. */
+export function headerRunner(header: Header): Runner {
+  const rowsOf = (cases: readonly Case[]): Row[] => cases.map(({ row }) => row);
+  return hostRunner(header, {
+    serve: serveFunction(header),
+    encode: (cases) => encodeRows(header, rowsOf(cases)),
+    decode: (cases, bytes) => decodeAnswers(header, rowsOf(cases), bytes),
+  });
 }

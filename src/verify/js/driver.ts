@@ -6,11 +6,12 @@ import { textLiteral } from "../../emit/js/literals.ts";
 import type { BatchPredictions } from "../../model/batch.ts";
 import { spellingPlaces } from "../../model/features.ts";
 import type { Input, Label, Model } from "../../model/model.ts";
+import { NO_ANSWER } from "../compare.ts";
 import { RunFailure } from "../programs.ts";
 import { type Case, readerOf } from "../readings.ts";
 
 const DRIVER = `function (predictor, print, job) {
-  var powers = { 0: 1 }, lines = [], i, j;
+  var powers = { 0: 1 }, lines = [], stream, i, j;
   for (i = 1; i <= 1074; i++) {
     powers[i] = powers[i - 1] * 2;
     powers[-i] = powers[1 - i] / 2;
@@ -45,9 +46,11 @@ const DRIVER = `function (predictor, print, job) {
       else if (key !== "__proto__") input[key] = value;
       else Object.defineProperty(input, key, { value: value, enumerable: true, configurable: true, writable: true });
     }
-    var given = changes[0] && predictor.features && typeof Float32Array === "function" ? floatsOf(input) : input;
-    var answer = predictor.predict(given);
+    var given = changes[0] & 1 && predictor.features && typeof Float32Array === "function" ? floatsOf(input) : input;
+    if (changes[0] > 1) stream = changes[0] > 3 ? predictor.createStream(changes[0] >> 1) : predictor.createStream();
+    var answer = stream ? stream.push(given) : predictor.predict(given);
     var line = job.labels.length ? "0 " + job.labels.indexOf(answer) + " 0" : encode(answer);
+    if (stream && answer === undefined) line = "${NO_ANSWER} 0 0";
     var shares = predictor.probabilities ? predictor.probabilities(given) : null;
     for (j = 0; shares && j < order.length; j++) line += " " + shares[order[j]];
     if (lines.push("=" + line) === 1000 || i === job.rows.length - 1) print(lines.splice(0, 1000).join("\\n"));
@@ -86,8 +89,8 @@ function timeFor(iso: string, turn: number): string | Date {
 }
 
 /**
- * Each row as 1 for a Float32Array or else 0, and then what changed since the last: pairs of an input and a reading's
- * index, or -1 for missing.
+ * Each row as a number, and then what changed since the last: pairs of an input and a reading's index, or -1 for missing.
+ * The number is 1 for a Float32Array or else 0, plus twice the repeats where a recording starts.
  */
 function packRows(
   inputs: readonly Input[],
@@ -112,8 +115,8 @@ function packRows(
     return known.get(key) as number;
   };
   const last: (Label | null)[] = [];
-  const rows = cases.map(({ row, texts, floats }, index) => {
-    const changes = [floats ? 1 : 0];
+  const rows = cases.map(({ row, texts, floats, sample, repeats = 1 }, index) => {
+    const changes = [(floats ? 1 : 0) + (sample === 1 ? 2 * repeats : 0)];
     for (let at = 0; at < readers.length; at++) {
       const typed = readers[at](row[at], texts?.[at]);
       const reading = text ? (texts?.[at] ?? cellFor(inputs[at], typed)) : typed;
@@ -128,8 +131,9 @@ function packRows(
 
 /** A statement that prints what `predictor`, an expression for the exports, answers. With `text`, it is given strings. */
 export function driverScript(predictor: string, model: Model, cases: readonly Case[], text: boolean): string {
-  const names = model.inputs.map(({ name }) => name);
-  const job = JSON.stringify({ names, text, labels: model.labels, ...packRows(model.inputs, cases, text) });
+  const { inputs } = model.stream ?? model;
+  const names = inputs.map(({ name }) => name);
+  const job = JSON.stringify({ names, text, labels: model.labels, ...packRows(inputs, cases, text) });
   // MuJS's JSON.parse takes U+2028 for a line break, so the JSON itself must be ASCII.
   const ascii = job.replace(/[^ -~]+/g, (run) => textLiteral(run, "es5").slice(1, -1));
   const print = 'typeof print === "function" ? print : console.log';

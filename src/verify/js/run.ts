@@ -21,11 +21,15 @@ export const ENGINES: Readonly<Record<string, string>> = {
 interface Script {
   readonly format: ScriptFormat;
   readonly text: string;
+  /** Whether to call a stream's `predictWindow`, which takes an object whatever a sample is. */
+  readonly windows?: boolean;
 }
 
-const TOP_LEVEL = `{ predict: predict, ${["probabilities", "features", "labels"]
-  .map((name) => `${name}: typeof ${name} === "undefined" ? null : ${name}`)
-  .join(", ")} }`;
+/** An expression for what a script declares at its top level. `entry` has to be there. */
+function topLevel(entry: string): string {
+  const optional = ["probabilities", "features", "labels"];
+  return `{ ${entry}: ${entry}, ${optional.map((name) => `${name}: typeof ${name} === "undefined" ? null : ${name}`).join(", ")} }`;
+}
 
 function withoutTypes(text: string): string {
   const { ts } = loadMorph();
@@ -41,9 +45,13 @@ function takesText(code: string): boolean {
 }
 
 /** The files of a run, the one to start first. */
-function filesFor({ format, text }: Script, model: Model, cases: readonly Case[]): Record<string, string> {
-  const driver = (predictor: string): string => driverScript(predictor, model, cases, takesText(text));
-  if (format === "es5") return { "predictor.cjs": text + driver(TOP_LEVEL) };
+function filesFor({ format, text, windows }: Script, model: Model, cases: readonly Case[]): Record<string, string> {
+  const driver = (predictor: string): string =>
+    driverScript(windows ? `{ predict: (${predictor}).predictWindow }` : predictor, model, cases, takesText(text));
+  if (format === "es5")
+    return {
+      "predictor.cjs": text + driver(topLevel(windows ? "predictWindow" : model.stream ? "createStream" : "predict")),
+    };
   if (format === "cjs") {
     return { "main.cjs": driver('require("./predictor.cjs")'), "predictor.cjs": text };
   }

@@ -22,7 +22,15 @@ export const verifyOptions = {
       ),
     ],
   }),
-  vectors: option(v.string(), "FILE", "write the rows and answers for a self-test, as .h, .js, .json or .csv"),
+  vectors: option(v.string(), "FILE", "write the rows and answers for a self-test, as .h, .js, .json or .csv", {
+    applies: [
+      onlyIf(
+        "takesSamples",
+        (takes) => !takes,
+        "writes single rows, and a model that was trained with --window takes recordings",
+      ),
+    ],
+  }),
   force: requiring(forceOption.force, onlyWith("vectors", { reason: "no other file is written" })),
 };
 
