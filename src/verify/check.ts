@@ -19,8 +19,9 @@ const STEPS_A_LABEL = 0.25;
 /** A row takes far longer to make where it has to be solved for. */
 const MOST_ROWS = { set: 500_000, solved: 40_000 };
 
-/** About the readings that a stream's made recordings may come to. */
-const READINGS = { compiled: 1_600_000, interpreted: 400_000 };
+/** The samples that are made for a stream of up to so many channels. One with more gets fewer. */
+const SAMPLES = { compiled: 400_000, interpreted: 80_000 };
+const FEW_CHANNELS = 6;
 
 /** Rows are run in batches of about this many cells, so that memory does not grow with a table. */
 const BATCH_CELLS = 4_000_000;
@@ -66,8 +67,8 @@ export function rowLimit({ trees, features, labels, ensemble }: Model, interpret
 /** How many samples to make for a stream by default. */
 export function sampleLimit(model: StreamModel, interpreted = false): number {
   const { channels, hop } = model.stream;
-  const readings = interpreted ? READINGS.interpreted : READINGS.compiled;
-  return Math.ceil(Math.min(readings / (2 + channels.length), hop * rowLimit(model, interpreted)));
+  const most = interpreted ? SAMPLES.interpreted : SAMPLES.compiled;
+  return Math.ceil(Math.min(most / Math.max(1, channels.length / FEW_CHANNELS), hop * rowLimit(model, interpreted)));
 }
 
 function answerAt(

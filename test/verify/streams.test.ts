@@ -37,7 +37,10 @@ const FORMATS = ["m.ts", "m.cjs", "m.es5.js", "m.h", "m.firmware.json", "m.firmw
 const rows = 3000;
 
 async function generated(model, names, options = {}, edit = (text) => text) {
-  const files = (await renderOutputs(model, names, options)).map(({ name, text }) => [name, edit(text)]);
+  const files = (await renderOutputs(model, names, options)).map(({ name, text }) => [
+    name,
+    names.includes(name) ? edit(text) : text,
+  ]);
   const cwd = scratch({ ...Object.fromEntries(files), "m.json": formatModel(model) });
   return { cwd, paths: names.map((name) => join(cwd, name)) };
 }

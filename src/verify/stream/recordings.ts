@@ -1,13 +1,13 @@
 // The recordings that are made for a stream, and those of a table, as one case for each sample.
 
-import { leafIndex } from "../../model/evaluate.ts";
-import type { Row, Tree } from "../../model/model.ts";
+import type { Row } from "../../model/model.ts";
 import type { StreamModel } from "../../model/stream/read.ts";
 import type { Recording } from "../../model/stream/windows.ts";
 import { seededRandom } from "../../random.ts";
 import type { Case, Domain } from "../readings.ts";
 import { windowRows } from "./reference.ts";
-import { pick, type Signal, signalSource } from "./signals.ts";
+import { signalSearch } from "./search.ts";
+import { signalSource } from "./signals.ts";
 
 /** However low the limit, there are enough recordings for one of each kind. */
 const KINDS = 16;
@@ -19,16 +19,7 @@ const DEBOUNCED = 5;
 const TOO_SHORT = 9;
 const LONG = 1;
 
-/** How often a leaf has been reached or aimed at, and the signals that reached it last, one for each input. */
-interface Visits {
-  count: number;
-  signals: readonly Signal[];
-}
-
-/**
- * About `limit` samples. Most recordings vary the signals that reached a leaf which few have reached, so that answers
- * depend on every statistic, however deep its test. With `floatArrays`, some are passed as Float32Arrays.
- */
+/** About `limit` samples. With `floatArrays`, some recordings are passed as Float32Arrays. */
 export function* madeRecordings(
   model: StreamModel,
   domains: readonly Domain[],
@@ -41,33 +32,17 @@ export function* madeRecordings(
   const [plain, asFloats] = [false, floatArrays].map((floats) =>
     stream.inputs.map((_, at) => signalSource(model, at, floats ? "f32" : (domains[at] ?? "f64"), random)),
   );
-  const read = [...plain.keys()].filter((at) => plain[at].read);
-  const visits = new Map<Tree["nodes"][number], Visits>();
-  const reached: Visits[] = [];
-  const varied = (signals: readonly Signal[]): readonly Signal[] => {
-    const at = pick(read, random);
-    const fresh = plain[at].draw();
-    const key = pick([undefined, ...(Object.keys(fresh) as (keyof Signal)[])], random);
-    const next = signals.with(at, key ? { ...signals[at], [key]: fresh[key] } : fresh);
-    return random() < 0.5 ? varied(next) : next;
-  };
-  const nextSignals = (): readonly Signal[] => {
-    if (reached.length === 0 || read.length === 0 || random() < 0.25) return plain.map((source) => source.draw());
-    const drawn = Array.from({ length: 8 }, () => pick(reached, random));
-    const rarest = drawn.reduce((best, each) => (each.count < best.count ? each : best));
-    rarest.count++;
-    return varied(rarest.signals);
-  };
+  const search = signalSearch(trees, plain, random);
 
   for (let index = 0, made = 0; made < limit || index < KINDS; index++) {
     const kind = index % KINDS;
     const floats = floatArrays && index % 5 === 4;
     const sources = floats ? asFloats : plain;
-    const hops = kind === LONG || kind === DEBOUNCED ? 12 : 3;
+    const hops = kind === LONG || kind === DEBOUNCED ? 12 : 4;
     const count = Math.ceil(kind === TOO_SHORT ? length * (1 - random()) : length + hops * hop * random());
-    // Half of the recordings change their signals on the way.
-    const [before, change] = [nextSignals(), count * 2 * random()];
-    const after = change < count ? (read.length > 0 && random() < 0.5 ? varied(before) : nextSignals()) : before;
+    // A quarter of the recordings change their signals on the way.
+    const [before, change] = [search.next(), count * 4 * random()];
+    const after = change < count ? (random() < 0.5 ? search.varied(before) : search.next()) : before;
     const standing = sources.map((source, at) =>
       source.read && kind !== SATURATED ? undefined : source.read ? source.extreme() : source.reading(before[at], 0),
     );
@@ -78,17 +53,10 @@ export function* madeRecordings(
         (source, at) => standing[at] ?? (random() < share ? source.extreme() : source.reading(signals[at], sample)),
       );
     });
-    windowRows(stream, rows).forEach((window, at) => {
-      if (share > 0.01 || kind === SATURATED) return;
-      const signals = at * hop + length / 2 < change ? before : after;
-      for (const tree of trees) {
-        const leaf = tree.nodes[leafIndex(tree, window)];
-        const visit = visits.get(leaf) ?? { count: 0, signals };
-        if (visit.count++ === 0) reached.push(visit);
-        visit.signals = signals;
-        visits.set(leaf, visit);
-      }
-    });
+    for (const [at, window] of share === 0 && kind !== SATURATED ? windowRows(stream, rows).entries() : []) {
+      const start = at * hop;
+      if (start >= change || start + length <= change) search.record(start < change ? before : after, window);
+    }
     const repeats = kind === DEBOUNCED && labels.length > 0 ? 2 + Math.floor(2 * random()) : undefined;
     for (const [at, row] of rows.entries()) yield { row, sample: at + 1, floats, repeats };
     made += count;

@@ -26,6 +26,8 @@ export interface Signal {
   readonly amplitude: number;
   readonly period: number;
   readonly noise: number;
+  /** How fast all but the level dies away, per sample. A total that outlives its hop then shows. */
+  readonly fade: number;
 }
 
 export interface SignalSource {
@@ -92,9 +94,10 @@ export function signalSource(model: StreamModel, input: number, domain: Domain, 
       amplitude: size(),
       period: scaleBetween(1, 34 - Math.clz32(stream.length), random),
       noise: random() < 0.5 ? 0 : size() / 2,
+      fade: random() < 0.5 ? 0 : scaleBetween(-2, 2, random) / stream.length,
     }),
-    reading: ({ wave, level, amplitude, period, noise }, at) =>
-      held(level + amplitude * WAVES[wave](at / period, random) + noise * (2 * random() - 1)),
+    reading: ({ wave, level, amplitude, period, noise, fade }, at) =>
+      held(level + (amplitude * WAVES[wave](at / period, random) + noise * (2 * random() - 1)) / (1 + fade * at)),
     extreme: () => pick(extremes, random),
   };
 }
