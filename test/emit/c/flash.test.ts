@@ -8,7 +8,9 @@ import { need } from "../../support/command.ts";
 import { FORMULA_KINDS, randomFormulaCase } from "../../support/formulas.ts";
 import { optionsFor } from "../../support/headers.ts";
 import { atMost, leaf, modelOf, numberFeature, seeded } from "../../support/models.ts";
+import { randomStreamCase } from "../../support/streams.ts";
 import { variedCase } from "./varied.ts";
+import { variedStream } from "./varied-streams.ts";
 
 /** A few bytes more in one comparison show in only about one case in fifteen, so CI tries many. */
 const CASES = Number(process.env.ESPALIER_FLASH_CASES ?? (process.env.CI ? 60 : 9));
@@ -128,5 +130,24 @@ test.for(CHIPS)("on the %s, the bound counts formulas", async (chip, context) =>
     const source = `${header.emit(simple, options).code}\nfloat entry(const model_input *input) { return model_predict(input); }`;
     const { flash } = await measureSource({}, source, ["entry"], chip);
     expect(header.bytes(simple, options), `seed ${seed}`).toBeGreaterThanOrEqual(flash);
+  }
+});
+
+test.for(CHIPS)("on the %s, the bound counts a stream's code", async (chip, context) => {
+  need(context, `${TOOLCHAINS[chip].tools}gcc`);
+  const ratioOf = async ({ model, declared }, optimize) => {
+    const options = optionsFor(model, { declared, chip, optimize });
+    const simple = simplify(model, false);
+    const source = `${header.emit(simple, options).code}
+int push(model_state *state, const model_input *sample, void *answer) { return model_push(state, sample, answer); }
+void reset(model_state *state) { model_reset(state); }`;
+    return header.bytes(simple, options) / (await measureSource({}, source, ["push", "reset"], chip)).flash;
+  };
+  for (let seed = 0; seed < CASES; seed++) {
+    const optimize = seed % 3 ? "size" : "speed";
+    const varied = await ratioOf(variedStream(seed, { doubles: chip !== "atmega328p" }), optimize);
+    expect.soft(varied, `varied seed ${seed}`).toBeGreaterThanOrEqual(1);
+    if (seed % 2 === 0) expect.soft(varied, `varied seed ${seed}`).toBeLessThanOrEqual(1.6);
+    expect.soft(await ratioOf(randomStreamCase(seed), optimize), `seed ${seed}`).toBeGreaterThanOrEqual(1);
   }
 });

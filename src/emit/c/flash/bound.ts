@@ -7,6 +7,8 @@ import { countComputation } from "./formula-parts.ts";
 import { FORMULA_PART_BYTES } from "./formula-prices.ts";
 import { type Count, countIfs, countParts, countTable } from "./parts.ts";
 import { PART_BYTES } from "./prices.ts";
+import { countStream } from "./stream-parts.ts";
+import { STREAM_PART_BYTES } from "./stream-prices.ts";
 
 function price(chips: readonly Chip[], countAll: (count: Count) => void): number {
   const columns = chips.map((chip) => CHIPS.indexOf(chip));
@@ -19,11 +21,17 @@ function price(chips: readonly Chip[], countAll: (count: Count) => void): number
 
 export function flashBound(unit: Unit, table: Table | undefined, chip: Chip): number {
   let bytes = price([chip], (count) => countParts(unit, table, count));
-  const { computation, probabilities } = unit.program;
+  const { stream, program } = unit;
+  if (stream) {
+    countStream(stream, unit.caller, (part, times = 1) => {
+      bytes += Number(times) * STREAM_PART_BYTES[part][CHIPS.indexOf(chip)];
+    });
+  }
+  const { computation } = stream ?? program;
   if (!computation) return bytes;
   countComputation(computation, (part, times = 1) => {
     // Each entry point may get its own copy of the function.
-    const copies = probabilities && !part.startsWith("library") ? 2 : 1;
+    const copies = program.probabilities && !part.startsWith("library") ? 2 : 1;
     bytes += copies * times * FORMULA_PART_BYTES[part][CHIPS.indexOf(chip)];
   });
   return bytes;
