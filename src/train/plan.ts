@@ -1,7 +1,7 @@
 // The types that all learners share: the plan that goes in, the context of a run, and the fitted trees that come out.
 
 import type { MetricName } from "../metrics/metric.ts";
-import type { Model, Training, Tree } from "../model/model.ts";
+import type { Model, Stream, Training, Tree } from "../model/model.ts";
 import type { TrainingData } from "./columns/training-data.ts";
 import type { TreeParams } from "./tree/params.ts";
 import type { Splitting } from "./validation/folds.ts";
@@ -43,6 +43,8 @@ export interface Plan {
   readonly effort: number;
   readonly maxColumns: number;
   readonly maxBytes: number;
+  /** The most bytes of a stream's state. */
+  readonly maxRam: number;
   readonly goal?: DecisionGoal;
   readonly ensemble?: EnsemblePlan;
   /**
@@ -60,6 +62,8 @@ export interface TrainingContext {
   readonly schema: Pick<Model, "task" | "target" | "labels" | "labelSpellings" | "inputs" | "features" | "stream">;
   /** A model's size in the bytes that `maxBytes` limits. */
   readonly cost?: (model: Model) => number;
+  /** A stream's size in the bytes that `maxRam` limits. */
+  readonly stateBytes?: (stream: Stream) => number;
 }
 
 /** A model's trees, and how they combine. */

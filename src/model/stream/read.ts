@@ -10,16 +10,21 @@ export function isStream(model: Model): model is StreamModel {
   return model.stream !== undefined;
 }
 
+/** The stream with only the `kept` statistics, and only their channels. */
+export function streamWith(stream: Stream, kept: readonly number[]): Stream {
+  const statistics = kept.map((feature) => stream.statistics[feature]);
+  const channels = stream.channels.filter(({ name }) => statistics.some(({ channel }) => channel === name));
+  return { ...stream, channels, statistics };
+}
+
 /** The model with only the `kept` statistics, by default those that its trees test, and only their channels. */
 export function withStatistics(model: StreamModel, kept: readonly number[] = featuresRead(model)): StreamModel {
   const { stream, training } = model;
   const places = new Map(kept.map((feature, place) => [feature, place]));
-  const statistics = kept.map((feature) => stream.statistics[feature]);
-  const channels = stream.channels.filter(({ name }) => statistics.some(({ channel }) => channel === name));
   return {
     ...model,
     ...withInputs(kept.map((feature) => model.inputs[feature])),
-    stream: { ...stream, channels, statistics },
+    stream: streamWith(stream, kept),
     trees: mapTests(model.trees, (test) => ({ ...test, feature: places.get(test.feature) as number })),
     ...(training && { training: { ...training, ranges: kept.map((feature) => training.ranges[feature]) } }),
   };

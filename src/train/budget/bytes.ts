@@ -2,14 +2,20 @@
 
 import { EspalierError } from "../../error.ts";
 import type { Tree } from "../../model/model.ts";
+import { streamWith } from "../../model/stream/read.ts";
 import { counted, figureText } from "../../text.ts";
 import { type FittedTrees, modelOf, type Plan, type TrainingContext } from "../plan.ts";
 import { pruneTree, sortSplitsByAlpha } from "../prune/cost-complexity.ts";
 import { shrinkLeaves } from "../prune/shrinkage.ts";
 import { countLeaves } from "../tree/subtrees.ts";
 
-function countBytes(context: TrainingContext, fitted: FittedTrees): number {
+export function countBytes(context: TrainingContext, fitted: FittedTrees): number {
   return context.cost?.(modelOf(context, fitted)) ?? 0;
+}
+
+/** The state of a stream that computes only the statistics `features`. */
+export function countRam({ schema: { stream }, stateBytes }: TrainingContext, features: readonly number[]): number {
+  return stream && stateBytes ? stateBytes(streamWith(stream, features)) : 0;
 }
 
 export function fitsBytes(context: TrainingContext, fitted: FittedTrees, maxBytes: number): boolean {

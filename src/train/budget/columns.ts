@@ -1,6 +1,7 @@
 // Feature selection for a limit on columns: sort by impurity importance, then swap columns while validation improves.
 
 import { featuresNeeded } from "../../model/features.ts";
+import { sampleInputsFor } from "../../model/stream/read.ts";
 import { growPacked } from "../cart/builder.ts";
 import { sharedInts } from "../columns/rank.ts";
 import type { RankedColumn, TrainingData } from "../columns/training-data.ts";
@@ -55,7 +56,9 @@ export function searchColumns(task: ColumnsTask): number[] {
   sumGainsByFeature([largeTree], data.columns.length).forEach((gain, feature) => {
     for (const input of sources[feature]) gains[input] = (gains[input] ?? 0) + gain;
   });
-  const byImportance = [...gains.keys()].sort((a, b) => gains[b] - gains[a]).slice(0, maxColumns + MAX_ALTERNATIVES);
+  const byImportance = [...new Set(sources.flat())]
+    .sort((a, b) => gains[b] - gains[a] || a - b)
+    .slice(0, maxColumns + MAX_ALTERNATIVES);
   const replaceable = Math.min(MAX_REPLACED, maxColumns);
   let chosen = byImportance.slice(0, maxColumns);
   for (let turn = 0; turn < 2 * replaceable; turn++) {
@@ -69,13 +72,14 @@ export function searchColumns(task: ColumnsTask): number[] {
 }
 
 /** The features of the `plan.maxColumns` inputs from which a tree predicts best, as ascending indices. */
-export async function selectColumns(context: TrainingContext, rows: Int32Array, plan: Plan): Promise<number[]> {
+async function selectInputs(context: TrainingContext, rows: Int32Array, plan: Plan): Promise<number[]> {
   const { data, pool, schema } = context;
-  if (schema.inputs.length <= plan.maxColumns) return [...data.columns.keys()];
-  const { length: inputs } = schema.inputs;
-  const sources = schema.features.map((_, feature) =>
-    feature < inputs ? [feature] : featuresNeeded(schema, [feature]).filter((each) => each < inputs),
-  );
+  const { length: inputs } = (schema.stream ?? schema).inputs;
+  if (inputs <= plan.maxColumns) return [...data.columns.keys()];
+  const sources = schema.features.map((_, feature) => {
+    if (schema.stream) return sampleInputsFor(schema.stream, [feature]);
+    return feature < inputs ? [feature] : featuresNeeded(schema, [feature]).filter((each) => each < inputs);
+  });
   const stride = Math.ceil(rows.length / SCORED_ROWS);
   const subsample = ({ train, validation }: Fold): Fold => ({
     train: train.filter((_, at) => at % stride === 0),
@@ -89,6 +93,14 @@ export async function selectColumns(context: TrainingContext, rows: Int32Array, 
   const work =
     estimateGrowWork(data, rows, plan.params) + MAX_REPLACED * MAX_ALTERNATIVES * SCORED_ROWS * plan.maxColumns;
   return pool.run("searchColumns", { data, rows, folds, plan, sources }, work);
+}
+
+/** The features that a learner may test, as ascending indices. A stream's statistics also cost flash and RAM. */
+export async function selectColumns(context: TrainingContext, rows: Int32Array, plan: Plan): Promise<number[]> {
+  const features = await selectInputs(context, rows, plan);
+  const { stream } = context.schema;
+  if (!stream || Math.min(plan.maxBytes, plan.maxRam) === Infinity) return features;
+  return (await import("./statistics.ts")).selectStatistics(context, stream, rows, plan, features);
 }
 
 /** The context with every column but `features` made constant, so that no learner reads the other columns. */

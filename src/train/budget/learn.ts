@@ -1,4 +1,4 @@
-// Learns a single tree within a budget of depth, leaves, bytes or columns: the greedy tree first, then the search.
+// Learns a single tree within a budget of depth, leaves, bytes, RAM or columns: the greedy tree first, then the search.
 
 import type { Fitted, Plan, TrainingContext } from "../plan.ts";
 import { learnGreedy } from "../prune/learn.ts";
@@ -16,9 +16,9 @@ export async function learnInBudget(unrestricted: TrainingContext, rows: Int32Ar
   const { params, effort, maxBytes, maxColumns } = plan;
   const maxSplits = Math.min(params.maxLeaves, params.maxDepth < 30 ? 1 << params.maxDepth : Infinity) - 1;
   // One split on a formula may read many columns.
-  const { features, inputs } = unrestricted.schema;
+  const { features, inputs, stream } = unrestricted.schema;
   const context =
-    maxColumns < maxSplits || features.length > inputs.length
+    maxColumns < maxSplits || features.length > inputs.length || stream
       ? restrictColumns(unrestricted, await selectColumns(unrestricted, rows, plan))
       : unrestricted;
   const grown = await learnGreedy(context, rows, plan);

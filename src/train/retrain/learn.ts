@@ -1,10 +1,9 @@
 // Stable retraining: each part of the old tree stays until the new rows show, significantly, that the part is wrong.
 
 import { isDeepStrictEqual } from "node:util";
-import { inputsRead } from "../../model/features.ts";
 import type { Statistics, Tree } from "../../model/model.ts";
 import { buildTree, nodeDepths } from "../../model/tree.ts";
-import { fitsBytes } from "../budget/bytes.ts";
+import { fitsBudget } from "../budget/fits.ts";
 import { computeRootStats, createRefitData } from "../cart/refit.ts";
 import { applyClassWeights } from "../columns/preprocess.ts";
 import { createRowLoss } from "../criteria/loss.ts";
@@ -134,10 +133,8 @@ export async function learnFromOld(
   { from, ...plan }: Plan & Required<Pick<Plan, "from">>,
   learnAfresh: LearnFunction,
 ): Promise<Fitted> {
-  const { params, maxColumns, maxBytes } = plan;
-  const fits = (tree: Tree): boolean =>
-    inputsRead({ ...context.schema, trees: [tree] }).length <= maxColumns &&
-    fitsBytes(context, { trees: [tree] }, maxBytes);
+  const { params } = plan;
+  const fits = (tree: Tree): boolean => fitsBudget(context, { trees: [tree] }, plan);
   const result = (tree: Tree): Fitted => ({
     trees: [dropCertainShares(tree)],
     notices: describeChanges(context.schema, from.tree, tree, from.leaves),

@@ -19,8 +19,8 @@ function sharedTreeKey(plan: Plan): string {
 }
 
 /** Whether a greedy tree with cost-complexity pruning can stand in for the plan's model. */
-function growsGreedily({ ensemble, prune, maxBytes, maxColumns }: Plan): boolean {
-  return !ensemble && prune !== "holdout" && maxBytes === Infinity && maxColumns === Infinity;
+function growsGreedily({ ensemble, prune, maxBytes, maxRam, maxColumns }: Plan): boolean {
+  return !ensemble && prune !== "holdout" && Math.min(maxBytes, maxRam, maxColumns) === Infinity;
 }
 
 async function scoreByLearning(context: TrainingContext, folds: readonly Fold[], plan: Plan): Promise<Candidate> {

@@ -245,6 +245,9 @@ export const streamOptions = {
     },
   ),
   recording: requiring(recordingOption, forWindows),
+  maxRam: option(wholeNumber(1), "N", "the most bytes of state that the stream keeps in C", {
+    applies: [forWindows, onlyIf("model", ({ stream }) => stream !== undefined, "is for a model of windows")],
+  }),
 };
 
 export const retrainingOptions = {

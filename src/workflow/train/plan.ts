@@ -114,6 +114,7 @@ export function planOf(dataset: Dataset, options: TrainingOptions, shared: PlanO
     effort: settings.effort,
     maxColumns: settings.maxColumns ?? Infinity,
     maxBytes: settings.maxBytes ?? Infinity,
+    maxRam: settings.maxRam ?? Infinity,
     goal,
     ensemble: kind && { kind, trees, vote, learningRate, l1, l2, rowSample, columnSample },
   };

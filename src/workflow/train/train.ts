@@ -67,6 +67,7 @@ async function createContext(
       ...(stream && { stream }),
     },
     cost: await costOf(given),
+    stateBytes: stream && (await import("../../emit/program/stream.ts")).stateBytes,
   };
 }
 
