@@ -53,15 +53,18 @@ export async function fastest(job, { runs = 5, budget = 1 } = {}) {
   return least;
 }
 
-const PRINT_PEAK = "data:text/javascript,process.on('exit',()=>console.error('\\n'+process.resourceUsage().maxRSS))";
+const PRINT_USAGE =
+  "data:text/javascript,process.on('exit',()=>console.error('\\n'+JSON.stringify(process.resourceUsage())))";
 
-/** Runs espalier once in the scratch folder, and gives its time and its peak memory. */
+/** Runs espalier once in the scratch folder, and gives its time, the CPU time of all its threads, and its peak memory. */
 export function timeCommand(words) {
   const start = performance.now();
   const options = { cwd: SCRATCH, encoding: "utf8", stdio: ["ignore", "ignore", "pipe"] };
-  const { status, stderr } = spawnSync(process.execPath, ["--import", PRINT_PEAK, CLI, ...words], options);
+  const { status, stderr } = spawnSync(process.execPath, ["--import", PRINT_USAGE, CLI, ...words], options);
   if (status !== 0) throw new Error(stderr);
-  return { seconds: (performance.now() - start) / 1000, megabytes: stderr.trim().split("\n").at(-1) / 1024 };
+  const seconds = (performance.now() - start) / 1000;
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stderr.trim().split("\n").at(-1));
+  return { seconds, cpu: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 };
 }
 
 export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;

@@ -17,5 +17,5 @@ if (!folder || asked.some((suite) => !all.includes(suite))) {
 const only = values.only?.split(",");
 console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}`);
 for (const suite of asked.length > 0 ? asked : all) {
-  await (await import(`./suites/${suite}.mjs`)).run({ tables: listTables(folder, only), only });
+  await (await import(`./suites/${suite}.mjs`)).run({ tables: listTables(folder, only), folder, only });
 }
