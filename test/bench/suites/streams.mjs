@@ -20,6 +20,7 @@ const TREE = ["--max-leaves", "32"];
 const SETTINGS = {
   "boosting in 4,096 bytes": { words: BOOSTING, rival: "forest" },
   "a tree of 32 leaves": { words: TREE, rival: "tree" },
+  "a tree of 32 leaves in 40 bytes of state": { words: [...TREE, "--max-ram", "40"], rival: "tree" },
 };
 const TIMED_SAMPLES = 4096;
 const MANY_SAMPLES = 1_000_000;

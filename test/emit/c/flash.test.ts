@@ -143,11 +143,14 @@ int push(model_state *state, const model_input *sample, void *answer) { return m
 void reset(model_state *state) { model_reset(state); }`;
     return header.bytes(simple, options) / (await measureSource({}, source, ["push", "reset"], chip)).flash;
   };
+  const ratios = [];
   for (let seed = 0; seed < CASES; seed++) {
     const optimize = seed % 3 ? "size" : "speed";
     const varied = await ratioOf(variedStream(seed, { doubles: chip !== "atmega328p" }), optimize);
     expect.soft(varied, `varied seed ${seed}`).toBeGreaterThanOrEqual(1);
-    if (seed % 2 === 0) expect.soft(varied, `varied seed ${seed}`).toBeLessThanOrEqual(1.6);
+    ratios.push(varied);
     expect.soft(await ratioOf(randomStreamCase(seed), optimize), `seed ${seed}`).toBeGreaterThanOrEqual(1);
   }
+  // The trees are mostly ifs, whose own bound is loose.
+  expect(ratios.sort((a, b) => a - b)[CASES >> 1]).toBeLessThanOrEqual(1.5);
 });
