@@ -46,3 +46,11 @@ export function sampleInputsFor(stream: Stream, statistics: readonly number[]): 
   const channels = channelsRead(stream, statistics);
   return featuresNeeded(stream, channels).filter((feature) => !isComputed(stream.features[feature]));
 }
+
+/** The model as one over a sample's columns: each test names its statistic's channel, which says what is read and no more. */
+export function overSamples(model: StreamModel): Model {
+  const { inputs, features, statistics } = model.stream;
+  const channels = statistics.map(({ channel }) => features.findIndex(({ name }) => name === channel));
+  const trees = mapTests(model.trees, (test) => ({ ...test, feature: channels[test.feature] }));
+  return { ...model, inputs, features, trees };
+}

@@ -7,6 +7,7 @@ import type { Table } from "../../data/table.ts";
 import { EspalierError } from "../../error.ts";
 import { operandNames } from "../../model/formula.ts";
 import type { Model, Stream, Training } from "../../model/model.ts";
+import { isStream, overSamples } from "../../model/stream/read.ts";
 import type { ThresholdGrid } from "../../train/columns/training-data.ts";
 import type { Plan } from "../../train/plan.ts";
 import type { Derived } from "./derive.ts";
@@ -74,7 +75,7 @@ export async function prepareTraining(source: Table, given: TrainOptions): Promi
     throw new EspalierError("the old model takes single rows, and not --window.", { remedy: "Train without --from." });
   }
   // What a stream settles of the table's columns is in its samples.
-  const rowModel = old?.stream ? { ...old, inputs: old.stream.inputs, features: old.stream.features } : old;
+  const rowModel = old && isStream(old) ? overSamples(old) : old;
   const table = retraining && rowModel ? retraining.tableToRetrain(rowModel, source, checked.categorical) : source;
   const carried = rowModel && retraining?.carryOver(rowModel, table, checked);
   const { options, settings } = carried ?? { options: checked, settings: settingsOf(checked) };
