@@ -99,12 +99,13 @@ const VALUES = {
   columnSample: [0.2],
   window: [2],
   hop: [1],
+  maxRam: [6],
   recording: ["kind"],
   from: [await oldTree(4)],
 };
 
 /** No mode has --window. */
-const STREAMING = ["hop", "recording"];
+const STREAMING = ["hop", "maxRam", "recording"];
 const BOOSTING = ["learningRate", "l1", "l2"];
 const ENSEMBLE = ["trees", "vote", "rowSample", "columnSample", ...BOOSTING];
 /** No mode but `bytes` writes code, and the values tried for --criterion and --metric are for classes. */
