@@ -62,7 +62,8 @@ export function assess(
   options: EvaluateOptions,
 ): { data: Dataset; outcomes: SortedOutcomes; evaluation: Evaluation } {
   // The windows of a stream would offer their statistics as the column that was meant.
-  if (isStream(model)) requireColumn(asTrained(model, table), model.target, ", the model's target", noSuchTarget);
+  const samples = asTrained(model, table);
+  if (isStream(model)) requireColumn(samples, model.target, ", the model's target", noSuchTarget);
   const { data, notices } = scorableRows(model, tableFor(model, table, options.recording), options);
   checkApplicable(evaluateOptions, options, { classes: data.target.labels.length, takesSamples: isStream(model) });
   notices.push(...probabilityNotices(model));
