@@ -8,8 +8,8 @@ import { encodeTarget } from "../data/target.ts";
 import { isComputed } from "../model/features.ts";
 import type { Stream } from "../model/model.ts";
 import { type StreamModel, sampleInputsFor } from "../model/stream/read.ts";
-import { statisticName, unitsOf } from "../model/stream/statistics.ts";
-import { channelStatistics, narrow, quantise, type Recording, windowEnds } from "../model/stream/windows.ts";
+import { statisticName } from "../model/stream/statistics.ts";
+import { type Recording, statisticColumns, windowEnds } from "../model/stream/windows.ts";
 import { featuresRead } from "../model/tree.ts";
 import { withComputedColumns } from "./features.ts";
 
@@ -24,25 +24,6 @@ export function sampleColumns(
     stream.features.filter(isComputed),
     table.rows,
   );
-}
-
-/** Per statistic, its value for each window, in the table's units. `columns` are those of `sampleColumns`. */
-export function statisticColumns(
-  stream: Stream,
-  columns: readonly Column[],
-  recordings: readonly Recording[],
-): Float64Array[] {
-  const byChannel = new Map(
-    stream.channels.map((channel) => {
-      const { values } = columns.find(({ name }) => name === channel.name) as Column;
-      return [channel.name, channelStatistics(stream, quantise(channel, values, recordings), recordings)];
-    }),
-  );
-  return stream.statistics.map((statistic) => {
-    const inUnits = unitsOf(stream, statistic);
-    const raw = byChannel.get(statistic.channel)?.(statistic.kind) as Float64Array;
-    return raw.map((value) => inUnits(narrow(value, statistic.shift)));
-  });
 }
 
 /** The table of windows, given the values of the stream's statistics. */

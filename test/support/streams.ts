@@ -4,8 +4,9 @@ import { TYPES } from "../../src/emit/program/scalars.ts";
 import { floatReading, nextDown } from "../../src/maths.ts";
 import { withInputs } from "../../src/model/features.ts";
 import { fitsWindow, STATISTIC_KINDS, statisticName } from "../../src/model/stream/statistics.ts";
+import { statisticColumns } from "../../src/model/stream/windows.ts";
 import { tableFromColumns } from "../../src/workflow/files/table.ts";
-import { sampleColumns, statisticColumns } from "../../src/workflow/windows.ts";
+import { sampleColumns } from "../../src/workflow/windows.ts";
 import { atMost, leaf, numberFeature, seeded, treeOf } from "./models.ts";
 
 const SUM = { combine: "sum", arithmetic: "fixed", base: [0], multiplier: 1, divisor: 1, link: "identity" };

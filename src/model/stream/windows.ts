@@ -14,6 +14,7 @@ import {
   TOTALS,
   type Total,
   totalOf,
+  unitsOf,
 } from "./statistics.ts";
 
 type Shape = Pick<Stream, "length" | "hop">;
@@ -136,4 +137,23 @@ export function channelStatistics(
 /** A statistic as the 16-bit number that generated code compares. */
 export function narrow(statistic: number, shift: number): number {
   return clamp(statistic >> shift);
+}
+
+/** Per statistic, its value for each window, in the table's units. `columns` has each channel's samples. */
+export function statisticColumns(
+  stream: Stream,
+  columns: readonly { readonly name: string; readonly values: Float64Array }[],
+  recordings: readonly Recording[],
+): Float64Array[] {
+  const byChannel = new Map(
+    stream.channels.map((channel) => {
+      const { values } = columns[columns.findIndex(({ name }) => name === channel.name)];
+      return [channel.name, channelStatistics(stream, quantise(channel, values, recordings), recordings)];
+    }),
+  );
+  return stream.statistics.map((statistic) => {
+    const inUnits = unitsOf(stream, statistic);
+    const raw = byChannel.get(statistic.channel)?.(statistic.kind) as Float64Array;
+    return raw.map((value) => inUnits(narrow(value, statistic.shift)));
+  });
 }

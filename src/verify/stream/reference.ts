@@ -5,8 +5,7 @@ import { predictRow } from "../../model/evaluate.ts";
 import { featureFunction } from "../../model/features.ts";
 import type { Row, Stream } from "../../model/model.ts";
 import { channelFeatures, type StreamModel } from "../../model/stream/read.ts";
-import { channelOf, unitsOf } from "../../model/stream/statistics.ts";
-import { channelStatistics, narrow, quantise, type Recording, windowEnds } from "../../model/stream/windows.ts";
+import { type Recording, statisticColumns, windowEnds } from "../../model/stream/windows.ts";
 import { NO_ANSWER } from "../compare.ts";
 import type { Case } from "../readings.ts";
 
@@ -19,15 +18,11 @@ export function recordingsIn(samples: readonly Case[]): Recording[] {
 export function windowRows(stream: Stream, samples: readonly Row[]): Row[] {
   const recordings = [{ start: 0, end: samples.length }];
   const features = samples.map(featureFunction(stream));
-  const byChannel = channelFeatures(stream).map((feature, at) => {
-    const values = new Float64Array(features.map((row) => row[feature]));
-    return channelStatistics(stream, quantise(stream.channels[at], values, recordings), recordings);
-  });
-  const columns = stream.statistics.map((statistic) => {
-    const inUnits = unitsOf(stream, statistic);
-    const raw = byChannel[stream.channels.indexOf(channelOf(stream, statistic))](statistic.kind);
-    return raw.map((value) => inUnits(narrow(value, statistic.shift)));
-  });
+  const channels = channelFeatures(stream).map((feature, at) => ({
+    name: stream.channels[at].name,
+    values: new Float64Array(features.map((row) => row[feature])),
+  }));
+  const columns = statisticColumns(stream, channels, recordings);
   return Array.from(windowEnds(stream, recordings), (_, window) => columns.map((column) => column[window]));
 }
 

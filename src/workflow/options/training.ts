@@ -245,9 +245,14 @@ export const streamOptions = {
     },
   ),
   recording: requiring(recordingOption, forWindows),
-  maxRam: option(wholeNumber(1), "N", "the most bytes of state that the stream keeps in C", {
-    applies: [forWindows, onlyIf("model", ({ stream }) => stream !== undefined, "is for a model of windows")],
-  }),
+  maxRam: option(
+    wholeNumber(1),
+    "N",
+    "the most bytes of state that the stream keeps in C (default: 48 or more for a pruned tree, by its channels)",
+    {
+      applies: [forWindows, onlyIf("model", ({ stream }) => stream !== undefined, "is for a model of windows")],
+    },
+  ),
 };
 
 export const retrainingOptions = {

@@ -3,7 +3,7 @@
 import type { Dataset } from "../../data/dataset.ts";
 import { EspalierError, quote, suggest } from "../../error.ts";
 import { METRICS, type MetricName } from "../../metrics/metric.ts";
-import type { Model } from "../../model/model.ts";
+import type { Model, Stream } from "../../model/model.ts";
 import { positiveIndex } from "../../review/evaluation.ts";
 import type { ThresholdGrid } from "../../train/columns/training-data.ts";
 import type { DecisionGoal, Plan, Scoring } from "../../train/plan.ts";
@@ -118,6 +118,16 @@ export function planOf(dataset: Dataset, options: TrainingOptions, shared: PlanO
     goal,
     ensemble: kind && { kind, trees, vote, learningRate, l1, l2, rowSample, columnSample },
   };
+}
+
+/** A single tree's default state: about one 32-bit total for each channel and hop, and at least this many bytes. */
+const LEAST_DEFAULT_RAM = 48;
+
+/** Offered every statistic, a tree tests dozens once each: that costs a device cycles, and scores no better. */
+export function withStateLimit(plan: Plan, stream: Stream | undefined): Plan {
+  const { ensemble, from, prune, maxBytes, maxRam } = plan;
+  if (!stream || ensemble || from || prune === "none" || Math.min(maxBytes, maxRam) < Infinity) return plan;
+  return { ...plan, maxRam: Math.max(LEAST_DEFAULT_RAM, (4 * stream.channels.length * stream.length) / stream.hop) };
 }
 
 /** `--step` and `--cuts`, by column index. */

@@ -18,9 +18,9 @@ import {
   STATISTIC_KINDS,
   statisticName,
 } from "../../model/stream/statistics.ts";
-import { type Recording, windowEnds } from "../../model/stream/windows.ts";
+import { type Recording, statisticColumns, windowEnds } from "../../model/stream/windows.ts";
 import { counted, nameList } from "../../text.ts";
-import { sampleColumns, statisticColumns, windowsWith } from "../windows.ts";
+import { sampleColumns, windowsWith } from "../windows.ts";
 import { makeStream } from "./channels.ts";
 import type { Derived } from "./derive.ts";
 import type { CheckedOptions } from "./options.ts";

@@ -31,7 +31,7 @@ import { fitAndScore } from "./fit-and-score.ts";
 import { describePoint, gridPoints } from "./grid.ts";
 import { describeInputs, describeLabels, trimmed } from "./inputs.ts";
 import { type CheckedOptions, type TrainOptions, trainOptions } from "./options.ts";
-import { planOf, reportedScoring, taskOf } from "./plan.ts";
+import { planOf, reportedScoring, taskOf, withStateLimit } from "./plan.ts";
 import { type Prepared, prepareTraining } from "./prepare.ts";
 import { trainingStages, tunes, validates } from "./stages.ts";
 
@@ -101,7 +101,7 @@ function planGrid({ dataset, options, from, stream }: Prepared): Plan[] {
   };
   const points = gridPoints(options).map((point) => ({ ...options, ...point }));
   for (const point of points) checkApplicable(trainOptions, point, facts);
-  const plans = points.map((point) => ({ ...planOf(dataset, point, options), from }));
+  const plans = points.map((point) => withStateLimit({ ...planOf(dataset, point, options), from }, stream));
   checkApplicable(trainOptions, options, { stages: trainingStages(options, plans) });
   return plans;
 }

@@ -20,7 +20,7 @@ const TREE = ["--max-leaves", "32"];
 const SETTINGS = {
   "boosting in 4,096 bytes": { words: BOOSTING, rival: "forest" },
   "a tree of 32 leaves": { words: TREE, rival: "tree" },
-  "a tree of 32 leaves in 40 bytes of state": { words: [...TREE, "--max-ram", "40"], rival: "tree" },
+  "a tree of 32 leaves in 256 bytes of state": { words: [...TREE, "--max-ram", "256"], rival: "tree" },
 };
 const TIMED_SAMPLES = 4096;
 const MANY_SAMPLES = 1_000_000;
@@ -108,8 +108,6 @@ function timeMany(recording) {
   show("1,000,000 samples of six channels", [
     { tool: "the peer's forest", seconds: (performance.now() - start) / 1000, ...rival },
     ours("a tree, by default", []),
-    ours("a tree, --test none", ["--test", "none"]),
-    ours("32 leaves, --effort 0 --test none", [...TREE, "--effort", "0", "--test", "none"]),
   ]);
 }
 
