@@ -1,8 +1,11 @@
 // Batch prediction: each tree takes a block of rows in turn. It is tested against evaluate.ts.
 
+import { compileLinearLeaves, compileSums } from "./batch-sums.ts";
 import { predictionFromTotals, probabilitiesFromTotals } from "./evaluate.ts";
+import { operandsOfFeature } from "./features.ts";
 import { descend, type FlatTree, flatten, type RowBlock } from "./flat.ts";
 import type { Ensemble, Leaf, Model, Tree } from "./model.ts";
+import { isSum } from "./sums.ts";
 import { featuresRead, leafProbabilities } from "./tree.ts";
 
 export interface BatchPredictions {
@@ -43,7 +46,10 @@ function compileTree(tree: Tree, ensemble: Ensemble | undefined): CompiledTree {
 
 interface CompiledModel {
   readonly trees: readonly CompiledTree[];
+  /** The features to fill a block with. The sums are then computed from them. */
   readonly read: readonly number[];
+  readonly addSums: ReturnType<typeof compileSums>;
+  readonly linear: ReturnType<typeof compileLinearLeaves>;
   /** For a single tree, the prediction at each leaf. */
   readonly values: Float64Array;
 }
@@ -53,9 +59,21 @@ const compiled = new WeakMap<Model, CompiledModel>();
 
 /** A model's trees laid flat, and the features that they read. */
 export function compileModel(model: Model): CompiledModel {
-  const found = compiled.get(model) ?? {
+  const known = compiled.get(model);
+  if (known) return known;
+  const { features } = model;
+  const read = featuresRead(model);
+  const terms = new Set(
+    read.flatMap((feature) => (isSum(features[feature]) ? operandsOfFeature(features[feature]) : [])),
+  );
+  const found = {
     trees: model.trees.map((tree) => compileTree(tree, model.ensemble)),
-    read: featuresRead(model),
+    read: [
+      ...read.filter((feature) => !isSum(features[feature]) && !terms.has(features[feature].name)),
+      ...features.flatMap(({ name }, feature) => (terms.has(name) ? feature : [])),
+    ],
+    addSums: compileSums(model, read),
+    linear: compileLinearLeaves(model),
     values: new Float64Array(
       model.ensemble ? [] : model.trees[0].nodes.map((node) => (node.kind === "leaf" ? node.value : 0)),
     ),
@@ -135,11 +153,17 @@ function predictBlock(
   const { ensemble } = model;
   const leaves = new Int32Array(rows.length);
   const totals = startingTotals(model, rows.length);
-  for (const tree of compileModel(model).trees) {
+  const { trees, addSums, linear } = compileModel(model);
+  addSums(readings, rows.length);
+  for (const tree of trees) {
     descend(tree, readings, rows, leaves.fill(0));
     if (ensemble) addLeaves(tree, leaves, ensemble, totals);
   }
   writePredictions(model, { totals, leaves }, rows, predictions, from);
+  for (let row = 0; linear && row < rows.length; row++) {
+    const predict = linear[leaves[row]];
+    if (predict) predictions.values[from + row] = predict(readings.cells, row * readings.width);
+  }
 }
 
 /** Writes one feature's readings of the rows `from..to` into the first rows of a block. */

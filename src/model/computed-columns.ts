@@ -1,7 +1,8 @@
 // Computed features a column at a time, for training and for `predict`. features.ts has the reference, for one reading.
 
 import { ARITHMETIC, foldFormula, ROUNDING, TIME_FUNCTIONS } from "./formula.ts";
-import type { ComputedFeature } from "./model.ts";
+import type { ComputedFeature, Term } from "./model.ts";
+import { quantiser, sumUnits } from "./sums.ts";
 
 type Operation = (a: number, b: number) => number;
 
@@ -27,4 +28,17 @@ export function computeColumn(
     // Each operand is an array of its own, so the first can take the result.
     operation: (operator, operands) => apply(ARITHMETIC[operator], operands, operands[0] as Float64Array<ArrayBuffer>),
   });
+}
+
+export function computeSum(
+  terms: readonly Term[],
+  rows: number,
+  columnOf: (name: string) => Float64Array,
+): Float64Array {
+  const totals = new Float64Array(rows);
+  for (const term of terms) {
+    const [values, quantise] = [columnOf(term.name), quantiser(term)];
+    for (let row = 0; row < rows; row++) totals[row] += term.weight * quantise(values[row]);
+  }
+  return totals.map(sumUnits(terms));
 }

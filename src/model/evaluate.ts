@@ -2,6 +2,7 @@
 
 import { exp, log } from "../maths.ts";
 import { type Ensemble, type Leaf, type Link, type Model, type Row, type Test, type Tree, UNSEEN } from "./model.ts";
+import { linearPrediction, totalOfTerms } from "./sums.ts";
 import { leafProbabilities } from "./tree.ts";
 
 export function goesLeft(test: Test, value: number): boolean {
@@ -30,6 +31,13 @@ export function leafIndex(tree: Tree, row: Row): number {
 
 function leafOf(tree: Tree, row: Row): Leaf {
   return tree.nodes[leafIndex(tree, row)] as Leaf;
+}
+
+/** What a single tree's leaf predicts for a row that reaches it. */
+export function leafPrediction({ features }: Pick<Model, "features">, { value, linear }: Leaf, row: Row): number {
+  if (!linear) return value;
+  const named = (name: string): number => row[features.findIndex((feature) => feature.name === name)];
+  return linearPrediction(linear, totalOfTerms(linear.terms, named));
 }
 
 function rounded(ensemble: Ensemble, value: number): number {
@@ -97,7 +105,8 @@ export function probabilitiesFromTotals(model: Model, ensemble: Ensemble, totals
 /** The value, or the index of the label. */
 export function predictRow(model: Model, row: Row): number {
   const { ensemble, trees } = model;
-  return ensemble ? predictionFromTotals(model, ensemble, totalsOf(trees, ensemble, row)) : leafOf(trees[0], row).value;
+  if (!ensemble) return leafPrediction(model, leafOf(trees[0], row), row);
+  return predictionFromTotals(model, ensemble, totalsOf(trees, ensemble, row));
 }
 
 /** The prediction, and one probability per label, from one walk of the trees. */
@@ -105,7 +114,7 @@ export function predictWithProbabilities(model: Model, row: Row): { value: numbe
   const { ensemble, trees } = model;
   if (!ensemble) {
     const leaf = leafOf(trees[0], row);
-    return { value: leaf.value, probabilities: leafProbabilities(model, leaf) };
+    return { value: leafPrediction(model, leaf, row), probabilities: leafProbabilities(model, leaf) };
   }
   const totals = totalsOf(trees, ensemble, row);
   return {

@@ -3,7 +3,8 @@
 import { isTime } from "../calendar.ts";
 import { BLANKS, BOOLEAN_CATEGORIES, canonical, codeNumbers } from "../spelling.ts";
 import { ARITHMETIC, foldFormula, operandNames, ROUNDING, TIME_FUNCTIONS } from "./formula.ts";
-import type { BooleanInput, CategoryInput, ComputedFeature, Feature, Input, Model, Row } from "./model.ts";
+import type { BooleanInput, CategoryInput, ComputedFeature, Feature, Input, Model, Row, SumFeature } from "./model.ts";
+import { isSum, sumUnits, totalOfTerms } from "./sums.ts";
 import { featuresRead } from "./tree.ts";
 
 /** The feature that is an input's own reading. */
@@ -18,13 +19,19 @@ function inputFeature(input: Input): Feature {
 /** A model's two lists, given its inputs and the features that are computed from them. */
 export function withInputs(
   inputs: readonly Input[],
-  computed: readonly ComputedFeature[] = [],
+  computed: readonly (ComputedFeature | SumFeature)[] = [],
 ): Pick<Model, "inputs" | "features"> {
   return { inputs, features: [...inputs.map(inputFeature), ...computed] };
 }
 
 export function isComputed(feature: Feature): feature is ComputedFeature {
   return feature.kind === "number" && feature.formula !== undefined;
+}
+
+/** The names of the features that this one is computed from, with repeats. An input's own reading has none. */
+export function operandsOfFeature(feature: Feature): readonly string[] {
+  if (isSum(feature)) return feature.terms.map(({ name }) => name);
+  return isComputed(feature) ? operandNames(feature.formula) : [];
 }
 
 /** The `wanted` features and all that they are computed from, ascending, which is an order to compute them in. */
@@ -35,14 +42,16 @@ export function featuresNeeded({ features }: Pick<Model, "features">, wanted: re
     const feature = features[index];
     if (!names.has(feature.name)) continue;
     needed.push(index);
-    if (isComputed(feature)) for (const name of operandNames(feature.formula)) names.add(name);
+    for (const name of operandsOfFeature(feature)) names.add(name);
   }
   return needed.reverse();
 }
 
 /** The indices of the inputs that the model's predictions depend on, ascending. */
 export function inputsRead(model: Pick<Model, "features" | "trees">): number[] {
-  return featuresNeeded(model, featuresRead(model)).filter((feature) => !isComputed(model.features[feature]));
+  return featuresNeeded(model, featuresRead(model)).filter(
+    (feature) => operandsOfFeature(model.features[feature]).length === 0,
+  );
 }
 
 /** The numbers that mean missing. A boolean's own two values never do. */
@@ -62,7 +71,8 @@ export function missingWords({ categories, missingCodes = [] }: CategoryInput): 
 export function featureFunction({ inputs, features }: Pick<Model, "inputs" | "features">): (reading: Row) => Row {
   const codes = inputs.map((input) => (input.kind === "category" ? [] : missingNumbers(input)));
   const computed = features.filter(isComputed);
-  if (computed.length === 0 && codes.every(({ length }) => length === 0)) return (reading) => reading;
+  const sums = features.filter(isSum).map(({ terms }) => ({ terms, valueAt: sumUnits(terms) }));
+  if (features.length === inputs.length && codes.every(({ length }) => length === 0)) return (reading) => reading;
   const indices = new Map(features.map(({ name }, index) => [name, index]));
   return (reading) => {
     const row = inputs.map(({ kind }, input) => {
@@ -80,6 +90,7 @@ export function featureFunction({ inputs, features }: Pick<Model, "inputs" | "fe
       });
       row.push(value);
     }
+    for (const { terms, valueAt } of sums) row.push(valueAt(totalOfTerms(terms, named)));
     return row;
   };
 }

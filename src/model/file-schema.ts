@@ -3,7 +3,9 @@
 import * as v from "valibot";
 import { DATE_ORDERS } from "../spelling.ts";
 import { type Formula, isFormula } from "./formula.ts";
+import type { Term } from "./model.ts";
 import { MAX_WINDOW, STATISTIC_KINDS } from "./stream/statistics.ts";
+import { MAX_LEAF_UNITS, MAX_LEAF_WEIGHT, MAX_SUM_WEIGHT, MAX_TERMS } from "./sums.ts";
 
 export const MODEL_SIGNATURE = "espalier-model";
 export const MODEL_VERSION = 2;
@@ -18,6 +20,17 @@ const flag = v.optional(v.literal(true));
 const missingCodes = v.optional(words);
 const shares = v.optional(v.array(v.number()));
 
+const whole = (least: number, most: number): v.GenericSchema<number> =>
+  v.pipe(v.number(), v.integer(), v.minValue(least), v.maxValue(most));
+
+const channel = { name: v.string(), shift: whole(-100, 60), centre: whole(-(2 ** 29), 2 ** 29) };
+const units = whole(1 - MAX_LEAF_UNITS, MAX_LEAF_UNITS - 1);
+
+function terms(fewest: number, heaviest: number): v.GenericSchema<Term[]> {
+  const term = v.strictObject({ ...channel, weight: v.pipe(whole(-heaviest, heaviest), v.notValue(0)) });
+  return v.pipe(v.array(term), v.minLength(fewest), v.maxLength(MAX_TERMS));
+}
+
 export const storedNumberSplit = v.strictObject({
   if: v.string(),
   atMost: v.union([v.number(), v.literal("Infinity")]),
@@ -30,7 +43,18 @@ export const storedCategorySplit = v.strictObject({
   unseen: side,
 });
 export const storedLabelLeaf = v.strictObject({ label, shares });
-export const storedValueLeaf = v.strictObject({ value: v.number() });
+export const storedValueLeaf = v.strictObject({
+  value: v.number(),
+  linear: v.optional(
+    v.strictObject({
+      intercept: units,
+      terms: terms(1, MAX_LEAF_WEIGHT),
+      low: units,
+      high: units,
+      shift: channel.shift,
+    }),
+  ),
+});
 
 function perNode<Item extends v.GenericSchema>(item: Item): v.GenericSchema<v.InferOutput<Item>[] | undefined> {
   return v.optional(v.array(v.nullable(item)));
@@ -121,9 +145,6 @@ const computed = v.optional(
   ),
 );
 
-const whole = (least: number, most: number): v.GenericSchema<number> =>
-  v.pipe(v.number(), v.integer(), v.minValue(least), v.maxValue(most));
-
 const stream = v.strictObject({
   length: whole(1, MAX_WINDOW),
   hop: whole(1, MAX_WINDOW),
@@ -133,7 +154,7 @@ const stream = v.strictObject({
   }),
   inputs,
   computed,
-  channels: v.array(v.strictObject({ name: v.string(), shift: whole(-100, 60), centre: whole(-(2 ** 29), 2 ** 29) })),
+  channels: v.array(v.strictObject(channel)),
   statistics: v.array(v.strictObject({ kind: v.picklist(STATISTIC_KINDS), channel: v.string(), shift: whole(0, 30) })),
 });
 
@@ -146,6 +167,7 @@ export const storedModel = v.strictObject({
   labelSpellings: v.optional(words),
   inputs,
   computed,
+  sums: v.optional(v.array(v.strictObject({ name: v.string(), terms: terms(2, MAX_SUM_WEIGHT) }))),
   stream: v.optional(stream),
   ensemble: v.optional(
     v.strictObject({

@@ -4,7 +4,8 @@
 import { jsonBlock } from "../json.ts";
 import { isComputed } from "./features.ts";
 import { MODEL_SIGNATURE, MODEL_VERSION, storedModel, storedStatistics } from "./file-schema.ts";
-import type { Input, Label, Model, Node, Statistics, Stream, Tree } from "./model.ts";
+import type { Input, Label, LinearLeaf, Model, Node, Statistics, Stream, Term, Tree } from "./model.ts";
+import { isSum } from "./sums.ts";
 import { nodeDepths } from "./tree.ts";
 import { leavesHoldLabels } from "./validate.ts";
 
@@ -21,6 +22,14 @@ function inline(record: object): string {
   return `{ ${fields(record).join(", ")} }`;
 }
 
+function storedTerms(terms: readonly Term[]): Term[] {
+  return terms.map(({ name, weight, shift, centre }) => ({ name, weight, shift, centre }));
+}
+
+function storedLinear({ intercept, terms, low, high, shift }: LinearLeaf): LinearLeaf {
+  return { intercept, terms: storedTerms(terms), low, high, shift };
+}
+
 /** Writes nodes as `inline` would, from names that are quoted once: a forest has millions. */
 function nodeWriter(model: Model): (node: Node) => string {
   const quoted = (names: readonly Label[]): string[] => names.map((name) => JSON.stringify(name));
@@ -29,6 +38,7 @@ function nodeWriter(model: Model): (node: Node) => string {
   const categories = model.features.map((feature) => quoted(feature.kind === "category" ? feature.categories : []));
   return (node) => {
     if (node.kind === "leaf") {
+      if (node.linear) return inline({ value: node.value, linear: storedLinear(node.linear) });
       if (!labels) return `{ "value": ${node.value} }`;
       return `{ "label": ${labels[node.value]}${node.shares ? `, "shares": ${JSON.stringify(node.shares)}` : ""} }`;
     }
@@ -67,9 +77,11 @@ function featureLists({ inputs, features }: Pick<Model, "inputs" | "features">, 
   const computed = features
     .filter(isComputed)
     .map(({ name, formula, precision }) => inline({ name, formula, precision }));
+  const sums = features.filter(isSum).map(({ name, terms }) => inline({ name, terms: storedTerms(terms) }));
   return [
     jsonBlock('"inputs": [', inputs.map(formatInput), "]", indent),
     ...(computed.length > 0 ? [jsonBlock('"computed": [', computed, "]", indent)] : []),
+    ...(sums.length > 0 ? [jsonBlock('"sums": [', sums, "]", indent)] : []),
   ];
 }
 

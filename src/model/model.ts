@@ -18,6 +18,12 @@ export interface NumberFeature {
   readonly formula?: Formula;
   /** It is a timestamp's own reading, which formulas take apart and no test names. */
   readonly timestamp?: true;
+  /** It is a weighted sum that training found. Its value is its total in the table's units, and is never missing. */
+  readonly terms?: readonly Term[];
+}
+
+export interface SumFeature extends NumberFeature {
+  readonly terms: readonly Term[];
 }
 
 export interface ComputedFeature extends NumberFeature {
@@ -126,12 +132,31 @@ export interface Split {
   readonly statistics?: Statistics;
 }
 
+/** A feature as a small whole number, times a whole weight. */
+export interface Term extends Channel {
+  readonly weight: number;
+}
+
+/**
+ * A prediction of `clamp(intercept + floor(total of the terms / 1024), low, high) / 2^shift`. A tree's linear leaves share
+ * their `shift`, and its other leaves' values are whole numbers over the same power of two.
+ */
+export interface LinearLeaf {
+  readonly intercept: number;
+  readonly terms: readonly Term[];
+  readonly low: number;
+  readonly high: number;
+  readonly shift: number;
+}
+
 export interface Leaf {
   readonly kind: "leaf";
   /** In a classifying single tree, or under `vote` or `shares`, a label's index. Otherwise a value or a margin. */
   readonly value: number;
   /** One number per label: a single tree's probabilities (optional), or what the leaf adds under `shares`. */
   readonly shares?: readonly number[];
+  /** In a single regression tree, what predicts in place of `value`, which is then only a typical prediction. */
+  readonly linear?: LinearLeaf;
   readonly statistics?: Statistics;
 }
 
@@ -247,7 +272,7 @@ export interface Training {
   readonly notices: readonly string[];
 }
 
-/** A sample's feature as a 16-bit whole number: `floor(fround(x) * 2^shift) - centre`, clamped. */
+/** A feature as a whole number: `floor(fround(x) * 2^shift) - centre`, clamped. */
 export interface Channel {
   readonly name: string;
   readonly shift: number;
@@ -284,7 +309,7 @@ export interface Model {
   readonly target: string;
   /** Every column offered to the trainer, in the table's order, whether or not a tree reads it. */
   readonly inputs: readonly Input[];
-  /** Each input's own reading, at the input's index, and then the computed features. */
+  /** Each input's own reading, at the input's index, then the computed features, and then the sums. */
   readonly features: readonly Feature[];
   /** Sorted, when trained; an imported model keeps its source's order, which breaks its ties. Empty for regression. */
   readonly labels: readonly Label[];

@@ -52,7 +52,7 @@ function nodeReader(stored: Named, fail: Fail): (node: unknown) => Leaf | Test {
       const { if: name, atMost, missing } = shaped(storedNumberSplit, node, fail);
       return { kind: "number", feature: features.get(name) ?? -1, threshold: Number(atMost), missing };
     }
-    if (!leavesHoldLabels(stored)) return { kind: "leaf", value: shaped(storedValueLeaf, node, fail).value };
+    if (!leavesHoldLabels(stored)) return { kind: "leaf", ...shaped(storedValueLeaf, node, fail) };
     const { label, shares } = shaped(storedLabelLeaf, node, fail);
     const value = labels.get(label) ?? -1;
     return shares ? { kind: "leaf", value, shares } : { kind: "leaf", value };
@@ -80,6 +80,7 @@ function readTrees(stored: Named, failModel: Fail): Tree[] {
         if (node.kind === "leaf") {
           const { kind, value, shares } = node;
           if (!statistics) return node;
+          if (node.linear) return { ...node, statistics };
           return shares ? { kind, value, shares, statistics } : { kind, value, statistics };
         }
         return { kind: "split", test: node, left: null, right: null, statistics };
@@ -94,11 +95,12 @@ function readTrees(stored: Named, failModel: Fail): Tree[] {
 function featuresOf({
   inputs,
   computed = [],
-}: Pick<StoredModel, "inputs" | "computed">): Pick<Model, "inputs" | "features"> {
-  return withInputs(
-    inputs,
-    computed.map((feature) => ({ kind: "number", ...feature })),
-  );
+  sums = [],
+}: Pick<StoredModel, "inputs" | "computed" | "sums">): Pick<Model, "inputs" | "features"> {
+  return withInputs(inputs, [
+    ...computed.map((feature) => ({ kind: "number", ...feature }) as const),
+    ...sums.map(({ name, terms }) => ({ kind: "number", name, precision: "f64", terms }) as const),
+  ]);
 }
 
 function streamOf({ computed, ...stream }: NonNullable<StoredModel["stream"]>): Stream {
@@ -138,7 +140,15 @@ export function parseModel(text: string, file?: string): Model {
   if (isTooDeep(json)) fail(`its JSON is ${TOO_DEEP}`);
   const current = shaped(storedModel, json.version === 1 ? renameFromVersion1(json) : json, fail);
   const stored = { ...current, ...featuresOf(current) };
-  const { format: _format, version: _version, computed: _computed, statistics: _statistics, stream, ...rest } = stored;
+  const {
+    format: _format,
+    version: _version,
+    computed: _computed,
+    sums: _sums,
+    statistics: _statistics,
+    stream,
+    ...rest
+  } = stored;
   const model: Model = { ...rest, ...(stream && { stream: streamOf(stream) }), trees: readTrees(stored, fail) };
   validateModel(model, file);
   return json.version === 1 ? upgradeFromVersion1(model) : model;

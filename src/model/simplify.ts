@@ -2,6 +2,7 @@
 
 import type { Feature, Leaf, Model, Test, Tree } from "./model.ts";
 import { nodeRegions } from "./region.ts";
+import { linearKey } from "./sums.ts";
 import { buildTree } from "./tree.ts";
 
 function testKey(test: Test): string {
@@ -22,7 +23,8 @@ function simplifyTree(tree: Tree, features: readonly Feature[], keepShares: bool
     if (!reached[index]) continue;
     let key: string | number;
     if (node.kind === "leaf") {
-      key = keepShares && node.shares ? `${node.value}:${node.shares}` : node.value;
+      if (node.linear) key = linearKey(node.linear);
+      else key = keepShares && node.shares ? `${node.value}:${node.shares}` : node.value;
     } else if (reached[node.left] && reached[node.right] && standIn[node.left] !== standIn[node.right]) {
       key = `${standIn[node.left]} ${standIn[node.right]} ${testKey(node.test)}`;
     } else {
@@ -33,8 +35,10 @@ function simplifyTree(tree: Tree, features: readonly Feature[], keepShares: bool
     met.set(key, standIn[index]);
   }
 
-  const bare = ({ value, shares }: Leaf): Leaf =>
-    keepShares && shares ? { kind: "leaf", value, shares } : { kind: "leaf", value };
+  const bare = ({ value, shares, linear }: Leaf): Leaf => {
+    if (linear) return { kind: "leaf", value, linear };
+    return keepShares && shares ? { kind: "leaf", value, shares } : { kind: "leaf", value };
+  };
   return buildTree(
     standIn[0],
     (index) => {

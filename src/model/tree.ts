@@ -1,6 +1,6 @@
 // Trees as lists in pre-order: building one without recursion, and measuring it.
 
-import type { Leaf, Model, Node, Statistics, Test, Tree } from "./model.ts";
+import type { Leaf, LinearLeaf, Model, Node, Statistics, Test, Tree } from "./model.ts";
 
 /** A split whose children are still to be made from the seeds `left` and `right`. */
 export interface PendingSplit<Seed> {
@@ -69,13 +69,26 @@ export function leafCount(model: Pick<Model, "trees">): number {
   return model.trees.reduce((sum, tree) => sum + (tree.nodes.length + 1) / 2, 0);
 }
 
-/** The indices of the features that some split reads, ascending. */
-export function featuresRead(model: Pick<Model, "trees">): number[] {
-  const read = new Set<number>();
+/** The indices of the features that some split tests, ascending. */
+export function featuresTested(model: Pick<Model, "trees">): number[] {
+  const tested = new Set<number>();
   for (const tree of model.trees) {
-    for (const node of tree.nodes) if (node.kind === "split") read.add(node.test.feature);
+    for (const node of tree.nodes) if (node.kind === "split") tested.add(node.test.feature);
   }
-  return [...read].sort((a, b) => a - b);
+  return [...tested].sort((a, b) => a - b);
+}
+
+/** Only a single tree can have any, so only the first is searched. */
+export function linearLeaves({ trees }: Pick<Model, "trees">): LinearLeaf[] {
+  return trees.slice(0, 1).flatMap((tree) => leavesOf(tree).flatMap(({ linear }) => linear ?? []));
+}
+
+/** The indices of the features that some split tests or some linear leaf has a term for, ascending. */
+export function featuresRead(model: Pick<Model, "features" | "trees">): number[] {
+  const tested = featuresTested(model);
+  const names = new Set(linearLeaves(model).flatMap(({ terms }) => terms.map(({ name }) => name)));
+  if (names.size === 0) return tested;
+  return model.features.flatMap(({ name }, feature) => (names.has(name) || tested.includes(feature) ? feature : []));
 }
 
 /** The same trees, with each test replaced. */

@@ -4,9 +4,11 @@ import { EspalierError, quote } from "../error.ts";
 import { spellsBooleans } from "../spelling.ts";
 import { isComputed } from "./features.ts";
 import { foldFormula, operandNames } from "./formula.ts";
-import type { Ensemble, Feature, Leaf, Model, Node, Stream, Test } from "./model.ts";
+import type { Ensemble, Feature, Leaf, Model, Node, Stream, Term, Test } from "./model.ts";
 import { fitsWindow, statisticName } from "./stream/statistics.ts";
+import { isSum, MAX_LEAF_UNITS } from "./sums.ts";
 import { totalsBound } from "./totals.ts";
+import { leavesOf, linearLeaves } from "./tree.ts";
 
 export const LIMITS = { nodes: 10_000_000, fileBytes: 500_000_000 } as const;
 
@@ -55,6 +57,28 @@ function* formulaFaults({ features }: Pick<Model, "features">): Generator<string
     if (!sound) yield `the formula of ${quote(feature.name)} is not one over earlier numbers and timestamps`;
     earlier.set(feature.name, feature.kind === "number" && feature.timestamp ? "timestamp" : feature.kind);
   }
+}
+
+function* sumFaults(model: Model): Generator<string> {
+  const { features, trees, ensemble, task, stream } = model;
+  const numbers = features.filter((feature) => feature.kind === "number" && !feature.timestamp && !isSum(feature));
+  const names = new Set(numbers.map(({ name }) => name));
+  const sound = (terms: readonly Term[]): boolean =>
+    terms.every(({ name }) => names.has(name)) && firstRepeat(terms.map(({ name }) => name)) === undefined;
+  for (const { name, terms } of features.filter(isSum)) {
+    if (!sound(terms)) yield `the sum ${quote(name)} is not one over different numbers`;
+    if (terms[0].weight < 0) yield `the first weight of the sum ${quote(name)} is negative`;
+  }
+  const linear = trees.flatMap((tree) => linearLeaves({ trees: [tree] }));
+  if (linear.length === 0) return;
+  if (ensemble || stream || task !== "regression")
+    yield "only a single regression tree over rows can have linear leaves";
+  if (!linear.every(({ terms, low, high }) => sound(terms) && low <= high))
+    yield "a linear leaf needs terms over different numbers, and limits in order";
+  const [{ shift }] = linear;
+  const inUnits = ({ value, linear: own }: Leaf): boolean =>
+    own ? own.shift === shift : Number.isInteger(value * 2 ** shift) && Math.abs(value * 2 ** shift) < MAX_LEAF_UNITS;
+  if (!leavesOf(trees[0]).every(inUnits)) yield "its leaves are not all whole numbers over one power of two";
 }
 
 function* streamFaults({ inputs, features }: Model, stream: Stream): Generator<string> {
@@ -167,6 +191,7 @@ function* faults(model: Model): Generator<string> {
   yield* formulaFaults(model);
   if (model.stream) yield* streamFaults(model, model.stream);
   yield* treeFaults(model);
+  yield* sumFaults(model);
   if (model.ensemble) yield* ensembleFaults(model, model.ensemble);
   if (model.training && model.training.ranges.length !== model.features.length) yield "it needs a range per feature";
 }

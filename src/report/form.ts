@@ -3,7 +3,7 @@
 import { TIME_RANGE } from "../calendar.ts";
 import { inputsRead, isComputed, missingNumbers } from "../model/features.ts";
 import type { Model, Node } from "../model/model.ts";
-import { featuresRead } from "../model/tree.ts";
+import { featuresTested } from "../model/tree.ts";
 import { timestampText } from "../review/definitions.ts";
 import type { PageFacts } from "./facts.ts";
 import { type Markup, markup, named } from "./markup.ts";
@@ -84,7 +84,7 @@ export async function formData(facts: PageFacts): Promise<string> {
   });
   const module = async (of: Model): Promise<string> =>
     `(function (exports) {\n${await facts.generate(of)}return exports;\n})({})`;
-  const tested = featuresRead({ trees: [facts.tree] }).filter((feature) => isComputed(model.features[feature]));
+  const tested = featuresTested({ trees: [facts.tree] }).filter((feature) => isComputed(model.features[feature]));
   const checks: string[] = [];
   for (const feature of tested) {
     checks.push(`[${JSON.stringify(model.features[feature].name)}, ${await module(presenceCheck(model, feature))}]`);

@@ -3,7 +3,7 @@
 import type { Dataset } from "../data/dataset.ts";
 import { leafIndex } from "../model/evaluate.ts";
 import type { Leaf, Statistics, Tree } from "../model/model.ts";
-import { featuresRead } from "../model/tree.ts";
+import { featuresTested } from "../model/tree.ts";
 
 /** Rows in a model's codes, with their targets. */
 export type Scorable = Dataset;
@@ -33,7 +33,7 @@ export function countNodeRows(tree: Tree, data: FeatureRows): NodeCounts[] {
     counts: node.kind === "leaf" && classes > 0 ? new Array<number>(classes).fill(0) : undefined,
     distance: node.kind === "leaf" && target && classes === 0 ? 0 : undefined,
   }));
-  const read = featuresRead({ trees: [tree] });
+  const read = featuresTested({ trees: [tree] });
   const row = new Float64Array(columns.length);
   for (let index = 0; index < data.rows; index++) {
     for (const feature of read) row[feature] = columns[feature].values[index];

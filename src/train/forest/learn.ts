@@ -3,7 +3,7 @@
 import { METRICS } from "../../metrics/metric.ts";
 import { gather } from "../../metrics/outcomes.ts";
 import type { Ensemble, Tree } from "../../model/model.ts";
-import { featuresRead } from "../../model/tree.ts";
+import { featuresTested } from "../../model/tree.ts";
 import { seededRandom, shuffle } from "../../random.ts";
 import { applyClassWeights } from "../columns/preprocess.ts";
 import { allRows, buildRowBlock } from "../columns/training-data.ts";
@@ -283,7 +283,8 @@ export async function learnForest(
   return {
     ...fitted,
     sizes: size?.sizes,
-    importances: reports && sized ? measureOobImportance(context, plan, grownForest, featuresRead(fitted)) : undefined,
+    importances:
+      reports && sized ? measureOobImportance(context, plan, grownForest, featuresTested(fitted)) : undefined,
     notices: [...sizingNotices(plan, folds), ...(reports ? describeOobScore(context, plan, grownForest) : [])],
   };
 }

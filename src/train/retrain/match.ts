@@ -1,9 +1,9 @@
-// Matches a new model's features to an old one's: a column by its name, and a formula by what it computes.
+// Matches a new model's features to an old one's: a column by its name, and a formula or a sum by what it computes.
 
 import { foldFormula } from "../../model/formula.ts";
 import type { NumberFeature } from "../../model/model.ts";
 
-type Named = Pick<NumberFeature, "name" | "formula">;
+type Named = Pick<NumberFeature, "name" | "formula" | "terms">;
 
 /** These give the same value with their operands in either order. */
 const COMMUTATIVE = ["+", "*", "min", "max"];
@@ -16,10 +16,12 @@ function expressionIds(features: readonly Named[], ids: Map<string, number>): nu
     return ids.get(key) as number;
   };
   const earlier = new Map<string, number>();
-  return features.map(({ name, formula = name }) => {
+  const named = (operand: string): number => earlier.get(operand) ?? idOf("column", operand);
+  return features.map(({ name, formula = name, terms }) => {
+    if (terms) return idOf("sum", ...terms.flatMap((term) => [named(term.name), term.weight, term.shift, term.centre]));
     const id = foldFormula<number>(formula, {
       constant: (value) => idOf("constant", value),
-      feature: (operand) => earlier.get(operand) ?? idOf("column", operand),
+      feature: named,
       time: (part, timestamps) => idOf(part, ...timestamps),
       operation: (operator, operands) =>
         idOf(operator, ...(COMMUTATIVE.includes(operator) ? operands.toSorted((a, b) => a - b) : operands)),
