@@ -9,7 +9,7 @@ export async function learn(context: TrainingContext, rows: Int32Array, plan: Pl
   const { from } = plan;
   if (from) return (await import("./retrain/learn.ts")).learnFromOld(context, rows, { ...plan, from }, learn);
   const { params, effort, maxBytes, maxRam, maxColumns } = plan;
-  const searched = effort > 0 && Math.min(params.maxDepth, params.maxLeaves) < Infinity;
+  const searched = effort > 0 && (plan.terms > 1 || Math.min(params.maxDepth, params.maxLeaves) < Infinity);
   if (searched || Math.min(maxBytes, maxRam, maxColumns) < Infinity)
     return (await import("./budget/learn.ts")).learnInBudget(context, rows, plan);
   return learnGreedy(context, rows, plan);

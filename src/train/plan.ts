@@ -1,7 +1,7 @@
 // The types that all learners share: the plan that goes in, the context of a run, and the fitted trees that come out.
 
 import type { MetricName } from "../metrics/metric.ts";
-import type { Model, Stream, Training, Tree } from "../model/model.ts";
+import type { Model, Stream, SumFeature, Training, Tree } from "../model/model.ts";
 import type { TrainingData } from "./columns/training-data.ts";
 import type { TreeParams } from "./tree/params.ts";
 import type { Splitting } from "./validation/folds.ts";
@@ -41,6 +41,8 @@ export interface Plan {
   readonly seed: number;
   /** 0 is greedy, and 1 is the default search. */
   readonly effort: number;
+  /** The most terms in a split's sum or a linear leaf. 1 is a plain tree. */
+  readonly terms: number;
   readonly maxColumns: number;
   readonly maxBytes: number;
   /** The most bytes of a stream's state. */
@@ -67,7 +69,10 @@ export interface TrainingContext {
 }
 
 /** A model's trees, and how they combine. */
-export type FittedTrees = Pick<Model, "trees" | "ensemble">;
+export interface FittedTrees extends Pick<Model, "trees" | "ensemble"> {
+  /** The features that were found with the trees. They follow the schema's. */
+  readonly sums?: readonly SumFeature[];
+}
 
 /** A learner's result. */
 export interface Fitted extends FittedTrees, Pick<Training, "sizes" | "importances" | "notices"> {
@@ -79,8 +84,8 @@ export interface Fitted extends FittedTrees, Pick<Training, "sizes" | "importanc
 
 export type LearnFunction = (context: TrainingContext, rows: Int32Array, plan: Plan) => Promise<Fitted>;
 
-export function modelOf({ schema }: TrainingContext, { trees, ensemble }: FittedTrees): Model {
-  return { ...schema, trees, ...(ensemble && { ensemble }) };
+export function modelOf({ schema }: Pick<TrainingContext, "schema">, { trees, ensemble, sums }: FittedTrees): Model {
+  return { ...schema, ...(sums && { features: [...schema.features, ...sums] }), trees, ...(ensemble && { ensemble }) };
 }
 
 /** The work of growing one tree on `rows`, in the units of `WorkerPool.run`. */

@@ -5,8 +5,11 @@ import type { Random } from "../../random.ts";
 import { createCriterion } from "../criteria/create.ts";
 import { type Criterion, splitStatistics, TIE_TOLERANCE } from "../criteria/criterion.ts";
 import type { TreeParams } from "../tree/params.ts";
+import { buffers, type RowRange, rowCount } from "./buffers.ts";
+import { addLinearTerms } from "./linear-leaf.ts";
 import {
   computeLeafStats,
+  extraTerms,
   type LeafStats,
   leafNode,
   type RankTest,
@@ -15,15 +18,23 @@ import {
   splitNode,
 } from "./nodes.ts";
 import { SplitProposer } from "./propose.ts";
-import { taoStep } from "./tao.ts";
-import { buffers, type RowRange, rowCount, type SearchWorkspace } from "./workspace.ts";
+import { sumStep } from "./sum-step.ts";
+import { type Prices, taoStep } from "./tao.ts";
+import type { SearchWorkspace } from "./workspace.ts";
 
 /** A split is tried if it seems to gain this fraction of the leaf penalty, since splits below may make up the rest. */
 const MIN_PENALTY_SHARE = 0.7;
 
+const GROW = 1;
+const SUM_RATE = 0.85;
+const PLAIN_SUM_RATE = 0.6;
+
 export class SubtreeBuilder {
   /** The cost of one leaf, in units of loss. */
   leafPenalty = 0.5;
+  termPenalty = 0.5;
+  /** The most rows that a linear leaf's coefficients are fitted to. */
+  maxFitRows = 1024;
   readonly proposer: SplitProposer;
   private readonly workspace: SearchWorkspace;
   private readonly params: Pick<TreeParams, "maxDepth" | "minSplit" | "minLeaf" | "decision">;
@@ -50,11 +61,38 @@ export class SubtreeBuilder {
     workspace.steps +=
       criterion.binsPerRank > 0 ? rowCount(range) + 8 * workspace.data.classes + 50 : 4 * rowCount(range);
     const stats = criterion.computeStats(buffers.rowStack, range.start, range.end);
-    return computeLeafStats(stats, this.giniShare, this.params.decision);
+    const constant = computeLeafStats(stats, this.giniShare, this.params.decision);
+    const { termRows } = workspace;
+    if (!termRows?.space.deviation) return constant;
+    return addLinearTerms(workspace, termRows, constant, range, this.termPenalty, this.maxFitRows, this.random);
   }
 
-  cost({ loss, leaves }: Subtree): number {
-    return loss + this.leafPenalty * leaves;
+  private pricesAt({ loss }: LeafStats): Prices {
+    return { tie: TIE_TOLERANCE * loss, term: this.termPenalty };
+  }
+
+  /** The test after a step towards a sum, with a leaf on each side. */
+  private withTerms(test: RankTest, range: RowRange, asLeaf: LeafStats): RankTest {
+    const { workspace } = this;
+    const { termRows } = workspace;
+    if (!termRows || this.random() >= GROW) return test;
+    const sample = workspace.sampleRows(range, 512, this.random());
+    const sides = workspace.partition(sample, test);
+    if (sides.some((side) => rowCount(side) === 0)) return test;
+    const [left, right] = sides.map((side) => leafNode(this.measureLeaf(side)));
+    const { tie, term } = this.pricesAt(asLeaf);
+    return sumStep(
+      workspace,
+      termRows,
+      { test, left, right },
+      sample,
+      { tie, term: (term * rowCount(sample)) / rowCount(range) },
+      this.random,
+    );
+  }
+
+  cost({ loss, leaves, terms }: Subtree): number {
+    return loss + this.leafPenalty * leaves + this.termPenalty * terms;
   }
 
   maySplit({ loss, stats }: LeafStats, range: RowRange): boolean {
@@ -64,7 +102,9 @@ export class SubtreeBuilder {
 
   /** The split of `left` and `right`, or a leaf if the split does not pay for itself. */
   join(asLeaf: LeafStats, test: RankTest, left: Subtree, right: Subtree): Subtree {
-    const pays = this.cost(left) + this.cost(right) < asLeaf.loss + this.leafPenalty;
+    const pays =
+      this.cost(left) + this.cost(right) + this.termPenalty * (extraTerms(test) - (asLeaf.linear?.terms.length ?? 0)) <
+      asLeaf.loss + this.leafPenalty;
     const { minTotalGain } = this;
     const gainsEnough =
       minTotalGain === 0 ||
@@ -75,8 +115,11 @@ export class SubtreeBuilder {
   /** A greedy subtree. Its root's test is `first`, if given. */
   grow(range: RowRange, asLeaf = this.measureLeaf(range), first?: RankTest): Subtree {
     if (!this.maySplit(asLeaf, range)) return leafNode(asLeaf);
-    const test = first ?? this.proposer.findGreedyTest(range, (MIN_PENALTY_SHARE * this.leafPenalty) / asLeaf.loss);
-    if (!test) return leafNode(asLeaf);
+    // The proposer measures gains as shares of the loss of a constant.
+    const loss = asLeaf.linear ? asLeaf.stats.weight * asLeaf.stats.impurity : asLeaf.loss;
+    const plain = first ?? this.proposer.findGreedyTest(range, (MIN_PENALTY_SHARE * this.leafPenalty) / loss);
+    if (!plain) return leafNode(asLeaf);
+    const test = this.withTerms(plain, range, asLeaf);
     const [left, right] = this.workspace.partition(range, test);
     if (Math.min(rowCount(left), rowCount(right)) < this.params.minLeaf) return leafNode(asLeaf);
     return this.join(asLeaf, test, this.grow(left), this.grow(right));
@@ -96,7 +139,13 @@ export class SubtreeBuilder {
     const { split } = subtree;
     if (!this.maySplit(asLeaf, range)) return leafNode(asLeaf);
     if (!split) return this.grow(range, asLeaf);
-    const test = taoStep(this.workspace, split, range, TIE_TOLERANCE * asLeaf.loss, this.random);
+    const { workspace, random } = this;
+    const { termRows } = workspace;
+    const prices = this.pricesAt(asLeaf);
+    const test =
+      termRows && random() < (split.test.terms ? SUM_RATE : PLAIN_SUM_RATE)
+        ? sumStep(workspace, termRows, split, range, prices, random)
+        : taoStep(workspace, split, range, prices, random);
     const [left, right] = this.workspace.partition(range, test);
     if (Math.min(rowCount(left), rowCount(right)) < this.params.minLeaf)
       return this.refine(rowCount(left) < rowCount(right) ? split.right : split.left, range, asLeaf);

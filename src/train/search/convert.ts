@@ -15,9 +15,15 @@ function toRankTest(test: Test, { distinctValues }: RankedColumn): RankTest {
   const { feature } = test;
   const missingLeft = test.missing === "left";
   if (test.kind === "number")
-    return { feature, low: countBelow(distinctValues, nextUp(test.threshold)) - 1, missingLeft, set: undefined };
+    return {
+      feature,
+      low: countBelow(distinctValues, nextUp(test.threshold)) - 1,
+      missingLeft,
+      set: undefined,
+      terms: undefined,
+    };
   const set = Uint8Array.from([...distinctValues, Number.NaN], (code) => Number(goesLeft(test, code)));
-  return { feature, low: 0, missingLeft, set };
+  return { feature, low: 0, missingLeft, set, terms: undefined };
 }
 
 /** The top `depth` levels of the subtree at `index`. */
@@ -50,21 +56,38 @@ function toSplitRecord(rankTest: RankTest, { ranks, distinctValues }: RankedColu
   return record.low < 0 ? { ...record, low: maxRank, high: missingRank, missingLeft: false } : record;
 }
 
-/** A tree of these tests, with each threshold midway between its node's values. Every leaf must have some of `rows`. */
+/** A model's test, and the rows on each of its sides. They may be `swapped` from those of the search's test. */
+export interface Division {
+  readonly test: Test;
+  readonly onLeft: Int32Array;
+  readonly onRight: Int32Array;
+  readonly swapped: boolean;
+}
+
+/** The model's test that divides `rows` as `rankTest` does, with its threshold midway between their values. */
+export function divideByRanks(
+  rankTest: RankTest,
+  data: PreprocessedData,
+  partitioner: Partitioner,
+  rows: Int32Array,
+): Division {
+  const { feature, low, missingLeft, set } = rankTest;
+  const column = data.columns[feature];
+  const record = toSplitRecord(rankTest, column, rows);
+  const test = routeMissingAsImputed(data, partitioner.markSides(column, record, rows, 0, rows.length));
+  const [onLeft, onRight] = routeRows(data, rows, test);
+  const rank = column.ranks[onLeft[0]];
+  const sameSides = set ? set[rank] === 1 : rank === column.distinctValues.length ? missingLeft : rank <= low;
+  return { test, onLeft, onRight, swapped: !sameSides };
+}
+
+/** A tree of these plain tests. Every leaf must have some of `rows`. */
 export function toModelTree(root: SubtreeTests, data: PreprocessedData, rows: Int32Array): Tree {
   const partitioner = new Partitioner(data.rows);
   return buildTree({ tests: root, nodeRows: rows }, ({ tests: { split }, nodeRows }) => {
     if (!split) return { kind: "leaf", value: 0 };
-    const { feature, low, missingLeft, set } = split.test;
-    const column = data.columns[feature];
-    const test = routeMissingAsImputed(
-      data,
-      partitioner.markSides(column, toSplitRecord(split.test, column, nodeRows), nodeRows, 0, nodeRows.length),
-    );
-    const [onLeft, onRight] = routeRows(data, nodeRows, test);
-    const rank = column.ranks[onLeft[0]];
-    const sameSides = set ? set[rank] === 1 : rank === column.distinctValues.length ? missingLeft : rank <= low;
-    const [left, right] = sameSides ? [split.left, split.right] : [split.right, split.left];
+    const { test, onLeft, onRight, swapped } = divideByRanks(split.test, data, partitioner, nodeRows);
+    const [left, right] = swapped ? [split.right, split.left] : [split.left, split.right];
     return { kind: "split", test, left: { tests: left, nodeRows: onLeft }, right: { tests: right, nodeRows: onRight } };
   });
 }

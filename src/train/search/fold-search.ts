@@ -6,9 +6,9 @@ import type { Scoring } from "../plan.ts";
 import { type AlphaResult, scorePruningPath, validateTree } from "../prune/score-path.ts";
 import { pack } from "../tree/packed.ts";
 import { fullStatistics, unpack } from "../tree/unpack.ts";
-import { type LocalSearchTask, localSearch } from "./local-search.ts";
+import { localSearch, type SearchTask } from "./local-search.ts";
 
-export interface FoldSearchTask extends Omit<LocalSearchTask, "start"> {
+export interface FoldSearchTask extends SearchTask {
   readonly validation: Int32Array;
   readonly alphas: readonly number[];
   readonly shrinkages: readonly number[];

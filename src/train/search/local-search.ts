@@ -7,12 +7,15 @@ import { refitTree } from "../cart/refit.ts";
 import { orderForCriterion, preprocess } from "../columns/preprocess.ts";
 import type { TrainingData } from "../columns/training-data.ts";
 import { pruneTree } from "../prune/cost-complexity.ts";
+import { MAX_FIT_ROWS } from "../terms/least-squares.ts";
+import type { TermSpace } from "../terms/space.ts";
 import { trainedStatistics } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
+import { MAX_SEARCH_DEPTH, type RowRange } from "./buffers.ts";
 import { SubtreeBuilder } from "./builder.ts";
 import { toModelTree, toRankTests } from "./convert.ts";
-import { pruneOneLeaf, type RankTest, type Subtree, type SubtreeTests, splitNode } from "./nodes.ts";
-import { MAX_SEARCH_DEPTH, type RowRange, SearchWorkspace } from "./workspace.ts";
+import { pruneWhile, type RankTest, type Subtree, type SubtreeTests, sizeOf, splitNode } from "./nodes.ts";
+import { SearchWorkspace } from "./workspace.ts";
 
 /**
  * A move is drawn as often as it is listed. `regrow` grows a greedy subtree under a random test, `insert` puts a random
@@ -29,17 +32,27 @@ const PENALTY_STEP = 0.1;
 /** The best of many splits of pure noise saves about this many rows' worth of squared error. */
 const CHANCE_ROWS = 12;
 
-export interface LocalSearchTask {
+/** The least price of a term, as a share of the least price of a leaf. */
+const TERM_SHARE = 0.5;
+
+export interface SearchTask {
   readonly data: TrainingData;
   readonly rows: Int32Array;
   readonly params: TreeParams;
-  readonly start: Tree;
   readonly steps: number;
   readonly seeds: readonly number[];
   /** See `computeLeafStats`. */
   readonly giniShare: number;
   /** The least loss that a split must save, per unit of weight. If undefined, the loss that a split saves by chance. */
   readonly alpha: number | undefined;
+  /** Present when splits and leaves may have terms. */
+  readonly space?: TermSpace;
+  /** With terms under a byte budget: the limit on a tree's `sizeOf`. */
+  readonly bytes?: { readonly termSize: number; readonly maxSize: number };
+}
+
+export interface LocalSearchTask extends SearchTask {
+  readonly start: Tree;
 }
 
 class LocalSearch {
@@ -48,31 +61,50 @@ class LocalSearch {
   private current: Subtree;
   /** The leaf penalty rises above this minimum only to hold the tree near its budget. */
   private minPenalty = 0.5;
-  private readonly task: LocalSearchTask;
+  private readonly task: SearchTask;
   private readonly workspace: SearchWorkspace;
   private readonly random: Random;
   private readonly builder: SubtreeBuilder;
 
-  constructor(task: LocalSearchTask, workspace: SearchWorkspace, start: SubtreeTests) {
+  constructor(task: SearchTask, workspace: SearchWorkspace, start: SubtreeTests) {
     const { params, seeds, giniShare } = task;
     this.task = task;
     this.workspace = workspace;
     this.random = seededRandom(...seeds);
     this.builder = new SubtreeBuilder(workspace, params, giniShare, this.random);
-    this.builder.leafPenalty = 0;
-    this.best = this.current = this.pruneToLeaves(this.builder.refit(start, workspace.root), params.maxLeaves);
+    this.builder.leafPenalty = this.builder.termPenalty = 0;
+    this.best = this.current = this.pruneToBudget(this.builder.refit(start, workspace.root));
     this.updateMinPenalty();
     // The first penalty is about the loss that each of the least useful leaves saves.
     const { loss, leaves } = this.current;
-    const removed = leaves > 0.75 * params.maxLeaves ? Math.min(leaves - 1, Math.ceil(leaves / 8), 16) : 0;
+    const removed = this.fullness(this.current) > 0.75 ? Math.min(leaves - 1, Math.ceil(leaves / 8), 16) : 0;
     const lossPerLeaf = removed > 0 ? (this.pruneToLeaves(this.current, leaves - removed).loss - loss) / removed : 0;
-    this.builder.leafPenalty = Math.max(this.minPenalty, 0.9 * lossPerLeaf);
+    this.setPenalties(0.9 * lossPerLeaf);
+    // Its linear leaves were fitted before terms had a price.
+    if (task.space?.deviation)
+      this.best = this.current = this.pruneToBudget(this.builder.refit(this.current, workspace.root));
+  }
+
+  /** The share of the budget that a tree takes. */
+  private fullness(subtree: Subtree): number {
+    const { params, bytes } = this.task;
+    return Math.max(subtree.leaves / params.maxLeaves, bytes ? sizeOf(subtree, bytes.termSize) / bytes.maxSize : 0);
+  }
+
+  private setPenalties(leafPenalty: number): void {
+    const { builder, minPenalty } = this;
+    builder.leafPenalty = Math.max(minPenalty, leafPenalty);
+    builder.termPenalty = Math.max(TERM_SHARE * minPenalty, (this.task.bytes?.termSize ?? 0) * builder.leafPenalty);
   }
 
   private pruneToLeaves(root: Subtree, leaves: number): Subtree {
-    let subtree = root;
-    for (; subtree.leaves > leaves; subtree = pruneOneLeaf(subtree)) this.workspace.steps += 8 * subtree.leaves;
-    return subtree;
+    const pruned = pruneWhile(root, (subtree) => subtree.leaves > leaves);
+    this.workspace.steps += 4 * (root.leaves - pruned.leaves) * (root.leaves + pruned.leaves + 1);
+    return pruned;
+  }
+
+  private pruneToBudget(root: Subtree): Subtree {
+    return pruneWhile(this.pruneToLeaves(root, this.task.params.maxLeaves), (subtree) => this.fullness(subtree) > 1);
   }
 
   private updateMinPenalty(): void {
@@ -122,21 +154,19 @@ class LocalSearch {
 
   private accept(current: Subtree): void {
     const { maxLeaves } = this.task.params;
-    const cost = ({ loss, leaves }: Subtree): number => loss + this.minPenalty * Math.min(leaves, maxLeaves);
+    const cost = ({ loss, leaves, terms }: Subtree): number =>
+      loss + this.minPenalty * (Math.min(leaves, maxLeaves) + TERM_SHARE * terms);
     this.current = current;
     if (cost(current) >= cost(this.best) || current.leaves > maxLeaves + 8) return;
-    const withinBudget = this.pruneToLeaves(current, maxLeaves);
+    const withinBudget = this.pruneToBudget(current);
     if (cost(withinBudget) < cost(this.best)) this.best = withinBudget;
   }
 
   private adjustPenalty(): void {
     const { leaves } = this.current;
-    const excess = leaves / this.task.params.maxLeaves - 1;
+    const excess = this.fullness(this.current) - 1;
     const pressure = Math.sign(excess) + 4 * Math.min(excess, 1);
-    this.builder.leafPenalty = Math.max(
-      this.minPenalty,
-      this.builder.leafPenalty * (1 + (PENALTY_STEP * pressure) / leaves),
-    );
+    this.setPenalties(this.builder.leafPenalty * (1 + (PENALTY_STEP * pressure) / leaves));
   }
 
   /**
@@ -165,23 +195,27 @@ class LocalSearch {
       this.accept(this.sweep(this.current, workspace.root, (root) => root));
       this.updateMinPenalty();
     }
+    builder.maxFitRows = MAX_FIT_ROWS;
     this.accept(builder.refine(this.best, workspace.root));
   }
 }
 
-/** A job: the best tree that a search from `start` finds in `steps`. */
-export function localSearch(task: LocalSearchTask): Tree {
-  const { data, rows, start } = task;
+/** The best tree that a search from `start` finds in the task's steps. */
+export function runLocalSearch(task: SearchTask, start: SubtreeTests): Subtree {
+  const { data, rows, space } = task;
   const params = { ...task.params, maxDepth: Math.min(task.params.maxDepth, MAX_SEARCH_DEPTH) };
   const preprocessed = preprocess(data, rows, params);
-  const workspace = new SearchWorkspace(preprocessed, orderForCriterion(preprocessed, rows, params));
-  const search = new LocalSearch(
-    { ...task, params },
-    workspace,
-    toRankTests(start, preprocessed.columns, MAX_SEARCH_DEPTH),
-  );
+  const workspace = new SearchWorkspace(preprocessed, orderForCriterion(preprocessed, rows, params), data, space);
+  const search = new LocalSearch({ ...task, params }, workspace, start);
   search.run();
-  const tree = refitTree(toModelTree(search.best, preprocessed, rows), data, rows, params);
+  return search.best;
+}
+
+/** A job: the same for a plain tree, as a model's tree. */
+export function localSearch(task: LocalSearchTask): Tree {
+  const { data, rows, params, start } = task;
+  const best = runLocalSearch(task, toRankTests(start, data.columns, MAX_SEARCH_DEPTH));
+  const tree = refitTree(toModelTree(best, preprocess(data, rows, params), rows), data, rows, params);
   // The search measured gains by its own loss, and perhaps on a sample, so `minGain` is applied again.
   const minTotalGain = params.minGain * trainedStatistics(tree.nodes[0]).weight;
   return pruneTree(tree, (index) => (trainedStatistics(tree.nodes[index]).gain ?? 0) >= minTotalGain, params.decision);

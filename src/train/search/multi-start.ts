@@ -16,10 +16,10 @@ import { listShrinkages, shrinkLeaves } from "../prune/shrinkage.ts";
 import { countLeaves } from "../tree/subtrees.ts";
 import type { Fold } from "../validation/folds.ts";
 import { createValidationFolds } from "../validation/folds.ts";
-import { chooseCandidate, listSizes } from "../validation/model-selection.ts";
+import { type Candidate, chooseCandidate, listSizes } from "../validation/model-selection.ts";
 import { scoreRows } from "../validation/scoring.ts";
 import type { FoldSearchResult } from "./fold-search.ts";
-import type { LocalSearchTask } from "./local-search.ts";
+import type { SearchTask } from "./local-search.ts";
 import { restoreLabels } from "./rare-labels.ts";
 
 const STARTS = 4;
@@ -35,46 +35,72 @@ const MIN_ROWS_FOR_HOLDOUT = 50_000;
 const GINI_SHARE = 0.25;
 
 /** The search steps that take as long as one unit of the worker pool's work. */
-const STEPS_PER_WORK = 20;
+export const STEPS_PER_WORK = 20;
+
+/** One search's place among the rounds, and its limit on leaves. */
+interface Turn {
+  readonly round: number;
+  readonly restart: number;
+  readonly restarts: number;
+  readonly maxLeaves: number;
+}
+
+/** A kind of model that has been validated on the folds, and can be finished on all the rows. */
+export interface Contender<Result = Fitted> extends Candidate {
+  finish(): Promise<Result>;
+}
+
+export function createSearchTask(
+  { data }: TrainingContext,
+  rows: Int32Array,
+  { params, prune, seed, tuning, effort }: Plan,
+  greedy: Tree,
+  { round, restart, restarts, maxLeaves }: Turn,
+): SearchTask {
+  // A small table soon has nothing left to find, and a large one needs more steps only for its longer passes.
+  const size = rows.length * (data.columns.length + 20);
+  const steps = effort * (4e6 + Math.min(1600 * size, 440e6 + 60 * size));
+  const alpha = prune === "none" ? 0 : typeof prune === "number" ? prune : undefined;
+  // Without pruning only training errors matter, so the last round counts little else.
+  const giniShare = prune === "none" && round === ROUND_SHARES.length - 1 ? 0.001 : GINI_SHARE;
+  // Steps that are spread over a far larger tree than the data supports are wasted.
+  const usefulLeaves = 2 * countLeaves(greedy) + 16;
+  return {
+    data,
+    rows,
+    params: { ...params, maxLeaves: Math.min(maxLeaves, usefulLeaves) },
+    steps: (steps * ROUND_SHARES[round]) / restarts,
+    seeds: [seed, round, restart],
+    giniShare: METRICS[tuning.metric].needsProbabilities ? 1 : giniShare,
+    alpha,
+  };
+}
+
+/** The searched trees' candidates, and the greedy trees'. */
+function toCandidates(starts: readonly FoldSearchResult[], alphas: readonly number[]): AlphaCandidate[][] {
+  return (["searched", "greedy"] as const).map((kind) =>
+    toAlphaCandidates(
+      starts.map((result) => result[kind]),
+      alphas,
+    ),
+  );
+}
 
 class MultiStart {
   private readonly context: TrainingContext;
   private readonly rows: Int32Array;
   private readonly plan: Plan;
   private readonly greedy: Tree;
-  private readonly steps: number;
 
   constructor(context: TrainingContext, rows: Int32Array, plan: Plan, greedy: Tree) {
     this.context = context;
     this.rows = rows;
     this.plan = plan;
     this.greedy = greedy;
-    // A small table soon has nothing left to find, and a large one needs more steps only for its longer passes.
-    const size = rows.length * (context.data.columns.length + 20);
-    this.steps = plan.effort * (4e6 + Math.min(1600 * size, 440e6 + 60 * size));
   }
 
-  private createTask(
-    round: number,
-    restart: number,
-    restarts: number,
-    maxLeaves: number,
-  ): Omit<LocalSearchTask, "start"> {
-    const { params, prune, seed, tuning } = this.plan;
-    const alpha = prune === "none" ? 0 : typeof prune === "number" ? prune : undefined;
-    // Without pruning only training errors matter, so the last round counts little else.
-    const giniShare = prune === "none" && round === ROUND_SHARES.length - 1 ? 0.001 : GINI_SHARE;
-    // Steps that are spread over a far larger tree than the data supports are wasted.
-    const usefulLeaves = 2 * countLeaves(this.greedy) + 16;
-    return {
-      data: this.context.data,
-      rows: this.rows,
-      params: { ...params, maxLeaves: Math.min(maxLeaves, usefulLeaves) },
-      steps: (this.steps * ROUND_SHARES[round]) / restarts,
-      seeds: [seed, round, restart],
-      giniShare: METRICS[tuning.metric].needsProbabilities ? 1 : giniShare,
-      alpha,
-    };
+  private createTask(round: number, restart: number, restarts: number, maxLeaves: number): SearchTask {
+    return createSearchTask(this.context, this.rows, this.plan, this.greedy, { round, restart, restarts, maxLeaves });
   }
 
   /** The trees, pruned to the plan's alpha and bytes, with the best score on all the rows first. */
@@ -140,23 +166,28 @@ class MultiStart {
     return Promise.all(runs);
   }
 
-  /** Undefined if the greedy tree validates better. */
-  async runValidated(folds: readonly Fold[]): Promise<Fitted | undefined> {
+  /** It finishes as undefined if the greedy tree validates better. */
+  async validate(folds: readonly Fold[]): Promise<Contender<Fitted | undefined>> {
+    const { params, tuning } = this.plan;
+    const alphas = listCandidateAlphas(this.context.data, this.rows, params);
+    const results = await this.searchFolds(folds, alphas);
+    const [searched, greedy] = toCandidates(results, alphas);
+    const best = findBestAlpha(searched, tuning);
+    const winner = chooseCandidate([chooseAlpha(greedy, tuning), best], tuning, "best");
+    const finish = async (): Promise<Fitted | undefined> =>
+      winner === best ? this.finishValidated(results, alphas, folds.length) : undefined;
+    return { scores: winner.scores, finish };
+  }
+
+  private async finishValidated(
+    results: readonly FoldSearchResult[],
+    alphas: readonly number[],
+    folds: number,
+  ): Promise<Fitted> {
     const { context, rows, plan } = this;
     const { params, tuning } = plan;
-    const alphas = listCandidateAlphas(context.data, rows, params);
-    const results = await this.searchFolds(folds, alphas);
-    const toCandidates = (starts: readonly FoldSearchResult[]): AlphaCandidate[][] =>
-      (["searched", "greedy"] as const).map((kind) =>
-        toAlphaCandidates(
-          starts.map((result) => result[kind]),
-          alphas,
-        ),
-      );
-    const [searched, greedy] = toCandidates(results);
+    const [searched] = toCandidates(results, alphas);
     const best = findBestAlpha(searched, tuning);
-    if (chooseCandidate([chooseAlpha(greedy, tuning), best], tuning, "best") !== best) return undefined;
-
     const bestAt = searched.indexOf(best);
     const sizes = searched.map((candidate) => Math.ceil(meanLeaves(candidate)));
     // All the rows and the rest of the steps support a little more than the folds did.
@@ -167,7 +198,7 @@ class MultiStart {
     const found = await this.finish(trees, limited ? sizes[bestAt] : Infinity);
     const pruned = METRICS[tuning.metric].needsProbabilities ? found : pruneRedundantSplits(found, params.decision);
     // Starts may repeat a fold, and a row must count only once towards a label.
-    const labels = findPredictableLabels(context.data, rows, toCandidates(results.slice(0, folds.length)).flat());
+    const labels = findPredictableLabels(context.data, rows, toCandidates(results.slice(0, folds), alphas).flat());
     const shrinking = { ...plan, params: { ...params, shrinkage: medianShrinkage(best) } };
     const fitting = pruneToBytes(context, shrinkLeaves(pruned, shrinking.params), shrinking);
     const tree = restoreLabels(context, rows, shrinking, fitting, labels);
@@ -177,6 +208,26 @@ class MultiStart {
   }
 }
 
+/** The folds that a search is validated on. There are none where the plan fixes the size. */
+export function createSearchFolds(context: TrainingContext, rows: Int32Array, plan: Plan): Fold[] {
+  const method = plan.prune === "cv" && rows.length < MIN_ROWS_FOR_HOLDOUT ? "cv" : "holdout";
+  return plan.prune === "cv" || plan.prune === "holdout" ? createValidationFolds(context, rows, plan, method) : [];
+}
+
+export async function validatePlainSearch(
+  context: TrainingContext,
+  rows: Int32Array,
+  plan: Plan,
+  greedy: Fitted,
+  folds: readonly Fold[],
+): Promise<Contender> {
+  const [tree] = greedy.trees;
+  const { scores, finish } = await new MultiStart(context, rows, plan, tree).validate(folds);
+  const notice = "The search found no tree that validates better than the greedy one, which is kept.";
+  const kept = { ...greedy, notices: [...greedy.notices, notice] };
+  return { scores, finish: async () => ({ ...((await finish()) ?? kept), greedy: tree }) };
+}
+
 /** Searches for a better tree than `greedy`, within the same budget. */
 export async function multiStartSearch(
   context: TrainingContext,
@@ -184,16 +235,10 @@ export async function multiStartSearch(
   plan: Plan,
   greedy: Fitted,
 ): Promise<Fitted> {
+  const folds = createSearchFolds(context, rows, plan);
+  if (folds.length > 0) return (await validatePlainSearch(context, rows, plan, greedy, folds)).finish();
   const [tree] = greedy.trees;
-  const method = plan.prune === "cv" && rows.length < MIN_ROWS_FOR_HOLDOUT ? "cv" : "holdout";
-  const folds =
-    plan.prune === "cv" || plan.prune === "holdout" ? createValidationFolds(context, rows, plan, method) : [];
-  if (folds.length === 0) {
-    const prune = typeof plan.prune === "number" ? plan.prune : "none";
-    const found = await new MultiStart(context, rows, { ...plan, prune }, tree).runUnvalidated();
-    return { ...found, notices: greedy.notices, greedy: tree };
-  }
-  const found = await new MultiStart(context, rows, plan, tree).runValidated(folds);
-  const notice = "The search found no tree that validates better than the greedy one, which is kept.";
-  return { ...(found ?? { ...greedy, notices: [...greedy.notices, notice] }), greedy: tree };
+  const prune = typeof plan.prune === "number" ? plan.prune : "none";
+  const found = await new MultiStart(context, rows, { ...plan, prune }, tree).runUnvalidated();
+  return { ...found, notices: greedy.notices, greedy: tree };
 }

@@ -3,7 +3,21 @@
 import type { NodeStats } from "../criteria/criterion.ts";
 import { chooseLabel, type DecisionThreshold } from "../tree/leaves.ts";
 
-/** A test on ranks. */
+/** A quantised feature's part in a sum or a linear leaf. In a sum the weight is a whole number. */
+export interface SearchTerm {
+  readonly feature: number;
+  readonly weight: number;
+}
+
+/** A leaf's prediction of `intercept` plus its terms, clamped. */
+export interface LinearFit {
+  readonly terms: readonly SearchTerm[];
+  readonly intercept: number;
+  readonly low: number;
+  readonly high: number;
+}
+
+/** A test on ranks, or on a sum. */
 export interface RankTest {
   readonly feature: number;
   /** For a number: the last rank that goes left, and the side of missing values. */
@@ -11,6 +25,8 @@ export interface RankTest {
   readonly missingLeft: boolean;
   /** For a category: by rank, the missing rank included, 1 for left and 0 for right. */
   readonly set: Uint8Array | undefined;
+  /** For a sum, whose greatest total to go left is `low`. */
+  readonly terms: readonly SearchTerm[] | undefined;
 }
 
 /** The tests of a subtree, without statistics. */
@@ -24,6 +40,7 @@ export interface LeafStats {
   readonly loss: number;
   /** For classification, per label, the loss of a row of weight 1. */
   readonly labelLosses: readonly number[] | undefined;
+  readonly linear: LinearFit | undefined;
 }
 
 /** A subtree never changes, so keeping the best tree is keeping a pointer. */
@@ -33,6 +50,8 @@ export interface Subtree {
   /** `loss` and `leaves` are summed over the subtree's leaves. */
   readonly loss: number;
   readonly leaves: number;
+  /** Those of its leaves, and those of its splits after the first of each. */
+  readonly terms: number;
 }
 
 export interface SubtreeSplit {
@@ -47,7 +66,7 @@ export interface SubtreeSplit {
  */
 export function computeLeafStats(stats: NodeStats, giniShare: number, decision?: DecisionThreshold): LeafStats {
   const { counts, weight, impurity } = stats;
-  if (!counts) return { stats, loss: weight * impurity, labelLosses: undefined };
+  if (!counts) return { stats, loss: weight * impurity, labelLosses: undefined, linear: undefined };
   const prediction = chooseLabel(counts, weight, decision);
   let squares = 0;
   for (const count of counts) squares += (count / weight) * (count / weight);
@@ -60,15 +79,30 @@ export function computeLeafStats(stats: NodeStats, giniShare: number, decision?:
     labelLosses.push(giniShare * brier + (label === prediction ? 0 : (1 - giniShare) * errorCost));
     loss += counts[label] * labelLosses[label];
   }
-  return { stats, loss, labelLosses };
+  return { stats, loss, labelLosses, linear: undefined };
 }
 
 export function leafNode(asLeaf: LeafStats): Subtree {
-  return { asLeaf, split: undefined, loss: asLeaf.loss, leaves: 1 };
+  return { asLeaf, split: undefined, loss: asLeaf.loss, leaves: 1, terms: asLeaf.linear?.terms.length ?? 0 };
+}
+
+export function extraTerms({ terms }: RankTest): number {
+  return terms ? terms.length - 1 : 0;
+}
+
+/** In leaves, where a term counts as `termSize` of one. */
+export function sizeOf({ leaves, terms }: Subtree, termSize: number): number {
+  return leaves + termSize * terms;
 }
 
 export function splitNode(asLeaf: LeafStats, test: RankTest, left: Subtree, right: Subtree): Subtree {
-  return { asLeaf, split: { test, left, right }, loss: left.loss + right.loss, leaves: left.leaves + right.leaves };
+  return {
+    asLeaf,
+    split: { test, left, right },
+    loss: left.loss + right.loss,
+    leaves: left.leaves + right.leaves,
+    terms: left.terms + right.terms + extraTerms(test),
+  };
 }
 
 /** The least increase in loss from merging two sibling leaves. */
@@ -78,10 +112,17 @@ function findMinPruningLoss({ asLeaf, split, loss, leaves }: Subtree): number {
 }
 
 /** The subtree with one leaf fewer, at the least increase in loss. */
-export function pruneOneLeaf({ asLeaf, split, leaves }: Subtree): Subtree {
+function pruneOneLeaf({ asLeaf, split, leaves }: Subtree): Subtree {
   if (!split || leaves === 2) return leafNode(asLeaf);
   const { test, left, right } = split;
   return findMinPruningLoss(left) <= findMinPruningLoss(right)
     ? splitNode(asLeaf, test, pruneOneLeaf(left), right)
     : splitNode(asLeaf, test, left, pruneOneLeaf(right));
+}
+
+/** Prunes a leaf at a time, while the subtree is `tooLarge` and has a split. */
+export function pruneWhile(root: Subtree, tooLarge: (subtree: Subtree) => boolean): Subtree {
+  let subtree = root;
+  while (subtree.split && tooLarge(subtree)) subtree = pruneOneLeaf(subtree);
+  return subtree;
 }

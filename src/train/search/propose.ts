@@ -6,8 +6,9 @@ import { MAX_BINS } from "../columns/bins.ts";
 import { createCriterion } from "../criteria/create.ts";
 import type { Criterion, SortedColumn } from "../criteria/criterion.ts";
 import type { TreeParams } from "../tree/params.ts";
+import { buffers, type RowRange, rowCount } from "./buffers.ts";
 import type { RankTest } from "./nodes.ts";
-import { buffers, CHANNELS, HISTOGRAM_SIZE, type RowRange, rowCount, type SearchWorkspace } from "./workspace.ts";
+import { CHANNELS, HISTOGRAM_SIZE, type SearchWorkspace } from "./workspace.ts";
 
 const { rowStack, histograms } = buffers;
 
@@ -98,10 +99,10 @@ export class SplitProposer {
 
   private toRankTest({ feature, low, high, missingLeft, sets }: SplitRecord): RankTest {
     const { lastRanks, rankToBin } = this.workspace.binned[feature];
-    if (!sets) return { feature, low: lastRanks[(low + high) >> 1], missingLeft, set: undefined };
+    if (!sets) return { feature, low: lastRanks[(low + high) >> 1], missingLeft, set: undefined, terms: undefined };
     const goesLeft = new Uint8Array(MAX_BINS);
     for (const bin of sets[0]) goesLeft[bin] = 1;
-    return { feature, low: 0, missingLeft, set: rankToBin.map((bin) => goesLeft[bin]) };
+    return { feature, low: 0, missingLeft, set: rankToBin.map((bin) => goesLeft[bin]), terms: undefined };
   }
 
   /** The greedy split's test, if the split removes more than `minShare` of the node's impurity. */
@@ -119,7 +120,13 @@ export class SplitProposer {
       const rank = ranks[rowStack[range.start + Math.floor(random() * rowCount(range))]];
       const set =
         kind === "category" ? workspace.binned[feature].rankToBin.map(() => Number(random() < 0.5)) : undefined;
-      return { feature, low: Math.min(rank, distinctValues.length - 1), missingLeft: random() < 0.5, set };
+      return {
+        feature,
+        low: Math.min(rank, distinctValues.length - 1),
+        missingLeft: random() < 0.5,
+        set,
+        terms: undefined,
+      };
     }
     const splits = this.findSplits(range).sort((a, b) => b.score - a.score);
     const split = splits[Math.floor(random() * random() * splits.length)];

@@ -4,8 +4,9 @@
 
 import type { Random } from "../../random.ts";
 import { MAX_BINS } from "../columns/bins.ts";
-import type { RankTest, Subtree, SubtreeSplit } from "./nodes.ts";
-import { buffers, CHANNELS, type RowRange, rowCount, type SearchWorkspace } from "./workspace.ts";
+import { buffers, type RowRange, rowCount } from "./buffers.ts";
+import { extraTerms, type RankTest, type Subtree, type SubtreeSplit } from "./nodes.ts";
+import { CHANNELS, type SearchWorkspace } from "./workspace.ts";
 
 const { histograms } = buffers;
 
@@ -16,6 +17,12 @@ const MAX_SAMPLED_ROWS = 192;
 const MAX_SLIDE_BINS = 64;
 const SLIDE_ROWS = 200;
 
+/** In units of loss: the saving that is only rounding error, and the cost of a term. */
+export interface Prices {
+  readonly tie: number;
+  readonly term: number;
+}
+
 /** Adds `sign` times each row's loss in the subtree to the row's loss difference. */
 function addLoss(workspace: SearchWorkspace, { asLeaf, split }: Subtree, range: RowRange, sign: number): void {
   if (rowCount(range) === 0) return;
@@ -24,11 +31,19 @@ function addLoss(workspace: SearchWorkspace, { asLeaf, split }: Subtree, range: 
     const [left, right] = workspace.partition(range, split.test);
     addLoss(workspace, split.left, left, sign);
     addLoss(workspace, split.right, right, sign);
+  } else if (asLeaf.linear && workspace.termRows) {
+    workspace.steps += workspace.termRows.project(range, asLeaf.linear.terms) + 2 * rowCount(range);
+    workspace.termRows.measureErrors(range, asLeaf.linear);
+    workspace.termRows.addErrors(range, sign);
   } else if (asLeaf.labelLosses) workspace.addLabelLoss(range, asLeaf.labelLosses, sign);
   else workspace.addValueLoss(range, mean ?? median, mean !== undefined, sign);
 }
 
-function computeLossDifferences(workspace: SearchWorkspace, { left, right }: SubtreeSplit, range: RowRange): RowRange {
+export function computeLossDifferences(
+  workspace: SearchWorkspace,
+  { left, right }: SubtreeSplit,
+  range: RowRange,
+): RowRange {
   workspace.clearLossDifferences(range);
   addLoss(workspace, left, range, -1);
   addLoss(workspace, right, range, 1);
@@ -39,7 +54,7 @@ function computeLossDifferences(workspace: SearchWorkspace, { left, right }: Sub
  * Reads and zeroes `count` bins from `first`. Returns the length and total of the prefix with the greatest loss
  * difference. Of a run of tied lengths, the middle one is taken.
  */
-function takeBestPrefix(first: number, count: number): { length: number; difference: number } {
+export function takeBestPrefix(first: number, count: number): { length: number; difference: number } {
   let difference = 0;
   let shortest = 0;
   let longest = 0;
@@ -75,6 +90,7 @@ function findBestTest(workspace: SearchWorkspace, range: RowRange, toBeat: numbe
           low: 0,
           missingLeft: false,
           set: rankToBin.map((bin) => Number(histograms[first + bin] > 0)),
+          terms: undefined,
         };
         bestDifference = difference;
       }
@@ -82,7 +98,13 @@ function findBestTest(workspace: SearchWorkspace, range: RowRange, toBeat: numbe
     } else {
       const { length, difference } = takeBestPrefix(first, lastRanks.length);
       if (difference + missing > bestDifference) {
-        best = { feature, low: length > 0 ? lastRanks[length - 1] : -1, missingLeft: missing > 0, set: undefined };
+        best = {
+          feature,
+          low: length > 0 ? lastRanks[length - 1] : -1,
+          missingLeft: missing > 0,
+          set: undefined,
+          terms: undefined,
+        };
         bestDifference = difference + missing;
       }
     }
@@ -92,7 +114,12 @@ function findBestTest(workspace: SearchWorkspace, range: RowRange, toBeat: numbe
 }
 
 /** The loss that `test` saves in place of the split's own test. Only the rows that change sides are evaluated. */
-function measureLossSaved(workspace: SearchWorkspace, split: SubtreeSplit, test: RankTest, range: RowRange): number {
+export function measureLossSaved(
+  workspace: SearchWorkspace,
+  split: SubtreeSplit,
+  test: RankTest,
+  range: RowRange,
+): number {
   const [left, right] = workspace.partition(range, split.test);
   const lost = workspace.sumLossDifferences(
     computeLossDifferences(workspace, split, workspace.partition(left, test)[1]),
@@ -124,25 +151,29 @@ function slideThreshold(
   workspace.buildRankHistogram(near, test.feature, first, shift);
   const { length, difference } = takeBestPrefix(0, ((last - first) >> shift) + 1);
   if (difference <= workspace.sumLossDifferences(workspace.partition(near, test)[0]) + tie) return test;
-  return { ...test, low: Math.min(last, first + (length << shift) - 1) };
+  const low = Math.min(last, first + (length << shift) - 1);
+  return { feature: test.feature, low, missingLeft: test.missingLeft, set: undefined, terms: undefined };
 }
 
-/** A test that lowers the loss of the split's subtrees on `range` by more than `tie`, or else the split's own test. */
+/** A plain test that lowers the cost of the split and its subtrees on `range`, or else the split's own test. */
 export function taoStep(
   workspace: SearchWorkspace,
   split: SubtreeSplit,
   range: RowRange,
-  tie: number,
+  { tie, term }: Prices,
   random: Random,
 ): RankTest {
+  const refund = term * extraTerms(split.test);
   const sample = computeLossDifferences(workspace, split, workspace.sampleRows(range, MAX_SAMPLED_ROWS, random()));
   const other = findBestTest(
     workspace,
     sample,
-    workspace.sumLossDifferences(workspace.partition(sample, split.test)[0]) + tie,
+    workspace.sumLossDifferences(workspace.partition(sample, split.test)[0]) +
+      tie -
+      (refund * rowCount(sample)) / rowCount(range),
   );
   const test =
-    other && (sample === range || measureLossSaved(workspace, split, other, range) > tie) ? other : split.test;
-  const exact = test.set || workspace.binned[test.feature].exact;
+    other && (sample === range || measureLossSaved(workspace, split, other, range) > tie - refund) ? other : split.test;
+  const exact = test.set || test.terms || workspace.binned[test.feature].exact;
   return exact ? test : slideThreshold(workspace, split, test, range, tie, random);
 }

@@ -1,20 +1,18 @@
 // The local search's rows, and every loop over them: partitions, loss differences and histograms.
-//
-// The buffers are module constants, over which V8 loops three to five times as fast (see "Hot loops" in
-// docs/architecture.md). A search is synchronous, so a thread runs one at a time. A page that is never written takes no
-// memory.
 
 import { findBins, MAX_BINS } from "../columns/bins.ts";
 import { LANES, packLane } from "../columns/packed-bins.ts";
 import type { PreprocessedData } from "../columns/preprocess.ts";
-import type { RankedColumn } from "../columns/training-data.ts";
+import type { RankedColumn, TrainingData } from "../columns/training-data.ts";
 import type { WeightTargetPairs } from "../criteria/criterion.ts";
 import { MAX_CLASSES } from "../criteria/criterion.ts";
+import type { TermSpace } from "../terms/space.ts";
+import { buffers, MAX_SEARCH_ROWS, MAX_SEARCH_VALUES, type RowRange } from "./buffers.ts";
 import type { RankTest } from "./nodes.ts";
+import { TermRows } from "./term-rows.ts";
 
-/** A larger table is searched on a sample. */
-const MAX_ROWS = 1 << 17;
-const MAX_VALUES = 1 << 23;
+/** Below the total of any sum. */
+const LEAST_TOTAL = -(1 << 29);
 
 /** Numeric features are compared on this many bins. */
 const NUMBER_BINS = 32;
@@ -35,26 +33,13 @@ function binColumn(column: RankedColumn, rows: Int32Array): SearchColumn {
   return { kind: column.kind, lastRanks: Float64Array.from(lastRanks), rankToBin, exact };
 }
 
-/** The search recurses, so it keeps to this depth whatever the budget. */
-export const MAX_SEARCH_DEPTH = 32;
+const { rowStack, sides, targets, weights, channels, histograms } = buffers;
 
-/**
- * Lists of rows. A partition writes its result above its source, in the same order, so a rejected move undoes nothing.
- */
-const rowStack = new Int32Array(2 * MAX_ROWS * (MAX_SEARCH_DEPTH + 6));
 /** Column-major. */
-const ranks = new Int32Array(MAX_VALUES);
+const ranks = new Int32Array(MAX_SEARCH_VALUES);
 /** Four features to a word, so that one pass over the rows builds four histograms. */
-const packedBins = new Int32Array(MAX_VALUES);
-/** By position in a range, 1 for the second part. Finding all sides before moving any row lets the look-ups overlap. */
-const sides = new Uint8Array(MAX_ROWS);
-const labels = new Int32Array(MAX_ROWS);
-const targets = new Float64Array(MAX_ROWS);
-const weights = new Float64Array(MAX_ROWS);
-/** Three channels, each by row, that `buildHistograms` can sum. */
-const channels = new Float64Array(3 * MAX_ROWS);
-/** By histogram, then by lane, then by bin. Whoever reads a bin must zero the bin. */
-const histograms = new Float64Array(MAX_CLASSES * LANES * MAX_BINS);
+const packedBins = new Int32Array(MAX_SEARCH_VALUES);
+const labels = new Int32Array(MAX_SEARCH_ROWS);
 const labelLosses = new Float64Array(MAX_CLASSES);
 
 /** TAO's loss differences, and the two numbers of a criterion's `pairs`. */
@@ -70,32 +55,20 @@ const LANE_2 = 2 * MAX_BINS;
 const LANE_3 = 3 * MAX_BINS;
 const HISTOGRAM_BITS = 31 - Math.clz32(HISTOGRAM_SIZE);
 
-// V8 does not treat an exported binding as a constant, so other modules take these buffers from an object.
-export const buffers = { rowStack, histograms };
-
-/** The rows that reach a node: `rowStack[start..end)`. Everything from `free` on may be overwritten. */
-export interface RowRange {
-  readonly start: number;
-  readonly end: number;
-  readonly free: number;
-  readonly depth: number;
-}
-
-export function rowCount({ start, end }: RowRange): number {
-  return end - start;
-}
-
 export class SearchWorkspace {
   /** The rows that are searched, numbered from 0. */
   readonly data: PreprocessedData;
   readonly binned: readonly SearchColumn[];
   readonly root: RowRange;
+  /** Present when splits may test sums. */
+  readonly termRows: TermRows | undefined;
   /** The work done so far. A step is about what it takes to send one row down one split. */
   steps = 0.5;
   private readonly size: number;
 
-  constructor(table: PreprocessedData, all: Int32Array) {
-    const size = Math.min(all.length, MAX_ROWS, Math.floor(MAX_VALUES / table.columns.length));
+  /** Terms are made from the `source` of the table, in which no missing value is imputed. */
+  constructor(table: PreprocessedData, all: Int32Array, source: TrainingData, space?: TermSpace) {
+    const size = Math.min(all.length, MAX_SEARCH_ROWS, Math.floor(MAX_SEARCH_VALUES / table.columns.length));
     const rows = Int32Array.from({ length: size }, (_, row) => all[Math.floor((row * all.length) / size)]);
     for (let row = 0; row < size; row++) {
       rowStack[row] = row;
@@ -130,10 +103,11 @@ export class SearchWorkspace {
       weights: table.weights && weights.subarray(0, size),
     };
     this.size = size;
+    this.termRows = space && new TermRows(space, source, rows);
     this.root = { start: 0, end: size, free: size, depth: 0 };
   }
 
-  private partitionBySides({ start, end, free, depth }: RowRange): [RowRange, RowRange] {
+  partitionBySides({ start, end, free, depth }: RowRange): [RowRange, RowRange] {
     let firstEnd = free;
     let secondEnd = free + end - start;
     // Each row is written to both sides and counted on one, so there is no branch to mispredict.
@@ -169,7 +143,12 @@ export class SearchWorkspace {
   }
 
   /** The rows that the test sends left, and the rows that it sends right. */
-  partition(range: RowRange, { feature, low, missingLeft, set }: RankTest): [RowRange, RowRange] {
+  partition(range: RowRange, { feature, low, missingLeft, set, terms }: RankTest): [RowRange, RowRange] {
+    if (terms && this.termRows) {
+      this.steps += this.termRows.project(range, terms);
+      this.termRows.markBetween(range, LEAST_TOTAL, low);
+      return this.partitionBySides(range);
+    }
     if (set) return this.partitionBySet(range, feature, set);
     if (!missingLeft) return this.partitionByRanks(range, feature, 0, low);
     const [right, left] = this.partitionByRanks(
@@ -198,8 +177,8 @@ export class SearchWorkspace {
   /** Fills the channels of weights and sums. */
   loadPairs(pairs: WeightTargetPairs): void {
     for (let row = 0; row < this.size; row++) {
-      channels[CHANNELS.weights * MAX_ROWS + row] = pairs[2 * row];
-      channels[CHANNELS.sums * MAX_ROWS + row] = pairs[2 * row + 1];
+      channels[CHANNELS.weights * MAX_SEARCH_ROWS + row] = pairs[2 * row];
+      channels[CHANNELS.sums * MAX_SEARCH_ROWS + row] = pairs[2 * row + 1];
     }
   }
 
@@ -237,7 +216,7 @@ export class SearchWorkspace {
    * Sums a channel by bin, for the four features from `4 * group`: into `histogram`, or else into each row's label's.
    */
   buildHistograms({ start, end }: RowRange, group: number, channel: number, histogram?: number): void {
-    const source = Math.imul(channel, MAX_ROWS);
+    const source = Math.imul(channel, MAX_SEARCH_ROWS);
     const words = Math.imul(group, this.size);
     const fixed = histogram ?? 0;
     const mask = histogram === undefined ? -1 : 0;

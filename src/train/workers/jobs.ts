@@ -8,6 +8,7 @@ const JOBS = {
   searchColumns: async () => (await import("../budget/columns.ts")).searchColumns,
   localSearch: async () => (await import("../search/local-search.ts")).localSearch,
   searchFold: async () => (await import("../search/fold-search.ts")).searchFold,
+  searchTerms: async () => (await import("../terms/search.ts")).searchTerms,
   growForestTrees: async () => (await import("../forest/bagging.ts")).growForestTrees,
   boostTrees: async () => (await import("../boost/rounds.ts")).boostTrees,
   validateRounds: async () => (await import("../boost/rounds.ts")).validateRounds,

@@ -58,7 +58,7 @@ export function isGiven(value: unknown): boolean {
 
 interface OtherOption {
   /** The values of the other option that count. By default, all do. */
-  readonly values?: readonly string[];
+  readonly values?: readonly (string | number)[];
   readonly reason?: string;
   readonly remedy?: string;
 }

@@ -3,6 +3,7 @@
 import * as v from "valibot";
 import { METRIC_NAMES, METRICS, type MetricName } from "../../metrics/metric.ts";
 import { MAX_WINDOW } from "../../model/stream/statistics.ts";
+import { MAX_TERMS } from "../../model/sums.ts";
 import { CRITERION_TASKS, type CriterionName } from "../../train/criteria/create.ts";
 import type { TrainingStages } from "../train/stages.ts";
 import { choice, numberFrom, type OptionsOf, option, requiring, toggle, wholeNumber } from "./declare.ts";
@@ -73,6 +74,19 @@ export const growingOptions = {
   seed: option(wholeNumber(0, 0x7fffffff), "N", "the seed of folds, searches and samples", { default: 0 }),
 };
 
+const SEARCH_FINDS = { reason: "only the search finds terms" };
+const TERMS_CONFLICTS = [
+  notWith("ensemble", {
+    values: ["forest", "boost"],
+    remedy: "--ensemble auto compares them with a tree that has terms.",
+  }),
+  notWith("window", { reason: "a stream's trees test its statistics alone" }),
+  onlyIf("takesSamples", (takes) => !takes, "does not apply to a stream"),
+  notWith("effort", { ...SEARCH_FINDS, values: [0] }),
+  notWith("criterion", { ...SEARCH_FINDS, values: ["gain-ratio"] }),
+  notWith("categories", { ...SEARCH_FINDS, values: ["multiway"] }),
+];
+
 export const budgetOptions = {
   maxDepth: option(
     wholeNumber(0),
@@ -92,6 +106,15 @@ export const budgetOptions = {
       ),
     ],
   }),
+  terms: option(
+    wholeNumber(1, MAX_TERMS),
+    "N",
+    "the most columns in a split's weighted sum, or in a regression leaf's linear formula",
+    {
+      default: 1,
+      applies: TERMS_CONFLICTS.map((conflict) => byValue((terms: number) => terms > 1 && conflict)),
+    },
+  ),
   effort: option(numberFrom(0, 1000), "N", "how long to search for the best tree in a budget; 0 is plain greedy CART", {
     default: DEFAULT_EFFORT,
     applies: [

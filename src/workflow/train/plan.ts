@@ -112,6 +112,7 @@ export function planOf(dataset: Dataset, options: TrainingOptions, shared: PlanO
     tuning: tuningScoring(dataset, judged, params, goal),
     seed: settings.seed,
     effort: settings.effort,
+    terms: settings.terms,
     maxColumns: settings.maxColumns ?? Infinity,
     maxBytes: settings.maxBytes ?? Infinity,
     maxRam: settings.maxRam ?? Infinity,

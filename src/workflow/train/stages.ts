@@ -14,8 +14,8 @@ export interface TrainingStages {
   readonly scoring: boolean;
 }
 
-function searches({ effort, ensemble, params, maxBytes }: Plan): boolean {
-  return effort > 0 && !ensemble && Math.min(params.maxDepth, params.maxLeaves, maxBytes) < Infinity;
+function searches({ effort, ensemble, params, maxBytes, terms }: Plan): boolean {
+  return effort > 0 && !ensemble && (terms > 1 || Math.min(params.maxDepth, params.maxLeaves, maxBytes) < Infinity);
 }
 
 /** Whether anything is chosen by cross-validation. */

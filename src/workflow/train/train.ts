@@ -22,6 +22,7 @@ import { findCopies } from "../../train/validation/copies.ts";
 import type { Splitting } from "../../train/validation/folds.ts";
 import { chooseSplitting } from "../../train/validation/splitting.ts";
 import { WorkerPool } from "../../train/workers/pool.ts";
+import { withComputedColumns } from "../features.ts";
 import { readTable } from "../files/table.ts";
 import { checkTable, pathList } from "../options/arguments.ts";
 import { checkApplicable } from "../options/check.ts";
@@ -140,12 +141,13 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const { decision = params.decision } = tuned;
   const digests = sampleDigests(model, dataset, findCopies(data, dataset), old);
   const dates = selection.leftOutDates && holdsOut && !old ? await import("./left-out-dates.ts") : undefined;
+  const columns = withComputedColumns(dataset.columns, tuned.sums ?? [], dataset.rows);
   const training: Training = {
     rows: data.rows,
     settings,
     ...(reading && { reading }),
     ranges: kept.map((index) => {
-      const column = dataset.columns[index];
+      const column = columns[index];
       return rangeOf(column, offered.columns[index] === column ? data.columns[index] : undefined);
     }),
     ...(digests.length > 0 && { digests }),
