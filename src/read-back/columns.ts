@@ -5,7 +5,8 @@ import { trusted } from "../emit/code.ts";
 import { nameGiver } from "../emit/identifiers.ts";
 import { withInputs } from "../model/features.ts";
 import { type Formula, foldFormula } from "../model/formula.ts";
-import type { ComputedFeature, Input, Label, Model, Tree } from "../model/model.ts";
+import type { ComputedFeature, Input, Label, Model, Node, SumFeature, Term, Tree } from "../model/model.ts";
+import { sumFeature, termsKey } from "../model/sums.ts";
 import { mapTests } from "../model/tree.ts";
 import { BLANKS, BOOLEAN_CATEGORIES } from "../spelling.ts";
 import type { Outline } from "./outline.ts";
@@ -17,6 +18,8 @@ export interface Column {
   readonly index: number;
   /** A formula, which names each operand by its `index`. */
   readonly computed?: Pick<ComputedFeature, "formula" | "precision">;
+  /** A sum, which names each operand by its `index`. It is counted among the formulas. */
+  readonly terms?: readonly Term[];
   /** What the `Input` type says, if there is one. */
   readonly declared?: Input["kind"];
   tested?: Input["kind"];
@@ -93,6 +96,13 @@ export function computedColumn({ formulas }: Columns, name: string, computed: Co
   return column;
 }
 
+export function sumColumn({ formulas }: Columns, terms: readonly Term[]): Column {
+  const name = termsKey(terms);
+  const column = formulas.get(name) ?? { name, index: -1 - formulas.size, terms, tested: "number", codes: new Map() };
+  formulas.set(name, column);
+  return column;
+}
+
 export function codeOf({ codes }: Column, category: string): number {
   if (!codes.has(category)) codes.set(category, codes.size);
   return codes.get(category) as number;
@@ -125,10 +135,30 @@ export function inputsOf({ byKey, formulas }: Columns): Pick<Model, "inputs" | "
     });
     return { kind: "number", name: named(String(index)), precision: computed.precision, formula };
   });
-  return withInputs([...byKey.values()].map(inputOf), computed);
+  const taken = new Set(names.values());
+  const sums = [...formulas.values()].flatMap(({ terms }): SumFeature | [] => {
+    if (!terms) return [];
+    const sum = sumFeature(
+      terms.map((term) => ({ ...term, name: named(term.name) })),
+      (name) => taken.has(name),
+    );
+    taken.add(sum.name);
+    return sum;
+  });
+  return withInputs([...byKey.values()].map(inputOf), [...computed, ...sums]);
 }
 
-/** The trees with each formula at its place among the features, once the whole module has been read. */
-export function placed({ byKey }: Columns, trees: readonly Tree[]): Tree[] {
-  return mapTests(trees, (test) => (test.feature < 0 ? { ...test, feature: byKey.size - 1 - test.feature } : test));
+/** The trees with each formula and sum at its place among the features, and leaves' terms by name, once all is read. */
+export function placed(columns: Columns, trees: readonly Tree[]): Tree[] {
+  const { features } = inputsOf(columns);
+  const later = [...columns.formulas.values()].sort((a, b) => Number(!!a.terms) - Number(!!b.terms));
+  const places = new Map(later.map(({ index }, at) => [index, columns.byKey.size + at]));
+  const placeOf = (index: number): number => places.get(index) ?? index;
+  const withNames = (node: Node): Node => {
+    if (node.kind === "split" || !node.linear) return node;
+    const terms = node.linear.terms.map((term) => ({ ...term, name: features[placeOf(Number(term.name))].name }));
+    return { ...node, linear: { ...node.linear, terms } };
+  };
+  const moved = mapTests(trees, (test) => ({ ...test, feature: placeOf(test.feature) }));
+  return moved.map((tree) => ({ ...tree, nodes: tree.nodes.map(withNames) }));
 }

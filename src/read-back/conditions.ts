@@ -4,11 +4,12 @@ import type { ts as Syntax } from "ts-morph";
 import { isInherited } from "../emit/js/inputs.ts";
 import { nextDown } from "../maths.ts";
 import { missingNumbers } from "../model/features.ts";
-import type { Side, Test } from "../model/model.ts";
+import type { Channel, Side, Test } from "../model/model.ts";
 import { type Column, type Columns, codeOf, columnAt } from "./columns.ts";
 import { type Helper, timestampCodes } from "./helpers.ts";
 import type { Outline, Routine } from "./outline.ts";
 import { type Reader, readerOf } from "./readers.ts";
+import { sumTestIn } from "./sums.ts";
 import { bare, binary, call, keyIn, misread, nameOf, numberIn, tokensOf, ts, type Value, valueIn } from "./syntax.ts";
 
 /** A column's value: a `number` that is NaN when missing, one that may be null, or what a reader returns. */
@@ -26,6 +27,8 @@ export interface Module {
   readonly readers: Map<string, Reader>;
   /** The functions that formulas have been found to call. */
   readonly helpers: Map<string, Helper>;
+  /** The quantisers that have been found to be as they were generated. */
+  readonly checked: Set<Routine>;
   /** The function that computes the formulas for all the others, and what it stores. */
   store?: { readonly routine: Routine; readonly variables: Place["variables"] };
 }
@@ -34,6 +37,7 @@ export interface Module {
 export interface Place {
   readonly parameter: string;
   readonly variables: ReadonlyMap<string | undefined, Reading>;
+  readonly quantised?: ReadonlyMap<string | undefined, Channel>;
 }
 
 function readerNamed({ outline, readers }: Module, name: string, node: Syntax.Node): Reader {
@@ -156,6 +160,8 @@ function equalities(
 }
 
 export function questionOf(module: Module, place: Place, node: Syntax.Node): Question {
+  const sum = sumTestIn(module, place, node);
+  if (sum) return { test: sum, side: "left", passed: place };
   const terms = equalities(module, node);
   if (!terms) return comparison(module, place, node);
   const { column } = readingOf(module, place, terms[0][0]);

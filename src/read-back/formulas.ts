@@ -7,6 +7,7 @@ import { type Column, computedColumn } from "./columns.ts";
 import { type Module, type Place, type Reading, readingOf } from "./conditions.ts";
 import { type Helper, helperOf } from "./helpers.ts";
 import { newName, type Routine } from "./outline.ts";
+import { channelIn } from "./sums.ts";
 import { bare, binary, call, keyIn, misread, nameOf, numberIn, tokensOf, ts } from "./syntax.ts";
 
 /** One formula in the reading. */
@@ -119,11 +120,18 @@ function formulaColumn(module: Module, place: Place, name: string, node: Syntax.
 
 export function declare(module: Module, place: Place, statement: Syntax.VariableStatement): Place {
   const variables = new Map(place.variables);
-  const inner = { ...place, variables };
+  const quantised = new Map(place.quantised);
+  const inner = { ...place, variables, quantised };
   for (const declaration of statement.declarationList.declarations) {
     const name = newName(module.outline, declaration.name);
-    if (name === place.parameter || variables.has(name)) throw misread(declaration.name, "a name not yet in use");
+    if (name === place.parameter || variables.has(name) || quantised.has(name))
+      throw misread(declaration.name, "a name not yet in use");
     const value = bare(declaration.initializer ?? declaration.name);
+    const channel = channelIn(module, inner, value);
+    if (channel) {
+      quantised.set(name, channel);
+      continue;
+    }
     const computes = helperIn(module, value) || mathIn(value) || variables.get(nameOf(value))?.column.computed;
     variables.set(
       name,

@@ -33,6 +33,8 @@ export interface Routine {
 export interface Outline {
   dialect: Dialect;
   readonly routines: Map<string, Routine>;
+  /** The functions with the parameters of a quantiser, which are checked where they are called. */
+  readonly quantisers: Map<string, Routine>;
   readonly lists: Map<string, Value[]>;
   readonly sets: Map<string, Value[]>;
   /** The objects that hold computed features. */
@@ -56,9 +58,12 @@ const BUILT_IN = new Set([
 ]);
 
 /** The name that `node` declares, which must hide nothing that the code relies on. */
-export function newName({ routines, lists, sets, records, timeHelpers }: Outline, node: Syntax.Node): string {
+export function newName(
+  { routines, lists, sets, records, timeHelpers, quantisers }: Outline,
+  node: Syntax.Node,
+): string {
   const name = nameOf(node);
-  if (!name || [BUILT_IN, routines, lists, sets, records, timeHelpers].some((names) => names.has(name)))
+  if (!name || [BUILT_IN, routines, lists, sets, records, timeHelpers, quantisers].some((names) => names.has(name)))
     throw misread(node, "a name not yet in use");
   return name;
 }
@@ -75,11 +80,12 @@ function addFunction(outline: Outline, name: string, node: Syntax.FunctionDeclar
   const digits = digitReader(code`twoDigits`);
   const readsDigits =
     String(parameters.map((each) => nameOf(each.name))) === String(digits.parameters.map((each) => each.name));
+  const quantises = String(parameters.map((each) => nameOf(each.name))) === "x,scale,centre";
   const plain = !asteriskToken && modifiers.every((modifier) => modifier.kind === ts.SyntaxKind.ExportKeyword);
   if (
     !plain ||
     !body ||
-    (parameters.length !== 1 && !readsDigits) ||
+    (parameters.length !== 1 && !readsDigits && !quantises) ||
     parameters.some((each) => each.initializer || each.dotDotDotToken)
   ) {
     throw misread(node, "a plain function of one parameter");
@@ -88,7 +94,7 @@ function addFunction(outline: Outline, name: string, node: Syntax.FunctionDeclar
   if (readsDigits) {
     requireGenerated(routine, digits);
     outline.timeHelpers.set(name, "twoDigits");
-  } else outline.routines.set(name, routine);
+  } else (quantises ? outline.quantisers : outline.routines).set(name, routine);
 }
 
 /** The source of a regular expression with no flags. A linter turns `new RegExp(text)` into a literal. */
@@ -172,6 +178,7 @@ export function outlineOf(source: Syntax.SourceFile): Outline {
   const outline: Outline = {
     dialect: "module",
     routines: new Map(),
+    quantisers: new Map(),
     lists: new Map(),
     sets: new Map(),
     records: new Set(),

@@ -13,7 +13,7 @@ import { readEnsemble } from "./ensemble.ts";
 import { type Outline, outlineOf, type Routine } from "./outline.ts";
 import { entryOf } from "./readers.ts";
 import { listIn, misread, parse, ts, valueIn } from "./syntax.ts";
-import { numberLeaves, readTree } from "./trees.ts";
+import { REGRESSION_LEAVES, readTree } from "./trees.ts";
 
 /** The labels in the exported list, or else in the type. A regressor has neither. */
 function listedLabels({ lists, types }: Outline): Label[] {
@@ -106,15 +106,12 @@ function modelIn(text: string, file: string): ReadBack {
     visited: new Set(["predict"]),
     readers: new Map(),
     helpers: new Map(),
+    checked: new Set(),
   };
   const labels = listedLabels(outline);
   const facts = { task: labels.length > 0 ? "classification" : "regression", target: targetIn(text), labels } as const;
   const rules = readEnsemble(module, predict, facts) ?? {
-    trees: [
-      labels.length > 0
-        ? readClassifier(module, predict, labels)
-        : readTree(module, predict, numberLeaves("a number", Number.isFinite)),
-    ],
+    trees: [labels.length > 0 ? readClassifier(module, predict, labels) : readTree(module, predict, REGRESSION_LEAVES)],
   };
   const trees = placed(module.columns, rules.trees);
   const model = { ...facts, ...inputsOf(module.columns), ...rules, trees };

@@ -6,12 +6,13 @@ import { buildTree, type PendingSplit } from "../model/tree.ts";
 import { type Module, type Place, questionOf } from "./conditions.ts";
 import { declare, storedAt } from "./formulas.ts";
 import type { Routine } from "./outline.ts";
+import { linearLeafIn } from "./sums.ts";
 import { call, misread, nameOf, numberIn, statementsOf, ts } from "./syntax.ts";
 
 export interface LeafReader {
   /** What a leaf returns, for an error. */
   readonly expected: string;
-  read(result: Syntax.Node): Leaf | undefined;
+  read(result: Syntax.Node, place: Place): Leaf | undefined;
 }
 
 /** The statements of `block` from `at` on. */
@@ -72,7 +73,7 @@ function nodeAt(module: Module, rest: Rest, { expected, read }: LeafReader): Lea
     if (at < statements.length) throw misread(statements[at], "nothing after a return");
     const called = calledBy(module, statement.expression, place.parameter);
     if (!called) {
-      const leaf = read(statement.expression);
+      const leaf = read(statement.expression, place);
       if (!leaf) throw misread(statement, `a return of ${expected}`);
       return leaf;
     }
@@ -99,3 +100,9 @@ export function numberLeaves(expected: string, fits: (value: number) => boolean)
   };
   return { expected, read };
 }
+
+/** A single regression tree's leaves. */
+export const REGRESSION_LEAVES: LeafReader = {
+  expected: "a number",
+  read: (result, place) => linearLeafIn(place, result) ?? numberLeaves("a number", Number.isFinite).read(result, place),
+};

@@ -11,7 +11,7 @@ import type { Unit } from "./unit.ts";
 
 const GROUP = 32;
 
-interface Lvalue {
+export interface Lvalue {
   readonly value: Code;
   readonly address: Code;
 }

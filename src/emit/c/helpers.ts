@@ -3,6 +3,7 @@
 import { block, type Code, code, lines } from "../code.ts";
 import { narrowest, TYPES } from "../program/scalars.ts";
 import { scatteredLabels } from "./api.ts";
+import { type SumHelper, sumHelpers } from "./sums.ts";
 import { hexLiteral, literal, typeName } from "./syntax.ts";
 import type { Unit } from "./unit.ts";
 
@@ -10,7 +11,7 @@ export type Float = "float" | "double";
 type FloatHelper = "bits" | "is_nan" | "at_most" | "above" | "equals" | "key" | "to_code";
 type LinkHelper = "exp" | "sigmoid" | "softplus" | "square";
 
-export type Helper = `${Float}_${FloatHelper}` | LinkHelper | "label_at";
+export type Helper = `${Float}_${FloatHelper}` | LinkHelper | SumHelper | "label_at";
 
 type Context = Omit<Unit, "helpers">;
 type Definitions<Name extends Helper> = Record<Name, () => Code>;
@@ -135,6 +136,7 @@ export function helperDefinitions(context: Context): Definitions<Helper> {
     ...floatHelpers(context, "float"),
     ...floatHelpers(context, "double"),
     ...linkHelpers(context),
+    ...sumHelpers(context),
     label_at: () => labelAt(context),
   };
 }

@@ -7,14 +7,18 @@ import type {
   Contribution,
   EnsembleBody,
   Expression,
+  Quantised,
   Routine,
   Statement,
   TreeBody,
   TreeRoutines,
 } from "../program/program.ts";
 import { TYPES } from "../program/scalars.ts";
+import { totalCode } from "../program/sums.ts";
+import { access } from "./api.ts";
 import { comparisonCode, membershipCode } from "./conditions.ts";
-import { literal, typeName } from "./syntax.ts";
+import { quantisedCode, routeOf } from "./sums.ts";
+import { literal, mention, typeName } from "./syntax.ts";
 import { addTo, addVote, totalsType } from "./totals.ts";
 import type { Layout, Unit } from "./unit.ts";
 
@@ -25,6 +29,8 @@ interface Scope {
   /** The parameter that a function writes to, if it returns nothing. */
   readonly out: "probabilities" | "totals" | undefined;
   readonly locals: Set<Code>;
+  /** The name of a variable for a quantised column. */
+  quantised(column: Quantised): Code;
   readonly lines: Code[];
   readonly used: { input: boolean; out: boolean };
 }
@@ -55,8 +61,13 @@ function conditionCode({ unit, locals, used }: Scope, condition: Condition, marg
   return printed || code`0`;
 }
 
-function returnLines({ unit: { api }, names, out, used }: Scope, value: Expression): Code[] {
+function returnLines({ unit: { api, helper }, names, out, used, quantised }: Scope, value: Expression): Code[] {
   switch (value.kind) {
+    case "linear": {
+      const { intercept, terms, low, high, shift, rule } = value;
+      const units = code`${helper("linear")}(${intercept}, ${totalCode(terms, quantised)}, ${low}, ${high})`;
+      return [code`/* ${mention(rule)} */`, code`return ${helper("to_float")}(${units}, ${shift});`];
+    }
     case "label":
       return [code`return ${api.labels[value.label].name};`];
     case "number":
@@ -79,12 +90,28 @@ function returnLines({ unit: { api }, names, out, used }: Scope, value: Expressi
   }
 }
 
+function quantisedDeclaration({ unit, used, quantised }: Scope, column: Quantised): Code {
+  const { feature, shift, centre } = column;
+  const field = unit.api.fields[feature];
+  const x = { value: access(field), address: code`&${access(field)}` };
+  used.input = true;
+  return code`const int32_t ${quantised(column)} = ${quantisedCode(unit, field, routeOf(field.type, shift), x, shift, centre)};`;
+}
+
 /** It calls itself only as deep as one function nests. */
 function printStatements(scope: Scope, statements: readonly Statement[], margin: Code): void {
   const { lines: printed, out, unit } = scope;
   for (const statement of statements) {
-    if (statement.kind === "if") {
-      printed.push(code`${margin}if (${conditionCode(scope, statement.condition, margin)}) {`);
+    if (statement.kind === "quantise") {
+      printed.push(code`${margin}${quantisedDeclaration(scope, statement.column)}`);
+    } else if (statement.kind === "if") {
+      const { condition } = statement;
+      if (condition.kind === "sum") printed.push(code`${margin}/* ${mention(condition.rule)} */`);
+      const asked =
+        condition.kind === "sum"
+          ? code`${totalCode(condition.terms, scope.quantised)} <= ${condition.limit}`
+          : conditionCode(scope, condition, margin);
+      printed.push(code`${margin}if (${asked}) {`);
       printStatements(scope, statement.body, code`${margin}  `);
       printed.push(code`${margin}}`);
     } else if (statement.kind === "add") {
@@ -102,7 +129,12 @@ function printStatements(scope: Scope, statements: readonly Statement[], margin:
 /** A function's statements, and the part of them before the brace of its first test. */
 function printBody(unit: Unit, routine: Routine, names: Scope["names"]): { body: Code; opening: string } {
   const [out, used] = [outOf(routine), { input: false, out: false }];
-  const scope: Scope = { unit, names, out, locals: new Set(), lines: [], used };
+  const [give, columns] = [nameGiver(), new Map<string, Code>()];
+  const quantised = ({ key, feature }: Quantised): Code => {
+    if (!columns.has(key)) columns.set(key, give(code`${unit.api.fields[feature].name}_q`));
+    return columns.get(key) as Code;
+  };
+  const scope: Scope = { unit, names, out, quantised, locals: new Set(), lines: [], used };
   printStatements(scope, routine.body, code``);
   const preamble = [!used.input && code`(void)input;`, out && !used.out && code`(void)${out};`, ...scope.locals];
   return {

@@ -61,8 +61,9 @@ function isOver({ type }: Totals, { total, bound }: DecisionThreshold): Code {
 }
 
 function decide(scoring: Scoring, decision: Decision): Code {
-  if (decision.kind === "value") return code`return ${linked(scoring, code`totals[0]`)};`;
   const { unit, totals } = scoring;
+  if (totals.shift !== undefined) return code`return ${unit.helper("to_float")}(totals[0], ${totals.shift});`;
+  if (decision.kind === "value") return code`return ${linked(scoring, code`totals[0]`)};`;
   const { labels } = unit.api;
   const { threshold, rivals, rescale } = decision;
   const [first] = rivals;

@@ -4,6 +4,7 @@
 import { floatThreshold, stepFloat } from "../../maths.ts";
 import { isComputed, missingNumbers } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
+import { isSum } from "../../model/sums.ts";
 import { type Code, code } from "../code.ts";
 import { fround } from "./helpers.ts";
 import { bodyOf, type FunctionDeclaration, parameter, type Scope } from "./scope.ts";
@@ -22,6 +23,7 @@ export function floatsNeedDecimals({ inputs, features, trees }: Model): boolean 
       nodes.some(
         (node) =>
           node.kind === "split" &&
+          !isSum(features[node.test.feature]) &&
           node.test.kind === "number" &&
           node.test.feature < inputs.length &&
           differs(node.test.threshold),

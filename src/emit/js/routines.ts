@@ -1,5 +1,6 @@
 // Routines as JavaScript functions of nested ifs, in any dialect.
 
+import { isSum } from "../../model/sums.ts";
 import { type Code, code, join } from "../code.ts";
 import { fingerprint } from "../identifiers.ts";
 import type { Condition, Expression, Routine, Statement, TreeRoutines } from "../program/program.ts";
@@ -8,6 +9,7 @@ import { computeAll, featureDeclaration, formulaSteps, storedFeature } from "./f
 import { readInput } from "./inputs.ts";
 import { numberLiteral, valueLiteral } from "./literals.ts";
 import { bodyOf, type FunctionDeclaration, type Parameter, type Scope } from "./scope.ts";
+import { linearCode, quantisedDeclaration, ruleComment, sumCode } from "./sums.ts";
 
 /** With more columns than this, reading them all before the first test starts to cost time. */
 const MOST_READ_AHEAD = 8;
@@ -22,11 +24,16 @@ interface Body {
   readonly readAhead: readonly number[];
   /** The variables that expressions have assigned to. */
   readonly assigned: Set<Code>;
+  /** The declarations of quantised columns, where the function is one expression and so they come first. */
+  readonly hoisted: Set<Code>;
   call(routine: Routine): Code;
 }
 
-function expressionCode({ scope: { dialect }, labels, call }: Body, expression: Expression): Code {
+function expressionCode({ scope, labels, call }: Body, expression: Expression): Code {
+  const { dialect } = scope;
   switch (expression.kind) {
+    case "linear":
+      return linearCode(scope, expression);
     case "label":
       return labels[expression.label];
     case "number":
@@ -62,17 +69,29 @@ function conditionCode({ scope, readAhead, pieces, assigned }: Body, condition: 
   return print(variable, variable);
 }
 
+function operandCode({ scope, readAhead }: Body, feature: number): Code {
+  if (readAhead.includes(feature)) return scope.variables[feature];
+  return scope.computed.includes(feature) ? storedFeature(scope, feature) : readInput(scope, feature);
+}
+
 /** It recurses only as deep as one routine nests. The fewest bytes take one expression; otherwise it prints statements. */
 function printStatements(body: Body, statements: readonly Statement[], margin: Code): void {
-  const { pieces } = body;
-  const small = body.scope.dialect === "es5-size";
+  const { pieces, scope } = body;
+  const small = scope.dialect === "es5-size";
   for (const statement of statements) {
-    if (statement.kind === "if") {
-      const condition = conditionCode(body, statement.condition, margin);
+    if (statement.kind === "quantise") {
+      const declaration = quantisedDeclaration(scope, statement.column, operandCode(body, statement.column.feature));
+      if (small) body.hoisted.add(declaration);
+      else pieces.push(code`${margin}${declaration}\n`);
+    } else if (statement.kind === "if") {
+      const asked = statement.condition;
+      if (asked.kind === "sum") pieces.push(ruleComment(scope, asked, margin));
+      const condition = asked.kind === "sum" ? sumCode(scope, asked) : conditionCode(body, asked, margin);
       pieces.push(small ? code`${condition}?` : code`${margin}if (${condition}) {\n`);
       printStatements(body, statement.body, code`${margin}  `);
       pieces.push(small ? code`:` : code`${margin}}\n`);
     } else if (statement.kind === "return" && statement.value) {
+      if (statement.value.kind === "linear") pieces.push(ruleComment(scope, statement.value, margin));
       const value = expressionCode(body, statement.value);
       pieces.push(small ? value : code`${margin}return ${value};\n`);
     }
@@ -84,7 +103,7 @@ type Role = "alone" | "first" | "other";
 
 function printBody(scope: Scope, routine: Routine, role: Role, labels: readonly Code[], call: Body["call"]): Code {
   const { model, dialect, computed } = scope;
-  const all = !model.ensemble && model.features.length <= MOST_READ_AHEAD;
+  const all = !model.ensemble && model.features.filter((each) => !isSum(each)).length <= MOST_READ_AHEAD;
   const inputs = [...(dialect === "module" ? routine.reads : [])].filter(
     (feature) => !computed.includes(feature) && (all || model.features[feature].kind === "category"),
   );
@@ -95,10 +114,10 @@ function printBody(scope: Scope, routine: Routine, role: Role, labels: readonly 
     ...readAhead.map((feature) => featureDeclaration(scope, feature)),
   ]);
   const pieces: Code[] = [];
-  const assigned = new Set<Code>();
-  printStatements({ scope, labels, pieces, readAhead, assigned, call }, routine.body, code`  `);
+  const [assigned, hoisted] = [new Set<Code>(), new Set<Code>()];
+  printStatements({ scope, labels, pieces, readAhead, assigned, hoisted, call }, routine.body, code`  `);
   if (dialect !== "es5-size") return code`${opening}${join(pieces, "")}`;
-  return code`${opening}${assigned.size > 0 && code`var ${join([...assigned], ",")};`}return ${join(pieces, "")}`;
+  return code`${opening}${join([...hoisted], "")}${assigned.size > 0 && code`var ${join([...assigned], ",")};`}return ${join(pieces, "")}`;
 }
 
 function returnType({ model }: Scope, { returns }: Routine): Code {

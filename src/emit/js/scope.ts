@@ -2,10 +2,10 @@
 
 import { isComputed } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
-import { featuresRead } from "../../model/tree.ts";
 import { type Code, code, join, trusted } from "../code.ts";
 import { distinctIdentifiers, fingerprint, identifier, nameGiver } from "../identifiers.ts";
-import type { Language } from "../program/program.ts";
+import type { Language, Quantised } from "../program/program.ts";
+import { columnsRead } from "../program/sums.ts";
 import type { EmitOptions } from "../target.ts";
 import type { Dialect } from "./literals.ts";
 
@@ -63,6 +63,8 @@ export interface Scope {
   readonly computed: readonly number[];
   /** What the file declares and does not export. */
   readonly internals: Declaration[];
+  /** The name of a variable for a quantised column. */
+  quantised(column: Quantised): Code;
   /** An unused top-level name. */
   name(wanted: Code): Code;
   /** The name of an internal, which is declared when it is first asked for under this `key`. */
@@ -96,7 +98,7 @@ export function openScope(
   const variables = featureVariables(model, small);
   const give = nameGiver([...RESERVED, ...variables]);
   const computed = model.features.some(isComputed)
-    ? featuresRead(model).filter((feature) => isComputed(model.features[feature]))
+    ? columnsRead(model).filter((feature) => isComputed(model.features[feature]))
     : [];
   const internals: Declaration[] = [];
   const declared = new Map<string, Code>();
@@ -115,8 +117,24 @@ export function openScope(
     }
     return declared.get(key) as Code;
   };
+  const columns = new Map<string, Code>();
+  const quantised = ({ key, feature }: Quantised): Code => {
+    if (!columns.has(key)) columns.set(key, give(code`${variables[feature]}${small ? "Q" : "_q"}`));
+    return columns.get(key) as Code;
+  };
   const input = parameter(code`${small ? "$" : "input"}`, code`${options.input === "text" ? "Reading" : "Input"}`);
-  return { model, dialect, input: options.input, parameter: input, variables, computed, internals, name, once };
+  return {
+    model,
+    dialect,
+    input: options.input,
+    parameter: input,
+    variables,
+    computed,
+    internals,
+    quantised,
+    name,
+    once,
+  };
 }
 
 /** The word that declares a variable which is never assigned again. */

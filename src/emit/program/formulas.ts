@@ -6,8 +6,9 @@ import { EspalierError, quote } from "../../error.ts";
 import { floatReading, stepFloat } from "../../maths.ts";
 import { featuresNeeded, isComputed, withInputs } from "../../model/features.ts";
 import { type Formula, foldFormula, type Operator, operandNames } from "../../model/formula.ts";
-import type { ComputedFeature, Model, Test } from "../../model/model.ts";
-import { mapTests } from "../../model/tree.ts";
+import type { ComputedFeature, Model, SumFeature, Test } from "../../model/model.ts";
+import { isSum } from "../../model/sums.ts";
+import { featuresTested, mapTests } from "../../model/tree.ts";
 import type { Computation, Signature, TypedInput } from "./program.ts";
 import { holds, TYPES } from "./scalars.ts";
 
@@ -123,15 +124,24 @@ export function withRecord(
     caller,
   );
   const record = tested.map((feature) => features[feature]);
-  const places = new Map(tested.map((feature, place) => [feature, place]));
+  const sums = featuresTested(source).filter((feature) => isSum(source.features[feature]));
+  const places = new Map([...tested, ...sums].map((feature, place) => [feature, place]));
   const trees = mapTests(source.trees, (test): Test => {
-    const { computed, type } = features[test.feature];
     const feature = places.get(test.feature) as number;
+    if (feature >= record.length) return { ...test, feature };
+    const { computed, type } = features[test.feature];
     const floored = test.kind === "number" && computed && type === TYPES.f32;
     return floored ? { ...test, feature, threshold: floorToFloat(test.threshold) } : { ...test, feature };
   });
   return {
-    model: { ...source, ...withInputs(record.map(({ input }) => input)), trees },
+    model: {
+      ...source,
+      ...withInputs(
+        record.map(({ input }) => input),
+        sums.map((feature) => source.features[feature] as SumFeature),
+      ),
+      trees,
+    },
     signature: { array: false, inputs: record },
     computation: { caller, features, steps, record: tested },
   };

@@ -3,18 +3,20 @@
 import { floatReading } from "../../maths.ts";
 import type { Model } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
-import { featuresRead, leafProbabilities, leavesOf } from "../../model/tree.ts";
+import { leafProbabilities, leavesOf, linearLeaves } from "../../model/tree.ts";
 import type { EmitOptions } from "../target.ts";
 import { booleansAsNumbers } from "./booleans.ts";
 import { withRecord } from "./formulas.ts";
 import type { Language, Program, TreeBody } from "./program.ts";
 import { type Scalar, TYPES } from "./scalars.ts";
 import { type SignatureOptions, typedSignature, untypedSignature } from "./signature.ts";
+import { columnsRead } from "./sums.ts";
 import { fitThresholds } from "./thresholds.ts";
-import { ensembleTypes, lowerEnsemble, lowerTotals } from "./totals.ts";
+import { divisorShift, ensembleTypes, lowerEnsemble, lowerTotals } from "./totals.ts";
 import { type Leaves, type Lowering, lowerTree } from "./trees.ts";
 
 function valueType({ trees }: Model): Scalar {
+  if (linearLeaves({ trees }).length > 0) return TYPES.f32;
   return leavesOf(trees[0]).every(({ value }) => floatReading(Math.fround(value)) === value) ? TYPES.f32 : TYPES.f64;
 }
 
@@ -45,7 +47,7 @@ export function lower(
 ): Program {
   const { typed } = language;
   const { model: over, ...taken } = typed
-    ? withRecord(source, typedSignature(source.inputs, options), featuresRead(source))
+    ? withRecord(source, typedSignature(source.inputs, options), columnsRead(source))
     : { model: source, signature: untypedSignature(source, options) };
   const { signature } = taken;
   const model = typed ? fitThresholds(booleansAsNumbers(over), signature) : over;
@@ -57,6 +59,7 @@ export function lower(
     return { model, ...taken, real, probabilities, body: lowerSingleTree(lowering, model, real, probabilities) };
   }
   const { real, total } = typed ? ensembleTypes(source, ensemble) : { real: TYPES.f64, total: TYPES.f64 };
-  const totals = lowerTotals(labels.length, ensemble, total, probabilities);
+  const shift = labels.length === 0 && total.range && real === TYPES.f32 ? divisorShift(ensemble) : undefined;
+  const totals = { ...lowerTotals(labels.length, ensemble, total, probabilities), shift };
   return { model, ...taken, real, probabilities, body: lowerEnsemble(lowering, model, ensemble, totals) };
 }

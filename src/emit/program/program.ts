@@ -1,7 +1,7 @@
 // The intermediate program: all that generated code does, in no language. `lower` makes one from a model, and each
 // language has a printer for it. A printer chooses spelling and names, and never which way a reading goes.
 
-import type { ComputedFeature, Ensemble, Input, Model, Test } from "../../model/model.ts";
+import type { ComputedFeature, Ensemble, Input, LinearLeaf, Model, Test } from "../../model/model.ts";
 import type { FunctionLimits } from "./cut.ts";
 import type { Scalar } from "./scalars.ts";
 
@@ -75,7 +75,36 @@ export interface Membership extends Reading {
 
 export type Condition = Comparison | Membership;
 
+/** A feature as a whole number, as `quantiser` gives it. */
+export interface Quantised {
+  readonly feature: number;
+  readonly shift: number;
+  readonly centre: number;
+  /** The same for two that are equal. */
+  readonly key: string;
+}
+
+export interface WholeTerm {
+  readonly column: Quantised;
+  readonly weight: number;
+}
+
+/** Whether the total of the terms, which fits 32 signed bits, is at most `limit`. */
+export interface SumComparison {
+  readonly kind: "sum";
+  readonly terms: readonly WholeTerm[];
+  readonly limit: number;
+  /** In the table's units, for a comment. It holds users' text. */
+  readonly rule: string;
+}
+
+/** A linear leaf's prediction. */
+export interface LinearValue extends Omit<LinearLeaf, "terms">, Pick<SumComparison, "terms" | "rule"> {
+  readonly kind: "linear";
+}
+
 export type Expression =
+  | LinearValue
   /** A label, by its index. */
   | { readonly kind: "label"; readonly label: number }
   /** A regression tree's value, or what a leaf adds to a total. */
@@ -89,16 +118,18 @@ export type Expression =
 
 /** The statements of a tree. The body of an `if` always ends with a `return`. */
 export type Statement =
-  | { readonly kind: "if"; readonly condition: Condition; readonly body: readonly Statement[] }
+  | { readonly kind: "if"; readonly condition: Condition | SumComparison; readonly body: readonly Statement[] }
+  /** Declares a variable for the statements after it. It comes before the first term that needs it. */
+  | { readonly kind: "quantise"; readonly column: Quantised }
   | { readonly kind: "add"; readonly total: number; readonly amount: number }
   /** A routine that adds to the totals returns nothing. */
   | { readonly kind: "return"; readonly value?: Expression };
 
 /** One function of a tree. It takes the input. */
 export interface Routine {
-  readonly returns: Exclude<Expression["kind"], "call"> | "nothing";
+  readonly returns: Exclude<Expression["kind"], "call" | "linear"> | "nothing";
   readonly body: readonly Statement[];
-  /** The features that its own conditions read. */
+  /** The features that its own conditions and terms read. */
   readonly reads: ReadonlySet<number>;
   /** Its first test, after which it is named, so that a change elsewhere does not rename it. */
   readonly entry?: Test;
@@ -152,6 +183,8 @@ export interface Totals extends Pick<Ensemble, "arithmetic" | "base" | "multipli
   readonly type: Scalar;
   /** Whether a score differs from its total. */
   readonly scaled: boolean;
+  /** Present when the prediction is a whole total of at most 24 bits over 2^shift, and so a float that needs no division. */
+  readonly shift?: number;
   readonly decision: Decision;
   /** Present when probabilities are wanted. */
   readonly normalisation?: Normalisation;

@@ -35,6 +35,8 @@ function fitTree({ nodes, output }: Tree, inputs: readonly TypedInput[]): Tree {
     for (let node = nodes[index]; ; node = nodes[node.left]) {
       if (node.kind === "leaf" || node.test.kind === "category") return node;
       const input = inputs[node.test.feature];
+      // A sum is no input, and keeps its threshold in the table's units.
+      if (!input) return node;
       const threshold = thresholdFor(node.test, input);
       const alwaysLeft =
         threshold === input.type.range?.[1] && (input.missing.length === 0 || node.test.missing === "left");

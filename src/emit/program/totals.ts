@@ -24,6 +24,12 @@ export function ensembleTypes({ trees, task }: Model, ensemble: Ensemble): { rea
   };
 }
 
+/** The divisor's power of two, if it is one that leaves every total a normal float. */
+export function divisorShift({ divisor }: Ensemble): number | undefined {
+  const shift = Math.round(Math.log2(divisor));
+  return 2 ** shift === divisor && Math.abs(shift) <= 100 ? shift : undefined;
+}
+
 /** The greatest value of `type` that is not over `above`, or whether every value of the type is over it. */
 function boundIn(type: Scalar, above: number): number | boolean {
   const { range } = type;

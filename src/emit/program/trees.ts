@@ -2,10 +2,12 @@
 
 import type { Feature, Leaf, Side, Split, Tree } from "../../model/model.ts";
 import { EVERYWHERE, narrow, type Region } from "../../model/region.ts";
+import { isSum } from "../../model/sums.ts";
 import { treeDepth } from "../../model/tree.ts";
 import { cutTree } from "./cut.ts";
-import type { Condition, Language, Routine, Signature, Statement, TreeRoutines } from "./program.ts";
+import type { Condition, Language, Routine, Signature, Statement, TreeRoutines, WholeTerm } from "./program.ts";
 import { orientComparison, orientMembership } from "./route-missing.ts";
+import { lowerLinear, lowerSum } from "./sums.ts";
 
 export interface Lowering {
   readonly language: Language;
@@ -70,25 +72,52 @@ export function lowerTree(lowering: Lowering, tree: Tree, leaves: Leaves): TreeR
   const root = routineAt(0, EVERYWHERE);
   for (const { start, region: whole, routine } of pending) {
     // It calls itself only as deep as one routine nests.
-    const fill = (body: Statement[], from: number, within: Region, above: Ancestor | undefined): void => {
+    const fill = (
+      body: Statement[],
+      from: number,
+      within: Region,
+      above: Ancestor | undefined,
+      outer: readonly string[],
+    ): void => {
+      const declared = [...outer];
+      const quantise = (terms: readonly WholeTerm[]): void => {
+        for (const { column } of terms.filter((term) => !declared.includes(term.column.key))) {
+          declared.push(column.key);
+          routine.reads.add(column.feature);
+          body.push({ kind: "quantise", column });
+        }
+      };
       for (let index = from, region = within, path = above; ; ) {
         const node = nodes[index];
+        if (node.kind === "leaf" && node.linear) {
+          const value = lowerLinear(features, node.linear);
+          quantise(value.terms);
+          return void body.push({ kind: "return", value });
+        }
         if (node.kind === "leaf") return void body.push(...leaves.statements(node));
         if (index !== start && starts.has(index)) {
           return void body.push({ kind: "return", value: { kind: "call", routine: routineAt(index, region) } });
         }
+        const inner: Statement[] = [];
+        if (node.test.kind === "number" && isSum(features[node.test.feature])) {
+          const condition = lowerSum(features, node.test);
+          quantise(condition.terms);
+          body.push({ kind: "if", condition, body: inner });
+          fill(inner, node.left, region, path, declared);
+          index = node.right;
+          continue;
+        }
         const { condition, side } = conditionAt(lowering, node, region, path);
         const other = side === "left" ? "right" : "left";
-        const inner: Statement[] = [];
         routine.reads.add(condition.feature);
         body.push({ kind: "if", condition, body: inner });
-        fill(inner, node[side], narrowed(region, node, side), { condition, passed: true, above: path });
+        fill(inner, node[side], narrowed(region, node, side), { condition, passed: true, above: path }, declared);
         index = node[other];
         region = narrowed(region, node, other);
         path = { condition, passed: false, above: path };
       }
     };
-    fill(routine.body, start, whole, undefined);
+    fill(routine.body, start, whole, undefined, []);
   }
   const parts = pending.slice(1).sort((a, b) => a.start - b.start);
   return { root, parts: parts.map(({ routine }) => routine), depth: treeDepth(tree) };

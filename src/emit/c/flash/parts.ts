@@ -1,6 +1,6 @@
 // Counting the parts of a program, or of its packed table, that take flash.
 
-import { featuresRead } from "../../../model/tree.ts";
+import { linearLeaves } from "../../../model/tree.ts";
 import {
   type Condition,
   type Expression,
@@ -9,11 +9,14 @@ import {
   visitStatements,
 } from "../../program/program.ts";
 import { narrowest, type Scalar, TYPES } from "../../program/scalars.ts";
+import { columnsRead } from "../../program/sums.ts";
 import { type Field, scatteredLabels } from "../api.ts";
 import { floatName } from "../conditions.ts";
-import type { Table } from "../table/pack.ts";
+import type { Route } from "../sums.ts";
+import { readsTests, type Table } from "../table/pack.ts";
 import type { Unit } from "../unit.ts";
 import type { Part } from "./prices.ts";
+import { countRoutes, countStatementTerms, countTableTerms } from "./sum-parts.ts";
 
 export type Count = (part: Part, times?: number | boolean) => void;
 
@@ -28,12 +31,15 @@ function isCoded({ input, missing, sentinel }: Field): boolean {
   return input.kind === "boolean" || missing.some((value) => value !== sentinel);
 }
 
-export function countTable(
-  { program }: Unit,
-  { arrays, groups, offsets, slots, codeShift }: Table,
-  count: Count,
-): void {
-  for (const { type, items } of Object.values(arrays).filter((array) => array !== undefined)) {
+export function countTable({ program }: Unit, table: Table, count: Count): void {
+  const { arrays, offsets, slots, codeShift, tested } = table;
+  const groups = tested.sums && !tested.columns ? [] : table.groups;
+  countTableTerms(table, count);
+  count("shared tests", !!arrays.splits);
+  for (const { type, items } of Object.values({
+    ...arrays,
+    tests: readsTests(table) ? arrays.tests : undefined,
+  }).filter((array) => array !== undefined)) {
     if (type === TYPES.f64) count("double data", items.length);
     else count("data", items.length * type.bytes);
   }
@@ -93,15 +99,18 @@ export function countIfs(unit: Unit, count: Count): void {
   const countReturn = (value: Expression): void => {
     if (value.kind === "number") count(`return ${kindOf(value.type)}`);
     else if (value.kind === "probabilities") count("store share", value.values.filter((each) => each !== 0).length);
-    else if (value.kind !== "call")
+    else if (value.kind !== "call" && value.kind !== "linear")
       count(value.kind === "label" && !small ? `return ${kindOf(labelType)}` : "return place");
   };
+  const routes = new Set<Route>();
   const countTree = (tree: TreeRoutines): void => {
     let splits = 0;
     visitStatements(tree, (statement) => {
       if (statement.kind === "add") count(added);
-      else if (statement.kind === "if") countCondition(unit, statement.condition, count);
-      else if (statement.value) countReturn(statement.value);
+      else if (statement.kind === "if" && statement.condition.kind !== "sum")
+        countCondition(unit, statement.condition, count);
+      else if (statement.kind === "return" && statement.value) countReturn(statement.value);
+      countStatementTerms(unit, statement, routes, count);
       splits += Number(statement.kind === "if");
     });
     count("function");
@@ -110,17 +119,19 @@ export function countIfs(unit: Unit, count: Count): void {
   };
   if (body.kind === "tree") {
     countTree(body.predict());
-    if (!body.probabilities) return;
-    count("store share", labels.length);
-    countTree(body.probabilities());
-    return;
+    count("to float", linearLeaves(unit.program.model).length > 0);
+    if (body.probabilities) {
+      count("store share", labels.length);
+      countTree(body.probabilities());
+    }
   }
-  for (const tree of body.trees()) {
+  for (const tree of body.kind === "ensemble" ? body.trees() : []) {
     countTree(tree);
     count("call");
     count(added, tree.kind !== "call");
     count("stop vote", tree.kind === "vote" && tree.decisive !== undefined);
   }
+  countRoutes(routes, count);
 }
 
 function countTotals({ program }: Unit, totals: Totals, count: Count): void {
@@ -136,6 +147,10 @@ function countTotals({ program }: Unit, totals: Totals, count: Count): void {
 
   count(`totals ${kind}`, base.length > 1);
   for (const start of base) count(start === 0 ? `clear ${kind}` : `start ${kind}`);
+  if (totals.shift !== undefined) {
+    count("to float");
+    return;
+  }
   count("far total", Math.max(base.length - 60 / type.bytes, 0));
   count(`rank ${kind}`, ranks);
   count(`threshold ${kind}`, !!label?.threshold);
@@ -174,7 +189,7 @@ export function countParts(unit: Unit, table: Table | undefined, count: Count): 
   else countIfs(unit, count);
   if (totals) countTotals(unit, totals, count);
 
-  const read = featuresRead(program.model).map((feature) => api.fields[feature]);
+  const read = columnsRead(program.model).map((feature) => api.fields[feature]);
   const coded = read.find(({ members, type }) => members && !type.range);
   if (coded) count(`${floatName(coded.type)} to code`);
   const { labels } = api;

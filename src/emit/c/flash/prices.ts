@@ -1,5 +1,7 @@
 // The price list of the flash bound.
 
+import { SUM_PART_BYTES } from "./sum-prices.ts";
+
 /**
  * Bytes of flash for each part of a header: on Cortex-M0, Cortex-M4 and ATmega328P, the order of `CHIPS`.
  *
@@ -14,6 +16,7 @@
  * or more, since an input may have more codes than any case does.
  */
 export const PART_BYTES = {
+  ...SUM_PART_BYTES,
   "double data": [8, 8, 4],
   data: [1, 1, 1],
   walk: [75, 58, 91],

@@ -4,13 +4,16 @@
 
 import { goesLeft } from "../../../model/evaluate.ts";
 import { type CategoryTest, type Leaf, type NumberTest, UNSEEN } from "../../../model/model.ts";
-import { featuresRead, leafProbabilities, leavesOf } from "../../../model/tree.ts";
+import { isSum, termsKey, totalAtMost } from "../../../model/sums.ts";
+import { featuresTested, leafProbabilities, leavesOf, linearLeaves } from "../../../model/tree.ts";
 import type { Program } from "../../program/program.ts";
 import { bitsOf, narrowest, type Scalar, TYPES, unsignedUpTo } from "../../program/scalars.ts";
+import { columnsRead } from "../../program/sums.ts";
 import { Records } from "../../records.ts";
 import type { Field } from "../api.ts";
 import { typeName } from "../syntax.ts";
 import type { Unit } from "../unit.ts";
+import { bitsFor, type PackedTerms, packTerms, wholeArray } from "./terms.ts";
 
 export interface PackedArray {
   readonly type: Scalar;
@@ -34,7 +37,14 @@ export interface Table {
   readonly slotMask: number;
   /** Where a leaf's code starts in a test, when there is room for it. */
   readonly codeShift?: number;
-  readonly arrays: {
+  readonly terms?: PackedTerms;
+  /** What the splits test. A sum has the slot after the last. */
+  readonly tested: { readonly columns: boolean; readonly sums: boolean };
+  readonly arrays: Partial<PackedTerms["arrays"]> & {
+    /** Per entry, its place in `tests` and `thresholds`, which then hold each test once. In a head, its total. */
+    readonly splits?: PackedArray;
+    /** Per leaf of a tree with linear leaves, where its terms start. `values` has its intercept and two limits. */
+    readonly starts?: PackedArray;
     readonly tests: PackedArray;
     /** A number's key, or where a set starts. In a head, the total that the tree feeds. */
     readonly thresholds: PackedArray;
@@ -56,16 +66,12 @@ export type ArrayName = keyof Table["arrays"];
 /** About what the instructions for one more look-up take. */
 const LOOK_UP_BYTES = 12;
 
-function bitsFor(count: number): number {
-  return 32 - Math.clz32(Math.max(count - 1, 0));
-}
-
 function unsignedArray(items: readonly number[]): PackedArray {
   return { type: unsignedUpTo(items.reduce((most, item) => Math.max(most, item), 0)), items };
 }
 
 function slotsOf({ api, program }: Unit): Pick<Table, "slots" | "groups" | "offsets"> {
-  const read = featuresRead(program.model).map((feature) => api.fields[feature]);
+  const read = columnsRead(program.model).map((feature) => api.fields[feature]);
   const kindOf = ({ members, type, sentinel, missing }: Field): string =>
     `${!members} ${typeName(type)} ${sentinel} ${missing}`;
   // Categories sort first, so that a slot is also an index into `limits`.
@@ -142,15 +148,30 @@ function packLeaves(
   return saved > spent + LOOK_UP_BYTES ? { codes, ...shared } : arraysOf(leaves);
 }
 
+/** A constant leaf is a linear one whose limits are equal, over any terms. */
+function packLinearLeaves({ model }: Program, { starts }: PackedTerms): Pick<Table["arrays"], "values" | "starts"> {
+  const [{ shift }] = linearLeaves(model);
+  const leaves = leavesOf(model.trees[0]);
+  const numbers = leaves.flatMap(({ value, linear }) =>
+    linear ? [linear.intercept, linear.low, linear.high] : Array<number>(3).fill(value * 2 ** shift),
+  );
+  const firsts = leaves.map(({ linear }) => (linear ? (starts.get(termsKey(linear.terms)) as number) : 0));
+  return { values: wholeArray(numbers), starts: wholeArray(firsts) };
+}
+
 export function arrayBytes(arrays: Readonly<Record<string, PackedArray | undefined>>): number {
   return Object.values(arrays).reduce((sum, array) => sum + (array ? array.items.length * array.type.bytes : 0), 0);
 }
 
-/** Packs a program whose trees read at least one feature. */
-export function packTable(unit: Unit): Table {
+/** With `sharing`, each different test is held once. */
+function packEntries(unit: Unit, sharing: boolean): Table {
+  const { model } = unit.program;
   const { slots, groups, offsets } = slotsOf(unit);
   const slotOf = new Map(slots.map((field, slot) => [field, slot]));
-  const slotBits = bitsFor(slots.length);
+  const terms = packTerms(unit, slots, groups);
+  const kinds = featuresTested(model).map((feature) => isSum(model.features[feature]));
+  const tested = { columns: kinds.includes(false), sums: kinds.includes(true) };
+  const slotBits = bitsFor(slots.length + Number(tested.sums));
   const canBeMissing = groups.some(({ field }) => !field.members && (field.missing.length > 0 || !field.type.range));
   const missingBit = canBeMissing ? 1 << slotBits : 0;
   const testBits = slotBits + (canBeMissing ? 1 : 0);
@@ -160,30 +181,51 @@ export function packTable(unit: Unit): Table {
   const tests: number[] = [];
   const thresholds: (number | bigint)[] = [];
   const sizes: number[] = [];
-  for (const { nodes, output } of unit.program.model.trees) {
-    tests.push(0);
-    thresholds.push(output);
+  const splits: number[] = [];
+  const places = new Map<string, number>();
+  const add = (test: number, threshold: number | bigint): void => {
+    if (sharing) {
+      const key = `${test} ${threshold}`;
+      const place = places.get(key) ?? tests.length;
+      places.set(key, place);
+      splits.push(place);
+      if (place < tests.length) return;
+    }
+    tests.push(test);
+    thresholds.push(threshold);
+  };
+  for (const { nodes, output } of model.trees) {
+    if (sharing) splits.push(output);
+    else add(0, output);
     sizes.push(nodes.length >> 1);
     for (const node of nodes) {
       if (node.kind === "leaf") continue;
       const { test } = node;
-      const field = unit.api.fields[test.feature];
-      tests.push((slotOf.get(field) ?? 0) | (test.missing === "left" ? missingBit : 0));
-      thresholds.push(
-        test.kind === "number" ? keyOf(test, field.type) : sets.place(setOf(test, field.members?.length ?? 0)),
-      );
+      const [feature, field] = [model.features[test.feature], unit.api.fields[test.feature]];
+      if (terms && isSum(feature) && test.kind === "number") {
+        const start = terms.starts.get(termsKey(feature.terms)) as number;
+        add(slots.length, totalAtMost(feature.terms, test.threshold) * 2 ** terms.startBits + start);
+      } else {
+        add(
+          (slotOf.get(field) ?? 0) | (test.missing === "left" ? missingBit : 0),
+          test.kind === "number" ? keyOf(test, field.type) : sets.place(setOf(test, field.members?.length ?? 0)),
+        );
+      }
       sizes.push((node.right - node.left) >> 1);
     }
   }
 
-  const spareBits = testType.bytes * 8 - testBits;
-  const { codes, values, shares } = packLeaves(unit.program, spareBits);
+  const spareBits = sharing ? 0 : testType.bytes * 8 - testBits;
+  const linear = terms && linearLeaves(model).length > 0 ? packLinearLeaves(unit.program, terms) : undefined;
+  const { codes, values, shares }: ReturnType<typeof packLeaves> = linear ?? packLeaves(unit.program, spareBits);
   const packed = codes?.every((code) => bitsFor(code + 1) <= spareBits) && spareBits > 0;
   const limits = slots.flatMap(({ members }) => (members && offsets ? [members.length - 1] : []));
   return {
     slots,
     groups,
     offsets,
+    terms,
+    tested,
     missingBit,
     slotMask: (1 << slotBits) - 1,
     codeShift: packed ? testBits : undefined,
@@ -199,6 +241,22 @@ export function packTable(unit: Unit): Table {
       codes: codes && !packed ? unsignedArray(codes) : undefined,
       values,
       shares,
+      splits: sharing ? unsignedArray(splits) : undefined,
+      starts: linear?.starts,
+      ...terms?.arrays,
     },
   };
+}
+
+/** Packs a program whose trees read at least one feature. An ensemble's trees share their tests when that is smaller. */
+export function packTable(unit: Unit): Table {
+  const apart = packEntries(unit, false);
+  if (!unit.program.model.ensemble) return apart;
+  const shared = packEntries(unit, true);
+  return arrayBytes(shared.arrays) + 2 * LOOK_UP_BYTES < arrayBytes(apart.arrays) ? shared : apart;
+}
+
+/** Where every split tests a sum, `tests` is needed only for the leaves' codes. */
+export function readsTests({ tested, codeShift }: Table): boolean {
+  return tested.columns || !tested.sums || codeShift !== undefined;
 }

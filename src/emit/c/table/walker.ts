@@ -1,5 +1,6 @@
 // A packed table as C: its arrays, and the one loop that walks any of its trees.
 
+import { linearLeaves } from "../../../model/tree.ts";
 import { block, type Code, code, lines } from "../../code.ts";
 import type { Totals } from "../../program/program.ts";
 import { TYPES, unsignedUpTo } from "../../program/scalars.ts";
@@ -8,16 +9,19 @@ import { floatName, holdsMissing } from "../conditions.ts";
 import { literal, typeName } from "../syntax.ts";
 import { addTo, addVote } from "../totals.ts";
 import type { Layout, Unit } from "../unit.ts";
-import { type ArrayName, arrayBytes, type Table } from "./pack.ts";
+import { type ArrayName, arrayBytes, readsTests, type Table } from "./pack.ts";
+import { type PackedTerms, totalFunction } from "./terms.ts";
 
 /** AVR's compiler allows no larger array. */
 const MOST_AVR_ARRAY_BYTES = 0x7fff;
 
-interface Walk {
+export interface Walk {
   readonly unit: Unit;
   readonly table: Table;
   /** A type for any index into the table. */
   readonly index: Code;
+  /** The address of the input at `slot`. */
+  readonly fieldAddress: Code;
   item(array: ArrayName, at: Code): Code;
 }
 
@@ -31,7 +35,7 @@ function arrays({ unit: { api, macros }, table }: Walk): Code[] {
   const refusal = code`#ifdef __AVR__\n#error "This model has an array over the 32 KB that AVR allows. Train with --max-bytes."\n#endif`;
   const filled = (Object.keys(table.arrays) as ArrayName[]).flatMap((name) => {
     const { type, items } = table.arrays[name] ?? {};
-    if (!type || !items) return [];
+    if (!type || !items || (name === "tests" && !readsTests(table))) return [];
     const literals = items.map((item) => literal(item, type));
     return macros.flashArray(code`${api.prefix}_${name}`, type, literals);
   });
@@ -69,20 +73,29 @@ function groupTest({ unit, table, item }: Walk, field: Field): Code[] {
   return [...missing, code`return ${key}(${x}, ${missingLeft}) <= ${threshold(code`int${8 * type.bytes}_t`)};`];
 }
 
+/** Statements that return whether a sum goes left. */
+function sumTest({ unit: { api }, table, item }: Walk, { startBits }: PackedTerms): Code[] {
+  const { type } = table.arrays.thresholds;
+  return [
+    code`const ${typeName(type.bytes < 4 ? TYPES.i32 : type)} sum = ${item("thresholds", AT)}; /* its limit, then its first term */`,
+    code`return ${api.prefix}_total(input, (size_t)(sum & ${2 ** startBits - 1})) <= (int32_t)(sum >> ${startBits});`,
+  ];
+}
+
 function goesLeft(walk: Walk): Code {
-  const { unit, table, index, item } = walk;
+  const { unit, table, index, item, fieldAddress } = walk;
   const { api, macros } = unit;
-  const { groups, offsets } = table;
-  const offset = offsets
-    ? macros.flashRead(code`${api.prefix}_offsets`, code`slot`, offsets)
-    : code`slot * sizeof(${typeName(groups[0].field.type)})`;
+  const { groups, terms, tested } = table;
   const word = typeName(table.arrays.tests.type);
   const masked = table.missingBit > 0 || table.codeShift !== undefined;
-  const name = code`${api.prefix}_goes_left`;
-  return block(code`${macros.use("ESPALIER_INLINE")} int ${name}(const ${api.inputType} *input, ${index} at)`, [
+  const head = code`${macros.use("ESPALIER_INLINE")} int ${api.prefix}_goes_left(const ${api.inputType} *input, ${index} at)`;
+  const sum = terms && tested.sums && sumTest(walk, terms);
+  if (sum && !tested.columns) return block(head, sum);
+  return block(head, [
     code`const ${word} test = ${item("tests", AT)};`,
     code`const ${word} slot = test${masked && code` & ${table.slotMask}u`};`,
-    code`const void *field = (const char *)input + ${offset};`,
+    sum && block(code`if (slot == ${table.slots.length})`, sum),
+    code`const void *field = ${fieldAddress};`,
     ...groups.map(({ field, end }) =>
       end < table.slots.length
         ? block(code`if (slot < ${end})`, groupTest(walk, field))
@@ -107,7 +120,7 @@ ${linkage} ${index} ${prefix}_walk(const ${inputType} *input, ${index} at) {
   ${index} last = (${index})(at + ${item("sizes", AT)});
   while (leaf != last) {
     at++;
-    const int goes_left = ${prefix}_goes_left(input, at);
+    const int goes_left = ${prefix}_goes_left(input, ${table.arrays.splits ? item("splits", AT) : AT});
     const ${index} size = ${item("sizes", AT)};
     if (goes_left) {
       last = (${index})(leaf + size);
@@ -128,8 +141,21 @@ function eachProbability({ unit: { api }, item, index }: Walk, head: Code, use: 
   ]);
 }
 
+function linearTree({ unit: { api, helper, program }, item }: Walk): Code {
+  const [intercept, low, high] = [code`3 * leaf`, code`3 * leaf + 1`, code`3 * leaf + 2`].map((at) =>
+    item("values", at),
+  );
+  return lines([
+    code`const size_t leaf = ${api.prefix}_walk(input, 0);`,
+    code`const int32_t total = ${api.prefix}_total(input, ${item("starts", code`leaf`)});`,
+    code`const int32_t units = ${helper("linear")}(${intercept}, total, ${low}, ${high});`,
+    code`return ${helper("to_float")}(units, ${linearLeaves(program.model)[0].shift});`,
+  ]);
+}
+
 function singleTree(walk: Walk): Omit<Layout, "definitions"> {
   const { unit, table, item } = walk;
+  if (table.arrays.starts) return { body: linearTree(walk) };
   const leaf = code`${unit.api.prefix}_walk(input, 0)`;
   const value = table.arrays.values ? item("values", leaf) : leaf;
   const body = code`return ${unit.api.labels.length > 0 ? code`${unit.helper("label_at")}((unsigned)${value})` : value};`;
@@ -152,7 +178,7 @@ function ensembleTrees(walk: Walk, totals: Totals): Omit<Layout, "definitions"> 
     sum: () =>
       lines([
         code`const ${index} code = ${leaf};`,
-        several && code`const size_t output = (size_t)${item("thresholds", head)};`,
+        several && code`const size_t output = (size_t)${item(table.arrays.splits ? "splits" : "thresholds", head)};`,
         addTo(totals, several ? code`output` : 0, item("values", code`code`)),
       ]),
   }[unit.program.model.ensemble?.combine ?? "sum"];
@@ -165,7 +191,11 @@ export function layOutTable(unit: Unit, table: Table): Layout {
   const { api, macros, program } = unit;
   const { prefix, array, inputType } = api;
   const { sizes, shares } = table.arrays;
+  const offset = table.offsets
+    ? macros.flashRead(code`${prefix}_offsets`, code`slot`, table.offsets)
+    : code`slot * sizeof(${typeName(table.groups[0].field.type)})`;
   const walk: Walk = {
+    fieldAddress: code`(const char *)input + ${offset}`,
     unit,
     table,
     index: code`uint_fast${8 * unsignedUpTo(Math.max(sizes.items.length, shares?.items.length ?? 0)).bytes}_t`,
@@ -175,7 +205,13 @@ export function layOutTable(unit: Unit, table: Table): Layout {
   const check =
     array || table.offsets ? [] : [code`typedef char ${prefix}_input_has_no_padding[${unpadded} ? 1 : -1];`];
   return {
-    definitions: [...arrays(walk), ...check, goesLeft(walk), findLeaf(walk)],
+    definitions: [
+      ...arrays(walk),
+      ...check,
+      ...(table.terms ? [totalFunction(walk, table.terms)] : []),
+      goesLeft(walk),
+      findLeaf(walk),
+    ],
     ...(program.body.kind === "ensemble" ? ensembleTrees(walk, program.body.totals) : singleTree(walk)),
   };
 }

@@ -1,0 +1,48 @@
+// Lowering sums and linear leaves to whole-number arithmetic on quantised columns.
+
+import { operandsOfFeature } from "../../model/features.ts";
+import type { Feature, LinearLeaf, Model, NumberTest, SumFeature, Term } from "../../model/model.ts";
+import { isSum, linearText, totalAtMost } from "../../model/sums.ts";
+import { featuresRead } from "../../model/tree.ts";
+import { type Code, code, join } from "../code.ts";
+import type { LinearValue, Quantised, SumComparison, WholeTerm } from "./program.ts";
+
+/** The features that the trees read, ascending, with each sum's operands in place of the sum. */
+export function columnsRead(model: Pick<Model, "features" | "trees">): number[] {
+  const { features } = model;
+  const read = new Set(featuresRead(model));
+  const operands = new Set(features.filter((each, at) => isSum(each) && read.has(at)).flatMap(operandsOfFeature));
+  return features.flatMap((each, at) => (!isSum(each) && (read.has(at) || operands.has(each.name)) ? at : []));
+}
+
+export function wholeTerms(features: readonly Feature[], terms: readonly Term[]): WholeTerm[] {
+  return terms.map(({ name, shift, centre, weight }) => {
+    const feature = features.findIndex((each) => each.name === name);
+    return { weight, column: { feature, shift, centre, key: `${feature} ${shift} ${centre}` } };
+  });
+}
+
+export function lowerSum(features: readonly Feature[], { feature, threshold }: NumberTest): SumComparison {
+  const { name, terms } = features[feature] as SumFeature;
+  const rule = `${name} <= ${Number(threshold.toPrecision(6))}`;
+  return { kind: "sum", terms: wholeTerms(features, terms), limit: totalAtMost(terms, threshold), rule };
+}
+
+export function lowerLinear(features: readonly Feature[], leaf: LinearLeaf): LinearValue {
+  const { formula, low, high } = linearText(leaf);
+  return {
+    ...leaf,
+    kind: "linear",
+    terms: wholeTerms(features, leaf.terms),
+    rule: `${formula}, from ${low} to ${high}`,
+  };
+}
+
+/** `31 * torque - speed`, which every language spells alike. */
+export function totalCode(terms: readonly WholeTerm[], nameOf: (column: Quantised) => Code): Code {
+  const products = terms.map(({ weight, column }, at) => {
+    const sign = at === 0 ? weight < 0 && "-" : weight < 0 ? "- " : "+ ";
+    return code`${sign}${Math.abs(weight) !== 1 && code`${Math.abs(weight)} * `}${nameOf(column)}`;
+  });
+  return join(products, " ");
+}
