@@ -87,7 +87,9 @@ export function randomSumCase(
     const threshold = pick([value + 0, nextDown(value)]);
     const goesLeft = (row) => (category ? row[feature] === 1 : row[feature] <= threshold);
     const sides = [reaching.filter(goesLeft), reaching.filter((row) => !goesLeft(row))];
-    if (sides.some(({ length }) => length === 0)) return grow(size - 1, reaching);
+    const range = TYPES[inputs[feature]?.type]?.range;
+    const outside = range && (threshold < range[0] || threshold >= range[1]);
+    if (outside || sides.some(({ length }) => length === 0)) return grow(size - 1, reaching);
     const [left, right] = [grow(size >> 1, sides[0]), grow(size - (size >> 1), sides[1])];
     if (category) return oneOf(feature, [1], left, right);
     return atMost(feature, threshold, left, right, feature < firstSum ? pick(["left", "right"]) : "right");
