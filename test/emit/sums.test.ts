@@ -90,7 +90,12 @@ const ofKinds = (...kinds) => ALL.filter((_, seed) => seed >= 16 || kinds.includ
 
 test.for([
   ["gcc", "ifs", [0, 1, 2], [...STRICT, "-std=c99", "-O1", "-ffast-math"]],
-  ["clang", "table", [0, 1, 2, 3], [...STRICT, "-Wno-unused-function", "-fsanitize=undefined", "-fno-sanitize-recover=all"]],
+  [
+    "clang",
+    "table",
+    [0, 1, 2, 3],
+    [...STRICT, "-Wno-unused-function", "-fsanitize=undefined", "-fno-sanitize-recover=all"],
+  ],
   ["cortex-m0", "table", [0, 1, 2, 3], STRICT],
   ["atmega2560", "table", [0, 2], STRICT],
   ["atmega2560", "ifs", [2, 3], STRICT],

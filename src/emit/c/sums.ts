@@ -21,7 +21,6 @@ export function routeOf(type: Scalar, greatestShift: number): Route {
 }
 
 export function sumHelpers({ api: { prefix }, macros, helper }: Omit<Unit, "helpers">): Record<SumHelper, () => Code> {
-  const [low, high] = TERM_RANGE;
   const rounder = (width: 32 | 64): Code => code`/* The bits of the float nearest to a whole number. */
 static inline uint32_t ${prefix}_round_${width}(uint${width}_t size, int negative) {
   uint32_t head = negative ? ${256 + 125 + width} : ${125 + width};
@@ -35,22 +34,22 @@ static inline uint32_t ${prefix}_round_${width}(uint${width}_t size, int negativ
     shifted: () => code`/* floor(x / 2^right) - centre, clamped. */
 ${macros.use("ESPALIER_INLINE")} int32_t ${prefix}_shifted(int32_t x, int right, int32_t centre) {
   x = (x >> (right > 31 ? 31 : right)) - centre;
-  if (x > ${high}) x = ${high};
-  return x < ${low} ? ${low} : x;
+  const int32_t sign = x >> 31;
+  return (x ^ sign) >> ${Math.log2(-TERM_RANGE[0])} ? sign ^ ${TERM_RANGE[1]} : x;
 }`,
     quantise:
       () => code`/* floor(x * 2^shift) - centre, clamped, from the bits of the float x. It is 0 when x is missing. */
 static inline int32_t ${prefix}_quantise(uint32_t bits, int shift, int32_t centre) {
   const int exponent = (int)(bits << 1 >> 24);
   if (exponent == 0xff) return 0;
-  /* The top bit goes to 29. A subnormal is shifted out whole, so only its sign and being non-zero count. */
-  int32_t size = bits << 1 ? (int32_t)(((bits << 8) | 0x80000000u) >> 2) : 0;
+  /* The top bit goes to 29. Zero and subnormals are shifted out whole, so only being below zero counts. */
+  int32_t size = (int32_t)(((bits << 8) | 0x80000000u) >> 2);
   int right = 156 - exponent - shift;
   if (right < 0) {
     size = 0x40000000;
     right = 0;
   }
-  return ${helper("shifted")}(bits >> 31 ? -size : size, right, centre);
+  return ${helper("shifted")}(bits > 0x80000000u ? -size : size, right, centre);
 }`,
     round_double: () => code`/* The bits of the float nearest to a double. */
 static inline uint32_t ${prefix}_round_double(uint64_t bits) {

@@ -16,6 +16,8 @@ export function countRoutes(routes: ReadonlySet<Route>, count: Count): void {
 export function countTableTerms({ terms, tested, arrays }: Table, count: Count): void {
   if (!terms) return;
   count("total terms");
+  count("huge field", terms.arrays.columns.type.bytes === 8);
+  count("huge field", tested.sums && arrays.thresholds.type.bytes === 8);
   count("test sum", tested.sums);
   count("test sum and column", tested.sums && tested.columns);
   count("total call", tested.sums && !!arrays.starts);
