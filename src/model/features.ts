@@ -5,7 +5,7 @@ import { BLANKS, BOOLEAN_CATEGORIES, canonical, codeNumbers } from "../spelling.
 import { ARITHMETIC, foldFormula, operandNames, ROUNDING, TIME_FUNCTIONS } from "./formula.ts";
 import type { BooleanInput, CategoryInput, ComputedFeature, Feature, Input, Model, Row, SumFeature } from "./model.ts";
 import { isSum, sumUnits, totalOfTerms } from "./sums.ts";
-import { featuresRead } from "./tree.ts";
+import { featuresRead, featuresTested, mapTests } from "./tree.ts";
 
 /** The feature that is an input's own reading. */
 function inputFeature(input: Input): Feature {
@@ -52,6 +52,16 @@ export function inputsRead(model: Pick<Model, "features" | "trees">): number[] {
   return featuresNeeded(model, featuresRead(model)).filter(
     (feature) => operandsOfFeature(model.features[feature]).length === 0,
   );
+}
+
+/** The model without the sums that no split tests. */
+export function withoutUnusedSums(model: Model): Model {
+  if (!model.features.some(isSum)) return model;
+  const tested = new Set(featuresTested(model));
+  const kept = [...model.features.keys()].filter((feature) => tested.has(feature) || !isSum(model.features[feature]));
+  const places = new Map(kept.map((feature, place) => [feature, place]));
+  const trees = mapTests(model.trees, (test) => ({ ...test, feature: places.get(test.feature) as number }));
+  return { ...model, features: kept.map((feature) => model.features[feature]), trees };
 }
 
 /** The numbers that mean missing. A boolean's own two values never do. */

@@ -6,8 +6,9 @@ import type { CategoryTest, Leaf, NumberTest, Split, Test, Tree } from "../../mo
 import { type RefitData, refitNodes } from "../cart/refit.ts";
 import { chooseThreshold, type RankedColumn, valueAt } from "../columns/training-data.ts";
 import type { NodeStats } from "../criteria/criterion.ts";
+import { refitLinearLeaf } from "../terms/linear-leaves.ts";
 import { chooseLabel, createLeaf, type DecisionThreshold } from "../tree/leaves.ts";
-import { computeSubtreeLoss, type LossContext, PairedLossTest, Z_TO_CHANGE } from "./significance.ts";
+import { computeLeafLoss, computeSubtreeLoss, type LossContext, PairedLossTest, Z_TO_CHANGE } from "./significance.ts";
 
 export interface AdjustContext extends LossContext, RefitData {
   readonly decision?: DecisionThreshold;
@@ -122,15 +123,12 @@ function probabilitiesHold(shares: readonly number[], { counts = [], weight, row
   });
 }
 
-function adjustLeaf(
-  { loss, minDecrease, decision }: AdjustContext,
-  leaf: Leaf,
-  rows: Int32Array,
-  stats: NodeStats,
-): Leaf {
-  const refitted = createLeaf(stats, decision);
+function adjustLeaf(adjusting: AdjustContext, leaf: Leaf, rows: Int32Array, stats: NodeStats): Leaf {
+  const { data, places, minDecrease, decision } = adjusting;
+  const linear = leaf.linear && refitLinearLeaf(data, rows, leaf.linear, places);
+  const refitted = { ...createLeaf(stats, decision), ...(linear && { linear }) };
   const paired = new PairedLossTest();
-  for (const row of rows) paired.add(loss(row, leaf.value) - loss(row, refitted.value));
+  for (const row of rows) paired.add(computeLeafLoss(adjusting, leaf, row) - computeLeafLoss(adjusting, refitted, row));
   if (paired.isSignificant(minDecrease, Z_TO_CHANGE)) return refitted;
   const { counts } = stats;
   if (!counts) return leaf;

@@ -1,7 +1,8 @@
 // Describes what a retrain kept and changed, by walking the old and new trees together.
 
 import { quote } from "../../error.ts";
-import type { Node, Test, Tree } from "../../model/model.ts";
+import type { Leaf, Node, Test, Tree } from "../../model/model.ts";
+import { linearKey, linearText } from "../../model/sums.ts";
 import { counted } from "../../text.ts";
 import type { TrainingContext } from "../plan.ts";
 
@@ -23,7 +24,8 @@ export function describeChanges(
   after: Tree,
   leaves: number,
 ): string[] {
-  const predictionText = (value: number): string => (labels.length > 0 ? quote(String(labels[value])) : String(value));
+  const predictionText = ({ value, linear }: Leaf): string =>
+    linear ? linearText(linear).formula : labels.length > 0 ? quote(String(labels[value])) : String(value);
   const nodeText = (node: Node): string =>
     node.kind === "leaf" ? "a leaf" : `a branch on ${quote(features[node.test.feature].name)}`;
   const changes: string[] = [];
@@ -35,10 +37,8 @@ export function describeChanges(
     if (was.kind === "leaf" && Number.isNaN(was.value)) {
       change = `put ${nodeText(now)} where the old rules no longer fit the columns or labels`;
     } else if (was.kind === "leaf" && now.kind === "leaf") {
-      change =
-        was.value === now.value
-          ? undefined
-          : `changed a leaf from ${predictionText(was.value)} to ${predictionText(now.value)}`;
+      const [before, after] = [was, now].map(({ value, linear }) => (linear ? linearKey(linear) : value));
+      change = before === after ? undefined : `changed a leaf from ${predictionText(was)} to ${predictionText(now)}`;
     } else if (was.kind === "split" && now.kind === "split" && was.test.feature === now.test.feature) {
       change = describeTestChange(quote(features[was.test.feature].name), was.test, now.test);
       pending.push([was.right, now.right], [was.left, now.left]);

@@ -2,15 +2,25 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { Statistics, Tree } from "../../model/model.ts";
+import { isSum } from "../../model/sums.ts";
 import { buildTree, nodeDepths } from "../../model/tree.ts";
+import { restrictColumns } from "../budget/columns.ts";
 import { fitsBudget } from "../budget/fits.ts";
 import { computeRootStats, createRefitData } from "../cart/refit.ts";
 import { applyClassWeights } from "../columns/preprocess.ts";
 import { createRowLoss } from "../criteria/loss.ts";
-import { type Fitted, type LearnFunction, modelOf, type Plan, type TrainingContext } from "../plan.ts";
+import {
+  type Fitted,
+  type FittedTrees,
+  type LearnFunction,
+  modelOf,
+  type Plan,
+  type TrainingContext,
+} from "../plan.ts";
 import { fixedAlpha } from "../prune/alphas.ts";
 import { pruneTree, sortSplitsByAlpha } from "../prune/cost-complexity.ts";
 import { learnGreedy } from "../prune/learn.ts";
+import { roundConstantLeaves } from "../terms/linear-leaves.ts";
 import { predictFromStatistics } from "../tree/leaves.ts";
 import { trainedStatistics } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
@@ -34,7 +44,7 @@ function countLeavesToReplace(old: Tree): number {
 }
 
 function createAdjustContext(
-  { data }: TrainingContext,
+  { data, schema }: TrainingContext,
   rows: Int32Array,
   params: TreeParams,
   old: Tree,
@@ -44,7 +54,8 @@ function createAdjustContext(
   const guess = predictFromStatistics(computeRootStats(refitData), params.decision);
   const guessing = rows.reduce((sum, row) => sum + loss(row, guess), 0);
   const minDecrease = (MIN_DECREASE_SHARE * guessing) / countLeavesToReplace(old);
-  return { ...refitData, loss, minDecrease, decision: params.decision, drifted: new Set() };
+  const places = new Map(schema.features.map(({ name }, feature) => [name, feature]));
+  return { ...refitData, places, loss, minDecrease, decision: params.decision, drifted: new Set() };
 }
 
 /**
@@ -61,11 +72,11 @@ function sameRows(old: Tree, refitted: Tree): boolean {
 function samePredictions(
   context: TrainingContext,
   rows: Int32Array,
-  trees: [Tree, Tree],
+  models: [FittedTrees, FittedTrees],
   withProbabilities = false,
 ): boolean {
-  const [first, second] = trees.map((tree) => {
-    const predicted = predictRows(modelOf(context, { trees: [tree] }), context.data, rows, withProbabilities);
+  const [first, second] = models.map((fitted) => {
+    const predicted = predictRows(modelOf(context, fitted), context.data, rows, withProbabilities);
     return [predicted.values, predicted.probabilities];
   });
   return isDeepStrictEqual(first, second);
@@ -120,7 +131,7 @@ function createRegrowContext(context: TrainingContext, adjusting: AdjustContext,
 function dropCertainShares({ nodes }: Tree): Tree {
   return buildTree(0, (index) => {
     const node = nodes[index];
-    if (node.kind === "split") return node;
+    if (node.kind === "split" || node.linear) return node;
     const { value, shares, statistics } = node;
     return { kind: "leaf", value, ...(shares && shares[value] !== 1 && { shares }), statistics };
   });
@@ -134,23 +145,35 @@ export async function learnFromOld(
   learnAfresh: LearnFunction,
 ): Promise<Fitted> {
   const { params } = plan;
-  const fits = (tree: Tree): boolean => fitsBudget(context, { trees: [tree] }, plan);
-  const result = (tree: Tree): Fitted => ({
-    trees: [dropCertainShares(tree)],
-    notices: describeChanges(context.schema, from.tree, tree, from.leaves),
-  });
+  const fits = (tree: Tree): boolean => {
+    const rounded = roundConstantLeaves(tree);
+    return rounded !== undefined && fitsBudget(context, { trees: [rounded] }, plan);
+  };
+  const result = (found: Tree, sums?: Fitted["sums"]): Fitted => {
+    const trees = [dropCertainShares(roundConstantLeaves(found) ?? found)];
+    return {
+      trees,
+      sums,
+      notices: describeChanges(modelOf(context, { trees, sums }), from.tree, trees[0], from.leaves),
+    };
+  };
+  // A tree that is learned afresh owes nothing to the old one, not even its sums.
+  const { features } = context.schema;
+  const own = [...features.keys()].filter((feature) => !isSum(features[feature]));
+  const afresh: LearnFunction = (whole, some, given) => learnAfresh(restrictColumns(whole, own), some, given);
   const adjusting = createAdjustContext(context, rows, params, from.tree);
   const refitted = adjustTree(adjusting, from.tree, "nothing");
   if (from.sameOptions && sameRows(from.tree, refitted) && fits(refitted)) return result(refitted);
 
-  const [learned] = (await learnAfresh(context, rows, plan)).trees;
+  const { trees, sums } = await afresh(context, rows, plan);
+  const learned = { trees, sums };
   // A module that was read back has no statistics, but if training afresh gives its predictions, nothing has changed.
   // Shrunken leaves differ from their rows on purpose, so they are compared before they are adjusted.
   const kept = pruneToLimits(refitted, plan);
-  const asLearned = samePredictions(context, rows, [learned, kept], context.data.classes > 0);
+  const asLearned = samePredictions(context, rows, [learned, { trees: [kept] }], context.data.classes > 0);
   if (asLearned && fits(kept)) return result(kept);
   const relearned = pruneToLimits(adjustTree(adjusting, refitted, "leaves"), plan);
-  if (samePredictions(context, rows, [learned, relearned]) && fits(relearned)) return result(relearned);
+  if (samePredictions(context, rows, [learned, { trees: [relearned] }]) && fits(relearned)) return result(relearned);
 
   const adjusted = pruneToLimits(adjustInPlace(adjusting, refitted), plan);
   const regrown = await regrowTree(
@@ -161,15 +184,15 @@ export async function learnFromOld(
     plan,
   );
   const best = [regrown, adjusted, kept].find(fits);
-  if (!best) return { trees: [learned], notices: ["The old tree does not fit the budget, so a new one was trained."] };
+  if (!best) return { ...learned, notices: ["The old tree does not fit the budget, so a new one was trained."] };
   const replaced = countLeavesToReplace(from.tree);
   const replacement = await tryReplacement(
     createRegrowContext(context, adjusting, best),
     rows,
     replaced,
-    learnAfresh,
+    afresh,
     plan,
     learned,
   );
-  return result(replacement ?? adjustTree(adjusting, best, "nothing"));
+  return replacement ? result(replacement.trees[0], replacement.sums) : result(adjustTree(adjusting, best, "nothing"));
 }

@@ -4,9 +4,10 @@ import type { Tree } from "../../model/model.ts";
 import { nodeDepths } from "../../model/tree.ts";
 import { growTree } from "../cart/builder.ts";
 import { routeRows } from "../cart/refit.ts";
-import type { LearnFunction, Plan, TrainingContext } from "../plan.ts";
+import { type FittedTrees, type LearnFunction, modelOf, type Plan, type TrainingContext } from "../plan.ts";
 import { countLeaves, replaceSubtrees } from "../tree/subtrees.ts";
 import { crossFolds } from "../validation/folds.ts";
+import { predictRows } from "../validation/scoring.ts";
 import { computeSubtreeLoss, type LossContext, PairedLossTest, Z_TO_CHANGE } from "./significance.ts";
 
 const FOLDS = 4;
@@ -21,12 +22,13 @@ export interface RegrowContext extends LossContext {
 }
 
 function compareLosses(
-  regrowing: RegrowContext,
-  tree: Tree,
+  { context, data, loss, losses }: RegrowContext,
+  fitted: FittedTrees,
   rows: Int32Array,
-  paired: PairedLossTest = new PairedLossTest(),
+  paired = new PairedLossTest(),
 ): PairedLossTest {
-  for (const row of rows) paired.add(regrowing.losses[row] - computeSubtreeLoss(regrowing, tree, 0, row));
+  const { values } = predictRows(modelOf(context, fitted), data, rows, false);
+  for (const [at, row] of rows.entries()) paired.add(losses[row] - loss(row, values[at]));
   return paired;
 }
 
@@ -37,17 +39,16 @@ export async function tryReplacement(
   replaced: number,
   learner: LearnFunction,
   plan: Plan,
-  learned?: Tree,
-): Promise<Tree | undefined> {
+  learned?: FittedTrees,
+): Promise<FittedTrees | undefined> {
   const { context, data, minDecrease } = regrowing;
-  const tree = learned ?? (await learner(context, rows, plan)).trees[0];
-  if (!compareLosses(regrowing, tree, rows).isSignificant(minDecrease * replaced, Z_TO_CHANGE)) return undefined;
+  const whole = learned ?? (await learner(context, rows, plan));
+  if (!compareLosses(regrowing, whole, rows).isSignificant(minDecrease * replaced, Z_TO_CHANGE)) return undefined;
   const folds = crossFolds(data, rows, context.splitting, FOLDS, plan.seed);
   const fitted = await Promise.all(folds.map(({ train }) => learner(context, train, plan)));
   const paired = new PairedLossTest();
-  for (const [fold, { validation }] of folds.entries())
-    compareLosses(regrowing, fitted[fold].trees[0], validation, paired);
-  return paired.isSignificant(0, Z_TO_CONFIRM) ? tree : undefined;
+  for (const [fold, { validation }] of folds.entries()) compareLosses(regrowing, fitted[fold], validation, paired);
+  return paired.isSignificant(0, Z_TO_CONFIRM) ? whole : undefined;
 }
 
 function routeToNodes({ data }: LossContext, { nodes }: Tree, rows: Int32Array): Int32Array[] {
@@ -90,12 +91,13 @@ export async function regrowTree(
       maxDepth,
       maxLeaves: Math.min(maxLeaves, leaves[index] + 3),
     });
-    if (!compareLosses(regrowing, small, subtreeRows).isSignificant(minGain, Z_TO_CHANGE)) continue;
-    const replacement = await tryReplacement(regrowing, subtreeRows, leaves[index], learner, {
+    if (!compareLosses(regrowing, { trees: [small] }, subtreeRows).isSignificant(minGain, Z_TO_CHANGE)) continue;
+    const found = await tryReplacement(regrowing, subtreeRows, leaves[index], learner, {
       ...plan,
       params: { ...params, maxDepth, maxLeaves },
     });
-    if (!replacement) continue;
+    if (!found) continue;
+    const [replacement] = found.trees;
     replacements.set(index, replacement);
     for (const row of subtreeRows) regrowing.losses[row] = computeSubtreeLoss(regrowing, replacement, 0, row);
     leaves[index] = countLeaves(replacement);

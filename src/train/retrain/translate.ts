@@ -2,7 +2,17 @@
 
 import type { Column, Dataset, InputType } from "../../data/dataset.ts";
 import { goesLeft } from "../../model/evaluate.ts";
-import { type Label, type Leaf, type Model, type Test, type Tree, UNSEEN } from "../../model/model.ts";
+import {
+  type Label,
+  type Leaf,
+  type Model,
+  type SumFeature,
+  type Term,
+  type Test,
+  type Tree,
+  UNSEEN,
+} from "../../model/model.ts";
+import { isSum, sumFeature } from "../../model/sums.ts";
 import { buildTree } from "../../model/tree.ts";
 import { canonical } from "../../spelling.ts";
 import { snapUpToGrid, type ThresholdGrid } from "../columns/training-data.ts";
@@ -78,8 +88,48 @@ function translateTest(
   return { ...test, feature, categories: codes.flatMap((oldCode, code) => (goesLeft(test, oldCode) ? code : [])) };
 }
 
+/** Where an old model's features are now: `places` gives each one's index in the dataset, or -1. */
+interface Matching {
+  readonly old: Model;
+  readonly dataset: Dataset;
+  readonly places: readonly number[];
+  readonly grids: ReadonlyMap<number, ThresholdGrid>;
+}
+
+/** The terms under their features' new names. Undefined if one is gone, or now has a grid for its thresholds. */
+function translateTerms(terms: readonly Term[], { old, dataset, places, grids }: Matching): Term[] | undefined {
+  const found = terms.flatMap((term) => {
+    const place = places[old.features.findIndex(({ name }) => name === term.name)];
+    const column = dataset.columns[place];
+    return column?.kind === "number" && !grids.has(place) ? { ...term, name: column.name } : [];
+  });
+  return found.length === terms.length ? found : undefined;
+}
+
+/** The old model's sums that can still be computed. */
+export function translateSums(
+  old: Model,
+  dataset: Dataset,
+  places: Matching["places"],
+  grids: Matching["grids"],
+): SumFeature[] {
+  const names = new Set(dataset.columns.map(({ name }) => name));
+  return old.features.filter(isSum).flatMap((was) => {
+    const terms = translateTerms(was.terms, { old, dataset, places, grids });
+    if (!terms) return [];
+    const sum = sumFeature(terms, (name) => names.has(name));
+    names.add(sum.name);
+    return sum;
+  });
+}
+
 /** `oldLabels` gives each new label's index among the old labels, or -1. */
-function translateLeaf(leaf: Leaf, old: Model, oldLabels: readonly number[]): Leaf {
+function translateLeaf(leaf: Leaf, matching: Matching, oldLabels: readonly number[]): Leaf {
+  const { old } = matching;
+  if (leaf.linear) {
+    const terms = translateTerms(leaf.linear.terms, matching);
+    return terms ? { ...leaf, linear: { ...leaf.linear, terms } } : UNKNOWN_LEAF;
+  }
   if (old.task === "regression") return leaf;
   const value = oldLabels.indexOf(leaf.value);
   if (value < 0) return UNKNOWN_LEAF;
@@ -106,7 +156,7 @@ export function translateTree(
   const oldLabels = oldPlaces(dataset.target.labels, old.labels);
   return buildTree(0, (index) => {
     const node = nodes[index];
-    if (node.kind === "leaf") return translateLeaf(node, old, oldLabels);
+    if (node.kind === "leaf") return translateLeaf(node, { old, dataset, places, grids }, oldLabels);
     const test = translateTest(node.test, places[node.test.feature], old, dataset, grids);
     return test ? { ...node, test } : UNKNOWN_LEAF;
   });

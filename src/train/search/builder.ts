@@ -19,13 +19,13 @@ import {
 } from "./nodes.ts";
 import { SplitProposer } from "./propose.ts";
 import { sumStep } from "./sum-step.ts";
-import { type Prices, taoStep } from "./tao.ts";
+import { taoStep } from "./tao.ts";
 import type { SearchWorkspace } from "./workspace.ts";
 
 /** A split is tried if it seems to gain this fraction of the leaf penalty, since splits below may make up the rest. */
 const MIN_PENALTY_SHARE = 0.7;
 
-const GROW = 1;
+/** How often a step of refinement tries a sum, and not a plain test: at a sum, and at a plain test. */
 const SUM_RATE = 0.85;
 const PLAIN_SUM_RATE = 0.6;
 
@@ -67,30 +67,6 @@ export class SubtreeBuilder {
     return addLinearTerms(workspace, termRows, constant, range, this.termPenalty, this.maxFitRows, this.random);
   }
 
-  private pricesAt({ loss }: LeafStats): Prices {
-    return { tie: TIE_TOLERANCE * loss, term: this.termPenalty };
-  }
-
-  /** The test after a step towards a sum, with a leaf on each side. */
-  private withTerms(test: RankTest, range: RowRange, asLeaf: LeafStats): RankTest {
-    const { workspace } = this;
-    const { termRows } = workspace;
-    if (!termRows || this.random() >= GROW) return test;
-    const sample = workspace.sampleRows(range, 512, this.random());
-    const sides = workspace.partition(sample, test);
-    if (sides.some((side) => rowCount(side) === 0)) return test;
-    const [left, right] = sides.map((side) => leafNode(this.measureLeaf(side)));
-    const { tie, term } = this.pricesAt(asLeaf);
-    return sumStep(
-      workspace,
-      termRows,
-      { test, left, right },
-      sample,
-      { tie, term: (term * rowCount(sample)) / rowCount(range) },
-      this.random,
-    );
-  }
-
   cost({ loss, leaves, terms }: Subtree): number {
     return loss + this.leafPenalty * leaves + this.termPenalty * terms;
   }
@@ -117,9 +93,8 @@ export class SubtreeBuilder {
     if (!this.maySplit(asLeaf, range)) return leafNode(asLeaf);
     // The proposer measures gains as shares of the loss of a constant.
     const loss = asLeaf.linear ? asLeaf.stats.weight * asLeaf.stats.impurity : asLeaf.loss;
-    const plain = first ?? this.proposer.findGreedyTest(range, (MIN_PENALTY_SHARE * this.leafPenalty) / loss);
-    if (!plain) return leafNode(asLeaf);
-    const test = this.withTerms(plain, range, asLeaf);
+    const test = first ?? this.proposer.findGreedyTest(range, (MIN_PENALTY_SHARE * this.leafPenalty) / loss);
+    if (!test) return leafNode(asLeaf);
     const [left, right] = this.workspace.partition(range, test);
     if (Math.min(rowCount(left), rowCount(right)) < this.params.minLeaf) return leafNode(asLeaf);
     return this.join(asLeaf, test, this.grow(left), this.grow(right));
@@ -141,7 +116,7 @@ export class SubtreeBuilder {
     if (!split) return this.grow(range, asLeaf);
     const { workspace, random } = this;
     const { termRows } = workspace;
-    const prices = this.pricesAt(asLeaf);
+    const prices = { tie: TIE_TOLERANCE * asLeaf.loss, term: this.termPenalty };
     const test =
       termRows && random() < (split.test.terms ? SUM_RATE : PLAIN_SUM_RATE)
         ? sumStep(workspace, termRows, split, range, prices, random)

@@ -8,11 +8,13 @@ import { drawFeatures } from "./sum-step.ts";
 import type { TermRows } from "./term-rows.ts";
 import type { SearchWorkspace } from "./workspace.ts";
 
+/** A large leaf chooses its terms on this many rows. */
 const SELECTION_ROWS = 192;
-const ROWS_PER_TERM = 8;
+
+const ROWS_PER_TERM = 12;
 
 /** A term must save this many rows' worth of its own leaf's squared error, since a noisy leaf gains more by chance. */
-const CHANCE_ROWS = 5;
+const CHANCE_ROWS = 6;
 
 /** The most that a prediction may move, in deviations of the target, over a deviation of a column. */
 const MAX_SLOPE = 32;

@@ -33,7 +33,7 @@ const PENALTY_STEP = 0.1;
 const CHANCE_ROWS = 12;
 
 /** The least price of a term, as a share of the least price of a leaf. */
-const TERM_SHARE = 0.5;
+const TERM_SHARE = 0.8;
 
 export interface SearchTask {
   readonly data: TrainingData;

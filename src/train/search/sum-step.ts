@@ -20,7 +20,7 @@ const MIN_FITTED_ROWS = 12;
 const CUT_BINS = 128;
 
 /** How often a sum is refitted to the rows near its threshold, and not to all. */
-const NEAR_RATE = 0.6;
+const NEAR_RATE = 0.5;
 
 /** How often forward selection starts from a column of the present test, and how often from any at random. */
 const KEEP_RATE = 0.5;

@@ -1,10 +1,11 @@
-// Rounds linear leaves to the model's whole numbers.
+// Linear leaves in the model's whole numbers: rounding a fit, and fitting a leaf's terms again.
 
 import { log } from "../../maths.ts";
 import type { Channel, Leaf, LinearLeaf, Tree } from "../../model/model.ts";
 import { LEAF_FRACTION_BITS, MAX_LEAF_UNITS, MAX_LEAF_WEIGHT, quantiser } from "../../model/sums.ts";
 import { linearLeaves } from "../../model/tree.ts";
 import { type TrainingData, valueAt } from "../columns/training-data.ts";
+import { ForwardSelection, fitBuffers, MAX_FIT_ROWS } from "./least-squares.ts";
 
 /** Predictions have about this many steps to the typical error, and at least half as many where that saves bytes. */
 const STEPS_PER_ERROR = 24;
@@ -55,6 +56,35 @@ export function roundLinearLeaf(
     Math.max(Math.abs(intercept), -low, high) < MAX_LEAF_UNITS &&
     terms.every(({ weight }) => Math.abs(weight) <= MAX_LEAF_WEIGHT);
   return fits && terms.length > 0 && low < high ? { intercept, terms, low, high, shift } : undefined;
+}
+
+/** The least-squares fit of the leaf's own terms to `rows`, or to an even sample of very many. `places` is by name. */
+export function refitLinearLeaf(
+  data: TrainingData,
+  rows: Int32Array,
+  { terms, shift }: LinearLeaf,
+  places: ReadonlyMap<string, number>,
+): LinearLeaf | undefined {
+  const stride = Math.ceil(rows.length / MAX_FIT_ROWS);
+  const sample = rows.filter((_, at) => at % stride === 0);
+  const features = terms.map(({ name }) => places.get(name) as number);
+  const quantisers = terms.map(quantiser);
+  const { design, weights, responses } = fitBuffers;
+  sample.forEach((row, at) => {
+    weights[at] = data.weights?.[row] ?? 1;
+    responses[at] = data.targets[row];
+    for (const [term, feature] of features.entries())
+      design[term * sample.length + at] = quantisers[term](valueAt(data.columns[feature], row));
+  });
+  const selection = new ForwardSelection(sample.length, terms.length);
+  for (const term of terms.keys()) selection.add(term);
+  const { coefficients } = selection.solve();
+  const slopes = selection.chosen.map((term, at) => ({
+    feature: features[term],
+    channel: terms[term],
+    coefficient: coefficients[at],
+  }));
+  return roundLinearLeaf(data, rows, slopes, shift);
 }
 
 /** The tree with its constant leaves rounded as its linear ones are. Undefined if one is too large for that. */

@@ -6,7 +6,7 @@ import { type Selection, selectDataset } from "../../data/select.ts";
 import type { Table } from "../../data/table.ts";
 import { EspalierError } from "../../error.ts";
 import { operandNames } from "../../model/formula.ts";
-import type { Model, Stream, Training } from "../../model/model.ts";
+import type { Model, Stream, SumFeature, Training } from "../../model/model.ts";
 import { isStream, overSamples } from "../../model/stream/read.ts";
 import type { ThresholdGrid } from "../../train/columns/training-data.ts";
 import type { Plan } from "../../train/plan.ts";
@@ -31,6 +31,8 @@ export interface Prepared {
   readonly offered: Dataset;
   readonly grids: ReadonlyMap<number, ThresholdGrid>;
   readonly old?: Model;
+  /** The old model's sums, which are the dataset's last columns. */
+  readonly sums: readonly SumFeature[];
   readonly from?: Plan["from"];
   /** On what became of the old model's formulas. */
   readonly notices: readonly string[];
@@ -101,6 +103,7 @@ export async function prepareTraining(source: Table, given: TrainOptions): Promi
     offered: withoutHidden(dataset, selection.hidden),
     grids,
     old,
+    sums: start?.sums ?? [],
     from: start?.from,
     notices: [...(carried?.notices ?? []), ...(start?.notices ?? [])],
   };

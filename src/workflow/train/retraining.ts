@@ -12,13 +12,14 @@ import type { Cells, Table } from "../../data/table.ts";
 import { EspalierError, quote } from "../../error.ts";
 import { isComputed } from "../../model/features.ts";
 import { formulaText } from "../../model/formula.ts";
-import type { ComputedFeature, Input, Model, Training } from "../../model/model.ts";
+import type { ComputedFeature, Input, Model, SumFeature, Training } from "../../model/model.ts";
 import { featuresRead, leafCount } from "../../model/tree.ts";
 import { FALSE, NO_VALUE, TRUE } from "../../spelling.ts";
 import type { ThresholdGrid } from "../../train/columns/training-data.ts";
 import type { Plan } from "../../train/plan.ts";
 import { matchFeatures } from "../../train/retrain/match.ts";
-import { translateTree, withOldCategories } from "../../train/retrain/translate.ts";
+import { translateSums, translateTree, withOldCategories } from "../../train/retrain/translate.ts";
+import { withComputedColumns } from "../features.ts";
 import { loadPredictor } from "../files/model.ts";
 
 export { carryOver } from "./old-formulas.ts";
@@ -93,9 +94,8 @@ export function startFrom(
   computed: readonly ComputedFeature[],
   grids: ReadonlyMap<number, ThresholdGrid>,
   settings: Training["settings"],
-): { dataset: Dataset; from: Plan["from"]; notices: string[] } {
+): { dataset: Dataset; sums: SumFeature[]; from: Plan["from"]; notices: string[] } {
   checkFits(old, selected);
-  const dataset = withOldCategories(selected, inputs, old, na);
   const shaping = (all: Training["settings"] = {}): object => ({
     ...all,
     derive: undefined,
@@ -106,11 +106,17 @@ export function startFrom(
   const sameOptions =
     isDeepStrictEqual(shaping(old.training?.settings), shaping(settings)) &&
     !matchFeatures(computed, old.features).includes(-1);
-  const places = matchFeatures(old.features, [...inputs, ...computed]).map((place) =>
-    hidden.includes(inputs[place]?.name) ? -1 : place,
-  );
+  const placesAmong = (sums: readonly SumFeature[]): number[] =>
+    matchFeatures(old.features, [...inputs, ...computed, ...sums]).map((place) =>
+      hidden.includes(inputs[place]?.name) ? -1 : place,
+    );
+  const sums = translateSums(old, selected, placesAmong([]), grids);
+  const places = placesAmong(sums);
+  const recoded = withOldCategories(selected, inputs, old, na);
+  const dataset = { ...recoded, columns: withComputedColumns(recoded.columns, sums, recoded.rows) };
   return {
     dataset,
+    sums,
     from: { tree: translateTree(old, dataset, places, grids), leaves: leafCount(old), sameOptions },
     notices: formulaNotices(old, places, computed),
   };

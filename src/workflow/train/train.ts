@@ -7,9 +7,10 @@ import type { Table } from "../../data/table.ts";
 import { quote } from "../../error.ts";
 import { heedsPositive } from "../../metrics/metric.ts";
 import { metricTitle } from "../../metrics/wording.ts";
-import { withInputs } from "../../model/features.ts";
+import { withInputs, withoutUnusedSums } from "../../model/features.ts";
 import type { Model, Training } from "../../model/model.ts";
 import { isStream, withStatistics } from "../../model/stream/read.ts";
+import { isSum } from "../../model/sums.ts";
 import { featuresRead } from "../../model/tree.ts";
 import { sampleDigests } from "../../review/row-digests.ts";
 import { figureText } from "../../text.ts";
@@ -49,7 +50,7 @@ async function costOf({ out, maxBytes, ...options }: TrainOptions): Promise<Trai
 }
 
 async function createContext(
-  { selection, derived, stream, dataset, old }: Prepared,
+  { selection, derived, stream, dataset, old, sums }: Prepared,
   data: TrainingData,
   splitting: Splitting,
   given: TrainOptions,
@@ -63,7 +64,7 @@ async function createContext(
     schema: {
       task: taskOf(dataset),
       target: dataset.target.name,
-      ...withInputs(describeInputs(types, dataset, derived.operands, data, old), derived.computed),
+      ...withInputs(describeInputs(types, dataset, derived.operands, data, old), [...derived.computed, ...sums]),
       ...describeLabels(dataset, old),
       ...(stream && { stream }),
     },
@@ -133,7 +134,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     test,
     options.weight,
   );
-  const whole = trimmed(modelOf(context, tuned), options.categorical, old);
+  const whole = trimmed(withoutUnusedSums(modelOf(context, tuned)), options.categorical, old);
   // A new stream computes only what its trees test. A retrain keeps all that the old one computes.
   const kept = stream && !old ? featuresRead(whole) : [...whole.features.keys()];
   const model = isStream(whole) ? withStatistics(whole, kept) : whole;
@@ -146,7 +147,9 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     rows: data.rows,
     settings,
     ...(reading && { reading }),
-    ranges: kept.map((index) => {
+    ranges: kept.map((feature) => {
+      const own = whole.features[feature];
+      const index = isSum(own) ? columns.findIndex(({ name }) => name === own.name) : feature;
       const column = columns[index];
       return rangeOf(column, offered.columns[index] === column ? data.columns[index] : undefined);
     }),
