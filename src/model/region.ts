@@ -2,6 +2,7 @@
 
 import { goesLeft } from "./evaluate.ts";
 import { type Feature, type Side, type Test, type Tree, UNSEEN } from "./model.ts";
+import { isSum } from "./sums.ts";
 
 /** `above < x <= atMost`, where an `above` of `-Infinity` is no bound. With `above >= atMost`, no number at all. */
 export interface NumberRange {
@@ -28,7 +29,7 @@ export const EVERYWHERE: Region = new Map();
 
 export function wholeRange(feature: Feature): Range {
   return feature.kind === "number"
-    ? { kind: "number", above: -Infinity, atMost: Infinity, missing: true }
+    ? { kind: "number", above: -Infinity, atMost: Infinity, missing: !isSum(feature) }
     : { kind: "category", codes: [...(feature.boolean ? [] : [UNSEEN]), ...feature.categories.keys()], missing: true };
 }
 
