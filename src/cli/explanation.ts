@@ -3,10 +3,10 @@
 import { EspalierError } from "../error.ts";
 import { markdownCode, markdownTable } from "../markdown.ts";
 import { metricTitle, scoreText } from "../metrics/wording.ts";
-import { type ColumnCondition, conditionsText, featureText } from "../review/conditions.ts";
+import { type ColumnCondition, conditionsText, featureText, subjectText } from "../review/conditions.ts";
 import { counted, figureText, nameText, percentText, quoted, signedText } from "../text.ts";
 import { type Definition, definitionText } from "../workflow/evaluate.ts";
-import { type AnyExplanation, type Explanation, windowText } from "../workflow/explain/explain.ts";
+import { type AnyExplanation, type Explanation, leafFormulaText, windowText } from "../workflow/explain/explain.ts";
 import type { GainsExplanation } from "../workflow/explain/gains.ts";
 import type { RowExplanation } from "../workflow/explain/row.ts";
 import { describeSuggestions } from "./suggestions.ts";
@@ -52,7 +52,8 @@ function testText(condition: ColumnCondition): string {
   return `${text}${unseen ? " or unseen" : ""}${condition.missing ? " or missing" : ""}`;
 }
 
-function predictionText({ answer, adds = 0, to }: LeafPrediction): string {
+function predictionText({ answer, linear, adds = 0, to }: LeafPrediction): string {
+  if (linear) return leafFormulaText(linear);
   if (answer !== undefined) return nameText(answer);
   return to === undefined ? signedText(adds) : `${signedText(adds)} to ${nameText(to)}`;
 }
@@ -157,23 +158,12 @@ function describeModel(explanation: Explanation, style: Style): string {
   ].join("\n\n");
 }
 
-function describeRow(explanation: RowExplanation, style: Style): string {
-  const { row, target, prediction, probabilities, input, tree, trees, path, leaf, shap } = explanation;
-  const { formulas, operands = {}, window, lastSample } = explanation;
-  const values = { ...operands, ...input };
-  const cells = (column: string): string[] => {
-    const exact = values[column];
-    // Nine digits tell any two 32-bit floats apart.
-    const rounded =
-      typeof exact === "number" && !Number.isInteger(exact) && formulas?.some(({ name }) => name === column);
-    const value = rounded ? Number(exact.toPrecision(9)) : exact;
-    return [featureText(column), typeof value === "string" ? quoted(value) : String(value ?? "missing")].map(
-      style.code,
-    );
-  };
-  const steps = path.map(({ column, condition }) => [...cells(column), style.code(testText(condition))]);
-  const end = `Leaf: ${style.code(predictionText(leaf.verdict ?? {}))}${inBrackets(evidence(unitIn(explanation), leaf, leaf.verdict))}`;
-
+function shapSection(
+  { shap, input, target }: RowExplanation,
+  cells: (column: string) => string[],
+  style: Style,
+): string[] {
+  if (!shap) return [];
   const columns = Object.keys(input).sort((a, b) => Math.abs(shap.values[b]) - Math.abs(shap.values[a]));
   const total = columns.reduce((sum, column) => sum + shap.values[column], shap.base);
   const effects = [
@@ -182,27 +172,49 @@ function describeRow(explanation: RowExplanation, style: Style): string {
     ["(total)", "", figureText(total)],
   ];
   const explained = `the ${shap.scale} of ${style.code(nameText(shap.label ?? target))}`;
+  return [style.section(`SHAP values for ${explained}`, style.table(["column", "value", "effect"], effects, 2))];
+}
+
+function describeRow(explanation: RowExplanation, style: Style): string {
+  const { row, target, prediction, probabilities, input, tree, trees, path, leaf } = explanation;
+  const { formulas, sums, operands = {}, window, lastSample } = explanation;
+  const values = { ...operands, ...input };
+  const cells = (column: string): string[] => {
+    const exact = values[column];
+    const sum = sums?.includes(column);
+    // Nine digits tell any two 32-bit floats apart.
+    const rounded =
+      typeof exact === "number" && !Number.isInteger(exact) && (sum || formulas?.some(({ name }) => name === column));
+    const value = rounded ? Number(exact.toPrecision(9)) : exact;
+    return [subjectText(column, sum), typeof value === "string" ? quoted(value) : String(value ?? "missing")].map(
+      style.code,
+    );
+  };
+  const steps = path.map(({ column, condition }) => [...cells(column), style.code(testText(condition))]);
+  const end = `Leaf: ${style.code(predictionText(leaf.verdict ?? {}))}${inBrackets(evidence(unitIn(explanation), leaf, leaf.verdict))}`;
+
   const chance = probabilities ? `, with probability ${percentText(probabilities[String(prediction)])}` : "";
   const subject =
     window && lastSample ? `The window of rows ${lastSample - window.length + 1} to ${lastSample}` : `Row ${row}`;
-  const from = Object.keys(operands).map(cells);
+  const from = style.table(["from", "value"], Object.keys(operands).map(cells), 2);
   return [
     `${subject}: ${style.code(nameText(target))} is predicted to be ${style.code(nameText(prediction))}${chance}.`,
     ...windowSection(explanation, style),
-    ...formulaSection(formulas, style, window ? "" : `\n\n${style.table(["from", "value"], from, 2)}`),
+    ...formulaSection(formulas, style, window ? "" : `\n\n${from}`),
+    ...(!formulas && explanation.operands ? [style.section("Operands", from)] : []),
     style.section(
       trees > 1 ? `Path through tree ${tree} of ${trees}` : "Path",
       steps.length > 0 ? `${style.table(["column", "value", "branch"], steps, 3)}\n\n${end}` : end,
     ),
-    style.section(`SHAP values for ${explained}`, style.table(["column", "value", "effect"], effects, 2)),
+    ...shapSection(explanation, cells, style),
   ].join("\n\n");
 }
 
 function describeGains(explanation: GainsExplanation, style: Style): string {
-  const { criterion, rows, impurity, gains, formulas } = explanation;
+  const { criterion, rows, impurity, gains, formulas, sums } = explanation;
   const measure = criterion === "gain-ratio" ? "entropy" : criterion;
   const cells = gains.map(({ name, gain, ratio }) => [
-    style.code(featureText(name)),
+    style.code(subjectText(name, sums?.includes(name))),
     gain.toFixed(4),
     ratio.toFixed(4),
   ]);

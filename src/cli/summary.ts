@@ -50,10 +50,25 @@ function scoreRows({ score, task }: Summary): string[][] {
   ];
 }
 
-function sizeRows({ trees, leaves, comparisons, reads, stateBytes, latency = 0, hop }: Summary): string[][] {
+function sizeRows({
+  trees,
+  leaves,
+  sums,
+  linearLeaves,
+  comparisons,
+  reads,
+  stateBytes,
+  latency = 0,
+  hop,
+}: Summary): string[][] {
   const size = counted(leaves, "leaf", "leaves") + (trees > 1 ? ` in ${counted(trees, "tree")}` : "");
   return [
-    ["size", size],
+    [
+      "size",
+      size +
+        (linearLeaves ? ` (${figureText(linearLeaves)} linear)` : "") +
+        (sums ? `, with tests of ${counted(sums, "sum")}` : ""),
+    ],
     ["comparisons", `at most ${figureText(comparisons.worst)}, and ${figureText(comparisons.mean, 3)} on average`],
     ["reads", reads.length > 0 ? nameList(reads, featureText) : "no column"],
     ...(stateBytes

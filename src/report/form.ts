@@ -4,6 +4,7 @@ import { TIME_RANGE } from "../calendar.ts";
 import { inputsRead, isComputed, missingNumbers } from "../model/features.ts";
 import type { Model, Node } from "../model/model.ts";
 import { featuresTested } from "../model/tree.ts";
+import { isSumCondition } from "../review/conditions.ts";
 import { timestampText } from "../review/definitions.ts";
 import type { PageFacts } from "./facts.ts";
 import { type Markup, markup, named } from "./markup.ts";
@@ -74,10 +75,13 @@ export async function formData(facts: PageFacts): Promise<string> {
   }));
   const branches = outline.map((branch) => {
     const { parent, condition, verdict } = branch;
-    const says = model.ensemble && verdict ? `This tree says ${answerPhrase(verdict, facts)}` : "This rule";
+    const speaker = model.ensemble ? "This tree" : "This rule";
+    const says =
+      verdict && (model.ensemble || verdict.linear) ? `${speaker} says ${answerPhrase(verdict, facts)}` : speaker;
     return {
       parent,
       column: condition?.column,
+      sum: isSumCondition(condition) || undefined,
       phrase: condition && phrase(condition, 5),
       evidence: verdict && `${says}: ${evidencePhrase(branch, verdict, facts)}`,
     };

@@ -2,9 +2,11 @@
 
 import { missingCodesRead } from "../model/features.ts";
 import { UNSEEN } from "../model/model.ts";
-import { featuresRead } from "../model/tree.ts";
+import { isSum } from "../model/sums.ts";
+import { linearLeaves } from "../model/tree.ts";
 import { datePartOf } from "../review/conditions.ts";
 import { trainingCounts } from "../review/node-counts.ts";
+import { columnsRead } from "../review/sums.ts";
 import { rangeOf } from "../review/trained-share.ts";
 import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText } from "../text.ts";
@@ -82,12 +84,13 @@ function missingCodes({ model }: ReportFacts): Content {
 }
 
 export function limitsSection(facts: ReportFacts): Markup {
-  const rows = featuresRead(facts.model).map((feature) => rangeRow(facts, feature));
+  const rows = columnsRead(facts.model).map((feature) => rangeRow(facts, feature));
   const { stream, training } = facts.model;
   const seen = training ? "Seen in training" : "Seen here";
   const head = stream ? ["Statistic", seen, "Windows outside"] : ["Column", seen, "Rows outside", "Rows missing"];
+  const extrapolates = facts.model.features.some(isSum) || linearLeaves(facts.model).length > 0;
   const ranges = markup`<dt>Ranges</dt><dd>The model knows nothing beyond the values that it has seen. Past them it still answers,
-    as it would at the nearest edge, and gives no warning.</dd>`;
+    ${extrapolates ? "by extending its sums and formulas" : "as it would at the nearest edge"}, and gives no warning.</dd>`;
   return markup`<dl>${weakLabels(facts)}${thinLeaves(facts)}${missingCodes(facts)}${rows.length > 0 && ranges}</dl>
     ${rows.length > 0 && markup`<div class="ranges">${shortTable(head, rows, inputNoun(facts.model))}</div>`}`;
 }

@@ -5,7 +5,8 @@ import { metricTitle, scoreText } from "../metrics/wording.ts";
 import { inputsRead } from "../model/features.ts";
 import type { HeldOutScore, Label, Model } from "../model/model.ts";
 import { sampleInputsFor } from "../model/stream/read.ts";
-import { featuresRead, leafCount } from "../model/tree.ts";
+import { isSum } from "../model/sums.ts";
+import { featuresRead, leafCount, linearLeaves } from "../model/tree.ts";
 import { type Definition, formulasOf } from "../review/definitions.ts";
 import { roughShareText, trainedShareNotices, trainedShareText } from "../review/trained-share.ts";
 import { unitOf, windowOf, windowText } from "../review/windows.ts";
@@ -132,6 +133,15 @@ function definition({ name, formula, note }: Definition): Markup {
   return markup`<p>${named(name)} = ${named(formula)}${note && ` (${note})`}</p>`;
 }
 
+function sumsEntry(model: Model): Content {
+  const uses = [
+    ...(model.features.some(isSum) ? ["Some questions are about a weighted sum of columns."] : []),
+    ...(linearLeaves(model).length > 0 ? ["A rule may answer with a formula, which is kept within two limits."] : []),
+  ];
+  if (uses.length === 0) return undefined;
+  return `${uses.join(" ")} The weights are shown rounded. A column that is missing there counts as a typical value.`;
+}
+
 function windowsEntry(model: Model): Content {
   const { window } = windowOf(model);
   const meanings = window?.statistics.map(({ kind, meaning }) => markup`<p>${named(kind)} is ${meaning}.</p>`);
@@ -156,6 +166,7 @@ export function method({ model, evaluation, flags }: PageFacts): Markup {
         : "The model holds no record of its training.",
     ],
     ["Windows", windowsEntry(model)],
+    ["Sums", sumsEntry(model)],
     ["Computed", formulasOf(model).formulas?.map(definition)],
     [
       "Testing",

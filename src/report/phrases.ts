@@ -4,6 +4,7 @@ import type { DatePart } from "../calendar.ts";
 import type { Label, Model } from "../model/model.ts";
 import type { CategoryCondition, ColumnCondition } from "../review/conditions.ts";
 import type { Coverage, LeafPrediction } from "../review/outline.ts";
+import { limitsText } from "../review/sums.ts";
 import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText, signedText } from "../text.ts";
 import type { ReportFacts } from "./facts.ts";
@@ -70,7 +71,13 @@ export function fullPhrase(condition: ColumnCondition, facts: ReportFacts, most?
   return [phrase(condition, most), ...otherValues(condition, facts)].join(", ");
 }
 
-export function answerPhrase({ answer, adds = 0, to }: LeafPrediction, { model }: ReportFacts): string {
+/** A sum or a leaf's formula, cut before each sign so that it can be set on several lines. */
+export function termsOf(text: string): string[] {
+  return text.match(/(?:"(?:[^"\\]|\\.)*"|(?! [+-] ).)+/gs)?.map((term) => term.trim()) ?? [];
+}
+
+export function answerPhrase({ answer, linear, adds = 0, to }: LeafPrediction, { model }: ReportFacts): string {
+  if (linear) return `${linear.formula}, ${limitsText(linear)}`;
   if (answer === undefined) return to === undefined ? signedText(adds) : `${signedText(adds)} to ${to}`;
   return model.task === "regression" ? figureText(Number(answer), 6) : String(answer);
 }

@@ -1,14 +1,24 @@
 // Graphviz places the boxes, and they are drawn here: it has no font metrics for most scripts, so it cannot size them.
 
 import { Graphviz } from "@hpcc-js/wasm-graphviz";
-import type { ColumnCondition } from "../review/conditions.ts";
+import { type ColumnCondition, isSumCondition } from "../review/conditions.ts";
+import { limitsText } from "../review/sums.ts";
 import { unitOf } from "../review/windows.ts";
 import { counted } from "../text.ts";
 import type { ReportFacts } from "./facts.ts";
 import { fitted, GREEN, INK, MUTED, type Picture, RULE, textWidth } from "./look.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
 import type { TreePart, Twig } from "./parts.ts";
-import { answerPhrase, colourOf, evidencePhrase, foldPhrase, fullPhrase, otherValues, phrase } from "./phrases.ts";
+import {
+  answerPhrase,
+  colourOf,
+  evidencePhrase,
+  foldPhrase,
+  fullPhrase,
+  otherValues,
+  phrase,
+  termsOf,
+} from "./phrases.ts";
 
 interface TextLine {
   readonly text: string;
@@ -31,6 +41,8 @@ const SIZE = { strong: 13.5, plain: 11.5 };
 const LINE = 15;
 const PADDING = 9;
 const WIDEST = 156;
+/** A term has its weight before its column. */
+const WIDEST_TERM = 215;
 const GAP = 26;
 const MARK = 20;
 /** In a deeper picture, answers stay beside their branches rather than line up far away. */
@@ -44,19 +56,25 @@ function line(text: string, strong = false, width = WIDEST): TextLine {
   return { text: fitted(text, sizeOf({ text, strong }), width), strong };
 }
 
-function wrapped(text: string): string[] {
+function wrapped(words: readonly string[], strong = true): string[] {
   const lines: string[] = [];
-  for (const word of text.split(" ")) {
+  for (const word of words) {
     const joined = `${lines.at(-1)} ${word}`;
-    if (lines.length > 0 && textWidth(joined, SIZE.strong) <= WIDEST) lines[lines.length - 1] = joined;
+    if (lines.length > 0 && textWidth(joined, sizeOf({ text: joined, strong })) <= WIDEST)
+      lines[lines.length - 1] = joined;
     else lines.push(word);
   }
   return lines;
 }
 
+/** A sum or a formula in full, with no term split between lines. */
+function termLines(text: string, strong: boolean): TextLine[] {
+  return wrapped(termsOf(text), strong).map((each) => line(each, strong, WIDEST_TERM));
+}
+
 /** At most three lines, naming as many categories as fit. */
 function phraseLines(condition: ColumnCondition): TextLine[] {
-  const tries = [8, 6, 4, 3, 2, 1].map((most) => wrapped(phrase(condition, most)));
+  const tries = [8, 6, 4, 3, 2, 1].map((most) => wrapped(phrase(condition, most).split(" ")));
   const lines = tries.find((each) => each.length <= 3) ?? tries[tries.length - 1];
   return [...lines.slice(0, 2), lines.slice(2).join(" ")].filter(Boolean).map((each) => line(each, true));
 }
@@ -66,9 +84,10 @@ function branchBox({ index, depth }: Twig, facts: ReportFacts): Pick<NodeBox, "k
   if (depth === 0) return { kind: "root", lines: [line("Start", true), line(counted(rows, unitOf(facts.model)))] };
   if (!condition) return { kind: "branch", lines: [line("always", true)] };
   const others = otherValues(condition, facts).map((text) => line(text));
+  const subject = isSumCondition(condition) ? termLines(condition.column, false) : [line(condition.column)];
   return {
     kind: "branch",
-    lines: [line(condition.column), ...phraseLines(condition), ...others],
+    lines: [...subject, ...phraseLines(condition), ...others],
     tooltip: `${condition.column} is ${fullPhrase(condition, facts, 50)}: ${counted(rows, unitOf(facts.model))}`,
   };
 }
@@ -80,7 +99,11 @@ function endBox({ index, folded }: Twig, facts: ReportFacts): Omit<NodeBox, "ran
   if (folded) return { kind: "folded", lines: [line(foldPhrase(folded), true, Infinity), evidence], link: folded.part };
   const answer = answerPhrase(verdict, facts);
   const colour = colourOf(verdict.answer ?? verdict.to, facts);
-  return { kind: "answer", lines: [line(answer, true), evidence], tooltip: answer, colour };
+  const { linear } = verdict;
+  const lines = linear
+    ? [...termLines(linear.formula, true), line(limitsText(linear), false, Infinity)]
+    : [line(answer, true)];
+  return { kind: "answer", lines: [...lines, evidence], tooltip: answer, colour };
 }
 
 function boxesOf(part: TreePart, facts: ReportFacts): NodeBox[] {

@@ -4,7 +4,8 @@ import { DATE_PARTS, type DatePart } from "../calendar.ts";
 import { type Feature, type Model, UNSEEN } from "../model/model.ts";
 import { hasValues, type Range, type Region } from "../model/region.ts";
 import { STATISTIC_KINDS } from "../model/stream/statistics.ts";
-import { nameText, quoted } from "../text.ts";
+import { isSum } from "../model/sums.ts";
+import { harmless, nameText, quoted } from "../text.ts";
 
 /** `above < x <= atMost`; an absent bound is no bound. */
 export interface NumberCondition {
@@ -14,6 +15,8 @@ export interface NumberCondition {
   readonly atMost?: number;
   /** The part of a date that the column is, if it is one. */
   readonly part?: DatePart;
+  /** The column is a sum of columns, and its name is that sum's text. It is never missing. */
+  readonly sum?: true;
   /** In a diff, numbers that only one model takes for missing: those that pass outside the bounds, or fail inside. */
   readonly including?: readonly number[];
   readonly excluding?: readonly number[];
@@ -66,10 +69,11 @@ export function conditionOf(feature: Feature, range: Range): ColumnCondition | u
   if (!hasValues(range)) return { kind: "missing", column, missing: true };
   if (range.kind === "number") {
     const { above, atMost } = range;
-    if (missing && above === -Infinity && atMost === Infinity) return undefined;
+    const sum = isSum(feature);
+    if ((missing || sum) && above === -Infinity && atMost === Infinity) return undefined;
     const bounds = { ...(above > -Infinity && { above }), ...(atMost < Infinity && { atMost }) };
     const part = datePartOf(feature);
-    return { kind: "number", column, ...bounds, ...(part && { part }), missing };
+    return { kind: "number", column, ...bounds, ...(part && { part }), ...(sum && { sum }), missing };
   }
   const known = feature.kind === "category" ? feature.categories : [];
   const { codes } = range;
@@ -108,6 +112,15 @@ export function featureText(name: string): string {
   return kind ? `${kind}(${nameText(channel)})` : nameText(name);
 }
 
+export function isSumCondition(condition: ColumnCondition | undefined): boolean {
+  return condition?.kind === "number" && condition.sum === true;
+}
+
+/** The same for what may be a `sum`, whose name has quotes round the columns that need them. */
+export function subjectText(name: string, sum: boolean | undefined): string {
+  return sum ? harmless(name) : featureText(name);
+}
+
 function membershipText(name: string, items: readonly (string | number)[], except = false): string {
   const not = except ? "not " : "";
   return items.length === 1 ? `${name} is ${not}${items[0]}` : `${name} ${not}in {${items.join(", ")}}`;
@@ -122,8 +135,7 @@ function numbersText(name: string, { above, atMost, including, excluding }: Numb
 }
 
 /** What a condition asks of a value that is present. */
-function valuesText(condition: ColumnCondition): string {
-  const name = featureText(condition.column);
+function valuesText(condition: ColumnCondition, name: string): string {
   if (condition.kind === "missing") return `${name} is missing`;
   if (condition.kind === "number") return numbersText(name, condition);
   if (condition.kind === "values") return membershipText(name, condition.values);
@@ -139,7 +151,8 @@ const worded = new WeakMap<ColumnCondition, { readonly name: string; readonly va
 function wordsFor(condition: ColumnCondition): { readonly name: string; readonly values: string } {
   const known = worded.get(condition);
   if (known) return known;
-  const words = { name: featureText(condition.column), values: valuesText(condition) };
+  const name = subjectText(condition.column, isSumCondition(condition));
+  const words = { name, values: valuesText(condition, name) };
   worded.set(condition, words);
   return words;
 }

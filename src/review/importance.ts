@@ -6,15 +6,24 @@ import { gather } from "../metrics/outcomes.ts";
 import { measurePermutationImportance, type PermutationScorer, type ScoreLoss } from "../metrics/permutation.ts";
 import type { BatchPredictions } from "../model/batch.ts";
 import type { Model } from "../model/model.ts";
-import { featuresRead, meanDepth } from "../model/tree.ts";
+import { isSum } from "../model/sums.ts";
+import { linearLeaves, meanDepth } from "../model/tree.ts";
 import { seededRandom, shuffle } from "../random.ts";
 import { figureText } from "../text.ts";
 import { incrementalPredictor } from "./incremental.ts";
 import { outcomesFrom } from "./outcomes.ts";
+import { columnsRead } from "./sums.ts";
 
-/** Per feature, its share of the gain of all splits; undefined for a model that does not record gains. */
+/**
+ * Per feature, its share of the gain of all splits. A sum's gain goes to its operands by the size of their weights,
+ * which compare since quantising gives columns about the same spread. Undefined for a model that does not record gains,
+ * and for one with linear leaves, which gain outside any split.
+ */
 function computeImpurityImportance(model: Model): number[] | undefined {
-  const gains = model.features.map(() => 0);
+  if (linearLeaves(model).length > 0) return undefined;
+  const { features } = model;
+  const places = new Map(features.map(({ name }, place) => [name, place]));
+  const gains = features.map(() => 0);
   for (const tree of model.trees) {
     for (const node of tree.nodes) {
       if (node.kind === "leaf") continue;
@@ -23,6 +32,12 @@ function computeImpurityImportance(model: Model): number[] | undefined {
     }
   }
   const total = gains.reduce((sum, gain) => sum + gain, 0);
+  for (const [place, feature] of features.entries()) {
+    if (!isSum(feature)) continue;
+    const weights = feature.terms.reduce((sum, { weight }) => sum + Math.abs(weight), 0);
+    for (const { name, weight } of feature.terms)
+      gains[places.get(name) as number] += (gains[place] * Math.abs(weight)) / weights;
+  }
   return gains.map((gain) => (total > 0 ? gain / total : 0));
 }
 
@@ -40,9 +55,14 @@ const SHUFFLES = 5;
 /** Under a second's worth of steps down a tree. If all the rows would take more steps, the rows are sampled. */
 const MAX_STEPS = 1.5e8;
 const MIN_ROWS = 1000;
+const STEPS_PER_TERM = 3;
 
 /** About how many steps one row costs in one shuffle of every column. */
-function stepsPerRow({ trees, features, labels }: Model, read: number, withProbabilities: boolean): number {
+function stepsPerRow(model: Model, read: number, withProbabilities: boolean): number {
+  const { trees, features, labels } = model;
+  // Each operand of a sum has it computed twice, and every shuffle has a row's linear leaf computed once.
+  const summing = features.filter(isSum).reduce((sum, { terms }) => sum + 2 * terms.length ** 2, 0);
+  const linear = linearLeaves(model).reduce((most, { terms }) => Math.max(most, read * terms.length), 0);
   const scoring = 20 + labels.length * (withProbabilities ? 20 : 1);
   return trees.reduce(
     (sum, tree) => {
@@ -50,15 +70,15 @@ function stepsPerRow({ trees, features, labels }: Model, read: number, withProba
       // For each feature on its path, the row descends again, on average from half way.
       return sum + 2 + Math.min(depth, read) * (2 + depth / 2);
     },
-    read * scoring + features.length,
+    read * scoring + features.length + STEPS_PER_TERM * (summing + linear),
   );
 }
 
-/** An entry for each feature that some split reads, for a dataset in the model's codes. */
+/** An entry for each column that the model reads, for a dataset in the model's codes. */
 function permuteFeatures(model: Model, dataset: Dataset, options: PermutationOptions): Map<number, Permuted> {
   const { metric, positive } = options;
   const { score, needsProbabilities } = METRICS[metric];
-  const read = featuresRead(model);
+  const read = columnsRead(model);
   const affordable = Math.floor(MAX_STEPS / (SHUFFLES * stepsPerRow(model, read.length, needsProbabilities)));
   const random = seededRandom(0);
   const all = new Int32Array(dataset.rows).map((_, row) => row);
@@ -96,7 +116,7 @@ export interface Importance {
 export function rankColumns(model: Model, dataset: Dataset | undefined, options: PermutationOptions): Importance[] {
   const gains = computeImpurityImportance(model);
   const permuted = dataset && permuteFeatures(model, dataset, options);
-  return featuresRead(model)
+  return columnsRead(model)
     .map((feature) => ({
       column: model.features[feature].name,
       impurity: gains?.[feature],

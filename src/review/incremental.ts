@@ -3,6 +3,7 @@
 // A row can change leaf only below the first split on that column that the row meets. So only the rows under such
 // splits descend again, from there, and an ensemble's totals are updated for the leaves that changed. The update is
 // exact in fixed point. A sum of floats is added in another order than the model's, and so may differ in its last bit.
+// The sums over a replaced column change with it, and linear leaves are computed again.
 
 import {
   addLeaves,
@@ -14,8 +15,12 @@ import {
   startingTotals,
   writePredictions,
 } from "../model/batch.ts";
+import { compileSums } from "../model/batch-sums.ts";
+import { operandsOfFeature } from "../model/features.ts";
 import { descend, featureAt, type RowBlock } from "../model/flat.ts";
 import type { Model } from "../model/model.ts";
+import { isSum } from "../model/sums.ts";
+import { featuresTested } from "../model/tree.ts";
 
 /** Where one tree sends the unchanged rows. */
 interface Routing {
@@ -54,15 +59,18 @@ function routeRows(tree: CompiledTree, block: RowBlock, rows: Int32Array): Routi
   return { tree, leaves, rowsByLeaf, rowOffsets, subtreeEnds, topSplits };
 }
 
-/** Lists the rows that meet a split on `feature`, each beside the first such split. Returns their number. */
+/** Lists the rows that meet a split on one of `features`, each beside the first such split. Returns their number. */
 function listAffectedRows(
   { rowsByLeaf, rowOffsets, subtreeEnds, topSplits }: Routing,
-  feature: number,
+  features: readonly number[],
   rows: Int32Array,
   nodes: Int32Array,
 ): number {
   let count = 0;
-  for (const node of topSplits.get(feature) ?? []) {
+  let covered = 0;
+  for (const node of features.flatMap((feature) => topSplits.get(feature) ?? []).sort((a, b) => a - b)) {
+    if (node < covered) continue;
+    covered = subtreeEnds[node];
     for (let at = rowOffsets[node], end = rowOffsets[subtreeEnds[node]]; at < end; at++, count++) {
       rows[count] = rowsByLeaf[at];
       nodes[count] = node;
@@ -109,7 +117,7 @@ export interface IncrementalPredictor {
   predictWith(feature: number, values: Float64Array): BatchPredictions;
 }
 
-/** `column` gives the `rows` values of a feature that the model reads. */
+/** `column` gives the `rows` values of a feature that the model reads. It is never asked for a sum. */
 export function incrementalPredictor(
   model: Model,
   column: (feature: number) => Float64Array,
@@ -117,9 +125,10 @@ export function incrementalPredictor(
   withProbabilities: boolean,
 ): IncrementalPredictor {
   const { ensemble, features, labels } = model;
-  const { trees, read } = compileModel(model);
+  const { trees, read, addSums, linear } = compileModel(model);
   const block = { cells: new Float64Array(rows * (features.length || 1)), width: features.length || 1 };
   for (const feature of read) fillColumn(block, feature, column(feature));
+  addSums(block, rows);
   const rowList = new Int32Array(rows).map((_, row) => row);
   const nodes = new Int32Array(rows);
   const routings = trees.map((tree) => routeRows(tree, block, rowList));
@@ -133,22 +142,37 @@ export function incrementalPredictor(
     probabilities: withProbabilities ? new Float64Array(rows * labels.length) : undefined,
   });
   const [baseline, predictions] = [allocate(), allocate()];
+  const writeLinear = ({ values }: BatchPredictions): void => {
+    for (let row = 0; linear && row < rows; row++) {
+      const predict = linear[scores.leaves[row]];
+      if (predict) values[row] = predict(block.cells, row * block.width);
+    }
+  };
   writePredictions(model, scores, rowList, baseline);
+  writeLinear(baseline);
+  const sums = featuresTested(model).filter((feature) => isSum(features[feature]));
 
   const predictWith = (feature: number, values: Float64Array): BatchPredictions => {
+    const changedSums = sums.filter((sum) => operandsOfFeature(features[sum]).includes(features[feature].name));
+    const addChangedSums = compileSums(model, changedSums);
+    const changed = [feature, ...changedSums];
     scores.totals.set(totals);
+    scores.leaves.set(routings[0].leaves);
     moved.fill(0);
     fillColumn(block, feature, values);
+    addChangedSums(block, rows);
     for (const routing of routings) {
-      const count = listAffectedRows(routing, feature, rowList, nodes);
+      const count = listAffectedRows(routing, changed, rowList, nodes);
       if (count === 0) continue;
       descend(routing.tree, block, rowList.subarray(0, count), nodes);
       moveRows(routing, rowList.subarray(0, count), nodes, scores, moved);
     }
-    fillColumn(block, feature, column(feature));
     predictions.values.set(baseline.values);
     predictions.probabilities?.set(baseline.probabilities ?? []);
     writePredictions(model, scores, listFlagged(moved, rowList), predictions);
+    writeLinear(predictions);
+    fillColumn(block, feature, column(feature));
+    addChangedSums(block, rows);
     return predictions;
   };
   return { baseline, predictWith };

@@ -1,8 +1,9 @@
 // Counts the rows that reach each node of a tree, from a dataset or from the tree's training statistics.
 
-import type { Dataset } from "../data/dataset.ts";
+import type { Column, Dataset } from "../data/dataset.ts";
 import { leafIndex } from "../model/evaluate.ts";
 import type { Leaf, Statistics, Tree } from "../model/model.ts";
+import { linearPrediction, totalOfTerms } from "../model/sums.ts";
 import { featuresTested } from "../model/tree.ts";
 
 /** Rows in a model's codes, with their targets. */
@@ -13,7 +14,7 @@ export type FeatureRows = Pick<Dataset, "rows" | "columns"> & Partial<Dataset>;
 
 /** The rows that reach a node. */
 export interface NodeCounts extends Statistics {
-  /** At a leaf, the weighted sum of the distances from its value to the targets. */
+  /** At a leaf, the weighted sum of the distances from its predictions to the targets. */
   readonly distance?: number;
 }
 
@@ -35,6 +36,14 @@ export function countNodeRows(tree: Tree, data: FeatureRows): NodeCounts[] {
   }));
   const read = featuresTested({ trees: [tree] });
   const row = new Float64Array(columns.length);
+  const byName = new Map(columns.map((column) => [column.name, column]));
+  const predictionAt = ({ value, linear }: Leaf, index: number): number => {
+    if (!linear) return value;
+    return linearPrediction(
+      linear,
+      totalOfTerms(linear.terms, (name) => (byName.get(name) as Column).values[index]),
+    );
+  };
   for (let index = 0; index < data.rows; index++) {
     for (const feature of read) row[feature] = columns[feature].values[index];
     const leaf = leafIndex(tree, row);
@@ -44,7 +53,8 @@ export function countNodeRows(tree: Tree, data: FeatureRows): NodeCounts[] {
     reached.rows += 1;
     reached.weight += weight;
     if (reached.counts) reached.counts[truth] += weight;
-    if (reached.distance !== undefined) reached.distance += weight * Math.abs(truth - (tree.nodes[leaf] as Leaf).value);
+    if (reached.distance !== undefined)
+      reached.distance += weight * Math.abs(truth - predictionAt(tree.nodes[leaf] as Leaf, index));
   }
   for (let index = nodeCounts.length - 1; index >= 0; index--) {
     const node = tree.nodes[index];

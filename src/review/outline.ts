@@ -4,6 +4,7 @@ import type { CategoryFeature, Feature, Label, Leaf, Model, Node, Split, Tree } 
 import { EVERYWHERE, hasValues, narrow, nodeRegions, type Range, type Region } from "../model/region.ts";
 import { type ColumnCondition, conditionsOf, forModel } from "./conditions.ts";
 import type { NodeCounts } from "./node-counts.ts";
+import { type LeafFormula, leafFormula } from "./sums.ts";
 
 /** The rows that a branch or a rule covers, where known. */
 export interface Coverage {
@@ -15,6 +16,8 @@ export interface Coverage {
 /** A leaf's label or value; or in a sum of trees, what the leaf `adds` to the value or to a label's score. */
 export interface LeafPrediction {
   readonly answer?: Label;
+  /** What a linear leaf predicts. Its `answer` is then only a typical value. */
+  readonly linear?: LeafFormula;
   readonly adds?: number;
   readonly to?: Label;
   /** The fraction of the leaf's rows that have the predicted label. */
@@ -50,16 +53,16 @@ function coverageOf(nodeCounts: readonly NodeCounts[] | undefined, node: number)
   return rows !== undefined && root.rows ? { rows, support: rows / root.rows } : { support: weight / root.weight };
 }
 
-function leafPrediction(model: Model, tree: Tree, { value }: Leaf, reached?: NodeCounts): LeafPrediction {
+function leafPrediction(model: Model, tree: Tree, { value, linear }: Leaf, reached?: NodeCounts): LeafPrediction {
   const { ensemble, labels } = model;
   if (ensemble?.combine === "sum") {
     const adds = (value * ensemble.multiplier) / ensemble.divisor;
     return labels.length > 0 ? { adds, to: labels[ensemble.base.length === 1 ? 1 : tree.output] } : { adds };
   }
-  const answer = labels.length > 0 ? labels[value] : value;
-  if (!reached?.weight) return { answer };
-  if (reached.counts) return { answer, confidence: reached.counts[value] / reached.counts.reduce((a, b) => a + b) };
-  return reached.distance === undefined ? { answer } : { answer, error: reached.distance / reached.weight };
+  const says = { answer: labels.length > 0 ? labels[value] : value, ...(linear && { linear: leafFormula(linear) }) };
+  if (!reached?.weight) return says;
+  if (reached.counts) return { ...says, confidence: reached.counts[value] / reached.counts.reduce((a, b) => a + b) };
+  return reached.distance === undefined ? says : { ...says, error: reached.distance / reached.weight };
 }
 
 /** Lists the passing categories, unless there are fewer failing categories to list. */

@@ -3,9 +3,9 @@
 import type { Column, Dataset } from "../data/dataset.ts";
 import { metricTitle, scoreText } from "../metrics/wording.ts";
 import type { Model } from "../model/model.ts";
-import { featuresRead } from "../model/tree.ts";
 import { countNodeRows } from "./node-counts.ts";
 import { shareByDigests } from "./row-digests.ts";
+import { columnsRead } from "./sums.ts";
 import { unitOf } from "./windows.ts";
 
 /** The least and greatest number in a column; null for categories and for an empty column. */
@@ -24,7 +24,7 @@ function matchesStatistics(model: Model, data: Dataset): boolean {
   const { training, trees } = model;
   if (training?.rows !== data.rows) return false;
   const sameRange = (feature: number): boolean => `${rangeOf(data.columns[feature])}` === `${training.ranges[feature]}`;
-  if (!featuresRead(model).every(sameRange)) return false;
+  if (!columnsRead(model).every(sameRange)) return false;
   // An ensemble's trees may each have seen a sample.
   const [{ nodes }] = trees;
   if (model.ensemble || nodes[0].statistics?.rows !== data.rows) return true;

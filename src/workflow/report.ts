@@ -7,6 +7,7 @@ import { EspalierError } from "../error.ts";
 import { type Model, UNSEEN } from "../model/model.ts";
 import { simplify } from "../model/simplify.ts";
 import { isStream } from "../model/stream/read.ts";
+import { isSum } from "../model/sums.ts";
 import type { DeviceCost, PageFacts, ReportFacts } from "../report/facts.ts";
 import { rankColumns } from "../review/importance.ts";
 import { countNodeRows } from "../review/node-counts.ts";
@@ -105,9 +106,10 @@ export async function renderReports(
   const { data, outcomes, evaluation } = assess(model, table, options);
   const tree = chosenTree(model, options);
   const tallies = countNodeRows(tree, data);
-  const namesOf = (columns: typeof data.columns): Set<string> => new Set(columns.map(({ name }) => name));
-  const gaps = namesOf(data.columns.filter(({ values }) => values.includes(Number.NaN)));
-  const strangers = namesOf(data.columns.filter(({ kind, values }) => kind === "category" && values.includes(UNSEEN)));
+  const namesOf = (some: typeof data.columns): Set<string> => new Set(some.map(({ name }) => name));
+  const columns = data.columns.filter((_, feature) => !isSum(model.features[feature]));
+  const gaps = namesOf(columns.filter(({ values }) => values.includes(Number.NaN)));
+  const strangers = namesOf(columns.filter(({ kind, values }) => kind === "category" && values.includes(UNSEEN)));
   const facts = {
     model,
     data,

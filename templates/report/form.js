@@ -13,12 +13,12 @@ function readingOf(control, { categories, boolean, timestamp }) {
   return other;
 }
 
-function stepItem({ column, phrase }, input) {
+function stepItem({ column, sum, phrase }, input) {
   const name = document.createElement("bdi");
   name.textContent = column;
   const item = document.createElement("li");
-  if (report.computed.has(column)) {
-    const present = phrase === "missing" || report.computed.get(column).predict(input) === 1;
+  if (sum || report.computed.has(column)) {
+    const present = sum || phrase === "missing" || report.computed.get(column).predict(input) === 1;
     item.append(name, present ? ` is ${phrase}` : ` is missing, which goes with “${phrase}”`);
     return item;
   }

@@ -1,10 +1,12 @@
 // Matches two models' features, and puts both models on one list of them.
 
 import { isComputed } from "../../model/features.ts";
-import type { Feature, Model, Test } from "../../model/model.ts";
+import type { Feature, Model, Node, NumberTest, SumFeature, Test, Tree } from "../../model/model.ts";
+import { isSum, totalAtMost } from "../../model/sums.ts";
 import { featuresRead, mapTests } from "../../model/tree.ts";
 import type { Definition } from "../definitions.ts";
 import { type Expression, expressionsOf, sharedDefinitions } from "./expressions.ts";
+import { shareLinear } from "./leaves.ts";
 import { shareReading } from "./readings.ts";
 import type { SharedFeature } from "./spans.ts";
 
@@ -27,13 +29,15 @@ export interface AlignedModel extends Model {
   readonly features: readonly SharedFeature[];
   /** By feature: the points that this model takes for missing. */
   readonly missingPoints: ReadonlyMap<number, readonly number[]>;
-  /** The computed features that either model needs. */
+  /** The computed features and sums that either model needs. */
   readonly definitions: ReadonlyMap<Expression, Definition>;
 }
 
 /** Features match when their keys do. A column that is numbers to one model and categories to the other has two. */
 function keyOf(feature: Feature, expressions: ReadonlyMap<string, Expression>): string {
-  return isComputed(feature) ? `formula ${expressions.get(feature.name)?.id}` : `${feature.kind} ${feature.name}`;
+  return isComputed(feature) || isSum(feature)
+    ? `formula ${expressions.get(feature.name)?.id}`
+    : `${feature.kind} ${feature.name}`;
 }
 
 /** For each feature that either model reads: the sides that read it or list its categories, with its index there. */
@@ -57,7 +61,21 @@ function matchFeatures(
       if (listed) uses.splice(side, 0, { side, index });
     });
   });
-  return [...matches.values()];
+  // A linear leaf finds its operands by name, so a column's numbers come before its categories.
+  const isCategory = ([{ side, index }]: { side: number; index: number }[]): number =>
+    Number(models[side].features[index].kind === "category");
+  return [...matches.values()].sort((a, b) => isCategory(a) - isCategory(b));
+}
+
+/** Moves tests of a sum to `feature`. Thresholds that part the same totals become one. */
+function sumTranslator({ terms }: SumFeature, feature: number): (test: Test) => Test {
+  const thresholds = new Map<number, number>();
+  return (test) => {
+    const total = totalAtMost(terms, (test as NumberTest).threshold);
+    const threshold = thresholds.get(total) ?? (test as NumberTest).threshold;
+    thresholds.set(total, threshold);
+    return { kind: "number", feature, threshold, missing: "right" };
+  };
 }
 
 /** The same models, on one list of features. Formulas are named as in `fuller`: the same models, with more of their splits. */
@@ -71,8 +89,9 @@ export function align(sides: readonly Predictor[], fuller = sides): AlignedModel
   const features = matchFeatures(models, expressions).map((uses, feature): SharedFeature => {
     const [source] = uses;
     const first = models[source.side].features[source.index];
-    if (isComputed(first)) {
-      for (const { side, index } of uses) moves[side].set(index, (test) => ({ ...test, feature }));
+    if (isSum(first) || isComputed(first)) {
+      const move = isSum(first) ? sumTranslator(first, feature) : (test: Test): Test => ({ ...test, feature });
+      for (const { side, index } of uses) moves[side].set(index, move);
       const expression = expressions[source.side].get(first.name) as Expression;
       const { name } = definitions.get(expression) as Definition;
       return { kind: "number", name, precision: first.precision, expression, source };
@@ -87,10 +106,21 @@ export function align(sides: readonly Predictor[], fuller = sides): AlignedModel
     });
     return shared.feature;
   });
+  const withSharedLeaves = ({ nodes, output }: Tree, side: number): Tree => {
+    const sharedName = (name: string): string =>
+      definitions.get(expressions[side].get(name) as Expression)?.name ?? name;
+    const shared = (node: Node): Node =>
+      node.kind === "leaf" && node.linear
+        ? { ...node, linear: shareLinear(node.linear, expressions[side], sharedName) }
+        : node;
+    return { nodes: nodes.map(shared), output };
+  };
   return models.map((model, side) => ({
     ...model,
     features,
-    trees: mapTests(model.trees, (test) => moves[side].get(test.feature)?.(test) ?? test),
+    trees: mapTests(model.trees, (test) => moves[side].get(test.feature)?.(test) ?? test).map((tree) =>
+      withSharedLeaves(tree, side),
+    ),
     missingPoints: points[side],
     definitions,
   }));

@@ -4,8 +4,8 @@ import { TIME_RANGE } from "../../calendar.ts";
 import { ARITHMETIC, type Operator } from "../../model/formula.ts";
 import type { NumberRange } from "../../model/region.ts";
 import { codeNumbers } from "../../spelling.ts";
-import { codeList, type Expression, stepsOf } from "./expressions.ts";
-import type { SharedFeature, Span } from "./spans.ts";
+import { codeList, type Expression, type SumStep, stepsOf } from "./expressions.ts";
+import { isSharedSum, type SharedFeature, type Span } from "./spans.ts";
 
 /** What a box asks of one feature. */
 export interface Constraint {
@@ -42,9 +42,24 @@ function operate(operator: Operator, [a, b = a]: readonly Bounds[]): Bounds {
   return { low: Math.min(...ends), high: Math.max(...ends), missing: false };
 }
 
+function sumBounds({ terms, valueAt }: SumStep, operands: readonly Bounds[]): Bounds {
+  const most = GREATEST.f32;
+  let [least, greatest] = [0, 0];
+  for (const [at, { weight, quantise }] of terms.entries()) {
+    const { low, high, missing } = operands[at];
+    const ends = low > high ? [] : [low, high].map((end) => weight * quantise(Math.max(-most, Math.min(most, end))));
+    // What is missing, or is no finite float, counts as the centre.
+    if (missing || low < -most || high > most) ends.push(0);
+    least += Math.min(...ends);
+    greatest += Math.max(...ends);
+  }
+  return { low: valueAt(least), high: valueAt(greatest), missing: false };
+}
+
 function boundsOf(step: Expression, operands: readonly Bounds[]): Bounds {
   if (step.kind === "input") return ANY;
   if (step.kind === "constant") return { low: step.value, high: step.value, missing: false };
+  if (step.kind === "sum") return sumBounds(step, operands);
   if (operands.some(({ low, high }) => low > high)) return ABSENT;
   const exact =
     step.kind === "time"
@@ -77,7 +92,10 @@ function constrains({ name, expression, points, missingCodes }: SharedFeature, s
 /** True only if no reading meets all the `constraints`. False proves nothing. */
 export function isImpossible(constraints: readonly Constraint[]): boolean {
   const roots = (of: readonly Constraint[]): Expression[] => of.flatMap(({ feature }) => feature.expression ?? []);
-  const present = new Set(stepsOf(roots(constraints.filter(({ span }) => !span.missing))));
+  // A formula has a value only if its operands do. A sum always has one.
+  const present = new Set(
+    stepsOf(roots(constraints.filter(({ feature, span }) => !span.missing && !isSharedSum(feature)))),
+  );
   const known = new Map<Expression, Bounds>();
   return stepsOf(roots(constraints)).some((step) => {
     let bounds = boundsOf(

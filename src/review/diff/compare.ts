@@ -13,6 +13,7 @@ import { sameEnsemble } from "./ensembles.ts";
 import type { SeenRanges } from "./examples.ts";
 import { stepsOf } from "./expressions.ts";
 import { type InterfaceChange, inputSideChanges, outputSideChanges } from "./interface.ts";
+import type { LeafFormulas } from "./leaves.ts";
 import { MOST_BOXES } from "./overlay.ts";
 import { differBy } from "./predictions.ts";
 import { compareProbabilities, type ProbabilityDifference } from "./probabilities.ts";
@@ -29,11 +30,12 @@ import {
 import { changedRegions, type Example } from "./rules.ts";
 import { statisticChanges, windowChanges, withoutMissing } from "./streams.ts";
 
-export interface Change extends Partial<FixedAndBroken>, Example {
+export interface Change extends Partial<FixedAndBroken>, Example, LeafFormulas {
   /** The conditions in words. */
   readonly rule: string;
   /** Absent when only rows were compared. */
   readonly conditions?: readonly ColumnCondition[];
+  /** Of a linear leaf, only a typical prediction. */
   readonly from: Label;
   readonly to: Label;
   readonly rows?: number;
@@ -86,12 +88,16 @@ function seenRanges(models: readonly Model[]): SeenRanges {
 
 function formulasIn(
   { definitions }: AlignedModel,
-  changes: readonly Pick<Change, "conditions">[],
+  changes: readonly Pick<Change, "conditions" | keyof LeafFormulas>[],
 ): Pick<ModelDifference, "formulas"> {
   if (definitions.size === 0) return {};
-  const names = new Set(changes.flatMap(({ conditions = [] }) => conditions.map(({ column }) => column)));
+  const names = new Set(
+    changes.flatMap(({ conditions = [], fromLinear, toLinear }) =>
+      conditions.map(({ column }) => column).concat(fromLinear?.columns ?? [], toLinear?.columns ?? []),
+    ),
+  );
   const named = [...definitions].flatMap(([expression, { name }]) => (names.has(name) ? expression : []));
-  const formulas = stepsOf(named).flatMap((step) => definitions.get(step) ?? []);
+  const formulas = stepsOf(named).flatMap((step) => (step.kind === "sum" ? [] : (definitions.get(step) ?? [])));
   return formulas.length > 0 ? { formulas } : {};
 }
 
@@ -126,7 +132,14 @@ export function compare(before: Model, after: Model, comparison: Comparison): Mo
   const predicted = table && predictWithBoth(models, table, differ);
   const single = !before.ensemble && !after.ensemble;
   const regions = single
-    ? changedRegions(models, differ, limit, otherStatistics ? undefined : predicted, seenRanges([before, after]))
+    ? changedRegions(
+        models,
+        differ,
+        limit,
+        otherStatistics ? undefined : predicted,
+        seenRanges([before, after]),
+        tolerance,
+      )
     : sameEnsemble(models) && { count: 0, reached: false, first: [] };
   const probabilities = withShares && compareProbabilities(align(withShares), table, limit);
 
@@ -151,12 +164,11 @@ export function compare(before: Model, after: Model, comparison: Comparison): Mo
 
   // A changed answer settles the matter, even where the probabilities are too many to compare.
   if (regions && (!probabilities || probabilities.totalChanges !== undefined || regions.count > 0)) {
-    const changes = regions.first.map(({ from, to, rows, example, ...region }) => {
-      const conditions = region.conditions.map((condition) => forModel(condition, after));
+    const changes = regions.first.map(({ conditions: own, rows, example, ...answers }) => {
+      const conditions = own.map((condition) => forModel(condition, after));
       return {
         rule: conditionsText(conditions),
-        from,
-        to,
+        ...answers,
         ...(!otherStatistics && counts(rows)),
         conditions,
         ...example,

@@ -4,6 +4,7 @@ import { DAY, isTime, secondsAt, TIME_RANGE } from "../../calendar.ts";
 import { ARITHMETIC, ROUNDING, TIME_FUNCTIONS } from "../../model/formula.ts";
 import { UNSEEN } from "../../model/model.ts";
 import { hasValues } from "../../model/region.ts";
+import { TERM_RANGE } from "../../model/sums.ts";
 import { seededRandom } from "../../random.ts";
 import { codeNumbers } from "../../spelling.ts";
 import { timestampText } from "../definitions.ts";
@@ -38,6 +39,8 @@ const STARTS = 14;
 const MOVES_PER_START = 8;
 const MOST_PROBES = 400;
 const MAGNITUDES = [0, ...[1, 10, 0.1, 1e3, 1e-3, 1e6, 1e-6, 1e12, 1e38, 1e308].flatMap((size) => [size, -size])];
+/** Quantised values: the ends of the usual ones, some between, and the two where clamping begins. */
+const LANDMARKS = [-2048, 2048, -1024, 1024, -512, 512, ...TERM_RANGE];
 const FIRST_TIME = secondsAt(2024, 1, 1);
 const TIME_STEPS = [3600, DAY, 28 * DAY, 364 * DAY].flatMap((unit) =>
   Array.from({ length: 12 }, (_, count) => [(count + 1) * unit, -(count + 1) * unit]).flat(),
@@ -53,16 +56,38 @@ function between(low: number, high: number): number {
   return middle;
 }
 
-function variableOf(name: string, own: Constraint | undefined, codes: readonly number[], seen: SeenRanges): Variable {
-  const [least, greatest] = seen.get(name) ?? [0, 2];
+/** For a column that a sum quantises: the values at each of `LANDMARKS`. */
+function landmarksOf(name: string, steps: readonly Expression[]): number[] {
+  for (const step of steps) {
+    const at = step.operands.findIndex((operand) => operand.kind === "input" && operand.name === name);
+    if (step.kind !== "sum" || at < 0) continue;
+    const { centre, shift } = step.terms[at];
+    return LANDMARKS.map((place) => between((centre + place - 64) * 2 ** -shift, (centre + place + 64) * 2 ** -shift));
+  }
+  return [];
+}
+
+function variableOf(
+  name: string,
+  own: Constraint | undefined,
+  codes: readonly number[],
+  seen: SeenRanges,
+  landmarks: readonly number[],
+): Variable {
+  const [least = 0, greatest = 2] = seen.get(name) ?? landmarks;
   const { above = -Infinity, atMost = Infinity } = own?.span.kind === "number" ? own.span : {};
   const [low, high] = [Math.max(least, above), Math.min(greatest, atMost)];
   const inside = [between(low, high), high, low, atMost, between(above, atMost), above + Math.abs(above) + 1];
-  const usual = [...inside, ...(own?.span.points ?? []), ...codes].filter(Number.isFinite);
-  return { name, timestamp: false, usual, extreme: MAGNITUDES };
+  const usual = [...inside, ...landmarks.slice(0, -2), ...(own?.span.points ?? []), ...codes].filter(Number.isFinite);
+  return { name, timestamp: false, usual, extreme: [...landmarks.slice(-2), ...MAGNITUDES] };
 }
 
-function stepValue(step: Expression, [a, b = a]: readonly number[], reading: ReadonlyMap<string, number>): number {
+function stepValue(step: Expression, operands: readonly number[], reading: ReadonlyMap<string, number>): number {
+  if (step.kind === "sum")
+    return step.valueAt(
+      step.terms.reduce((total, { weight, quantise }, at) => total + weight * quantise(operands[at]), 0),
+    );
+  const [a, b = a] = operands;
   if (step.kind === "constant") return step.value;
   if (step.kind === "input") {
     const value = reading.get(step.name) as number;
@@ -179,7 +204,7 @@ export function findReading(constraints: readonly Constraint[], seen: SeenRanges
       usual: seen.get(name) ?? [FIRST_TIME],
       extreme: TIME_RANGE,
     })),
-    ...[...plain].map((name) => variableOf(name, own.get(name), codesOf(name), seen)),
+    ...[...plain].map((name) => variableOf(name, own.get(name), codesOf(name), seen, landmarksOf(name, steps))),
   ];
   const solved = solve(variables, numbers, steps, budget);
   const cell = (name: string, value: number): Reading[string] =>

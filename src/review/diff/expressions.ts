@@ -1,15 +1,29 @@
-// Two models' formulas as one graph of single operations, in which equal expressions are one node.
+// Two models' formulas and sums as one graph of single operations, in which equal expressions are one node.
 
 import { featuresNeeded, isComputed, missingNumbers } from "../../model/features.ts";
 import { type Formula, foldFormula, type Operator, ROUNDING, type TimeFunction } from "../../model/formula.ts";
-import type { ComputedFeature, Input, Model, NumberFeature } from "../../model/model.ts";
+import type { ComputedFeature, Input, Model, NumberFeature, SumFeature, Term } from "../../model/model.ts";
+import { isSum, quantiser, sumText, sumUnits } from "../../model/sums.ts";
 import { featuresRead } from "../../model/tree.ts";
 import { BLANKS, NO_VALUE } from "../../spelling.ts";
 import { type Definition, definitionOf } from "../definitions.ts";
 
 type Precision = NumberFeature["precision"];
 
-type Step =
+/** Whole weights times quantised operands. It is never missing, and `valueAt` never falls as the total rises. */
+export interface SumStep {
+  readonly kind: "sum";
+  readonly terms: readonly (Omit<Term, "name"> & { readonly quantise: (value: number) => number })[];
+  readonly valueAt: (total: number) => number;
+}
+
+export function sumStep(terms: readonly Term[], valueAt: SumStep["valueAt"]): SumStep {
+  const unnamed = terms.map(({ weight, shift, centre }) => ({ weight, shift, centre }));
+  return { kind: "sum", terms: unnamed.map((term) => ({ ...term, quantise: quantiser(term) })), valueAt };
+}
+
+export type Step =
+  | SumStep
   | { readonly kind: "input"; readonly name: string; readonly timestamp: boolean; readonly codes: readonly number[] }
   | { readonly kind: "constant"; readonly value: number }
   | { readonly kind: "round" }
@@ -70,9 +84,15 @@ export function expressionsOf(models: readonly Model[]): Map<string, Expression>
           return node({ kind: "operation", operator }, ordered, precision);
         },
       });
+    const ofSum = ({ terms }: SumFeature): Expression =>
+      node(
+        sumStep(terms, sumUnits(terms)),
+        terms.map(({ name }) => byName(name)),
+      );
     for (const index of featuresNeeded(model, featuresRead(model))) {
       const feature = model.features[index];
-      named.set(feature.name, isComputed(feature) ? ofFormula(feature) : ofInput(model.inputs[index]));
+      if (isSum(feature)) named.set(feature.name, ofSum(feature));
+      else named.set(feature.name, isComputed(feature) ? ofFormula(feature) : ofInput(model.inputs[index]));
     }
     return named;
   });
@@ -87,7 +107,7 @@ export function stepsOf(roots: readonly Expression[]): Expression[] {
 
 /**
  * One name and formula for each computed feature of either model: the newer model's, where both have it. A name that
- * would stand for two things is marked `(old)` or `(new)`.
+ * would stand for two things is marked `(old)` or `(new)`. A sum is named by its text, over those names.
  */
 export function sharedDefinitions(
   models: readonly Model[],
@@ -98,7 +118,7 @@ export function sharedDefinitions(
   models.forEach(({ features }, side) => {
     for (const feature of features) {
       const expression = expressions[side].get(feature.name);
-      if (!expression) continue;
+      if (!expression || isSum(feature)) continue;
       if (!isComputed(feature)) columns.add(feature.name);
       else if (owners.get(expression)?.side !== side) owners.set(expression, { side, feature });
     }
@@ -119,10 +139,31 @@ export function sharedDefinitions(
       time: (name, timestamps) => [name, ...timestamps],
       operation: (operator, operands) => [operator, ...operands],
     });
-  return new Map(
+  const definitions = new Map(
     [...owners].map(([expression, { side, feature }]) => [
       expression,
       definitionOf(names.get(expression) as string, renamed(feature.formula, side)),
     ]),
   );
+
+  const sums = new Map<Expression, { side: number; text: string }>();
+  models.forEach(({ features }, side) => {
+    for (const { name, terms } of features.filter(isSum)) {
+      const expression = expressions[side].get(name);
+      if (!expression) continue;
+      const shared = terms.map((term) => ({ ...term, name: renamed(term.name, side) as string }));
+      sums.set(expression, { side, text: sumText(shared) });
+    }
+  });
+  const uses = new Map<string, number>();
+  for (const { text } of sums.values()) uses.set(text, (uses.get(text) ?? 0) + 1);
+  const taken = new Set([...columns, ...names.values()]);
+  for (const [expression, { side, text }] of sums) {
+    const mark = side === 0 ? " (old)" : " (new)";
+    let name = uses.get(text) === 1 ? text : text + mark;
+    while (taken.has(name)) name += mark;
+    taken.add(name);
+    definitions.set(expression, { name, formula: text });
+  }
+  return definitions;
 }

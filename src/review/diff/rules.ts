@@ -1,22 +1,22 @@
 // Lists and ranks the regions in which two single trees predict differently.
 
 import { leafIndex } from "../../model/evaluate.ts";
-import type { Label, Model } from "../../model/model.ts";
+import type { Label } from "../../model/model.ts";
 import { hasValues } from "../../model/region.ts";
-import { leavesOf } from "../../model/tree.ts";
 import type { ColumnCondition } from "../conditions.ts";
 import type { AlignedModel } from "./align.ts";
 import { type Constraint, isImpossible } from "./bounds.ts";
 import { findReading, type Reading, type SeenRanges } from "./examples.ts";
 import { type Extent, ExtentTable } from "./extents.ts";
 import type { Box, LeafPair } from "./joins.ts";
+import { type Answer, apart, distinctAnswers, type LeafFormulas, leafFormulas, mayDiffer } from "./leaves.ts";
 import { overlay } from "./overlay.ts";
-import { type Differ, decodePrediction } from "./predictions.ts";
+import type { Differ } from "./predictions.ts";
 import { recut } from "./recut.ts";
 import type { ChangedRows } from "./rows.ts";
 import { agree, holds, type SharedFeature, spanCondition } from "./spans.ts";
 
-/** What reaches a region that tests a computed feature. Any other region is reached, and needs no example. */
+/** What changes in a region with a computed feature, a sum or a linear leaf. Any other region needs no example. */
 export interface Example {
   /** The first row of the data that does, counted from 1. */
   readonly row?: number;
@@ -25,7 +25,7 @@ export interface Example {
 }
 
 /** Inputs that all went from one prediction to another. */
-export interface ChangedRegion {
+export interface ChangedRegion extends LeafFormulas {
   readonly conditions: readonly ColumnCondition[];
   readonly from: Label;
   readonly to: Label;
@@ -46,22 +46,13 @@ export interface ChangedRegions {
 
 const NO_ROWS: readonly number[] = [];
 
-/** The readings to try for a region: fewer once `MOST_FAILURES` searches have found none. */
-const TRIALS = { thorough: 15_000, quick: 500 };
-const MOST_FAILURES = 20;
+/** The readings to try for a region, after so many searches have found none. */
+function trialsAfter(failures: number): number {
+  return failures < 20 ? 15_000 : failures < 200 ? 500 : 25;
+}
+
 /** How many regions past the limit may take the place of one that has no example. */
 const SPARE = 100;
-
-/** A tree's distinct predictions, and for each leaf the index of its prediction. */
-function distinctPredictions(model: Model): { predictions: Label[]; places: number[] } {
-  const { nodes } = model.trees[0];
-  const values = [...new Set(leavesOf(model.trees[0]).map((leaf) => leaf.value))];
-  const places = new Map(values.map((value, place) => [value, place]));
-  return {
-    predictions: values.map((value) => decodePrediction(model, value)),
-    places: nodes.map((node) => (node.kind === "leaf" ? (places.get(node.value) ?? 0) : 0)),
-  };
-}
 
 /** Leaves out the boxes that ask the impossible of a column which one model reads as numbers and the other as text. */
 function possible(table: ExtentTable, boxes: Box[], features: readonly SharedFeature[]): Box[] {
@@ -88,16 +79,13 @@ function ranked(boxes: readonly Box[], features: number, limit: number): Box[] {
     .slice(0, limit);
 }
 
-/** What a box asks, if it tests a computed feature. */
-function dependent({ extents }: Box, features: readonly SharedFeature[]): Constraint[] | undefined {
-  if (!extents.some(({ feature }) => features[feature].expression)) return undefined;
-  return extents.map(({ feature, span }) => ({ feature: features[feature], span }));
-}
+/** What a reading must meet for its answer to change in a box. Undefined where that is plainly possible. */
+type Demands = (box: Box) => Constraint[] | undefined;
 
 /** Goes through `boxes` until `wanted` of them are known to be reached. Those come first. */
 function withExamples(
   boxes: readonly Box[],
-  features: readonly SharedFeature[],
+  dependent: Demands,
   seen: SeenRanges,
   wanted: number,
 ): { box: Box; example?: Example }[] {
@@ -105,13 +93,12 @@ function withExamples(
   const doubtful: typeof reached = [];
   for (const box of boxes) {
     if (reached.length >= wanted) break;
-    const constraints = dependent(box, features);
+    const constraints = dependent(box);
     if (!constraints) reached.push({ box });
     else if (box.rows.length > 0)
       reached.push({ box, example: { row: 1 + box.rows.reduce((a, b) => Math.min(a, b)) } });
     else {
-      const reading =
-        findReading(constraints, seen, doubtful.length < MOST_FAILURES ? TRIALS.thorough : TRIALS.quick) ?? null;
+      const reading = findReading(constraints, seen, trialsAfter(doubtful.length)) ?? null;
       (reading ? reached : doubtful).push({ box, example: { reading } });
     }
   }
@@ -119,7 +106,8 @@ function withExamples(
 }
 
 /**
- * Where two aligned single trees differ: a prediction changes if and only if exactly one region holds the input.
+ * Where two aligned single trees differ: a prediction changes if and only if exactly one region holds the input, but
+ * that a linear leaf may agree with the other leaf on part of its region.
  * The changed rows of `data` are shared out among the regions. Undefined when there are too many to keep.
  */
 export function changedRegions(
@@ -128,6 +116,7 @@ export function changedRegions(
   limit: number,
   data: ChangedRows | undefined,
   seen: SeenRanges = new Map(),
+  tolerance = 0,
 ): ChangedRegions | undefined {
   const [first, second] = [before.trees[0], after.trees[0]];
   const { features } = before;
@@ -139,13 +128,22 @@ export function changedRegions(
     if (!rowsByLeaves.get(leaves)?.push(row)) rowsByLeaves.set(leaves, [row]);
   }
 
-  const [was, now] = [before, after].map(distinctPredictions);
+  const [was, now] = [before, after].map(distinctAnswers);
+  const answersIn = ({ kind }: Box): [Answer, Answer] => [
+    was.answers[Math.floor(kind / now.answers.length)],
+    now.answers[kind % now.answers.length],
+  ];
+  const dependent: Demands = (box) => {
+    const leaves = apart(...answersIn(box), tolerance);
+    if (!leaves && !box.extents.some(({ feature }) => features[feature].expression)) return undefined;
+    return box.extents.map(({ feature, span }) => ({ feature: features[feature], span })).concat(leaves ?? []);
+  };
   const pairOf = (firstLeaf: number, secondLeaf: number): LeafPair | undefined => {
     const from = was.places[firstLeaf];
     const to = now.places[secondLeaf];
-    if (!differ(was.predictions[from], now.predictions[to])) return undefined;
+    if (!mayDiffer(was.answers[from], now.answers[to], differ)) return undefined;
     const rows = rowsByLeaves.get(firstLeaf * second.nodes.length + secondLeaf) ?? NO_ROWS;
-    return { kind: from * now.predictions.length + to, rows };
+    return { kind: from * now.answers.length + to, rows };
   };
   const table = new ExtentTable(features);
   const laid = overlay(table, first, second, pairOf);
@@ -153,10 +151,10 @@ export function changedRegions(
   const boxes = recut(table, possible(table, laid, features), (row, { feature, span }) =>
     holds(features[feature], span, columns[feature].values[row]),
   ).filter((box) => {
-    const constraints = dependent(box, features);
+    const constraints = dependent(box);
     return !constraints || !isImpossible(constraints);
   });
-  const listed = withExamples(ranked(boxes, features.length, limit + SPARE), features, seen, limit || 1);
+  const listed = withExamples(ranked(boxes, features.length, limit + SPARE), dependent, seen, limit || 1);
   const conditions = new Map<Extent, ColumnCondition>();
   const conditionFor = (extent: Extent): ColumnCondition => {
     const condition = conditions.get(extent) ?? spanCondition(features[extent.feature], extent.span);
@@ -165,13 +163,17 @@ export function changedRegions(
   };
   return {
     count: boxes.length,
-    reached: listed.some(({ example }) => example?.reading !== null) || boxes.some((box) => !dependent(box, features)),
-    first: listed.slice(0, limit).map(({ box: { extents, kind, rows }, example }) => ({
-      conditions: extents.map(conditionFor),
-      from: was.predictions[Math.floor(kind / now.predictions.length)],
-      to: now.predictions[kind % now.predictions.length],
-      rows,
-      ...(example && { example }),
-    })),
+    reached: listed.some(({ example }) => example?.reading !== null) || boxes.some((box) => !dependent(box)),
+    first: listed.slice(0, limit).map(({ box, example }) => {
+      const [from, to] = answersIn(box);
+      return {
+        conditions: box.extents.map(conditionFor),
+        from: from.label,
+        to: to.label,
+        ...leafFormulas(from, to),
+        rows: box.rows,
+        ...(example && { example }),
+      };
+    }),
   };
 }

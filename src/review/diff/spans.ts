@@ -12,7 +12,7 @@ export type SharedFeature = Feature & {
   readonly missingCodes?: readonly string[];
   /** The numbers that only one of the models takes for missing, ascending. */
   readonly points?: readonly number[];
-  /** Of a computed feature: what it is, and the first model that tests it, with its index there. */
+  /** Of a computed feature or a sum: what it is, and the first model that tests it, with its index there. */
   readonly expression?: Expression;
   readonly source?: { readonly side: number; readonly index: number };
 };
@@ -32,7 +32,13 @@ function withPoints(range: Range, points: readonly number[] | undefined): Span {
   return points ? { ...range, points } : range;
 }
 
+/** A shared sum has no `terms`, since each model computes it from the cells as that model reads them. */
+export function isSharedSum({ expression }: SharedFeature): boolean {
+  return expression?.kind === "sum";
+}
+
 export function wholeSpan(feature: SharedFeature): Span {
+  if (isSharedSum(feature)) return { ...wholeRange(feature), missing: false };
   return withPoints(wholeRange(feature), feature.points);
 }
 
@@ -121,6 +127,7 @@ export function spanCondition(feature: SharedFeature, span: Span): ColumnConditi
   if (!hasValues(span) && points.length > 0) return { kind: "values", column, values: points, missing };
   const condition = conditionOf(feature, span) ?? { kind: "number", column, missing };
   if (condition.kind !== "number" || span.kind !== "number") return condition;
+  if (isSharedSum(feature)) return { ...condition, sum: true };
   const inside = (feature.points ?? NONE).filter((point) => span.above < point && point <= span.atMost);
   const [including, excluding] = [without(points, inside), without(inside, points)];
   return { ...condition, ...(including.length > 0 && { including }), ...(excluding.length > 0 && { excluding }) };

@@ -4,6 +4,7 @@ import { markdownCode, markdownTable } from "../../markdown.ts";
 import { metricTitle, scoreText } from "../../metrics/wording.ts";
 import { counted, figureText, nameText, percentText, quoted } from "../../text.ts";
 import { definitionText } from "../definitions.ts";
+import { leafFormulaText } from "../sums.ts";
 import type { Change, ModelDifference } from "./compare.ts";
 import type { Reading } from "./examples.ts";
 import type { FixedAndBroken } from "./rows.ts";
@@ -55,7 +56,7 @@ function summary(difference: ModelDifference): string[] {
   return sentences;
 }
 
-/** What reaches a rule that tests a computed feature. */
+/** What changes under a rule with a computed feature, a sum or a linear leaf. */
 function exampleText({ row, reading }: Example): string | undefined {
   if (row !== undefined) return `row ${row}`;
   if (reading === undefined) return undefined;
@@ -118,18 +119,28 @@ function probabilityRows({ probabilities }: ModelDifference): ({ cells: string[]
   });
 }
 
+/** The old answer and the new. Two formulas can read the same, and differ in their rounding or in a missing-value code. */
+function answerTexts({ from, to, fromLinear, toLinear }: Change): string[] {
+  const was = fromLinear ? leafFormulaText(fromLinear) : nameText(from);
+  const now = toLinear ? leafFormulaText(toLinear) : nameText(to);
+  return [was, toLinear && was === now ? `${now} (computed differently)` : now];
+}
+
 function paragraphs(blocks: readonly (readonly string[])[]): string {
   return blocks.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
 }
 
 export function differenceText(difference: ModelDifference): string {
   const line = (change: Change): string => {
-    const { rule, from, to, rows } = change;
+    const { rule, rows, fromLinear, toLinear } = change;
+    const [from, to] = answerTexts(change);
     const count =
       rows === undefined
         ? ""
         : `  [${counted(rows, difference.unit ?? "row")}${rows > 0 ? fixedText(difference, change) : ""}]`;
-    return `  ${rule}: ${nameText(from)} -> ${nameText(to)}${count}${exampleLine(change)}`;
+    const answers =
+      fromLinear || toLinear ? `${count}\n    was: ${from}\n    now: ${to}` : `: ${from} -> ${to}${count}`;
+    return `  ${rule}${answers}${exampleLine(change)}`;
   };
   const changes = difference.interface.map(({ text }) => `  ${text}`);
   return paragraphs([
@@ -155,9 +166,9 @@ export function differenceMarkdown(difference: ModelDifference): string {
   const head = ["Where", "Was", "Now"].concat(
     uncounted ? [] : [unit ? "Windows" : "Rows", ...(score ? [better, worse] : [])],
   );
-  const cells = ({ rule, from, to, rows, fixed, broken }: Change): string[] => [
-    ...[rule, nameText(from), nameText(to)].map(markdownCode),
-    ...[rows, fixed, broken].flatMap((count) => (count === undefined ? [] : figureText(count))),
+  const cells = (change: Change): string[] => [
+    ...[change.rule, ...answerTexts(change)].map(markdownCode),
+    ...[change.rows, change.fixed, change.broken].flatMap((count) => (count === undefined ? [] : figureText(count))),
   ];
   const shares = probabilityRows(difference).map((row) => [
     ...row.cells.map(markdownCode),

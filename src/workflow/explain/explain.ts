@@ -22,6 +22,7 @@ import { explainGains, type GainsExplanation } from "./gains.ts";
 import { explainRow, featureRows, type RowExplanation } from "./row.ts";
 import { explainSuggestions, type SuggestionsExplanation } from "./suggest.ts";
 
+export { leafFormulaText } from "../../review/sums.ts";
 export { windowText } from "../../review/windows.ts";
 
 export interface Explanation {

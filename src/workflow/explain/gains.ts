@@ -5,8 +5,10 @@ import { selectDataset } from "../../data/select.ts";
 import { columnFinder, type Table } from "../../data/table.ts";
 import { featuresNeeded } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
-import { featuresRead } from "../../model/tree.ts";
+import { isSum } from "../../model/sums.ts";
+import { featuresRead, featuresTested } from "../../model/tree.ts";
 import { type Definition, formulasOf } from "../../review/definitions.ts";
+import { sumsOf } from "../../review/sums.ts";
 import { type WindowDescription, windowOf } from "../../review/windows.ts";
 import { type RootGains, rootGains } from "../../train/cart/root-gains.ts";
 import type { CriterionName } from "../../train/criteria/create.ts";
@@ -23,6 +25,8 @@ export interface GainsExplanation {
   readonly gains: RootGains["columns"];
   /** The computed features among them. */
   readonly formulas?: readonly Definition[];
+  /** The names of the sums among them, which are those that the first tree tests. */
+  readonly sums?: readonly string[];
   readonly window?: WindowDescription;
   readonly notices: readonly string[];
 }
@@ -56,8 +60,10 @@ export function explainGains(model: Model, table: Table, options: ExplainOptions
   const timestamps = new Set(
     inputs.flatMap(({ kind, name }) => (kind === "timestamp" ? (find(name)?.name ?? []) : [])),
   );
+  const tested = new Set(featuresTested({ trees: model.trees.slice(0, 1) }));
   const computable = [...features.keys()]
     .slice(inputs.length)
+    .filter((feature) => !isSum(features[feature]) || tested.has(feature))
     .filter((feature) => featuresNeeded(model, [feature]).every((each) => !inputs[each] || find(inputs[each].name)));
   const computed =
     computable.length > 0 ? featureDataset(model, table, weight, featuresNeeded(model, computable)).columns : [];
@@ -74,6 +80,7 @@ export function explainGains(model: Model, table: Table, options: ExplainOptions
     impurity,
     gains: columns.toSorted((a, b) => b[figure] - a[figure]),
     ...formulasOf(model, model.stream ? featuresRead(model) : computable),
+    ...sumsOf(model, computable),
     ...windowOf(model),
     notices,
   };

@@ -4,19 +4,19 @@ import { type Cells, columnFinder, fileOf, spelling, type Table } from "../../da
 import { EspalierError } from "../../error.ts";
 import { predictColumns } from "../../model/batch.ts";
 import { leafIndex, predictProbabilities, predictRow } from "../../model/evaluate.ts";
-import { featuresNeeded, isComputed } from "../../model/features.ts";
-import { operandNames } from "../../model/formula.ts";
+import { featuresNeeded, operandsOfFeature } from "../../model/features.ts";
 import type { Label, Model, Tree } from "../../model/model.ts";
-import { featuresRead } from "../../model/tree.ts";
+import { featuresRead, linearLeaves } from "../../model/tree.ts";
 import type { ColumnCondition } from "../../review/conditions.ts";
 import { type Definition, formulasOf, timestampText } from "../../review/definitions.ts";
 import { countNodeRows, type FeatureRows, trainingCounts } from "../../review/node-counts.ts";
 import { type OutlineNode, outlineOf, pathTo } from "../../review/outline.ts";
 import { type ShapScale, type ShapValues, shapOf } from "../../review/shap.ts";
+import { sumsOf } from "../../review/sums.ts";
 import { type WindowDescription, windowOf } from "../../review/windows.ts";
 import { counted } from "../../text.ts";
 import { findLabel } from "../evaluate.ts";
-import { featureColumns } from "../features.ts";
+import { featureColumns, withComputedColumns } from "../features.ts";
 import { checkModel, tableFor } from "../options/arguments.ts";
 import { checkOptions } from "../options/check.ts";
 import { type ShapOptions, shapOptions } from "../options/explain.ts";
@@ -40,9 +40,11 @@ export interface RowExplanation {
   readonly target: string;
   readonly prediction: Label;
   readonly probabilities?: Readonly<Record<string, number>>;
-  /** The row's value in each column and computed feature that the model tests. */
+  /** The row's value in each column, computed feature and sum that the model reads. */
   readonly input: Readonly<Record<string, CellValue>>;
-  /** The computed features that the model needs, and the row's value in all that their formulas name. */
+  /** The names in `input` that are sums. */
+  readonly sums?: readonly string[];
+  /** The computed features that the model needs, and the row's value in all that formulas, sums and linear leaves name. */
   readonly formulas?: readonly Definition[];
   readonly operands?: Readonly<Record<string, CellValue>>;
   /** The tree that `path` goes through, counted from 1, and how many there are. */
@@ -50,7 +52,8 @@ export interface RowExplanation {
   readonly trees: number;
   readonly path: readonly PathStep[];
   readonly leaf: OutlineNode;
-  readonly shap: {
+  /** Absent for a model with linear leaves. */
+  readonly shap?: {
     readonly label?: Label;
     readonly scale: ShapScale;
     readonly base: number;
@@ -58,6 +61,8 @@ export interface RowExplanation {
   };
   readonly notices: readonly string[];
 }
+
+const NO_SHAP = "SHAP values need leaves that are constants, and this model has linear leaves.";
 
 export function featureRows(model: Model, table: Table): FeatureRows {
   return { rows: table.rows, columns: featureColumns(model, table) };
@@ -72,6 +77,8 @@ function labelIndex(model: Model, { label }: ShapOptions): number | undefined {
 export function shapValues(model: Model, table: Table, options: ShapOptions = {}): ShapValues {
   checkModel(model);
   checkOptions(shapOptions, options, { model });
+  if (linearLeaves(model).length > 0)
+    throw new EspalierError(NO_SHAP, { remedy: "Permutation importance, from `explain`, covers them." });
   const data = featureRows(model, tableFor(model, table));
   const label = labelIndex(model, options);
   if (label !== undefined) return shapOf(model, data, new Int32Array(data.rows).fill(label));
@@ -95,7 +102,10 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
   const place = placeOf(model, table, row);
   const { features, labels } = model;
   const data = featureRows(model, table);
-  const columns = data.columns.map((column) => ({ ...column, values: column.values.subarray(place, place + 1) }));
+  const cells = data.columns
+    .slice(0, model.inputs.length)
+    .map((column) => ({ ...column, values: column.values.subarray(place, place + 1) }));
+  const columns = withComputedColumns(cells, features, 1);
   const codes = columns.map(({ values }) => values[0]);
   const find = columnFinder(table);
   const cellValue = (feature: number): CellValue => {
@@ -110,17 +120,16 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
   const tested = featuresRead(model);
   const input = cellsOf(tested);
   const needed = featuresNeeded(model, tested);
-  const named = new Set(
-    needed
-      .map((feature) => features[feature])
-      .filter(isComputed)
-      .flatMap(({ formula }) => operandNames(formula)),
-  );
+  const linear = linearLeaves(model);
+  const named = new Set([
+    ...needed.flatMap((feature) => operandsOfFeature(features[feature])),
+    ...linear.flatMap(({ terms }) => terms.map(({ name }) => name)),
+  ]);
   const operands = needed.filter((feature) => named.has(features[feature].name));
 
   const predicted = predictRow(model, codes);
   const label = labelIndex(model, options) ?? predicted;
-  const { scale, bases, values } = shapOf(model, { rows: 1, columns }, [label], data);
+  const shap = linear.length > 0 ? undefined : shapOf(model, { rows: 1, columns }, [label], data);
   const outline = outlineOf(model, tree, trainingCounts(tree) ?? countNodeRows(tree, data));
   const branches = pathTo(outline, leafIndex(tree, codes));
   const probabilities = labels.length > 0 ? predictProbabilities(model, codes) : undefined;
@@ -132,6 +141,7 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
     prediction: labels.length > 0 ? labels[predicted] : predicted,
     probabilities: probabilities && Object.fromEntries(labels.map((each, index) => [each, probabilities[index]])),
     input,
+    ...sumsOf(model, tested),
     ...formulasOf(model),
     ...(operands.length > 0 && { operands: cellsOf(operands) }),
     tree: model.trees.indexOf(tree) + 1,
@@ -140,17 +150,18 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
       condition ? { column: condition.column, value: input[condition.column], condition } : [],
     ),
     leaf: branches.at(-1) ?? outline[0],
-    shap: {
+    shap: shap && {
       label: labels[label],
-      scale,
-      base: bases[0],
+      scale: shap.scale,
+      base: shap.bases[0],
       values: Object.fromEntries(
         features.flatMap(({ name }, feature) =>
-          model.inputs[feature]?.kind === "timestamp" ? [] : [[name, values[feature]]],
+          model.inputs[feature]?.kind === "timestamp" ? [] : [[name, shap.values[feature]]],
         ),
       ),
     },
     notices: probabilityNotices(model).concat(
+      shap ? [] : NO_SHAP,
       model.trees.every(trainingCounts)
         ? []
         : "The model does not record where its training rows fell, so this table's rows stand in for them.",

@@ -12,6 +12,7 @@ import type { MetricName } from "../../metrics/metric.ts";
 import { isComputed } from "../../model/features.ts";
 import { formulaText } from "../../model/formula.ts";
 import type { Feature, Model } from "../../model/model.ts";
+import { isSum } from "../../model/sums.ts";
 import { prepareData } from "../../train/columns/training-data.ts";
 import { sampleRows, takeColumn, takeDataset } from "../../train/suggest/sample.ts";
 import type { Addition } from "../../train/suggest/screen.ts";
@@ -108,7 +109,8 @@ export function explainSuggestions(model: Model, table: Table, options: ExplainO
   const plan = planOf(selection.dataset, settings, settings);
   const data = prepareData(selection.dataset);
   const { splitting, notices } = chooseSplitting(data, selection.dataset, settings.split);
-  const count = Math.min(Math.max(Math.floor(SAMPLE.cells / model.features.length), SAMPLE.least), SAMPLE.most);
+  const width = model.features.filter((feature) => !isSum(feature)).length;
+  const count = Math.min(Math.max(Math.floor(SAMPLE.cells / width), SAMPLE.least), SAMPLE.most);
   const sample = sampleRows(data.rows, count, splitting, plan.seed);
   const division = divideSample(data, sample, splitting, plan.seed);
   if (!division) throw new EspalierError("the data has too few rows or groups to validate a suggestion on.");

@@ -4,7 +4,9 @@ import { stateBytes } from "../../emit/program/stream.ts";
 import type { Label, Model, Training } from "../../model/model.ts";
 import { isStream, withStatistics } from "../../model/stream/read.ts";
 import { latencyOf } from "../../model/stream/statistics.ts";
-import { featuresRead, leafCount, treeDepth } from "../../model/tree.ts";
+import { isSum } from "../../model/sums.ts";
+import { featuresTested, leafCount, linearLeaves, treeDepth } from "../../model/tree.ts";
+import { columnsRead } from "../../review/sums.ts";
 import { checkModel } from "../options/arguments.ts";
 
 /** A trained model in figures: what `train --json` prints. */
@@ -25,6 +27,9 @@ export interface Summary
   readonly latency?: number;
   readonly trees: number;
   readonly leaves: number;
+  /** How many different sums the splits test, and how many leaves are linear, if any. */
+  readonly sums?: number;
+  readonly linearLeaves?: number;
   readonly depth: number;
   /** Per prediction, over all trees: at worst, and on average over the training rows. */
   readonly comparisons: { readonly worst: number; readonly mean: number };
@@ -40,7 +45,9 @@ export function summarise(model: Model): Summary {
     digests: _digests,
     ...training
   } = model.training ?? {};
-  const features = model.features.map((feature) => feature.name);
+  const features = model.features.flatMap((feature) => (isSum(feature) ? [] : feature.name));
+  const sums = featuresTested(model).filter((feature) => isSum(model.features[feature])).length;
+  const linear = linearLeaves(model).length;
   const stream = isStream(model) && withStatistics(model).stream;
   const depths = trees.map(treeDepth);
   let mean = 0;
@@ -53,7 +60,7 @@ export function summarise(model: Model): Summary {
     target,
     labels,
     features,
-    reads: featuresRead(model).map((feature) => features[feature]),
+    reads: columnsRead(model).map((feature) => features[feature]),
     ...(stream && {
       window: stream.length,
       hop: stream.hop,
@@ -63,6 +70,8 @@ export function summarise(model: Model): Summary {
     ...(features.length > model.inputs.length && { computed: features.slice(model.inputs.length) }),
     trees: trees.length,
     leaves: leafCount(model),
+    ...(sums > 0 && { sums }),
+    ...(linear > 0 && { linearLeaves: linear }),
     depth: depths.reduce((most, depth) => Math.max(most, depth)),
     comparisons: { worst: depths.reduce((sum, depth) => sum + depth), mean },
     ...training,
