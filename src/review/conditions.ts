@@ -5,7 +5,7 @@ import { type Feature, type Model, UNSEEN } from "../model/model.ts";
 import { hasValues, type Range, type Region } from "../model/region.ts";
 import { STATISTIC_KINDS } from "../model/stream/statistics.ts";
 import { isSum } from "../model/sums.ts";
-import { harmless, nameText, quoted } from "../text.ts";
+import { escapeUnits, harmless, nameText, quoted } from "../text.ts";
 
 /** `above < x <= atMost`; an absent bound is no bound. */
 export interface NumberCondition {
@@ -118,7 +118,7 @@ export function isSumCondition(condition: ColumnCondition | undefined): boolean 
 
 /** The same for what may be a `sum`, whose name has quotes round the columns that need them. */
 export function subjectText(name: string, sum: boolean | undefined): string {
-  return sum ? harmless(name) : featureText(name);
+  return sum ? harmless(name).replace(/[\n\t]/g, escapeUnits) : featureText(name);
 }
 
 function membershipText(name: string, items: readonly (string | number)[], except = false): string {

@@ -1,7 +1,6 @@
 // Looks for a reading that reaches a box, by a seeded local search that moves one input at a time.
 
 import { DAY, isTime, secondsAt, TIME_RANGE } from "../../calendar.ts";
-import { ARITHMETIC, ROUNDING, TIME_FUNCTIONS } from "../../model/formula.ts";
 import { UNSEEN } from "../../model/model.ts";
 import { hasValues } from "../../model/region.ts";
 import { TERM_RANGE } from "../../model/sums.ts";
@@ -9,7 +8,8 @@ import { seededRandom } from "../../random.ts";
 import { codeNumbers } from "../../spelling.ts";
 import { timestampText } from "../definitions.ts";
 import type { Constraint } from "./bounds.ts";
-import { type Expression, stepsOf } from "./expressions.ts";
+import type { Drawable, Draws } from "./draws.ts";
+import { type Expression, stepsOf, stepValue } from "./expressions.ts";
 import { holds } from "./spans.ts";
 
 /** By column, as `predict` takes it. Null is missing. A column that is not named may hold anything. */
@@ -18,8 +18,7 @@ export type Reading = Readonly<Record<string, number | string | boolean | null>>
 /** By column, the least and greatest number that training saw. */
 export type SeenRanges = ReadonlyMap<string, readonly [number, number]>;
 
-interface Variable {
-  readonly name: string;
+interface Variable extends Drawable {
   readonly timestamp: boolean;
   /** Values to try: those like the training rows', the best first, and then any others. */
   readonly usual: readonly number[];
@@ -79,23 +78,11 @@ function variableOf(
   const [low, high] = [Math.max(least, above), Math.min(greatest, atMost)];
   const inside = [between(low, high), high, low, atMost, between(above, atMost), above + Math.abs(above) + 1];
   const usual = [...inside, ...landmarks.slice(0, -2), ...(own?.span.points ?? []), ...codes].filter(Number.isFinite);
-  return { name, timestamp: false, usual, extreme: [...landmarks.slice(-2), ...MAGNITUDES] };
-}
-
-function stepValue(step: Expression, operands: readonly number[], reading: ReadonlyMap<string, number>): number {
-  if (step.kind === "sum")
-    return step.valueAt(
-      step.terms.reduce((total, { weight, quantise }, at) => total + weight * quantise(operands[at]), 0),
-    );
-  const [a, b = a] = operands;
-  if (step.kind === "constant") return step.value;
-  if (step.kind === "input") {
-    const value = reading.get(step.name) as number;
-    return step.codes.includes(value) ? Number.NaN : value;
-  }
-  const round = ROUNDING[step.precision ?? "f64"];
-  if (step.kind === "round") return round(a);
-  return round(step.kind === "time" ? TIME_FUNCTIONS[step.name](a, b) : ARITHMETIC[step.operator](a, b));
+  const at = (share: number): number => {
+    const start = least + 0.99 * share * (greatest - least);
+    return between(start, start + 0.01 * (greatest - least));
+  };
+  return { name, at, timestamp: false, usual, extreme: [...landmarks.slice(-2), ...MAGNITUDES] };
 }
 
 /** Values of one variable, with more wherever neighbours differ by enough to hide another state between them. */
@@ -132,6 +119,7 @@ function solve(
   const reading = new Map<string, number>();
   const values = new Map<Expression, number>();
   const read = (step: Expression): number => values.get(step) as number;
+  const cell = (name: string): number => reading.get(name) as number;
   const codes = constraints.map(({ feature }) => codeNumbers(feature.missingCodes));
   const stateOf = ({ feature, span }: Constraint, at: number): number => {
     const value = feature.expression ? read(feature.expression) : (reading.get(feature.name) as number);
@@ -141,7 +129,7 @@ function solve(
   const probe = (name: string, value: number): Probe => {
     budget--;
     reading.set(name, value);
-    for (const step of steps) values.set(step, stepValue(step, step.operands.map(read), reading));
+    for (const step of steps) values.set(step, stepValue(step, step.operands.map(read), cell));
     const states = constraints.map(stateOf);
     return { value, states, unmet: states.filter(Boolean).length };
   };
@@ -183,8 +171,13 @@ function categoryIn({ feature, span }: Constraint): Reading[string] {
   return other;
 }
 
-/** A reading that meets all the `constraints`, if the search finds one within about `budget` trials. */
-export function findReading(constraints: readonly Constraint[], seen: SeenRanges, budget: number): Reading | undefined {
+/** A reading that meets all the `constraints`, if it is among the `draws` or the search finds one within about `budget` trials. */
+export function findReading(
+  constraints: readonly Constraint[],
+  seen: SeenRanges,
+  draws: Draws,
+  budget: number,
+): Reading | undefined {
   const numbers = constraints.filter(({ span }) => span.kind === "number");
   const categories = constraints.filter(({ span }) => span.kind === "category");
   const steps = stepsOf(numbers.flatMap(({ feature }) => feature.expression ?? []));
@@ -200,13 +193,15 @@ export function findReading(constraints: readonly Constraint[], seen: SeenRanges
   const variables = [
     ...[...times].map((name) => ({
       name,
+      at: () => seen.get(name)?.[0] ?? FIRST_TIME,
       timestamp: true,
       usual: seen.get(name) ?? [FIRST_TIME],
       extreme: TIME_RANGE,
     })),
     ...[...plain].map((name) => variableOf(name, own.get(name), codesOf(name), seen, landmarksOf(name, steps))),
   ];
-  const solved = solve(variables, numbers, steps, budget);
+  const drawn = steps.some(({ kind }) => kind === "sum") ? draws.find(variables, numbers) : undefined;
+  const solved = drawn ?? solve(variables, numbers, steps, budget);
   const cell = (name: string, value: number): Reading[string] =>
     Number.isNaN(value) ? null : times.has(name) ? timestampText(value) : value;
   return (

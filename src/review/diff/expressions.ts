@@ -1,7 +1,15 @@
 // Two models' formulas and sums as one graph of single operations, in which equal expressions are one node.
 
 import { featuresNeeded, isComputed, missingNumbers } from "../../model/features.ts";
-import { type Formula, foldFormula, type Operator, ROUNDING, type TimeFunction } from "../../model/formula.ts";
+import {
+  ARITHMETIC,
+  type Formula,
+  foldFormula,
+  type Operator,
+  ROUNDING,
+  TIME_FUNCTIONS,
+  type TimeFunction,
+} from "../../model/formula.ts";
 import type { ComputedFeature, Input, Model, NumberFeature, SumFeature, Term } from "../../model/model.ts";
 import { isSum, quantiser, sumText, sumUnits } from "../../model/sums.ts";
 import { featuresRead } from "../../model/tree.ts";
@@ -96,6 +104,23 @@ export function expressionsOf(models: readonly Model[]): Map<string, Expression>
     }
     return named;
   });
+}
+
+/** A step's value, given its operands' values and the cells of a reading. */
+export function stepValue(step: Expression, operands: readonly number[], cell: (name: string) => number): number {
+  if (step.kind === "sum")
+    return step.valueAt(
+      step.terms.reduce((total, { weight, quantise }, at) => total + weight * quantise(operands[at]), 0),
+    );
+  const [a, b = a] = operands;
+  if (step.kind === "constant") return step.value;
+  if (step.kind === "input") {
+    const value = cell(step.name);
+    return step.codes.includes(value) ? Number.NaN : value;
+  }
+  const round = ROUNDING[step.precision ?? "f64"];
+  if (step.kind === "round") return round(a);
+  return round(step.kind === "time" ? TIME_FUNCTIONS[step.name](a, b) : ARITHMETIC[step.operator](a, b));
 }
 
 /** The `roots` and all that they are computed from, each once and after its operands. */

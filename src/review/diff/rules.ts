@@ -6,6 +6,7 @@ import { hasValues } from "../../model/region.ts";
 import type { ColumnCondition } from "../conditions.ts";
 import type { AlignedModel } from "./align.ts";
 import { type Constraint, isImpossible } from "./bounds.ts";
+import { Draws } from "./draws.ts";
 import { findReading, type Reading, type SeenRanges } from "./examples.ts";
 import { type Extent, ExtentTable } from "./extents.ts";
 import type { Box, LeafPair } from "./joins.ts";
@@ -90,6 +91,7 @@ function withExamples(
   wanted: number,
 ): { box: Box; example?: Example }[] {
   const reached: { box: Box; example?: Example }[] = [];
+  const draws = new Draws();
   const doubtful: typeof reached = [];
   for (const box of boxes) {
     if (reached.length >= wanted) break;
@@ -98,7 +100,7 @@ function withExamples(
     else if (box.rows.length > 0)
       reached.push({ box, example: { row: 1 + box.rows.reduce((a, b) => Math.min(a, b)) } });
     else {
-      const reading = findReading(constraints, seen, trialsAfter(doubtful.length)) ?? null;
+      const reading = findReading(constraints, seen, draws, trialsAfter(doubtful.length)) ?? null;
       (reading ? reached : doubtful).push({ box, example: { reading } });
     }
   }
