@@ -41,8 +41,6 @@ const SIZE = { strong: 13.5, plain: 11.5 };
 const LINE = 15;
 const PADDING = 9;
 const WIDEST = 156;
-/** A term has its weight before its column. */
-const WIDEST_TERM = 215;
 const GAP = 26;
 const MARK = 20;
 /** In a deeper picture, answers stay beside their branches rather than line up far away. */
@@ -67,9 +65,12 @@ function wrapped(words: readonly string[], strong = true): string[] {
   return lines;
 }
 
-/** A sum or a formula in full, with no term split between lines. */
+/** A sum or a formula in full. A term that is too long for a line has its column below its weight. */
 function termLines(text: string, strong: boolean): TextLine[] {
-  return wrapped(termsOf(text), strong).map((each) => line(each, strong, WIDEST_TERM));
+  const pieces = termsOf(text).flatMap((term) =>
+    textWidth(term, sizeOf({ text: term, strong })) <= WIDEST ? term : term.split(/(?<=^[+-] \S+ \*) /),
+  );
+  return wrapped(pieces, strong).map((each) => line(each, strong));
 }
 
 /** At most three lines, naming as many categories as fit. */
@@ -184,7 +185,10 @@ export async function treePicture(part: TreePart, facts: ReportFacts): Promise<P
   const widths: number[] = [];
   for (const box of boxes) {
     const text = Math.max(...box.lines.map((each) => textWidth(each.text, sizeOf(each))));
-    widths[box.rank] = Math.max(widths[box.rank] ?? 0, text + (isEnd(box) ? MARK : 2 * PADDING));
+    widths[box.rank] = Math.max(
+      widths[box.rank] ?? 0,
+      text + (isEnd(box) ? MARK + (box.lines.length > 2 ? PADDING : 0) : 2 * PADDING),
+    );
   }
   const lefts = [1];
   for (const [rank, width] of widths.entries()) lefts.push(lefts[rank] + width + GAP);

@@ -3,6 +3,8 @@ import { pathToFileURL } from "node:url";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, expect, test } from "vitest";
 import { predictRow } from "../../src/model/evaluate.ts";
+import { withInputs } from "../../src/model/features.ts";
+import { sumFeature } from "../../src/model/sums.ts";
 import { readTable, tableFromColumns } from "../../src/workflow/files/table.ts";
 import { predict } from "../../src/workflow/predict.ts";
 import { report } from "../../src/workflow/report.ts";
@@ -185,5 +187,22 @@ test("the form answers as predict does for booleans and missing codes", { timeou
   expect(await page.textContent("#chance")).toContain("100%");
   expect(await page.textContent("main")).toContain("The model takes -999 to mean that a value is missing.");
   expect(await page.textContent("main")).not.toMatch(/NaN|undefined|categories/);
+  expect(noise).toEqual([]);
+});
+
+test("the form follows a sum, and answers with a leaf's formula", async (context) => {
+  const terms = ["a", "b"].map((name) => ({ name, weight: 1, shift: 4, centre: 0 }));
+  const linear = { intercept: 16, terms: [{ ...terms[1], weight: 2048 }], low: 0, high: 1600, shift: 4 };
+  const model = {
+    ...modelOf([numberFeature("a"), numberFeature("b")], [], [atMost(2, 50, leaf(1), { ...leaf(9), linear })]),
+    ...withInputs([numberFeature("a"), numberFeature("b")], [sumFeature(terms, () => false)]),
+  };
+  const rows = tableFromColumns({ a: [10, 60], b: [4, 8], [model.target]: [1, 20] });
+  const { page, noise } = await visit(context, await report(model, rows));
+  expect(await page.textContent("#answer")).toBe("17");
+  expect(await page.textContent("#path")).toBe("a + b is over 50");
+  expect(await page.textContent("#evidence")).toContain("1 + 2 * b, kept within 0 to 100");
+  await page.locator("form input").first().fill("");
+  expect(await page.textContent("#path")).toBe("a + b is up to 50");
   expect(noise).toEqual([]);
 });

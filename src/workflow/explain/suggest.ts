@@ -13,6 +13,7 @@ import { isComputed } from "../../model/features.ts";
 import { formulaText } from "../../model/formula.ts";
 import type { Feature, Model } from "../../model/model.ts";
 import { isSum } from "../../model/sums.ts";
+import { linearLeaves } from "../../model/tree.ts";
 import { prepareData } from "../../train/columns/training-data.ts";
 import { sampleRows, takeColumn, takeDataset } from "../../train/suggest/sample.ts";
 import type { Addition } from "../../train/suggest/screen.ts";
@@ -149,6 +150,9 @@ export function explainSuggestions(model: Model, table: Table, options: ExplainO
       ...dateNames
         .filter((name) => !readable.includes(name))
         .map((name) => `The dates in ${quote(name)} were not tried. Training with --keep ${shellWord(name)} says why.`),
+      ...(width < model.features.length || linearLeaves(model).length > 0
+        ? ["The scores are those of a tree without sums or linear leaves. One with them may gain less."]
+        : []),
       ...(model.ensemble ? ["The scores are those of a single tree. An ensemble may gain less."] : []),
     ],
   };
