@@ -70,7 +70,8 @@ function termLines(text: string, strong: boolean): TextLine[] {
   const pieces = termsOf(text).flatMap((term) =>
     textWidth(term, sizeOf({ text: term, strong })) <= WIDEST ? term : term.split(/(?<=^[+-] \S+ \*) /),
   );
-  return wrapped(pieces, strong).map((each) => line(each, strong));
+  // A column's name has quotes here, which it has not alone.
+  return wrapped(pieces, strong).map((each) => line(each, strong, WIDEST + 2 * PADDING));
 }
 
 /** At most three lines, naming as many categories as fit. */
