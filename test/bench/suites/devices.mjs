@@ -1,19 +1,15 @@
 // Flash and cycles of generated C on a Cortex-M0 and an ATmega328P, for scikit-learn's trees.
 
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { declarations } from "../../../dist/emit/c/declarations.js";
 import { header as target } from "../../../dist/emit/c/header.js";
 import { floatReading } from "../../../dist/maths.js";
 import { simplify } from "../../../dist/model/simplify.js";
-import { decodeAnswers, encodeRows, serveFunction } from "../../../dist/verify/c/driver.js";
 import { readHeader } from "../../../dist/verify/c/header.js";
-import { measureHeader } from "../../../dist/verify/c/measure.js";
-import { differingRows, referencePredictions } from "../../../dist/verify/compare.js";
 import { generate } from "../../../dist/workflow/generate.js";
 import { importModel } from "../../../dist/workflow/import.js";
-import { BOARDS, buildFirmware, runFirmware } from "../../support/chips.mjs";
-import { mean, peer, SCRATCH, show } from "../harness.mjs";
+import { measureOnChip } from "../cycles.mjs";
+import { peer, SCRATCH, show } from "../harness.mjs";
 
 // emlearn 0.23's best mode for each figure, recorded in a separate run: [flash, cycles] on the M0, then on AVR.
 const CASES = [
@@ -56,26 +52,6 @@ static inline model_label model_predict(const double *input) {
   return { text, model, api };
 }
 
-async function measure(header, rows, chip) {
-  const { ports, double } = BOARDS[chip];
-  const { count, bytes } = encodeRows(header, rows, double);
-  const { flash } = await measureHeader(header, chip);
-  if (chip === "atmega328p" && flash > 0x8000) return { flash };
-  writeFileSync(join(SCRATCH, "model.h"), header.text);
-  const source = `${ports}#include "model.h"
-__attribute__((noinline, noclone)) model_label timed(const ${header.api.inputType} *input) { return model_predict(input); }
-#define model_predict timed
-${serveFunction(header)}
-int main(void) { for (int row = 0; row < ${count}; row++) model_serve(); stop(); }`;
-  const { output, calls } = runFirmware(buildFirmware(chip, SCRATCH, source), bytes, "timed");
-  const wrong = differingRows(
-    header.model,
-    referencePredictions(header.model, rows),
-    decodeAnswers(header, rows, output, double),
-  );
-  return { flash, cycles: mean(calls.map(({ cycles }) => cycles)), wrong: wrong.length };
-}
-
 export async function run({ tables }) {
   const cases = CASES.flatMap((each, at) => {
     const table = tables.find(({ name }) => name === each.table);
@@ -93,9 +69,9 @@ export async function run({ tables }) {
     };
     const rival = m2cgenHeader(fitted[at].m2cgen, await headerOf({ type: "f64" }));
     for (const [index, chip] of Object.keys(results).entries()) {
-      const size = await measure(await headerOf({ type, optimize: "size" }), rows, chip);
-      const speed = await measure(await headerOf({ type, optimize: "speed" }), rows, chip);
-      const m2cgen = await measure(rival, rows.slice(0, 200), chip);
+      const size = await measureOnChip(await headerOf({ type, optimize: "size" }), rows, chip);
+      const speed = await measureOnChip(await headerOf({ type, optimize: "speed" }), rows, chip);
+      const m2cgen = await measureOnChip(rival, rows.slice(0, 200), chip);
       const [flash, cycles] = emlearn.slice(2 * index);
       const declared = model.features.map(() => ({ type }));
       const bound = (optimize) =>

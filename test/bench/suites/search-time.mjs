@@ -19,6 +19,8 @@ const CASES = [
   [20_000, { maxLeaves: 64, test: 0.2 }],
   [20_000, { maxDepth: 30, test: "none" }],
   [20_000, { test: "none" }],
+  [20_000, { maxLeaves: 64, terms: 3, test: "none" }],
+  [20_000, { maxBytes: 4096, format: "c", optimize: "size", terms: 3, ensemble: "auto", test: "none" }],
   [200_000, { maxLeaves: 64, test: "none" }],
 ];
 

@@ -1,28 +1,18 @@
 // The test score of a searched tree against scikit-learn's at the same budget.
 
-import { geometricMean, mean, peer, show } from "../harness.mjs";
-import { shuffledSplit } from "../splits.mjs";
+import { geometricMean, mean, show } from "../harness.mjs";
+import { cartScores, leafRatio, SEARCH_TABLES, shuffledSplit } from "../splits.mjs";
 
-const TABLES = `pendigits eeg_eye_state magic phoneme spambase wall_robot dry_bean shuttle htru2 adult
-  california_housing bike_hourly power_plant`.split(/\s+/);
 const SEEDS = [1, 2, 3];
 const DEPTHS = [3, 4, 6];
 const LEAVES = [8, 16, 32, 64];
-const MOST_LEAVES = 2048;
 
 const rounded = (value) => Number(value.toFixed(2));
 
 /** The gain at each budget, and for each budget of leaves that binds, how many times the leaves CART needs to match. */
 async function compare(table) {
   const splits = await Promise.all(SEEDS.map((seed) => shuffledSplit(table, seed)));
-  const cart = peer("search.py", {
-    jobs: splits.map(({ job }) => job),
-    options: { depths: DEPTHS, most_leaves: MOST_LEAVES },
-  });
-  const curve = Array.from({ length: MOST_LEAVES }, (_, at) =>
-    mean(cart.map(({ byLeaves }) => byLeaves[at] ?? byLeaves.at(-1))),
-  );
-  const top = Math.max(...curve);
+  const { cart, curve } = cartScores(splits, DEPTHS);
   const scoreAt = async (budget) => {
     const scores = [];
     for (const split of splits) scores.push((await split.attempt(budget)).score);
@@ -35,16 +25,14 @@ async function compare(table) {
   for (const maxLeaves of LEAVES) {
     const score = await scoreAt({ maxLeaves });
     gains[`${maxLeaves} leaves`] = score - curve[maxLeaves - 1];
-    // Where CART never matches, it is credited with a match at its best size.
-    const needed = curve.findIndex((each) => each >= Math.min(score, top)) + 1;
-    if (curve[maxLeaves - 1] <= top - 1) ratios.push(needed / maxLeaves);
+    ratios.push(...leafRatio(curve, maxLeaves, score));
   }
   return { gains, ratios };
 }
 
 export async function run({ tables, only }) {
   const results = [];
-  for (const table of tables.filter(({ name }) => only || TABLES.includes(name))) {
+  for (const table of tables.filter(({ name }) => only || SEARCH_TABLES.includes(name))) {
     const { gains, ratios } = await compare(table);
     results.push({ table, gains, ratios });
     console.error(table.name, ...Object.values(gains).map(rounded), "|", ...ratios.map(rounded));
