@@ -5,6 +5,8 @@ import { learnGreedy } from "./prune/learn.ts";
 
 /** Fits a model to `rows`. Every learner but the default is loaded only when used. */
 export async function learn(context: TrainingContext, rows: Int32Array, plan: Plan): Promise<Fitted> {
+  if (plan.ensemble?.kind === "auto")
+    return (await import("./ensemble/auto.ts")).learnAnyKind(context, rows, plan, learn);
   if (plan.ensemble) return (await import("./ensemble/learn.ts")).learnEnsemble(context, rows, plan);
   const { from } = plan;
   if (from) return (await import("./retrain/learn.ts")).learnFromOld(context, rows, { ...plan, from }, learn);

@@ -19,7 +19,7 @@ export interface Scoring {
 export type DecisionGoal = { readonly label: number } & ({ readonly metric: MetricName } | { readonly recall: number });
 
 export interface EnsemblePlan {
-  readonly kind: "forest" | "boost";
+  readonly kind: "forest" | "boost" | "auto";
   readonly learningRate: number;
   readonly l1: number;
   readonly l2: number;

@@ -78,7 +78,11 @@ function partition({ positions, start, end }: NodeSplitInfo, { words, lane }: Bi
   return left;
 }
 
-function createNumberTest({ low, high, missing }: NodeSplitInfo, binned: BinnedColumn, majorityLeft: boolean): Test {
+export function createNumberTest(
+  { low, high, missing }: Pick<NodeSplitInfo, "low" | "high" | "missing">,
+  binned: BinnedColumn,
+  majorityLeft: boolean,
+): Test {
   const { feature, column, firstRanks, lastRanks } = binned;
   const threshold = chooseThreshold(
     column,
@@ -88,7 +92,7 @@ function createNumberTest({ low, high, missing }: NodeSplitInfo, binned: BinnedC
   return { kind: "number", feature, threshold, missing: missing ?? (majorityLeft ? "left" : "right") };
 }
 
-function createCategoryTest({ feature, column, firstRanks }: BinnedColumn, left: Int32Array): Test {
+export function createCategoryTest({ feature, column, firstRanks }: BinnedColumn, left: Int32Array): Test {
   const categories: number[] = [];
   for (const bin of left) if (bin !== MISSING_BIN) categories.push(column.distinctValues[firstRanks[bin]]);
   categories.sort((a, b) => a - b);

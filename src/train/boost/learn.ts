@@ -1,4 +1,4 @@
-// Gradient boosting with early stopping: validation chooses the number of rounds and, under a byte budget, the depth.
+// Gradient boosting with early stopping: validation chooses the number of rounds and, under a loose byte budget, the depth.
 
 import type { Ensemble } from "../../model/model.ts";
 import { LIMITS } from "../../model/validate.ts";
@@ -25,7 +25,7 @@ import type { BoostResult, BoostTask } from "./rounds.ts";
 const DEFAULT_ROUNDS = 100;
 /** The default limit under early stopping. */
 const MAX_ROUNDS = 1000;
-const DEFAULT_DEPTH = 6;
+const DEFAULT_DEPTH = Number(process.env.D ?? 6);
 
 /** A round takes about this share of the time of one full tree. */
 const ROUND_WORK = 0.2;
@@ -113,6 +113,11 @@ export async function learnBoosted(
   features: readonly number[],
 ): Promise<Fitted> {
   const task = createTask(context, rows, plan, features);
+  if (plan.maxBytes < Infinity && !fixesTreeCount(plan) && context.data.classes !== 1 && !process.env.OLD) {
+    const { learnWithinBytes } = await import("./budget/learn.ts");
+    const fitted = await learnWithinBytes(context, task, plan, plan.ensemble?.trees ?? MAX_ROUNDS);
+    if (fitted) return fitted;
+  }
   const folds = choosesSize(plan) ? createValidationFolds(context, rows, plan) : [];
   const stopsEarly = plan.prune !== "none" && folds.length > 0;
   const rounds = plan.ensemble?.trees ?? (stopsEarly ? MAX_ROUNDS : DEFAULT_ROUNDS);

@@ -104,7 +104,10 @@ export function computeInitialMargins(data: PreprocessedData, rows: Int32Array, 
 }
 
 /** Of two labels, the second is predicted when the margin is above this threshold. */
-export function marginThreshold({ unit }: FixedPointScale, decision: DecisionThreshold | undefined): number {
+export function marginThreshold(
+  { unit }: Pick<FixedPointScale, "unit">,
+  decision: DecisionThreshold | undefined,
+): number {
   if (!decision) return 0;
   const units = Math.min(Math.max(log(decision.share / (1 - decision.share)) / unit, -0x7fffffff), 0x7fffffff);
   return decision.label === 1 ? Math.ceil(units) - 1 : Math.floor(-units) + 0;

@@ -36,10 +36,10 @@ const PATIENCE = 3;
 const MIN_IMPROVEMENT = 0.001;
 
 /** As XGBoost's `min_child_weight`, but lower for a table so small that no split would be left. */
-const minHessian = (rows: number): number => Math.min(1, rows / 200);
+export const minHessian = (rows: number): number => Math.min(1, rows / 200);
 
 /** Samples `share` of the columns, and groups the sampled columns that share words. */
-function drawGroups(binned: readonly BinnedColumn[], share: number, random: Random): BinnedColumn[][] {
+export function drawGroups(binned: readonly BinnedColumn[], share: number, random: Random): BinnedColumn[][] {
   const positions = allRows(binned.length);
   const sampled =
     share < 1 ? shuffle(positions, random).subarray(0, Math.round(share * positions.length) || 1) : positions;
@@ -53,7 +53,7 @@ function drawGroups(binned: readonly BinnedColumn[], share: number, random: Rand
 }
 
 /** Selection sampling: the positions of `share` of the rows, and of the other rows. Both ascend. */
-function drawRows(all: Int32Array, share: number, random: Random): [Int32Array, Int32Array] {
+export function drawRows(all: Int32Array, share: number, random: Random): [Int32Array, Int32Array] {
   const size = Math.ceil(share * all.length);
   if (size === all.length) return [all, all.subarray(size)];
   let wanted = size;
@@ -64,7 +64,7 @@ function drawRows(all: Int32Array, share: number, random: Random): [Int32Array, 
   });
 }
 
-function estimateGainByChance(gradientPairs: Float64Array): number {
+export function estimateGainByChance(gradientPairs: Float64Array): number {
   let squares = 0;
   let hessian = 0;
   for (let at = 0; at < gradientPairs.length; at += 2) {

@@ -22,12 +22,17 @@ export function fitsBytes(context: TrainingContext, fitted: FittedTrees, maxByte
   return countBytes(context, fitted) <= maxBytes;
 }
 
+export class NothingFitsError extends EspalierError {}
+
 /** The error for a budget that not even the `smallest` model, which has no split, fits. */
-function nothingFits(context: TrainingContext, smallest: FittedTrees, maxBytes: number): EspalierError {
+export function nothingFits(context: TrainingContext, smallest: FittedTrees, maxBytes: number): EspalierError {
   const bytes = countBytes(context, smallest);
-  return new EspalierError(`no model fits in ${counted(maxBytes, "byte")}: the smallest takes ${figureText(bytes)}.`, {
-    remedy: `Give --max-bytes ${bytes} or more.`,
-  });
+  return new NothingFitsError(
+    `no model fits in ${counted(maxBytes, "byte")}: the smallest takes ${figureText(bytes)}.`,
+    {
+      remedy: `Give --max-bytes ${bytes} or more.`,
+    },
+  );
 }
 
 /** The tree itself if it fits. Otherwise the tree with as many splits as fit, by highest effective alpha. */

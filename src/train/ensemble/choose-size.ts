@@ -8,10 +8,13 @@ import type { Fold } from "../validation/folds.ts";
 import { type Candidate, chooseCandidate, listSizes, meanScore } from "../validation/model-selection.ts";
 import type { EnsembleResult } from "./scorer.ts";
 
-export interface EnsembleCandidate extends Candidate, EnsembleSize {
+interface ScoredSize extends Candidate {
+  readonly leaves: number;
   /** Summed over the folds. */
   readonly error: number;
 }
+
+export interface EnsembleCandidate extends ScoredSize, EnsembleSize {}
 
 /** A score on few rows is noisy and jumps, so a size must also keep this share of the best decrease in error. */
 const MIN_ERROR_DECREASE = 0.99;
@@ -43,18 +46,14 @@ export function sizingNotices({ prune }: Plan, folds: readonly Fold[]): string[]
 }
 
 /** The candidates whose error is near the least, smallest first. */
-function keepLowErrors<Each extends EnsembleCandidate>(candidates: readonly Each[], baseline: Each): Each[] {
+function keepLowErrors<Each extends ScoredSize>(candidates: readonly Each[], baseline: Each): Each[] {
   const least = Math.min(...candidates.map(({ error }) => error));
   const allowed = least + (1 - MIN_ERROR_DECREASE) * Math.max(baseline.error - least, 0);
   return candidates.filter(({ error }) => error <= allowed).sort((a, b) => a.leaves - b.leaves);
 }
 
 /** The Pareto front: every size that scored better than all smaller sizes, and the chosen size. */
-function listParetoSizes(
-  candidates: readonly EnsembleCandidate[],
-  chosen: Candidate,
-  { metric }: Scoring,
-): SizeScore[] {
+function listParetoSizes(candidates: readonly ScoredSize[], chosen: Candidate, { metric }: Scoring): SizeScore[] {
   const { sign } = METRICS[metric];
   const sorted = candidates.toSorted((a, b) => a.leaves - b.leaves || sign * (meanScore(b) - meanScore(a)));
   const leaves = sorted.map((candidate) => candidate.leaves);
@@ -85,4 +84,21 @@ export function chooseEnsembleSize<Each extends EnsembleCandidate>(
   const chosen = chooseWithinBytes(context, maxBytes, byTreeSize, preferred, choose);
   const sizes = validated ? { metric: tuning.metric, points: listParetoSizes(all, chosen, tuning) } : undefined;
   return { chosen, sizes };
+}
+
+/**
+ * The best of `candidates` that are all within a budget, of which the first has no split. `record` gives the validation
+ * curve, once the chosen size has been fitted to all rows and its leaves are known.
+ */
+export function chooseBudgetedSize<Each extends ScoredSize>(
+  candidates: readonly Each[],
+  tuning: Scoring,
+): { chosen: Each; record: (leaves: number) => Fitted["sizes"] } {
+  const chosen = chooseCandidate(keepLowErrors(candidates, candidates[0]), tuning, "best");
+  const record = (leaves: number): Fitted["sizes"] => {
+    const kept = { ...chosen, leaves };
+    const all = candidates.map((each) => (each === chosen ? kept : each));
+    return { metric: tuning.metric, points: listParetoSizes(all, kept, tuning) };
+  };
+  return { chosen, record };
 }

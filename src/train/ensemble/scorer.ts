@@ -19,7 +19,7 @@ export interface EnsembleResult {
 }
 
 /** The squared error of the probabilities `counts[label] / sum`, for a row whose label is `truth`. */
-export function brierScore(counts: readonly number[], sum: number, truth: number): number {
+export function brierScore(counts: ArrayLike<number>, sum: number, truth: number): number {
   let squares = 0;
   for (let label = 0; label < counts.length; label++) squares += counts[label] * counts[label];
   return squares / (sum * sum) - (2 * counts[truth | 0]) / sum + 1;

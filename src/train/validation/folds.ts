@@ -202,6 +202,15 @@ export function createValidationFolds(
     : holdoutFolds(data, rows, splitting, VALIDATION_SHARE, seed);
 }
 
+/** As few of `folds` as validate on `rows` rows together, or all of them. */
+export function firstFolds(folds: readonly Fold[], rows: number): Fold[] {
+  let before = 0;
+  return folds.filter(({ validation }) => {
+    before += validation.length;
+    return before - validation.length < rows;
+  });
+}
+
 /** Whether `rows` are all of one group, which no fold can divide. */
 export function isOneGroup(splitting: Splitting, rows: Int32Array): boolean {
   return splitting.kind === "groups" && rows.every((row) => splitting.groups[row] === splitting.groups[rows[0]]);

@@ -12,6 +12,8 @@ const JOBS = {
   growForestTrees: async () => (await import("../forest/bagging.ts")).growForestTrees,
   boostTrees: async () => (await import("../boost/rounds.ts")).boostTrees,
   validateRounds: async () => (await import("../boost/rounds.ts")).validateRounds,
+  validateSizes: async () => (await import("../boost/budget/path.ts")).validateSizes,
+  fitSizes: async () => (await import("../boost/budget/path.ts")).fitSizes,
 };
 
 export type JobName = keyof typeof JOBS;

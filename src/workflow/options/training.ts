@@ -26,11 +26,12 @@ export const metricFitsTask = byValue((metric: MetricName) => onlyFor(METRICS[me
 const forEnsembles = onlyWith("ensemble", { values: ["forest", "boost"] });
 const forForests = onlyWith("ensemble", { values: ["forest"] });
 const forBoosting = onlyWith("ensemble", { values: ["boost"] });
-const notForBoosting = notWith("ensemble", { values: ["boost"] });
+const notForBoosting = notWith("ensemble", { values: ["boost", "auto"] });
+const forOneTree = notWith("ensemble", { values: ["forest", "boost"] });
 const notForMulticlassBoosting = onlyIf(
   "classes",
-  (classes, { ensemble }) => classes <= 2 || ensemble !== "boost",
-  "does not apply to --ensemble boost with more than two classes",
+  (classes, { ensemble }) => classes <= 2 || (ensemble !== "boost" && ensemble !== "auto"),
+  "does not apply to --ensemble boost or auto with more than two classes",
   "Favour a label with --class-weight, or give --ensemble forest.",
 );
 
@@ -118,7 +119,7 @@ export const budgetOptions = {
   effort: option(numberFrom(0, 1000), "N", "how long to search for the best tree in a budget; 0 is plain greedy CART", {
     default: DEFAULT_EFFORT,
     applies: [
-      byValue((effort) => effort > 0 && notWith("ensemble")),
+      byValue((effort) => effort > 0 && forOneTree),
       // With no search, 0 and the default still differ in whether splits on sets of categories are penalised.
       byValue(
         (effort) =>
@@ -147,6 +148,10 @@ export const scoringOptions = {
               reason: "it is for a single tree",
               remedy: "An ensemble takes --prune cv or --prune none.",
             }),
+        ),
+        byValue(
+          (prune) =>
+            prune === "none" && notWith("ensemble", { values: ["auto"], reason: "validation chooses the model" }),
         ),
       ],
     },
@@ -201,6 +206,15 @@ export const scoringOptions = {
             Object.values(thresholds).some((goal) => typeof goal === "string") &&
             notWith("from", { reason: SEEN_FOLDS, remedy: "Give it the probability that was chosen before." }),
         ),
+        byValue(
+          (thresholds) =>
+            Object.values(thresholds).some((goal) => typeof goal === "string") &&
+            notWith("ensemble", {
+              values: ["auto"],
+              reason: "each kind of model would need its own threshold",
+              remedy: "Give a probability, or name the kind.",
+            }),
+        ),
       ],
     },
   ),
@@ -208,7 +222,22 @@ export const scoringOptions = {
 };
 
 export const ensembleOptions = {
-  ensemble: choice(["forest", "boost"], "train a random forest or boosted trees, in place of one tree"),
+  ensemble: choice(
+    ["forest", "boost", "auto"],
+    "train a random forest or boosted trees in place of one tree, or whichever is best in --max-bytes",
+    {
+      applies: [
+        byValue(
+          (kind) =>
+            kind === "auto" &&
+            onlyWith("maxBytes", {
+              reason: "it chooses the best model of a size",
+              remedy: "With no limit on size, give --ensemble boost.",
+            }),
+        ),
+      ],
+    },
+  ),
   trees: option(
     wholeNumber(1, 100_000),
     "N",

@@ -1,0 +1,118 @@
+// Boosting under a byte budget that binds. Validation chooses the size, the penalty on leaves, and whether a tree
+// serves one label or all.
+
+import { leafCount } from "../../../model/tree.ts";
+import { fitsBytes, nothingFits } from "../../budget/bytes.ts";
+import { chooseBudgetedSize, combineFolds, sizingNotices } from "../../ensemble/choose-size.ts";
+import { estimateGrowWork, type Fitted, type Plan, type TrainingContext } from "../../plan.ts";
+import { createValidationFolds, firstFolds } from "../../validation/folds.ts";
+import type { BoostTask } from "../rounds.ts";
+import type { PathTask } from "./path.ts";
+import { growSampleTrees, measurePrices } from "./prices.ts";
+
+/** With room for more leaves than this, plain boosting does as well, and is faster. */
+const MAX_LEAVES = 4000;
+/** With more labels than this, a leaf that serves them all is never worth its bytes. */
+const MAX_SHARED_LABELS = 32;
+/** What validation tries adding to `--l2`. Refitting undoes the learning rate's shrinkage, so a penalty must replace it. */
+const PENALTIES = {
+  classes: process.env.PC ? process.env.PC.split(",").map(Number) : [0.5, 6],
+  value: process.env.PV ? process.env.PV.split(",").map(Number) : [5, 50],
+};
+const SIZE_RATIO = 1.45;
+const VALIDATION_ROWS = 2000;
+/** Prices are estimates, so the last model is grown this much past them, and then pruned in small steps until it fits. */
+const PRICE_MARGIN = 1.2;
+const FINE_STEPS = 24;
+const FINE_RATIO = 0.975;
+
+/** A path takes about as long as this many full trees for each of its sizes. */
+const SIZE_WORK = 8;
+
+function estimateWork({ data, train, params, sizes }: PathTask): number {
+  return estimateGrowWork(data, train, params) * SIZE_WORK * sizes.length;
+}
+
+/** Ascending from 0 to `room`. */
+function listSizes(room: number, least: number): number[] {
+  const sizes = [room];
+  while (sizes[0] / SIZE_RATIO > least) sizes.unshift(sizes[0] / SIZE_RATIO);
+  return [0, ...sizes];
+}
+
+/** Descending from `size` to 0. */
+function listLimits(size: number, least: number): number[] {
+  const limits: number[] = [];
+  for (let limit = size; limit > least; limit *= limits.length < FINE_STEPS ? FINE_RATIO : 0.8) limits.push(limit);
+  return [...limits, 0];
+}
+
+/** Undefined if the budget is loose enough for plain boosting. `rounds` is the most trees for one label. */
+export async function learnWithinBytes(
+  context: TrainingContext,
+  boosting: BoostTask,
+  plan: Plan,
+  rounds: number,
+): Promise<Fitted | undefined> {
+  const { data, pool, schema } = context;
+  const { maxBytes, tuning } = plan;
+  const rows = boosting.train;
+  const sample = await growSampleTrees(context, boosting);
+  const layouts = (data.classes > 2 && data.classes <= MAX_SHARED_LABELS ? [false, true] : [false]).map((shared) => {
+    const prices = measurePrices(context, sample, shared);
+    const split = prices.leaf + prices.test;
+    return { shared, prices, sizes: listSizes(Math.max(maxBytes - prices.fixed, 2 * split), 8 * split) };
+  });
+  if (maxBytes - layouts[0].prices.fixed > MAX_LEAVES * layouts[0].prices.leaf) return undefined;
+  const tasks = layouts.flatMap((layout) =>
+    PENALTIES[data.classes > 0 ? "classes" : "value"].map(
+      (penalty): PathTask => ({ ...boosting, ...layout, rounds, l2: boosting.l2 + penalty }),
+    ),
+  );
+  const folds = firstFolds(createValidationFolds(context, rows, plan), VALIDATION_ROWS);
+  const scoredFolds = folds.length > 0 ? folds : [{ train: rows, validation: rows }];
+  const byTask = await Promise.all(
+    tasks.map(async (task) => {
+      const byFold = await Promise.all(
+        scoredFolds.map((fold) =>
+          pool.run("validateSizes", { ...task, ...fold, schema, scoring: tuning }, estimateWork(task)),
+        ),
+      );
+      // Most folds must have reached a size. The others stopped early, so their last result stands for later sizes.
+      const reached = byFold.map(({ length }) => length).sort((a, b) => a - b)[byFold.length >> 1];
+      return task.sizes.slice(0, reached).map((_, stage) => {
+        const results = byFold.map((each) => each[Math.min(stage, each.length - 1)]);
+        return { task, stage, leaves: Math.max(...results.map(({ leaves }) => leaves)), ...combineFolds(results) };
+      });
+    }),
+  );
+  if (process.env.DBG)
+    console.log(
+      byTask
+        .map(
+          (c) =>
+            `  ${c[0].task.shared} l2=${c[0].task.l2} ${JSON.stringify(c[0].task.prices)} ${c
+              .slice(-3)
+              .map(
+                (x) =>
+                  `${x.leaves}:${((100 * x.scores.reduce((a, b) => a + b)) / x.scores.length).toFixed(1)}/${x.error.toPrecision(4)}`,
+              )
+              .join(" ")}`,
+        )
+        .join("\n"),
+    );
+  const { chosen, record } = chooseBudgetedSize(byTask.flat(), tuning);
+  const { task, stage } = chosen;
+  const { leaf, test } = task.prices;
+  const size = stage + 1 < task.sizes.length ? task.sizes[stage] : PRICE_MARGIN * task.sizes[stage] + 8 * (leaf + test);
+  const sizes = [...task.sizes.slice(0, stage + 1), size];
+  const models = await pool.run("fitSizes", { ...task, sizes, limits: listLimits(size, leaf) }, estimateWork(task));
+  const fitted = models.find((each) => fitsBytes(context, each, maxBytes));
+  if (!fitted) throw nothingFits(context, models[models.length - 1], maxBytes);
+  if (process.env.DBG) console.log("  step", models.indexOf(fitted));
+  return {
+    ...fitted,
+    sizes: folds.length > 0 ? record(leafCount(fitted)) : undefined,
+    notices: sizingNotices(plan, folds),
+  };
+}
