@@ -8,7 +8,7 @@ import type { Fold } from "../validation/folds.ts";
 import { type Candidate, chooseCandidate, listSizes, meanScore } from "../validation/model-selection.ts";
 import type { EnsembleResult } from "./scorer.ts";
 
-interface ScoredSize extends Candidate {
+export interface ScoredSize extends Candidate {
   readonly leaves: number;
   /** Summed over the folds. */
   readonly error: number;

@@ -15,7 +15,11 @@ export interface TrainingStages {
 }
 
 function searches({ effort, ensemble, params, maxBytes, terms }: Plan): boolean {
-  return effort > 0 && (!ensemble || ensemble.kind === "auto") && (terms > 1 || Math.min(params.maxDepth, params.maxLeaves, maxBytes) < Infinity);
+  return (
+    effort > 0 &&
+    (!ensemble || ensemble.kind === "auto") &&
+    (terms > 1 || Math.min(params.maxDepth, params.maxLeaves, maxBytes) < Infinity)
+  );
 }
 
 /** Whether anything is chosen by cross-validation. */

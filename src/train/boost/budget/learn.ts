@@ -3,9 +3,9 @@
 
 import { leafCount } from "../../../model/tree.ts";
 import { fitsBytes, nothingFits } from "../../budget/bytes.ts";
-import { chooseBudgetedSize, combineFolds, sizingNotices } from "../../ensemble/choose-size.ts";
-import { estimateGrowWork, type Fitted, type Plan, type TrainingContext } from "../../plan.ts";
-import { createValidationFolds, firstFolds } from "../../validation/folds.ts";
+import { chooseBudgetedSize, combineFolds, type ScoredSize, sizingNotices } from "../../ensemble/choose-size.ts";
+import { estimateGrowWork, type Fitted, type Plan, type Scoring, type TrainingContext } from "../../plan.ts";
+import { createValidationFolds, type Fold, firstFolds } from "../../validation/folds.ts";
 import type { BoostTask } from "../rounds.ts";
 import type { PathTask } from "./path.ts";
 import { growSampleTrees, measurePrices } from "./prices.ts";
@@ -16,9 +16,11 @@ const MAX_LEAVES = 4000;
 const MAX_SHARED_LABELS = 32;
 /** What validation tries adding to `--l2`. Refitting undoes the learning rate's shrinkage, so a penalty must replace it. */
 const PENALTIES = {
-  classes: process.env.PC ? process.env.PC.split(",").map(Number) : [0.5, 6],
-  value: process.env.PV ? process.env.PV.split(",").map(Number) : [5, 50],
+  classes: process.env.PC ? process.env.PC.split(",").map(Number) : [1, 10, 60],
+  value: process.env.PV ? process.env.PV.split(",").map(Number) : [20, 100, 400],
 };
+/** While the last size still takes this share off the error, the model does not overfit, and needs no more penalty. */
+const UNDERFIT_DECREASE = 0.08;
 const SIZE_RATIO = 1.45;
 const VALIDATION_ROWS = 2000;
 /** Prices are estimates, so the last model is grown this much past them, and then pruned in small steps until it fits. */
@@ -47,6 +49,39 @@ function listLimits(size: number, least: number): number[] {
   return [...limits, 0];
 }
 
+interface PathCandidate extends ScoredSize {
+  readonly task: PathTask;
+  /** An index into the task's sizes. */
+  readonly stage: number;
+}
+
+async function validatePath({ pool, schema }: TrainingContext, task: PathTask, scoring: Scoring, folds: readonly Fold[]): Promise<PathCandidate[]> {
+  const byFold = await Promise.all(
+    folds.map((fold) => pool.run("validateSizes", { ...task, ...fold, schema, scoring }, estimateWork(task))),
+  );
+  // Most folds must have reached a size. The others stopped early, so their last result stands for later sizes.
+  const reached = byFold.map(({ length }) => length).sort((a, b) => a - b)[byFold.length >> 1];
+  return task.sizes.slice(0, reached).map((_, stage) => {
+    const results = byFold.map((each) => each[Math.min(stage, each.length - 1)]);
+    return { task, stage, leaves: Math.max(...results.map(({ leaves }) => leaves)), ...combineFolds(results) };
+  });
+}
+
+/** A path for each penalty, ascending, until a greater one is not needed or has not helped. */
+async function validatePenalties(context: TrainingContext, task: PathTask, scoring: Scoring, folds: readonly Fold[]): Promise<PathCandidate[][]> {
+  const paths: PathCandidate[][] = [];
+  let least = Infinity;
+  for (const penalty of PENALTIES[task.data.classes > 0 ? "classes" : "value"]) {
+    const path = await validatePath(context, { ...task, l2: task.l2 + penalty }, scoring, folds);
+    const errors = path.map(({ error }) => error);
+    paths.push(path);
+    const [before, last] = errors.slice(-2);
+    if (Math.min(...errors) >= least || last < (1 - UNDERFIT_DECREASE) * before) break;
+    least = Math.min(...errors);
+  }
+  return paths;
+}
+
 /** Undefined if the budget is loose enough for plain boosting. `rounds` is the most trees for one label. */
 export async function learnWithinBytes(
   context: TrainingContext,
@@ -54,7 +89,7 @@ export async function learnWithinBytes(
   plan: Plan,
   rounds: number,
 ): Promise<Fitted | undefined> {
-  const { data, pool, schema } = context;
+  const { data, pool } = context;
   const { maxBytes, tuning } = plan;
   const rows = boosting.train;
   const sample = await growSampleTrees(context, boosting);
@@ -64,28 +99,12 @@ export async function learnWithinBytes(
     return { shared, prices, sizes: listSizes(Math.max(maxBytes - prices.fixed, 2 * split), 8 * split) };
   });
   if (maxBytes - layouts[0].prices.fixed > MAX_LEAVES * layouts[0].prices.leaf) return undefined;
-  const tasks = layouts.flatMap((layout) =>
-    PENALTIES[data.classes > 0 ? "classes" : "value"].map(
-      (penalty): PathTask => ({ ...boosting, ...layout, rounds, l2: boosting.l2 + penalty }),
-    ),
-  );
   const folds = firstFolds(createValidationFolds(context, rows, plan), VALIDATION_ROWS);
   const scoredFolds = folds.length > 0 ? folds : [{ train: rows, validation: rows }];
-  const byTask = await Promise.all(
-    tasks.map(async (task) => {
-      const byFold = await Promise.all(
-        scoredFolds.map((fold) =>
-          pool.run("validateSizes", { ...task, ...fold, schema, scoring: tuning }, estimateWork(task)),
-        ),
-      );
-      // Most folds must have reached a size. The others stopped early, so their last result stands for later sizes.
-      const reached = byFold.map(({ length }) => length).sort((a, b) => a - b)[byFold.length >> 1];
-      return task.sizes.slice(0, reached).map((_, stage) => {
-        const results = byFold.map((each) => each[Math.min(stage, each.length - 1)]);
-        return { task, stage, leaves: Math.max(...results.map(({ leaves }) => leaves)), ...combineFolds(results) };
-      });
-    }),
+  const byLayout = await Promise.all(
+    layouts.map((layout) => validatePenalties(context, { ...boosting, ...layout, rounds }, tuning, scoredFolds)),
   );
+  const byTask = byLayout.flat();
   if (process.env.DBG)
     console.log(
       byTask

@@ -17,10 +17,10 @@ export interface PathTask extends BackfitTask {
 }
 
 /** Growth goes on until the model is this many times a size, and stops at the second figure. */
-const OVERSHOOT = 1.15;
+const OVERSHOOT = 1.1;
 const MAX_OVERSHOOT = 1.6;
 /** The factor by which a byte's worth falls while the model is too small. */
-const COOLING = 0.7;
+const COOLING = 0.65;
 /** A leaf's first and least worth, in gain for each row. Gains are in log loss, or in the targets' variance. */
 const FIRST_WORTH = 0.05;
 const LEAST_WORTH = 1e-7;
@@ -35,8 +35,8 @@ function* followPath(task: PathTask): Generator<Backfitter> {
   for (const size of task.sizes) {
     while (size > 0 && worth > LEAST_WORTH * scale) {
       fit.grow(worth, MAX_OVERSHOOT * size);
+      if (fit.bytes < MAX_OVERSHOOT * size) worth *= COOLING;
       if (fit.bytes >= OVERSHOOT * size) break;
-      worth *= COOLING;
     }
     fit.prune(size);
     yield fit;

@@ -40,6 +40,12 @@ function countBins({ words, lane }: BinnedColumn, { positions, start, end }: Nod
   for (let at = start; at < end; at++) counts[(words[positions[at]] >> (8 * lane)) & (MAX_BINS - 1)]++;
 }
 
+/** `structureScore` without a branch, since a scan's gradients change sign unpredictably. */
+function scoreSide(gradient: number, hessian: number, l1: number): number {
+  const excess = Math.abs(gradient) - l1;
+  return (0.5 * excess * (excess + Math.abs(excess))) / hessian;
+}
+
 export class PricedSplitter {
   private readonly regularisation: Regularisation;
   private readonly prices: Prices;
@@ -67,7 +73,7 @@ export class PricedSplitter {
   /** Fills `gains` for the first `size` bins of `order`. A split that leaves too little on a side gains -Infinity. */
   private scan(node: SplitRequest, first: number, size: number, missingLeft: boolean): void {
     const { order, gains, hessians, counts, regularisation } = this;
-    const { minLeaf, minHessian } = regularisation;
+    const { l1, l2, minLeaf, minHessian } = regularisation;
     gains.fill(0, 0, size);
     hessians.fill(0, 0, size);
     let total = 0;
@@ -84,8 +90,8 @@ export class PricedSplitter {
         leftHessian += sums[first + 2 * order[at] + 1];
         hessians[at] += leftHessian;
         gains[at] +=
-          structureScore(leftGradient, leftHessian, regularisation) +
-          structureScore(gradient - leftGradient, hessian - leftHessian, regularisation) -
+          scoreSide(leftGradient, leftHessian + l2, l1) +
+          scoreSide(gradient - leftGradient, hessian - leftHessian + l2, l1) -
           whole;
       }
     }
