@@ -19,13 +19,14 @@ import { countPackedLeaves } from "../tree/packed.ts";
 import { unpack } from "../tree/unpack.ts";
 import type { Fold } from "../validation/folds.ts";
 import { createValidationFolds } from "../validation/folds.ts";
+import type { ValidatedBoosting } from "./budget/learn.ts";
 import { marginThreshold } from "./objective.ts";
 import type { BoostResult, BoostTask } from "./rounds.ts";
 
 const DEFAULT_ROUNDS = 100;
 /** The default limit under early stopping. */
 const MAX_ROUNDS = 1000;
-const DEFAULT_DEPTH = Number(process.env.D ?? 6);
+const DEFAULT_DEPTH = 6;
 
 /** A round takes about this share of the time of one full tree. */
 const ROUND_WORK = 0.2;
@@ -106,18 +107,32 @@ async function validateCandidates(
     }));
 }
 
+/** Undefined unless a byte budget binds, and leaves the number of trees free. */
+export async function validateBudgeted(
+  context: TrainingContext,
+  rows: Int32Array,
+  plan: Plan,
+  features: readonly number[],
+): Promise<ValidatedBoosting | undefined> {
+  if (plan.maxBytes === Infinity || fixesTreeCount(plan) || context.data.classes === 1) return undefined;
+  const { validateWithinBytes } = await import("./budget/learn.ts");
+  return validateWithinBytes(
+    context,
+    createTask(context, rows, plan, features),
+    plan,
+    plan.ensemble?.trees ?? MAX_ROUNDS,
+  );
+}
+
 export async function learnBoosted(
   context: TrainingContext,
   rows: Int32Array,
   plan: Plan,
   features: readonly number[],
 ): Promise<Fitted> {
+  const budgeted = await validateBudgeted(context, rows, plan, features);
+  if (budgeted) return budgeted.fit();
   const task = createTask(context, rows, plan, features);
-  if (plan.maxBytes < Infinity && !fixesTreeCount(plan) && context.data.classes !== 1 && !process.env.OLD) {
-    const { learnWithinBytes } = await import("./budget/learn.ts");
-    const fitted = await learnWithinBytes(context, task, plan, plan.ensemble?.trees ?? MAX_ROUNDS);
-    if (fitted) return fitted;
-  }
   const folds = choosesSize(plan) ? createValidationFolds(context, rows, plan) : [];
   const stopsEarly = plan.prune !== "none" && folds.length > 0;
   const rounds = plan.ensemble?.trees ?? (stopsEarly ? MAX_ROUNDS : DEFAULT_ROUNDS);

@@ -4,6 +4,7 @@ import { METRICS } from "../../metrics/metric.ts";
 import { gather } from "../../metrics/outcomes.ts";
 import type { BatchPredictions } from "../../model/batch.ts";
 import { figureText } from "../../text.ts";
+import { validateBudgeted } from "../boost/learn.ts";
 import { NothingFitsError } from "../budget/bytes.ts";
 import { allRows } from "../columns/training-data.ts";
 import {
@@ -14,19 +15,22 @@ import {
   type Plan,
   type TrainingContext,
 } from "../plan.ts";
-import { createValidationFolds, type Fold, firstFolds } from "../validation/folds.ts";
+import { createFewFolds, type Fold } from "../validation/folds.ts";
 import { type Candidate, chooseCandidate } from "../validation/model-selection.ts";
 import { gatherTruths, predictRows, scorePredictions } from "../validation/scoring.ts";
+import { selectEnsembleColumns } from "./learn.ts";
 
 type Kind = "tree" | "boost" | "forest";
 
 const NAMES: Readonly<Record<Kind, string>> = { tree: "one tree", boost: "boosted trees", forest: "a forest" };
 
-const VALIDATION_ROWS = 2000;
 /** A model that is only scored is searched for with this share of the effort, and sized on at most this many folds. */
 const TRIAL = { effort: 0.3, folds: 3 };
-/** With more rows than this a forest is slow, so it is tried only if boosting has shown that many trees help. */
-const MAX_ROWS_FOR_ANY_FOREST = 5000;
+/**
+ * With more rows than this, a forest is tried only if boosting has shown that many trees help. Boosting is then scored
+ * on the folds that chose its size, which flatters it little on so many rows.
+ */
+const MAX_SMALL_ROWS = 5000;
 /** A forest is offered a tree for so many bytes of the budget, within these counts. */
 const FOREST = { bytesPerTree: 256, least: 8, most: 100 };
 const JACKKNIFE_PARTS = 20;
@@ -35,6 +39,8 @@ const JACKKNIFE_PARTS = 20;
 interface Trial extends Candidate {
   readonly kind: Kind;
   readonly score: number;
+  /** Fits this kind to all the rows. */
+  fit(): Promise<Fitted>;
 }
 
 function planFor(plan: Plan, kind: Kind): Plan {
@@ -63,7 +69,7 @@ function jackknife(
   { tuning }: Plan,
   folds: readonly Fold[],
   predictions: readonly BatchPredictions[],
-): Omit<Trial, "kind"> {
+): Pick<Trial, "score" | "scores"> {
   const count = folds.reduce((sum, { validation }) => sum + validation.length, 0);
   const rows = join(
     folds.map(({ validation }) => validation),
@@ -106,7 +112,7 @@ export async function learnAnyKind(
   const { sign, needsProbabilities } = METRICS[metric];
   const withNotice = (fitted: Fitted, notice: string): Fitted => ({ ...fitted, notices: [notice, ...fitted.notices] });
   const learnKind = (kind: Kind): Promise<Fitted> => learn(context, rows, planFor(plan, kind));
-  const folds = firstFolds(createValidationFolds(context, rows, plan), VALIDATION_ROWS);
+  const folds = createFewFolds(context, rows, plan);
   if (folds.length === 0)
     return withNotice(await learnKind("tree"), "There is too little to validate on, so the model is one tree.");
 
@@ -119,21 +125,27 @@ export async function learnAnyKind(
     const predictions = fits.map((fitted, at) =>
       predictRows(modelOf(context, fitted), context.data, folds[at].validation, needsProbabilities),
     );
-    return { kind, ...jackknife(context, plan, folds, predictions) };
+    return { kind, fit: () => learnKind(kind), ...jackknife(context, plan, folds, predictions) };
   };
-  const [tree, boost] = await Promise.all([tryKind("tree"), tryKind("boost")]);
-  const triesForest =
-    rows.length <= MAX_ROWS_FOR_ANY_FOREST || (tree && boost && sign * (boost.score - tree.score) > 0);
+  const tryBoosting = async (): Promise<Trial | undefined> => {
+    const boosting = planFor(plan, "boost");
+    const features = rows.length > MAX_SMALL_ROWS && (await selectEnsembleColumns(context, rows, boosting));
+    const validated = features && (await validateBudgeted(context, rows, boosting, features));
+    if (!validated) return tryKind("boost");
+    return { kind: "boost", fit: validated.fit, ...jackknife(context, plan, folds, validated.predictions) };
+  };
+  const [tree, boost] = await Promise.all([tryKind("tree"), tryBoosting()]);
+  const triesForest = rows.length <= MAX_SMALL_ROWS || (tree && boost && sign * (boost.score - tree.score) > 0);
   const forest = triesForest ? await tryKind("forest") : undefined;
   const trials = [tree, boost, forest].filter((trial) => trial !== undefined);
-  const best = trials.length > 0 ? chooseCandidate(trials, plan.tuning, "one-standard-error").kind : "tree";
-  const ensemble = best === "tree" ? undefined : await learnKind(best).catch(ignoreNothingFits);
+  const best = trials.length > 0 ? chooseCandidate(trials, plan.tuning, "one-standard-error") : undefined;
+  const ensemble = best === tree ? undefined : await best?.fit().catch(ignoreNothingFits);
   const reached = trials
     .filter(({ score }) => !Number.isNaN(score))
     .map(({ kind, score }) => `${figureText(score)} for ${NAMES[kind]}`);
   const scores = reached.length > 0 ? ` Its ${metric} was ${reached.join(", ")}.` : "";
   return withNotice(
     ensemble ?? (await learnKind("tree")),
-    `Validation chose ${NAMES[ensemble ? best : "tree"]}.${scores}`,
+    `Validation chose ${NAMES[ensemble && best ? best.kind : "tree"]}.${scores}`,
   );
 }

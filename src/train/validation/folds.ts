@@ -34,6 +34,7 @@ const HELD_OUT_BLOCKS = 4;
 
 /** With fewer rows than this, validation is noise, and would prune every tree to a single leaf. */
 const MIN_ROWS_TO_VALIDATE = 20;
+const ENOUGH_ROWS_TO_VALIDATE = 2000;
 
 /** The share of the rows that a learner holds out, when it validates on one fold. */
 const VALIDATION_SHARE = 0.25;
@@ -202,12 +203,12 @@ export function createValidationFolds(
     : holdoutFolds(data, rows, splitting, VALIDATION_SHARE, seed);
 }
 
-/** As few of `folds` as validate on `rows` rows together, or all of them. */
-export function firstFolds(folds: readonly Fold[], rows: number): Fold[] {
+/** For fits that are slow: as few of the validation folds as hold enough rows between them. */
+export function createFewFolds(...given: Parameters<typeof createValidationFolds>): Fold[] {
   let before = 0;
-  return folds.filter(({ validation }) => {
+  return createValidationFolds(...given).filter(({ validation }) => {
     before += validation.length;
-    return before - validation.length < rows;
+    return before - validation.length < ENOUGH_ROWS_TO_VALIDATE;
   });
 }
 

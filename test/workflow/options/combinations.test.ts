@@ -40,6 +40,7 @@ const MODES = {
   grid: { grid: { minSplit: [2, 6] } },
   forest: { ensemble: "forest", trees: 6 },
   boost: { ensemble: "boost", trees: 6 },
+  auto: { ensemble: "auto", maxBytes: 600, format: "c", optimize: "size", effort: 0.02, test: 0.3, cv: 2 },
   holdout: { prune: "holdout" },
   alpha: { prune: 0.005 },
   textbook: TEXTBOOK,
@@ -125,6 +126,7 @@ const REFUSED = {
   grid: [...IN_TREE, "effort", "minSplit", "from"],
   forest: IN_FOREST,
   boost: IN_BOOSTING,
+  auto: [...ENSEMBLE, "criterion", "categories", "prune", "path", "from"],
   holdout: [...IN_TREE, "effort", "ensemble"],
   alpha: [...IN_TREE, "effort", "ensemble"],
   textbook: [...IN_TREE, "cv", "split", "metric"],
@@ -188,7 +190,7 @@ describe("training", () => {
         score: training.score,
         sizes: training.sizes,
         path: training.path,
-        notices: training.notices.filter((notice) => ensemble || notice.includes("--positive")),
+        notices: training.notices.filter((notice) => ensemble || mode.ensemble || notice.includes("--positive")),
       };
     };
     // A run that draws nothing is the same under every seed. There `--group` only leaves its column out.

@@ -10,7 +10,7 @@ import { type BoostTask, drawGroups, drawRows, estimateGainByChance, minHessian 
 import { type Regularisation, softThreshold, structureScore } from "../splitter.ts";
 import type { Prices } from "./prices.ts";
 import { Residuals } from "./residuals.ts";
-import { type BinTest, PricedSplitter } from "./splitter.ts";
+import { type BinTest, PricedSplitter, type SplitRequest } from "./splitter.ts";
 
 export interface BackfitTask extends BoostTask {
   /** Whether every tree serves all the labels. Otherwise a tree has one output. */
@@ -48,6 +48,8 @@ const MAX_LEAVES = 256;
 const SHARED_DAMPING = 1.5;
 /** A split is grown if it loses no more than this share of a leaf's worth, since splits below it may make up for that. */
 const LOOKAHEAD = 0.6;
+/** A row is trimmed if its hessian is at most this share of the mean in its node. */
+const TRIMMED_HESSIAN = 0.05;
 /** Leaves are refitted each time that pruning has taken this share of the bytes. */
 const PRUNING_STEP = 0.06;
 
@@ -73,6 +75,7 @@ export class Backfitter {
   private readonly random: Random;
   private readonly all: Int32Array;
   private readonly positions: Int32Array;
+  private readonly trimmed: Int32Array;
   /** Per output of a tree, each position's gradient and hessian. */
   private readonly pairs: readonly Float64Array[];
 
@@ -92,6 +95,7 @@ export class Backfitter {
     this.random = seededRandom(task.seed);
     this.all = allRows(train.length);
     this.positions = allRows(train.length);
+    this.trimmed = new Int32Array(train.length);
     this.pairs = Array.from({ length: task.shared ? task.data.classes : 1 }, () => new Float64Array(2 * train.length));
     this.splitter = new PricedSplitter(this.columns, this.all, this.pairs.length, this.regularisation, task.prices);
   }
@@ -130,8 +134,7 @@ export class Backfitter {
     node.split = undefined;
   }
 
-  private createNode(start: number, end: number): FitNode {
-    const { positions } = this;
+  private createNode(start: number, end: number, positions = this.positions): FitNode {
     const totals = new Float64Array(2 * this.pairs.length);
     for (const [output, pairs] of this.pairs.entries()) {
       let [gradient, hessian] = [0, 0];
@@ -143,6 +146,19 @@ export class Backfitter {
       totals[2 * output + 1] = hessian;
     }
     return { rows: end - start, totals, first: 0, last: 0, gain: 0 };
+  }
+
+  /** Weight trimming: a search for a split skips the rows whose label is already all but certain. */
+  private trim({ rows, totals }: FitNode, start: number): SplitRequest {
+    const { positions, trimmed } = this;
+    const [pairs] = this.pairs;
+    const least = (TRIMMED_HESSIAN * totals[1]) / rows;
+    let end = 0;
+    for (let at = start; at < start + rows; at++) {
+      trimmed[end] = positions[at];
+      end += Number(pairs[2 * positions[at] + 1] > least);
+    }
+    return { positions: trimmed, start: 0, end, totals: this.createNode(0, end, trimmed).totals };
   }
 
   /** Moves the positions that go left to the front, and returns where the others start. */
@@ -163,6 +179,7 @@ export class Backfitter {
     const { params, prices } = this.task;
     const { positions, residuals } = this;
     const minGain = (params.minGain * positions.length) / residuals.unit / residuals.unit;
+    const trims = this.data.classes > 0 && !this.task.shared && params.minLeaf === 1;
     // Returns the subtree's gain, less the worth of its bytes.
     const grow = (node: FitNode, old: FitNode | undefined, start: number, depth: number): number => {
       const end = start + node.rows;
@@ -174,7 +191,7 @@ export class Backfitter {
       }
       const splittable = depth < params.maxDepth && node.rows >= Math.max(params.minSplit, 2 * params.minLeaf);
       if (!test && splittable && (old?.split || this.bytes < maxBytes)) {
-        const request = { positions, start, end, totals: node.totals };
+        const request = trims ? this.trim(node, start) : { positions, start, end, totals: node.totals };
         test = this.splitter.find(request, groups, this.pairs, worth, -LOOKAHEAD * worth * prices.leaf);
       }
       if (!test) return 0;

@@ -1,28 +1,25 @@
 // Boosting under a byte budget that binds. Validation chooses the size, the penalty on leaves, and whether a tree
 // serves one label or all.
 
+import type { BatchPredictions } from "../../../model/batch.ts";
 import { leafCount } from "../../../model/tree.ts";
 import { fitsBytes, nothingFits } from "../../budget/bytes.ts";
 import { chooseBudgetedSize, combineFolds, type ScoredSize, sizingNotices } from "../../ensemble/choose-size.ts";
 import { estimateGrowWork, type Fitted, type Plan, type Scoring, type TrainingContext } from "../../plan.ts";
-import { createValidationFolds, type Fold, firstFolds } from "../../validation/folds.ts";
+import { createFewFolds, type Fold } from "../../validation/folds.ts";
 import type { BoostTask } from "../rounds.ts";
 import type { PathTask } from "./path.ts";
 import { growSampleTrees, measurePrices } from "./prices.ts";
 
 /** With room for more leaves than this, plain boosting does as well, and is faster. */
 const MAX_LEAVES = 4000;
-/** With more labels than this, a leaf that serves them all is never worth its bytes. */
-const MAX_SHARED_LABELS = 32;
+/** Trees that serve every label are tried if their splits cost at most this many times those of a tree for one label. */
+const MAX_SHARED_PRICE = 2;
 /** What validation tries adding to `--l2`. Refitting undoes the learning rate's shrinkage, so a penalty must replace it. */
-const PENALTIES = {
-  classes: process.env.PC ? process.env.PC.split(",").map(Number) : [1, 10, 60],
-  value: process.env.PV ? process.env.PV.split(",").map(Number) : [20, 100, 400],
-};
+const PENALTIES = { classes: [1, 10, 60], value: [20, 100, 400] };
 /** While the last size still takes this share off the error, the model does not overfit, and needs no more penalty. */
 const UNDERFIT_DECREASE = 0.08;
 const SIZE_RATIO = 1.45;
-const VALIDATION_ROWS = 2000;
 /** Prices are estimates, so the last model is grown this much past them, and then pruned in small steps until it fits. */
 const PRICE_MARGIN = 1.2;
 const FINE_STEPS = 24;
@@ -53,9 +50,16 @@ interface PathCandidate extends ScoredSize {
   readonly task: PathTask;
   /** An index into the task's sizes. */
   readonly stage: number;
+  /** By fold. */
+  readonly predictions: readonly BatchPredictions[];
 }
 
-async function validatePath({ pool, schema }: TrainingContext, task: PathTask, scoring: Scoring, folds: readonly Fold[]): Promise<PathCandidate[]> {
+async function validatePath(
+  { pool, schema }: TrainingContext,
+  task: PathTask,
+  scoring: Scoring,
+  folds: readonly Fold[],
+): Promise<PathCandidate[]> {
   const byFold = await Promise.all(
     folds.map((fold) => pool.run("validateSizes", { ...task, ...fold, schema, scoring }, estimateWork(task))),
   );
@@ -63,12 +67,24 @@ async function validatePath({ pool, schema }: TrainingContext, task: PathTask, s
   const reached = byFold.map(({ length }) => length).sort((a, b) => a - b)[byFold.length >> 1];
   return task.sizes.slice(0, reached).map((_, stage) => {
     const results = byFold.map((each) => each[Math.min(stage, each.length - 1)]);
-    return { task, stage, leaves: Math.max(...results.map(({ leaves }) => leaves)), ...combineFolds(results) };
+    const predictions = results.map((result) => result.predictions);
+    return {
+      task,
+      stage,
+      predictions,
+      leaves: Math.max(...results.map(({ leaves }) => leaves)),
+      ...combineFolds(results),
+    };
   });
 }
 
 /** A path for each penalty, ascending, until a greater one is not needed or has not helped. */
-async function validatePenalties(context: TrainingContext, task: PathTask, scoring: Scoring, folds: readonly Fold[]): Promise<PathCandidate[][]> {
+async function validatePenalties(
+  context: TrainingContext,
+  task: PathTask,
+  scoring: Scoring,
+  folds: readonly Fold[],
+): Promise<PathCandidate[][]> {
   const paths: PathCandidate[][] = [];
   let least = Infinity;
   for (const penalty of PENALTIES[task.data.classes > 0 ? "classes" : "value"]) {
@@ -82,56 +98,50 @@ async function validatePenalties(context: TrainingContext, task: PathTask, scori
   return paths;
 }
 
+/** The size that validation chose: its predictions for each of `createFewFolds`, and the way to fit it to all rows. */
+export interface ValidatedBoosting {
+  readonly predictions: readonly BatchPredictions[];
+  fit(): Promise<Fitted>;
+}
+
 /** Undefined if the budget is loose enough for plain boosting. `rounds` is the most trees for one label. */
-export async function learnWithinBytes(
+export async function validateWithinBytes(
   context: TrainingContext,
   boosting: BoostTask,
   plan: Plan,
   rounds: number,
-): Promise<Fitted | undefined> {
+): Promise<ValidatedBoosting | undefined> {
   const { data, pool } = context;
   const { maxBytes, tuning } = plan;
   const rows = boosting.train;
   const sample = await growSampleTrees(context, boosting);
-  const layouts = (data.classes > 2 && data.classes <= MAX_SHARED_LABELS ? [false, true] : [false]).map((shared) => {
+  const layouts = (data.classes > 2 ? [false, true] : [false]).map((shared) => {
     const prices = measurePrices(context, sample, shared);
     const split = prices.leaf + prices.test;
-    return { shared, prices, sizes: listSizes(Math.max(maxBytes - prices.fixed, 2 * split), 8 * split) };
+    return { shared, prices, split, sizes: listSizes(Math.max(maxBytes - prices.fixed, 2 * split), 8 * split) };
   });
   if (maxBytes - layouts[0].prices.fixed > MAX_LEAVES * layouts[0].prices.leaf) return undefined;
-  const folds = firstFolds(createValidationFolds(context, rows, plan), VALIDATION_ROWS);
+  const folds = createFewFolds(context, rows, plan);
   const scoredFolds = folds.length > 0 ? folds : [{ train: rows, validation: rows }];
   const byLayout = await Promise.all(
-    layouts.map((layout) => validatePenalties(context, { ...boosting, ...layout, rounds }, tuning, scoredFolds)),
+    layouts
+      .filter(({ split }) => split <= MAX_SHARED_PRICE * layouts[0].split)
+      .map((layout) => validatePenalties(context, { ...boosting, ...layout, rounds }, tuning, scoredFolds)),
   );
-  const byTask = byLayout.flat();
-  if (process.env.DBG)
-    console.log(
-      byTask
-        .map(
-          (c) =>
-            `  ${c[0].task.shared} l2=${c[0].task.l2} ${JSON.stringify(c[0].task.prices)} ${c
-              .slice(-3)
-              .map(
-                (x) =>
-                  `${x.leaves}:${((100 * x.scores.reduce((a, b) => a + b)) / x.scores.length).toFixed(1)}/${x.error.toPrecision(4)}`,
-              )
-              .join(" ")}`,
-        )
-        .join("\n"),
-    );
-  const { chosen, record } = chooseBudgetedSize(byTask.flat(), tuning);
+  const { chosen, record } = chooseBudgetedSize(byLayout.flat(2), tuning);
   const { task, stage } = chosen;
   const { leaf, test } = task.prices;
   const size = stage + 1 < task.sizes.length ? task.sizes[stage] : PRICE_MARGIN * task.sizes[stage] + 8 * (leaf + test);
   const sizes = [...task.sizes.slice(0, stage + 1), size];
-  const models = await pool.run("fitSizes", { ...task, sizes, limits: listLimits(size, leaf) }, estimateWork(task));
-  const fitted = models.find((each) => fitsBytes(context, each, maxBytes));
-  if (!fitted) throw nothingFits(context, models[models.length - 1], maxBytes);
-  if (process.env.DBG) console.log("  step", models.indexOf(fitted));
-  return {
-    ...fitted,
-    sizes: folds.length > 0 ? record(leafCount(fitted)) : undefined,
-    notices: sizingNotices(plan, folds),
+  const fit = async (): Promise<Fitted> => {
+    const models = await pool.run("fitSizes", { ...task, sizes, limits: listLimits(size, leaf) }, estimateWork(task));
+    const fitted = models.find((each) => fitsBytes(context, each, maxBytes));
+    if (!fitted) throw nothingFits(context, models[models.length - 1], maxBytes);
+    return {
+      ...fitted,
+      sizes: folds.length > 0 ? record(leafCount(fitted)) : undefined,
+      notices: sizingNotices(plan, folds),
+    };
   };
+  return { predictions: chosen.predictions, fit };
 }

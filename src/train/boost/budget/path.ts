@@ -1,7 +1,9 @@
 // The jobs of boosting under a byte budget. The model passes through ascending sizes: it grows past each, and is pruned
 // back to it.
 
+import { METRICS } from "../../../metrics/metric.ts";
 import { gather } from "../../../metrics/outcomes.ts";
+import type { BatchPredictions } from "../../../model/batch.ts";
 import { leafCount } from "../../../model/tree.ts";
 import { applyClassWeights } from "../../columns/preprocess.ts";
 import { allRows } from "../../columns/training-data.ts";
@@ -49,14 +51,19 @@ export interface PathValidation extends PathTask {
   readonly scoring: Scoring;
 }
 
+interface SizeResult extends EnsembleResult {
+  readonly leaves: number;
+  readonly predictions: BatchPredictions;
+}
+
 /** A job: the validation result at each size, until the error stops falling. */
-export function validateSizes(task: PathValidation): (EnsembleResult & { leaves: number })[] {
+export function validateSizes(task: PathValidation): SizeResult[] {
   const { data, validation } = task;
   const { classes } = data;
   const { weights } = applyClassWeights(data, task.train, task.params);
   const scorer = createScorer(data, weights, validation, allRows(validation.length), task.scoring);
   const truths = gather(data.targets, validation);
-  const results: (EnsembleResult & { leaves: number })[] = [];
+  const results: SizeResult[] = [];
   let best = 0;
   for (const fit of followPath(task)) {
     const model = { ...task.schema, ...quantise(fit, task) };
@@ -66,7 +73,12 @@ export function validateSizes(task: PathValidation): (EnsembleResult & { leaves:
         ? brierScore(probabilities.subarray(at * classes, (at + 1) * classes), 1, truth)
         : (values[at] - truth) * (values[at] - truth),
     );
-    const at = results.push({ ...scorer({ values, probabilities, errors }), leaves: leafCount(model) }) - 1;
+    const predictions = {
+      values,
+      probabilities: METRICS[task.scoring.metric].needsProbabilities ? probabilities : undefined,
+    };
+    const at =
+      results.push({ ...scorer({ values, probabilities, errors }), leaves: leafCount(model), predictions }) - 1;
     // The smallest sizes may have no room for a tree, or for the few that help only together.
     if (results[at].error < results[best].error || fit.trees.length <= fit.residuals.base.length) best = at;
     if (at - best >= PATIENCE) break;
