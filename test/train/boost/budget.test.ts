@@ -34,6 +34,17 @@ describe("boosting in a byte budget", () => {
     expect([model.ensemble.multiplier, Math.abs(Math.log2(model.ensemble.divisor) % 1)]).toEqual([1, 0]);
   });
 
+  test("serves several labels from one tree where they need the same splits", async () => {
+    const draw = (seed) =>
+      drawColumns(seed, 600, (random) => {
+        const [a, b, c] = [random(), random(), random()];
+        return { a, b, c, y: `${a > 0.5} ${b > 0.5} ${c > 0.5}` };
+      });
+    const model = parseModel(formatModel(await within(draw(1), 2500, { format: "es5", optimize: undefined })));
+    expect(model.ensemble).toMatchObject({ combine: "shares", link: "softmax" });
+    expect(scoreOn(model, draw(2))).toBeGreaterThan(0.95);
+  });
+
   test("keeps to each limit on its trees", async () => {
     const grow = (options) => within(mixed("value"), 900, options);
     const model = await grow({ maxDepth: 2, minLeaf: 40, trees: 3, maxColumns: 2, rowSample: 0.8 });
