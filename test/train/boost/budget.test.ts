@@ -40,7 +40,10 @@ describe("boosting in a byte budget", () => {
         const [a, b, c] = [random(), random(), random()];
         return { a, b, c, y: `${a > 0.5} ${b > 0.5} ${c > 0.5}` };
       });
-    const model = parseModel(formatModel(await within(draw(1), 2500, { format: "es5", optimize: undefined })));
+    const inSource = (maxBytes) => within(draw(1), maxBytes, { format: "es5", optimize: undefined });
+    // Only six such leaves fit here, which cannot tell eight labels apart as well as a tree for each label does.
+    expect(scoreOn(await inSource(2500), draw(2))).toBeGreaterThan(0.6);
+    const model = parseModel(formatModel(await inSource(3400)));
     expect(model.ensemble).toMatchObject({ combine: "shares", link: "softmax" });
     expect(scoreOn(model, draw(2))).toBeGreaterThan(0.95);
   });

@@ -1,12 +1,22 @@
 // Boosting under a byte budget that binds. Validation chooses the size, the penalty on leaves, and whether a tree
 // serves one label or all.
 
+import { METRICS } from "../../../metrics/metric.ts";
 import type { BatchPredictions } from "../../../model/batch.ts";
 import { leafCount } from "../../../model/tree.ts";
 import { fitsBytes, nothingFits } from "../../budget/bytes.ts";
 import { chooseBudgetedSize, combineFolds, type ScoredSize, sizingNotices } from "../../ensemble/choose-size.ts";
-import { estimateGrowWork, type Fitted, type Plan, type Scoring, type TrainingContext } from "../../plan.ts";
+import {
+  estimateGrowWork,
+  type Fitted,
+  type FittedTrees,
+  modelOf,
+  type Plan,
+  type Scoring,
+  type TrainingContext,
+} from "../../plan.ts";
 import { createFewFolds, type Fold } from "../../validation/folds.ts";
+import { scoreRows } from "../../validation/scoring.ts";
 import type { BoostTask } from "../rounds.ts";
 import type { PathTask } from "./path.ts";
 import { growSampleTrees, measurePrices } from "./prices.ts";
@@ -22,6 +32,7 @@ const UNDERFIT_DECREASE = 0.08;
 const SIZE_RATIO = 1.45;
 /** Prices are estimates, so the last model is grown this much past them, and then pruned in small steps until it fits. */
 const PRICE_MARGIN = 1.2;
+const MIN_LEAVES_KEPT = 0.8;
 const FINE_STEPS = 24;
 const FINE_RATIO = 0.975;
 
@@ -98,6 +109,23 @@ async function validatePenalties(
   return paths;
 }
 
+/** The candidate fitted to all the rows, and pruned until it fits, or has no split. */
+async function fitCandidate(
+  context: TrainingContext,
+  { task, stage }: PathCandidate,
+  maxBytes: number,
+): Promise<FittedTrees> {
+  const { leaf, test } = task.prices;
+  const size = stage + 1 < task.sizes.length ? task.sizes[stage] : PRICE_MARGIN * task.sizes[stage] + 8 * (leaf + test);
+  const sizes = [...task.sizes.slice(0, stage + 1), size];
+  const models = await context.pool.run(
+    "fitSizes",
+    { ...task, sizes, limits: listLimits(size, leaf) },
+    estimateWork(task),
+  );
+  return models.find((each) => fitsBytes(context, each, maxBytes)) ?? models[models.length - 1];
+}
+
 /** The size that validation chose: its predictions for each of `createFewFolds`, and the way to fit it to all rows. */
 export interface ValidatedBoosting {
   readonly predictions: readonly BatchPredictions[];
@@ -111,7 +139,7 @@ export async function validateWithinBytes(
   plan: Plan,
   rounds: number,
 ): Promise<ValidatedBoosting | undefined> {
-  const { data, pool } = context;
+  const { data } = context;
   const { maxBytes, tuning } = plan;
   const rows = boosting.train;
   const sample = await growSampleTrees(context, boosting);
@@ -128,20 +156,21 @@ export async function validateWithinBytes(
       .filter(({ split }) => split <= MAX_SHARED_PRICE * layouts[0].split)
       .map((layout) => validatePenalties(context, { ...boosting, ...layout, rounds }, tuning, scoredFolds)),
   );
-  const { chosen, record } = chooseBudgetedSize(byLayout.flat(2), tuning);
-  const { task, stage } = chosen;
-  const { leaf, test } = task.prices;
-  const size = stage + 1 < task.sizes.length ? task.sizes[stage] : PRICE_MARGIN * task.sizes[stage] + 8 * (leaf + test);
-  const sizes = [...task.sizes.slice(0, stage + 1), size];
+  const first = chooseBudgetedSize(byLayout.flat(2), tuning);
   const fit = async (): Promise<Fitted> => {
-    const models = await pool.run("fitSizes", { ...task, sizes, limits: listLimits(size, leaf) }, estimateWork(task));
-    const fitted = models.find((each) => fitsBytes(context, each, maxBytes));
-    if (!fitted) throw nothingFits(context, models[models.length - 1], maxBytes);
-    return {
-      ...fitted,
-      sizes: folds.length > 0 ? record(leafCount(fitted)) : undefined,
-      notices: sizingNotices(plan, folds),
-    };
+    let { record } = first;
+    let fitted = await fitCandidate(context, first.chosen, maxBytes);
+    const others = byLayout.flat(2).filter(({ task }) => task.shared !== first.chosen.task.shared);
+    // Where the prices were far too low, the size that won was never on offer, and the other layout may be better.
+    if (others.length > 0 && leafCount(fitted) < MIN_LEAVES_KEPT * first.chosen.leaves) {
+      const second = chooseBudgetedSize(others, tuning);
+      const other = await fitCandidate(context, second.chosen, maxBytes);
+      const [before, after] = [fitted, other].map((each) => scoreRows(modelOf(context, each), data, rows, tuning));
+      if (METRICS[tuning.metric].sign * (after - before) > 0) [fitted, record] = [other, second.record];
+    }
+    if (!fitsBytes(context, fitted, maxBytes)) throw nothingFits(context, fitted, maxBytes);
+    const sizes = folds.length > 0 ? record(leafCount(fitted)) : undefined;
+    return { ...fitted, sizes, notices: sizingNotices(plan, folds) };
   };
-  return { predictions: chosen.predictions, fit };
+  return { predictions: first.chosen.predictions, fit };
 }
