@@ -58,7 +58,7 @@ export async function treeSection(facts: ReportFacts): Promise<Markup> {
   const [first, ...rest] = partsOf(outline, PAGE_ROOM, MOST_PARTS);
   const total = model.labels.length > 0 ? "a label's score" : "the value";
   const role =
-    model.ensemble?.combine === "sum"
+    model.ensemble?.combine === "sum" || model.ensemble?.link === "softmax"
       ? `it only adds to ${total}, or takes from it`
       : "it is only one voice in the answer";
   const further: Markup[] = [];

@@ -30,7 +30,7 @@ export async function run({ tables }) {
       ...Object.fromEntries(LEAVES.map((leaves, at) => [`${leaves} leaves`, mean(some.map(({ terms }) => terms[at]))])),
       mean: mean(some.flatMap(({ terms }) => terms)),
       "plain search": mean(some.flatMap(({ plain }) => plain)),
-      "leaf ratio": geometricMean(some.flatMap(({ ratios }) => ratios)) || "",
+      ...(tuned && { "leaf ratio": geometricMean(some.flatMap(({ ratios }) => ratios)) || "" }),
     });
     show(
       `Test points gained over scikit-learn with --terms 3, on the tables that ${tuned ? "had a" : "had no"} part in tuning`,

@@ -80,6 +80,7 @@ const VALUES = {
   maxLeaves: [1],
   maxColumns: [1],
   maxBytes: [60],
+  terms: [3],
   effort: [0.2],
   prune: ["none", 0.2],
   cv: [2, 3],
@@ -111,7 +112,7 @@ const BOOSTING = ["learningRate", "l1", "l2"];
 const ENSEMBLE = ["trees", "vote", "rowSample", "columnSample", ...BOOSTING];
 /** No mode but `bytes` writes code, and the values tried for --criterion and --metric are for classes. */
 const IN_TREE = ["maxBytes", ...ENSEMBLE];
-const IN_ENSEMBLE = ["maxBytes", "effort", "prune 0.2", "path", "from"];
+const IN_ENSEMBLE = ["maxBytes", "terms", "effort", "prune 0.2", "path", "from"];
 const IN_FOREST = [...IN_ENSEMBLE, ...BOOSTING];
 const IN_BOOSTING = [...IN_ENSEMBLE, "criterion", "categories", "vote"];
 const IN_REGRESSION = ["criterion", "classWeight", "metric", "positive", "threshold", "vote", "from"];
@@ -129,7 +130,7 @@ const REFUSED = {
   auto: [...ENSEMBLE, "criterion", "categories", "prune", "path", "from"],
   holdout: [...IN_TREE, "effort", "ensemble"],
   alpha: [...IN_TREE, "effort", "ensemble"],
-  textbook: [...IN_TREE, "cv", "split", "metric"],
+  textbook: [...IN_TREE, "terms", "cv", "split", "metric"],
   "textbook forest": [...IN_FOREST, "cv"],
   "textbook boost": [...IN_BOOSTING, "cv", "split", "metric"],
   unscored: [...IN_TREE, "effort"],
