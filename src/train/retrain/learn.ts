@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Statistics, Tree } from "../../model/model.ts";
 import { isSum } from "../../model/sums.ts";
-import { buildTree, nodeDepths } from "../../model/tree.ts";
+import { buildTree, featuresTested, linearLeaves, nodeDepths } from "../../model/tree.ts";
 import { restrictColumns } from "../budget/columns.ts";
 import { fitsBudget } from "../budget/fits.ts";
 import { computeRootStats, createRefitData } from "../cart/refit.ts";
@@ -151,11 +151,12 @@ export async function learnFromOld(
   };
   const result = (found: Tree, sums?: Fitted["sums"]): Fitted => {
     const trees = [dropCertainShares(roundConstantLeaves(found) ?? found)];
-    return {
-      trees,
-      sums,
-      notices: describeChanges(modelOf(context, { trees, sums }), from.tree, trees[0], from.leaves),
-    };
+    const model = modelOf(context, { trees, sums });
+    const hasTerms =
+      featuresTested(model).some((feature) => isSum(model.features[feature])) || linearLeaves(model).length > 0;
+    const notices = describeChanges(model, from.tree, trees[0], from.leaves);
+    if (plan.terms > 1 && !hasTerms) notices.push("The tree has no terms: no new tree with them is clearly better.");
+    return { trees, sums, notices };
   };
   // A tree that is learned afresh owes nothing to the old one, not even its sums.
   const { features } = context.schema;

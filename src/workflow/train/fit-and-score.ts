@@ -108,7 +108,12 @@ function scoreTestTable(
   const groups = splitting.kind === "groups" && dataset.groups?.column ? dataset.groups : undefined;
   const inputs = groups && [{ kind: "category", name: groups.column, categories: groups.names } as const];
   const known = inputs && encodeDataset(table, { ...context.schema, inputs }, [], { weight }).columns[0].values;
-  const fresh = newRows(dataset, test, findCopies(data, dataset));
+  // The sums that were found are not among the training columns.
+  const fresh = newRows(
+    dataset,
+    { ...test, columns: test.columns.slice(0, dataset.columns.length) },
+    findCopies(data, dataset),
+  );
   const checked = known ? fresh.filter((row) => !(known[row] >= 0)) : fresh;
   const seen =
     groups && checked.length < fresh.length

@@ -191,7 +191,7 @@ describe("training", () => {
         score: training.score,
         sizes: training.sizes,
         path: training.path,
-        notices: training.notices.filter((notice) => ensemble || mode.ensemble || notice.includes("--positive")),
+        notices: training.notices.filter((notice) => ensemble || mode.ensemble || /--positive|no terms/.test(notice)),
       };
     };
     // A run that draws nothing is the same under every seed. There `--group` only leaves its column out.
