@@ -27,6 +27,8 @@ export interface EmitOptions {
   readonly declared: readonly Declared[];
   /** The chip that `bytes` counts flash for. It never changes the text. */
   readonly chip: Chip;
+  /** Whether a later model may have sums or linear leaves, though this one may have none. A reader then takes them. */
+  readonly terms?: boolean;
 }
 
 export interface Emitted {

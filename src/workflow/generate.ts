@@ -82,6 +82,7 @@ export async function renderOutputs(
   checkModel(model);
   const files: OutputFile[] = [];
   let simplified: Model | undefined;
+  const terms = Number(model.training?.settings.terms) > 1;
   for (const output of planOutputs(paths, options, model)) {
     const target = await output.format.load?.();
     if (!target) {
@@ -90,7 +91,7 @@ export async function renderOutputs(
     }
     const settings = emitOptions(model, output, options);
     simplified ??= simplify(model, settings.probabilities);
-    const { code, types } = target.emit(simplified, settings);
+    const { code, types } = target.emit(simplified, { ...settings, terms });
     files.push({ name: output.path, text: code });
     if (types !== undefined) files.push({ name: typesPath(output.path), text: types });
   }

@@ -10,7 +10,7 @@ import type { Unit } from "./unit.ts";
 export type SumHelper = "shifted" | "quantise" | "round_double" | `round_${32 | 64}` | "linear" | "to_float";
 
 /** A 16-bit reading times 2 to this power is under 2^29. */
-const SHORT_SHIFT = 13;
+export const SHORT_SHIFT = 13;
 
 /** How readings of a type are quantised: as they are, or as the bits of their nearest float. */
 export type Route = "short" | "float" | "double" | "long" | "huge";

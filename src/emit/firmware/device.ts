@@ -6,6 +6,7 @@ import { isComputed } from "../../model/features.ts";
 import { operandNames } from "../../model/formula.ts";
 import type { ComputedFeature, Ensemble, Label, Link, Model } from "../../model/model.ts";
 import { isStream } from "../../model/stream/read.ts";
+import { isSum } from "../../model/sums.ts";
 import { withRecord } from "../program/formulas.ts";
 import type { TypedInput } from "../program/program.ts";
 import { type SignatureOptions, typedSignature } from "../program/signature.ts";
@@ -40,11 +41,13 @@ export function widthOf(input: DeviceInput): number {
 
 export type DeviceRecord = ReturnType<typeof withRecord> & { readonly stream?: TypedStream };
 
-/** An update may test any feature, so an image computes them all. A timestamp is tested only through its parts. */
+/** An update may test any feature, so an image computes them all. A timestamp is tested only through its parts, and sums come with the update. */
 export function deviceRecord(model: Model, options: SignatureOptions): DeviceRecord {
   if (isStream(model))
     return { ...deviceRecord(wholeModel(model), windowOptions(model)), stream: typeStream(model, options) };
-  const testable = [...model.features.keys()].filter((feature) => model.inputs[feature]?.kind !== "timestamp");
+  const testable = [...model.features.keys()].filter(
+    (at) => model.inputs[at]?.kind !== "timestamp" && !isSum(model.features[at]),
+  );
   return withRecord(model, typedSignature(model.inputs, options), testable);
 }
 

@@ -4,16 +4,21 @@ import { jsonBlock } from "../../json.ts";
 import { powerOfTen } from "../../maths.ts";
 import { spellingPlaces } from "../../model/features.ts";
 import type { CategoryTest, Ensemble, Input, Leaf, Link, Model, Test } from "../../model/model.ts";
-import { leafProbabilities, leavesOf } from "../../model/tree.ts";
+import { isSum, totalAtMost } from "../../model/sums.ts";
+import { leafProbabilities, leavesOf, linearLeaves } from "../../model/tree.ts";
 import { trusted } from "../code.ts";
 import type { Signature, TypedInput } from "../program/program.ts";
 import { fitThresholds } from "../program/thresholds.ts";
 import { Records } from "../records.ts";
 import type { EmitOptions, Target } from "../target.ts";
 import { type Device, type DeviceInput, deviceOf, deviceRecord, linkFor, NARROW, widthOf } from "./device.ts";
-import { floatKey, numberWords, pairOf } from "./words.ts";
+import { TermWords } from "./terms.ts";
+import { keyOfValue, numberWords, pairOf } from "./words.ts";
 
-const FIRMWARE_FORMAT = { format: "espalier-firmware", version: 1 } as const;
+const FORMAT = "espalier-firmware";
+
+/** The arrays that are laid out as four words a line. */
+const LISTED = ["splits", "terms"];
 
 /** The fields that say how leaves make an answer, and the words of a leaf. */
 interface LeafEncoding {
@@ -50,20 +55,25 @@ function ensembleEncoding(ensemble: Ensemble, device: Device): LeafEncoding {
 }
 
 /** A single tree of values is a sum of one: of whole numbers over a power of ten if that is exact, else of doubles. */
-function valueEncoding(model: Model, device: Device): LeafEncoding {
+function valueEncoding(model: Model, device: Device, terms: TermWords): LeafEncoding {
   const values = leavesOf(model.trees[0]).map(({ value }) => value);
   const divisor = Array.from({ length: 23 }, (_, digits) => powerOfTen(digits)).find((power) =>
     values.every((value) => (Math.round(value * power) | 0) / power === value),
   );
   const sum = { combine: "sum", base: [0], multiplier: 1, link: "identity" } as const;
+  const [linear] = linearLeaves(model);
+  if (linear) {
+    const { fields } = ensembleEncoding({ ...sum, arithmetic: "fixed", divisor: 2 ** linear.shift }, device);
+    return { fields, record: (leaf) => terms.leaf(leaf, linear.shift) };
+  }
   if (!divisor) return ensembleEncoding({ ...sum, arithmetic: "f64", divisor: 1 }, device);
   const { fields } = ensembleEncoding({ ...sum, arithmetic: "fixed", divisor }, device);
   return { fields, record: ({ value }) => [Math.round(value * divisor)] };
 }
 
-function leafEncoding(model: Model, device: Device): LeafEncoding {
+function leafEncoding(model: Model, device: Device, terms: TermWords): LeafEncoding {
   if (model.ensemble) return ensembleEncoding(model.ensemble, device);
-  if (model.task === "regression") return valueEncoding(model, device);
+  if (model.task === "regression") return valueEncoding(model, device, terms);
   return {
     fields: { combine: "tree", arithmetic: "fixed", link: "identity", scale: [], threshold: [], base: [] },
     record: (leaf) => [
@@ -75,8 +85,7 @@ function leafEncoding(model: Model, device: Device): LeafEncoding {
 
 /** The key of a threshold that is a value of its input's type. */
 function thresholdKey(threshold: number, input: DeviceInput): bigint {
-  const type = "type" in input ? input.type : undefined;
-  return type === "f32" || type === "f64" ? floatKey(threshold, type) : BigInt(threshold);
+  return keyOfValue(threshold, "type" in input ? input.type : undefined);
 }
 
 function keyOperand(key: bigint, input: DeviceInput, pool: Records): number {
@@ -105,8 +114,9 @@ function operandOf(test: Test, { input }: TypedInput, held: DeviceInput, pool: R
  * The missing-value codes that a test would send the wrong way. An image knows no codes, so each takes two splits ahead
  * of the test: at most the code, and then not below it.
  */
-function misroutedCodes(test: Test, { missing, sentinel }: TypedInput): readonly number[] {
-  if (test.kind === "category") return [];
+function misroutedCodes(test: Test, input: TypedInput | undefined): readonly number[] {
+  if (test.kind === "category" || !input) return [];
+  const { missing, sentinel } = input;
   return missing.filter((code) => code !== sentinel && code <= test.threshold !== (test.missing === "left"));
 }
 
@@ -115,6 +125,7 @@ function flatten(
   { inputs }: Signature,
   device: Device,
   encoding: LeafEncoding,
+  terms: TermWords,
 ): Record<"leaves" | "pool" | "splits" | "trees", number[]> {
   const [leaves, pool] = [new Records(), new Records()];
   const splits: number[] = [];
@@ -135,6 +146,12 @@ function flatten(
       if (node.kind === "leaf") continue;
       const { test, left, right } = node;
       const { feature, missing } = test;
+      const tested = model.features[feature];
+      if (isSum(tested) && test.kind === "number") {
+        const limit = totalAtMost(tested.terms, test.threshold);
+        splits.push(-1 - terms.place(tested.terms), limit, references[left], references[right]);
+        continue;
+      }
       const held = device.inputs[feature];
       for (const code of misroutedCodes(test, inputs[feature])) {
         const [key, onward, target] = [thresholdKey(code, held), splits.length / 4 + 2, references[node[missing]]];
@@ -150,20 +167,29 @@ function flatten(
   return { leaves: leaves.items, pool: pool.items, splits, trees };
 }
 
-/** One field a line, and one input or split a line, so that a line diff of two models can be read. */
-function laidOut(document: { interface: Device; splits: number[] }): string {
+/** One field a line, and one input, split or term a line, so that a line diff of two models can be read. */
+function laidOut(document: { interface: Device }): string {
   const fields = (object: object, indent: string, special: Record<string, string>): string => {
     const lines = Object.entries(object).map(([name, value]) => `"${name}": ${special[name] ?? JSON.stringify(value)}`);
     return jsonBlock("{", lines, "}", indent);
   };
   const inputs = document.interface.inputs.map((input) => JSON.stringify(input));
-  const splits = Array.from({ length: document.splits.length / 4 }, (_, at) =>
-    document.splits.slice(4 * at, 4 * at + 4).join(),
-  );
+  const listed = Object.entries<unknown>(document).flatMap(([name, words]) => {
+    if (!LISTED.includes(name) || !Array.isArray(words)) return [];
+    const fours = Array.from({ length: words.length / 4 }, (_, at) => words.slice(4 * at, 4 * at + 4).join());
+    return [[name, jsonBlock("[", fours, "]", "  ")]];
+  });
   return fields(document, "", {
     interface: fields(document.interface, "  ", { inputs: jsonBlock("[", inputs, "]", "    ") }),
-    splits: jsonBlock("[", splits, "]", "  "),
+    ...Object.fromEntries(listed),
   });
+}
+
+/** The arrays of version 2. Each linear leaf's record is parted into its intercept and its three words of `linear`. */
+function termArrays(model: Model, records: readonly number[], { codes, terms }: TermWords): Record<string, number[]> {
+  if (linearLeaves(model).length === 0) return { codes, terms, linear: [] };
+  const [leaves, linear] = [true, false].map((first) => records.filter((_, at) => (at % 4 === 0) === first));
+  return { leaves, codes, terms, linear };
 }
 
 function firmwareJson(source: Model, options: EmitOptions): string {
@@ -171,10 +197,14 @@ function firmwareJson(source: Model, options: EmitOptions): string {
   const { signature } = record;
   const model = fitThresholds(record.model, signature);
   const device = deviceOf(record, model, options.probabilities);
-  const encoding = leafEncoding(model, device);
-  const body = { ...encoding.fields, ...flatten(model, signature, device, encoding) };
+  const terms = new TermWords(signature.inputs);
+  const encoding = leafEncoding(model, device, terms);
+  const trees = flatten(model, signature, device, encoding, terms);
+  // A model with no terms stays in the version that every reader takes.
+  const version = terms.terms.length > 0 ? 2 : 1;
+  const body = { ...encoding.fields, ...trees, ...(version === 2 && termArrays(model, trees.leaves, terms)) };
   const words = Object.values(body).reduce((sum, field) => sum + (Array.isArray(field) ? field.length : 0), 0);
-  const document = { ...FIRMWARE_FORMAT, interface: device, words, ...body };
+  const document = { format: FORMAT, version, interface: device, words, ...body };
   return `${options.optimize === "size" ? JSON.stringify(document) : laidOut(document)}\n`;
 }
 

@@ -15,9 +15,12 @@ import type { Computation } from "../program/program.ts";
 import { TYPES } from "../program/scalars.ts";
 import { BANNER, type EmitOptions, type Target } from "../target.ts";
 import { type Device, deviceOf, deviceRecord, linkFor, widthOf } from "./device.ts";
+import { hasTerms, totalFunctions } from "./terms.ts";
 import { floatKey } from "./words.ts";
 
-const TEMPLATE = new URL("../../../templates/firmware-reader.h", import.meta.url);
+function template(name: string): Code {
+  return trusted(readFileSync(new URL(`../../../templates/${name}`, import.meta.url), "utf8").trimEnd());
+}
 
 const NEEDS_DOUBLES = lines([
   "#if DBL_MANT_DIG != 53",
@@ -52,7 +55,7 @@ function keyOf(field: Field): Code {
   return code`${keyed} == ESPALIER_MISSING ? ESPALIER_MISSING : espalier_category_key(${whole}, ${count})`;
 }
 
-function loading({ prefix, inputType, fields }: Api, device: Device, floats: boolean): Code[] {
+function loading({ prefix, inputType, fields }: Api, device: Device, floats: boolean, terms: boolean): Code[] {
   const cases = fields.map((field, index) => code`case ${index}: return ${keyOf(field)};`);
   const key = block(code`static inline espalier_key ${prefix}_input_key(const void *reading, int32_t index)`, [
     fields.length > 0 ? code`const ${inputType} *input = (const ${inputType} *)reading;` : "(void)reading;",
@@ -65,7 +68,9 @@ function loading({ prefix, inputType, fields }: Api, device: Device, floats: boo
   const load = block(code`static inline espalier_status ${prefix}_load(${parameters})`, [
     code`${block("static const int32_t widths[] =", wrap(widths, ","))};`,
     code`static const espalier_interface device = {${join([...members, +device.probabilities, +floats], ", ")}};`,
-    "return espalier_read(model, &device, text, length, buffer, words);",
+    terms
+      ? code`return espalier_read_with(model, &device, text, length, buffer, words, espalier_read_version_2, ${prefix}_total);`
+      : "return espalier_read(model, &device, text, length, buffer, words);",
   ]);
   return [
     key,
@@ -78,6 +83,7 @@ function predicting(
   computation: Computation | undefined,
   { probabilities }: Device,
   floats: boolean,
+  terms: boolean,
 ): Code[] {
   const { prefix, labels } = caller;
   const { parameter, opening } = entryCode(caller, computation);
@@ -87,7 +93,8 @@ function predicting(
       "/* The answer of a model that has been loaded. */",
       block(code`static inline ${returns} ${prefix}_predict(${parameters})`, [...opening, ...body]),
     ]);
-  if (labels.length === 0) return [predict(code`double`, [code`return espalier_value(model, input);`])];
+  if (labels.length === 0)
+    return [predict(code`double`, [code`return espalier_${terms && "linear_"}value(model, input);`])];
   const cases = labels.map(({ name }, place) => code`${place > 0 ? code`case ${place}` : "default"}: return ${name};`);
   const functions = [
     block(code`static inline ${prefix}_label ${prefix}_label_at(int32_t place)`, [block("switch (place)", cases)]),
@@ -117,18 +124,21 @@ export const reader: Pick<Target, "emit"> = {
     const floats = model.task === "regression" || (model.ensemble?.arithmetic ?? "fixed") !== "fixed";
     const doubles =
       floats || options.probabilities || [...caller.fields, ...api.fields].some(({ type }) => type === TYPES.f64);
+    const terms = options.terms || hasTerms(model);
     const guard = code`ESPALIER_${api.prefix}_FIRMWARE_H`;
     const paragraphs = [
       code`/* ${BANNER} */`,
-      trusted(readFileSync(TEMPLATE, "utf8").trimEnd()),
+      template("firmware-reader.h"),
+      terms && template("firmware-terms.h"),
       code`#ifndef ${guard}\n#define ${guard}`,
       usesBool(api) && code`#include <stdbool.h>`,
       doubles && NEEDS_DOUBLES,
       ...declarations(caller),
       ...computationCode(caller, computation),
       stream && windowDeclaration(api),
-      ...loading(api, device, floats),
-      ...predicting(stream ? api : caller, computation, device, floats),
+      ...(terms ? totalFunctions(api) : []),
+      ...loading(api, device, floats, terms),
+      ...predicting(stream ? api : caller, computation, device, floats, terms),
       ...(stream
         ? streamCode(stream, caller, api, api.labels.length > 0 ? code`${api.prefix}_label` : code`double`, true)
         : []),

@@ -24,3 +24,8 @@ export function floatKey(float: number, type: "f32" | "f64"): bigint {
   const size = type === "f32" ? BigInt(scratch.getInt32(0)) : scratch.getBigInt64(0);
   return float < 0 ? -size : size;
 }
+
+/** The key of a value of the type. */
+export function keyOfValue(value: number, type: string | undefined): bigint {
+  return type === "f32" || type === "f64" ? floatKey(value, type) : BigInt(value);
+}
