@@ -1,10 +1,9 @@
 // Differential testing: rows go to every engine in batches, and its predictions are compared with the reference's.
 
 import type { BatchPredictions } from "../model/batch.ts";
-import { isComputed } from "../model/features.ts";
 import type { Label, Model } from "../model/model.ts";
 import { isStream, type StreamModel } from "../model/stream/read.ts";
-import { meanDepth } from "../model/tree.ts";
+import { linearLeaves, meanDepth } from "../model/tree.ts";
 import { differingRows, NO_ANSWER, referencePredictions } from "./compare.ts";
 import { inFolder, RunFailure } from "./programs.ts";
 import { type Case, readerOf } from "./readings.ts";
@@ -56,11 +55,11 @@ export type Run = { readonly engine: string } & (
 );
 
 /** How many rows to make by default. It is counted and not timed, so every machine checks the same rows. */
-export function rowLimit({ trees, features, labels, ensemble }: Model, interpreted = false): number {
+export function rowLimit({ trees, inputs, features, labels, ensemble }: Model, interpreted = false): number {
   const walks = trees.reduce((sum, tree) => sum + STEPS_TO_ENTER_A_TREE + meanDepth(tree), 0);
   const passes = ensemble?.combine === "shares" ? trees.length + 1 : ensemble ? 1 : 0;
   const cost = walks + features.length + STEPS_A_LABEL * labels.length * passes;
-  const most = features.some(isComputed) ? MOST_ROWS.solved : MOST_ROWS.set;
+  const most = features.length > inputs.length || linearLeaves({ trees }).length > 0 ? MOST_ROWS.solved : MOST_ROWS.set;
   return Math.min(most, Math.ceil((interpreted ? STEPS.interpreted : STEPS.compiled) / cost));
 }
 

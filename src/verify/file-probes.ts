@@ -2,7 +2,7 @@
 
 import { goesLeft } from "../model/evaluate.ts";
 import { featureFunction, inputsRead } from "../model/features.ts";
-import { type Model, type Row, UNSEEN } from "../model/model.ts";
+import { type Feature, type Model, type Row, UNSEEN } from "../model/model.ts";
 import { EVERYWHERE, type NumberRange, nodeRegions, type Range, type Region } from "../model/region.ts";
 import { leafCount, mapTests } from "../model/tree.ts";
 import { seededRandom } from "../random.ts";
@@ -16,6 +16,8 @@ import { type Solver, solverFor } from "./solve.ts";
 /** What a file's text shows. */
 export interface Contents {
   readonly outlines: readonly Outline[];
+  /** What the outlines test: the model's features, and then the totals that only the file has. */
+  readonly features: readonly Feature[];
   readonly numbers: readonly number[];
   /** Per input, the words that it names and that are no category of the model's. Their codes follow the model's. */
   readonly words: Words;
@@ -150,12 +152,13 @@ function* tieRows(
 
 /** About `limit` rows at the most. `words` starts with `contents.words`. */
 export function* fileProbes(
-  source: Model,
+  given: Model,
   domains: readonly Domain[],
   words: Words,
   contents: Contents,
   limit: number,
 ): Generator<number[]> {
+  const source = { ...given, features: contents.features };
   const model = withWords(source, contents.words);
   const random = seededRandom(1);
   const readings = readingsByInput(source, domains, words);

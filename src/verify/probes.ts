@@ -3,14 +3,19 @@
 import { featuresNeeded } from "../model/features.ts";
 import type { Model, Test, Tree } from "../model/model.ts";
 import { nodeRegions, type Range, type Region } from "../model/region.ts";
+import { isSum } from "../model/sums.ts";
 import { leafCount } from "../model/tree.ts";
 import { seededRandom } from "../random.ts";
 import { EXTREMES } from "./operands.ts";
 import { type Domain, type Readings, readingsOf, type Words } from "./readings.ts";
 import { type Solver, solverFor } from "./solve.ts";
+import { withLinearCuts } from "./sums.ts";
 
 /** The times that a computed feature's threshold is solved for. A changed formula may show at only some operands. */
 const SOLUTIONS = 6;
+
+/** For each operand of a sum: both sides of the threshold, with it missing and with it clamped at each end. */
+const PINNED_ROWS = 6;
 
 export function testsOf(trees: readonly Tree[]): Test[] {
   return trees.flatMap(({ nodes }) => nodes.flatMap((node) => (node.kind === "split" ? [node.test] : [])));
@@ -66,13 +71,15 @@ export function freeReadings(readings: readonly Readings[], tests: readonly Test
 }
 
 /** How many rows `probeRows` gives with no limit, if every node can be reached. */
-export function probeCount(model: Model, domains: readonly Domain[] = [], words: Words = []): number {
+export function probeCount(source: Model, domains: readonly Domain[] = [], words: Words = []): number {
+  const model = withLinearCuts(source);
   const readings = readingsByInput(model, domains, words);
   const rows = model.features.map(({ kind }, feature) => {
     if (feature < readings.length) return readings[feature].standing.length + (kind === "number" ? 3 : 0);
     const operands = featuresNeeded(model, [feature]).flatMap((each) => readings[each] ?? []);
     const extremes = operands.reduce((sum, { standing }) => sum + standing.length + EXTREMES.length, EXTREMES.length);
-    return 2 * SOLUTIONS + extremes;
+    const pinned = isSum(model.features[feature]) ? PINNED_ROWS * operands.length : 0;
+    return 2 * SOLUTIONS + extremes + pinned;
   });
   return testsOf(model.trees).reduce((sum, test) => sum + rows[test.feature], leafCount(model));
 }
@@ -83,11 +90,12 @@ export function probeCount(model: Model, domains: readonly Domain[] = [], words:
  * double. Past `limit` they are a seeded sample of about that many, of which up to half are for leaves.
  */
 export function* probeRows(
-  model: Model,
+  source: Model,
   domains: readonly Domain[] = [],
   limit = Infinity,
   words: Words = [],
 ): Generator<number[]> {
+  const model = withLinearCuts(source);
   const random = seededRandom(0);
   const readings = readingsByInput(model, domains, words);
   const solver = solverFor(model, domains, readings, random);
@@ -114,7 +122,7 @@ export function* probeRows(
           if (!row) continue;
           yield* round < SOLUTIONS
             ? solver.beside(row, region, test.feature, test.threshold)
-            : solver.extremes(row, test.feature);
+            : [...solver.extremes(row, test.feature), ...solver.pinned(row, region, test.feature, test.threshold)];
         }
         continue;
       }

@@ -6,8 +6,10 @@ import { nextDown, nextUp, stepFloat } from "../maths.ts";
 import { featureFunction, featuresNeeded, isComputed } from "../model/features.ts";
 import type { Model, Row } from "../model/model.ts";
 import type { NumberRange, Region } from "../model/region.ts";
+import { isSum, sumUnits, totalAtMost } from "../model/sums.ts";
 import { EXTREMES, operandOf } from "./operands.ts";
 import type { Domain, Readings } from "./readings.ts";
+import { clampedValues, type InputTerm, inputTerms, rowsNearTotal, termSpans } from "./solve-sums.ts";
 
 /** The changes that are tried before a region is given up. */
 const MOST_MOVES = 400;
@@ -18,12 +20,14 @@ const NOISE = 0.2;
 
 const ANY_VALUE: NumberRange = { kind: "number", above: -Infinity, atMost: Infinity, missing: true };
 
-/** A computed feature, as a function of a row of inputs. */
+/** A computed feature or a sum, as a function of a row of inputs. */
 interface Target {
   readonly operands: readonly number[];
   valueAt(row: Row): number;
   /** Its bounds, if it is always a whole number. */
   readonly whole?: WholeRange;
+  /** For a sum: its terms over inputs, and the total that a value stands for. */
+  readonly sum?: { readonly terms: readonly InputTerm[]; totalAt(value: number): number };
   /** The last value of its type that is at most `threshold`, and the next. */
   around(threshold: number): [number, number];
 }
@@ -38,6 +42,8 @@ export interface Solver {
   beside(row: readonly number[], region: Region, feature: number, threshold: number): number[][];
   /** The row with its operands missing, zero, huge or tiny, one at a time and all at once. */
   extremes(row: readonly number[], feature: number): number[][];
+  /** For a sum, `beside` with each operand in turn missing, and just clamped at each end. */
+  pinned(row: readonly number[], region: Region, feature: number, threshold: number): number[][];
 }
 
 function within({ above, atMost, missing }: NumberRange, value: number): boolean {
@@ -51,8 +57,8 @@ function targetsOf(model: Model, domains: readonly Domain[]): Map<number, Target
   features.forEach((feature, at) => {
     const domain = domains[at];
     if (typeof domain === "object") wholes.set(feature.name, rangeOver([domain.least, domain.most]));
-    if (!isComputed(feature)) return;
-    const range = wholeRange(feature.formula, (name) => wholes.get(name));
+    if (!isComputed(feature) && !isSum(feature)) return;
+    const range = feature.formula === undefined ? undefined : wholeRange(feature.formula, (name) => wholes.get(name));
     const whole = range && range.peak < 2 ** (feature.precision === "f32" ? 24 : 53) ? range : undefined;
     wholes.set(feature.name, whole);
     const needed = featuresNeeded(model, [at]);
@@ -61,14 +67,21 @@ function targetsOf(model: Model, domains: readonly Domain[]): Map<number, Target
       inputs: operands.map((each) => inputs[each]),
       features: needed.map((each) => features[each]),
     });
+    const { terms } = feature;
+    const sum = terms && { terms: inputTerms(model, terms), totalAt: (value: number) => totalAtMost(terms, value) };
+    const valueOfTotal = terms && sumUnits(terms);
     const around = (threshold: number): [number, number] => {
+      if (sum && valueOfTotal) {
+        const total = sum.totalAt(threshold);
+        return [valueOfTotal(total), valueOfTotal(total + 1)];
+      }
       if (whole) return [Math.floor(threshold), Math.floor(threshold) + 1];
       if (feature.precision === "f64") return [threshold, nextUp(threshold)];
       const float = Math.fround(threshold);
       return float > threshold ? [stepFloat(float, -1), float] : [float, stepFloat(float, 1)];
     };
     const valueAt = (row: Row): number => compute(operands.map((each) => row[each]))[needed.length - 1];
-    targets.set(at, { operands, valueAt, whole, around });
+    targets.set(at, { operands, valueAt, whole, sum, around });
   });
   return targets;
 }
@@ -81,8 +94,9 @@ export function solverFor(
 ): Solver {
   const targets = targetsOf(model, domains);
   const read = [...new Set([...targets.values()].flatMap(({ operands }) => operands))];
+  const spans = termSpans(model);
   const operands = model.inputs.map((input, at) =>
-    operandOf(input, domains[at] ?? "f64", readings[at], model.training?.ranges[at], random),
+    operandOf(input, domains[at] ?? "f64", readings[at], model.training?.ranges[at] ?? spans.get(input.name), random),
   );
   const pick = (items: readonly number[]): number => items[Math.floor(random() * items.length)];
   const targetAt = (feature: number): Target => targets.get(feature) as Target;
@@ -95,7 +109,8 @@ export function solverFor(
     read.every((input) => allows(region, input, row[input])) && unmet(row, region).length === 0;
 
   /** Whether the feature's type has anything in the range. */
-  function possible({ whole, around }: Target, { above, atMost, missing }: NumberRange): boolean {
+  function possible({ whole, sum, around }: Target, { above, atMost, missing }: NumberRange): boolean {
+    if (sum) return above === -Infinity || atMost === Infinity || around(above)[1] <= atMost;
     const first = Math.max(around(above)[1], whole?.low ?? -Infinity);
     return missing || first <= Math.min(atMost, whole?.high ?? Infinity);
   }
@@ -167,6 +182,17 @@ export function solverFor(
     return search(row, region);
   }
 
+  /** A crossing's two rows, and for a sum those that come nearer to `threshold` by moving two operands. */
+  function* refined(rows: readonly number[][], { sum, valueAt }: Target, threshold: number): Generator<number[]> {
+    yield* rows;
+    if (!sum || sum.terms.length < 2 || rows.length === 0) return;
+    const { terms, totalAt } = sum;
+    const first = Math.floor(random() * terms.length);
+    const second = (first + 1 + Math.floor(random() * (terms.length - 1))) % terms.length;
+    const change = totalAt(threshold) - totalAt(valueAt(rows[0]));
+    for (const side of [0, 1]) yield* rowsNearTotal(rows[0], change + side, [terms[first], terms[second]], operands);
+  }
+
   function beside(start: readonly number[], region: Region, feature: number, threshold: number): number[][] {
     const target = targetAt(feature);
     const others = new Map(region).set(feature, { ...ANY_VALUE, missing: false });
@@ -182,7 +208,8 @@ export function solverFor(
       const to = moved(row, region, input);
       const [before, after] = [target.valueAt(row), target.valueAt(row.with(input, to))];
       const crosses = Math.min(before, after) <= threshold && Math.max(before, after) > threshold;
-      for (const found of crosses ? bisect(row, input, to, target, edge) : []) {
+      for (const found of refined(crosses ? bisect(row, input, to, target, edge) : [], target, threshold)) {
+        if (gaps[0] + gaps[1] === 0) break;
         const value = target.valueAt(found);
         const side = Number(value > threshold);
         const gap = Math.abs(value - wanted[side]);
@@ -211,5 +238,20 @@ export function solverFor(
     return [...singly, ...together];
   }
 
-  return { holds, solve, beside, extremes };
+  function pinned(row: readonly number[], region: Region, feature: number, threshold: number): number[][] {
+    return (targetAt(feature).sum?.terms ?? []).flatMap((term) => {
+      const { input } = term;
+      const { missing } = readings[input];
+      const clamped = clampedValues(term).map((value) => operands[input].reading(operands[input].nearest(value)));
+      return [...(missing.length > 0 ? [pick(missing)] : []), ...clamped].flatMap((value) => {
+        if (!allows(region, input, value)) return [];
+        const only = missing.includes(value)
+          ? { ...ANY_VALUE, above: 0, atMost: 0 }
+          : { ...ANY_VALUE, above: nextDown(value), atMost: value, missing: false };
+        return beside(row.with(input, value), new Map(region).set(input, only), feature, threshold);
+      });
+    });
+  }
+
+  return { holds, solve, beside, extremes, pinned };
 }

@@ -18,6 +18,7 @@ import { type ScriptFormat, scriptRunner } from "./js/run.ts";
 import { Tokens } from "./outline/tokens.ts";
 import { type Domain, windowDomains } from "./readings.ts";
 import type { Runner } from "./runner.ts";
+import { SumTests } from "./sums.ts";
 
 export interface Source {
   readonly format: Exclude<FormatName, "model">;
@@ -48,13 +49,15 @@ export interface Subject {
 function contentsOf(
   model: Model,
   text: string,
-  read: (tokens: Tokens, literals: readonly (number | string)[]) => Partial<Contents>,
+  read: (tokens: Tokens, sums: SumTests, literals: readonly (number | string)[]) => Partial<Contents>,
 ): () => Contents {
   return () => {
     const tokens = new Tokens(text);
     const literals = tokens.literals();
     const numbers = literals.filter((literal) => typeof literal === "number");
-    return { numbers, outlines: [], words: model.inputs.map(() => []), ...read(tokens, literals) };
+    const sums = new SumTests(model);
+    const found = read(tokens, sums, literals);
+    return { numbers, outlines: [], words: model.inputs.map(() => []), features: sums.features, ...found };
   };
 }
 
@@ -69,7 +72,7 @@ function loaded(header: Header, json = ""): Subject {
   const { model } = header.window ?? header;
   return compiled(
     header,
-    contentsOf(model, "", () => ({ outlines: firmwareOutlines(model, json) })),
+    contentsOf(model, "", (_, sums) => ({ outlines: firmwareOutlines(model, json, sums) })),
   );
 }
 
@@ -82,7 +85,7 @@ function script(format: ScriptFormat): Loader {
     const runner = scriptRunner(source, { format, text });
     const floatArrays = /\bfeatures\s*=/.test(text) && model.inputs.every(({ kind }) => kind === "number");
     const shared = {
-      contents: contentsOf(model, text, (tokens, literals) => scriptOutlines(model, tokens, literals)),
+      contents: contentsOf(model, text, (tokens, sums, literals) => scriptOutlines(model, tokens, literals, sums)),
       interpreted: format === "es5",
       named: true,
     };
@@ -106,7 +109,9 @@ const LOADERS: Readonly<Record<Source["format"], Loader>> = {
   c(model, text) {
     const header = readHeader(text, model);
     const trees = header.window ?? header;
-    const contents = contentsOf(trees.model, text, (tokens) => ({ outlines: headerOutlines(trees, tokens) }));
+    const contents = contentsOf(trees.model, text, (tokens, sums) => ({
+      outlines: headerOutlines(trees, tokens, sums),
+    }));
     return { ...compiled(header, contents), header, measure: (chip) => measureHeader(header, chip) };
   },
   firmware: (model, text) => loaded(loadedReader(model, readerFor(model, text), text), text),

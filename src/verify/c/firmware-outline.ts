@@ -3,7 +3,8 @@
 import * as v from "valibot";
 import { floatReading } from "../../maths.ts";
 import { missingNumbers, spellingPlaces } from "../../model/features.ts";
-import { type Input, type Model, type Test, UNSEEN } from "../../model/model.ts";
+import { type Input, type Model, type Term, type Test, UNSEEN } from "../../model/model.ts";
+import { MAX_TERMS } from "../../model/sums.ts";
 import {
   comparedValues,
   floatOfBits,
@@ -12,6 +13,7 @@ import {
   type Outline,
   thresholdTest,
 } from "../outline/outline.ts";
+import type { ReadTerm, SumTests } from "../sums.ts";
 
 const WORDS = v.array(v.pipe(v.number(), v.integer()));
 const DOCUMENT = v.pipe(
@@ -24,6 +26,8 @@ const DOCUMENT = v.pipe(
     pool: WORDS,
     splits: WORDS,
     trees: WORDS,
+    terms: v.optional(WORDS, []),
+    linear: v.optional(WORDS, []),
   }),
 );
 
@@ -74,8 +78,18 @@ function leafAt({ ensemble, labels }: Model, { arithmetic, leaves }: Document, i
   return { numbers: Array.from({ length: count }, (_, at) => numberAt(index * count + at)) };
 }
 
+function runAt({ terms }: Document, features: readonly number[], first: number): ReadTerm[] {
+  const run: ReadTerm[] = [];
+  for (let at = 4 * first, more = first >= 0; more && run.length <= MAX_TERMS; at += 4) {
+    const [word, shift, centre, weight] = terms.slice(at, at + 4);
+    run.push({ feature: features[word >> 1], shift, centre, weight });
+    more = (word & 1) === 1;
+  }
+  return run;
+}
+
 /** None if the text is no firmware JSON. */
-export function firmwareOutlines(model: Model, json: string): Outline[] {
+export function firmwareOutlines(model: Model, json: string, sums: SumTests): Outline[] {
   const parsed = v.safeParse(DOCUMENT, json);
   if (!parsed.success) return [];
   const document = parsed.output;
@@ -85,11 +99,21 @@ export function firmwareOutlines(model: Model, json: string): Outline[] {
   const features = document.interface.inputs.map(({ name }) => indices.get(name) ?? -1);
   const codes = values.map((input) => missingNumbers(input).map(Math.fround));
   const nodes: Outline[] = Array(splits.length >> 2);
-  const nodeAt = (reference: number): Outline =>
-    reference < 0 ? leafAt(model, document, -1 - reference) : (nodes[reference] ?? {});
+  const termsAt = (first: number): Term[] => sums.named(runAt(document, features, first));
+  const nodeAt = (reference: number): Outline => {
+    if (reference >= 0) return nodes[reference] ?? {};
+    const leaf = -1 - reference;
+    if (document.linear.length === 0) return leafAt(model, document, leaf);
+    const [first, low, high] = document.linear.slice(3 * leaf, 3 * leaf + 3);
+    return sums.linear(termsAt(first), { intercept: document.leaves[leaf], low, high });
+  };
   for (let index = nodes.length - 1; index >= 0; index--) {
-    const test = testAt(values, features, document, 4 * index);
     const [left, right] = [nodeAt(splits[4 * index + 2]), nodeAt(splits[4 * index + 3])];
+    if (splits[4 * index] < 0) {
+      nodes[index] = sums.split(termsAt(-1 - splits[4 * index]), splits[4 * index + 1], left, right);
+      continue;
+    }
+    const test = testAt(values, features, document, 4 * index);
     // The two splits that carry a missing-value code would double the paths. Every probe of a missing value tries it.
     const atCode = test?.kind === "number" && codes[test.feature].includes(Math.fround(test.threshold));
     nodes[index] = atCode && isSplit(left) && left.left === right ? right : { test, left, right };

@@ -27,6 +27,7 @@ const HEADING = v.pipe(
   v.string(),
   v.parseJson(),
   v.object({
+    version: v.optional(v.unknown()),
     interface: v.object({
       inputs: v.array(INPUT),
       probabilities: v.boolean(),
@@ -79,7 +80,8 @@ export function readerFor(model: Model, json: string): string {
     if (input.kind === "timestamp" && !listed) return timestampDeclared(model, input, inputs);
     return input.kind === "boolean" ? { sentinel: -1 } : declaredAs(listed?.type, listed?.sentinel);
   });
-  return reader.emit(model, optionsFor(declared, probabilities && model.task === "classification")).code;
+  const options = optionsFor(declared, probabilities && model.task === "classification");
+  return reader.emit(model, { ...options, terms: parsed.output.version === 2 }).code;
 }
 
 function ownJson({ model, api, probabilities }: Header): string {
@@ -120,18 +122,22 @@ static const espalier_model *espalier_running(void) {
 export async function measureReader(text: string, header: Header, chip: Chip): Promise<Footprint | undefined> {
   const { prefix } = header.api;
   // Taking a function's address keeps it whole, and under its own name.
-  const measure = (names: string[]): Promise<Footprint | undefined> => {
-    const entries = names.map((name) => `${prefix}_${name}`);
+  const measure = (entries: string[]): Promise<Footprint | undefined> => {
     const kept = entries.map((entry) => `(void (*)(void))${entry}`).join(", ");
     const source = `#include "model.h"\nvoid (*const kept[])(void) = {${kept}};`;
     return measureSource({ "model.h": text }, source, ["kept", ...entries], chip);
   };
-  const whole = await measure([
-    "load",
-    ...(header.window ? ["reset", "push"] : ["predict"]),
-    ...(header.probabilities ? ["probabilities"] : []),
-  ]);
-  // This one is called through a pointer, which the bound on the stack does not follow.
-  const key = await measure(["input_key"]);
-  return whole && key && { ...whole, stack: whole.stack + key.stack };
+  const whole = await measure(
+    [
+      "load",
+      ...(header.window ? ["reset", "push"] : ["predict"]),
+      ...(header.probabilities ? ["probabilities"] : []),
+    ].map((name) => `${prefix}_${name}`),
+  );
+  // These are called through pointers, which the bound on the stack does not follow.
+  const key = await measure([`${prefix}_input_key`]);
+  const terms = text.includes(`${prefix}_total(`)
+    ? await measure([`${prefix}_total`, "espalier_read_version_2"])
+    : undefined;
+  return whole && key && { ...whole, stack: whole.stack + key.stack + (terms?.stack ?? 0) };
 }

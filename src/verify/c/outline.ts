@@ -1,13 +1,17 @@
 // The trees of a C header, which are ifs or a packed table. src/emit/c/table/pack.ts describes the table.
 
 import { featureFields } from "../../emit/c/formulas.ts";
+import { SHORT_SHIFT } from "../../emit/c/sums.ts";
 import { typeFeatures } from "../../emit/program/formulas.ts";
 import { TYPES } from "../../emit/program/scalars.ts";
 import { floatReading } from "../../maths.ts";
-import { type Side, type Test, UNSEEN } from "../../model/model.ts";
+import { type Side, type Term, type Test, UNSEEN } from "../../model/model.ts";
+import { MAX_TERMS } from "../../model/sums.ts";
 import { readBranches } from "../outline/branches.ts";
+import type { Condition } from "../outline/conditions.ts";
 import { floatOfBits, membershipTest, type Outline, type OutlineSplit, thresholdTest } from "../outline/outline.ts";
 import type { Tokens } from "../outline/tokens.ts";
+import type { ReadTerm, SumTests } from "../sums.ts";
 import type { Header, HeaderField } from "./header.ts";
 
 /** The reading that each of a category's constants stands for. */
@@ -39,16 +43,49 @@ function itemsOf(tokens: Tokens, name: string): [number, number][] {
   return items;
 }
 
+/** The function from a place in the table's terms to the run that starts there. src/emit/c/table/terms.ts packs them. */
+function runReader(
+  text: string,
+  numbers: (name: string) => number[],
+  slots: readonly (number | undefined)[],
+): (first: number) => ReadTerm[] {
+  const [terms, weights, columns] = ["terms", "weights", "columns"].map(numbers);
+  const [, slotBits, shiftMask, least = ""] =
+    /column\s*>>\s*(\d+)\s*\)\s*&\s*(\d+)\s*\)\s*([-+]\s*\d+)?/.exec(text) ?? [];
+  const centreStep = Number(/centre\s*=[^;]*column[^;]*\*\s*(\d+)\s*;/.exec(text)?.[1]);
+  const part = (packed: number, count: number): number[] => [
+    packed - count * Math.floor(packed / count),
+    Math.floor(packed / count),
+  ];
+  return (first) => {
+    const run: ReadTerm[] = [];
+    for (let at = first, more = true; more && run.length <= MAX_TERMS; more = (terms[at++] & 1) === 1) {
+      const [slot, rest] = part(columns[terms[at] >> 1], 2 ** Number(slotBits));
+      const [shift, centre] = part(rest, Number(shiftMask) + 1);
+      run.push({
+        feature: slots[slot],
+        shift: shift + Number(least.replace(/\s/g, "")),
+        centre: centre * centreStep,
+        weight: weights[at],
+      });
+    }
+    return run;
+  };
+}
+
 function readTable(
   { api, model, text }: Header,
   tokens: Tokens,
   fields: readonly HeaderField[],
   inputs: ReadonlyMap<string, number>,
+  sums: SumTests,
 ): Outline[] {
   const items = (name: string): [number, number][] => itemsOf(tokens, `${api.prefix}_${name}`);
+  const numbers = (name: string): number[] => items(name).map(([from, to]) => Number(tokens.constant(from, to)));
   const [tests, sizes, sets, codes, values, shares] = ["tests", "sizes", "sets", "codes", "values", "shares"].map(
-    (name) => items(name).map(([from, to]) => Number(tokens.constant(from, to))),
+    numbers,
   );
+  const [shared, starts] = ["splits", "starts"].map(numbers);
   // A double's key has more digits than a double holds.
   const keys = items("thresholds").map(([from, to]) => {
     const [, digits] = /^(-?\d+)[ul]*$/i.exec(tokens.list.slice(from, to).join("")) ?? [];
@@ -65,7 +102,17 @@ function readTable(
   const slotMask = Number(/slot\s*=\s*test\s*&\s*(\d+)/.exec(text)?.[1] ?? -1);
   const missingBit = Number(/\(\s*test\s*&\s*(\d+)u\s*\)/.exec(text)?.[1] ?? 0);
   const codeShift = /_tests\W+leaf\W*>>\s*(\d+)/.exec(text)?.[1];
+  const startBits = /\bsum\s*>>\s*(\d+)/.exec(text)?.[1];
+  // Where every split tests a sum, no slot is compared.
+  const sumSlot = /\bslot\s*==\s*(\d+)/.exec(text)?.[1];
+  const runAt = runReader(text, numbers, slots);
+  const termsAt = (first: number): Term[] => sums.named(runAt(first));
 
+  const conditionAt = (at: number): Condition => {
+    if (!startBits || (sumSlot && (tests[at] & slotMask) !== Number(sumSlot))) return { test: testAt(at) };
+    const key = keys[at] ?? 0n;
+    return sums.atMost(termsAt(Number(BigInt.asUintN(Number(startBits), key))), Number(key >> BigInt(startBits)));
+  };
   const testAt = (at: number): Test | undefined => {
     const input = slots[tests[at] & slotMask];
     if (input === undefined || keys[at] === undefined) return undefined;
@@ -82,6 +129,10 @@ function readTable(
     );
   };
   const leafAt = (at: number): Outline => {
+    if (starts.length > 0) {
+      const [intercept, low, high] = values.slice(3 * at, 3 * at + 3);
+      return sums.linear(termsAt(starts[at]), { intercept, low, high });
+    }
     const code = codeShift ? tests[at] >>> Number(codeShift) : (codes[at] ?? at);
     const classes = model.labels.length;
     return { numbers: shares.length > 0 ? shares.slice(code * classes, (code + 1) * classes) : [values[code] ?? code] };
@@ -97,17 +148,28 @@ function readTable(
         parent[side] = first === last ? leafAt(first) : {};
         continue;
       }
-      const split = { test: testAt(at), left: {}, right: {} };
+      const { test, negated } = conditionAt(shared[at] ?? at);
+      const split = { test, left: {}, right: {} };
       parent[side] = split;
-      waiting.push({ parent: split, side: "left", at: at + 1, first, last: middle });
-      waiting.push({ parent: split, side: "right", at: at + sizes[at] + 1, first: middle + 1, last });
+      waiting.push({ parent: split, side: negated ? "right" : "left", at: at + 1, first, last: middle });
+      waiting.push({
+        parent: split,
+        side: negated ? "left" : "right",
+        at: at + sizes[at] + 1,
+        first: middle + 1,
+        last,
+      });
     }
     trees.push(top.left);
   }
   return trees;
 }
 
-export function headerOutlines(header: Header, tokens: Tokens): Outline[] {
+function shiftOf(argument: number, callee: string): number {
+  return callee.endsWith("_shifted") ? SHORT_SHIFT - argument : argument;
+}
+
+export function headerOutlines(header: Header, tokens: Tokens, sums: SumTests): Outline[] {
   const { model, api } = header;
   const fields = featureFields(api, { features: typeFeatures(model, { array: api.array, inputs: api.fields }) });
   // Even the items of an array have names, in the record that holds them with the computed features.
@@ -119,5 +181,8 @@ export function headerOutlines(header: Header, tokens: Tokens): Outline[] {
     ...api.labels.map(({ name }, place) => [name, place] as const),
     ...api.fields.flatMap((field) => memberCodes(field).map((code, at) => [field.members?.[at] ?? "", code] as const)),
   ]);
-  return [...readTable(header, tokens, fields, inputs), ...readBranches(tokens, model, { inputs, constants, floats })];
+  return [
+    ...readTable(header, tokens, fields, inputs, sums),
+    ...readBranches(tokens, model, { inputs, constants, floats, sums, shiftOf }),
+  ];
 }

@@ -7,6 +7,7 @@ import { canonical } from "../../spelling.ts";
 import type { Contents } from "../file-probes.ts";
 import { readBranches } from "../outline/branches.ts";
 import type { Tokens } from "../outline/tokens.ts";
+import type { SumTests } from "../sums.ts";
 
 /** Besides the words that a test of the input is seen to name. */
 const MOST_OTHER_WORDS = 30;
@@ -27,7 +28,8 @@ export function scriptOutlines(
   model: Model,
   tokens: Tokens,
   literals: readonly (number | string)[],
-): Omit<Contents, "numbers"> {
+  sums: SumTests,
+): Pick<Contents, "outlines" | "words"> {
   const words = model.inputs.map((): string[] => []);
   const coders = model.inputs.map((input, at) => coder(input, words[at]));
   const computed = (small: boolean): [string, number][] =>
@@ -36,11 +38,14 @@ export function scriptOutlines(
       .slice(model.inputs.length);
   const byParameter = new Map([
     ["input", computed(false)],
+    ["row", computed(false)],
     ["$", computed(true)],
   ]);
   const outlines = readBranches(tokens, model, {
     inputs: new Map(model.inputs.map(({ name }, at) => [name, at])),
     constants: new Map(),
+    sums,
+    shiftOf: Math.log2,
     codeOf: (input, word) => coders[input](word),
     computedIn: (parameter) => byParameter.get(parameter) ?? [],
   });

@@ -2,7 +2,8 @@
 
 import type { Model } from "../../model/model.ts";
 import { inputIn, type Names, readCondition, type Scope } from "./conditions.ts";
-import { comparedValues, type Outline, type OutlineLeaf, type OutlineSplit } from "./outline.ts";
+import { comparedValues, isSplit, type Outline, type OutlineLeaf, type OutlineSplit } from "./outline.ts";
+import { type Columns, columnsIn, readLinear, readSum } from "./sums.ts";
 import type { Constant, Tokens } from "./tokens.ts";
 
 /** Far deeper than a generated function nests. */
@@ -17,6 +18,7 @@ interface Exit extends OutlineLeaf {
 interface Routine extends Scope {
   readonly model: Model;
   readonly splits: OutlineSplit[];
+  columns: Columns;
 }
 
 function leafNumbers({ tokens, model, names, lists }: Routine, from: number, to: number): number[] | undefined {
@@ -37,7 +39,10 @@ function leafNumbers({ tokens, model, names, lists }: Routine, from: number, to:
   return shares;
 }
 
-function exit(routine: Routine, from: number, to: number): Exit {
+function exit(routine: Routine, from: number, to: number): Exit | OutlineSplit {
+  const linear = readLinear(routine, routine.columns, from, to);
+  if (linear && isSplit(linear)) routine.splits.push(linear);
+  if (linear) return linear;
   const { list } = routine.tokens;
   const callee = list[from + 1] === "(" ? list[from] : undefined;
   return callee || !routine.model.ensemble ? { callee } : { numbers: leafNumbers(routine, from, to) };
@@ -75,7 +80,7 @@ function readRun(routine: Routine, start: number, end: number, depth: number): O
   }
   const last = exit(routine, at, returned ? tokens.find([";"], at, to) : to);
   return branches.reduceRight((rest: Outline, { from, to, body }) => {
-    const { test, negated } = readCondition(routine, from, to);
+    const { test, negated } = readSum(routine, routine.columns, from, to) ?? readCondition(routine, from, to);
     const split = negated ? { test, left: rest, right: body } : { test, left: body, right: rest };
     routine.splits.push(split);
     return split;
@@ -121,12 +126,14 @@ export function readBranches(tokens: Tokens, model: Model, names: Names): Outlin
       parameter,
       variables: new Map(),
       splits: [],
+      columns: new Map(),
     };
     for (let place = open; place < ends[open]; place++) {
       const input = list[place] === "=" ? inputIn(routine, place, tokens.find([";"], place)) : undefined;
       if (input !== undefined) routine.variables.set(list[place - 1], input);
     }
     for (const [name, feature] of names.computedIn?.(parameter) ?? []) routine.variables.set(name, feature);
+    routine.columns = columnsIn(routine, open, ends[open]);
     const tree = readRun(routine, open + 1, ends[open], 0);
     if (!routine.splits.some(({ test }) => test)) continue;
     trees.set(list[at], tree);

@@ -2,6 +2,7 @@
 
 import { nextDown } from "../../maths.ts";
 import type { Input, Test } from "../../model/model.ts";
+import type { SumTests } from "../sums.ts";
 import { membershipTest, thresholdTest } from "./outline.ts";
 import { type Constant, literalValue, type Tokens } from "./tokens.ts";
 
@@ -11,6 +12,9 @@ export interface Names {
   readonly inputs: ReadonlyMap<string, number>;
   /** Named constants that are a category's code or a label's place. */
   readonly constants: ReadonlyMap<string, number>;
+  readonly sums: SumTests;
+  /** The shift that the second argument of a quantising function stands for. */
+  shiftOf(argument: number, callee: string): number;
   /** The code of a category that is given by its value. */
   codeOf?(input: number, word: string): number | undefined;
   /** The variables of computed features, in a function that has this parameter. */

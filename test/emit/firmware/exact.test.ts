@@ -19,6 +19,7 @@ import {
   oneOf,
   randomModel,
 } from "../../support/models.ts";
+import { randomSumCase } from "../../support/sums.ts";
 
 let count = 0;
 
@@ -42,7 +43,7 @@ static int32_t ${prefix}_buffer[${JSON.parse(json).words}];
 #define ${prefix}_predict(input) ${prefix}_predict(${prefix}_loaded(&${prefix}_running, ${prefix}_buffer), (const ${inputType} *)input)
 #define ${prefix}_probabilities(input, shares) ${prefix}_probabilities(&${prefix}_running, input, shares)
 `;
-  return { ...header, text: text + loading, rows: [...probeRows(model, header.domains, given.rows)] };
+  return { ...header, text: text + loading, rows: given.readings ?? [...probeRows(model, header.domains, given.rows)] };
 }
 
 const INPUTS = [
@@ -81,6 +82,27 @@ describe("random models load, without a compiler's warning, and answer as the mo
   test.for(["classifier", "vote", "shares", "margin", "softmax"])("on an ATmega328P: %s", (kind, context) => {
     const model = randomModel(kind.length, { kind, leaves: 3, trees: 2, categories: false });
     expect(differencesOn(context, "atmega328p", [loaded(model, { optimize: "size", rows: 20 })])).toEqual([]);
+  });
+});
+
+describe("sums and linear leaves are exact", () => {
+  const sums = (seeds, count?) =>
+    seeds.map((seed) => {
+      const { model, declared, rows } = randomSumCase(seed, { leaves: 6 });
+      return loaded(model, { declared, optimize: "size", readings: rows.slice(0, count) });
+    });
+
+  test("under the sanitizers, after a reader that has no terms", (context) => {
+    const all = [loaded(randomModel(1, { kind: "classifier" })), ...sums([0, 1, 2, 3, 5, 8, 9, 10, 11, 15])];
+    expect(differencesOn(context, "gcc", all, ["-fsanitize=address,undefined", "-fno-sanitize-recover"])).toEqual([]);
+  });
+
+  test("as C++ with -ffast-math", (context) => {
+    expect(differencesOn(context, "clang++", sums([1, 8]), ["-O1", "-ffast-math"])).toEqual([]);
+  });
+
+  test.for([0, 2])("on an AVR: seed %i", (seed, context) => {
+    expect(differencesOn(context, "atmega2560", sums([seed], 30))).toEqual([]);
   });
 });
 

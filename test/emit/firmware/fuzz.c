@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "firmware-reader.h"
+#include "firmware-terms.h"
 
 /* fuzz.test.ts gives its seeds this interface, so that every seed is tried on every kind of device. */
 static const char INTERFACE[] = "{\"a\":[\"\\\"}\"]}";
@@ -20,6 +21,20 @@ static espalier_key key(const void *input, int32_t index) {
   return WIDTHS[index] == ESPALIER_WIDE ? (espalier_key)(*state << 3) : (int32_t)(*state >> 24);
 }
 
+/* Reads what a generated total reads, with every column at its greatest size. */
+static int32_t total(const espalier_model *m, int32_t first, const void *input) {
+  int32_t sum = 0;
+  for (const int32_t *term = m->terms + 4 * first;; term += 4) {
+    if (espalier_operand(m, term[0] >> 1, input) != ESPALIER_MISSING) sum += term[3] * -8192;
+    if (!(term[0] & 1)) return sum;
+  }
+}
+
+static espalier_status take(espalier_model *model, const espalier_interface *device, const char *text, size_t length,
+                            int32_t *buffer, size_t words) {
+  return espalier_read_with(model, device, text, length, buffer, words, espalier_read_version_2, total);
+}
+
 static void answer(const espalier_model *model) {
   const int32_t labels = model->device->labels;
   int32_t *totals = malloc((size_t)labels * sizeof *totals), label;
@@ -27,7 +42,7 @@ static void answer(const espalier_model *model) {
   uint64_t state = 1;
   for (int row = 0; row < 8; row++) {
     if (labels == 0) {
-      volatile double value = espalier_value(model, &state);
+      volatile double value = espalier_linear_value(model, &state);
       (void)value;
       continue;
     }
@@ -45,15 +60,16 @@ static int load(const espalier_interface *device, const char *text, size_t lengt
   espalier_model model;
   size_t words;
   memset(&model, 0, sizeof model);
-  if (espalier_read(&model, device, text, length, buffer, CAPACITY) != ESPALIER_OK) {
+  if (take(&model, device, text, length, buffer, CAPACITY) != ESPALIER_OK) {
     assert(memcmp(buffer, untouched, sizeof buffer) == 0 && memcmp(&model, untouched, sizeof model) == 0);
     return 0;
   }
   /* In a buffer with no word to spare, the sanitizer sees any step outside the model. */
   words = (size_t)(model.trees - buffer) + 2 * (size_t)model.tree_count;
+  while (model.terms && take(&model, device, text, length, buffer, words) == ESPALIER_TOO_LARGE) words++;
   exact = malloc(words * sizeof *exact);
-  assert(espalier_read(&model, device, text, length, exact, words - 1) == ESPALIER_TOO_LARGE);
-  assert(espalier_read(&model, device, text, length, exact, words) == ESPALIER_OK);
+  assert(take(&model, device, text, length, exact, words - 1) == ESPALIER_TOO_LARGE);
+  assert(take(&model, device, text, length, exact, words) == ESPALIER_OK);
   answer(&model);
   free(exact);
   return 1;

@@ -22,6 +22,20 @@ function seeds() {
     const { code } = firmware.emit(model, optionsFor(model, { probabilities, declared }));
     files[`corpus/${count}`] = JSON.stringify({ ...JSON.parse(code), interface: { a: ['"}'] } });
   }
+  // The same in version 2: the first split tests a sum, and a single tree of values has linear leaves.
+  for (const [name, text] of Object.entries(files).slice(0, 42)) {
+    const old = JSON.parse(text);
+    const single = old.combine === "sum" && old.arithmetic === "fixed" && old.trees.length === 2;
+    const document = {
+      ...old,
+      version: 2,
+      splits: old.splits.map((word, at) => (at === 0 ? -1 : word)),
+      codes: [2, 0, 99],
+      terms: [1, 3, 1024, 31, 4, -2, 0, -8191],
+      linear: single ? old.leaves.flatMap((_, leaf) => [(leaf % 3) - 1, -50, 50]) : [],
+    };
+    files[`${name}-terms`] = JSON.stringify({ ...document, words: old.words + 11 + document.linear.length });
+  }
   return files;
 }
 

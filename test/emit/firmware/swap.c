@@ -6,7 +6,7 @@
 
 int main(int count, char **paths) {
   static char text[4096];
-  int32_t buffer[40];
+  int32_t buffer[WORDS];
   espalier_model model;
   const model_input input = {0, 0};
   for (int at = 1; at < count; at++) {
