@@ -6,6 +6,7 @@ import { type BuildOptions, buildOptions } from "../options/build.ts";
 import { checkOptions } from "../options/check.ts";
 import type { Staleness } from "./check.ts";
 import { type Config, inModel, type ModelEntry, readConfig } from "./config.ts";
+import { withKeys } from "./keys.ts";
 import type { RenderedModel } from "./make.ts";
 import { inputDigest, intactFiles, readStamps, type Stamps, stampOf, writeStamps } from "./stamps.ts";
 
@@ -49,7 +50,12 @@ async function make(config: Config, builds: readonly ModelBuild[], force: boolea
 function builtModel({ intact = [], rendered }: ModelBuild, written: readonly Written[]): BuiltModel {
   if (!rendered) return { trained: false, files: intact, notices: [] };
   const files = written.filter(({ name }) => rendered.files.some((file) => file.name === name));
-  return { trained: true, files, notices: rendered.training?.notices ?? [], score: rendered.training?.score };
+  return {
+    trained: true,
+    files,
+    notices: rendered.training?.notices.map(withKeys) ?? [],
+    score: rendered.training?.score,
+  };
 }
 
 async function checkBuild(each: ModelBuild): Promise<BuiltModel> {

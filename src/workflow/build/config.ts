@@ -8,7 +8,7 @@ import { isRecord, isTooDeep, TOO_DEEP } from "../../json.ts";
 import { CONFIG_FILE } from "../options/build.ts";
 import { checkValues } from "../options/check.ts";
 import { type ModelOptions, modelOptions, REQUIRED } from "../options/config.ts";
-import { flagOf } from "../options/declare.ts";
+import { withKeys } from "./keys.ts";
 
 /** One model of the config file, with its paths starting at the current folder. */
 export interface ModelEntry {
@@ -38,23 +38,16 @@ export function locate(config: string, path: string): string {
   return located === "-" || located === "none" ? `./${located}` : located;
 }
 
-/** Adds the config file and the model's number to a user's mistake. */
+/** Adds the config file and the model's number to a user's mistake, which then names keys and not flags. */
 export function inModel(config: string, number: number, error: unknown): unknown {
   return error instanceof EspalierError
-    ? new EspalierError(`model ${number}: ${error.message}`, { file: config })
+    ? new EspalierError(`model ${number}: ${withKeys(error.message)}`, { file: config })
     : error;
 }
 
 function checkEntry(entry: unknown): asserts entry is ModelOptions {
   if (!isRecord(entry)) throw new EspalierError("a model is an object of options.");
-  for (const [name, value] of Object.entries(entry)) {
-    try {
-      checkValues(modelOptions, { [name]: value });
-    } catch (error) {
-      const { problem, where } = error as EspalierError;
-      throw new EspalierError(problem.replace(`${flagOf(name)} takes`, `${quote(name)} takes`), where);
-    }
-  }
+  checkValues(modelOptions, entry);
   const absent = REQUIRED.find((name) => entry[name] === undefined);
   if (absent) throw new EspalierError(`it needs ${quote(absent)}.`);
 }
