@@ -4,11 +4,13 @@ import { CHIPS } from "../../../src/emit/target.ts";
 import { simplify } from "../../../src/model/simplify.ts";
 import { readHeader } from "../../../src/verify/c/header.ts";
 import { measureHeader, measureSource, TOOLCHAINS } from "../../../src/verify/c/measure.ts";
+import { trainedCase } from "../../flash/trained.ts";
 import { need } from "../../support/command.ts";
 import { FORMULA_KINDS, randomFormulaCase } from "../../support/formulas.ts";
 import { optionsFor } from "../../support/headers.ts";
 import { atMost, leaf, modelOf, numberFeature, seeded } from "../../support/models.ts";
 import { randomStreamCase } from "../../support/streams.ts";
+import { randomSumCase } from "../../support/sums.ts";
 import { variedCase } from "./varied.ts";
 import { variedStream } from "./varied-streams.ts";
 
@@ -77,6 +79,30 @@ describe.for(CHIPS)("on the %s", (chip) => {
       layouts.add(table);
     }
     expect(layouts.size).toBe(2);
+  });
+
+  test("the bound for trained trees as ifs is never under, and within 40 percent at the median", async (context) => {
+    need(context, `${TOOLCHAINS[chip].tools}gcc`);
+    const ratios = [];
+    for (let seed = 0; seed < CASES; seed++) {
+      const { model, options } = await trainedCase(seed, { mostLeaves: 120 });
+      ratios.push((await compiled(model, { ...options, chip })).ratio);
+    }
+    ratios.sort((a, b) => a - b);
+    expect(ratios[0]).toBeGreaterThanOrEqual(1);
+    expect(ratios[CASES >> 1]).toBeLessThanOrEqual(1.4);
+  });
+
+  test("the bound is never under a real compile with sums and linear leaves", async (context) => {
+    need(context, `${TOOLCHAINS[chip].tools}gcc`);
+    for (let index = 0; index < CASES; index++) {
+      const { model, declared } = randomSumCase(
+        5 * index,
+        chip === "atmega328p" && index % 4 === 1 ? { kind: "float" } : {},
+      );
+      const { ratio } = await compiled(model, { declared, optimize: index % 3 ? "size" : "speed", chip });
+      expect.soft(ratio, `seed ${5 * index}`).toBeGreaterThanOrEqual(1);
+    }
   });
 
   // The models that have needed the highest prices: many codes, many totals, and a vote between two labels.
@@ -151,6 +177,5 @@ void reset(model_state *state) { model_reset(state); }`;
     ratios.push(varied);
     expect.soft(await ratioOf(randomStreamCase(seed), optimize), `seed ${seed}`).toBeGreaterThanOrEqual(1);
   }
-  // The trees are mostly ifs, whose own bound is loose.
   expect(ratios.sort((a, b) => a - b)[CASES >> 1]).toBeLessThanOrEqual(1.5);
 });

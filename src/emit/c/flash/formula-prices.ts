@@ -6,7 +6,7 @@
  * plainly needs. A library routine that the trees link too is counted for both.
  */
 export const FORMULA_PART_BYTES = {
-  compute: [27, 30, 42],
+  compute: [51, 54, 66],
   store: [4, 4, 4],
   "stored byte": [0, 0, 3],
   elapsed: [26, 10, 217],
@@ -50,7 +50,7 @@ export const FORMULA_PART_BYTES = {
   "library long to f32": [4567, 23, 104],
   "library whole to f32": [98, 4, 88],
   "library other float to f32": [320, 320, 0],
-  "library f64": [190, 50, 0],
+  "library f64": [190, 200, 0],
   "library add f64": [3869, 1064, 0],
   "library multiply f64": [1460, 699, 0],
   "library divide f64": [2277, 1241, 0],

@@ -1,30 +1,15 @@
 // Counting the parts of a program, or of its packed table, that take flash.
 
-import { linearLeaves } from "../../../model/tree.ts";
-import {
-  type Condition,
-  type Expression,
-  type Totals,
-  type TreeRoutines,
-  visitStatements,
-} from "../../program/program.ts";
-import { narrowest, type Scalar, TYPES } from "../../program/scalars.ts";
+import type { Totals } from "../../program/program.ts";
+import { narrowest, TYPES } from "../../program/scalars.ts";
 import { columnsRead } from "../../program/sums.ts";
 import { type Field, scatteredLabels } from "../api.ts";
 import { floatName } from "../conditions.ts";
-import type { Route } from "../sums.ts";
 import { readsTests, type Table } from "../table/pack.ts";
 import type { Unit } from "../unit.ts";
-import type { Part } from "./prices.ts";
-import { countRoutes, countStatementTerms, countTableTerms } from "./sum-parts.ts";
-
-export type Count = (part: Part, times?: number | boolean) => void;
-
-/** Types that cost alike: whole numbers of up to 16 bits, wider ones, floats and doubles. */
-function kindOf(type: Scalar): "short" | "long" | "float" | "double" {
-  if (type.range) return type.bytes <= 2 ? "short" : "long";
-  return floatName(type);
-}
+import { type Count, kindOf } from "./count.ts";
+import { countIfs } from "./if-parts.ts";
+import { countTableTerms } from "./sum-parts.ts";
 
 /** Booleans and missing-value codes make many groups of one type, which share code, so they have prices of their own. */
 function isCoded({ input, missing, sentinel }: Field): boolean {
@@ -40,12 +25,15 @@ export function countTable({ program }: Unit, table: Table, count: Count): void 
     ...arrays,
     tests: readsTests(table) ? arrays.tests : undefined,
   }).filter((array) => array !== undefined)) {
+    count("array");
     if (type === TYPES.f64) count("double data", items.length);
     else count("data", items.length * type.bytes);
   }
   count("data", offsets ? offsets.bytes * slots.length : 0);
   count("walk");
   count("several groups", groups.length > 1);
+  count("wide sizes", arrays.sizes.type.bytes > 1);
+  count("missing side", table.missingBit > 0);
   count("huge thresholds", arrays.thresholds.type.bytes === 8);
   count("wide index", Math.max(arrays.sizes.items.length, arrays.shares?.items.length ?? 0) > 0xff);
   count("wide tests", arrays.tests.type.bytes - 1);
@@ -68,70 +56,24 @@ export function countTable({ program }: Unit, table: Table, count: Count): void 
     count("threshold byte", Math.min(arrays.thresholds.type.bytes, 4) - 1);
     count("wide category", !!members && type.bytes > 2);
   }
-  for (const array of [arrays.values, arrays.shares]) if (array) count(`look up ${kindOf(array.type)}`);
+  for (const { type } of [arrays.values, arrays.shares].filter((array) => array !== undefined)) {
+    count(type.bytes === 1 ? "look up byte" : `look up ${kindOf(type)}`);
+  }
   const { ensemble } = program.model;
   if (!ensemble) count("copy shares", program.probabilities);
   else {
     count(`loop ${ensemble.combine}`);
+    // The loop over trees leaves the walk fewer registers.
+    count("loop over groups", groups.length > 1);
+    count(
+      "loop over floats",
+      groups.some(({ field }) => !field.type.range),
+    );
+    count("loop over sums", tested.sums);
+    count("loop apart", program.probabilities);
+    if (program.body.kind === "ensemble") count(`loop adds ${kindOf(program.body.totals.type)}`);
     count("choose total", ensemble.combine === "sum" && ensemble.base.length > 1);
   }
-}
-
-function countCondition({ api: { fields } }: Unit, condition: Condition, count: Count): void {
-  const { type } = fields[condition.feature];
-  // A load reaches only so far from its pointer: 32 items on Cortex-M0, 64 bytes on AVR.
-  count("far input", fields.length > 16 && (condition.feature >= 16 || type.bytes > 4));
-  if (condition.kind === "member") {
-    count(type.range ? "if category" : "if float category");
-    count(`member ${kindOf(type)}`, condition.codes.length + Number(condition.missing));
-    return;
-  }
-  count(`if ${kindOf(type)}`);
-  count("large threshold", !!type.range && (condition.threshold < 0 || condition.threshold > 0xfe));
-  count("if sentinel", condition.excluded.length * (1 + (type.bytes >> 2)));
-}
-
-export function countIfs(unit: Unit, count: Count): void {
-  const { body } = unit.program;
-  const { labels, labelType } = unit.api;
-  const added = `add ${kindOf(body.kind === "ensemble" ? body.totals.type : TYPES.f32)}` as const;
-  const small = labels.every(({ value }) => value >= 0 && value <= 0xff);
-  const countReturn = (value: Expression): void => {
-    if (value.kind === "number") count(`return ${kindOf(value.type)}`);
-    else if (value.kind === "probabilities") count("store share", value.values.filter((each) => each !== 0).length);
-    else if (value.kind !== "call" && value.kind !== "linear")
-      count(value.kind === "label" && !small ? `return ${kindOf(labelType)}` : "return place");
-  };
-  const routes = new Set<Route>();
-  const countTree = (tree: TreeRoutines): void => {
-    let splits = 0;
-    visitStatements(tree, (statement) => {
-      if (statement.kind === "add") count(added);
-      else if (statement.kind === "if" && statement.condition.kind !== "sum")
-        countCondition(unit, statement.condition, count);
-      else if (statement.kind === "return" && statement.value) countReturn(statement.value);
-      countStatementTerms(unit, statement, routes, count);
-      splits += Number(statement.kind === "if");
-    });
-    count("function");
-    // Branches outgrow their short forms.
-    count("long branch", Math.max(splits - 8, 0));
-  };
-  if (body.kind === "tree") {
-    countTree(body.predict());
-    count("to float", linearLeaves(unit.program.model).length > 0);
-    if (body.probabilities) {
-      count("store share", labels.length);
-      countTree(body.probabilities());
-    }
-  }
-  for (const tree of body.kind === "ensemble" ? body.trees() : []) {
-    countTree(tree);
-    count("call");
-    count(added, tree.kind !== "call");
-    count("stop vote", tree.kind === "vote" && tree.decisive !== undefined);
-  }
-  countRoutes(routes, count);
 }
 
 function countTotals({ program }: Unit, totals: Totals, count: Count): void {

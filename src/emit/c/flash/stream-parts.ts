@@ -7,9 +7,10 @@ import { TYPES } from "../../program/scalars.ts";
 import { type ChannelPlan, planChannels, stateVariables, type TypedStream } from "../../program/stream.ts";
 import type { Api, Field } from "../api.ts";
 import { recordApi } from "../formulas.ts";
+import type { Count as Counter } from "./count.ts";
 import type { StreamPart } from "./stream-prices.ts";
 
-type Count = (part: StreamPart, times?: number | boolean) => void;
+type Count = Counter<StreamPart>;
 
 function countSample({ shift, centre }: Channel, { type, missing }: Field, count: Count): void {
   count("channel");

@@ -113,6 +113,10 @@ function findLeaf({ unit: { api, macros, program }, table, index, item }: Walk):
   const linkage = macros.use(
     program.probabilities && program.body.kind === "tree" ? "ESPALIER_APART" : "ESPALIER_INLINE",
   );
+  const test = code`const int goes_left = ${prefix}_goes_left(input, ${table.arrays.splits ? item("splits", AT) : AT});`;
+  const size = code`const ${index} size = ${item("sizes", AT)};`;
+  // Each order is the one that takes less flash on Cortex-M.
+  const [first, second] = table.tested.sums ? [size, test] : [test, size];
   return code`/* A tree is a head and then its splits, in pre-order; its leaves belong to the same entries.
    A head's size counts the tree's splits, and a split's size those on its left. */
 ${linkage} ${index} ${prefix}_walk(const ${inputType} *input, ${index} at) {
@@ -120,8 +124,8 @@ ${linkage} ${index} ${prefix}_walk(const ${inputType} *input, ${index} at) {
   ${index} last = (${index})(at + ${item("sizes", AT)});
   while (leaf != last) {
     at++;
-    const int goes_left = ${prefix}_goes_left(input, ${table.arrays.splits ? item("splits", AT) : AT});
-    const ${index} size = ${item("sizes", AT)};
+    ${first}
+    ${second}
     if (goes_left) {
       last = (${index})(leaf + size);
     } else {
