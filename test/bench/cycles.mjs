@@ -16,7 +16,7 @@ export async function measureOnChip(header, rows, chip) {
   if (chip === "atmega328p" && flash > 0x8000) return { flash };
   writeFileSync(join(SCRATCH, "model.h"), header.text);
   const source = `${ports}#include "model.h"
-__attribute__((noinline, noclone)) model_label timed(const ${header.api.inputType} *input) { return model_predict(input); }
+__attribute__((noinline, noclone)) __typeof__(model_predict(0)) timed(const ${header.api.inputType} *input) { return model_predict(input); }
 #define model_predict timed
 ${serveFunction(header)}
 int main(void) { for (int row = 0; row < ${count}; row++) model_serve(); stop(); }`;

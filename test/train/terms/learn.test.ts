@@ -151,3 +151,14 @@ describe("--from", () => {
     }
   });
 });
+
+test("--ensemble auto keeps a tree with terms where that is best", async () => {
+  const model = await trainOn(slanted(1, 110, 400), {
+    ...QUICK,
+    ensemble: "auto",
+    maxBytes: 600,
+    format: "c",
+    optimize: "size",
+  });
+  expect([model.trees.length, sumsOf(model).length > 0]).toEqual([1, true]);
+});

@@ -40,7 +40,7 @@ const MODES = {
   grid: { grid: { minSplit: [2, 6] } },
   forest: { ensemble: "forest", trees: 6 },
   boost: { ensemble: "boost", trees: 6 },
-  auto: { ensemble: "auto", maxBytes: 600, format: "c", optimize: "size", effort: 0.02, test: 0.3, cv: 2 },
+  auto: { ensemble: "auto", maxBytes: 600, format: "c", optimize: "size", effort: 0.02, test: 0.3, cv: 2, terms: 2 },
   holdout: { prune: "holdout" },
   alpha: { prune: 0.005 },
   textbook: TEXTBOOK,
