@@ -38,6 +38,9 @@ const UNSEEN_FLOORS = [
   [/^square/, 40],
 ];
 
+/** A sigmoid always comes with the library's routines, so the fit could charge it for their bytes. */
+const MOST_SIGMOID_BYTES = 200;
+
 /** What the margins are multiplied by. AVR's compiler varies the most. */
 const MARGIN_SCALES = {
   "cortex-m0": { ifs: 1.2, other: 1 },
@@ -86,7 +89,11 @@ async function fitList(list, chip) {
   const floors = parts.map(
     ([name], at) => [...(seen.has(at) ? [] : UNSEEN_FLOORS), ...FLOORS].find(([names]) => names.test(name))?.[1] ?? 0,
   );
-  const prices = fitPrices(samples, floors);
+  const prices = fitPrices(
+    samples,
+    floors,
+    parts.map(([name]) => (name === "sigmoid float" ? MOST_SIGMOID_BYTES : Infinity)),
+  );
   for (const [at, [, row]] of parts.entries()) row[column] = prices[at];
 
   const unseen = parts.flatMap(([name], at) => (seen.has(at) ? [] : name));

@@ -22,9 +22,9 @@ function minimise(objective, constraints, floors) {
 
 /**
  * A price for each of `floors`, at or above it. A sample has `counts` of parts as [times, part], the `bytes` that they
- * took, the bytes that the bound `needs`, and the `weight` of a byte too many.
+ * took, the bytes that the bound `needs`, and the `weight` of a byte too many. `mostUsual` limits each usual cost.
  */
-export function fitPrices(samples, floors) {
+export function fitPrices(samples, floors, mostUsual) {
   const priced = ({ counts }) => sumText(counts.map(([times, part]) => [times, `p${part}`]));
   // First each part's usual cost, by least absolute error.
   const usual = minimise(
@@ -38,7 +38,7 @@ export function fitPrices(samples, floors) {
   const prices = minimise(
     loads.map((load, part) => [load, `p${part}`]),
     samples.map((sample) => `${priced(sample)} >= ${sample.needs}`),
-    floors.map((floor, part) => Math.max(floor, LEAST_SHARE * usual[part])),
+    floors.map((floor, part) => Math.max(floor, LEAST_SHARE * Math.min(usual[part], mostUsual[part]))),
   );
   return prices.map((price) => Math.ceil(price * STEPS - 1e-4) / STEPS + 0);
 }

@@ -11,7 +11,7 @@ const USERS_TEXT = /"(?:[^"\\\n]|\\.)*"|`[^`\n]*`/;
 const QUOTED_WORD = /(?:'[^'\n]*'|\\')+/;
 /** A bare word is a flag's value, and not the sentence going on, where a clause ends after it. */
 const BARE_WORD =
-  /(?!(?:and|or|is) |--)[^\s"'`]+?(?=[.,:;)]*$|[.,:;)]+\s| (?:if|to|or|for|and|makes|sets|says|does|needs|--\w))/;
+  /(?!(?:and|or|is) |--)[^\s"'`]+?(?=[.,:;)]*$|[.,:;)]+\s| (?:if|to|or|for|and|makes|sets|says|scores|does|needs|--\w))/;
 const PARTS = new RegExp(
   `${USERS_TEXT.source}|(?<![\\w-])(--[a-z][a-z\\d-]*)(?: (${QUOTED_WORD.source}|${BARE_WORD.source}))?`,
   "gm",
@@ -26,7 +26,7 @@ function asKey(key: string, option: Option, word: string | undefined): string {
   const rest = word === undefined ? "" : ` ${word}`;
   if (!option.placeholder) return `${name}: true${rest}`;
   if (word === undefined) return name;
-  if (word === option.placeholder) return `${name}: ${word}`;
+  if (/^[A-Z]+$/.test(word) && option.placeholder.split("|").includes(word)) return `${name}: ${word}`;
   const value = option.repeats ? [unquoted(word)] : readValue(option.schema, unquoted(word));
   return v.is(option.schema, value) ? `${name}: ${JSON.stringify(value)}` : name + rest;
 }

@@ -227,7 +227,7 @@ export const PART_BYTES = {
   convert: [183.1, 71.6, 10.5],
   "exp float": [1866.4, 39.6, 531.9],
   "exp double": [2540, 396.7, 330.8],
-  "sigmoid float": [33.3, 28.7, 279],
+  "sigmoid float": [33.3, 28.7, 180],
   "sigmoid double": [126.5, 62, 126.1],
   "softmax float": [80.1, 8.6, 173.6],
   "softmax double": [1438.7, 1348.5, 0],
