@@ -10,6 +10,38 @@ export const WITH_COMMA = /^[+-]?((\d+|[1-9]\d{0,2}((\.\d{3})+|([\s'’]\d{3})+)
 
 export const INFINITE = /^[+-]?(inf|infinity|∞)$/i;
 
+/** Full-width characters, and signs such as `℃` that stand for others. Not `²`, which would join the digits before it. */
+export const WIDE = /[\uff01-\uff5e\uffe0-\uffe6\u2103\u2109\u00b5]/g;
+
+/**
+ * An amount, once it is `narrowed`. The groups are a sign, a currency, a sign, the digits or a dash, a sign, a unit and
+ * a sign. The hyphen of `4-door` is no sign, and `AMD64` has no currency.
+ */
+export const AMOUNT =
+  /^([-+(]?) ?([A-Z]{0,3}\p{Sc}|[A-Z]{3}(?= |-?[\d,]+[.,]\d)|kr\.?|R[ps]\.?|Fr\.)? ?([-+(]?) ?((?:\d(?:[\d.,'’ ]{0,30}\d)?|[.,]\d+)(?:[eE][+-]?\d+)?|[-–—])(\)|-(?!\p{L})|) ?((?:sq\.? |° )?[\p{L}\p{Sc}%‰°/][\p{L}\p{Sc}°/²³·]{0,11}(?:(?<=[ms])[23])?\.?)? ?([-)]?)$/u;
+
+/** What an amount's signs may be when they are put together. */
+export const SIGNS = /^([-+]?|\(\))$/;
+
+export function narrowed(text: string): string {
+  return text
+    .replace(WIDE, (wide) => wide.normalize("NFKC"))
+    .replace(/−/g, "-")
+    .replace(/\s+/g, " ");
+}
+
+/** Replacements that give the spellings of one unit the same text. Letter case counts, since `mW` is not `MW`. */
+export const UNIT_RESPELLINGS: readonly (readonly [RegExp, string])[] = [
+  [/ |\.$|^[°º](?= ?[CF]$)|(?<=^\p{L}{2,})s\.?$/gu, ""],
+  [/^(US\$|\$US|\$?USD)$/, "$"],
+  [/^EUR$/, "€"],
+  [/^GBP$/, "£"],
+];
+
+export function usualUnit(unit: string): string {
+  return UNIT_RESPELLINGS.reduce((each, [from, to]) => each.replace(from, to), unit);
+}
+
 /** How programs and spreadsheets write that a number or a boolean is missing. Among categories these are words. */
 export const NO_VALUE =
   /^(na|[+-]?nan|null|n\/a|<na>|\\N|#n\/a|#(div\/0|value|ref|num|null|spill|calc)!|#name\?|err:\d+)$/i;
@@ -46,6 +78,27 @@ export function canonical(word: string): string {
   const text = word.trim().normalize();
   if (NUMERAL.test(text) && !NOT_PLAIN.test(text)) return String(Number(text.replace(",", ".")));
   return BOOLEAN.test(text) ? text.toLowerCase() : text;
+}
+
+/** Full stops after letters, and spaces but for one between two digits. */
+export const SPACES_AND_STOPS = /(?<=\p{L})\.(?!\d)|(?<!\d)\s|\s(?!\d)/gu;
+
+/** What is left of a word without the differences that typing makes: case, width, spaces, a full stop. */
+export function roughly(word: string): string {
+  return word.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").replace(SPACES_AND_STOPS, "");
+}
+
+/** Each of `words` under its rough spelling, unless another of them, or a missing-value code, has that spelling too. */
+export function byRoughSpelling(words: readonly string[], missingCodes: readonly string[] = []): Map<string, string> {
+  const found = new Map<string, string>();
+  const shared = new Set([...BLANKS, ...missingCodes].map(roughly));
+  for (const word of words) {
+    const rough = roughly(word);
+    if (found.has(rough)) shared.add(rough);
+    found.set(rough, word);
+  }
+  for (const rough of shared) found.delete(rough);
+  return found;
 }
 
 /**

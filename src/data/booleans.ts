@@ -2,7 +2,8 @@
 
 import { BOOLEAN, FALSE, NO_VALUE, TRUE } from "../spelling.ts";
 import { recode, spellingsOf } from "./categories.ts";
-import { type Cells, cellError, shellWord, type Table } from "./table.ts";
+import { ifMissing } from "./numbers.ts";
+import { type Cells, cellError, type Table } from "./table.ts";
 
 /** If every cell that is present is true or false, in any letter case: one spelling of each value that occurs, sorted. */
 export function booleanSpellings({ numbers, words }: Cells): string[] | undefined {
@@ -19,7 +20,7 @@ export function booleansOf(table: Table, cells: Cells): Float64Array {
     if (FALSE.test(word)) return 0;
     if (NO_VALUE.test(word)) return NaN;
     const row = spellings.codes.indexOf(spellings.words.indexOf(word) + 1);
-    const remedy = `Write true or false, or give --na ${shellWord(word)} if it means missing.`;
+    const remedy = `Write true or false, or ${ifMissing(table, cells, word)}.`;
     throw cellError(table, cells, row, "is neither true nor false.", remedy);
   });
 }

@@ -1,7 +1,8 @@
 // A column read as categories.
 
 import { quote } from "../error.ts";
-import { canonical, NOT_PLAIN, NUMERAL } from "../spelling.ts";
+import { byRoughSpelling, canonical, NOT_PLAIN, NUMERAL, roughly } from "../spelling.ts";
+import { ColumnBuilder } from "./builder.ts";
 import { type Categories, type Cells, cellError, shellWord, spelling, type Table } from "./table.ts";
 
 /** A column's different spellings, and per row 1 + the index of the cell's spelling, or 0 for a missing cell. */
@@ -41,6 +42,26 @@ export function recode({ words, codes }: Spellings, codeOf: (word: string) => nu
   return values;
 }
 
+/** Per word, how many rows have it. */
+export function countWords({ words, codes }: Spellings): Int32Array {
+  const counts = new Int32Array(words.length + 1);
+  for (let row = 0; row < codes.length; row++) counts[codes[row]]++;
+  return counts.subarray(1);
+}
+
+/** `cells` as if the table had had `texts` in place of the words of `spellings`. */
+export function rewritten(cells: Cells, { codes }: Spellings, texts: readonly string[]): Cells {
+  const rows = cells.values.length;
+  const builder = new ColumnBuilder(rows);
+  for (let row = 0; row < rows; row++) {
+    if (codes[row] > 0) builder.setText(row, texts[codes[row] - 1]);
+    else builder.setCell(row, cells, row);
+  }
+  const built = builder.finish(cells.name, rows);
+  // In a part of a long file, the marks also hold what earlier parts showed.
+  return { ...built, decimalMarks: built.decimalMarks | cells.decimalMarks, missingCodes: cells.missingCodes };
+}
+
 /** Sorted, so that codes do not depend on the order of the rows. */
 export function sortCategories(spellings: Spellings): Categories {
   const categories = spellings.words.toSorted();
@@ -63,20 +84,21 @@ export function plainValue(word: string): number | undefined {
   return plain ? Number(word.replace(",", ".")) : undefined;
 }
 
-/** Finds a cell's place among a model's categories or labels: by its spelling, or else by what it means. */
-export function placeFinder(known: readonly (string | number | boolean)[]): (word: string) => number | undefined {
+/** Finds a cell's place among a model's categories or labels: by its spelling, by what it means, or else roughly. */
+export function placeFinder(
+  known: readonly (string | number | boolean)[],
+  missingCodes?: readonly string[],
+): (word: string) => number | undefined {
   const spelled = new Map(known.map((each, place) => [String(each), place]));
   const meant = new Map(known.map((each, place) => [canonical(String(each)), place]));
-  return (word) => spelled.get(word) ?? spelled.get(canonical(word)) ?? meant.get(canonical(word));
-}
-
-/** What is left of a word without the differences that typing makes: case, width, doubled spaces, a full stop. */
-export function roughly(word: string): string {
-  return word
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/\s+/g, " ")
-    .replace(/(?<=\p{L})\.$/u, "");
+  let rough: Map<string, string> | undefined;
+  return (word) => {
+    const place = spelled.get(word) ?? spelled.get(canonical(word)) ?? meant.get(canonical(word));
+    if (place !== undefined) return place;
+    rough ??= byRoughSpelling([...spelled.keys()], missingCodes);
+    const usual = rough.get(roughly(word));
+    return usual === undefined ? undefined : spelled.get(usual);
+  };
 }
 
 /** Goes on from the text of a cell that is `roughly` the `other`. */
@@ -85,16 +107,39 @@ export function differsSlightly(word: string, other: string): string {
   return `differs from ${quote(other)} only in ${how}.`;
 }
 
-/** Refuses `Yes` beside `yes`, which are more often one thing typed in two ways than two things. */
-export function checkSpellings(table: Table, cells: Cells): void {
-  const seen = new Map<string, string>();
-  for (const [index, word] of cells.words.entries()) {
-    const key = roughly(word);
-    const earlier = seen.get(key);
-    if (earlier !== undefined) {
-      const remedy = `Spell them alike, or give --categorical ${shellWord(cells.name)} if they are different things.`;
-      throw cellError(table, cells, cells.codes.indexOf(index + 1), differsSlightly(word, earlier), remedy);
-    }
-    seen.set(key, word);
+/** A label's spelling is rare if the commonest has at least this many times its rows. */
+const RARE = 5;
+const MOST_JOINS_SHOWN = 3;
+
+/**
+ * `cells` with `Yes` and `yes` both in the commoner spelling, or in a tie the first by code unit. Among `labels`, two
+ * common spellings may be two classes, and are refused. A join is told in `notices`.
+ */
+export function joinSpellings(table: Table, cells: Cells, notices: string[], labels = false): Cells {
+  const spellings = spellingsOf(cells);
+  const { words } = spellings;
+  const rough = words.map(roughly);
+  if (new Set(rough).size === words.length) return cells;
+  const counts = countWords(spellings);
+  const order = [...words.keys()].sort((a, b) => counts[b] - counts[a] || (words[a] < words[b] ? -1 : 1));
+  const commonest = new Map(order.toReversed().map((word) => [rough[word], word]));
+  const usual = rough.map((each) => commonest.get(each) as number);
+  const joined = order.filter((word) => usual[word] !== word);
+  const flag = `--categorical ${shellWord(cells.name)}`;
+  const common = labels ? joined.find((word) => counts[word] * RARE > counts[usual[word]]) : undefined;
+  if (common !== undefined) {
+    const problem = differsSlightly(words[common], words[usual[common]]);
+    const remedy = `Spell them alike, or give ${flag} if they are different things.`;
+    throw cellError(table, cells, spellings.codes.indexOf(common + 1), problem, remedy);
   }
+  const shown = joined
+    .slice(0, MOST_JOINS_SHOWN)
+    .map((word) => `${quote(words[word])} as ${quote(words[usual[word]])}`);
+  const more = joined.length > shown.length ? `, and ${joined.length - shown.length} more in the same way` : "";
+  notices.push(`In ${quote(cells.name)}, read ${shown.join(", ")}${more}. To keep them apart, give ${flag}.`);
+  return rewritten(
+    cells,
+    spellings,
+    usual.map((word) => words[word]),
+  );
 }

@@ -4,7 +4,7 @@
 import { EspalierError } from "../error.ts";
 import { counted } from "../text.ts";
 import { withMissing } from "./builder.ts";
-import type { Dataset } from "./dataset.ts";
+import type { AmountFormat, Dataset } from "./dataset.ts";
 import { hasThousandsPoints } from "./marks.ts";
 import { columnFinder, fileOf, type Table } from "./table.ts";
 
@@ -15,6 +15,8 @@ export interface Conventions {
   readonly decimal?: ",";
   /** How many columns there were, if they were known only by their places. */
   readonly unnamedColumns?: number;
+  /** How the target's amounts were written. */
+  readonly target?: AmountFormat;
 }
 
 /** Those that `table` was read by, if any. `dataset` says which of its columns are numbers. */
@@ -29,6 +31,7 @@ export function conventionsOf(table: Table, { columns, target }: Dataset): Conve
     ...(na.length > 0 && { na }),
     ...(commas && { decimal: "," as const }),
     ...(table.unnamed && { unnamedColumns: unnamedWidth(table) }),
+    ...(target.amounts && { target: target.amounts }),
   };
   return Object.keys(conventions).length > 0 ? conventions : undefined;
 }
@@ -53,11 +56,12 @@ function checkPlaces(table: Table, width: number, target: string): void {
 export function withConventions(table: Table, target: string, conventions: Conventions = {}): Table {
   const { na = [], decimal, unnamedColumns } = conventions;
   if (unnamedColumns && table.unnamed) checkPlaces(table, unnamedColumns, target);
-  const cells = na.length > 0 ? columnFinder(table)(target) : undefined;
+  const cells = columnFinder(table)(target);
   if (!cells && !decimal) return table;
   return {
     ...table,
-    columns: table.columns.map((each) => (each === cells ? withMissing(each, na) : each)),
+    columns: table.columns.map((each) => (each === cells && na.length > 0 ? withMissing(each, na) : each)),
+    amounts: cells && new Map([[cells.name, conventions.target ?? {}]]),
     commasBefore: decimal === "," || table.commasBefore,
   };
 }

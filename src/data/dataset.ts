@@ -7,9 +7,17 @@ export type ColumnType =
   | { readonly kind: "number"; readonly name: string }
   | { readonly kind: "category"; readonly name: string; readonly categories: readonly string[] };
 
+/** How a table writes a column of amounts. */
+export interface AmountFormat {
+  /** Empty for amounts with no unit, such as `(30.00)`. Absent for plain numbers. */
+  readonly unit?: string;
+  /** Whether a lone dash is zero. */
+  readonly dash?: true;
+}
+
 /** How a table writes a column. A model's inputs fit this type, and say what each field means. */
 export type InputType = { readonly name: string; readonly missingCodes?: readonly string[] } & (
-  | { readonly kind: "number"; readonly decimal?: ","; readonly grouped?: true }
+  | ({ readonly kind: "number"; readonly decimal?: ","; readonly grouped?: true } & AmountFormat)
   | { readonly kind: "category"; readonly categories: readonly string[] }
   | { readonly kind: "boolean"; readonly spellings: readonly string[]; readonly nullable?: true }
   | { readonly kind: "timestamp"; readonly order?: DateOrder }
@@ -24,6 +32,8 @@ export interface Target {
   readonly labels: readonly (string | number | boolean)[];
   /** For boolean labels, how the table spelled each. */
   readonly spellings?: readonly string[];
+  /** If the table wrote it as amounts, how. */
+  readonly amounts?: AmountFormat;
   /** Per row, the value or the label's index. Never missing. */
   readonly values: Float64Array;
 }

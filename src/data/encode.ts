@@ -6,7 +6,7 @@ import { booleansOf } from "./booleans.ts";
 import { takeRows, withMissing } from "./builder.ts";
 import { placeFinder, recode, spellingsOf } from "./categories.ts";
 import type { Column, ColumnType, Dataset, InputType, Target } from "./dataset.ts";
-import { numbersOf } from "./numbers.ts";
+import { numbersOf, withoutUnit } from "./numbers.ts";
 import { noSuchTarget } from "./read/suggest-pattern.ts";
 import { type Cells, columnFinder, noSuchColumn, requireColumn, type Table } from "./table.ts";
 import { encodeTarget, usableRows, weightsOf } from "./target.ts";
@@ -24,7 +24,7 @@ export function columnType(input: InputType): ColumnType {
 function encode(table: Table, written: Cells, input: InputType): Float64Array {
   const cells = input.missingCodes ? withMissing(written, input.missingCodes) : written;
   if (input.kind === "number") {
-    return numbersOf(table, cells, {
+    return numbersOf(table, withoutUnit(table, cells, input), {
       otherwise: ": the model reads this column as numbers",
       infinite: true,
       format: input,
@@ -32,7 +32,7 @@ function encode(table: Table, written: Cells, input: InputType): Float64Array {
   }
   if (input.kind === "timestamp") return timestampsOf(table, cells, laterOrder(table, cells, input.order));
   if (input.kind === "boolean") return booleansOf(table, cells);
-  const placeOf = placeFinders.get(input.categories) ?? placeFinder(input.categories);
+  const placeOf = placeFinders.get(input.categories) ?? placeFinder(input.categories, input.missingCodes);
   placeFinders.set(input.categories, placeOf);
   const codes = new Set(input.missingCodes?.map(canonical));
   return recode(spellingsOf(cells), (word) => placeOf(word) ?? (codes.has(canonical(word)) ? NaN : -1));

@@ -4,7 +4,7 @@ import { COMPACT_DATE, respelled } from "../spelling.ts";
 import { hasTails, tickingOf } from "./clocks.ts";
 import type { Target } from "./dataset.ts";
 import { isText } from "./numbers.ts";
-import { isAmount, meansNoNumber } from "./numerals.ts";
+import { isInexact, meansNoNumber, splitAmount } from "./numerals.ts";
 import { type Cells, ROW_NAMES, spelling, type Table } from "./table.ts";
 import { numberSeconds, textSeconds } from "./timestamps.ts";
 
@@ -23,12 +23,12 @@ export function distinctNumbers(values: Float64Array, most: number): Set<number>
 /** Whether the column is one of numbers, though some cells may need correcting. If not, it is text. */
 export function holdsNumbers(cells: Cells): boolean {
   const { words, codes, values } = cells;
-  if (cells.numbers === 0 && words.length > 1000 && words.slice(0, 1000).every(isText)) return words.every(isAmount);
+  const inexact = (texts: readonly string[]): boolean =>
+    texts.length > 10 && texts.every((word) => isInexact(word) || splitAmount(word)) && texts.some(isInexact);
+  if (cells.numbers === 0 && words.length > 1000 && words.slice(0, 1000).every(isText)) return inexact(words);
   const text = words.map(isText);
   const texts = words.filter((_, index) => text[index]);
-  if (texts.length === 0) return true;
-  // A few amounts, such as `36 months` and `60 months`, do well as categories. Prices would not.
-  if (texts.length > (/[\p{Sc}%.]/u.test(texts[0]) ? 2 : 10) && texts.every(isAmount)) return true;
+  if (texts.length === 0 || inexact(texts)) return true;
   const written = words.map((word, index) => !text[index] && !meansNoNumber(word) && /\d/.test(word));
   if (cells.numbers === 0 && !written.includes(true)) return false;
   let textRows = 0;

@@ -1,7 +1,7 @@
 // Decides a column's decimal mark, on which the value of a cell such as `1,234` depends.
 
 import type { EspalierError } from "../error.ts";
-import { COMMA, type DecimalMark, PLACES, POINT, readNumber } from "./numerals.ts";
+import { COMMA, type DecimalMark, PLACES, POINT, readNumber, splitAmount } from "./numerals.ts";
 import { type Cells, cellError, spelling, type Table } from "./table.ts";
 
 /** How a training table wrote a column of numbers. */
@@ -10,13 +10,19 @@ export interface NumberFormat {
   readonly grouped?: true;
 }
 
-/** The marks that are surely decimal ones in `cells`, counting numbers such as `1,234.5`. */
+/** The mark that `text` must have to be a number, or 0 if either will do. Undefined if it is no number. */
+function sureMark(text: string): number | undefined {
+  const [byPoint, byComma] = [!Number.isNaN(readNumber(text, ".")), !Number.isNaN(readNumber(text, ","))];
+  if (byPoint !== byComma) return byPoint ? POINT : COMMA;
+  return byPoint ? 0 : undefined;
+}
+
+/** The marks that are surely decimal ones in `cells`, counting numbers such as `1,234.5` and `$4.50`. */
 export function sureMarks(cells: Cells): number {
   let marks = cells.decimalMarks;
   for (const word of cells.words) {
     if (!/[.,]/.test(word)) continue;
-    const byPoint = !Number.isNaN(readNumber(word, "."));
-    if (byPoint === Number.isNaN(readNumber(word, ","))) marks |= byPoint ? POINT : COMMA;
+    marks |= sureMark(word) ?? sureMark(splitAmount(word)?.number ?? "") ?? 0;
   }
   return marks;
 }
@@ -32,7 +38,8 @@ const marksOfTables = new WeakMap<Table, number>();
 /** The marks that are surely decimal ones in some column. */
 function tableMarks(table: Table): number {
   let marks = marksOfTables.get(table);
-  marks ??= table.columns.reduce((all, cells) => all | cells.decimalMarks, 0);
+  const amounts = ({ words }: Cells): boolean => words.slice(0, 20).some((word) => splitAmount(word)?.unit);
+  marks ??= table.columns.reduce((all, cells) => all | (amounts(cells) ? sureMarks(cells) : cells.decimalMarks), 0);
   marksOfTables.set(table, marks);
   return marks;
 }

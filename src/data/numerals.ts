@@ -1,7 +1,7 @@
 // How numbers are written. A number's *form* is one byte from which, with its value, its spelling can be had again,
 // so that a table keeps the spelling of millions of numbers without a string for any.
 
-import { INFINITE, NO_VALUE, WITH_COMMA, WITH_POINT } from "../spelling.ts";
+import { AMOUNT, INFINITE, NO_VALUE, narrowed, SIGNS, WITH_COMMA, WITH_POINT } from "../spelling.ts";
 
 export type DecimalMark = "." | ",";
 
@@ -35,13 +35,34 @@ export function isNumber(text: string): boolean {
   return /\d|inf|∞/i.test(text) && !(Number.isNaN(readNumber(text, ".")) && Number.isNaN(readNumber(text, ",")));
 }
 
-/** Whether `text` is a number with a currency, a unit or a bound: `$4.50`, `12%`, `3.5 kg`, `(20)`, `<0.1`. */
-export function isAmount(text: string): boolean {
-  const digits =
-    text.length < 40 &&
-    /^[-+(<>]?\s?(?:\p{Sc}\s?)?(-?[\d.,\s]*\d)(\s?[\p{Sc}%°][CF]?|\s[\p{L}/²³]{1,6}|\p{L}{1,3})?\)?$/u.exec(text);
-  // A letter straight after a whole number, as in seat `12A`, makes a code.
-  return digits ? isNumber(digits[1]) && !/^\d+\p{Lu}+$/u.test(text) : false;
+/** A number with a currency, a unit or an accountant's sign: `$4.50`, `12%`, `3.5 kg`, `(20)`, `$ -`. */
+export interface Amount {
+  /** As a cell with no unit would spell it. */
+  readonly number: string;
+  /** Empty if there is none. */
+  readonly unit: string;
+  /** The part of the unit that stands before the number. */
+  readonly prefix: string;
+  /** Whether it is a dash for zero. */
+  readonly dash: boolean;
+}
+
+/** `text` as an amount, if it has the form of one. Only its column can tell whether `12A` is one or is a code. */
+export function splitAmount(text: string): Amount | undefined {
+  const parts = AMOUNT.exec(narrowed(text));
+  if (!parts) return undefined;
+  const [, first, prefix = "", second, digits, third, suffix = "", fourth] = parts;
+  const [signs, unit, dash] = [first + second + third + fourth, prefix + suffix, !/\d/.test(digits)];
+  if (dash ? signs !== "" || !/^$|\p{Sc}|^[A-Z]{3}$/u.test(unit) : !SIGNS.test(signs) || !isNumber(digits))
+    return undefined;
+  return { number: dash ? "0" : `${/[-(]/.test(signs) ? "-" : ""}${digits}`, unit, prefix, dash };
+}
+
+/** Whether `text` is a number whose value is in doubt, for a bound or a multiplier: `<0.1`, `5k`, `$1.2M`. */
+export function isInexact(text: string): boolean {
+  return /^[<>≤≥~≈]=? ?\p{Sc}?-?[\d.,]+\D{0,8}$|^-?(\p{Sc}[\d.,]+ ?([kKmMB]|[bm]n)|\d+[.,]\d+[KMB]|[\d.,]+ ?k)$/u.test(
+    text,
+  );
 }
 
 /** Whether `text` is how programs and spreadsheets write that a number is missing. Among text it is a word. */

@@ -5,17 +5,17 @@ import type { DateOrder } from "../spelling.ts";
 import { counted, MOST_LISTED, nameList } from "../text.ts";
 import { booleanSpellings, booleansOf } from "./booleans.ts";
 import { takeRows } from "./builder.ts";
-import { checkSpellings, sortCategories, spellingsOf } from "./categories.ts";
-import type { Column, Dataset, InputType, Target } from "./dataset.ts";
+import { joinSpellings, sortCategories, spellingsOf } from "./categories.ts";
+import type { AmountFormat, Column, Dataset, InputType, Target } from "./dataset.ts";
 import { columnType } from "./encode.ts";
 import { holdsNumbers, type Unfit, unfitness } from "./kinds.ts";
 import { TABLE_LIMITS } from "./limits.ts";
 import { numberFormat } from "./marks.ts";
-import { isPlain, numbersOf } from "./numbers.ts";
+import { amountFormat, bareNumbers, isPlain, numbersOf, rowAmongNumbers, withoutUnit } from "./numbers.ts";
 import { noSuchTarget } from "./read/suggest-pattern.ts";
 import { givenGroups, repeatedIds, timesOf } from "./row-keys.ts";
-import { type Cells, columnFinder, fileOf, isBlank, noSuchColumn, shellWord, type Table } from "./table.ts";
-import { readTarget, type Task, usableRows, weightsOf } from "./target.ts";
+import { type Cells, columnFinder, fileOf, isBlank, noSuchColumn, shellWord, spelling, type Table } from "./table.ts";
+import { holdsWords, readTarget, type Task, usableRows, weightsOf } from "./target.ts";
 import { dateOrderOf, timestampsOf } from "./timestamps.ts";
 
 export interface ColumnChoices {
@@ -50,6 +50,8 @@ export interface Settled {
   readonly inputs: readonly string[];
   /** The columns that are categories even if they spell booleans. */
   readonly spelled: readonly string[];
+  /** The columns that are categories or labels even if they look like amounts. */
+  readonly worded?: readonly string[];
   /** The columns that are timestamps, each with the order for dates that leave it open. */
   readonly timestamps: readonly { readonly name: string; readonly order?: DateOrder }[];
 }
@@ -90,7 +92,12 @@ function namedColumns(
   return { roles, categorical: new Set(named("categorical")) };
 }
 
-function readInput(table: Table, cells: Cells, kind: "number" | "text" | "category" | "declared"): [InputType, Column] {
+/** Ends a remedy for a feature that is not all numbers. */
+function otherKinds(name: string): string {
+  return `--categorical ${shellWord(name)} if the column holds categories, or --ignore ${shellWord(name)}`;
+}
+
+function readInput(table: Table, cells: Cells, kind: "number" | "text" | "category"): [InputType, Column] {
   const { name } = cells;
   const spellings = kind === "text" && booleanSpellings(cells);
   if (spellings) {
@@ -98,7 +105,7 @@ function readInput(table: Table, cells: Cells, kind: "number" | "text" | "catego
     const input: InputType = { kind: "boolean", name, spellings, ...(values.includes(NaN) && { nullable: true }) };
     return [input, { ...columnType(input), values }];
   }
-  const column = readFeature(table, cells, kind === "number", kind === "declared");
+  const column = readFeature(table, cells, kind === "number");
   if (column.kind === "category") return [{ kind: "category", name, categories: column.categories }, column];
   return [{ kind: "number", name, ...numberFormat(table, cells) }, column];
 }
@@ -109,11 +116,11 @@ function readTimestamps(table: Table, cells: Cells, known?: DateOrder): [InputTy
   return [input, { ...columnType(input), values: timestampsOf(table, cells, order) }];
 }
 
-function readFeature(table: Table, cells: Cells, numeric: boolean, declared: boolean): Column {
+function readFeature(table: Table, cells: Cells, numeric: boolean): Column {
   const { name } = cells;
   if (numeric) {
     if (isPlain(table, cells)) return { kind: "number", name, values: cells.values };
-    const otherwise = `, --categorical ${shellWord(name)} if the column holds categories, or --ignore ${shellWord(name)}`;
+    const otherwise = `, or give ${otherKinds(name)}`;
     return { kind: "number", name, values: numbersOf(table, cells, { otherwise }) };
   }
   const spellings = spellingsOf(cells);
@@ -127,7 +134,6 @@ function readFeature(table: Table, cells: Cells, numeric: boolean, declared: boo
       },
     );
   }
-  if (!declared) checkSpellings(table, cells);
   return { kind: "category", name, ...(cells.sorted ?? sortCategories(spellings)) };
 }
 
@@ -144,6 +150,42 @@ function leftOutNotices(unfit: ReadonlyMap<string, Unfit>): string[] {
     const remedy = holds === "nothing" ? "" : ` To use ${them}, give --keep ${shellWord(shown.join(","))}.`;
     return `Left out ${nameList(names, quote)}, which ${verb} ${holds}.${remedy}`;
   });
+}
+
+/** `table` with bare numbers in each column of amounts that is `wanted`, and how those columns were written. */
+function withoutUnits(
+  table: Table,
+  wanted: (name: string) => boolean,
+  otherwise: (name: string) => string,
+): [Table, Map<string, AmountFormat>] {
+  const formats = new Map<string, AmountFormat>();
+  const columns = table.columns.map((cells) => {
+    if (!wanted(cells.name)) return cells;
+    const [own, settled] = [amountFormat(cells), table.amounts?.get(cells.name)];
+    if (!own && !settled) return cells;
+    const format = { ...own, ...settled };
+    if (!settled && !holdsNumbers(bareNumbers(cells, format))) return cells;
+    formats.set(cells.name, format);
+    return withoutUnit(table, cells, format, otherwise(cells.name));
+  });
+  return [formats.size > 0 ? { ...table, columns } : table, formats];
+}
+
+function unitNotices(formats: readonly (readonly [string, AmountFormat])[]): string[] {
+  const byUnit = new Map<string, string[]>();
+  for (const [name, { unit }] of formats) if (unit && !byUnit.get(unit)?.push(name)) byUnit.set(unit, [name]);
+  const dashed = formats.flatMap(([name, { dash }]) => (dash ? name : []));
+  return [
+    ...[...byUnit].map(([unit, names]) => `Read ${nameList(names, quote)} as numbers in ${quote(unit)}.`),
+    ...(dashed.length > 0 ? [`Read a dash as 0 in ${nameList(dashed, quote)}.`] : []),
+  ];
+}
+
+function nearlyNumbersNotices(cells: Cells): string[] {
+  const row = rowAmongNumbers(cells);
+  if (row === undefined) return [];
+  const cause = `cells such as ${quote(spelling(cells, row))} make it text`;
+  return [`Most of ${quote(cells.name)} looks like numbers, but ${cause}. If it holds numbers, correct those cells.`];
 }
 
 function rowNotices(table: Table, target: Target, used: number): string[] {
@@ -179,21 +221,38 @@ export function selectDataset(
   const { roles, categorical } = namedColumns(whole, choices);
   const withRole = (from: Table, role: ColumnRole): Cells | undefined =>
     from.columns.find((cells) => roles.get(cells.name) === role);
-  const targetOf = (from: Table): Target => {
-    const cells = withRole(from, "target") as Cells;
-    if (choices.task === "regression" && categorical.has(cells.name)) {
+  const mayBeAmounts = (name: string): boolean => !categorical.has(name) && !settled.worded?.includes(name);
+  const targetOf = (from: Table, joins: string[] = []): Target => {
+    const { name } = withRole(from, "target") as Cells;
+    const { task } = choices;
+    const declared = categorical.has(name);
+    if (task === "regression" && declared) {
       throw new EspalierError("--categorical makes the target labels, but --task regression makes it a number.");
     }
-    return readTarget(from, cells, choices.task, categorical.has(cells.name), settled.spelled.includes(cells.name));
+    const [plain, formats] = withoutUnits(
+      from,
+      (each) => each === name && mayBeAmounts(name),
+      () => (task === "regression" ? "" : `, or give --categorical ${shellWord(name)} if the target is labels`),
+    );
+    const [cells, spelled] = [withRole(plain, "target") as Cells, settled.spelled.includes(name)];
+    const words = !declared && holdsWords(cells, task) && (spelled || !booleanSpellings(cells));
+    const target = readTarget(plain, words ? joinSpellings(plain, cells, joins, true) : cells, task, declared, spelled);
+    return formats.has(name) ? { ...target, amounts: formats.get(name) } : target;
   };
 
-  const everyTarget = targetOf(whole);
+  const joins: string[] = [];
+  const everyTarget = targetOf(whole, joins);
   const rows = usableRows(whole, everyTarget, withRole(whole, "weight"));
-  const table = rows ? takeRows(whole, rows) : whole;
+  const written = rows ? takeRows(whole, rows) : whole;
+  const [table, formats] = withoutUnits(
+    written,
+    (name) => mayBeAmounts(name) && ((roles.get(name) ?? "keep") === "keep" || operands.includes(name)),
+    (name) => (operands.includes(name) ? "" : `, or give ${otherKinds(name)}`),
+  );
   const offered = table.columns.filter(({ name }) => (roles.get(name) ?? "keep") === "keep");
   const numeric = offered.map((cells) => !categorical.has(cells.name) && holdsNumbers(cells));
 
-  const target = rows ? targetOf(table) : everyTarget;
+  const target = rows ? targetOf(written) : everyTarget;
   const surroundings = { table, target };
   const isOpen = ({ name }: Cells): boolean =>
     !roles.has(name) && !categorical.has(name) && !settled.inputs.includes(name);
@@ -221,16 +280,31 @@ export function selectDataset(
   const used = table.columns.filter((cells) => features.has(cells) || operands.includes(cells.name));
   const read = used.map((cells) => {
     const { name } = cells;
-    if (categorical.has(name)) return readInput(table, cells, "declared");
+    if (categorical.has(name)) return readInput(table, cells, "category");
     const numbers = features.get(cells) ?? holdsNumbers(cells);
     const asked = (roles.get(name) === "keep" || operands.includes(name)) && !settled.inputs.includes(name);
     const timestamp = asked && settled.timestamps.find((each) => each.name === name);
     if (timestamp) return readTimestamps(table, cells, timestamp.order);
     const reason = asked && unfitness(cells, numbers, surroundings);
     if (reason && reason.holds === "timestamps" && !reason.clock) return readTimestamps(table, cells);
-    return readInput(table, cells, numbers ? "number" : settled.spelled.includes(name) ? "category" : "text");
+    if (numbers) return readInput(table, cells, "number");
+    const kind = settled.spelled.includes(name) ? "category" : "text";
+    return readInput(
+      table,
+      kind === "text" && booleanSpellings(cells) ? cells : joinSpellings(table, cells, joins),
+      kind,
+    );
   });
-  const inputs = read.map(([input]) => input);
+  const inputs = read.map(([input]) => (input.kind === "number" ? { ...input, ...formats.get(input.name) } : input));
+  const amounts = [...formats].filter(([name]) => used.some((cells) => cells.name === name));
+  const texts = offered.filter(
+    (cells, at) => !numeric[at] && isOpen(cells) && unfit.get(cells.name)?.holds !== "timestamps",
+  );
+  notices.push(
+    ...unitNotices(target.amounts ? [...amounts, [target.name, target.amounts]] : amounts),
+    ...joins,
+    ...texts.flatMap(nearlyNumbersNotices),
+  );
   const timestamps = inputs.flatMap(({ kind, name }) => (kind === "timestamp" ? name : []));
   const hidden = used.flatMap((cells) => (features.has(cells) && !timestamps.includes(cells.name) ? [] : cells.name));
   const columns = read.map(([, column]) => column);
@@ -258,7 +332,7 @@ export function selectDataset(
     inputs,
     dates: timestamps.filter((name) => roles.get(name) === "keep"),
     hidden,
-    table,
+    table: written,
     leftOutDates,
     notices,
   };

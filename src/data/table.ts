@@ -1,6 +1,7 @@
 // The table as it was read, with column look-up and errors that point at a cell.
 
 import { EspalierError, type Mistake, quote, suggest } from "../error.ts";
+import type { AmountFormat } from "./dataset.ts";
 import { type DecimalMark, spell } from "./numerals.ts";
 
 export interface Categories {
@@ -44,6 +45,8 @@ export interface Table {
   readonly decimal?: DecimalMark;
   /** Whether the model that it is read for was trained on a table with decimal commas. */
   readonly commasBefore?: boolean;
+  /** By column, how the table of the model that it is read for wrote amounts. */
+  readonly amounts?: ReadonlyMap<string, AmountFormat>;
   /** The further ways to write a missing cell that have been applied. */
   readonly na?: readonly string[];
   /** Whether the columns are named for their places, for want of a header. */

@@ -1,22 +1,14 @@
 // The target column, and the weights: together they say which rows count.
 
 import { EspalierError } from "../error.ts";
+import { roughly } from "../spelling.ts";
 import { counted } from "../text.ts";
 import { booleanSpellings, booleansOf } from "./booleans.ts";
-import {
-  checkSpellings,
-  differsSlightly,
-  placeFinder,
-  plainValue,
-  recode,
-  roughly,
-  sortCategories,
-  spellingsOf,
-} from "./categories.ts";
+import { differsSlightly, placeFinder, plainValue, recode, sortCategories, spellingsOf } from "./categories.ts";
 import type { Target } from "./dataset.ts";
 import { distinctNumbers, holdsNumbers } from "./kinds.ts";
 import { TABLE_LIMITS } from "./limits.ts";
-import { isText, numbersOf } from "./numbers.ts";
+import { asBareNumbers, isText, numbersOf } from "./numbers.ts";
 import { isNumber, isPadded, meansNoNumber, PLUS } from "./numerals.ts";
 import { type Cells, cellError, columnFinder, fileOf, isBlank, shellWord, type Table } from "./table.ts";
 
@@ -80,6 +72,11 @@ function booleanClasses(table: Table, cells: Cells, spellings: readonly string[]
   return { ...target, spellings: spelled };
 }
 
+/** Whether a target's labels are text. */
+export function holdsWords(cells: Cells, task: Task | undefined): boolean {
+  return task ? task === "classification" && cells.words.some(isText) : !holdsNumbers(cells);
+}
+
 /** The target to train on. Unlike a dataset's, its values are NaN where it is missing. `spelled` labels stay text. */
 export function readTarget(
   table: Table,
@@ -92,10 +89,7 @@ export function readTarget(
   if (categorical) return spelledClasses(table, cells, false);
   const spellings = spelled || task === "regression" ? undefined : booleanSpellings(cells);
   if (spellings) return booleanClasses(table, cells, spellings);
-  if (task ? task === "classification" && cells.words.some(isText) : !holdsNumbers(cells)) {
-    checkSpellings(table, cells);
-    return spelledClasses(table, cells, false);
-  }
+  if (holdsWords(cells, task)) return spelledClasses(table, cells, false);
   const otherwise = task ? "" : `, or --categorical ${shellWord(name)} if the target is labels`;
   const values = numbersOf(table, cells, { otherwise });
   if (task === "regression") return { name, labels: [], values };
@@ -109,12 +103,13 @@ export function readTarget(
 }
 
 /** The target by a model's labels, with NaN where it is missing. Labels that the model lacks follow its own. */
-export function encodeTarget(table: Table, cells: Cells, known: Target["labels"]): Target {
-  const { name } = cells;
+export function encodeTarget(table: Table, written: Cells, known: Target["labels"]): Target {
+  const { name } = written;
+  const numeric = known.every((label) => isNumber(String(label)));
+  const cells = numeric ? asBareNumbers(table, written) : written;
   if (known.length === 0) return { name, labels: [], values: numbersOf(table, cells, { otherwise: "" }) };
   if (known.every((label) => typeof label === "boolean")) return encodeBooleans(table, cells, known);
   const spellings = spellingsOf(cells);
-  const numeric = known.every((label) => isNumber(String(label)));
   const knownPlace = placeFinder(known);
   const unknown = spellings.words.filter((word) => knownPlace(word) === undefined && !(numeric && meansNoNumber(word)));
   checkClasses(table, cells, unknown.length);
@@ -197,5 +192,5 @@ export function usableRows(table: Table, target: Target, weight?: Cells): Uint32
 }
 
 export function weightsOf(table: Table, cells: Cells): Float64Array {
-  return numbersOf(table, cells, { otherwise: "" });
+  return numbersOf(table, asBareNumbers(table, cells), { otherwise: "" });
 }

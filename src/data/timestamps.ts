@@ -11,6 +11,7 @@ import {
   respelled,
   TIMESTAMP,
 } from "../spelling.ts";
+import { ifMissing } from "./numbers.ts";
 import { type Cells, cellError, isBlank, spelling, type Table } from "./table.ts";
 
 /** The day of 1970-01-01, as spreadsheets count. */
@@ -124,7 +125,13 @@ export function timestampsOf(table: Table, cells: Cells, order: DateOrder | unde
       !NO_VALUE.test(spelling(cells, row)) &&
       !codes.includes(cells.values[row])
     ) {
-      throw cellError(table, cells, row, "is not a timestamp.", `${ISO_REMEDY}, or give --na if it means missing.`);
+      throw cellError(
+        table,
+        cells,
+        row,
+        "is not a timestamp.",
+        `${ISO_REMEDY}, or ${ifMissing(table, cells, spelling(cells, row))}.`,
+      );
     }
     seconds[row] = Number.NaN;
   }

@@ -18,6 +18,7 @@ const words = v.array(v.string());
 const base64 = v.pipe(v.string(), v.regex(/^[A-Za-z0-9+/]*$/));
 const flag = v.optional(v.literal(true));
 const missingCodes = v.optional(words);
+const amountFormat = { unit: v.optional(v.string()), dash: flag };
 const shares = v.optional(v.array(v.number()));
 
 const whole = (least: number, most: number): v.GenericSchema<number> =>
@@ -79,6 +80,7 @@ const training = v.strictObject({
       na: v.optional(v.array(v.string())),
       decimal: v.optional(v.literal(",")),
       unnamedColumns: v.optional(amount),
+      target: v.optional(v.strictObject(amountFormat)),
     }),
   ),
   ranges: v.array(v.nullable(v.strictTuple([finite, finite]))),
@@ -122,6 +124,7 @@ const inputs = v.array(
       type: v.optional(v.picklist(["i8", "i16", "i32", "u8", "u16", "u32"])),
       decimal: v.optional(v.literal(",")),
       grouped: flag,
+      ...amountFormat,
       missingCodes,
     }),
     v.strictObject({ name: v.string(), kind: v.literal("category"), categories: words, partial: flag, missingCodes }),

@@ -56,6 +56,10 @@ export interface NumberInput extends Pick<NumberFeature, "kind" | "name" | "prec
   readonly decimal?: ",";
   /** Whether the training table set thousands apart with the other mark. */
   readonly grouped?: true;
+  /** The unit of the training table's amounts, such as `$` or `kg`. Empty if they had none, as in `(30.00)`. */
+  readonly unit?: string;
+  /** Whether the training table wrote a dash for zero. */
+  readonly dash?: true;
 }
 
 export interface CategoryInput extends Omit<CategoryFeature, "boolean">, MissingCodes {
@@ -255,6 +259,7 @@ export interface Training {
     readonly na?: readonly string[];
     readonly decimal?: ",";
     readonly unnamedColumns?: number;
+    readonly target?: Pick<NumberInput, "unit" | "dash">;
   };
   /** Per feature, the least and greatest value seen; null for categories and for empty columns. */
   readonly ranges: readonly (readonly [number, number] | null)[];

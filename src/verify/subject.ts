@@ -14,7 +14,7 @@ import { headerRunner } from "./c/run.ts";
 import { pushRunner } from "./c/stream.ts";
 import type { Contents } from "./file-probes.ts";
 import { scriptOutlines } from "./js/outline.ts";
-import { type ScriptFormat, scriptRunner } from "./js/run.ts";
+import { type ScriptFormat, scriptRunner, takesText } from "./js/run.ts";
 import { Tokens } from "./outline/tokens.ts";
 import { type Domain, windowDomains } from "./readings.ts";
 import type { Runner } from "./runner.ts";
@@ -85,7 +85,9 @@ function script(format: ScriptFormat): Loader {
     const runner = scriptRunner(source, { format, text });
     const floatArrays = /\bfeatures\s*=/.test(text) && model.inputs.every(({ kind }) => kind === "number");
     const shared = {
-      contents: contentsOf(model, text, (tokens, sums, literals) => scriptOutlines(model, tokens, literals, sums)),
+      contents: contentsOf(model, text, (tokens, sums, literals) =>
+        scriptOutlines(model, tokens, literals, sums, takesText(text)),
+      ),
       interpreted: format === "es5",
       named: true,
     };

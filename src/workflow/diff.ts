@@ -61,7 +61,9 @@ function inputType(feature: SharedFeature, inputs: readonly Input[]): InputType 
   if (feature.kind === "category")
     return feature.boolean ? { kind: "boolean", name, spellings: [], missingCodes } : feature;
   const input = inputs.findLast((each) => each.name === name);
-  return input?.kind === "number" ? { ...feature, decimal: input.decimal, grouped: input.grouped } : feature;
+  if (input?.kind !== "number") return feature;
+  const { decimal, grouped, unit, dash } = input;
+  return { ...feature, decimal, grouped, unit, dash };
 }
 
 function comparedTable(table: Table, sides: readonly Predictor[], { target, weight }: DiffSettings): ComparedTable {

@@ -3,6 +3,7 @@
 import { joinTables } from "../data/builder.ts";
 import type { Column } from "../data/dataset.ts";
 import { markChecker } from "../data/marks.ts";
+import { bareNumbers } from "../data/numbers.ts";
 import type { TableChunk } from "../data/read/files.ts";
 import { type Cells, columnFinder, spelling, type Table } from "../data/table.ts";
 import { quote } from "../error.ts";
@@ -105,7 +106,7 @@ export async function* predictChunks(
     for (const index of present) {
       const input = model.inputs[index];
       const cells = find(input.name) as Cells;
-      markChecks[index]?.(chunk, cells);
+      if (input.kind === "number") markChecks[index]?.(chunk, bareNumbers(cells, input));
       // A partial list leaves out categories that training saw.
       if (input.kind === "category" && !input.partial) countUnseen(unseen, cells, columns[index]);
     }

@@ -56,5 +56,7 @@ test.each([
 
 test("a label in another letter case is not scored as a new class", () => {
   const schema = { inputs: [], target: "y", labels: ["no", "yes"] };
-  expect(() => encodeDataset(tableFromColumns({ y: ["no", "Yes"] }), schema, [])).toThrow("only in letter case");
+  expect([...encodeDataset(tableFromColumns({ y: ["no", "Yes"] }), schema, []).target.values]).toEqual([0, 1]);
+  const apart = { ...schema, labels: ["YES", "yes"] };
+  expect(() => encodeDataset(tableFromColumns({ y: ["Yes"] }), apart, [])).toThrow("only in letter case");
 });

@@ -43,7 +43,40 @@ describe("a feature", () => {
     [["1", "none", "gone"], [1, null, null], { na: ["none,gone"] }],
     [
       ["36 months", "60 months"],
-      ["36 months", "60 months"],
+      [36, 60],
+    ],
+    [
+      ["$1,200.50", "-$5", "$-5", "$ (4,533.75)", "$ -", "-", "7"],
+      [1200.5, -5, -5, -4533.75, 0, 0, 7],
+    ],
+    [
+      ["1.650,00 €", "1.200 EUR"],
+      [1650, 1200],
+    ],
+    [
+      ["8.90%", "12 %"],
+      [8.9, 12],
+    ],
+    [
+      ["23C", "-4°C"],
+      [23, -4],
+    ],
+    [
+      ["(30.00)", "1.1-", "１２", "4"],
+      [-30, -1.1, 12, 4],
+    ],
+    ...[
+      ["3G", "4G"],
+      ["A1", "A2"],
+      ["2nd", "4th"],
+      ["12A", "14C"],
+      ["2XL", "3XL"],
+      ["2-door", "4-door"],
+      ["5k", "10k"],
+    ].map((codes) => [codes, codes]),
+    [
+      ["red", "Red", "ＲＥＤ", "red", "St. Ives", "St Ives"],
+      ["red", "red", "red", "red", "St Ives", "St Ives"],
     ],
     [["1", "01", "1.0", "more"], ["1", "01", "1.0", "more"], {}, { categorical: ["x"] }],
     [["Red", "red"], ["Red", "red"], {}, { categorical: ["X"] }],
@@ -60,9 +93,12 @@ describe("a feature", () => {
     [["1", "2", "oops", "4"], /line 4, column "x": "oops" is not a number.*--na oops.*--categorical x.*--ignore x/s],
     [[...listOf(40, () => "off"), ...listOf(12, (row) => row)], /"off" is not a number/],
     [[...listOf(300, (row) => row), ...listOf(25, (row) => `error ${row}`)], /"error 0" is not a number/],
-    [["$1.50", "$2", "$1,200.00"], /"\$1.50" is not a number.*with no unit/s],
+    [["$1.50", "$2", "€3"], /"€3" has another unit than "\$1.50"/],
+    [["5 kg", "6 kg", "300 g"], /"300 g" has another unit than "5 kg"/],
+    [["8.9%", "0.089"], /may be a fraction/],
+    [["$5", "$0", "-"], /"-" is not a number/],
+    [["1.5", "2.5", "<0.1"], /"<0.1" is not a number/],
     [["1", "inf"], /line 3.*is not a finite number/],
-    [["Red", "blue", "red"], /line 4, column "x": "red" differs from "Red" only in letter case.*--categorical x/s],
   ])("%j is refused, unless it is ignored", async (cells, message) => {
     const text = column(cells).replaceAll("\n", ";1\n").replace(";1", ";z");
     await expect(datasetOf(text)).rejects.toThrow(message);
@@ -77,6 +113,17 @@ describe("a feature", () => {
   test("follows the other columns' decimal commas, and then doubts a point", async () => {
     expect((await datasetOf("x;z;y\n1,234;2,5;a\n")).x).toEqual([1.234]);
     await expect(datasetOf("x;z;y\n1.234;2,5;a\n")).rejects.toThrow("can be read in two ways");
+  });
+
+  test("is not advised an --na that would erase another column's values", () => {
+    const x = ["1", "2", "off", "4"];
+    expect(() => select({ x, z: ["on", "off", "on", "on"], y: [0, 1, 0, 1] })).toThrow("empty the cell");
+    expect(() => select({ x, z: x, y: [0, 1, 0, 1] })).toThrow("--na off");
+  });
+
+  test("is named when it is text but nearly all numbers", () => {
+    const x = listOf(40, (row) => `t=${row % 15}`);
+    expect(select({ x, y: x.map(() => 1) }).notices.join()).toContain('Most of "x" looks like numbers');
   });
 
   test("of plain numbers is not copied", () => {
@@ -132,6 +179,11 @@ describe("the target", () => {
     [listOf(20, (row) => row), listOf(20, (row) => row)],
     [listOf(21, (row) => row), []],
     [[1, 2.5], []],
+    [["$1.00", "$2.50"], []],
+    [
+      ["Yes", "no", ...listOf(5, () => "yes")],
+      ["no", "yes"],
+    ],
     [[1, 2], [], { task: "regression" }],
     [["0.50", "2"], ["0.50", "2"], { task: "classification" }],
     [["1", "2", "more"], ["1", "2", "more"], { task: "classification" }],

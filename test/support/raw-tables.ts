@@ -22,6 +22,11 @@ export function rawTable(seed) {
   const [spelling, labels] = [pick(BOOLEAN_SPELLINGS), pick([...BOOLEAN_SPELLINGS, ["no", "yes"]])];
   const written = (value, places?) => (places ? value.toFixed(places) : String(value)).replace(".", mark);
   const number = (value) => [pick([written(value), written(value, 2), ` ${written(value)} `]), value];
+  const unit = pick(["$", " €", "%", " kg"]);
+  const amount = (value) => {
+    const text = unit === "$" ? `$${written(Math.abs(value), 2)}` : written(Math.abs(value)) + unit;
+    return [value < 0 ? pick([`-${text}`, `(${text})`]) : text, value];
+  };
   const whole = (value) => [String(value), value];
   const blank = () => [pick(["", "?", " "]), null];
   const noNumber = () => pick([blank(), [pick(["NA", "NaN", "null", "#N/A"]), null], number(code), ["none", null]]);
@@ -32,9 +37,9 @@ export function rawTable(seed) {
       value,
     ];
   };
-  const word = (text) => [pick([text, ` ${text}`]), text];
+  const word = (text) => [pick([text, ` ${text}`, text === "lab" ? pick(["LAB", "Lab."]) : text]), text];
   const columns = {
-    temp: () => sometimes(0.25, noNumber, () => number(Math.round(random() * 300 - 100) / 2 + 0.25)),
+    temp: () => sometimes(0.25, noNumber, () => amount(Math.round(random() * 300 - 100) / 2 + 0.25)),
     level: () => sometimes(0.2, noNumber, () => number(Math.round(random() * 40 + 1) / 20)),
     serial: () => whole(2 ** 24 + Math.floor(random() * 8)),
     open: boolean,

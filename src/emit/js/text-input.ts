@@ -1,9 +1,11 @@
 // `--input text`: the functions that read a row of raw strings as the table reader does, by the patterns that it uses.
 
 import { inputsRead } from "../../model/features.ts";
-import type { Input, Model } from "../../model/model.ts";
+import type { CategoryInput, Input, Model } from "../../model/model.ts";
 import {
+  AMOUNT,
   BOOLEAN,
+  byRoughSpelling,
   COMPACT_DATE,
   canonical,
   FALSE,
@@ -13,8 +15,13 @@ import {
   NOT_PLAIN,
   NUMERAL,
   RESPELLINGS,
+  SIGNS,
+  SPACES_AND_STOPS,
   TIMESTAMP,
   TRUE,
+  UNIT_RESPELLINGS,
+  usualUnit,
+  WIDE,
   WITH_COMMA,
   WITH_POINT,
 } from "../../spelling.ts";
@@ -29,6 +36,7 @@ function pattern(expression: RegExp): Code {
 
 const ROW = [parameter(code`row`, code`object`), parameter(code`column`, code`string`)];
 const CODES = parameter(code`codes`, code`readonly string[]`);
+const MARKS = [parameter(code`mark`, code`string`), parameter(code`grouped`, code`boolean`)];
 
 function refusal(problem: Code): Code {
   return code`throw new Error(\`\${JSON.stringify(text)} in \${JSON.stringify(column)} ${problem}\`);`;
@@ -36,10 +44,12 @@ function refusal(problem: Code): Code {
 
 const IS_MISSING = code`if (text === "" || text === "?" || codes.includes(text) || ${pattern(NO_VALUE)}.test(text)) return null;`;
 
-export type CellReader = "textCell" | `${Input["kind"]}Cell`;
+export type CellReader = "textCell" | "amountCell" | `${Input["kind"]}Cell`;
 
-/** Each reader's declaration, given its name and that of `textCell`. */
-export const CELL_READERS: Readonly<Record<CellReader, (name: Code, text: Code) => FunctionDeclaration>> = {
+/** Each reader's declaration, given its name, that of `textCell`, and a way to name any other. */
+export const CELL_READERS: Readonly<
+  Record<CellReader, (name: Code, text: Code, reader: (wanted: CellReader) => Code) => FunctionDeclaration>
+> = {
   textCell: (name) => ({
     name,
     doc: code`A cell without the space around it. A column's name may be in any letter case, and an absent cell is empty.`,
@@ -56,7 +66,7 @@ export const CELL_READERS: Readonly<Record<CellReader, (name: Code, text: Code) 
   numberCell: (name, text) => ({
     name,
     doc: code`A cell as a number. \`mark\` is the decimal mark of the training table, which may have \`grouped\` thousands.`,
-    parameters: [...ROW, CODES, parameter(code`mark`, code`string`), parameter(code`grouped`, code`boolean`)],
+    parameters: [...ROW, CODES, ...MARKS],
     returns: code`number | null`,
     body: bodyOf([
       code`const text = ${text}(row, column);`,
@@ -71,6 +81,33 @@ export const CELL_READERS: Readonly<Record<CellReader, (name: Code, text: Code) 
       code`if (byPoint === null || byComma === null || byPoint === byComma) return byPoint ?? byComma;`,
       code`if (!grouped && !plain.includes(mark)) ${refusal(code`can be read in two ways`)}`,
       code`return mark === "." ? byPoint : byComma;`,
+    ]),
+  }),
+  amountCell: (name, text, reader) => ({
+    name,
+    doc: code`A cell as a number, bare or with the training table's \`unit\`. That table may have had a \`dash\` for zero.`,
+    parameters: [...ROW, CODES, ...MARKS, parameter(code`unit`, code`string`), parameter(code`dash`, code`boolean`)],
+    returns: code`number | null`,
+    body: bodyOf([
+      code`const text = ${text}(row, column);`,
+      IS_MISSING,
+      code`const narrow = text.replace(${pattern(WIDE)}, (wide) => wide.normalize("NFKC")).replace(/−/g, "-").replace(/\\s+/g, " ");`,
+      code`const amount = ${pattern(AMOUNT)}.exec(narrow);`,
+      code`if (!amount) return ${reader("numberCell")}(row, column, codes, mark, grouped);`,
+      code`const [, first = "", prefix = "", second = "", digits = "", third = "", suffix = "", fourth = ""] = amount;`,
+      code`const signs = first + second + third + fourth;`,
+      code`const own = (prefix + suffix)`,
+      ...UNIT_RESPELLINGS.map(
+        ([from, to], at, { length }) =>
+          code`  .replace(${pattern(from)}, ${textLiteral(to, "module")})${trusted(at === length - 1 ? ";" : "")}`,
+      ),
+      code`if (own !== "" && own !== unit) ${refusal(code`has another unit than the model`)}`,
+      code`if (!/\\d/.test(digits) && signs === "" && (own === "" ? dash : /\\p{Sc}|^[A-Z]{3}$/u.test(own))) return 0;`,
+      code`if (!${pattern(SIGNS)}.test(signs)) ${refusal(code`is not a number`)}`,
+      code`const bare = /[-(]/.test(signs) ? "-" + digits : digits;`,
+      code`const number = ${reader("numberCell")}({ [column]: bare }, column, codes, mark, grouped);`,
+      code`if (unit === "%" && own === "" && number && Math.abs(number) < 1) ${refusal(code`may be a fraction of 1 or of 100`)}`,
+      code`return number;`,
     ]),
   }),
   booleanCell: (name, text) => ({
@@ -124,7 +161,7 @@ export const CELL_READERS: Readonly<Record<CellReader, (name: Code, text: Code) 
   }),
   categoryCell: (name, text) => ({
     name,
-    doc: code`A cell as the training table spelled it: 1.0 is the category 1, and TRUE is the category true.`,
+    doc: code`A cell as the training table spelled it: 1.0 is the category 1, and RED is the category Red.`,
     parameters: [...ROW, { ...parameter(code`spellings`, code`ReadonlyMap<string, string>`), optional: true }],
     returns: code`string`,
     body: bodyOf([
@@ -132,34 +169,42 @@ export const CELL_READERS: Readonly<Record<CellReader, (name: Code, text: Code) 
       code`const numeral = ${pattern(NUMERAL)}.test(text) && !${pattern(NOT_PLAIN)}.test(text);`,
       code`const word = ${pattern(BOOLEAN)}.test(text) ? text.toLowerCase() : text;`,
       code`const usual = numeral ? String(Number(text.replace(",", "."))) : word;`,
-      code`return spellings?.get(text) ?? spellings?.get(usual) ?? usual;`,
+      code`const rough = text.normalize("NFKC").toLowerCase().replace(/\\s+/g, " ").replace(${pattern(SPACES_AND_STOPS)}, "");`,
+      code`return spellings?.get(text) ?? spellings?.get(usual) ?? spellings?.get(rough) ?? usual;`,
     ]),
   }),
 };
 
-/** The categories that are not spelled canonically, each under its own spelling and under its canonical one. */
-function unusualSpellings(categories: readonly string[]): [string, string][] {
+/** Each category under its rough spelling. One that is not spelled canonically is also under that spelling and its own. */
+function otherSpellings({ categories, missingCodes }: CategoryInput): [string, string][] {
   const listed = new Set(categories);
   const unusual = categories.filter((category) => canonical(category) !== category);
   const meant = unusual.flatMap((category): [string, string][] =>
     listed.has(canonical(category)) ? [] : [[canonical(category), category]],
   );
-  return [...new Map([...meant, ...unusual.map((category): [string, string] => [category, category])])];
+  return [
+    ...new Map([
+      ...byRoughSpelling(categories, missingCodes),
+      ...meant,
+      ...unusual.map((category): [string, string] => [category, category]),
+    ]),
+  ];
 }
 
 function cellArguments(scope: Scope, input: Input, variable: Code): Code[] {
   const text = (each: string): Code => textLiteral(each, "module");
   if (input.kind === "category") {
-    const pairs = unusualSpellings(input.categories).map((pair) => code`[${join(pair.map(text), ", ")}]`);
+    const pairs = otherSpellings(input).map((pair) => code`[${join(pair.map(text), ", ")}]`);
     if (pairs.length === 0) return [];
     const declared = { type: code`ReadonlyMap<string, string>`, maker: code`new Map`, value: listLiteral(pairs) };
     return [scope.once(code`${variable}Spellings`, (name) => ({ name, ...declared }))];
   }
   const codes = code`[${join([...new Set(input.missingCodes?.flatMap((each) => [each, canonical(each)]))].map(text), ", ")}]`;
   if (input.kind === "timestamp") return [codes, text(input.order ?? "")];
-  return input.kind === "boolean"
-    ? [codes]
-    : [codes, text(input.decimal ?? "."), code`${input.grouped ? "true" : "false"}`];
+  if (input.kind === "boolean") return [codes];
+  const flag = (set?: true): Code => code`${set ? "true" : "false"}`;
+  const amounts = input.unit === undefined ? [] : [text(usualUnit(input.unit)), flag(input.dash)];
+  return [codes, text(input.decimal ?? "."), flag(input.grouped), ...amounts];
 }
 
 /** Declares the function from a row of text to the readings that the trees test, and returns its name. */
@@ -168,14 +213,15 @@ export function declareRowParser(scope: Scope, model: Model): Code {
   const at = scope.internals.length;
   const reader = (wanted: CellReader): Code =>
     scope.once(code`${wanted}`, (given) =>
-      CELL_READERS[wanted](given, wanted === "textCell" ? given : reader("textCell")),
+      CELL_READERS[wanted](given, wanted === "textCell" ? given : reader("textCell"), reader),
     );
   const fields = inputsRead(model).map((index) => {
     const input = model.inputs[index];
     const column = textLiteral(input.name, "module");
     const key = input.name === "__proto__" ? code`[${column}]` : (plainName(input.name) ?? column);
     const values = [code`row`, column, ...cellArguments(scope, input, scope.variables[index])];
-    return code`  ${key}: ${reader(`${input.kind}Cell`)}(${join(values, ", ")}),`;
+    const kind = input.kind === "number" && input.unit !== undefined ? "amount" : input.kind;
+    return code`  ${key}: ${reader(`${kind}Cell`)}(${join(values, ", ")}),`;
   });
   scope.internals.splice(at, 0, {
     name,

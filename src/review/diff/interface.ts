@@ -4,7 +4,7 @@ import { inputsRead, isComputed } from "../../model/features.ts";
 import { formulaText } from "../../model/formula.ts";
 import type { Feature, Input, Label, Model } from "../../model/model.ts";
 import { leavesOf } from "../../model/tree.ts";
-import { BLANKS, canonical, NO_VALUE, NUMERAL } from "../../spelling.ts";
+import { BLANKS, canonical, NO_VALUE, NUMERAL, usualUnit } from "../../spelling.ts";
 import { harmless, nameText, quoted } from "../../text.ts";
 import type { Predictor } from "./align.ts";
 import { expressionsOf } from "./expressions.ts";
@@ -82,6 +82,10 @@ function spellingChanges(was: Input, now: Input): InterfaceChange[] {
 }
 
 function inputChanges(was: Input, now: Input, before: Predictor, after: Predictor): InterfaceChange[] {
+  if (was.kind === "number" && now.kind === "number" && was.unit && now.unit) {
+    const what = `now holds ${quoted(now.unit)}, not ${quoted(was.unit)}`;
+    if (usualUnit(was.unit) !== usualUnit(now.unit)) return [columnChange("column-kind", now.name, what, true)];
+  }
   if (was.kind === now.kind) {
     const spellings = before.module && after.module ? spellingChanges(was, now) : [];
     return [...codeChanges(was, now, !before.module && !after.module), ...spellings];

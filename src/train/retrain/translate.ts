@@ -14,7 +14,7 @@ import {
 } from "../../model/model.ts";
 import { isSum, sumFeature } from "../../model/sums.ts";
 import { buildTree } from "../../model/tree.ts";
-import { canonical } from "../../spelling.ts";
+import { canonical, roughly } from "../../spelling.ts";
 import { snapUpToGrid, type ThresholdGrid } from "../columns/training-data.ts";
 
 /** Replaces a node that has no meaning in the new data: a leaf with no prediction, which any rows will replace. */
@@ -24,11 +24,13 @@ const UNKNOWN_LEAF: Leaf = { kind: "leaf", value: Number.NaN };
 function oldPlaces(now: readonly Label[], old: readonly Label[]): number[] {
   const spelled = new Map(old.map((word, place) => [String(word), place]));
   const present = new Set(now.map(String));
-  const meant = new Map([...spelled].flatMap(([word, place]) => (present.has(word) ? [] : [[canonical(word), place]])));
+  const meant = new Map(
+    [...spelled].flatMap(([word, place]) => (present.has(word) ? [] : [[roughly(canonical(word)), place]])),
+  );
   return now.map((word) => {
     const exact = spelled.get(String(word));
     if (exact !== undefined || meant.size === 0) return exact ?? UNSEEN;
-    const meaning = canonical(String(word));
+    const meaning = roughly(canonical(String(word)));
     const place = meant.get(meaning) ?? UNSEEN;
     meant.delete(meaning);
     return place;

@@ -76,8 +76,11 @@ function numberOf(high: number, low: number, exponent: number): number {
 
 /** A reading as a cell of the training table would spell it. */
 function cellFor(input: Input, reading: Label | null): string | null {
-  if (typeof reading === "number")
-    return input.kind === "number" ? String(reading).replace(".", input.decimal ?? ".") : String(reading);
+  if (typeof reading === "number") {
+    if (input.kind !== "number") return String(reading);
+    const percent = input.unit === "%" && Number.isFinite(reading) ? "%" : "";
+    return String(reading).replace(".", input.decimal ?? ".") + percent;
+  }
   if (typeof reading !== "boolean" || input.kind !== "boolean") return reading as string | null;
   return input.spellings[spellingPlaces(input)[Number(reading)]] ?? String(reading);
 }

@@ -3,7 +3,7 @@
 import { featureVariables } from "../../emit/js/scope.ts";
 import { missingWords } from "../../model/features.ts";
 import type { Input, Model } from "../../model/model.ts";
-import { canonical } from "../../spelling.ts";
+import { canonical, roughly } from "../../spelling.ts";
 import type { Contents } from "../file-probes.ts";
 import { readBranches } from "../outline/branches.ts";
 import type { Tokens } from "../outline/tokens.ts";
@@ -13,13 +13,13 @@ import type { SumTests } from "../sums.ts";
 const MOST_OTHER_WORDS = 30;
 
 /** Gives a word its code, and lists it in `words` if it is new. Another spelling of a word that is known has none. */
-function coder(input: Input, words: string[]): (word: string) => number | undefined {
+function coder(input: Input, words: string[], takesText: boolean): (word: string) => number | undefined {
   if (input.kind !== "category") return () => undefined;
   const codes = new Map(input.categories.map((category, code) => [category, code]));
-  const known = new Set([...input.categories, ...missingWords(input)].map(canonical));
+  const meaning = (word: string): string => (takesText ? roughly(canonical(word)) : canonical(word));
+  const known = new Set([...input.categories, ...missingWords(input)].map(meaning));
   return (word) => {
-    if (!codes.has(word) && !known.has(canonical(word)))
-      codes.set(word, input.categories.length + words.push(word) - 1);
+    if (!codes.has(word) && !known.has(meaning(word))) codes.set(word, input.categories.length + words.push(word) - 1);
     return codes.get(word);
   };
 }
@@ -29,9 +29,10 @@ export function scriptOutlines(
   tokens: Tokens,
   literals: readonly (number | string)[],
   sums: SumTests,
+  takesText: boolean,
 ): Pick<Contents, "outlines" | "words"> {
   const words = model.inputs.map((): string[] => []);
-  const coders = model.inputs.map((input, at) => coder(input, words[at]));
+  const coders = model.inputs.map((input, at) => coder(input, words[at], takesText));
   const computed = (small: boolean): [string, number][] =>
     featureVariables(model, small)
       .map((name, at): [string, number] => [name, at])

@@ -40,7 +40,7 @@ function withoutTypes(text: string): string {
 }
 
 /** Whether a module was written with `--input text`. */
-function takesText(code: string): boolean {
+export function takesText(code: string): boolean {
   return /\bfunction\s+textCell(_\d+)?\s*\(/.test(code);
 }
 

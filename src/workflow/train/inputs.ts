@@ -67,6 +67,7 @@ export function settledBy(old: Model | undefined): Settled | undefined {
     inputs: old.inputs.flatMap(({ kind, name }) => (kind === "timestamp" || open.has(name) ? [] : name)),
     timestamps: old.inputs.filter((input) => input.kind === "timestamp"),
     spelled: old.training ? spelled : [],
+    worded: old.training?.reading?.target ? names : spelled,
   };
 }
 

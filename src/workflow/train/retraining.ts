@@ -54,7 +54,18 @@ export function tableToRetrain(old: Model, source: Table, categorical: readonly 
   if (typeof labels[0] === "boolean") booleans.add(target);
   const declared = new Set(categorical.map((name) => name.toLowerCase()));
   const isBoolean = ({ name }: Cells): boolean => booleans.has(name) && !declared.has(name.toLowerCase());
-  return { ...table, columns: table.columns.map((cells) => (isBoolean(cells) ? spelledOut(cells) : cells)) };
+  const formats = [
+    ...inputs.filter((input) => input.kind === "number"),
+    { name: target, ...training?.reading?.target },
+  ];
+  return {
+    ...table,
+    columns: table.columns.map((cells) => (isBoolean(cells) ? spelledOut(cells) : cells)),
+    // A module records no units, so a column without one may gain one.
+    amounts: new Map(
+      formats.flatMap(({ name, unit, dash }) => (unit ? [[name, { unit, ...(dash && { dash }) }]] : [])),
+    ),
+  };
 }
 
 function checkFits(old: Model, { target, columns }: Dataset): void {
