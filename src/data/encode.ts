@@ -6,7 +6,7 @@ import { booleansOf } from "./booleans.ts";
 import { takeRows, withMissing } from "./builder.ts";
 import { placeFinder, recode, spellingsOf } from "./categories.ts";
 import type { Column, ColumnType, Dataset, InputType, Target } from "./dataset.ts";
-import { numbersOf, withoutUnit } from "./numbers.ts";
+import { amountFormat, numbersOf, withoutUnit } from "./numbers.ts";
 import { noSuchTarget } from "./read/suggest-pattern.ts";
 import { type Cells, columnFinder, noSuchColumn, requireColumn, type Table } from "./table.ts";
 import { encodeTarget, usableRows, weightsOf } from "./target.ts";
@@ -24,7 +24,8 @@ export function columnType(input: InputType): ColumnType {
 function encode(table: Table, written: Cells, input: InputType): Float64Array {
   const cells = input.missingCodes ? withMissing(written, input.missingCodes) : written;
   if (input.kind === "number") {
-    return numbersOf(table, withoutUnit(table, cells, input), {
+    const amounts = (table.anyUnit && input.unit === undefined && amountFormat(cells)) || input;
+    return numbersOf(table, withoutUnit(table, cells, amounts), {
       otherwise: ": the model reads this column as numbers",
       infinite: true,
       format: input,

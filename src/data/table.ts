@@ -47,6 +47,8 @@ export interface Table {
   readonly commasBefore?: boolean;
   /** By column, how the table of the model that it is read for wrote amounts. */
   readonly amounts?: ReadonlyMap<string, AmountFormat>;
+  /** Whether that model has no record of its table, so that amounts may have any one unit. */
+  readonly anyUnit?: boolean;
   /** The further ways to write a missing cell that have been applied. */
   readonly na?: readonly string[];
   /** Whether the columns are named for their places, for want of a header. */

@@ -46,7 +46,7 @@ export function pathList(paths: string | readonly string[]): string[] {
 export function asTrained(model: Model, table: Table): Table {
   checkModel(model);
   checkTable(table);
-  return withConventions(table, model.target, model.training?.reading);
+  return model.training ? withConventions(table, model.target, model.training.reading) : { ...table, anyUnit: true };
 }
 
 /** Every table that a model is to predict comes through here. For a stream, the result has a row for each window. */
