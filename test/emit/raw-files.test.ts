@@ -52,7 +52,7 @@ test.for(SEEDS)("JavaScript answers raw table %i as predict does", async (seed) 
 function initialiser(model, reading) {
   const fields = model.inputs.map(({ name, kind, categories, missingCodes }) => {
     const value = reading[name];
-    if (kind === "number") return value ?? "NAN";
+    if (kind === "number") return value === -Infinity ? "-INFINITY" : (value ?? "NAN");
     if (kind === "boolean") return value ?? `MODEL_${name.toUpperCase()}_MISSING`;
     if (categories.includes(value)) return categories.indexOf(value);
     return `MODEL_${name.toUpperCase()}_${[null, "", "?", ...missingCodes].includes(value) ? "MISSING" : "UNKNOWN"}`;

@@ -39,7 +39,10 @@ export function rawTable(seed) {
   };
   const word = (text) => [pick([text, ` ${text}`, text === "lab" ? pick(["LAB", "Lab."]) : text]), text];
   const columns = {
-    temp: () => sometimes(0.25, noNumber, () => amount(Math.round(random() * 300 - 100) / 2 + 0.25)),
+    temp: (later) =>
+      later && random() < 0.02
+        ? ["-Infinity", -Infinity]
+        : sometimes(0.25, noNumber, () => amount(Math.round(random() * 300 - 100) / 2 + 0.25)),
     level: () => sometimes(0.2, noNumber, () => number(Math.round(random() * 40 + 1) / 20)),
     serial: () => whole(2 ** 24 + Math.floor(random() * 8)),
     open: boolean,

@@ -93,7 +93,7 @@ export const CELL_READERS: Readonly<
       IS_MISSING,
       code`const narrow = text.replace(${pattern(WIDE)}, (wide) => wide.normalize("NFKC")).replace(/−/g, "-").replace(/\\s+/g, " ");`,
       code`const amount = ${pattern(AMOUNT)}.exec(narrow);`,
-      code`if (!amount) return ${reader("numberCell")}(row, column, codes, mark, grouped);`,
+      code`if (!amount || ${pattern(INFINITE)}.test(narrow)) return ${reader("numberCell")}(row, column, codes, mark, grouped);`,
       code`const [, first = "", prefix = "", second = "", digits = "", third = "", suffix = "", fourth = ""] = amount;`,
       code`const signs = first + second + third + fourth;`,
       code`const own = (prefix + suffix)`,
