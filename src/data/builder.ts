@@ -7,7 +7,7 @@ import type { Cells, Table } from "./table.ts";
 
 const POWERS = [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
 /** A value, a form and a code. */
-const CELL_BYTES = 8 + 1 + 4;
+export const CELL_BYTES: number = 8 + 1 + 4;
 const NO_CODES = new Int32Array(0);
 
 /** `array`, or a copy with room for `length` items. Room that is never written takes no memory. */
@@ -166,7 +166,7 @@ export class ColumnBuilder {
 function takeCells(cells: Cells, rows: Uint32Array): Cells {
   const builder = new ColumnBuilder(rows.length);
   for (let row = 0; row < rows.length; row++) builder.setCell(row, cells, rows[row]);
-  return { ...builder.finish(cells.name, rows.length), missingCodes: cells.missingCodes };
+  return { ...builder.finish(cells.name, rows.length), missingCodes: cells.missingCodes, strings: cells.strings };
 }
 
 /** `cells` as if they had been read with `na` too. */
@@ -203,6 +203,7 @@ export async function joinTables(parts: AsyncIterable<Table>, memory = TABLE_LIM
   let rows = 0;
   let last: Table | undefined;
   const na = new Set<string>();
+  const notStrings = new Set<string>();
   for await (const part of parts) {
     const file = part.files[0].name;
     const end = rows + part.rows;
@@ -229,9 +230,13 @@ export async function joinTables(parts: AsyncIterable<Table>, memory = TABLE_LIM
     lines.set(part.lines, rows);
     rows = end;
     last = part;
+    for (const { name, strings, numbers } of part.columns) if (!strings && numbers > 0) notStrings.add(name);
     for (const word of part.na ?? []) na.add(word);
   }
-  const columns = [...builders].map(([name, builder]) => builder.finish(name, rows));
+  const columns = [...builders].map(([name, builder]) => {
+    const cells = builder.finish(name, rows);
+    return cells.numbers > 0 && !notStrings.has(name) ? { ...cells, strings: true } : cells;
+  });
   return {
     rows,
     columns,

@@ -23,6 +23,8 @@ export function distinctNumbers(values: Float64Array, most: number): Set<number>
 /** Whether the column is one of numbers, though some cells may need correcting. If not, it is text. */
 export function holdsNumbers(cells: Cells): boolean {
   const { words, codes, values } = cells;
+  // Declared strings are codes or versions, but many different fractions are measurements that were never given a type.
+  if (cells.strings && cells.numbers > 0 && (cells.marks === 0 || distinctNumbers(values, 20))) return false;
   const inexact = (texts: readonly string[]): boolean =>
     texts.length > 10 && texts.every((word) => isInexact(word) || splitAmount(word)) && texts.some(isInexact);
   if (cells.numbers === 0 && words.length > 1000 && words.slice(0, 1000).every(isText)) return inexact(words);

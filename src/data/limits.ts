@@ -11,9 +11,11 @@ export const TABLE_LIMITS = {
   columns: 100_000,
   classes: 1_000,
   categories: 65_535,
-  /** Of a JSON array or a piped Parquet file, which cannot be read in pieces. */
+  /** Of a JSON array, a workbook or a piped Parquet file, which cannot be read in pieces. */
   wholeBytes: 250_000_000,
-  /** Of a list of records or a Parquet row group, which are held as objects on their way in. */
+  /** Of the parts of a workbook that are read. */
+  unpackedBytes: 500_000_000,
+  /** Of a list of records, a sheet or a column of a Parquet row group, which are held as objects on their way in. */
   batchCells: 100_000_000,
   /** Of a table's different texts, at 64 bytes each beside their characters. Unlike numbers, they fill the engine's heap. */
   textBytes: 1_000_000_000,

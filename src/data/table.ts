@@ -29,6 +29,8 @@ export interface Cells {
   readonly decimalMarks: number;
   /** Ways to write a missing cell that hold for this column, beside the table's. */
   readonly missingCodes?: readonly string[];
+  /** Whether its file declares it to be strings. */
+  readonly strings?: boolean;
   /** The column as categories, where that was worked out ahead. */
   readonly sorted?: Categories;
 }

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { EspalierError } from "../error.ts";
+import { refuseForeign } from "../foreign-files.ts";
 import { isRecord } from "../json.ts";
 import { LIMITS } from "../model/validate.ts";
 import { parseJson } from "./json.ts";
@@ -25,11 +26,6 @@ const KNOWN =
 
 /** Files that people are likely to try, by how they start. */
 const NEAR_MISSES: readonly (readonly [start: RegExp, what: string, remedy: string])[] = [
-  [
-    /^\x80/,
-    "a Python pickle, which espalier never opens",
-    "Load it in Python. Then call the library's save_model, or for scikit-learn use templates/export_sklearn.py.",
-  ],
   [/^\{\s*"format":\s*"espalier-model"/, "already an espalier model", "Use `espalier generate` to compile it."],
   [/^(\[\s*\{\s*"nodeid"|booster\[0\])/, "an XGBoost dump, which lacks the base score", "Use save_model instead."],
   [/^\{\s*"name":\s*"tree"/, "a LightGBM dump", "Use save_model instead."],
@@ -37,6 +33,7 @@ const NEAR_MISSES: readonly (readonly [start: RegExp, what: string, remedy: stri
 ];
 
 function readBytes(bytes: Buffer, { rounds, features, categorical }: Choices): SourceModel {
+  refuseForeign(bytes);
   const start = bytes.toString("latin1", 0, 64);
   const miss = NEAR_MISSES.find(([pattern]) => pattern.test(start));
   if (miss) throw new EspalierError(`this is ${miss[1]}.`, { remedy: miss[2] });

@@ -7,12 +7,13 @@ import { sureMarks } from "../marks.ts";
 import { type Cells, columnFinder, isBlank, ROW_NAMES, type Table } from "../table.ts";
 import { allOf, asUtf8, bytesOf, peek, unzipped } from "./bytes.ts";
 import { missingWords, readDelimited } from "./delimited.ts";
+import { isPart } from "./folders.ts";
 import type { ReadSettings } from "./settings.ts";
-import { type DataFile, dataFiles } from "./wildcards.ts";
+import { type TableFile, tableFiles } from "./wildcards.ts";
 
 type FileSettings = ReadSettings & { readonly encoding: string };
 
-export type TableFormat = "delimited" | "JSON" | "Parquet";
+export type TableFormat = "delimited" | "JSON" | "Parquet" | "a workbook";
 
 /** Called with each file's format before any row is read. It throws to refuse a setting that the format cannot use. */
 type FormatCheck = (format: TableFormat, file: string) => void;
@@ -30,17 +31,23 @@ async function* readFile(path: string, settings: FileSettings, checkFormat: Form
     // Only a file on disk has a size, and can be read out of order.
     const size = path === "-" ? 0 : statSync(path).size;
     const zipped = first[0] === 0x1f && first[1] === 0x8b;
-    const [magic, bytes] = await peek(zipped ? await unzipped(raw, file) : raw, 5);
-    if (/^(504b0304|d0cf11e0)/.test(magic.toString("hex", 0, 4))) {
-      throw new EspalierError("this is a workbook or an archive.", { file, remedy: "Save the table as CSV." });
+    const [magic, bytes] = await peek(zipped ? await unzipped(raw, file) : raw, 256);
+    if (magic.length === 0 && isPart(path)) return;
+    const start = magic.toString("latin1", 0, 256);
+    if (magic.toString("hex", 0, 4) === "504b0304") {
+      const { sheetAsCsv } = await import("./workbook/workbook.ts");
+      const csv = await sheetAsCsv(await allOf(bytes, file, "Save the sheet as CSV."), file, settings.sheet);
+      checkFormat("a workbook", file);
+      return yield* readDelimited(csv, file, { ...settings, delimiter: "," }, 0);
     }
-    if (magic.toString("latin1", 0, 4) === "PAR1" && magic[4] < 32) {
+    if (start.startsWith("PAR1") && magic[4] < 32) {
       checkFormat("Parquet", file);
       const from =
         size > 0 && !zipped ? path : await allOf(bytes, file, "Give the Parquet file by its path, and not zipped.");
       for await (const chunk of (await import("./parquet.ts")).readParquet(from, file, na)) yield { ...chunk, na };
       return;
     }
+    if (/^version |[^\t-\xff]/.test(start)) (await import("../../foreign-files.ts")).refuseForeign(magic, file);
     const [head, text] = await peek(asUtf8(bytes, file, settings.encoding), 256);
     const opening = /^\s*(\{\s*["}]|\[\s*[{\]])/.exec(head.toString("utf8", 0, 256))?.[1];
     checkFormat(opening ? "JSON" : "delimited", file);
@@ -54,10 +61,10 @@ async function* readFile(path: string, settings: FileSettings, checkFormat: Form
   }
 }
 
-/** `chunk` with a column for each named wildcard. A row of empty cells stays empty, so that it is no example. */
-function withCaptures(chunk: TableChunk, { path, captures }: DataFile, pattern: string): TableChunk {
+/** `chunk` with a column for each named wildcard, and each partition that it lacks. A row of empty cells stays empty, so that it is no example. */
+function withCaptures(chunk: TableChunk, { path, captures, partitions, pattern }: TableFile): TableChunk {
   const find = columnFinder(chunk);
-  const added = captures.map(([name, text]) => {
+  const added = [...captures, ...partitions.filter(([name]) => !find(name))].map(([name, text]) => {
     if (find(name)) {
       throw new EspalierError(`${quote(name)} is both a column of this file and a wildcard in its path.`, {
         file: path,
@@ -106,10 +113,10 @@ export async function* readChunks(
 ): AsyncIterable<TableChunk> {
   let first: TableChunk | undefined;
   const marks = new Map<string, number>();
-  const files = paths.flatMap((given) => dataFiles(given).map((file) => ({ given, file })));
-  for (const [index, { given, file }] of files.entries()) {
+  const files = tableFiles(paths);
+  for (const [index, file] of files.entries()) {
     for await (const own of readFile(file.path, settings, checkFormat)) {
-      const read = file.path === given ? own : withCaptures(own, file, given);
+      const read = file.pattern || file.partitions.length > 0 ? withCaptures(own, file) : own;
       first ??= read;
       const chunk = index > 0 ? alignedWith(first, read) : read;
       // What earlier rows showed of a column's decimal mark holds for these rows too.
@@ -121,4 +128,5 @@ export async function* readChunks(
       yield { ...chunk, columns, decimal: settings.decimal, unnamed: settings.noHeader && !settings.names };
     }
   }
+  if (!first) throw new EspalierError("the table is empty.", { file: paths[0] });
 }

@@ -4,6 +4,7 @@ import type { DecimalMark } from "../numerals.ts";
 
 /** How to read a file. options/reading.ts says what each one means. */
 export interface ReadSettings {
+  readonly sheet?: string;
   readonly delimiter?: string;
   readonly decimal?: DecimalMark;
   readonly encoding?: string;

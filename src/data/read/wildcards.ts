@@ -1,9 +1,10 @@
 // Wildcards in a data path: which files it matches, in what order, and what each `{name}` stands for.
 
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { EspalierError, quote } from "../../error.ts";
+import { isMarker, isPart, partitionsOf, partsOf } from "./folders.ts";
 
 export interface DataFile {
   readonly path: string;
@@ -132,10 +133,20 @@ export function matchingFiles(pattern: Pattern): DataFile[] {
   return withoutRepeats(files, pattern.folder || ".");
 }
 
+export function isFolder(path: string): boolean {
+  return path !== "-" && existsSync(path) && statSync(path).isDirectory();
+}
+
+function filesInFolder(folder: string): DataFile[] {
+  const paths = partsOf(folder).sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
+  if (paths.length === 0) throw new EspalierError("this folder holds no table.", { file: folder });
+  return paths.map((path) => ({ path, captures: [] }));
+}
+
 /** The files that a data path stands for, of which there is at least one. */
 export function dataFiles(path: string): DataFile[] {
   const pattern = patternOf(path);
-  if (!pattern) return [{ path, captures: [] }];
+  if (!pattern) return isFolder(path) ? filesInFolder(path) : [{ path, captures: [] }];
   const files = matchingFiles(pattern);
   if (files.length > 0) return files;
   const folder = pattern.folder || ".";
@@ -144,6 +155,38 @@ export function dataFiles(path: string): DataFile[] {
     remedy: existsSync(folder)
       ? "A wildcard matches within one name, and letter case counts. **/ matches any number of folders."
       : `There is no folder ${quote(folder)}.`,
+  });
+}
+
+export interface TableFile extends DataFile {
+  /** The path with wildcards that matched it. */
+  readonly pattern?: string;
+  readonly partitions: DataFile["captures"];
+}
+
+/** The files of one table. A folder such as `lr=0.1` that merely holds a user's files makes no column. */
+export function tableFiles(paths: readonly string[]): TableFile[] {
+  const listed = paths.flatMap((given) => {
+    const pattern = patternOf(given) && given;
+    // How many partitions are in the given path itself, and not found inside it.
+    const stated = isFolder(given) ? partitionsOf(join(given, "part")).length : Infinity;
+    return dataFiles(given).map((file) => ({ ...file, pattern, stated, partitions: partitionsOf(file.path) }));
+  });
+  const files = listed.length > 1 ? listed.filter(({ path }) => !isMarker(path)) : listed;
+  const parts = files.every(({ path }) => isPart(path));
+  const shared = (files[0]?.partitions ?? [])
+    .map(([name]) => name)
+    .filter((name) => {
+      const values = new Set(files.map(({ partitions }) => new Map(partitions).get(name)));
+      return !values.has(undefined) && (parts || values.size > 1);
+    });
+  return files.map(({ stated, ...file }) => {
+    const captured = (name: string): boolean =>
+      file.captures.some(([each]) => each === name) || !!file.pattern?.includes(`${name}={`);
+    const partitions = file.partitions.filter(
+      ([name], at) => (at >= stated || shared.includes(name)) && !captured(name),
+    );
+    return { ...file, partitions };
   });
 }
 
@@ -163,7 +206,7 @@ export function expandPaths(paths: readonly string[]): string[] {
 /** Whether the data path `input` stands for the file at `path`, or will once it exists. Both are in normal form. */
 export function coversPath(input: string, path: string): boolean {
   const pattern = patternOf(input);
-  if (!pattern) return input === path;
+  if (!pattern) return input === path || (isFolder(input) && path.startsWith(join(input, sep)));
   const slashed = segmentsOf(path).join("/");
   return slashed.startsWith(pattern.folder) && !!matcher(pattern)(slashed.slice(pattern.folder.length));
 }

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
-import { coversPath, expandPaths, patternOf } from "../../data/read/wildcards.ts";
+import { coversPath, expandPaths, isFolder, patternOf } from "../../data/read/wildcards.ts";
 import { EspalierError, quote, suggest } from "../../error.ts";
 import { isRecord, isTooDeep, TOO_DEEP } from "../../json.ts";
 import { CONFIG_FILE } from "../options/build.ts";
@@ -121,13 +121,16 @@ export function readConfig(path = CONFIG_FILE): Config {
 }
 
 /**
- * The files to watch, and whether wildcards chose any. For a faulty config file, only the config file: the build will
+ * The files to watch, and whether wildcards or a folder chose any. For a faulty config file, only the config file: the build will
  * report the fault.
  */
 export function configInputs(path = CONFIG_FILE): { files: string[]; wildcards: boolean } {
   try {
     const inputs = readConfig(path).entries.flatMap((entry) => entry.inputs);
-    return { files: [...new Set([path, ...expandPaths(inputs)])], wildcards: inputs.some(patternOf) };
+    return {
+      files: [...new Set([path, ...expandPaths(inputs)])],
+      wildcards: inputs.some((input) => patternOf(input) || isFolder(input)),
+    };
   } catch {
     return { files: [path], wildcards: false };
   }

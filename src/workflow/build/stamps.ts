@@ -34,7 +34,7 @@ function fileDigest(path: string): string | undefined {
 export function inputDigest({ spelling, inputs }: ModelEntry): string | undefined {
   const { version } = JSON.parse(readFileSync(new URL("../../../package.json", import.meta.url), "utf8"));
   const files = inputs.flatMap((input) => {
-    // A name is taken from where the wildcards start, to be the same from any folder.
+    // A name is taken from where the wildcards start or the given folder ends, to be the same from any folder.
     const start = patternOf(input)?.folder.length ?? input.length;
     return expandPaths([input]).map((path) => ({ name: path.slice(start), content: fileDigest(path) }));
   });

@@ -34,7 +34,9 @@ export async function loadPredictor(source: Model | string): Promise<Predictor> 
     checkModel(source);
     return { model: source };
   }
-  const text = new TextDecoder().decode(await bytesAt(source));
+  const bytes = await bytesAt(source);
+  const text = new TextDecoder().decode(bytes);
+  if (!/^\s*[{/]/.test(text)) (await import("../../foreign-files.ts")).refuseForeign(Buffer.from(bytes), source);
   if (!isModule(source)) return { model: file.parseModel(text, source) };
   return (await import("../../read-back/read-module.ts")).readPredictor(text, source);
 }

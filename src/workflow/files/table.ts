@@ -37,7 +37,7 @@ export function streamTable(
 }
 
 /**
- * Reads CSV and its kin, JSON Lines, a JSON array or Parquet, gzipped or not. `-` is standard input. A path may hold
+ * Reads CSV and its kin, JSON Lines, a JSON array, Parquet, .xlsx or a folder of parts. `-` is standard input. A path may hold
  * a shell's wildcards, and named ones, which become columns: `logs/{subject}/{label}[0-9]*.csv`.
  */
 export async function readTable(paths: string | readonly string[], options: ReadingOptions = {}): Promise<Table> {

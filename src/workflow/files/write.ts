@@ -133,7 +133,7 @@ function identity(path: string): string | undefined {
 
 /** Whether the file at `path` is one of `inputs`, which may hold wildcards, or lies in one that is a folder. */
 function isAmong(path: string, inputs: readonly string[]): boolean {
-  const read = new Set(expandPaths(inputs).flatMap((input) => identity(input) ?? []));
+  const read = new Set([...inputs, ...expandPaths(inputs)].flatMap((input) => identity(input) ?? []));
   for (let at = path; at !== dirname(at); at = dirname(at)) if (read.has(identity(at) ?? "")) return true;
   return false;
 }

@@ -17,10 +17,20 @@ import { notWith, onlyIf } from "./requirements.ts";
 
 const notForFormat = (format: string): string => `does not apply to ${format}`;
 const onlyDelimited = onlyIf("tableFormat", (format) => format === "delimited", notForFormat);
-const onlyText = onlyIf("tableFormat", (format) => format !== "Parquet", notForFormat);
+const onlyRows = onlyIf("tableFormat", (format) => format === "delimited" || format === "a workbook", notForFormat);
+const onlyText = onlyIf("tableFormat", (format) => format === "delimited" || format === "JSON", notForFormat);
 
 /** How to read a file. */
 export const readingOptions = {
+  sheet: option(v.string(), "NAME", "the workbook's sheet (default: the only one that holds a table)", {
+    applies: [
+      onlyIf(
+        "tableFormat",
+        (format) => format === "a workbook",
+        () => "applies only to a workbook",
+      ),
+    ],
+  }),
   delimiter: option(
     v.string(),
     "TEXT",
@@ -36,16 +46,16 @@ export const readingOptions = {
     applies: [onlyText],
   }),
   header: toggle("the first row is the header, even if it looks like data", {
-    applies: [notWith("noHeader"), onlyDelimited],
+    applies: [notWith("noHeader"), onlyRows],
   }),
-  noHeader: toggle("the first row is data; the columns are c1, c2, ...", { applies: [onlyDelimited] }),
+  noHeader: toggle("the first row is data; the columns are c1, c2, ...", { applies: [onlyRows] }),
   names: option(names, "A,B", "the columns' names, for a file with no header; with --header, in place of its own", {
-    applies: [onlyDelimited],
+    applies: [onlyRows],
   }),
   skipLines: option(wholeNumber(0), "N", "the number of lines above the header (default: found from the file)", {
-    applies: [onlyDelimited],
+    applies: [onlyRows],
   }),
-  unitsRow: toggle("skip the row under the header", { applies: [onlyDelimited] }),
+  unitsRow: toggle("skip the row under the header", { applies: [onlyRows] }),
   na: repeated("TEXT", "more ways that a missing cell is written, such as -200 or none,unknown"),
   threads: option(
     wholeNumber(1, 256),
