@@ -7,6 +7,7 @@ import { parse } from "csv-parse";
 import { formatModel } from "../../../dist/model/file.js";
 import { seededRandom } from "../../../dist/random.js";
 import { readTable } from "../../../dist/workflow/files/table.js";
+import { workbookOf } from "../../support/workbook.mjs";
 import { CLI, fastest, geometricMean, peer, SCRATCH, show } from "../harness.mjs";
 
 const GENERATED = { "floats-10k": 10_000, "floats-100k": 100_000, "floats-1m": 1_000_000 };
@@ -62,10 +63,29 @@ function measurePredict({ path, rows }) {
   };
 }
 
+function measureWorkbook() {
+  const path = join(SCRATCH, "workbook.xlsx");
+  const random = seededRandom(1);
+  const rows = Array.from({ length: 100_000 }, () => NAMES.map(() => Math.round(random() * 4e6 - 2e6) / 1e6));
+  writeFileSync(path, workbookOf({ Data: [NAMES, ...rows] }));
+  const script = `import { readTable } from "${new URL("../../../dist/workflow/files/table.js", import.meta.url)}";
+    let peak = 0;
+    const sample = () => (peak = Math.max(peak, process.memoryUsage.rss()));
+    setInterval(sample, 20).unref();
+    const { rows } = await readTable(process.argv[1], { threads: 1 });
+    const { user, system } = process.cpuUsage();
+    console.log(JSON.stringify({ rows, "CPU seconds": (user + system) / 1e6, "peak MB": Math.round(sample() / 1e6) }));`;
+  const { status, stdout, stderr } = spawnSync(process.execPath, ["--input-type=module", "-e", script, path]);
+  if (status !== 0) throw new Error(String(stderr));
+  return { MB: statSync(path).size / 1e6, ...JSON.parse(stdout) };
+}
+
 export async function run({ tables, only }) {
+  if (!only || only.includes("workbook")) show("Reading a workbook, the whole process", [measureWorkbook()]);
   const wanted = Object.entries(GENERATED).filter(([name]) => !only || only.includes(name));
   const generated = wanted.map(([name, rows]) => generate(name, rows));
   const files = [...tables, ...generated];
+  if (files.length === 0) return;
   const pandas = peer(
     "reading.py",
     files.map(({ path }) => path),

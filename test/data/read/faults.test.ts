@@ -37,7 +37,7 @@ test.each([
   ["an empty file", "", /the table is empty/],
   ["no rows", "a,y\n", /the table has no rows/],
   ["gzip cut short", gzipSync("a,y\n1,2\n").subarray(0, 20), /the gzip data is cut short/],
-  ["a workbook", "PK\x03\x04....", /Save the table as CSV/],
+  ["a workbook cut short", "PK\x03\x04....", /workbook or zip archive is damaged/],
   ["Parquet cut short", "PAR1\x15\x04", /the Parquet file cannot be read/],
   ["a broken line of JSON", '{"y":1}\n\n{"y":\n', /line 3: this is not valid JSON/],
   ["JSON laid out by column", '{"x":{"0":1},"y":{"0":2}}', /line 1: this is not an object of named cells/],
