@@ -7,7 +7,7 @@ import { sureMarks } from "../marks.ts";
 import { type Cells, columnFinder, isBlank, ROW_NAMES, type Table } from "../table.ts";
 import { allOf, asUtf8, bytesOf, peek, unzipped } from "./bytes.ts";
 import { missingWords, readDelimited } from "./delimited.ts";
-import { isPart } from "./folders.ts";
+import { isPart, withDoubledQuotes } from "./folders.ts";
 import type { ReadSettings } from "./settings.ts";
 import { type TableFile, tableFiles } from "./wildcards.ts";
 
@@ -51,7 +51,8 @@ async function* readFile(path: string, settings: FileSettings, checkFormat: Form
     const [head, text] = await peek(asUtf8(bytes, file, settings.encoding), 256);
     const opening = /^\s*(\{\s*["}]|\[\s*[{\]])/.exec(head.toString("utf8", 0, 256))?.[1];
     checkFormat(opening ? "JSON" : "delimited", file);
-    if (!opening) return yield* readDelimited(text, file, settings, size);
+    if (!opening)
+      return yield* readDelimited(isPart(path) ? withDoubledQuotes(text, file) : text, file, settings, size);
     const { readJsonArray, readJsonLines } = await import("./json.ts");
     const chunks = (opening[0] === "[" ? readJsonArray : readJsonLines)(text, file, na);
     for await (const chunk of chunks) yield { ...chunk, na, sparse: opening[0] === "{" };

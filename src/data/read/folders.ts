@@ -5,6 +5,7 @@ import { basename, dirname, join, normalize, sep } from "node:path";
 import { unescape as unescaped } from "node:querystring";
 import { EspalierError, quote } from "../../error.ts";
 import { shellWord } from "../table.ts";
+import { blocksOf, type Chunks } from "./bytes.ts";
 
 const PARTITION = /^([^=]+)=(.*)$/s;
 
@@ -47,4 +48,17 @@ export function partitionsOf(path: string): [string, string][] {
     const [, name, value] = PARTITION.exec(folder) as string[];
     return [unescaped(name), value === "__HIVE_DEFAULT_PARTITION__" ? "" : unescaped(value)];
   });
+}
+
+const ESCAPED_CELL = /(?<=^|[,;\t|])"((?:[^"\\\n]|\\.)*)"(?=[,;\t|]|$)/gm;
+
+/** Spark writes a quote in a cell as `\"`. A cell that does not parse that way, such as `"C:\"`, stays as it is. */
+export async function* withDoubledQuotes(text: Chunks, file: string): Chunks {
+  const doubled = (cell: string, inner: string): string =>
+    inner.includes('\\"') ? `"${inner.replace(/\\(["\\])/g, (_, mark) => (mark === '"' ? '""' : mark))}"` : cell;
+  for await (const block of blocksOf(text, file)) {
+    yield block.includes('\\"')
+      ? Buffer.from(block.toString("latin1").replace(ESCAPED_CELL, doubled), "latin1")
+      : block;
+  }
 }

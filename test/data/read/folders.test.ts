@@ -54,3 +54,8 @@ test("Parquet's strings stay strings, unless they are measurements", async () =>
   const table = await tableOf(Buffer.from(parquetWriteBuffer({ columnData })));
   expect(table.columns.map((cells) => holdsNumbers(cells))).toEqual([false, false, false, true]);
 });
+
+test("a part may write a quote as Spark does, and have no header", async () => {
+  const folder = scratch({ "part-0.csv": '1,"5\\" disk"\n2,"6\\""\n', "part-1.csv": '3,"C:\\"\n' });
+  expect(cellsOf(await readTable(folder, { names: ["n", "x"] })).x).toEqual(['5" disk', '6"', "C:\\"]);
+});
