@@ -1,5 +1,6 @@
 // Builds a table's columns cell by cell, and joins or subsets tables.
 
+import { fewNotices } from "./notices.ts";
 import { codeNumbers, NUMERAL } from "../spelling.ts";
 import { overLimit, TABLE_LIMITS } from "./limits.ts";
 import { BARE, COMMA, isPadded, PLACES, PLUS, POINT } from "./numerals.ts";
@@ -204,6 +205,7 @@ export async function joinTables(parts: AsyncIterable<Table>, memory = TABLE_LIM
   let last: Table | undefined;
   const na = new Set<string>();
   const notStrings = new Set<string>();
+  const notices: string[] = [];
   for await (const part of parts) {
     const file = part.files[0].name;
     const end = rows + part.rows;
@@ -232,6 +234,7 @@ export async function joinTables(parts: AsyncIterable<Table>, memory = TABLE_LIM
     last = part;
     for (const { name, strings, numbers } of part.columns) if (!strings && numbers > 0) notStrings.add(name);
     for (const word of part.na ?? []) na.add(word);
+    notices.push(...(part.notices ?? []));
   }
   const columns = [...builders].map(([name, builder]) => {
     const cells = builder.finish(name, rows);
@@ -245,5 +248,6 @@ export async function joinTables(parts: AsyncIterable<Table>, memory = TABLE_LIM
     decimal: last?.decimal,
     unnamed: last?.unnamed,
     na: [...na],
+    ...(notices.length > 0 && { notices: fewNotices(notices) }),
   };
 }

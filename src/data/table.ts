@@ -35,7 +35,7 @@ export interface Cells {
   readonly sorted?: Categories;
 }
 
-/** Rows and named columns, from a file or from memory. Treat it as opaque but for `rows` and the columns' names. */
+/** Rows and named columns, from a file or from memory. Treat it as opaque but for `rows`, `notices` and the columns' names. */
 export interface Table {
   readonly rows: number;
   readonly columns: readonly Cells[];
@@ -55,6 +55,8 @@ export interface Table {
   readonly na?: readonly string[];
   /** Whether the columns are named for their places, for want of a header. */
   readonly unnamed?: boolean;
+  /** What reading left out or changed, as sentences for the user. */
+  readonly notices?: readonly string[];
   /** In a table of windows: per row, the window's last row in the table of samples. */
   readonly windowEnds?: Int32Array;
 }
@@ -96,7 +98,8 @@ export function shellWord(text: string): string {
 }
 
 function folded(name: string): string {
-  return name.trim().normalize().toLowerCase();
+  // The `#` before a header is no part of the first name, but a user or a model may have it so.
+  return name.trim().normalize().toLowerCase().replace(/^#\s*(?=.)/, "");
 }
 
 /** Looks columns up by name: exactly, or else in any letter case when only one fits. */

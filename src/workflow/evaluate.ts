@@ -66,6 +66,7 @@ export function assess(
   if (isStream(model)) requireColumn(samples, model.target, ", the model's target", noSuchTarget);
   const { data, notices } = scorableRows(model, tableFor(model, table, options.recording), options);
   checkApplicable(evaluateOptions, options, { classes: data.target.labels.length, takesSamples: isStream(model) });
+  notices.unshift(...(table.notices ?? []));
   notices.push(...probabilityNotices(model));
   const outcomes = sortedOutcomes(model, data, positiveLabel(data, options, model));
   return { data, outcomes, evaluation: evaluationOf(model, data, outcomes, notices) };

@@ -1,5 +1,6 @@
 // `predict`: predicts every row of a table, at once or as a stream of chunks.
 
+import { fewNotices } from "../data/notices.ts";
 import { joinTables } from "../data/builder.ts";
 import type { Column } from "../data/dataset.ts";
 import { markChecker } from "../data/marks.ts";
@@ -86,7 +87,9 @@ export async function* predictChunks(
   checkRequest(model, options);
   // A window may span two chunks.
   if (isStream(model)) {
-    const whole = predict(model, await joinTables(chunks), options);
+    const samples = await joinTables(chunks);
+    const whole = predict(model, samples, options);
+    notices.push(...(samples.notices ?? []));
     if (whole.predictions.length === 0)
       notices.push(`No recording has the ${model.stream.length} samples of a window.`);
     return yield whole;
@@ -98,7 +101,9 @@ export async function* predictChunks(
   const held: Predictions[] = [];
   let awaited = read;
   let last: Table | undefined;
+  const reading: string[] = [];
   for await (const given of chunks) {
+    reading.push(...(given.notices ?? []));
     const chunk = tableFor(model, given);
     const find = columnFinder(chunk);
     const present = new Set(read.filter((input) => !given.sparse || find(model.inputs[input].name)));
@@ -116,6 +121,7 @@ export async function* predictChunks(
     last = chunk;
   }
   if (last && awaited.length > 0) featureColumns(model, last, awaited);
+  notices.push(...fewNotices(reading));
   for (const [name, { cells, example }] of unseen) {
     notices.push(
       `${quote(name)} has ${counted(cells, "cell")} of no category that the model knows, such as ${quote(example)}.`,

@@ -10,7 +10,7 @@ import { type DiffSettings, diffOptions, RULES_SHOWN } from "../../workflow/opti
 import { type ReadingOptions, readingOptions } from "../../workflow/options/reading.ts";
 import { notWith } from "../../workflow/options/requirements.ts";
 import { addFlags } from "../flags.ts";
-import { jsonOption, print } from "../print.ts";
+import { jsonOption, print, printNotices } from "../print.ts";
 import { optionalTable } from "../table-flags.ts";
 
 const dataOption = { data: repeated("DATA", "a table whose changed rows are counted and scored; may repeat") };
@@ -85,8 +85,11 @@ export function define(command: Command): void {
     checkApplicable(printing, flags);
     if (flags.gitDriver) return print(await describeForGit(command.args, await optionsFrom(flags)));
     if (command.args.length !== 2) throw new EspalierError("diff takes two models: the old one, then the new one.");
-    const result = await diff(before, after, await optionsFrom(flags));
-    if (flags.json) printAsJson(result);
+    const options = await optionsFrom(flags);
+    const result = await diff(before, after, options);
+    const notices = options.data?.notices;
+    printNotices(notices ?? []);
+    if (flags.json) printAsJson({ ...result, ...(notices && { notices }) });
     else print((flags.format === "markdown" ? differenceMarkdown : differenceText)(result));
     if (result.failed) process.exitCode = 1;
   });

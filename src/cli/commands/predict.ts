@@ -21,12 +21,12 @@ async function printCsv(predicted: AsyncIterable<Predictions>): Promise<void> {
   }
 }
 
-async function printWhole(predicted: AsyncIterable<Predictions>): Promise<void> {
+async function printWhole(predicted: AsyncIterable<Predictions>, notices: readonly string[]): Promise<void> {
   const chunks: Predictions[] = [];
   for await (const chunk of predicted) chunks.push(chunk);
   const { rows, labels } = chunks[0];
   const probabilities = labels && chunks.flatMap((chunk) => chunk.probabilities);
-  printJson({ rows, predictions: chunks.flatMap((chunk) => chunk.predictions), labels, probabilities });
+  printJson({ rows, predictions: chunks.flatMap((chunk) => chunk.predictions), labels, probabilities, ...(notices.length > 0 && { notices }) });
 }
 
 export function define(command: Command): void {
@@ -43,7 +43,7 @@ export function define(command: Command): void {
       { probabilities, recording },
       notices,
     );
-    await (json ? printWhole : printCsv)(predicted);
+    await (json ? printWhole(predicted, notices) : printCsv(predicted));
     printNotices(notices);
   });
 }

@@ -17,7 +17,7 @@ import {
   verifyAndConfirm,
 } from "../../workflow/verify.ts";
 import { addFlags } from "../flags.ts";
-import { jsonOption, print, printConfirmed, printJson } from "../print.ts";
+import { jsonOption, print, printConfirmed, printJson, printNotices } from "../print.ts";
 import { optionalTable } from "../table-flags.ts";
 import { describeWritten } from "../written.ts";
 
@@ -112,9 +112,10 @@ export function define(command: Command): void {
   command.action(async (path: string, files: string[], flags) => {
     const model = await loadWholeModel(path);
     const data = await optionalTable(flags);
+    printNotices(data?.notices ?? []);
     if (flags.vectors) await checkWritable([flags.vectors], { force: true }, [path, ...(flags.data ?? [])]);
     const result = await verifyAndConfirm(model, files, { ...pickOptions(verifyOptions, flags), data }, (outcome) =>
-      printConfirmed(() => (flags.json ? printJson : printVerification)(outcome)),
+      printConfirmed(() => (flags.json ? printJson({ ...outcome, notices: data?.notices }) : printVerification(outcome))),
     );
     if (result.files.some(({ status }) => status === "failed")) process.exitCode = 1;
     else if (!result.passed)

@@ -159,6 +159,8 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     ...(tuned.importances && { importances: tuned.importances }),
     ...(options.path && { path: wholePath(data, allRows(data.rows), params) }),
     notices: [
+      ...(source.notices ?? []),
+      ...((typeof held === "object" && held.notices) || []),
       ...(dates?.noticesWithDateGain(selection, offered, context, model, plans[0]) ?? selection.notices),
       ...prepared.notices,
       ...positiveNotices(options, scoring),
