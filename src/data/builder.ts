@@ -1,8 +1,8 @@
 // Builds a table's columns cell by cell, and joins or subsets tables.
 
-import { fewNotices } from "./notices.ts";
 import { codeNumbers, NUMERAL } from "../spelling.ts";
 import { overLimit, TABLE_LIMITS } from "./limits.ts";
+import { fewNotices } from "./notices.ts";
 import { BARE, COMMA, isPadded, PLACES, PLUS, POINT } from "./numerals.ts";
 import type { Cells, Table } from "./table.ts";
 
@@ -203,11 +203,12 @@ export async function joinTables(parts: AsyncIterable<Table>, memory = TABLE_LIM
   let lines = new Uint32Array(0);
   let rows = 0;
   let last: Table | undefined;
+  const notices: string[] = [];
   const na = new Set<string>();
   const notStrings = new Set<string>();
-  const notices: string[] = [];
   for await (const part of parts) {
     const file = part.files[0].name;
+    notices.push(...(part.notices ?? []));
     const end = rows + part.rows;
     const given = new Map(part.columns.map((cells) => [cells.name, cells]));
     const added = [...given.keys()].filter((name) => !builders.has(name));
@@ -234,7 +235,6 @@ export async function joinTables(parts: AsyncIterable<Table>, memory = TABLE_LIM
     last = part;
     for (const { name, strings, numbers } of part.columns) if (!strings && numbers > 0) notStrings.add(name);
     for (const word of part.na ?? []) na.add(word);
-    notices.push(...(part.notices ?? []));
   }
   const columns = [...builders].map(([name, builder]) => {
     const cells = builder.finish(name, rows);

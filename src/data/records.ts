@@ -62,13 +62,28 @@ export function tableOfLists(lists: readonly (readonly [string, ArrayLike<unknow
   return { rows, columns, files: file ? [{ name: file, row: 0 }] : [], lines: new Uint32Array(rows) };
 }
 
-/** A table with a column for every key, in order of appearance. A key that a record lacks is a missing cell. */
+/** An object of named cells, unlike a list, a date or any other value that has a text of its own. */
+function isNested(value: unknown): value is object {
+  return isRecord(value) && !("toJSON" in value) && Object.prototype.toString.call(value) === "[object Object]";
+}
+
+/**
+ * A table with a column for every key, in order of appearance. A key that a record lacks is a missing cell. The keys of
+ * a nested object are columns such as `air.temp`.
+ */
 export function tableOfRecords(records: readonly unknown[], origin: Origin = {}): Table {
   const { file } = origin;
   const lists = new Map<string, unknown[]>();
-  for (const [row, record] of records.entries()) {
-    if (!isRecord(record)) throw new EspalierError(`record ${row + 1} is not an object of named cells.`, { file });
-    for (const [name, value] of Object.entries(record)) {
+  const parents = new Set<string>();
+  const add = (record: object, row: number, prefix: string): void => {
+    for (const [key, value] of Object.entries(record)) {
+      const name = prefix + key;
+      if (isNested(value)) {
+        if (!prefix && isTooDeep(value)) throw new EspalierError(`a cell is ${TOO_DEEP}.`, { file, column: name });
+        parents.add(name);
+        add(value, row, `${name}.`);
+        continue;
+      }
       let list = lists.get(name);
       if (!list) {
         if ((lists.size + 1) * records.length > TABLE_LIMITS.batchCells) {
@@ -77,8 +92,22 @@ export function tableOfRecords(records: readonly unknown[], origin: Origin = {})
         list = new Array(records.length);
         lists.set(name, list);
       }
+      if (list[row] !== undefined) {
+        throw new EspalierError("a key and a nested key both have this name.", {
+          file,
+          column: name,
+          remedy: "Rename one.",
+        });
+      }
       list[row] = value;
     }
+  };
+  for (const [row, record] of records.entries()) {
+    if (!isRecord(record)) throw new EspalierError(`record ${row + 1} is not an object of named cells.`, { file });
+    add(record, row, "");
   }
+  // A null in place of an object says only that its cells are missing.
+  for (const name of parents)
+    if (lists.get(name)?.every((value) => value === null || value === undefined)) lists.delete(name);
   return { ...tableOfLists([...lists], origin), rows: records.length, lines: new Uint32Array(records.length) };
 }

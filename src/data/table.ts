@@ -99,7 +99,11 @@ export function shellWord(text: string): string {
 
 function folded(name: string): string {
   // The `#` before a header is no part of the first name, but a user or a model may have it so.
-  return name.trim().normalize().toLowerCase().replace(/^#\s*(?=.)/, "");
+  return name
+    .trim()
+    .normalize()
+    .toLowerCase()
+    .replace(/^#\s*(?=.)/, "");
 }
 
 /** Looks columns up by name: exactly, or else in any letter case when only one fits. */

@@ -9,8 +9,10 @@ import type { Target } from "./dataset.ts";
 import { distinctNumbers, holdsNumbers } from "./kinds.ts";
 import { TABLE_LIMITS } from "./limits.ts";
 import { asBareNumbers, isText, numbersOf } from "./numbers.ts";
+import { checkOneQuantity } from "./long-format.ts";
 import { isNumber, isPadded, meansNoNumber, PLUS } from "./numerals.ts";
-import { type Cells, cellError, columnFinder, fileOf, isBlank, shellWord, type Table } from "./table.ts";
+import { type Cells, cellError, fileOf, shellWord, type Table } from "./table.ts";
+import { checkTotals } from "./totals.ts";
 
 export type Task = "classification" | "regression";
 
@@ -87,6 +89,7 @@ export function readTarget(
 ): Target {
   const { name } = cells;
   if (categorical) return spelledClasses(table, cells, false);
+  if (task !== "classification") checkOneQuantity(table, cells);
   const spellings = spelled || task === "regression" ? undefined : booleanSpellings(cells);
   if (spellings) return booleanClasses(table, cells, spellings);
   if (holdsWords(cells, task)) return spelledClasses(table, cells, false);
@@ -132,41 +135,6 @@ export function encodeTarget(table: Table, written: Cells, known: Target["labels
 export function checkWeight(table: Table, cells: Cells, weights: Float64Array, row: number): void {
   if (weights[row] >= 0) return;
   throw cellError(table, cells, row, "is not a weight.", "Give every row a weight of 0 or more.");
-}
-
-const TOTAL =
-  /\b(total|totale|totaal|totalt|sum|summe|somme|suma|soma|gesamt|razem)\b|итого|всего|合計|合计|总计|합계/i;
-
-/** What marks `row` out from the rows from `start` up to it: a word for a total, or a gap in a column that had none. */
-function markOfTotals({ columns }: Table, start: number, row: number): "word" | "gap" | undefined {
-  if (columns.some(({ words, codes }) => codes[row] > 0 && TOTAL.test(words[codes[row] - 1]))) return "word";
-  const firstGap = (cells: Cells): number => cells.values.findIndex((_, at) => at >= start && isBlank(cells, at));
-  return columns.some((cells) => isBlank(cells, row) && firstGap(cells) === row) ? "gap" : undefined;
-}
-
-/**
- * Refuses a spreadsheet's row of totals, which would outweigh every real row. It ends a file, is marked out, and its
- * target is the sum of the others, to the digits that a sheet shows. A mere gap counts only far above each of them.
- */
-function checkTotals(table: Table, { name, labels, values }: Target): void {
-  const numbers = labels.map((label) => (typeof label === "boolean" ? NaN : Number(label)));
-  const numberAt = (row: number): number => (labels.length > 0 ? numbers[values[row]] : values[row]);
-  const starts = table.files.length > 0 ? table.files.map(({ row }) => row) : [0];
-  for (const [file, start] of starts.entries()) {
-    const last = values.subarray(0, starts[file + 1]).findLastIndex((value) => !Number.isNaN(value));
-    const total = numberAt(last);
-    const mark = total ? markOfTotals(table, start, last) : undefined;
-    if (!mark) continue;
-    let sum = 0;
-    let largest = 0;
-    for (let row = start; row < last; row++) {
-      sum += numberAt(row) || 0;
-      largest = Math.max(largest, Math.abs(numberAt(row) || 0));
-    }
-    if (Math.abs(sum / total - 1) > 1e-3 || (mark === "gap" && 5 * largest > Math.abs(total))) continue;
-    const remedy = "Delete this row if it holds totals. If it does not, move it up.";
-    throw cellError(table, columnFinder(table)(name) as Cells, last, "is the sum of the cells above it.", remedy);
-  }
 }
 
 /** The rows that have a target and some weight, or undefined if that is all of them. */

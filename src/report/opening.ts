@@ -156,7 +156,9 @@ export function method({ model, evaluation, flags }: PageFacts): Markup {
     ? `${trainedShareText(model, trainedShare, rows)}.`
     : "They are a fair test if none of them was used in training.";
   const saidAbove = trainedShare ? trainedShareNotices(model, trainedShare, rows) : [];
-  const notes = [...new Set([...(training?.notices ?? []), ...evaluation.notices])].filter((notice) => !saidAbove.includes(notice));
+  const notes = [...new Set([...(training?.notices ?? []), ...evaluation.notices])].filter(
+    (notice) => !saidAbove.includes(notice),
+  );
   const entries: [string, Content][] = [
     ["Model", kindOf(model)],
     [

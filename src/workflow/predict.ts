@@ -1,10 +1,10 @@
 // `predict`: predicts every row of a table, at once or as a stream of chunks.
 
-import { fewNotices } from "../data/notices.ts";
 import { joinTables } from "../data/builder.ts";
 import type { Column } from "../data/dataset.ts";
 import { markChecker } from "../data/marks.ts";
 import { bareNumbers } from "../data/numbers.ts";
+import { fewNotices } from "../data/notices.ts";
 import type { TableChunk } from "../data/read/files.ts";
 import { type Cells, columnFinder, spelling, type Table } from "../data/table.ts";
 import { quote } from "../error.ts";

@@ -26,7 +26,13 @@ async function printWhole(predicted: AsyncIterable<Predictions>, notices: readon
   for await (const chunk of predicted) chunks.push(chunk);
   const { rows, labels } = chunks[0];
   const probabilities = labels && chunks.flatMap((chunk) => chunk.probabilities);
-  printJson({ rows, predictions: chunks.flatMap((chunk) => chunk.predictions), labels, probabilities, ...(notices.length > 0 && { notices }) });
+  printJson({
+    rows,
+    predictions: chunks.flatMap((chunk) => chunk.predictions),
+    labels,
+    probabilities,
+    ...(notices.length > 0 && { notices }),
+  });
 }
 
 export function define(command: Command): void {

@@ -115,7 +115,9 @@ export function define(command: Command): void {
     printNotices(data?.notices ?? []);
     if (flags.vectors) await checkWritable([flags.vectors], { force: true }, [path, ...(flags.data ?? [])]);
     const result = await verifyAndConfirm(model, files, { ...pickOptions(verifyOptions, flags), data }, (outcome) =>
-      printConfirmed(() => (flags.json ? printJson({ ...outcome, notices: data?.notices }) : printVerification(outcome))),
+      printConfirmed(() =>
+        flags.json ? printJson({ ...outcome, notices: data?.notices }) : printVerification(outcome),
+      ),
     );
     if (result.files.some(({ status }) => status === "failed")) process.exitCode = 1;
     else if (!result.passed)

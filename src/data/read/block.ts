@@ -3,9 +3,11 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { ColumnBuilder } from "../builder.ts";
 import { TABLE_LIMITS } from "../limits.ts";
+import { fitsNumbers } from "../numerals.ts";
 import type { Cells } from "../table.ts";
 import { countLines, isUtf8Text } from "./bytes.ts";
 import { strayQuoteTest } from "./stray-quotes.ts";
+import { isFigure } from "./units.ts";
 
 /** The delimiter that stands for any run of spaces and tabs. */
 export const SPACES = " ";
@@ -15,8 +17,12 @@ export interface DelimitedLayout {
   readonly names: readonly string[];
   /** A row must have this many cells. Columns after that have no name in the header. */
   readonly least: number;
-  /** The header's cells. Files that were joined end to end repeat them. */
-  readonly header?: readonly string[];
+  /** The header's cells, and those of the rows of units. Files that were joined end to end repeat them. */
+  readonly headers: readonly (readonly string[])[];
+  /** In a file that begins with `#` lines, the first cell of each. */
+  readonly comments?: readonly string[];
+  /** Set if bad lines are left out. A line with words and no figure in these columns is a status line. */
+  readonly skipping?: { readonly figures: readonly number[] };
   readonly na: readonly string[];
 }
 
@@ -27,6 +33,8 @@ export interface Parsed {
   readonly lines: Uint32Array;
   /** The lines of the rows of empty cells that end the block, which are rows only if another row follows. */
   readonly blanks: readonly number[];
+  /** The lines that were left out as bad. */
+  readonly bad: readonly number[];
   readonly lineCount: number;
 }
 
@@ -91,31 +99,69 @@ export function linesOf(cells: readonly string[]): number {
   return lines;
 }
 
-function repeats(header: readonly string[], cells: readonly string[]): boolean {
-  return header.length > 1 && header.every((name, index) => cells[index]?.trim() === name);
+function repeats(headers: DelimitedLayout["headers"], cells: readonly string[]): boolean {
+  for (const header of headers) {
+    if (header.length > 1 && header.every((name, index) => cells[index]?.trim() === name)) return true;
+  }
+  return false;
 }
 
-export function parseBlock(bytes: Buffer, { delimiter, names, least, header, na }: DelimitedLayout): Parsed | Fault {
+function isComment(cells: readonly string[], { comments, least }: DelimitedLayout): boolean {
+  if (!comments || (!/^#(\s|$)/.test(cells[0]) && !comments.includes(cells[0]))) return false;
+  return cells.length !== least || !cells.slice(1).some(isFigure);
+}
+
+/** Whether a line of the right width is a message, or a header that a restart joined to a cut line. */
+function isStatus(cells: readonly string[], { skipping, headers: [header], na }: DelimitedLayout): boolean {
+  if (header?.length > 1 && header.every((name, at) => (at ? cells[at]?.trim() === name : cells[0].endsWith(name))))
+    return true;
+  const texts = skipping?.figures.map((at) => cells[at]?.trim() ?? "") ?? [];
+  return !texts.some(isFigure) && texts.some((text) => !fitsNumbers(text) && !na.includes(text));
+}
+
+/** Each line as a record, so that a cut line's open quote takes no other with it. One that cannot be split has no cells. */
+function splitByLine(bytes: Buffer, delimiter: string): (string[] | undefined)[] {
+  const lines = bytes
+    .toString()
+    .replace(/(\r\n?|\n)$/, "")
+    .split(/\r\n?|\n/);
+  return lines.map((line) => {
+    const records = splitStrictly(Buffer.from(line), delimiter);
+    return Array.isArray(records) ? (records[0] ?? []) : undefined;
+  });
+}
+
+/** `byLine` is for a block whose quotes are at fault, when bad lines are left out. */
+export function parseBlock(bytes: Buffer, layout: DelimitedLayout, byLine = false): Parsed | Fault {
+  const { delimiter, names, least, headers, comments, skipping, na } = layout;
   if (!isUtf8Text(bytes)) return { fault: "encoding", line: 1 };
-  const records = splitStrictly(bytes, delimiter);
-  if (!Array.isArray(records)) return records;
-  const quoted = bytes.includes('"');
+  const records = byLine ? splitByLine(bytes, delimiter) : splitStrictly(bytes, delimiter);
+  if (!Array.isArray(records)) return skipping && !records.mayClose ? parseBlock(bytes, layout, true) : records;
+  const quoted = !byLine && bytes.includes('"');
+  const bad: number[] = [];
   const long = bytes.length > TABLE_LIMITS.cellCharacters;
   const builders = names.map(() => new ColumnBuilder(records.length, na));
   const lines = new Uint32Array(records.length);
-  const joinsRows = strayQuoteTest(records, delimiter === SPACES ? /[ \t]+/ : delimiter);
+  const joinsRows = strayQuoteTest(byLine ? [] : (records as string[][]), delimiter === SPACES ? /[ \t]+/ : delimiter);
   let rows = 0;
   let filled = 0;
   let next = 1;
   for (const cells of records) {
     const line = next;
-    next += quoted ? linesOf(cells) : 1;
-    const blank = cells.every(isEmpty);
-    if (blank ? cells.length < least : header && repeats(header, cells)) continue;
-    if (cells.length < least || (cells.length > names.length && !cells.slice(names.length).every(isEmpty))) {
-      return { fault: "width", line, cells };
+    next += quoted && cells ? linesOf(cells) : 1;
+    if (!cells) {
+      bad.push(line);
+      continue;
     }
-    if (next > line + 1 && joinsRows(cells)) return { fault: "stray quotes", line, cells };
+    const blank = cells.every(isEmpty);
+    if (blank ? cells.length < least : repeats(headers, cells) || (comments && isComment(cells, layout))) continue;
+    const misfit = cells.length < least || (cells.length > names.length && !cells.slice(names.length).every(isEmpty));
+    if (misfit || (next > line + 1 && joinsRows(cells)) || (skipping && isStatus(cells, layout))) {
+      if (!skipping) return { fault: misfit ? "width" : "stray quotes", line, cells };
+      if (next > line + 1) return parseBlock(bytes, layout, true);
+      bad.push(line);
+      continue;
+    }
     if (long && cells.some((cell) => cell.length > TABLE_LIMITS.cellCharacters)) return { fault: "long cell", line };
     for (let column = 0; column < builders.length; column++) builders[column].setText(rows, cells[column] ?? "");
     lines[rows++] = line;
@@ -125,6 +171,7 @@ export function parseBlock(bytes: Buffer, { delimiter, names, least, header, na 
     columns: builders.map((builder, column) => builder.finish(names[column], filled)),
     lines: lines.subarray(0, filled),
     blanks: [...lines.subarray(filled, rows)],
+    bad,
     lineCount: next - 1,
   };
 }

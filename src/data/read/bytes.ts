@@ -63,16 +63,39 @@ export async function unzipped(chunks: Chunks, file: string): Promise<Chunks> {
   );
 }
 
-function invalidText(encoding: string, file: string, line?: number, zero = false): EspalierError {
-  const problem = zero
-    ? "there is a zero byte, as in UTF-16 or a damaged file."
-    : `the bytes are not valid ${encoding.toUpperCase()} text.`;
-  const remedy = "Name the file's encoding, as in --encoding windows-1252, gbk, shift_jis or utf-16le.";
-  return new EspalierError(problem, { file, line, remedy });
+const NAME_ENCODING = "Name the file's encoding, as in --encoding windows-1252, gbk, shift_jis or utf-16le.";
+export const SKIP_BAD_LINES = "Give --skip-bad-lines to leave out such lines.";
+
+/** Zeros, erased flash, and DOS's end of file. */
+const PADDING = [0, 0xff, 0x1a];
+const SECTOR_BYTES = 512;
+
+/** Drops what fills the rest of a file that was allocated ahead. One byte stays of a run that marks a damaged line. */
+async function* withoutPadding(chunks: Chunks): Chunks {
+  let held: Buffer | undefined;
+  let size = 0;
+  let last = LF;
+  for await (const chunk of chunks) {
+    let end = chunk.length;
+    while (end > 0 && PADDING.includes(chunk[end - 1])) end--;
+    if (end > 0) {
+      if (held) yield held;
+      yield chunk.subarray(0, end);
+      [held, size, last] = [undefined, size + end, chunk[end - 1]];
+    }
+    if (end < chunk.length) held ??= chunk.subarray(end, end + 1);
+  }
+  // A card is written a sector at a time, so a line that stops just where one ends was cut.
+  if (held && last !== LF && last !== CR && size % SECTOR_BYTES === 0) yield held;
 }
 
-/** Text in UTF-8, without its byte order mark. Text that was UTF-8 already is checked later, where lines are counted. */
-export async function* asUtf8(source: Chunks, file: string, encoding: string): Chunks {
+/** Text in UTF-8, without its byte order mark or padding. */
+export function asUtf8(source: Chunks, file: string, encoding: string): Chunks {
+  return withoutPadding(decoded(source, file, encoding));
+}
+
+/** Text that was UTF-8 already is checked later, where lines are counted. */
+async function* decoded(source: Chunks, file: string, encoding: string): Chunks {
   const [head, chunks] = await peek(source, 3);
   const marked = { fffe: "utf-16le", feff: "utf-16be", efbb: "utf-8" }[head.toString("hex", 0, 2)];
   let decoder: InstanceType<typeof TextDecoder>;
@@ -86,7 +109,10 @@ export async function* asUtf8(source: Chunks, file: string, encoding: string): C
     try {
       return Buffer.from(decoder.decode(chunk, { stream: chunk !== undefined }));
     } catch {
-      throw invalidText(decoder.encoding, file);
+      throw new EspalierError(`the bytes are not valid ${decoder.encoding.toUpperCase()} text.`, {
+        file,
+        remedy: NAME_ENCODING,
+      });
     }
   };
   const utf8 = decoder.encoding === "utf-8";
@@ -171,5 +197,13 @@ export function checkText(bytes: Buffer, file: string, above: number): void {
   if (isUtf8Text(bytes)) return;
   const text = bytes.toString();
   const at = text.search(/[\0\uFFFD]/);
-  throw invalidText("utf-8", file, above + 1 + countLines(text.slice(0, at)), text[at] === "\0");
+  const zero = text[at] === "\0";
+  const lines = text.split(/[\r\n]+/);
+  // Another encoding shows in many lines, and damage in few.
+  const few = lines.filter((line) => /[\0\uFFFD]/.test(line)).length * (zero ? 2 : 5) < lines.length - 1;
+  const damage = zero ? SKIP_BAD_LINES : `${NAME_ENCODING} If the line is garbled, give --skip-bad-lines.`;
+  throw new EspalierError(
+    zero ? `there is a zero byte, as in ${few ? "a damaged line" : "UTF-16"}.` : "the bytes are not valid UTF-8 text.",
+    { file, line: above + 1 + countLines(text.slice(0, at)), remedy: few ? damage : NAME_ENCODING },
+  );
 }

@@ -7,11 +7,16 @@ import { NUMERAL } from "../../spelling.ts";
 import { counted } from "../../text.ts";
 import { startThreads } from "../../threads.ts";
 import { overLimit, TABLE_LIMITS } from "../limits.ts";
+import { fileText, linesText } from "../notices.ts";
 import { tableOfLists } from "../records.ts";
 import type { Table } from "../table.ts";
+import { withoutTotals } from "../totals.ts";
+import { BadLines } from "./bad-lines.ts";
 import { type DelimitedLayout, type Fault, linesOf, type Parsed, parseBlock } from "./block.ts";
-import { BLOCK_BYTES, blocksOf, type Chunks, checkText, peek } from "./bytes.ts";
-import { findLayout } from "./layout.ts";
+import { BLOCK_BYTES, blocksOf, type Chunks, checkText, peek, SKIP_BAD_LINES } from "./bytes.ts";
+import { firstLines, readDialect, timePrefix, withoutPrefix } from "./dialects.ts";
+import { type FoundLayout, findLayout } from "./layout.ts";
+import type { LineSource } from "./record-lines.ts";
 import type { ReadSettings } from "./settings.ts";
 
 /** On less text than this, threads take longer to start and to warm up than they save. */
@@ -59,7 +64,12 @@ async function* parseAll(
   }
 }
 
-function errorOf({ fault, cells = [] }: Fault, layout: DelimitedLayout, file: string, line: number): EspalierError {
+function errorOf(
+  { fault, cells = [] }: Fault,
+  { layout, fits }: FoundLayout,
+  file: string,
+  line: number,
+): EspalierError {
   if (fault === "long cell") return overLimit("a cell", TABLE_LIMITS.cellCharacters, "character", { file, line });
   if (fault === "stray quotes") {
     const problem = `a quote here and one on line ${line + linesOf(cells) - 1} make one cell of lines that look like rows.`;
@@ -72,7 +82,7 @@ function errorOf({ fault, cells = [] }: Fault, layout: DelimitedLayout, file: st
     return new EspalierError(problem, {
       file,
       line,
-      remedy: 'Close the quote, and write a quote inside a cell as "".',
+      remedy: `Close the quote, and write a quote inside a cell as "".${fits ? ` ${SKIP_BAD_LINES}` : ""}`,
     });
   }
   const { names, least, delimiter } = layout;
@@ -83,7 +93,7 @@ function errorOf({ fault, cells = [] }: Fault, layout: DelimitedLayout, file: st
   return new EspalierError(`the row has ${counted(cells.length, "cell")} for ${counted(least, "column")}: ${detail}.`, {
     file,
     line,
-    remedy: `${advice}. If the columns were misread, give --delimiter, or --skip-lines N for lines above the header.`,
+    remedy: `${advice}. ${fits ? SKIP_BAD_LINES : "If the columns were misread, give --delimiter, or --skip-lines N for lines above the header."}`,
   });
 }
 
@@ -101,9 +111,30 @@ export async function* readDelimited(
   settings: ReadSettings,
   leastSize: number,
 ): AsyncIterable<Table> {
-  const skipped = settings.skipLines ?? 0;
-  const [head, blocks] = await peek(afterLines(blocksOf(text, file), skipped), BLOCK_BYTES / 2);
-  checkText(head, file, skipped);
+  const above = settings.skipLines ?? 0;
+  const bad = new BadLines(file, settings.skipBadLines);
+  let [head, blocks] = await peek(bad.withoutGarbled(afterLines(blocksOf(text, file), above), above), BLOCK_BYTES / 2);
+  const prefix = timePrefix(firstLines(head));
+  if (prefix) [head, blocks] = await peek(withoutPrefix(blocks, prefix), BLOCK_BYTES / 2);
+  checkText(head, file, above);
+  // With nothing left, the bad lines are the cause.
+  if (firstLines(head).length === 0) bad.notices(0);
+  const source = { blocks, file, above, na: missingWords(settings.na), bad };
+  const parts =
+    (await readDialect(head, source, settings)) ?? withoutTotals(readRows(head, source, settings, leastSize));
+  let notices = prefix && [`Left out the time before each line of ${fileText(file)}.`];
+  for await (const part of parts) {
+    yield notices ? { ...part, notices: [...notices, ...(part.notices ?? [])] } : part;
+    notices = undefined;
+  }
+}
+
+async function* readRows(
+  head: Buffer,
+  { blocks, file, above: skipped, bad }: LineSource,
+  settings: ReadSettings,
+  leastSize: number,
+): AsyncIterable<Table> {
   const found = findLayout(head, skipped + 1, settings, file);
   const na = missingWords(settings.na, found.layout.delimiter !== "," || settings.decimal === ",");
   const layout = { ...found.layout, na };
@@ -117,7 +148,19 @@ export async function* readDelimited(
   let above = found.dataLine - 1;
   let blanks: number[] = [];
   let open: [Buffer, Fault] | undefined;
-  let empty = true;
+  let rows = 0;
+  function* partsOf(parsed: Parsed): Iterable<Table> {
+    if (parsed.lines.length > 0) {
+      if (blanks.length > 0) yield blankRows(blanks);
+      const lines = parsed.lines.map((line) => above + line);
+      yield { rows: lines.length, columns: parsed.columns, files, lines, na };
+      blanks = [];
+      rows += lines.length;
+    }
+    for (const line of parsed.blanks) blanks.push(above + line);
+    for (const line of parsed.bad) bad.add(above + line);
+    above += parsed.lineCount;
+  }
   for await (let [block, result] of parseAll(afterLines(blocks, above - skipped), layout, threads, leastSize)) {
     // A block that ended inside a quoted cell is read again with the next, whose own reading began in the wrong state.
     if (open) {
@@ -127,25 +170,17 @@ export async function* readDelimited(
     }
     if ("fault" in result) {
       if (result.fault === "encoding") checkText(block, file, above);
-      if (!result.mayClose) throw errorOf(result, layout, file, above + result.line);
+      if (!result.mayClose) throw errorOf(result, found, file, above + result.line);
       open = [block, result];
-      continue;
-    }
-    if (result.lines.length > 0) {
-      if (blanks.length > 0) yield blankRows(blanks);
-      yield {
-        rows: result.lines.length,
-        columns: result.columns,
-        files,
-        lines: result.lines.map((line) => above + line),
-        na,
-      };
-      blanks = [];
-      empty = false;
-    }
-    for (const line of result.blanks) blanks.push(above + line);
-    above += result.lineCount;
+    } else yield* partsOf(result);
   }
-  if (open) throw errorOf(open[1], layout, file, above + open[1].line);
-  if (empty) yield blankRows([]);
+  if (open) {
+    const result = layout.skipping ? parseBlock(open[0], layout, true) : open[1];
+    if ("fault" in result) throw errorOf(result, found, file, above + result.line);
+    yield* partsOf(result);
+  }
+  const notices = bad.notices(rows);
+  if (found.unitLines.length > 0)
+    notices.unshift(`Left out the units or types on ${linesText(found.unitLines, file)}.`);
+  if (rows === 0 || notices.length > 0) yield { ...blankRows([]), na, notices };
 }

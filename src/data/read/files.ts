@@ -54,7 +54,7 @@ async function* readFile(path: string, settings: FileSettings, checkFormat: Form
     if (!opening)
       return yield* readDelimited(isPart(path) ? withDoubledQuotes(text, file) : text, file, settings, size);
     const { readJsonArray, readJsonLines } = await import("./json.ts");
-    const chunks = (opening[0] === "[" ? readJsonArray : readJsonLines)(text, file, na);
+    const chunks = (opening[0] === "[" ? readJsonArray : readJsonLines)(text, file, na, settings.skipBadLines);
     for await (const chunk of chunks) yield { ...chunk, na, sparse: opening[0] === "{" };
   } finally {
     // Not awaited: a pipe that is still being read from may never give its next bytes.

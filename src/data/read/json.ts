@@ -4,23 +4,23 @@ import { EspalierError } from "../../error.ts";
 import { isRecord, parseLooseJson, quoteLongIntegers } from "../../json.ts";
 import { tableOfRecords } from "../records.ts";
 import type { Table } from "../table.ts";
+import { BadLines } from "./bad-lines.ts";
 import { allOf, blocksOf, type Chunks, checkText, countLines } from "./bytes.ts";
+import { type LineSource, readRecordLines } from "./record-lines.ts";
 
+const NOT_JSON = "this is not valid JSON.";
 const SHAPE = "A table in JSON is one array of objects, or one object on each line. A missing cell is null.";
 
-/** An object of nothing but lists or objects is a whole table in some other layout, and not one row. */
+/** An object of nothing but lists, or of objects by row number, is a whole table in some other layout. */
 function isRow(value: unknown): value is object {
   if (!isRecord(value)) return false;
   const cells = Object.values(value);
-  return cells.length === 0 || cells.some((cell) => cell === null || typeof cell !== "object");
+  if (cells.length === 0 || cells.some((cell) => cell === null || typeof cell !== "object")) return true;
+  const holdsRows = (cell: unknown): boolean => (Array.isArray(cell) ? isRecord(cell[0]) : "0" in (cell as object));
+  return !("0" in value || cells.every(Array.isArray) || cells.some(holdsRows));
 }
 
-function textOf(bytes: Buffer, file: string, above: number): string {
-  checkText(bytes, file, above);
-  return bytes.toString();
-}
-
-function parseJson(written: string, file: string, firstLine: number): unknown {
+function parseJson(written: string, file: string): unknown {
   let text = written;
   try {
     text = quoteLongIntegers(written);
@@ -28,36 +28,49 @@ function parseJson(written: string, file: string, firstLine: number): unknown {
   } catch (error) {
     const position = /at position (\d+)/.exec((error as Error).message)?.[1];
     const lines = position ? countLines(text.slice(0, Number(position))) : 0;
-    throw new EspalierError("this is not valid JSON.", {
+    throw new EspalierError(NOT_JSON, {
       file,
-      line: position || countLines(text) === 0 ? firstLine + lines : undefined,
+      line: position || countLines(text) === 0 ? 1 + lines : undefined,
       remedy: SHAPE,
     });
   }
 }
 
-export async function* readJsonLines(text: Chunks, file: string, na: readonly string[]): AsyncIterable<Table> {
-  let above = 0;
-  for await (const block of blocksOf(text, file)) {
-    const records: object[] = [];
-    const lines: number[] = [];
-    const texts = textOf(block, file, above).split(/\r\n?|\n/);
-    for (const [index, each] of texts.entries()) {
-      if (each.trim() === "") continue;
-      const line = above + index + 1;
-      const record = parseJson(each, file, line);
-      if (!isRow(record))
-        throw new EspalierError("this is not an object of named cells.", { file, line, remedy: SHAPE });
-      records.push(record);
-      lines.push(line);
+export function readJsonRecords(source: LineSource): AsyncIterable<Table> {
+  const { file, bad } = source;
+  let rows = 0;
+  return readRecordLines(source, (text, line) => {
+    let record: unknown;
+    try {
+      record = parseLooseJson(quoteLongIntegers(text));
+    } catch {
+      // An object that is laid out over many lines has no line to keep.
+      if (rows === 0 && /^\s*\{\s*$/.test(text)) throw new EspalierError(NOT_JSON, { file, line, remedy: SHAPE });
+      return void bad.reject(line, NOT_JSON, SHAPE);
     }
-    above += texts.length - 1;
-    yield { ...tableOfRecords(records, { file, na }), lines: Uint32Array.from(lines) };
-  }
+    if (isRow(record)) {
+      rows++;
+      return record;
+    }
+    const problem = "this is not an object of named cells.";
+    if (rows === 0 && isRecord(record)) throw new EspalierError(problem, { file, line, remedy: SHAPE });
+    return void bad.reject(line, problem, SHAPE);
+  });
+}
+
+export function readJsonLines(
+  text: Chunks,
+  file: string,
+  na: readonly string[],
+  skips?: boolean,
+): AsyncIterable<Table> {
+  const bad = new BadLines(file, skips);
+  return readJsonRecords({ blocks: bad.withoutGarbled(blocksOf(text, file), 0), file, above: 0, na, bad });
 }
 
 export async function* readJsonArray(text: Chunks, file: string, na: readonly string[]): AsyncIterable<Table> {
   const bytes = await allOf(text, file, "Save it as JSON Lines, which can be of any length.");
-  const records = parseJson(textOf(bytes, file, 0), file, 1) as unknown[];
+  checkText(bytes, file, 0);
+  const records = parseJson(bytes.toString(), file) as unknown[];
   yield tableOfRecords(records, { file, na });
 }

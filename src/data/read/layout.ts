@@ -1,80 +1,20 @@
-// Finds the delimiter and the header from a file's first lines.
+// Finds the header and the first row from a file's first lines.
 
 import { EspalierError, quote } from "../../error.ts";
 import { overLimit, TABLE_LIMITS } from "../limits.ts";
 import { fitsNumbers, isNumber } from "../numerals.ts";
 import { ROW_NAMES } from "../table.ts";
-import { type DelimitedLayout, isEmpty, linesOf, SPACES, splitRecords } from "./block.ts";
+import { type DelimitedLayout, isEmpty } from "./block.ts";
+import { countLines } from "./bytes.ts";
+import { cellsIn, findDelimiter, type SampledRow, sampleRows, usualWidth } from "./delimiter.ts";
 import type { ReadSettings } from "./settings.ts";
-
-const SAMPLE_RECORDS = 50;
-
-/** In order of preference: a comma is the likeliest to be inside cells. */
-const DELIMITERS = ["\t", ";", "|", ",", SPACES];
-
-interface SampledRow {
-  readonly cells: readonly string[];
-  readonly line: number;
-  /** The line after its last. */
-  readonly next: number;
-}
-
-/** The first rows that are not blank. Faults are left for the reading proper to report. */
-function sampleRows(bytes: Buffer, delimiter: string, firstLine: number): SampledRow[] {
-  const lenient = { to: SAMPLE_RECORDS, relax_quotes: true, skip_records_with_error: true };
-  let next = firstLine;
-  return splitRecords(bytes, delimiter, lenient).flatMap((cells) => {
-    const line = next;
-    next += linesOf(cells);
-    return cells.every(isEmpty) ? [] : { cells: cells.map((cell) => cell.trim()), line, next };
-  });
-}
-
-/** The commonest number of cells; of equals, the one further down, since titles are on top. */
-function usualWidth(rows: readonly SampledRow[]): number {
-  const counts = new Map<number, number>();
-  let usual = 0;
-  for (const { cells } of rows) {
-    counts.set(cells.length, (counts.get(cells.length) ?? 0) + 1);
-    if ((counts.get(cells.length) as number) >= (counts.get(usual) ?? 0)) usual = cells.length;
-  }
-  return usual;
-}
-
-/** How well a delimiter explains the rows: the share that it cuts into the usual number of cells. */
-function fitOf(rows: readonly SampledRow[], delimiter: string): number {
-  const width = usualWidth(rows.filter(({ cells }) => cells.length > 1));
-  const usual = rows.filter(({ cells }) => cells.length === width);
-  if (usual.length === 0) return 0;
-  const last = usual[usual.length - 1].cells;
-  if (delimiter === SPACES) {
-    const words = !last.some(isNumber) && (rows[0].cells.length !== width || usual.length < rows.length);
-    const underOneName = rows[0].cells.length === 1 && rows[1]?.cells.some((cell) => /\d/.test(cell));
-    if (words || underOneName || last.some((cell) => /[,;|]$/.test(cell))) return 0;
-  }
-  // Numbers that runs of spaces set apart are several cells, though a tab is among the runs.
-  if (delimiter === "\t" && last.some((cell) => /^[-+.\d]+\s{2,}[-+.\d]/.test(cell))) return 0;
-  // One name over cells such as `1,5` is one column with decimal commas.
-  const decimals = ({ cells }: SampledRow): boolean => isNumber(cells.join(","));
-  if (delimiter === "," && rows[0].cells.length === 1 && rows.slice(1).every(decimals)) return 0;
-  const beginsTable = rows[0].cells.length > 1 || usual.length * 2 >= rows.length;
-  return beginsTable ? usual.length / rows.length : 0;
-}
-
-function findDelimiter(bytes: Buffer, firstLine: number): string {
-  // Where nothing fits there is one column, and a delimiter that is in no text keeps it whole.
-  let best = { delimiter: "\0", fit: 0 };
-  for (const delimiter of DELIMITERS) {
-    if (best.fit === 1 || !bytes.includes(delimiter)) continue;
-    const fit = fitOf(sampleRows(bytes, delimiter, firstLine), delimiter);
-    if (fit > best.fit) best = { delimiter, fit };
-  }
-  return best.delimiter;
-}
+import { describingRows, figureColumns, isFigure } from "./units.ts";
 
 function isTitle(rows: readonly SampledRow[], index: number, width: number): boolean {
   const [{ cells, next }, below] = [rows[index], rows[index + 1]];
   if (!below || width === 1) return false;
+  // Campbell's loggers describe themselves in a line that may be as wide as the table.
+  if (cells[0] === "TOA5") return true;
   const filled = cells.filter((cell) => cell !== "").length;
   const namesBelow = !below.cells.some(isNumber);
   if (filled === 1 && cells[0] !== "") return width > 2 || namesBelow;
@@ -89,7 +29,8 @@ function isTitle(rows: readonly SampledRow[], index: number, width: number): boo
 function headerIndex(rows: readonly SampledRow[]): number {
   const width = usualWidth(rows);
   const full = rows.findIndex(({ cells }) => cells.length === width);
-  const plain = !rows[full].cells.slice(1).some(fitsNumbers) && rows[full + 1]?.cells.slice(1).some(isNumber);
+  const firstRow = rows[full + 1 + describingRows(cellsIn(rows.slice(full + 1)))];
+  const plain = !rows[full].cells.slice(1).some(fitsNumbers) && firstRow?.cells.slice(1).some(isNumber);
   let index = plain ? full : 0;
   while (isTitle(rows, index, width)) index++;
   return index;
@@ -100,7 +41,10 @@ function dataLikeCell(header: readonly string[], below: readonly SampledRow[]): 
   const numbered = header.filter(isNumber);
   // pandas names columns 0, 1, 2 when they have no names.
   if (numbered.length > 2 && numbered.every((cell, index) => cell === String(index))) return undefined;
-  const rows = below.filter(({ cells }) => cells.some((cell, column) => cell !== header[column]));
+  // A restart may write the header again, even straight after a cut line.
+  const differs = (cell: string, column: number): boolean =>
+    column ? cell !== header[column] : !cell.endsWith(header[0]);
+  const rows = below.filter(({ cells }) => cells.some(differs));
   if (numbered.length > 0) {
     const isName = (cell: string, column: number): boolean =>
       !fitsNumbers(cell) && rows.length > 0 && rows.every(({ cells }) => fitsNumbers(cells[column]));
@@ -137,6 +81,55 @@ function checkNames(names: readonly string[], file: string, line?: number): void
   }
 }
 
+/** A header without the `#` that makes it a comment. A column may also be named `#`, or `# of rooms`. */
+function withoutHash(cells: readonly string[], width: number): readonly string[] {
+  const [first, ...rest] = cells;
+  if (first === "#") return rest.length === width ? rest : cells;
+  const name = first.replace(/^#+\s*(?![\s#]|of )/i, "");
+  return rest.some((cell) => cell === name || cell.startsWith("#")) ? cells : [name, ...rest];
+}
+
+interface Sample {
+  readonly delimiter: string;
+  readonly rows: readonly SampledRow[];
+  /** The first cells of the `#` lines above the rows. */
+  readonly comments?: readonly string[];
+  /** Whether the first row is known to be the header. */
+  readonly atHeader?: boolean;
+}
+
+/** The rows under the `#` lines that begin a file. One of those is the header if the rows have none. */
+function sampleUnderComments(bytes: Buffer, firstLine: number, headed: boolean, given?: string): Sample | undefined {
+  if (!/^\s*#/.test(bytes.toString("latin1", 0, 200))) return undefined;
+  const above = /^(?:[ \t]*(?:#(?!N\/A).*)?[\r\n])*/.exec(bytes.toString("latin1"))?.[0] ?? "";
+  const [body, next] = [bytes.subarray(above.length), firstLine + countLines(above)];
+  const delimiter = given ?? findDelimiter(body, next);
+  const rows = sampleRows(body, delimiter, next);
+  if (rows.length === 0) return undefined;
+  const width = usualWidth(rows);
+  const lines = above
+    .split(/\r\n?|\n/)
+    .flatMap((text, at) => sampleRows(Buffer.from(text, "latin1"), delimiter, firstLine + at));
+  const wide = lines.filter(({ cells }) => withoutHash(cells, width).length === width);
+  const figures = rows.slice(1).some(({ cells }) => cells.some(isFigure));
+  // Cells such as `#ff0000` and `#12` begin rows.
+  const isRow = ({ cells }: SampledRow): boolean =>
+    /^#[^\s#]/.test(cells[0]) &&
+    (cells.slice(1).some(isFigure) || (!figures && !cells[0].includes(" ") && (!headed || wide.length > 1)));
+  if (wide.some(isRow)) return undefined;
+  const own = rows.slice(headerIndex(rows));
+  const named = figureColumns(cellsIn(own.slice(1)), width).some((at) => !fitsNumbers(own[0].cells[at]));
+  const hasHeader =
+    named &&
+    !own[0].cells.every(isFigure) &&
+    (wide.length === 0 || !(own[0].cells.some(isFigure) || describingRows(cellsIn(own))));
+  const describes = ({ cells }: SampledRow): boolean =>
+    describingRows([withoutHash(cells, width), ...cellsIn(rows)]) > 0;
+  const header = headed && !hasHeader ? (wide.findLast((row) => !describes(row)) ?? wide[0]) : undefined;
+  const comments = lines.flatMap((row) => (row === header ? [] : row.cells[0]));
+  return { delimiter, rows: header ? [{ ...header, next }, ...rows] : rows, comments, atHeader: header !== undefined };
+}
+
 function headerNames(header: SampledRow, below: readonly SampledRow[], settings: ReadSettings, file: string): string[] {
   const suspect = settings.header ? undefined : dataLikeCell(header.cells, below);
   if (suspect !== undefined) {
@@ -147,36 +140,56 @@ function headerNames(header: SampledRow, below: readonly SampledRow[], settings:
         "Give --no-header or --names a,b,c if the file has none, --header if these are names, or --skip-lines N if it is further down.",
     });
   }
-  return hasRowNames(header.cells, below) ? ["", ...header.cells] : [...header.cells];
+  const names = withoutHash(header.cells, usualWidth(below));
+  return hasRowNames(names, below) ? ["", ...names] : [...names];
 }
 
-/** `bytes` begin at `firstLine`. Rows begin at `dataLine`. */
-export function findLayout(
-  bytes: Buffer,
-  firstLine: number,
-  settings: ReadSettings,
-  file: string,
-): { layout: Omit<DelimitedLayout, "na">; dataLine: number } {
+export interface FoundLayout {
+  readonly layout: Omit<DelimitedLayout, "na">;
+  /** Where the rows begin. */
+  readonly dataLine: number;
+  /** The lines that were found to hold units or types. */
+  readonly unitLines: readonly number[];
+  /** Whether most of the first rows fit, so that one that does not is a bad line and no sign of a wrong layout. */
+  readonly fits: boolean;
+}
+
+/** `bytes` begin at `firstLine`. */
+export function findLayout(bytes: Buffer, firstLine: number, settings: ReadSettings, file: string): FoundLayout {
+  const headed = Boolean(settings.header || !(settings.noHeader || settings.names));
+  const searches = settings.skipLines === undefined;
   const declared = /^"?sep=(.)"?[,;\t]*[\r\n]/i.exec(bytes.toString("utf8", 0, 200))?.[1];
-  const delimiter = settings.delimiter ?? declared ?? findDelimiter(bytes, firstLine);
-  const rows = sampleRows(bytes, delimiter, firstLine).slice(declared ? 1 : 0);
+  const commented = searches ? sampleUnderComments(bytes, firstLine, headed, settings.delimiter) : undefined;
+  const delimiter = commented?.delimiter ?? settings.delimiter ?? declared ?? findDelimiter(bytes, firstLine);
+  const rows = commented?.rows ?? sampleRows(bytes, delimiter, firstLine).slice(declared ? 1 : 0);
   if (rows.length === 0) {
     if (bytes.includes('"')) throw new EspalierError("a quote is never closed.", { file, line: firstLine });
     throw new EspalierError("the table is empty.", { file });
   }
-  const headed = settings.header || !(settings.noHeader || settings.names);
-  const top = headed && settings.skipLines === undefined ? headerIndex(rows) : 0;
+  const top = headed && searches && !commented?.atHeader ? headerIndex(rows) : 0;
   const first = rows[top];
-  const below = rows.slice(top + (settings.unitsRow ? 2 : 1));
-  const given = settings.names ?? (headed ? headerNames(first, below, settings, file) : first.cells.map(() => ""));
+  const asked = top + Number(headed) + Number(settings.unitsRow ?? false);
+  const start = asked + (headed ? describingRows(cellsIn(rows.slice(asked))) : 0);
+  const below = rows.slice(start);
+  const unnamed = new Array<string>(settings.skipBadLines ? usualWidth(rows) : first.cells.length).fill("");
+  const given = settings.names ?? (headed ? headerNames(first, below, settings, file) : unnamed);
   const names = given.map(
     (name, index) => name.trim().normalize() || (index === 0 && headed ? ROW_NAMES : `c${index + 1}`),
   );
   checkNames(names, file, settings.names ? undefined : first.line);
   const least = headed || settings.names ? given.findLastIndex((name) => name !== "") + 1 : names.length;
-  const above = rows[top + Number(headed) + Number(settings.unitsRow ?? false) - 1];
+  const fitting = below.filter(({ cells }) => cells.length >= least && cells.slice(names.length).every(isEmpty));
   return {
-    layout: { delimiter, names, least, header: headed ? first.cells : undefined },
-    dataLine: above?.next ?? first.line,
+    layout: {
+      delimiter,
+      names,
+      least,
+      headers: headed ? cellsIn(rows.slice(top, start)) : [],
+      comments: commented?.comments,
+      skipping: settings.skipBadLines ? { figures: figureColumns(cellsIn(fitting), names.length) } : undefined,
+    },
+    dataLine: rows[start - 1]?.next ?? first.line,
+    unitLines: rows.slice(asked, start).map(({ line }) => line),
+    fits: fitting.length * 2 >= below.length,
   };
 }

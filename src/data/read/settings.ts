@@ -13,6 +13,7 @@ export interface ReadSettings {
   readonly names?: readonly string[];
   readonly skipLines?: number;
   readonly unitsRow?: boolean;
+  readonly skipBadLines?: boolean;
   readonly na?: readonly string[];
   readonly threads?: number;
 }

@@ -3,6 +3,7 @@
 import { resolve } from "node:path";
 import { EspalierError, quote } from "../../error.ts";
 import { nameList } from "../../text.ts";
+import { namedInCells } from "../long-format.ts";
 import { noSuchColumn, shellWord, type Table } from "../table.ts";
 import { matcher, matchingFiles, NAMED_WILDCARD, patternOf, segmentsOf } from "./wildcards.ts";
 
@@ -90,7 +91,7 @@ function patternRemedy(table: Table, column: string): string | undefined {
 
 /** `purpose` goes on from "there is no column NAME". */
 export function noSuchTarget(table: Table, name: string, purpose: string): EspalierError {
-  const error = noSuchColumn(table, name, purpose);
+  const error = namedInCells(table, name) ?? noSuchColumn(table, name, purpose);
   const remedy = patternRemedy(table, name);
   if (!remedy) return error;
   return new EspalierError(error.problem, { ...error.where, remedy: `${error.where.remedy}\n${remedy}` });

@@ -56,6 +56,7 @@ export const readingOptions = {
     applies: [onlyRows],
   }),
   unitsRow: toggle("skip the row under the header", { applies: [onlyRows] }),
+  skipBadLines: toggle("leave out and count the lines that are cut, garbled or no rows", { applies: [onlyText] }),
   na: repeated("TEXT", "more ways that a missing cell is written, such as -200 or none,unknown"),
   threads: option(
     wholeNumber(1, 256),

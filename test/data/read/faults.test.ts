@@ -9,7 +9,7 @@ import { cellsOf, datasetOf, listOf, tableOf } from "../tables.ts";
 test.each([
   ["a header of numbers", "1,2.5,a\n3,4,b\n", /line 1: the header looks like data: "1".*--no-header.*--header/s],
   ["a header of categories", "red,big,yes\nred,small,no\nblue,big,yes\n", /line 1: the header looks like data: "red"/],
-  ["a row of units", "t,p,y\n°C,hPa,-\n1,2,a\n3,4,b\n", /line 2, column "t": "°C".*--units-row/s],
+  ["a row that may be units", "t,p,y\nwarm,low,-\n1,2,a\n3,4,b\n", /line 2, column "t": "warm".*--units-row/s],
   ["a short row", "a,b,y\n1,2,3\n4,5\n6,7,8\n", /line 3: the row has 2 cells for 3 columns: it ends at "5"/],
   ["a long row", "a,b,y\n1,2,3\n4,5,6,7\n6,7,8\n", /line 3: the row has 4 cells for 3 columns: "7"/],
   ["a short row after line breaks", 'a,b,y\n"p\nq",2,3\n\n4,5\n1,2,3\n', /line 5: the row has 2/],
