@@ -5,7 +5,7 @@ import { ColumnBuilder } from "../builder.ts";
 import { TABLE_LIMITS } from "../limits.ts";
 import { fitsNumbers } from "../numerals.ts";
 import type { Cells } from "../table.ts";
-import { countLines, isUtf8Text } from "./bytes.ts";
+import { countLines, FENCE, isUtf8Text } from "./bytes.ts";
 import { strayQuoteTest } from "./stray-quotes.ts";
 import { isFigure } from "./units.ts";
 
@@ -156,6 +156,7 @@ export function parseBlock(bytes: Buffer, layout: DelimitedLayout, byLine = fals
     const blank = cells.every(isEmpty);
     if (blank ? cells.length < least : repeats(headers, cells) || (comments && isComment(cells, layout))) continue;
     const misfit = cells.length < least || (cells.length > names.length && !cells.slice(names.length).every(isEmpty));
+    if (misfit && cells.length === 1 && FENCE.test(cells[0])) continue;
     if (misfit || (next > line + 1 && joinsRows(cells)) || (skipping && isStatus(cells, layout))) {
       if (!skipping) return { fault: misfit ? "width" : "stray quotes", line, cells };
       if (next > line + 1) return parseBlock(bytes, layout, true);

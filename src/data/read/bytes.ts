@@ -66,6 +66,9 @@ export async function unzipped(chunks: Chunks, file: string): Promise<Chunks> {
 const NAME_ENCODING = "Name the file's encoding, as in --encoding windows-1252, gbk, shift_jis or utf-16le.";
 export const SKIP_BAD_LINES = "Give --skip-bad-lines to leave out such lines.";
 
+/** The line that opens or closes a table which was copied from Markdown. */
+export const FENCE: RegExp = /^```\w*$/;
+
 /** Zeros, erased flash, and DOS's end of file. */
 const PADDING = [0, 0xff, 0x1a];
 const SECTOR_BYTES = 512;

@@ -50,7 +50,7 @@ export async function readDialect(
     return (await import("./arff.ts")).readArff(source);
   }
   if (settings.header) return undefined;
-  if (most(lines, /^\{\s*".*\}\s*$/)) return (await import("./json.ts")).readJsonRecords(source);
+  if (most(lines, /^\{\s*".*\},?\s*$/)) return (await import("./json.ts")).readJsonRecords(source);
   if (!most(lines, /^[^\d,;|\t:=][^,;|\t:=]*[:=]/)) return undefined;
   return (await import("./labelled.ts")).readLabelled(source, lines, settings);
 }

@@ -5,7 +5,7 @@ import { isRecord, parseLooseJson, quoteLongIntegers } from "../../json.ts";
 import { tableOfRecords } from "../records.ts";
 import type { Table } from "../table.ts";
 import { BadLines } from "./bad-lines.ts";
-import { allOf, blocksOf, type Chunks, checkText, countLines } from "./bytes.ts";
+import { allOf, blocksOf, type Chunks, checkText, countLines, FENCE } from "./bytes.ts";
 import { type LineSource, readRecordLines } from "./record-lines.ts";
 
 const NOT_JSON = "this is not valid JSON.";
@@ -42,8 +42,9 @@ export function readJsonRecords(source: LineSource): AsyncIterable<Table> {
   return readRecordLines(source, (text, line) => {
     let record: unknown;
     try {
-      record = parseLooseJson(quoteLongIntegers(text));
+      record = parseLooseJson(quoteLongIntegers(text.endsWith("},") ? text.slice(0, -1) : text));
     } catch {
+      if (FENCE.test(text) || /^\s*(#|\/\/)/.test(text)) return undefined;
       // An object that is laid out over many lines has no line to keep.
       if (rows === 0 && /^\s*\{\s*$/.test(text)) throw new EspalierError(NOT_JSON, { file, line, remedy: SHAPE });
       return void bad.reject(line, NOT_JSON, SHAPE);
