@@ -52,7 +52,8 @@ export function describingRows(rows: readonly Row[]): number {
   const holdsUnits = (row: Row): boolean => {
     const cells = overFigures(row);
     // Dashes for no unit, or a rule. Dashes for zeros or missing readings would have a label beside them.
-    if (row.every((cell) => /^-*$/.test(cell))) return figureColumns(data, row.length).length < row.length;
+    if (row.every((cell) => /^-*$/.test(cell)))
+      return ![0, row.length].includes(figureColumns(data, row.length).length);
     return cells.length > 0 && cells.filter(isUnit).length * 2 >= cells.length && isNew(row);
   };
   let count = 0;
