@@ -43,6 +43,8 @@ export function checkTotals(table: Table, { name, labels, values }: Target): voi
 
 /** So that a wide table costs no more to read. */
 const MOST_SUMMED = 16;
+/** Summing waits until this many cells are held, so most files never need it. */
+const MOST_UNSUMMED = 2_000_000;
 /** A row of totals may have a few lines of notes below it. */
 const LAST_ROWS = 5;
 
@@ -65,7 +67,9 @@ function addCells(
 ): void {
   const amounts = words.map(amountIn);
   const worded = words.length > 0;
-  let [point, comma, terms] = sum;
+  let point = 0;
+  let comma = 0;
+  let terms = 0;
   for (let row = start; row < end; row++) {
     const value = values[row];
     if (value) {
@@ -80,7 +84,7 @@ function addCells(
       if (amount[0] || amount[1]) terms++;
     }
   }
-  sum.splice(0, 3, point, comma, terms);
+  sum.splice(0, 3, sum[0] + point, sum[1] + comma, sum[2] + terms);
 }
 
 /** Adds the rows before `end`. A column that proves to hold no numbers is not summed again. */
@@ -140,15 +144,21 @@ export async function* withoutTotals(parts: AsyncIterable<Table>): AsyncIterable
   let sums: Sums | undefined;
   let last: Table | undefined;
   let held = false;
+  const unsummed: Table[] = [];
+  const summed = (into: Sums): Sums => {
+    for (const each of unsummed.splice(0)) addRows(into, each, each.rows);
+    return into;
+  };
   for await (const part of parts) {
     if (last && sums) {
       // A part with no rows ends the file.
-      if (held) yield part.rows > 0 ? last : lastPart(last, sums);
-      if (part.rows > 0) addRows(sums, last, last.rows);
+      if (held) yield part.rows > 0 ? last : lastPart(last, summed(sums));
+      if (part.rows > 0) unsummed.push(last);
+      if (unsummed.reduce((rows, each) => rows + each.rows, 0) * part.columns.length > MOST_UNSUMMED) summed(sums);
     }
     sums ??= startSums(part);
     [last, held] = [part, labelledRow(part) !== undefined];
     if (!held) yield part;
   }
-  if (held && last && sums) yield lastPart(last, sums);
+  if (held && last && sums) yield lastPart(last, summed(sums));
 }

@@ -101,7 +101,8 @@ export function linesOf(cells: readonly string[]): number {
 
 function repeats(headers: DelimitedLayout["headers"], cells: readonly string[]): boolean {
   for (const header of headers) {
-    if (header.length > 1 && header.every((name, index) => cells[index]?.trim() === name)) return true;
+    if (header.length < 2 || !cells[0].includes(header[0])) continue;
+    if (header.every((name, index) => cells[index]?.trim() === name)) return true;
   }
   return false;
 }
