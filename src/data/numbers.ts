@@ -5,7 +5,7 @@ import { codeNumbers, narrowed, usualUnit } from "../spelling.ts";
 import { ColumnBuilder } from "./builder.ts";
 import { countWords, rewritten } from "./categories.ts";
 import type { AmountFormat } from "./dataset.ts";
-import { decimalMark, inputMark, type NumberFormat } from "./marks.ts";
+import { decimalMark, inputMark, type NumberFormat, sureMarks } from "./marks.ts";
 import {
   type Amount,
   COMMA,
@@ -18,6 +18,8 @@ import {
   splitAmount,
 } from "./numerals.ts";
 import { type Cells, cellError, isBlank, shellWord, spelling, type Table } from "./table.ts";
+
+const LEADING_SIGN = /^[-( ]*(US)?[$£¥]/;
 
 /** Whether a word neither is a number nor says that one is missing. */
 export function isText(word: string): boolean {
@@ -39,7 +41,8 @@ export function ifMissing(table: Table, cells: Cells, word: string): string {
   const isStray = ({ numbers, words }: Cells): boolean =>
     isText(word) && 2 * numbers > table.rows && words.every((each) => each === word || !isText(each));
   const harmed = table.columns.some((each) => each.name !== cells.name && builder.findsMissing(each) && !isStray(each));
-  return `${harmed ? "empty the cell" : `give --na ${shellWord(word)}`} if it means missing`;
+  const value = shellWord(word.includes(",") ? `"${word}"` : word);
+  return `${harmed ? "empty the cell" : `give --na ${value}`} if it means missing`;
 }
 
 /** `cells` with each amount as a bare number, whatever its unit. A lone dash stays unless `dash` makes it zero. */
@@ -48,7 +51,12 @@ export function bareNumbers(cells: Cells, { unit, dash }: AmountFormat): Cells {
     const amount = isText(word) && splitAmount(word);
     return amount && (amount.unit ? unit : dash || !amount.dash) ? amount.number : word;
   });
-  return texts.some((text, at) => text !== cells.words[at]) ? rewritten(cells, cells, texts) : cells;
+  if (texts.every((text, at) => text === cells.words[at])) return cells;
+  const bare = rewritten(cells, cells, texts);
+  // Nobody who writes a dollar or a pound first means a fraction by `$1,200`.
+  const thousands =
+    sureMarks(bare) === 0 && bare.marks === COMMA && cells.words.some((word) => LEADING_SIGN.test(word));
+  return thousands ? { ...bare, decimalMarks: POINT } : bare;
 }
 
 /** A spreadsheet holds 8.9% as 0.089, and saves it so once the cell's format is lost. */

@@ -8,8 +8,8 @@ import { differsSlightly, placeFinder, plainValue, recode, sortCategories, spell
 import type { Target } from "./dataset.ts";
 import { distinctNumbers, holdsNumbers } from "./kinds.ts";
 import { TABLE_LIMITS } from "./limits.ts";
-import { asBareNumbers, isText, numbersOf } from "./numbers.ts";
 import { checkOneQuantity } from "./long-format.ts";
+import { asBareNumbers, isText, numbersOf } from "./numbers.ts";
 import { isNumber, isPadded, meansNoNumber, PLUS } from "./numerals.ts";
 import { type Cells, cellError, fileOf, shellWord, type Table } from "./table.ts";
 import { checkTotals } from "./totals.ts";

@@ -3,8 +3,8 @@
 import { joinTables } from "../data/builder.ts";
 import type { Column } from "../data/dataset.ts";
 import { markChecker } from "../data/marks.ts";
-import { bareNumbers } from "../data/numbers.ts";
 import { fewNotices } from "../data/notices.ts";
+import { bareNumbers } from "../data/numbers.ts";
 import type { TableChunk } from "../data/read/files.ts";
 import { type Cells, columnFinder, spelling, type Table } from "../data/table.ts";
 import { quote } from "../error.ts";

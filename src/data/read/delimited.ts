@@ -8,6 +8,7 @@ import { counted } from "../../text.ts";
 import { startThreads } from "../../threads.ts";
 import { overLimit, TABLE_LIMITS } from "../limits.ts";
 import { fileText, linesText } from "../notices.ts";
+import { splitAmount } from "../numerals.ts";
 import { tableOfLists } from "../records.ts";
 import type { Table } from "../table.ts";
 import { withoutTotals } from "../totals.ts";
@@ -97,11 +98,17 @@ function errorOf(
   });
 }
 
-/** `--na a,b` is two ways to be missing, but `--na -200,0` is one where a comma can be a decimal mark. */
+/**
+ * `--na a,b` is two ways to be missing. An amount such as `$1,200.50` is one, and so is text in double quotes, and so is
+ * `-200,0` where a comma can be a decimal mark.
+ */
 export function missingWords(na: readonly string[] = [], decimalCommas = false): string[] {
-  return na
-    .flatMap((text) => (decimalCommas && NUMERAL.test(text) ? text : text.split(",")))
-    .map((text) => text.trim());
+  const split = (text: string): string[] => {
+    const quoted = /^"(.*,.*)"$/s.exec(text);
+    if (quoted) return [quoted[1]];
+    return (decimalCommas && NUMERAL.test(text)) || splitAmount(text)?.unit ? [text] : text.split(",");
+  };
+  return na.flatMap(split).map((text) => text.trim());
 }
 
 /** The file's rows in parts, of which there is at least one. `leastSize` is what is known of the text's length. */

@@ -51,6 +51,9 @@ export function spellerFor(id: number, code: string | undefined, from1904: boole
   if (/[yd]/i.test(format) || (!withTime && /m/i.test(format) && !/[0#]/.test(format))) {
     return (stored) => date(Number(stored), withTime, from1904);
   }
+  // A locale such as `[$-409]` is no currency, and `[$€-407]` is one.
+  const currency = /\p{Sc}/u.exec((code ?? "").replaceAll("[$", "["))?.[0];
+  if (currency) return (stored) => `${currency}${plainNumber(stored)}`;
   if (!withTime || /[0#].*[hs]/i.test(format)) return plainNumber;
   return (stored) => (Number(stored) < 1 ? duration(Number(stored)) : date(Number(stored), true, from1904));
 }
