@@ -9,7 +9,7 @@ from sklearn.metrics import r2_score
 
 LEAVES = (2, 4, 8, 16, 32)
 RATES = (0.2, 0.6)
-MOST_LEAVES = 8000
+MOST_LEAVES = 4000
 
 job = request()
 x, y = read_xy(job)

@@ -14,7 +14,7 @@ import { geometricMean, mean, peer, show } from "../harness.mjs";
 import { SEARCH_TABLES, shuffledSplit } from "../splits.mjs";
 
 const BYTES = [512, 1024, 4096];
-const OUTPUT = { format: "c", optimize: "size" };
+const OUTPUT = { format: "c", optimize: "size", type: "f32" };
 const BUDGETED = { ...OUTPUT, chip: "cortex-m0" };
 const TIMED_ROWS = 40;
 
