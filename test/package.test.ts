@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -33,6 +33,11 @@ test("the packed tarball installs as the README says, and does the main job by c
 
   const summary = run("sh", ["-ec", blocksIn("README.md", "console").find((block) => block.includes(".tgz"))]);
   expect(summary).toMatch(/held-out rows[\s\S]*wrote weather\.ts/);
-  run(join(ROOT, "node_modules/.bin/tsc"), ["--strict", "--module", "nodenext", "--target", "es2022", "program.ts"]);
+  const strict = ["--strict", "--module", "nodenext", "--target", "es2022", "program.ts"];
+  const checked = spawnSync(join(ROOT, "node_modules/.bin/tsc"), strict, {
+    cwd: join(beside, "app"),
+    encoding: "utf8",
+  });
+  expect([checked.stdout, checked.status]).toEqual(["", 0]);
   expect(run(process.execPath, ["program.js"])).toBe("rain true\n");
 });

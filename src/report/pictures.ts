@@ -5,6 +5,7 @@ import { EspalierError } from "../error.ts";
 import type { ReportFacts } from "./facts.ts";
 import { type Picture, sheet, svg } from "./look.ts";
 import { partsOf } from "./parts.ts";
+import type { PictureName } from "./picture-names.ts";
 import { confusionPictures, fitPictures, rocPictures, sizePictures, thresholdPictures } from "./plots.ts";
 import { recordingPictures } from "./recording.ts";
 import { treePicture } from "./tree-picture.ts";
@@ -26,8 +27,6 @@ const PICTURES = {
   sizes: { draw: sizePictures, needs: "it needs a model whose size was chosen by validation" },
   recording: { draw: recordingPictures, needs: "it needs a model that was trained with --window" },
 };
-
-export type PictureName = keyof typeof PICTURES;
 
 export async function pictureFile(name: PictureName, facts: ReportFacts): Promise<string> {
   const pictures: Picture[] = await PICTURES[name].draw(facts);

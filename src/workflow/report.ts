@@ -9,6 +9,7 @@ import { simplify } from "../model/simplify.ts";
 import { isStream } from "../model/stream/read.ts";
 import { isSum } from "../model/sums.ts";
 import type { DeviceCost, PageFacts, ReportFacts } from "../report/facts.ts";
+import { PICTURE_NAMES } from "../report/picture-names.ts";
 import { rankColumns } from "../review/importance.ts";
 import { countNodeRows } from "../review/node-counts.ts";
 import { outlineOf } from "../review/outline.ts";
@@ -19,13 +20,7 @@ import type { OutputFile } from "./files/write.ts";
 import { generate, simplifiedCost } from "./generate.ts";
 import { checkApplicable, checkOptions } from "./options/check.ts";
 import { flagsFor, pickOptions } from "./options/declare.ts";
-import {
-  deviceOptions,
-  PICTURE_NAMES,
-  type ReportContent,
-  type ReportOptions,
-  reportOptions,
-} from "./options/report.ts";
+import { deviceOptions, type ReportContent, type ReportOptions, reportOptions } from "./options/report.ts";
 import { summarise } from "./train/summary.ts";
 
 const CHIP_NAMES: Readonly<Record<Chip, string>> = {

@@ -1,21 +1,11 @@
 // The options of `report`.
 
-import type { PictureName } from "../../report/pictures.ts";
+import { PICTURE_NAMES, type PictureName } from "../../report/picture-names.ts";
 import { choice, eachRequiring, type OptionsOf, requiring } from "./declare.ts";
 import { evaluateOptions } from "./evaluate.ts";
 import { treeOption } from "./explain.ts";
 import { outputOptions } from "./output.ts";
 import { onlyIf, type Requirement } from "./requirements.ts";
-
-export const PICTURE_NAMES: readonly PictureName[] = [
-  "tree",
-  "confusion",
-  "roc",
-  "threshold",
-  "fit",
-  "sizes",
-  "recording",
-];
 
 /** What one file of a report holds. */
 export type ReportContent = "page" | "dot" | PictureName;
