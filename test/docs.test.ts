@@ -12,12 +12,12 @@ const pagesIn = (folder) =>
     .map((name) => join(folder, name));
 const PAGES = ["README.md", "CHANGELOG.md", ...pagesIn("docs"), ...pagesIn("examples")];
 
-/** Benchmarks need Python's libraries, or tables that are not distributed. */
-const NEEDS_PYTHON = /\bpython |micromamba |npm run bench /;
+/** Benchmarks need Python's libraries, tables that are not distributed, or thousands of compiles. */
+const BENCHMARK = /\bpython |micromamba |npm run (bench|fit-flash) /;
 
 /** `.ci/run` is what runs `npm ci` and `npm test`, and package.test.ts installs the tarball. */
 function scriptOf(page) {
-  const blocks = blocksIn(page, "sh|console").filter((block) => !NEEDS_PYTHON.test(block) && !block.includes(".tgz"));
+  const blocks = blocksIn(page, "sh|console").filter((block) => !BENCHMARK.test(block) && !block.includes(".tgz"));
   return blocks.join("").replace(/^npm ci && (npm test\n)?/gm, "");
 }
 
@@ -75,7 +75,7 @@ test("no command escapes being run by standing in a block of text", () => {
   const commands = PAGES.flatMap((page) => blocksIn(page, "text")).filter((block) =>
     /^(espalier|npx|npm|node|git|cc) /m.test(block),
   );
-  expect(commands.filter((block) => !NEEDS_PYTHON.test(block))).toEqual([]);
+  expect(commands.filter((block) => !BENCHMARK.test(block))).toEqual([]);
 });
 
 test("no command fetches espalier by its name, which may be another package's", () => {

@@ -19,7 +19,8 @@ typedef enum {
   ESPALIER_TOO_LARGE,       /* It does not fit the buffer. */
   ESPALIER_OUT_OF_RANGE,    /* A number, an index or the length of an array is out of range. */
   ESPALIER_CYCLIC,          /* A split leads back to itself or to an earlier one. */
-  ESPALIER_NEEDS_FLOATS     /* It sums in floating point, which this image leaves out. */
+  ESPALIER_NEEDS_FLOATS,    /* It sums in floating point, which this image leaves out. */
+  ESPALIER_NEEDS_TERMS      /* It has sums or linear leaves, which this image leaves out. */
 } espalier_status;
 
 /* A reading as a whole number that sorts as the reading does, so that no split needs floating point. */
@@ -45,14 +46,22 @@ enum { ESPALIER_TREE, ESPALIER_VOTE, ESPALIER_SUM, ESPALIER_SHARES };
 enum { ESPALIER_FIXED, ESPALIER_F32, ESPALIER_F64 };
 enum { ESPALIER_IDENTITY, ESPALIER_SQUARE, ESPALIER_SIGMOID, ESPALIER_SOFTMAX };
 
+struct espalier_model;
+
+/* The total of the terms from `first` to the end of their run. */
+typedef int32_t espalier_totaller(const struct espalier_model *m, int32_t first, const void *input);
+
 /* A loaded model. It points into the buffer that it was loaded to, and not into the text. */
-typedef struct {
+typedef struct espalier_model {
   const espalier_interface *device;
   const int32_t *scale, *threshold, *base, *leaves, *pool, *splits, *trees;
   int32_t width;  /* Words in one of the model's numbers. */
   int32_t stride; /* Words in a leaf. */
   int32_t total_count, leaf_count, pool_count, tree_count;
   uint8_t combine, arithmetic, link, has_threshold;
+  espalier_totaller *total; /* This and the rest serve only version 2. */
+  const int32_t *codes, *terms, *linear;
+  int32_t code_count;
 } espalier_model;
 
 /* ---- Loading ---- */
@@ -64,6 +73,9 @@ typedef struct {
   int32_t used, words;
   espalier_status status;
 } espalier_parser;
+
+/* Reads what version 2 adds, and gives the number of terms. An image without one links none of that code. */
+typedef int32_t espalier_terms_reader(espalier_parser *p, espalier_model *m);
 
 static inline int espalier_require(espalier_parser *p, int holds, espalier_status fault) {
   if (!holds && p->status == ESPALIER_OK) p->status = fault;
@@ -169,19 +181,25 @@ static inline int espalier_below(espalier_parser *p, int32_t index, int32_t coun
   return espalier_require(p, index >= 0 && index < count, ESPALIER_OUT_OF_RANGE);
 }
 
-static inline void espalier_read_heading(espalier_parser *p, const espalier_interface *device, size_t capacity) {
+/* Gives the version. */
+static inline int32_t espalier_read_heading(espalier_parser *p, const espalier_interface *device, size_t capacity,
+                                            int takes_terms) {
+  int32_t version;
   espalier_expect(p, "{");
   espalier_expect(p, "\"format\"");
   espalier_expect(p, ":");
   espalier_expect(p, "\"espalier-firmware\"");
   espalier_field(p, "\"version\"");
-  espalier_require(p, espalier_integer(p) == 1, ESPALIER_WRONG_VERSION);
+  version = espalier_integer(p);
+  espalier_require(p, version == 1 || (version == 2 && takes_terms),
+                   version == 2 ? ESPALIER_NEEDS_TERMS : ESPALIER_WRONG_VERSION);
   espalier_field(p, "\"interface\"");
   espalier_require(p, espalier_checksum(p) == device->checksum, ESPALIER_WRONG_INTERFACE);
   espalier_field(p, "\"words\"");
   p->words = espalier_integer(p);
   espalier_require(p, p->words > 0, ESPALIER_OUT_OF_RANGE);
   espalier_require(p, (uint32_t)p->words <= capacity, ESPALIER_TOO_LARGE);
+  return version;
 }
 
 /* Reads how trees combine, which settles the number of totals and the size of a leaf. */
@@ -226,12 +244,18 @@ static inline void espalier_read_leaves(espalier_parser *p, espalier_model *m) {
   m->leaf_count = count / m->stride;
 }
 
-/* Reads the splits and gives their number. Each leads only to later ones, so every walk ends at a leaf. */
-static inline int32_t espalier_read_splits(espalier_parser *p, espalier_model *m) {
+/*
+ * Reads the splits and gives their number. Each leads only to later ones, so every walk ends at a leaf. Where sums are
+ * allowed, `last_sum` is raised to the last term at which one starts.
+ */
+static inline int32_t espalier_read_splits(espalier_parser *p, espalier_model *m, int32_t *last_sum) {
   int32_t count, word, needed = 0, furthest = -1;
   m->splits = espalier_array(p, "\"splits\"");
   for (count = 0; espalier_item(p, count, &word); count++) {
-    if (count % 4 == 0) {
+    if (count % 4 == 0 && word < 0 && last_sum) {
+      if (-1 - word > *last_sum) *last_sum = -1 - word;
+      needed = 0;
+    } else if (count % 4 == 0) {
       if (espalier_below(p, word, 2 * m->device->inputs)) needed = m->device->widths[word / 2];
       if (needed == ESPALIER_WIDE) needed = 2;
     } else if (count % 4 == 1) {
@@ -260,14 +284,16 @@ static inline void espalier_read_trees(espalier_parser *p, espalier_model *m, in
 }
 
 static inline espalier_status espalier_parse(espalier_model *m, const char *text, size_t length, int32_t *buffer,
-                                             size_t capacity) {
+                                             size_t capacity, espalier_terms_reader *read_terms) {
   espalier_parser p = {text, text + length, buffer, 0, 0, ESPALIER_OK};
-  espalier_read_heading(&p, m->device, capacity);
+  const int has_terms = espalier_read_heading(&p, m->device, capacity, read_terms != NULL) == 2 && read_terms;
+  int32_t last_sum = -1;
   if (p.status != ESPALIER_OK) return p.status;
   espalier_read_rule(&p, m);
   espalier_read_leaves(&p, m);
   m->pool_count = espalier_words(&p, "\"pool\"", &m->pool);
-  espalier_read_trees(&p, m, espalier_read_splits(&p, m));
+  espalier_read_trees(&p, m, espalier_read_splits(&p, m, has_terms ? &last_sum : NULL));
+  if (has_terms) espalier_require(&p, last_sum < read_terms(&p, m), ESPALIER_OUT_OF_RANGE);
   espalier_expect(&p, "}");
   espalier_skip_space(&p);
   espalier_require(&p, p.at == p.end, ESPALIER_MALFORMED);
@@ -279,16 +305,24 @@ static inline espalier_status espalier_parse(espalier_model *m, const char *text
  * Loads `length` bytes of `text` into `buffer`, which has room for `capacity` words. The whole text is checked before
  * a word is stored, so a refusal changes neither `model` nor `buffer`, even when they hold the running model.
  */
-static inline espalier_status espalier_read(espalier_model *model, const espalier_interface *device, const char *text,
-                                            size_t length, int32_t *buffer, size_t capacity) {
+static inline espalier_status espalier_read_with(espalier_model *model, const espalier_interface *device,
+                                                 const char *text, size_t length, int32_t *buffer, size_t capacity,
+                                                 espalier_terms_reader *read_terms, espalier_totaller *total) {
   espalier_model loaded;
   espalier_status status = length > 0 ? ESPALIER_OK : ESPALIER_TRUNCATED;
   memset(&loaded, 0, sizeof loaded);
   loaded.device = device;
-  if (status == ESPALIER_OK) status = espalier_parse(&loaded, text, length, NULL, capacity);
-  if (status == ESPALIER_OK) status = espalier_parse(&loaded, text, length, buffer, capacity);
+  loaded.total = total;
+  if (status == ESPALIER_OK) status = espalier_parse(&loaded, text, length, NULL, capacity, read_terms);
+  if (status == ESPALIER_OK) status = espalier_parse(&loaded, text, length, buffer, capacity, read_terms);
   if (status == ESPALIER_OK) *model = loaded;
   return status;
+}
+
+/* The same, for an image that takes no sums or linear leaves. */
+static inline espalier_status espalier_read(espalier_model *model, const espalier_interface *device, const char *text,
+                                            size_t length, int32_t *buffer, size_t capacity) {
+  return espalier_read_with(model, device, text, length, buffer, capacity, NULL, NULL);
 }
 
 static inline const char *espalier_status_name(espalier_status status) {
@@ -302,6 +336,7 @@ static inline const char *espalier_status_name(espalier_status status) {
     case ESPALIER_OUT_OF_RANGE: return "out of range";
     case ESPALIER_CYCLIC: return "cyclic";
     case ESPALIER_NEEDS_FLOATS: return "needs floats";
+    case ESPALIER_NEEDS_TERMS: return "needs terms";
   }
   return "";
 }
@@ -334,8 +369,8 @@ static inline const int32_t *espalier_leaf(const espalier_model *m, int32_t tree
   int32_t node = m->trees[2 * tree];
   while (node >= 0) {
     const int32_t *split = m->splits + 4 * node;
-    const int32_t width = m->device->widths[split[0] >> 1];
-    const espalier_key key = m->device->key(input, split[0] >> 1);
+    const int32_t width = split[0] < 0 ? (int32_t)ESPALIER_NARROW : m->device->widths[split[0] >> 1];
+    const espalier_key key = split[0] < 0 ? m->total(m, -1 - split[0], input) : m->device->key(input, split[0] >> 1);
     int left;
     if (key == ESPALIER_MISSING) left = (int)(split[0] & 1);
     else if (width == ESPALIER_NARROW) left = key <= split[1];
