@@ -1,7 +1,7 @@
 // The metrics by name, each with scikit-learn's definition.
 
 import { log } from "../maths.ts";
-import { type ClassFigure, classFigures, macroAverage } from "./classes.ts";
+import { type ClassFigure, classFigures, macroAverage, weightedAverage } from "./classes.ts";
 import { meanArea } from "./curves.ts";
 import { mean, meanOver, type Outcomes, probabilitiesIn } from "./outcomes.ts";
 
@@ -86,6 +86,7 @@ const metrics = {
   precision: { ...ofLabels, score: classScore("precision") },
   recall: { ...ofLabels, score: classScore("recall") },
   f1: { ...ofLabels, score: classScore("f1") },
+  "f1-weighted": { ...ofLabels, score: (outcomes: Outcomes): number => weightedAverage(classFigures(outcomes), "f1") },
   auc: { ...ofLabels, needsProbabilities: true, score: meanArea },
   "log-loss": { ...ofLabels, needsProbabilities: true, sign: -1, score: logLoss },
   r2: { ...ofErrors, sign: 1, score: rSquared },

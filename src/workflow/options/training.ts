@@ -18,6 +18,7 @@ const DEFAULT_EFFORT = 1;
 const SEEN_FOLDS = "the old tree may have seen the rows of every fold";
 
 const positive = v.pipe(v.number(), v.gtValue(0), v.finite());
+const percentage = v.pipe(v.string(), v.regex(/^(\d\d?(\.\d+)?|\.\d+)%$/));
 const fraction = v.pipe(v.number(), v.gtValue(0), v.maxValue(1));
 
 export const criterionFitsTask = byValue((criterion: CriterionName) => onlyFor(CRITERION_TASKS[criterion]));
@@ -45,7 +46,12 @@ export const growingOptions = {
     tunable: true,
     applies: [notForBoosting, criterionFitsTask],
   }),
-  minLeaf: option(wholeNumber(1), "N", "the fewest rows in a leaf", { default: 1, tunable: true }),
+  minLeaf: option(
+    v.union([wholeNumber(1), percentage]),
+    "N|P%",
+    "the fewest rows in a leaf, as a number or a share of the table",
+    { default: 1, tunable: true },
+  ),
   minSplit: option(wholeNumber(2), "N", "the fewest rows in a node that is split", { default: 2, tunable: true }),
   minGain: option(numberFrom(0), "X", "the least fall in the whole tree's impurity that a split must give", {
     default: 0,
@@ -190,7 +196,7 @@ export const scoringOptions = {
   grid: option(
     v.record(v.string(), v.array(v.union([v.number(), v.string()]))),
     "OPTION=A,B",
-    "values of an option to choose among by cross-validation, such as max-depth=3,5,none; may repeat",
+    "values of an option to choose among by cross-validation, such as max-depth=3,5,none or max-depth=1..10; may repeat",
     { applies: [notWith("from", { reason: SEEN_FOLDS, remedy: "Give the options that the grid chose before." })] },
   ),
   threshold: option(

@@ -32,6 +32,13 @@ function classWeightOf(dataset: Dataset, { classWeight = "none" }: TrainingOptio
   return factors;
 }
 
+/** A number of rows, or a percentage of them rounded up. */
+function rowsIn({ rows }: Dataset, amount: number | string): number {
+  if (typeof amount === "number") return amount;
+  // In binary, 1.1% of 1,000 is a little over 11.
+  return Math.max(1, Math.ceil(Number(((Number.parseFloat(amount) * rows) / 100).toPrecision(12))));
+}
+
 function thresholdOf(
   dataset: Dataset,
   { threshold = {} }: TrainingOptions,
@@ -95,7 +102,7 @@ export function planOf(dataset: Dataset, options: TrainingOptions, shared: PlanO
     criterion: settings.criterion ?? textbookParams(dataset.target.labels.length).criterion,
     maxDepth: settings.maxDepth ?? Infinity,
     maxLeaves: settings.maxLeaves ?? Infinity,
-    minLeaf: settings.minLeaf,
+    minLeaf: rowsIn(dataset, settings.minLeaf),
     minSplit: settings.minSplit,
     minGain: settings.minGain,
     categories: settings.categories,
