@@ -167,7 +167,9 @@ export class ColumnBuilder {
 function takeCells(cells: Cells, rows: Uint32Array): Cells {
   const builder = new ColumnBuilder(rows.length);
   for (let row = 0; row < rows.length; row++) builder.setCell(row, cells, rows[row]);
-  return { ...builder.finish(cells.name, rows.length), missingCodes: cells.missingCodes, strings: cells.strings };
+  const { name, missingCodes, strings, verbatim } = cells;
+  const kept = verbatim && { verbatim: Array.from(rows, (row) => verbatim[row]) };
+  return { ...builder.finish(name, rows.length), missingCodes, strings, ...kept };
 }
 
 /** `cells` as if they had been read with `na` too. */

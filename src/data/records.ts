@@ -19,9 +19,11 @@ function textOf(value: unknown): string {
 export interface Origin {
   readonly file?: string;
   readonly na?: readonly string[];
+  /** Whether each column also keeps its cells' text. */
+  readonly verbatim?: boolean;
 }
 
-function cellsOf(name: string, items: ArrayLike<unknown>, { file, na }: Origin): Cells {
+function cellsOf(name: string, items: ArrayLike<unknown>, { file, na, verbatim }: Origin): Cells {
   const builder = new ColumnBuilder(items.length, na);
   const floats = items instanceof Float32Array;
   for (let row = 0; row < items.length; row++) {
@@ -37,7 +39,8 @@ function cellsOf(name: string, items: ArrayLike<unknown>, { file, na }: Origin):
     }
     builder.setText(row, text);
   }
-  return builder.finish(name.trim().normalize(), items.length);
+  const cells = builder.finish(name.trim().normalize(), items.length);
+  return verbatim ? { ...cells, verbatim: Array.from(items, textOf) } : cells;
 }
 
 /** A table of named lists of equal length. */

@@ -14,7 +14,17 @@ import { numberFormat } from "./marks.ts";
 import { amountFormat, bareNumbers, isPlain, numbersOf, rowAmongNumbers, withoutUnit } from "./numbers.ts";
 import { noSuchTarget } from "./read/suggest-pattern.ts";
 import { givenGroups, repeatedIds, timesOf } from "./row-keys.ts";
-import { type Cells, columnFinder, fileOf, isBlank, noSuchColumn, shellWord, spelling, type Table } from "./table.ts";
+import {
+  type Cells,
+  columnFinder,
+  fileOf,
+  isBlank,
+  listedNames,
+  noSuchColumn,
+  shellWord,
+  spelling,
+  type Table,
+} from "./table.ts";
 import { holdsWords, readTarget, type Task, usableRows, weightsOf } from "./target.ts";
 import { dateOrderOf, timestampsOf } from "./timestamps.ts";
 
@@ -68,11 +78,7 @@ function namedColumns(
 ): { roles: Map<string, ColumnRole>; categorical: Set<string> } {
   const find = columnFinder(table);
   const named = (option: ColumnRole | "categorical"): string[] => {
-    const names = [choices[option] ?? []].flat();
-    // A flag's list is cut at commas, so a name that holds one arrives in pieces.
-    const whole = names.length > 1 && !names.every(find) && (find(names.join(",")) || find(names.join(", ")));
-    if (whole) return [whole.name];
-    return names.map((name) => {
+    return listedNames(find, [choices[option] ?? []].flat()).map((name) => {
       const cells = find(name);
       if (!cells) throw (option === "target" ? noSuchTarget : noSuchColumn)(table, name, ` for --${option}`);
       return cells.name;

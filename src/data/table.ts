@@ -33,6 +33,8 @@ export interface Cells {
   readonly strings?: boolean;
   /** The column as categories, where that was worked out ahead. */
   readonly sorted?: Categories;
+  /** Per row, the file's own text, where reading was asked to keep it. */
+  readonly verbatim?: readonly string[];
 }
 
 /** Rows and named columns, from a file or from memory. Treat it as opaque but for `rows`, `notices` and the columns' names. */
@@ -119,6 +121,12 @@ export function columnFinder(table: Table): (name: string) => Cells | undefined 
     }
     return exact.get(name.trim().normalize()) ?? loose.get(folded(name));
   };
+}
+
+/** The names in a flag's list. It is cut at commas, so a name that holds one arrives in pieces. */
+export function listedNames(find: ReturnType<typeof columnFinder>, names: readonly string[]): readonly string[] {
+  const whole = names.length > 1 && !names.every(find) && (find(names.join(",")) || find(names.join(", ")));
+  return whole ? [whole.name] : names;
 }
 
 /** `purpose` goes on from "there is no column NAME". */

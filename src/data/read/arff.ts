@@ -72,12 +72,12 @@ function rowOf(tokens: readonly string[], attributes: readonly Attribute[]): str
 }
 
 export async function* readArff(source: LineSource): AsyncIterable<Table> {
-  const { blocks, file, na, bad } = source;
+  const { blocks, file, na, verbatim, bad } = source;
   const attributes: Attribute[] = [];
   const tableOf = (rows: readonly string[][], lines: readonly number[]): Table => {
     const table = tableOfLists(
       attributes.map(({ name }, at) => [name, rows.map((cells) => cells[at])]),
-      { file, na },
+      { file, na, verbatim },
     );
     const columns = table.columns.map((cells, at) => (attributes[at].nominal ? { ...cells, strings: true } : cells));
     return { ...table, columns, lines: Uint32Array.from(lines), na };

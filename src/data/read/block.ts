@@ -24,6 +24,7 @@ export interface DelimitedLayout {
   /** Set if bad lines are left out. A line with words and no figure in these columns is a status line. */
   readonly skipping?: { readonly figures: readonly number[] };
   readonly na: readonly string[];
+  readonly verbatim?: boolean;
 }
 
 /** Lines are counted from the block's first, which is 1. */
@@ -144,6 +145,7 @@ export function parseBlock(bytes: Buffer, layout: DelimitedLayout, byLine = fals
   const builders = names.map(() => new ColumnBuilder(records.length, na));
   const lines = new Uint32Array(records.length);
   const joinsRows = strayQuoteTest(byLine ? [] : (records as string[][]), delimiter === SPACES ? /[ \t]+/ : delimiter);
+  const kept: string[][] | undefined = layout.verbatim ? [] : undefined;
   let rows = 0;
   let filled = 0;
   let next = 1;
@@ -166,11 +168,16 @@ export function parseBlock(bytes: Buffer, layout: DelimitedLayout, byLine = fals
     }
     if (long && cells.some((cell) => cell.length > TABLE_LIMITS.cellCharacters)) return { fault: "long cell", line };
     for (let column = 0; column < builders.length; column++) builders[column].setText(rows, cells[column] ?? "");
+    kept?.push(cells);
     lines[rows++] = line;
     if (!blank) filled = rows;
   }
+  kept?.splice(filled);
   return {
-    columns: builders.map((builder, column) => builder.finish(names[column], filled)),
+    columns: builders.map((builder, column) => {
+      const cells = builder.finish(names[column], filled);
+      return kept ? { ...cells, verbatim: kept.map((row) => row[column] ?? "") } : cells;
+    }),
     lines: lines.subarray(0, filled),
     blanks: [...lines.subarray(filled, rows)],
     bad,

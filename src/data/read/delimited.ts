@@ -126,7 +126,7 @@ export async function* readDelimited(
   checkText(head, file, above);
   // With nothing left, the bad lines are the cause.
   if (firstLines(head).length === 0) bad.notices(0);
-  const source = { blocks, file, above, na: missingWords(settings.na), bad };
+  const source = { blocks, file, above, na: missingWords(settings.na), verbatim: settings.verbatim, bad };
   const parts =
     (await readDialect(head, source, settings)) ?? withoutTotals(readRows(head, source, settings, leastSize));
   let notices = prefix && [`Left out the time before each line of ${fileText(file)}.`];
@@ -144,7 +144,7 @@ async function* readRows(
 ): AsyncIterable<Table> {
   const found = findLayout(head, skipped + 1, settings, file);
   const na = missingWords(settings.na, found.layout.delimiter !== "," || settings.decimal === ",");
-  const layout = { ...found.layout, na };
+  const layout = { ...found.layout, na, verbatim: settings.verbatim };
   const threads = Math.min(settings.threads ?? availableParallelism(), MOST_THREADS);
   const files = [{ name: file, row: 0 }];
   const blankRows = (lines: readonly number[]): Table => {

@@ -26,6 +26,7 @@ async function* readFile(path: string, settings: FileSettings, checkFormat: Form
   const file = path === "-" ? "standard input" : path;
   const source = bytesOf(path, file);
   const na = missingWords(settings.na);
+  const origin = { file, na, verbatim: Boolean(settings.verbatim) };
   try {
     const [first, raw] = await peek(source, 2);
     // Only a file on disk has a size, and can be read out of order.
@@ -44,7 +45,7 @@ async function* readFile(path: string, settings: FileSettings, checkFormat: Form
       checkFormat("Parquet", file);
       const from =
         size > 0 && !zipped ? path : await allOf(bytes, file, "Give the Parquet file by its path, and not zipped.");
-      for await (const chunk of (await import("./parquet.ts")).readParquet(from, file, na)) yield { ...chunk, na };
+      for await (const chunk of (await import("./parquet.ts")).readParquet(from, origin)) yield { ...chunk, na };
       return;
     }
     if (/^version |[^\t-\xff]/.test(start)) (await import("../../foreign-files.ts")).refuseForeign(magic, file);
@@ -54,7 +55,7 @@ async function* readFile(path: string, settings: FileSettings, checkFormat: Form
     if (!opening)
       return yield* readDelimited(isPart(path) ? withDoubledQuotes(text, file) : text, file, settings, size);
     const { readJsonArray, readJsonLines } = await import("./json.ts");
-    const chunks = (opening[0] === "[" ? readJsonArray : readJsonLines)(text, file, na, settings.skipBadLines);
+    const chunks = (opening[0] === "[" ? readJsonArray : readJsonLines)(text, origin, settings.skipBadLines);
     for await (const chunk of chunks) yield { ...chunk, na, sparse: opening[0] === "{" };
   } finally {
     // Not awaited: a pipe that is still being read from may never give its next bytes.

@@ -2,7 +2,7 @@
 
 import { EspalierError } from "../../error.ts";
 import { isRecord, parseLooseJson, quoteLongIntegers } from "../../json.ts";
-import { tableOfRecords } from "../records.ts";
+import { type Origin, tableOfRecords } from "../records.ts";
 import type { Table } from "../table.ts";
 import { BadLines } from "./bad-lines.ts";
 import { allOf, blocksOf, type Chunks, checkText, countLines, FENCE } from "./bytes.ts";
@@ -61,17 +61,17 @@ export function readJsonRecords(source: LineSource): AsyncIterable<Table> {
 
 export function readJsonLines(
   text: Chunks,
-  file: string,
-  na: readonly string[],
+  { file, na, verbatim }: Required<Origin>,
   skips?: boolean,
 ): AsyncIterable<Table> {
   const bad = new BadLines(file, skips);
-  return readJsonRecords({ blocks: bad.withoutGarbled(blocksOf(text, file), 0), file, above: 0, na, bad });
+  return readJsonRecords({ blocks: bad.withoutGarbled(blocksOf(text, file), 0), file, above: 0, na, verbatim, bad });
 }
 
-export async function* readJsonArray(text: Chunks, file: string, na: readonly string[]): AsyncIterable<Table> {
+export async function* readJsonArray(text: Chunks, origin: Required<Origin>): AsyncIterable<Table> {
+  const { file } = origin;
   const bytes = await allOf(text, file, "Save it as JSON Lines, which can be of any length.");
   checkText(bytes, file, 0);
   const records = parseJson(bytes.toString(), file) as unknown[];
-  yield tableOfRecords(records, { file, na });
+  yield tableOfRecords(records, origin);
 }

@@ -15,7 +15,7 @@ import { EspalierError } from "../../error.ts";
 import { floatReading } from "../../maths.ts";
 import { CELL_BYTES } from "../builder.ts";
 import { overLimit, TABLE_LIMITS } from "../limits.ts";
-import { tableOfLists } from "../records.ts";
+import { type Origin, tableOfLists } from "../records.ts";
 import type { Cells, Table } from "../table.ts";
 
 /** A row group is read a few columns at a time, since cells are objects on their way in. */
@@ -82,7 +82,8 @@ function converterFor(field: SchemaElement): ((item: unknown) => unknown) | unde
   return (item) => decimalValue(item, scale);
 }
 
-async function* rowGroups(source: AsyncBuffer, file: string, na: readonly string[]): AsyncIterable<Table> {
+async function* rowGroups(source: AsyncBuffer, origin: Required<Origin>): AsyncIterable<Table> {
+  const { file } = origin;
   const metadata = await parquetMetadataAsync(source);
   const fields = parquetSchema(metadata).children.map(({ element }) => element);
   const converters = new Map(
@@ -119,7 +120,7 @@ async function* rowGroups(source: AsyncBuffer, file: string, na: readonly string
           }
         },
       });
-      for (const [at, cells] of tableOfLists([...lists], { file, na }).columns.entries()) {
+      for (const [at, cells] of tableOfLists([...lists], origin).columns.entries()) {
         columns.push(isString(some[at]) ? { ...cells, strings: true } : cells);
       }
     }
@@ -135,13 +136,10 @@ async function* rowGroups(source: AsyncBuffer, file: string, na: readonly string
 }
 
 /** Reads a row group at a time: from the file at a path, or from bytes that came through a pipe. */
-export async function* readParquet(from: string | Buffer, file: string, na: readonly string[]): AsyncIterable<Table> {
+export async function* readParquet(from: string | Buffer, origin: Required<Origin>): AsyncIterable<Table> {
+  const { file } = origin;
   try {
-    yield* rowGroups(
-      typeof from === "string" ? await asyncBufferFromFile(from) : new Uint8Array(from).buffer,
-      file,
-      na,
-    );
+    yield* rowGroups(typeof from === "string" ? await asyncBufferFromFile(from) : new Uint8Array(from).buffer, origin);
   } catch (error) {
     if (error instanceof EspalierError) throw error;
     throw new EspalierError(`the Parquet file cannot be read: ${(error as Error).message}.`, { file });

@@ -12,6 +12,7 @@ export interface LineSource {
   /** How many lines come before the first block. */
   readonly above: number;
   readonly na: readonly string[];
+  readonly verbatim?: boolean;
   readonly bad: BadLines;
 }
 
@@ -20,7 +21,7 @@ export async function* readRecordLines(
   source: LineSource,
   recordOf: (text: string, line: number) => object | undefined,
 ): AsyncIterable<TableChunk> {
-  const { blocks, file, na, bad } = source;
+  const { blocks, file, na, verbatim, bad } = source;
   let { above } = source;
   let rows = 0;
   for await (const block of blocks) {
@@ -36,7 +37,7 @@ export async function* readRecordLines(
     }
     above += texts.length - 1;
     rows += records.length;
-    yield { ...tableOfRecords(records, { file, na }), lines: Uint32Array.from(lines), na, sparse: true };
+    yield { ...tableOfRecords(records, { file, na, verbatim }), lines: Uint32Array.from(lines), na, sparse: true };
   }
   const notices = bad.notices(rows);
   if (notices.length > 0) yield { ...tableOfRecords([], { file }), sparse: true, notices };

@@ -16,4 +16,6 @@ export interface ReadSettings {
   readonly skipBadLines?: boolean;
   readonly na?: readonly string[];
   readonly threads?: number;
+  /** Whether each column also keeps its cells' text, for `predict --copy`. */
+  readonly verbatim?: boolean;
 }

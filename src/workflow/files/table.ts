@@ -12,16 +12,18 @@ import { checkApplicable, checkOptions } from "../options/check.ts";
 import { withDefaults } from "../options/declare.ts";
 import { type ReadingOptions, readingOptions } from "../options/reading.ts";
 
+export { shellWord } from "../../data/table.ts";
 export type { Table };
 
 const DELIMITER_NAMES = new Map(
   Object.entries({ tab: "\t", "\\t": "\t", space: " ", comma: ",", semicolon: ";", pipe: "|" }),
 );
 
-/** The rows of the files in chunks of bounded size, for a caller that need not hold every row. */
+/** The rows of the files in chunks of bounded size, for a caller that need not hold every row. `verbatim` keeps each cell's text. */
 export function streamTable(
   paths: string | readonly string[],
   options: ReadingOptions = {},
+  verbatim = false,
 ): AsyncIterable<TableChunk> {
   checkOptions(readingOptions, options);
   const list = pathList(paths);
@@ -31,7 +33,7 @@ export function streamTable(
   if (delimiter !== undefined && !/^[^"\r\n]+$/.test(delimiter)) {
     throw new EspalierError(`--delimiter takes a character, tab or space, not ${quote(delimiter)}.`);
   }
-  return readChunks(list, { ...withDefaults(readingOptions, options), delimiter }, (tableFormat, file) =>
+  return readChunks(list, { ...withDefaults(readingOptions, options), delimiter, verbatim }, (tableFormat, file) =>
     checkApplicable(readingOptions, options, { tableFormat }, file),
   );
 }

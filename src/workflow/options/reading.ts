@@ -63,7 +63,7 @@ export const readingOptions = {
     "N",
     "the most threads to use, which never changes a result (default: all cores)",
   ),
-} satisfies DeclarationsOf<ReadSettings>;
+} satisfies DeclarationsOf<Omit<ReadSettings, "verbatim">>;
 
 /** What each column is for. */
 export const columnOptions = {
