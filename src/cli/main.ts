@@ -26,8 +26,12 @@ function fail(error: unknown): void {
 
 exitWithOutput(fail);
 
+const words = process.argv.slice(2);
+const program = await createProgram(version, words.slice(0, 2));
 try {
-  await (await createProgram(version, process.argv.slice(2, 4))).parseAsync();
+  await program.parseAsync();
 } catch (error) {
   fail(error);
+  const advice = process.exitCode === 2 && (await import("./unquoted.ts")).quotingAdvice(program, words);
+  if (advice) console.error(advice);
 }

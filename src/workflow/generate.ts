@@ -1,6 +1,7 @@
 // `generate` and `writeOutputs`: finds each output's format, renders the code, and counts its bytes for `--max-bytes`.
 
 import { basename } from "node:path";
+import { shellWord } from "../data/table.ts";
 import { FORMAT_NAMES, FORMATS, type Format, type FormatName, formatOf, typesPath } from "../emit/formats.ts";
 import type { EmitOptions } from "../emit/target.ts";
 import { EspalierError } from "../error.ts";
@@ -27,9 +28,21 @@ interface Output {
   readonly format: Format;
 }
 
+/** The endings that other commands write. */
+const OTHER_COMMANDS: readonly (readonly [ending: RegExp, made: string, command: string])[] = [
+  [/\.(html|pdf|svg|png|dot)$/i, "reports and pictures are drawn", "report"],
+  [/\.csv$/i, "answers are written", "predict"],
+];
+
 function formatAt(path: string, options: OutputOptions): FormatName {
   const name = options.format ?? formatOf(path);
   if (name) return name;
+  const other = OTHER_COMMANDS.find(([ending]) => ending.test(path));
+  if (other) {
+    const [, made, command] = other;
+    const remedy = `Write a model file such as model.json, then run \`espalier ${command} model.json DATA --out ${shellWord(path)}\`.`;
+    throw new EspalierError(`${made} by \`espalier ${command}\`.`, { file: path, remedy });
+  }
   throw new EspalierError("this ending names no format.", {
     file: path,
     remedy: `End the name with one of ${listEndings(FORMAT_NAMES)}, or give --format.`,
