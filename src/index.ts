@@ -5,6 +5,7 @@ export type { Formula } from "./model/formula.ts";
 export type * from "./model/model.ts";
 export { type BuildResult, build } from "./workflow/build/build.ts";
 export { watchBuild } from "./workflow/build/watch.ts";
+export type { CopiedColumn } from "./workflow/copied-columns.ts";
 export { type DiffOptions, type DiffResult, diff, differenceMarkdown, differenceText } from "./workflow/diff.ts";
 export { type Evaluation, evaluate } from "./workflow/evaluate.ts";
 export { type Explanation, explain } from "./workflow/explain/explain.ts";

@@ -111,6 +111,13 @@ export function differsSlightly(word: string, other: string): string {
 const RARE = 5;
 const MOST_JOINS_SHOWN = 3;
 
+/** A sentence on the words of a column that were read as others. */
+export function joinsText(column: string, pairs: readonly (readonly [string, string])[]): string {
+  const shown = pairs.slice(0, MOST_JOINS_SHOWN).map(([word, usual]) => `${quote(word)} as ${quote(usual)}`);
+  const more = pairs.length > shown.length ? `, and ${pairs.length - shown.length} more in the same way` : "";
+  return `In ${quote(column)}, read ${shown.join(", ")}${more}.`;
+}
+
 /**
  * `cells` with `Yes` and `yes` both in the commoner spelling, or in a tie the first by code unit. Among `labels`, two
  * common spellings may be two classes, and are refused. A join is told in `notices`.
@@ -132,11 +139,8 @@ export function joinSpellings(table: Table, cells: Cells, notices: string[], lab
     const remedy = `Spell them alike, or give ${flag} if they are different things.`;
     throw cellError(table, cells, spellings.codes.indexOf(common + 1), problem, remedy);
   }
-  const shown = joined
-    .slice(0, MOST_JOINS_SHOWN)
-    .map((word) => `${quote(words[word])} as ${quote(words[usual[word]])}`);
-  const more = joined.length > shown.length ? `, and ${joined.length - shown.length} more in the same way` : "";
-  notices.push(`In ${quote(cells.name)}, read ${shown.join(", ")}${more}. To keep them apart, give ${flag}.`);
+  const pairs = joined.map((word) => [words[word], words[usual[word]]] as const);
+  notices.push(`${joinsText(cells.name, pairs)} To keep them apart, give ${flag}.`);
   return rewritten(
     cells,
     spellings,

@@ -13,6 +13,7 @@ import { asTrained, tableFor } from "./options/arguments.ts";
 import { checkApplicable, checkOptions } from "./options/check.ts";
 import { type EvaluateOptions, evaluateOptions } from "./options/evaluate.ts";
 import { probabilityNotices } from "./probabilities.ts";
+import { readingNotices } from "./reading-notices.ts";
 
 export { type Definition, definitionText } from "../review/definitions.ts";
 export { SCORE_FIELDS } from "../review/evaluation.ts";
@@ -66,7 +67,7 @@ export function assess(
   if (isStream(model)) requireColumn(samples, model.target, ", the model's target", noSuchTarget);
   const { data, notices } = scorableRows(model, tableFor(model, table, options.recording), options);
   checkApplicable(evaluateOptions, options, { classes: data.target.labels.length, takesSamples: isStream(model) });
-  notices.unshift(...(table.notices ?? []));
+  notices.unshift(...readingNotices(model, table));
   notices.push(...probabilityNotices(model));
   const outcomes = sortedOutcomes(model, data, positiveLabel(data, options, model));
   return { data, outcomes, evaluation: evaluationOf(model, data, outcomes, notices) };

@@ -6,23 +6,28 @@ import { markChecker } from "../data/marks.ts";
 import { fewNotices } from "../data/notices.ts";
 import { bareNumbers } from "../data/numbers.ts";
 import type { TableChunk } from "../data/read/files.ts";
+import { Respellings } from "../data/respellings.ts";
 import { type Cells, columnFinder, spelling, type Table } from "../data/table.ts";
 import { quote } from "../error.ts";
 import { predictColumns } from "../model/batch.ts";
 import { inputsRead } from "../model/features.ts";
 import { type Label, type Model, UNSEEN } from "../model/model.ts";
-import { isStream } from "../model/stream/read.ts";
+import { isStream, type StreamModel } from "../model/stream/read.ts";
 import { counted } from "../text.ts";
+import { ColumnCopier, type CopiedColumn, type Texts } from "./copied-columns.ts";
 import { featureColumns } from "./features.ts";
 import { asTrained, checkModel, tableFor } from "./options/arguments.ts";
 import { checkOptions } from "./options/check.ts";
 import { type PredictOptions, predictOptions } from "./options/predict.ts";
 import { hasOnlyLabels } from "./probabilities.ts";
+import { categoriesRead, readingNotices } from "./reading-notices.ts";
 import { windowsOf } from "./windows.ts";
 
 export interface Predictions {
   /** For a model that takes samples: per prediction, its window's last row in the table, from 1. */
   readonly rows?: number[];
+  /** With `copy`: those columns. A window has the cells of its last row. */
+  readonly copied?: CopiedColumn[];
   /** Per row, the label or the value. */
   readonly predictions: Label[];
   /** With `probabilities`: the classes, sorted. */
@@ -63,7 +68,13 @@ export function predict(model: Model, table: Table, options: PredictOptions = {}
   const unlabelled = { ...samples, columns: samples.columns.filter((cells) => cells !== target) };
   const read = isStream(model) ? windowsOf(model, unlabelled, options.recording) : samples;
   const predictions = predictEncoded(model, featureColumns(model, read), read.rows, options);
-  return read.windowEnds ? { rows: Array.from(read.windowEnds, (row) => row + 1), ...predictions } : predictions;
+  const rows = read.windowEnds && Array.from(read.windowEnds, (row) => row + 1);
+  const copier = options.copy && new ColumnCopier(options.copy);
+  return {
+    ...(rows && { rows }),
+    ...(copier && { copied: copier.columnsOf([copier.take(table)], rows) }),
+    ...predictions,
+  };
 }
 
 /** Per column that had any: how many cells were of no category that the model knows, and the first. */
@@ -77,6 +88,28 @@ function countUnseen(unseen: Unseen, cells: Cells, { name, values }: Column): vo
   unseen.set(name, count);
 }
 
+/** A window may span two chunks, so a stream's samples are joined first. */
+async function predictWindows(
+  model: StreamModel,
+  chunks: AsyncIterable<TableChunk>,
+  { copy, ...options }: PredictOptions,
+  notices: string[],
+): Promise<Predictions> {
+  const copier = copy && new ColumnCopier(copy);
+  const texts: Texts[] = [];
+  async function* copying(): AsyncIterable<TableChunk> {
+    for await (const chunk of chunks) {
+      if (copier) texts.push(copier.take(chunk));
+      yield chunk;
+    }
+  }
+  const samples = await joinTables(copying());
+  const whole = predict(model, samples, options);
+  notices.push(...readingNotices(model, samples));
+  if (whole.predictions.length === 0) notices.push(`No recording has the ${model.stream.length} samples of a window.`);
+  return copier ? { ...whole, copied: copier.columnsOf(texts, whole.rows) } : whole;
+}
+
 /** Predicts a table a chunk at a time, in constant memory. `notices` is added to after the last chunk. */
 export async function* predictChunks(
   model: Model,
@@ -85,26 +118,24 @@ export async function* predictChunks(
   notices: string[],
 ): AsyncIterable<Predictions> {
   checkRequest(model, options);
-  // A window may span two chunks.
-  if (isStream(model)) {
-    const samples = await joinTables(chunks);
-    const whole = predict(model, samples, options);
-    notices.push(...(samples.notices ?? []));
-    if (whole.predictions.length === 0)
-      notices.push(`No recording has the ${model.stream.length} samples of a window.`);
-    return yield whole;
-  }
+  if (isStream(model)) return yield await predictWindows(model, chunks, options, notices);
   const read = inputsRead(model);
   const unseen: Unseen = new Map();
   const markChecks = model.inputs.map((input) => (input.kind === "number" ? markChecker(input) : undefined));
   // A key may first appear late in JSON Lines, or never if misspelt. So predictions wait for every column.
-  const held: Predictions[] = [];
+  const held: [Predictions, Texts[]][] = [];
+  const copier = options.copy && new ColumnCopier(options.copy);
+  const release = (): Predictions[] =>
+    held.splice(0).map(([answers, texts]) => (copier ? { copied: copier.columnsOf(texts), ...answers } : answers));
+  const respellings = new Respellings(categoriesRead(model));
   let awaited = read;
   let last: Table | undefined;
   const reading: string[] = [];
   for await (const given of chunks) {
     reading.push(...(given.notices ?? []));
     const chunk = tableFor(model, given);
+    const texts = copier ? [copier.take(given)] : [];
+    respellings.find(chunk);
     const find = columnFinder(chunk);
     const present = new Set(read.filter((input) => !given.sparse || find(model.inputs[input].name)));
     const columns = featureColumns(model, chunk, [...present]);
@@ -115,13 +146,14 @@ export async function* predictChunks(
       // A partial list leaves out categories that training saw.
       if (input.kind === "category" && !input.partial) countUnseen(unseen, cells, columns[index]);
     }
-    held.push(predictEncoded(model, columns, chunk.rows, options));
+    held.push([predictEncoded(model, columns, chunk.rows, options), texts]);
     awaited = awaited.filter((input) => !present.has(input));
-    if (awaited.length === 0) yield* held.splice(0);
+    if (awaited.length === 0 && (!copier || copier.settled)) yield* release();
     last = chunk;
   }
   if (last && awaited.length > 0) featureColumns(model, last, awaited);
-  notices.push(...fewNotices(reading));
+  yield* release();
+  notices.push(...fewNotices(reading), ...respellings.notices());
   for (const [name, { cells, example }] of unseen) {
     notices.push(
       `${quote(name)} has ${counted(cells, "cell")} of no category that the model knows, such as ${quote(example)}.`,

@@ -1,17 +1,19 @@
-// The `predict` command: streams a table's predictions as CSV, or prints them all as JSON.
+// The `predict` command: streams a table's predictions as CSV, to a file or standard output, or prints them all as JSON.
 
 import { once } from "node:events";
 import type { Command } from "commander";
 import { predictionsAsCsv } from "../../workflow/files/csv.ts";
 import { loadModel } from "../../workflow/files/model.ts";
 import { streamTable } from "../../workflow/files/table.ts";
-import { type PredictOptions, predictOptions } from "../../workflow/options/predict.ts";
+import { checkOptions } from "../../workflow/options/check.ts";
+import { answerFileOptions, type PredictOptions, predictOptions } from "../../workflow/options/predict.ts";
 import { type ReadingOptions, readingOptions } from "../../workflow/options/reading.ts";
 import { type Predictions, predictChunks } from "../../workflow/predict.ts";
 import { addFlags } from "../flags.ts";
-import { jsonOption, printJson, printNotices } from "../print.ts";
+import { jsonOption, print, printConfirmed, printJson, printNotices } from "../print.ts";
+import { describeWritten } from "../written.ts";
 
-type PredictFlags = ReadingOptions & PredictOptions & { json?: boolean };
+type PredictFlags = ReadingOptions & PredictOptions & { out?: string; force?: boolean; json?: boolean };
 
 async function printCsv(predicted: AsyncIterable<Predictions>): Promise<void> {
   for await (const text of predictionsAsCsv(predicted)) {
@@ -24,10 +26,11 @@ async function printCsv(predicted: AsyncIterable<Predictions>): Promise<void> {
 async function printWhole(predicted: AsyncIterable<Predictions>, notices: readonly string[]): Promise<void> {
   const chunks: Predictions[] = [];
   for await (const chunk of predicted) chunks.push(chunk);
-  const { rows, labels } = chunks[0];
+  const { rows, copied, labels } = chunks[0];
   const probabilities = labels && chunks.flatMap((chunk) => chunk.probabilities);
   printJson({
     rows,
+    copied: copied?.map(({ name }, at) => ({ name, cells: chunks.flatMap((chunk) => chunk.copied?.[at].cells) })),
     predictions: chunks.flatMap((chunk) => chunk.predictions),
     labels,
     probabilities,
@@ -40,16 +43,24 @@ export function define(command: Command): void {
     .argument("<model>", "a model file or a generated module, on disk or as REV:path")
     .argument("<data...>", "the table's files, or - for standard input");
   addFlags(command, "Reading", readingOptions);
-  addFlags(command, "Output", { ...predictOptions, ...jsonOption });
-  command.action(async (path: string, data: string[], { probabilities, recording, json, ...reading }: PredictFlags) => {
+  addFlags(command, "Output", { ...predictOptions, ...answerFileOptions, ...jsonOption });
+  command.action(async (path: string, data: string[], flags: PredictFlags) => {
+    const { copy, probabilities, recording, out, force, json, ...reading } = flags;
+    checkOptions(answerFileOptions, { out, force });
     const notices: string[] = [];
     const predicted = predictChunks(
       await loadModel(path),
-      streamTable(data, reading),
-      { probabilities, recording },
+      streamTable(data, reading, copy !== undefined),
+      { copy, probabilities, recording },
       notices,
     );
-    await (json ? printWhole(predicted, notices) : printCsv(predicted));
+    if (out === undefined) await (json ? printWhole(predicted, notices) : printCsv(predicted));
+    else {
+      const { writeAnswers } = await import("../../workflow/files/answers.ts");
+      await writeAnswers(out, predicted, { force }, [path, ...data], (files) =>
+        printConfirmed(() => (json ? printJson({ files, notices }) : print(describeWritten(files)))),
+      );
+    }
     printNotices(notices);
   });
 }

@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { fstatSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
-import { copyFile, mkdir, open, readFile, readlink, realpath, rm, rmdir, stat } from "node:fs/promises";
+import { copyFile, mkdir, open, readFile, readlink, realpath, rm, rmdir, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { expandPaths } from "../../data/read/wildcards.ts";
@@ -27,6 +27,8 @@ export interface Written {
 
 export interface WriteOptions {
   readonly force?: boolean;
+  /** How a file that may be replaced opens, for a format that cannot hold espalier's signature. */
+  readonly ours?: RegExp;
 }
 
 /** The last step of a run, taken once its files are in place. If it fails, they are put back as they were. */
@@ -39,7 +41,14 @@ interface Destination {
   readonly existing?: { readonly mode: number; readonly size: number; readonly opening: string };
 }
 
-type PendingWrite = Destination & OutputFile & { readonly draft: string; readonly backup: string };
+interface PendingWrite extends Destination {
+  readonly text: OutputFile["text"] | AsyncIterable<string>;
+  readonly draft: string;
+  readonly backup: string;
+}
+
+/** Enough for a wide table's header. */
+const OPENING_BYTES = 65_536;
 
 /** espalier's own files open with its comment (after any doctype or XML declaration), or with its `format` field. */
 const OURS = new RegExp(
@@ -79,7 +88,7 @@ async function locate(name: string): Promise<Destination> {
   }
   if (!found) return { name, path };
   const handle = await open(path);
-  const { buffer, bytesRead } = await handle.read(Buffer.alloc(512)).finally(() => handle.close());
+  const { buffer, bytesRead } = await handle.read(Buffer.alloc(OPENING_BYTES)).finally(() => handle.close());
   return {
     name,
     path,
@@ -105,16 +114,20 @@ async function locateAll(names: readonly string[]): Promise<Destination[]> {
   return [...found.values()];
 }
 
-function checkReplaceable({ name, existing }: Destination, { force }: WriteOptions, file?: OutputFile): void {
+function checkReplaceable(
+  { name, existing }: Destination,
+  { force, ours = OURS }: WriteOptions,
+  file?: OutputFile,
+): void {
   if (!existing || force) return;
   const where = { file: name, remedy: "Choose another name, or give --force to replace it." };
-  if (!OURS.test(existing.opening)) throw new EspalierError("this file exists, and espalier did not write it.", where);
+  if (!ours.test(existing.opening)) throw new EspalierError("this file exists, and espalier did not write it.", where);
   if (!file) return;
   const { text, vectors } = file;
   if (MODEL_FILE.test(existing.opening) && !MODEL_FILE.test(text)) {
     throw new EspalierError("this is a model file, and what would replace it is not.", where);
   }
-  if (!VECTORS.test(existing.opening) && vectors) {
+  if (!VECTORS.test(existing.opening.slice(0, 512)) && vectors) {
     throw new EspalierError("test vectors would replace this file, which holds something else.", where);
   }
 }
@@ -154,13 +167,17 @@ export async function checkWritable(
 }
 
 /** Does all that needs room on the disk, beside the file, which is not touched. New folders join `made`. */
-async function prepare({ path, text, existing, draft, backup }: PendingWrite, made: string[]): Promise<void> {
+async function prepare(
+  { path, text, existing, draft, backup }: PendingWrite,
+  made: string[],
+  signal: AbortSignal,
+): Promise<void> {
   const first = await mkdir(dirname(path), { recursive: true });
   for (let folder = dirname(path); first && folder.length >= first.length; folder = dirname(folder)) made.push(folder);
   const handle = await open(draft, "wx");
   try {
     if (existing) await handle.chmod(existing.mode);
-    await handle.writeFile(text);
+    await writeFile(handle, text, { signal }).catch((error) => Promise.reject(signal.reason ?? error));
     await handle.sync();
   } finally {
     await handle.close();
@@ -194,7 +211,7 @@ async function apply(
   const made: string[] = [];
   try {
     for (const change of changes) {
-      await onFile(change.name, () => prepare(change, made));
+      await onFile(change.name, () => prepare(change, made, interrupted));
       interrupted.throwIfAborted();
     }
     await commit(changes, confirm);
@@ -207,6 +224,22 @@ async function apply(
 
 async function holds({ path, existing }: Destination, text: string): Promise<boolean> {
   return existing?.size === Buffer.byteLength(text) && (await readFile(path)).equals(Buffer.from(text));
+}
+
+function pendingWrite(destination: Destination, text: PendingWrite["text"]): PendingWrite {
+  const spare = join(dirname(destination.path), `.espalier-${randomUUID()}`);
+  return { ...destination, text, draft: `${spare}.new`, backup: `${spare}.old` };
+}
+
+/** Writes all of `text` as it comes, or nothing. The caller has asked `checkWritable`. */
+export async function writeStream(
+  name: string,
+  text: AsyncIterable<string>,
+  confirm: Confirm<Written[]>,
+): Promise<void> {
+  const [destination] = await locateAll([name]);
+  const written = (): Promise<void> => confirm([{ name, bytes: statSync(destination.path).size, changed: true }]);
+  await deferringSignals((interrupted) => apply([pendingWrite(destination, text)], written, interrupted));
 }
 
 /** Writes every file or none: a failure or an interruption leaves the disk as it was. Missing folders are made. */
@@ -224,8 +257,7 @@ export async function writeFiles(
     written.push({ name, bytes: Buffer.byteLength(text), changed });
     if (!changed) continue;
     checkReplaceable(destination, options, files[index]);
-    const spare = join(dirname(destination.path), `.espalier-${randomUUID()}`);
-    changes.push({ ...destination, text, draft: `${spare}.new`, backup: `${spare}.old` });
+    changes.push(pendingWrite(destination, text));
   }
   await deferringSignals((interrupted) => apply(changes, () => confirm?.(written), interrupted));
   return written;

@@ -1,10 +1,12 @@
 // The options of `predict`.
 
-import { type OptionsOf, toggle } from "./declare.ts";
+import * as v from "valibot";
+import { names, type OptionsOf, option, toggle } from "./declare.ts";
 import { recordingOption } from "./reading.ts";
-import { onlyFor, onlyIf } from "./requirements.ts";
+import { onlyFor, onlyIf, onlyWith } from "./requirements.ts";
 
 export const predictOptions = {
+  copy: option(names, "A,B|all", "columns to carry through to the answers, such as an id"),
   probabilities: toggle("add each class's probability, in sorted order", {
     applies: [
       onlyFor("classification"),
@@ -17,6 +19,11 @@ export const predictOptions = {
     ],
   }),
   recording: recordingOption,
+};
+
+export const answerFileOptions = {
+  out: option(v.string(), "FILE", "write the answers to this .csv file, all or nothing, for a spreadsheet to open"),
+  force: toggle("replace a file that espalier did not write", { applies: [onlyWith("out")] }),
 };
 
 export type PredictOptions = OptionsOf<typeof predictOptions>;
