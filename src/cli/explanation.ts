@@ -2,17 +2,23 @@
 
 import { EspalierError } from "../error.ts";
 import { markdownCode, markdownTable } from "../markdown.ts";
-import { metricTitle, scoreText } from "../metrics/wording.ts";
+import { metricMeanings, metricTitle, scoreText } from "../metrics/wording.ts";
 import { type ColumnCondition, conditionsText, featureText, subjectText } from "../review/conditions.ts";
 import { counted, figureText, nameText, percentText, quoted, signedText } from "../text.ts";
 import { type Definition, definitionText } from "../workflow/evaluate.ts";
-import { type AnyExplanation, type Explanation, leafFormulaText, windowText } from "../workflow/explain/explain.ts";
+import {
+  type AnyExplanation,
+  asMet,
+  type Explanation,
+  leafFormulaText,
+  windowText,
+} from "../workflow/explain/explain.ts";
 import type { GainsExplanation } from "../workflow/explain/gains.ts";
 import type { RowExplanation } from "../workflow/explain/row.ts";
 import { describeSuggestions } from "./suggestions.ts";
 import { textTable } from "./table.ts";
 
-type Described = Pick<Explanation, "window">;
+type Described = Pick<Explanation, "window" | "unusual">;
 type OutlineNode = Explanation["outline"][number];
 type LeafPrediction = NonNullable<OutlineNode["verdict"]>;
 
@@ -44,7 +50,8 @@ const STYLES: Readonly<Record<"text" | "markdown", Style>> = {
   },
 };
 
-function testText(condition: ColumnCondition): string {
+function testText(whole: ColumnCondition, { unusual }: Described): string {
+  const condition = asMet(whole, unusual);
   if (condition.kind === "missing") return conditionsText([condition]);
   const unseen =
     condition.kind === "category" && condition.unseen && !condition.except && condition.categories.length > 0;
@@ -70,7 +77,7 @@ function evidence(
   const figures =
     support === undefined ? [] : [rows === undefined ? `${percentText(support)} of the weight` : counted(rows, unit)];
   if (confidence !== undefined) figures.push(`${percentText(confidence)} right`);
-  if (error !== undefined) figures.push(`mean error ${figureText(error)}`);
+  if (error !== undefined) figures.push(`off by ${figureText(error)} on average`);
   return figures;
 }
 
@@ -81,7 +88,8 @@ function inBrackets(figures: readonly string[]): string {
 /** Margins grow with the square of a tree's depth, and the engine limits a string's length. */
 const MOST_DRAWN_CHARACTERS = 100_000_000;
 
-function treeLines(outline: readonly OutlineNode[], unit: string): string[] {
+function treeLines(explanation: Explanation, unit: string): string[] {
+  const { outline } = explanation;
   const lastChild = new Map(outline.map(({ parent }, index) => [parent, index]));
   const margins: string[] = [];
   const lines = outline.map((branch, index) => {
@@ -89,24 +97,23 @@ function treeLines(outline: readonly OutlineNode[], unit: string): string[] {
     const last = lastChild.get(parent) === index;
     margins.push(parent < 0 ? "" : margins[parent] + (last ? "   " : "│  "));
     const stem =
-      parent < 0 ? "all" : `${margins[parent]}${last ? "└─" : "├─"} ${condition ? testText(condition) : "always"}`;
+      parent < 0
+        ? "all"
+        : `${margins[parent]}${last ? "└─" : "├─"} ${condition ? testText(condition, explanation) : "always"}`;
     return stem + (verdict ? ` -> ${predictionText(verdict)}` : "") + inBrackets(evidence(unit, branch, verdict));
   });
   if (lines.reduce((sum, line) => sum + line.length, 0) <= MOST_DRAWN_CHARACTERS) return lines;
   throw new EspalierError("the tree is too large to draw as text.", { remedy: "Give --json." });
 }
 
-function ruleLines({ rules }: Explanation, unit: string, style: Style): string[] {
+function ruleLines({ rules, unusual }: Explanation, unit: string, style: Style): string[] {
   return rules.map((rule, index) => {
-    const { support, rows, confidence, error } = rule;
-    const figures = [
-      support !== undefined &&
-        `support ${percentText(support)}${rows === undefined ? "" : ` (${counted(rows, unit)})`}`,
-      confidence !== undefined && `confidence ${percentText(confidence)}`,
-      error !== undefined && `mean error ${figureText(error)}`,
-    ].filter(Boolean);
+    const { support, rows } = rule;
+    const figures = evidence(unit, rule, rule);
+    if (support !== undefined && rows !== undefined) figures[0] += ` (${percentText(support)} of all)`;
     const number = `${index + 1}. `;
-    const text = style.code(`${conditionsText(rule.conditions)} -> ${predictionText(rule)}`);
+    const conditions = rule.conditions.map((condition) => asMet(condition, unusual));
+    const text = style.code(`${conditionsText(conditions)} -> ${predictionText(rule)}`);
     return number + text + (figures.length > 0 ? `\n${" ".repeat(number.length)}${figures.join(", ")}` : "");
   });
 }
@@ -115,14 +122,17 @@ function importanceTable({ importances, metric }: Explanation, style: Style): st
   const head = ["column"];
   const scale = metric ?? "";
   if (metric) head.push(`${metricTitle(metric)} lost when shuffled`);
-  if (importances[0]?.impurity !== undefined) head.push("share of the gain");
+  if (importances[0]?.impurity !== undefined) head.push("share of what training gained");
   if (importances.length === 0 || head.length === 1) return undefined;
   const rows = importances.map(({ column, permutation, impurity }) => [
     style.code(featureText(column)),
     ...(permutation ? [`${scoreText(scale, permutation.loss)} ± ${scoreText(scale, permutation.spread)}`] : []),
     ...(impurity === undefined ? [] : [percentText(impurity)]),
   ]);
-  return style.table(head, rows, 1);
+  const shuffling = "Shuffling a column's values shows how much the answers depend on it, which need not be a cause.";
+  return [style.table(head, rows, 1), ...(metric ? [[shuffling, ...metricMeanings([metric])].join("\n")] : [])].join(
+    "\n\n",
+  );
 }
 
 function formulaSection(formulas: readonly Definition[] | undefined, style: Style, more = ""): string[] {
@@ -139,7 +149,7 @@ function windowSection({ window }: Described, style: Style): string[] {
 }
 
 function describeModel(explanation: Explanation, style: Style): string {
-  const { target, tree, trees, countedOn, outline, missingCodes } = explanation;
+  const { target, tree, trees, countedOn, missingCodes } = explanation;
   const which = trees > 1 ? `Tree ${tree} of ${trees}` : "Tree";
   const unit = unitIn(explanation);
   const whose = { data: ", counted on the data", training: `, counted on the training ${unit}s`, none: "" }[
@@ -147,7 +157,7 @@ function describeModel(explanation: Explanation, style: Style): string {
   ];
   const importances = importanceTable(explanation, style);
   return [
-    style.section(`${which} for ${style.code(nameText(target))}${whose}`, style.drawing(treeLines(outline, unit))),
+    style.section(`${which} for ${style.code(nameText(target))}${whose}`, style.drawing(treeLines(explanation, unit))),
     ...windowSection(explanation, style),
     ...formulaSection(explanation.formulas, style),
     ...(missingCodes
@@ -172,7 +182,10 @@ function shapSection(
     ["(total)", "", figureText(total)],
   ];
   const explained = `the ${shap.scale} of ${style.code(nameText(shap.label ?? target))}`;
-  return [style.section(`SHAP values for ${explained}`, style.table(["column", "value", "effect"], effects, 2))];
+  const table = style.table(["column", "value", "effect"], effects, 2);
+  const reading =
+    "The base is what the model gives on average, and each effect is how far one value moves it from there.";
+  return [style.section(`SHAP values for ${explained}`, `${table}\n\n${reading}`)];
 }
 
 function describeRow(explanation: RowExplanation, style: Style): string {
@@ -190,7 +203,7 @@ function describeRow(explanation: RowExplanation, style: Style): string {
       style.code,
     );
   };
-  const steps = path.map(({ column, condition }) => [...cells(column), style.code(testText(condition))]);
+  const steps = path.map(({ column, condition }) => [...cells(column), style.code(testText(condition, explanation))]);
   const end = `Leaf: ${style.code(predictionText(leaf.verdict ?? {}))}${inBrackets(evidence(unitIn(explanation), leaf, leaf.verdict))}`;
 
   const chance = probabilities ? `, with probability ${percentText(probabilities[String(prediction)])}` : "";

@@ -1,6 +1,6 @@
 // The text that `train` prints: the held-out score, the model's size, and the sizes that validation compared.
 
-import { metricTitle, scoreText } from "../metrics/wording.ts";
+import { metricMeanings, metricTitle, scoreText } from "../metrics/wording.ts";
 import { featureText } from "../review/conditions.ts";
 import { counted, figureText, MOST_LISTED, nameList, nameText, percentText } from "../text.ts";
 import type { Summary } from "../workflow/train/summary.ts";
@@ -110,12 +110,14 @@ function pathTable(path: NonNullable<Summary["path"]>): string {
 }
 
 export function describeSummary(summary: Summary, taskGiven: boolean): string {
-  const { sizes, path, importances } = summary;
+  const { score, sizes, path, importances } = summary;
+  const meanings = metricMeanings([...new Set([score, sizes].flatMap((each) => each?.metric ?? []))]);
   const tables = [
     textTable([], [...scoreRows(summary), ...sizeRows(summary)], 2),
     ...(sizes && sizes.points.length > 1 ? [tradeOff(sizes)] : []),
     ...(importances ? [importanceTable(importances)] : []),
     ...(path ? [pathTable(path)] : []),
+    ...(meanings.length > 0 ? [meanings.join("\n")] : []),
   ];
   return [taskLine(summary, taskGiven), ...tables.map((table) => table.replace(/^/gm, "  "))].join("\n\n");
 }

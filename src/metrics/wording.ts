@@ -5,6 +5,7 @@ import { figureText, percentText } from "../text.ts";
 const TITLES: Readonly<Record<string, string>> = {
   "balanced-accuracy": "balanced accuracy",
   f1: "F1",
+  "f1-weighted": "weighted F1",
   auc: "ROC AUC",
   "log-loss": "log loss",
   r2: "R²",
@@ -21,4 +22,24 @@ export function scoreText(metric: string, score: number): string {
   if (Number.isNaN(score)) return "undefined";
   if (["accuracy", "balanced-accuracy", "precision", "recall"].includes(metric)) return percentText(score);
   return metric === "rmse" || metric === "mae" ? figureText(score) : score.toFixed(3).replace("-0.000", "0.000");
+}
+
+const MEANINGS: Readonly<Record<string, string>> = {
+  "balanced-accuracy": "the share of each label's rows that are answered rightly, averaged over the labels",
+  precision: "how often the model is right when it gives a label",
+  recall: "the share of a label's rows that the model finds",
+  f1: "high only when precision and recall both are: 1 is perfect",
+  "f1-weighted": "each label's F1, averaged by its number of rows: 1 is perfect",
+  auc: "how well the probabilities rank the rows: 1 is perfect, and 0.5 is chance",
+  "log-loss": "how far the probabilities are from the truth: 0 is perfect",
+  r2: "the share of the variation that the model explains: 1 is perfect, and 0 is no better than the mean",
+  rmse: "the typical error, with large errors counting for more",
+  mae: "how far off the answers are on average",
+};
+
+/** A sentence for each of `metrics` whose name does not say what it is. */
+export function metricMeanings(metrics: readonly string[]): string[] {
+  return metrics
+    .filter((metric) => Object.hasOwn(MEANINGS, metric))
+    .map((metric) => `${metricTitle(metric).replace(/^./, (first) => first.toUpperCase())} is ${MEANINGS[metric]}.`);
 }

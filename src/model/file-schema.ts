@@ -84,6 +84,7 @@ const training = v.strictObject({
     }),
   ),
   ranges: v.array(v.nullable(v.strictTuple([finite, finite]))),
+  missing: v.optional(v.array(v.string())),
   digests: v.optional(v.array(v.strictObject({ inputs: base64, chance: amount, below: amount, rows: base64 }))),
   score: v.optional(
     v.strictObject({

@@ -263,6 +263,8 @@ export interface Training {
   };
   /** Per feature, the least and greatest value seen; null for categories and for empty columns. */
   readonly ranges: readonly (readonly [number, number] | null)[];
+  /** The features that the model reads and that were missing in some row. Absent when there are none. */
+  readonly missing?: readonly string[];
   readonly digests?: readonly DigestSample[];
   readonly score?: HeldOutScore;
   readonly sizes?: { readonly metric: string; readonly points: readonly SizeScore[] };

@@ -1,7 +1,7 @@
 // The `evaluate` command: prints scores, per-class scores and the confusion matrix.
 
 import type { Command } from "commander";
-import { metricTitle, scoreText } from "../../metrics/wording.ts";
+import { metricMeanings, metricTitle, scoreText } from "../../metrics/wording.ts";
 import { counted, figureText, nameText } from "../../text.ts";
 import { definitionText, type Evaluation, evaluate, SCORE_FIELDS } from "../../workflow/evaluate.ts";
 import { loadModel } from "../../workflow/files/model.ts";
@@ -32,11 +32,11 @@ function scoresTable(evaluation: Evaluation): string {
   return textTable(["", "model", `always ${guess}`], rows);
 }
 
-function classesTable({ classes, averages }: OfClasses): string {
+function classesTable({ classes, averages }: OfClasses, weighted: boolean): string {
   const cells = (figures: OfClasses["averages"]["macro"]): string[] =>
     CLASS_FIGURES.map((metric) => scoreText(metric, figures[metric]));
   return textTable(
-    ["label", ...CLASS_FIGURES.map(metricTitle), "support"],
+    ["label", ...CLASS_FIGURES.map(metricTitle), weighted ? "weight" : "rows"],
     [
       ...classes.map((each) => [nameText(each.label), ...cells(each), figureText(each.support)]),
       ...Object.entries(averages).map(([kind, figures]) => [`${kind} average`, ...cells(figures), ""]),
@@ -51,11 +51,12 @@ function confusionTable({ labels, confusion }: OfClasses): string {
   return textTable([`${typeof labels[0] === "boolean" ? "actual" : "true"} \\ predicted`, ...names], rows);
 }
 
-function describe(evaluation: Evaluation): string {
+function describe(evaluation: Evaluation, weighted: boolean): string {
   const parts = [`${nameText(evaluation.target)}, on ${counted(evaluation.rows, "row")}`, scoresTable(evaluation)];
-  if (evaluation.task === "classification") parts.push(classesTable(evaluation), confusionTable(evaluation));
+  if (evaluation.task === "classification") parts.push(classesTable(evaluation, weighted), confusionTable(evaluation));
   const formulas = evaluation.formulas?.map((each) => `\n  ${definitionText(each)}`);
   if (formulas) parts.push(`Computed features:${formulas.join("")}`);
+  parts.push(metricMeanings(Object.values(SCORE_FIELDS[evaluation.task])).join("\n"));
   return parts.join("\n\n");
 }
 
@@ -70,7 +71,7 @@ export function define(command: Command): void {
     const table = await readTable(data, pickOptions(readingOptions, flags));
     const evaluation = evaluate(model, table, pickOptions(evaluateOptions, flags));
     if (flags.json) printJson(evaluation);
-    else print(describe(evaluation));
+    else print(describe(evaluation, flags.weight !== undefined));
     printNotices(evaluation.notices);
   });
 }

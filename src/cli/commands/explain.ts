@@ -29,8 +29,7 @@ export function define(command: Command): void {
 
     const model = await loadModel(path);
     const table = await optionalTable(flags);
-    const explanation = explain(model, table, pickOptions(explainOptions, flags));
-    const result = { ...explanation, notices: [...(table?.notices ?? []), ...explanation.notices] };
+    const result = explain(model, table, pickOptions(explainOptions, flags));
     if (printing.json) printJson(result);
     else print(describeExplanation(result, withDefaults(printOptions, printing).format));
     printNotices(result.notices);

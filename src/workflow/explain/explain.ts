@@ -11,6 +11,7 @@ import { type Importance, rankColumns, samplingNotice } from "../../review/impor
 import { countNodeRows, trainingCounts } from "../../review/node-counts.ts";
 import { type LeafRule, type OutlineNode, outlineOf, rankedLeaves, rulesOf } from "../../review/outline.ts";
 import { trainedShareNotices, trainedShareOf } from "../../review/trained-share.ts";
+import { type UnusualValues, unusualValues } from "../../review/unusual-values.ts";
 import { unitOf, type WindowDescription, windowOf } from "../../review/windows.ts";
 import { counted } from "../../text.ts";
 import { positiveLabel, scorableRows } from "../evaluate.ts";
@@ -18,11 +19,14 @@ import { checkModel, tableFor } from "../options/arguments.ts";
 import { checkApplicable, checkOptions } from "../options/check.ts";
 import { withDefaults } from "../options/declare.ts";
 import { type ExplainOptions, explainOptions, treeOption } from "../options/explain.ts";
+import { readingNotices } from "../reading-notices.ts";
+import { findRow } from "./find-row.ts";
 import { explainGains, type GainsExplanation } from "./gains.ts";
 import { explainRow, featureRows, type RowExplanation } from "./row.ts";
 import { explainSuggestions, type SuggestionsExplanation } from "./suggest.ts";
 
 export { leafFormulaText } from "../../review/sums.ts";
+export { asMet } from "../../review/unusual-values.ts";
 export { windowText } from "../../review/windows.ts";
 
 export interface Explanation {
@@ -34,6 +38,8 @@ export interface Explanation {
   readonly countedOn?: "data" | "training";
   readonly outline: readonly OutlineNode[];
   readonly rules: readonly LeafRule[];
+  /** Where the counted rows have missing values and unseen categories. Absent when that is not known. */
+  readonly unusual?: UnusualValues;
   /** The cells that a rule takes for missing, besides empty ones. Absent when there are none. */
   readonly missingCodes?: readonly string[];
   /** The computed features that the model needs. Absent when there are none. */
@@ -67,9 +73,13 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
     );
   }
   if (data) notices.push(...trainedShareNotices(model, trainedShareOf(model, data), data.rows));
-  const nodeCounts = table ? countNodeRows(tree, data ?? featureRows(model, table)) : trainingCounts(tree);
+  const rows = table && (data ?? featureRows(model, table));
+  const nodeCounts = rows ? countNodeRows(tree, rows) : trainingCounts(tree);
+  const trained = model.training && { missing: model.training.missing ?? [], unseen: [] };
   if (!table && model.training?.settings.classWeight) {
-    notices.push(`Confidence counts ${unit}s by their class weights. Give --data to count each ${unit} once.`);
+    notices.push(
+      `The shares that are right count ${unit}s by their class weights. Give --data to count each ${unit} once.`,
+    );
   }
   const positive = data && positiveIndex(data, positiveLabel(data, options, model));
   const outline = outlineOf(model, tree, nodeCounts);
@@ -84,6 +94,7 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
     countedOn: nodeCounts && (table ? "data" : "training"),
     outline,
     rules: rulesOf(model, tree, rankedLeaves(outline).slice(0, options.rules)),
+    unusual: rows ? unusualValues(model, rows.columns) : trained,
     ...(missingCodes.length > 0 && { missingCodes }),
     ...formulasOf(model),
     ...windowOf(model),
@@ -95,8 +106,12 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
 
 export type AnyExplanation = Explanation | RowExplanation | GainsExplanation | SuggestionsExplanation;
 
+function withNotices(notices: readonly string[], explanation: AnyExplanation): AnyExplanation {
+  return { ...explanation, notices: [...notices, ...explanation.notices] };
+}
+
 /** A tree, its rules and the columns' importances; or the reasons for one `row`; each column's `gains`; or features to `suggest`. */
-export function explain(model: Model, table: Table, options: ExplainOptions & { row: number }): RowExplanation;
+export function explain(model: Model, table: Table, options: ExplainOptions & { row: number | string }): RowExplanation;
 export function explain(model: Model, table: Table, options: ExplainOptions & { gains: true }): GainsExplanation;
 export function explain(
   model: Model,
@@ -115,8 +130,13 @@ export function explain(model: Model, data?: Table, options: ExplainOptions = {}
   const table = data && tableFor(model, data);
   const targetColumn = table && { name: model.target, inData: Boolean(columnFinder(table)(model.target)) };
   checkApplicable(explainOptions, options, { targetColumn });
-  if (table && options.suggest) return explainSuggestions(model, table, options);
-  if (table && options.gains) return explainGains(model, table, options);
-  if (table && options.row) return explainRow(model, chosenTree(model, options), table, options.row, options);
-  return explainModel(model, table, options);
+  if (!data || !table) return explainModel(model, undefined, options);
+  const { suggest, gains, row } = options;
+  // These two read the columns afresh, as training does.
+  if (suggest) return withNotices(data.notices ?? [], explainSuggestions(model, table, options));
+  if (gains) return withNotices(data.notices ?? [], explainGains(model, table, options));
+  const notices = readingNotices(model, data);
+  if (!row) return withNotices(notices, explainModel(model, table, options));
+  const number = typeof row === "string" ? findRow(data, row) : row;
+  return withNotices(notices, explainRow(model, chosenTree(model, options), table, number, options));
 }

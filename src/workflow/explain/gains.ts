@@ -1,8 +1,10 @@
 // `explain --gains`: the impurity decrease of the best root split on each column.
 
+import { booleanSpellings } from "../../data/booleans.ts";
+import { joinSpellings } from "../../data/categories.ts";
 import { withMissingCodes } from "../../data/conventions.ts";
 import { selectDataset } from "../../data/select.ts";
-import { columnFinder, type Table } from "../../data/table.ts";
+import { columnFinder, listedNames, type Table } from "../../data/table.ts";
 import { featuresNeeded } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
 import { isSum } from "../../model/sums.ts";
@@ -10,6 +12,7 @@ import { featuresRead, featuresTested } from "../../model/tree.ts";
 import { type Definition, formulasOf } from "../../review/definitions.ts";
 import { sumsOf } from "../../review/sums.ts";
 import { type WindowDescription, windowOf } from "../../review/windows.ts";
+import { roughly } from "../../spelling.ts";
 import { type RootGains, rootGains } from "../../train/cart/root-gains.ts";
 import type { CriterionName } from "../../train/criteria/create.ts";
 import { textbookParams } from "../../train/tree/params.ts";
@@ -31,12 +34,18 @@ export interface GainsExplanation {
   readonly notices: readonly string[];
 }
 
+/** Whether `Yes` and `yes` are one value of `input`. A model that lists both keeps them apart. */
+function joinsSpellings(input: Model["inputs"][number]): boolean {
+  if (input.kind !== "category") return input.kind === "boolean";
+  return new Set(input.categories.map(roughly)).size === input.categories.length;
+}
+
 /** Reads the model's columns afresh, since a category that the model never saw still takes part in a split. */
 export function explainGains(model: Model, table: Table, options: ExplainOptions): GainsExplanation {
   const { target, task, inputs, features, labels } = model;
   const { weight } = options;
   const textbook = textbookParams(labels.length);
-  const settings: ExplainOptions = model.training?.settings ?? {};
+  const settings: ExplainOptions & { categorical?: readonly string[] } = model.training?.settings ?? {};
   const { criterion = settings.criterion ?? textbook.criterion, categories = settings.categories } = options;
 
   const find = columnFinder(table);
@@ -45,17 +54,32 @@ export function explainGains(model: Model, table: Table, options: ExplainOptions
     ({ name }) => find(name) && name !== weight,
   );
   const keep = offered.map(({ name }) => name);
-  const categorical = offered.filter(({ kind }) => kind !== "number").map(({ name }) => name);
+  const declared = new Set(listedNames(find, settings.categorical ?? []).map((name) => find(name)?.name));
+  const categorical = [
+    ...offered.filter(({ kind }) => kind !== "number").map(({ name }) => name),
+    ...(declared.has(find(target)?.name) ? [target] : []),
+  ];
   const wanted = new Set([...keep, target, ...(weight === undefined ? [] : [weight])].map(find));
   const ignore = table.columns.filter((cells) => !wanted.has(cells)).map(({ name }) => name);
-  const { dataset, notices } = selectDataset(withMissingCodes(table, model.training?.reading?.na ?? []), {
-    target,
-    task,
-    keep,
-    categorical,
-    ignore,
-    weight,
-  });
+  const joinable = new Set(offered.filter(joinsSpellings).map(({ name }) => find(name)?.name));
+  const joins: string[] = [];
+  const coded = withMissingCodes(table, model.training?.reading?.na ?? []);
+  const joined = coded.columns.map((cells) =>
+    joinable.has(cells.name) && !declared.has(cells.name)
+      ? joinSpellings(coded, cells, booleanSpellings(cells) ? [] : joins)
+      : cells,
+  );
+  const { dataset, notices } = selectDataset(
+    { ...coded, columns: joined },
+    {
+      target,
+      task,
+      keep,
+      categorical,
+      ignore,
+      weight,
+    },
+  );
 
   const timestamps = new Set(
     inputs.flatMap(({ kind, name }) => (kind === "timestamp" ? (find(name)?.name ?? []) : [])),
@@ -82,6 +106,6 @@ export function explainGains(model: Model, table: Table, options: ExplainOptions
     ...formulasOf(model, model.stream ? featuresRead(model) : computable),
     ...sumsOf(model, computable),
     ...windowOf(model),
-    notices,
+    notices: [...joins, ...notices],
   };
 }

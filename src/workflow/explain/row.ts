@@ -13,6 +13,7 @@ import { countNodeRows, type FeatureRows, trainingCounts } from "../../review/no
 import { type OutlineNode, outlineOf, pathTo } from "../../review/outline.ts";
 import { type ShapScale, type ShapValues, shapOf } from "../../review/shap.ts";
 import { sumsOf } from "../../review/sums.ts";
+import { type UnusualValues, unusualValues } from "../../review/unusual-values.ts";
 import { type WindowDescription, windowOf } from "../../review/windows.ts";
 import { counted } from "../../text.ts";
 import { findLabel } from "../evaluate.ts";
@@ -52,6 +53,8 @@ export interface RowExplanation {
   readonly trees: number;
   readonly path: readonly PathStep[];
   readonly leaf: OutlineNode;
+  /** Which of the row's values are missing or unseen. */
+  readonly unusual: UnusualValues;
   /** Absent for a model with linear leaves. */
   readonly shap?: {
     readonly label?: Label;
@@ -150,6 +153,7 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
       condition ? { column: condition.column, value: input[condition.column], condition } : [],
     ),
     leaf: branches.at(-1) ?? outline[0],
+    unusual: unusualValues(model, columns),
     shap: shap && {
       label: labels[label],
       scale: shap.scale,

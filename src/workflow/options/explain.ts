@@ -1,5 +1,6 @@
 // The options of `explain` and `shapValues`.
 
+import * as v from "valibot";
 import { quote } from "../../error.ts";
 import { heedsPositive, METRIC_NAMES } from "../../metrics/metric.ts";
 import { choice, type OptionsOf, option, requiring, toggle, wholeNumber } from "./declare.ts";
@@ -45,9 +46,14 @@ export const explainOptions = {
     ...scoresRows,
     onlyIf("metric", heedsPositive, "needs --metric precision, recall or f1"),
   ),
-  row: option(wholeNumber(1), "N", "explain the answer for this row of the data, counted from 1", {
-    applies: [needsData, notWith("gains")],
-  }),
+  row: option(
+    v.union([wholeNumber(1), v.pipe(v.string(), v.regex(/.=/))]),
+    "N|COL=VALUE",
+    "explain the answer for one row of the data: the Nth, or the one that has this value",
+    {
+      applies: [needsData, notWith("gains")],
+    },
+  ),
   label: requiring(shapOptions.label, onlyWith("row")),
   gains: toggle("list what a first split on each column of the data would gain", {
     applies: [needsData, needsTargetColumn],

@@ -42,6 +42,7 @@ export function summarise(model: Model): Summary {
     settings: _settings,
     reading: _reading,
     ranges: _ranges,
+    missing: _missing,
     digests: _digests,
     ...training
   } = model.training ?? {};

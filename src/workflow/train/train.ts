@@ -13,6 +13,7 @@ import { isStream, withStatistics } from "../../model/stream/read.ts";
 import { isSum } from "../../model/sums.ts";
 import { featuresRead } from "../../model/tree.ts";
 import { sampleDigests } from "../../review/row-digests.ts";
+import { unusualValues } from "../../review/unusual-values.ts";
 import { figureText } from "../../text.ts";
 import { allRows, prepareData, rangeOf, type TrainingData } from "../../train/columns/training-data.ts";
 import { modelOf, type Plan, type Scoring, type TrainingContext } from "../../train/plan.ts";
@@ -143,6 +144,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const digests = sampleDigests(model, dataset, findCopies(data, dataset), old);
   const dates = selection.leftOutDates && holdsOut && !old ? await import("./left-out-dates.ts") : undefined;
   const columns = withComputedColumns(dataset.columns, tuned.sums ?? [], dataset.rows);
+  const { missing } = unusualValues(whole, columns);
   const training: Training = {
     rows: data.rows,
     settings,
@@ -153,6 +155,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
       const column = columns[index];
       return rangeOf(column, offered.columns[index] === column ? data.columns[index] : undefined);
     }),
+    ...(missing.length > 0 && { missing }),
     ...(digests.length > 0 && { digests }),
     ...(score && { score }),
     ...(tuned.sizes && { sizes: tuned.sizes }),

@@ -72,9 +72,7 @@ describe("a model", () => {
   });
 
   test("a multiway split prints as one fork", () => {
-    const lines = run("")
-      .stdout.split("\n\n")[1]
-      .replace(/ or (unseen|missing)/g, "");
+    const lines = run("").stdout.split("\n\n")[1];
     expect(lines.split("\n").map((line) => line.slice(2))).toEqual([
       "all  [14 rows]",
       '├─ outlook is "overcast" -> yes  [4 rows, 100% right]',
