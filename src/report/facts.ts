@@ -29,6 +29,8 @@ export interface ReportFacts {
   /** The tree to draw, with the rows of `data` at its nodes. */
   readonly tree: Tree;
   readonly tallies: readonly NodeCounts[];
+  /** Per node, when asked for, such as `impurity 0.48`. */
+  readonly impurities?: readonly string[];
   readonly outline: readonly OutlineNode[];
   /** The names of the columns that in `data` have a missing cell, or a category that the model does not know. */
   readonly gaps: ReadonlySet<string>;
@@ -46,6 +48,7 @@ export interface DeviceCost {
 
 /** What only the page needs. */
 export interface PageFacts extends ReportFacts {
+  readonly title?: string;
   readonly importances: readonly Importance[];
   readonly metric: MetricName;
   /** The training options that were given, as flags. */

@@ -6,7 +6,7 @@ import type { PageFacts } from "./facts.ts";
 import { answersSection, costSection, importanceSection, sizeSection } from "./findings.ts";
 import { formData, formSection } from "./form.ts";
 import { limitsSection } from "./limits.ts";
-import { Markup, markup } from "./markup.ts";
+import { Markup, markup, named } from "./markup.ts";
 import { method, opening } from "./opening.ts";
 import { inputNoun } from "./phrases.ts";
 import { rulesSection, treeSection } from "./tree-section.ts";
@@ -23,7 +23,8 @@ export async function reportPage(facts: PageFacts): Promise<string> {
   // A browser hashes a script after it has made every line ending a line feed.
   const script = hasForm ? `${await formData(facts)}${form}`.replaceAll("\r\n", "\n") : "";
   const slots: Readonly<Record<string, Markup>> = {
-    target: markup`${facts.model.target}`,
+    title: markup`${facts.title ?? `Predicting ${facts.model.target}`}`,
+    heading: markup`${facts.title ?? ["Predicting ", named(facts.model.target)]}`,
     hash: new Markup(createHash("sha256").update(script).digest("base64")),
     style: new Markup(`<style>\n${style}</style>`),
     script: new Markup(hasForm ? `<script>${script}</script>` : ""),

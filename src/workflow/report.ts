@@ -1,5 +1,6 @@
 // `report`: gathers a model's scores, rules and costs, and renders the page or pictures.
 
+import { impuritiesOf } from "../report/impurity.ts";
 import { basename, extname } from "node:path";
 import type { Table } from "../data/table.ts";
 import type { Chip } from "../emit/target.ts";
@@ -74,6 +75,7 @@ async function pageFacts(facts: ReportFacts, options: ReportOptions): Promise<Pa
   const metric = model.task === "regression" ? "r2" : "accuracy";
   return {
     ...facts,
+    title: options.title,
     metric,
     importances: rankColumns(model, data, { metric }),
     flags: Object.entries(model.training?.settings ?? {}).flatMap(([name, value]) => flagsFor(name, value)),
@@ -112,6 +114,7 @@ export async function renderReports(
     evaluation,
     tree,
     tallies,
+    impurities: options.impurity ? impuritiesOf(model, tree) : undefined,
     outline: outlineOf(model, tree, tallies),
     gaps,
     strangers,

@@ -1,7 +1,8 @@
 // The options of `report`.
 
+import * as v from "valibot";
 import { PICTURE_NAMES, type PictureName } from "../../report/picture-names.ts";
-import { choice, eachRequiring, type OptionsOf, requiring } from "./declare.ts";
+import { choice, eachRequiring, type OptionsOf, option, requiring, toggle } from "./declare.ts";
 import { evaluateOptions } from "./evaluate.ts";
 import { treeOption } from "./explain.ts";
 import { outputOptions } from "./output.ts";
@@ -38,6 +39,8 @@ export const reportOptions = {
     applies: [onlyInSvg],
   }),
   tree: requiring(treeOption.tree, onlyInPageOr("tree", "dot")),
+  title: option(v.string(), "TEXT", "the page's heading (default: Predicting TARGET)", { applies: [onlyInPageOr()] }),
+  impurity: toggle("show each node's impurity in training", { applies: [onlyInPageOr("tree", "dot")] }),
   weight: evaluateOptions.weight,
   positive: requiring(evaluateOptions.positive, onlyInPageOr("roc", "threshold")),
   ...eachRequiring(deviceOptions, onlyInPageOr()),
