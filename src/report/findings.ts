@@ -1,4 +1,4 @@
-// The sections that measure the model: its answers, its size, its columns and its cost.
+// The sections that measure the model: its answers, its size, its columns, and the details for engineers.
 
 import { metricTitle, scoreText } from "../metrics/wording.ts";
 import { inputsRead } from "../model/features.ts";
@@ -7,11 +7,14 @@ import { samplingNotice } from "../review/importance.ts";
 import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText } from "../text.ts";
 import type { PageFacts, ReportFacts } from "./facts.ts";
+import { gainsPart } from "./gains.ts";
 import { type Picture, svg } from "./look.ts";
 import { bar, type Content, type Markup, markup, named, table } from "./markup.ts";
+import { metricNote } from "./metric-notes.ts";
 import { inputNoun } from "./phrases.ts";
 import { confusionPictures, fitPictures, rocPictures, sizePictures, thresholdPictures } from "./plots.ts";
 import { recordingPictures } from "./recording.ts";
+import { byWeight } from "./weights.ts";
 
 const MOST_ROWS = 25;
 
@@ -51,17 +54,17 @@ function classAnswers(evaluation: ClassificationEvaluation, facts: ReportFacts):
       each.given > 0 ? percentText(each.precision) : "–",
     ],
   );
-  return markup`<p>On these ${unitOf(facts.model)}s the model is right ${percentText(accuracy)} of the time. Always answering
+  return markup`<p>On these ${unitOf(facts.model)}s the model is right ${percentText(accuracy)} of the time${byWeight(facts)}. Always answering
     ${named(guessing.answer)} would be right ${percentText(guessing.accuracy)} of the time.</p>
-    <div class="pair">${figures(confusionPictures(facts))}<div>${shortTable(["Label", "Cases", "Recall", "Precision"], rows, "label")}
+    <div class="pair">${figures(confusionPictures(facts))}<div>${shortTable(["Label", facts.data.weights ? "Weight" : "Cases", "Recall", "Precision"], rows, "label")}
     <p class="aside">Recall is the share of a label's cases that the model finds. Precision is how often the model is right
-    when it gives that label.</p></div></div>${curvesPart(facts)}`;
+    when it gives that label.</p></div></div>${gainsPart(facts)}${curvesPart(facts)}`;
 }
 
 function valueAnswers({ mae, rmse, r2, guessing }: RegressionEvaluation, facts: ReportFacts): Markup {
-  return markup`<p>On these ${unitOf(facts.model)}s the model is off by ${figureText(mae, 3)} on average (RMSE ${scoreText("rmse", rmse)}, R²
+  return markup`<p>On these ${unitOf(facts.model)}s the model is off by ${figureText(mae, 3)} on average${byWeight(facts)} (RMSE ${scoreText("rmse", rmse)}, R²
     ${scoreText("r2", r2)}). Always answering the average, ${figureText(Number(guessing.answer))}, would be off by
-    ${figureText(guessing.mae, 3)}.</p><div class="pair">${figures(fitPictures(facts))}</div>`;
+    ${figureText(guessing.mae, 3)}.</p>${metricNote("rmse", "r2")}<div class="pair">${figures(fitPictures(facts))}</div>`;
 }
 
 function recordingPart(facts: ReportFacts): Content {
@@ -111,12 +114,15 @@ export function importanceSection({ importances, metric, model, data }: PageFact
     <div class="bars">${shortTable(head, rows, column)}</div>`;
 }
 
-export function costSection({ costs, comparisons: { worst, mean } }: PageFacts): Markup {
+export function technicalSection({ model, flags, costs, comparisons: { worst, mean } }: PageFacts): Markup {
+  const settings = flags.length > 0 ? flags.map((flag) => markup`<code>${flag}</code> `) : "The defaults.";
+  const chosen = model.training?.notices.filter((notice) => notice.includes("grid points"));
   const rows = costs.map(({ device, measure, bytes }) => [
     device,
     measure,
     bytes === undefined ? "–" : counted(bytes, "byte"),
   ]);
-  return markup`<p>The model compiles to code that needs no library. One answer takes at most
+  return markup`${model.training && markup`<h3>Training settings</h3><p>${settings} ${chosen}</p>`}
+    <h3>What it costs on a device</h3><p>The model compiles to code that needs no library. One answer takes at most
     ${counted(worst, "comparison")}${mean > 0 && `, and ${figureText(mean, 3)} on average`}.</p>${table(["Runs on", "Needs", "Size"], rows, 2)}`;
 }

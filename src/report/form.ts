@@ -1,14 +1,25 @@
 // The page's form, which runs the generated predictor on values that a reader types.
 
 import { TIME_RANGE } from "../calendar.ts";
+import { readable } from "../emit/js/es5.ts";
+import { openScope } from "../emit/js/scope.ts";
+import { declareRowParser } from "../emit/js/text-input.ts";
 import { inputsRead, isComputed, missingNumbers } from "../model/features.ts";
-import type { Model, Node } from "../model/model.ts";
+import type { Model, Node, NumberInput } from "../model/model.ts";
 import { featuresTested } from "../model/tree.ts";
 import { isSumCondition } from "../review/conditions.ts";
 import { timestampText } from "../review/definitions.ts";
 import type { PageFacts } from "./facts.ts";
+import { knownRange } from "./limits.ts";
 import { type Markup, markup, named } from "./markup.ts";
 import { answerPhrase, evidencePhrase, phrase } from "./phrases.ts";
+import { trainingWeights } from "./weights.ts";
+
+/** A number as the training table would spell it. A bare percentage may be taken for a fraction, so it has its sign. */
+function cellText(value: number, { decimal, unit }: NumberInput): string {
+  const digits = String(Math.abs(value) >= 1e6 ? value : Number(value.toPrecision(6)));
+  return `${digits.replace(".", decimal ?? ".")}${unit === "%" ? unit : ""}`;
+}
 
 /** The form starts from each column's median or commonest category. */
 function field({ model, data }: PageFacts, feature: number): Markup {
@@ -21,8 +32,9 @@ function field({ model, data }: PageFacts, feature: number): Markup {
       return markup`<label class="time">${named(column.name)}<input type="datetime-local" step="1" min="${first}" max="${last}"
         value="${median !== undefined && timestampText(median)}"></label>`;
     }
-    const value = median === undefined || Math.abs(median) >= 1e6 ? median : Number(median.toPrecision(6));
-    return markup`<label>${named(column.name)}<input type="number" step="any" value="${value}" placeholder="missing"></label>`;
+    // A browser's own number field drops the keys that it does not know, and so reads `0,1` as 1.
+    const value = median !== undefined && cellText(median, model.inputs[feature] as NumberInput);
+    return markup`<label>${named(column.name)}<input type="text" spellcheck="false" value="${value}" placeholder="missing"></label>`;
   }
   const counts = new Int32Array(column.categories.length);
   for (const code of present) counts[code]++;
@@ -36,11 +48,11 @@ function field({ model, data }: PageFacts, feature: number): Markup {
 
 export function formSection(facts: PageFacts): Markup {
   const { model } = facts;
-  return markup`<section id="form"><h2>Try it</h2><p>Change a value to see the answer, or clear one to leave it missing. This runs the model's generated code in your
-    browser, and sends nothing anywhere.</p>
+  return markup`<section id="form"><h2>Try it</h2><p>Change a value to see the answer, or clear one to leave it missing. The model runs in your
+    browser, and nothing is sent anywhere.</p>
     <div class="trial"><form autocomplete="off">${inputsRead(model).map((feature) => field(facts, feature))}</form>
     <div class="result" aria-live="polite"><p class="aside">Predicted ${named(model.target)}</p><output id="answer"></output>
-    <p id="chance"></p><h3>${model.ensemble ? "Its path through the tree above" : "Because"}</h3><ol id="path"></ol>
+    <p id="chance"></p><div id="cautions"></div><h3>${model.ensemble ? "Its path through the tree above" : "Because"}</h3><ol id="path"></ol>
     <p class="aside" id="evidence"></p></div></div></section>`;
 }
 
@@ -66,12 +78,20 @@ function presenceCheck(model: Model, feature: number): Model {
   ]);
 }
 
+/** An expression for the function that `--input text` generates, from a row of strings to its readings. */
+function rowParser(model: Model): string {
+  const scope = openScope(model, { name: "report", input: "text" }, "module");
+  const name = declareRowParser(scope, model);
+  return `(function () {\n${scope.internals.map(readable).join("")}return ${name};\n})()`;
+}
+
 /** Defines `report`, which templates/report/form.js reads. */
 export async function formData(facts: PageFacts): Promise<string> {
   const { model, outline } = facts;
   const fields = inputsRead(model).map((feature) => ({
     ...model.features[feature],
     missingNumbers: missingNumbers(model.inputs[feature]),
+    range: knownRange(facts, feature),
   }));
   const branches = outline.map((branch) => {
     const { parent, condition, verdict } = branch;
@@ -93,7 +113,9 @@ export async function formData(facts: PageFacts): Promise<string> {
   for (const feature of tested) {
     checks.push(`[${JSON.stringify(model.features[feature].name)}, ${await module(presenceCheck(model, feature))}]`);
   }
-  const script = `const report = ${JSON.stringify({ fields, branches })};
+  const probability = trainingWeights(model) ? "weighted probability" : "probability";
+  const script = `const report = ${JSON.stringify({ fields, branches, probability })};
+report.parseRow = ${rowParser(model)};
 report.predictor = ${await module(model)};
 report.finder = ${await module(branchFinder(facts))};
 report.computed = new Map([${checks.join(", ")}]);\n`;

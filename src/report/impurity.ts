@@ -9,6 +9,8 @@ export function impuritiesOf(model: Model, { nodes }: Tree): string[] {
   return nodes.map(({ statistics }) => {
     if (statistics?.impurity !== undefined) return `impurity ${figureText(statistics.impurity, 3)}`;
     const problem = model.ensemble ? "this ensemble's trees record no impurity." : "this model records no impurity.";
-    throw new EspalierError(problem, { remedy: "Leave out --impurity, or give the .json file of a single trained tree." });
+    throw new EspalierError(problem, {
+      remedy: "Leave out --impurity, or give the .json file of a single trained tree.",
+    });
   });
 }

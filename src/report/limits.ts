@@ -15,7 +15,7 @@ import { shortTable } from "./findings.ts";
 import { type Content, listed, type Markup, markup, named } from "./markup.ts";
 import { datesPhrase, inputNoun } from "./phrases.ts";
 
-const FEW_ROWS = 10;
+export const FEW_ROWS = 10;
 const WEAK = 0.7;
 const MOST_NAMED = 8;
 
@@ -24,11 +24,14 @@ function someOf(items: readonly Content[]): Content {
   return listed(rest > 1 ? [...items.slice(0, MOST_NAMED), `${figureText(rest)} more`] : items);
 }
 
-function weakLabels({ evaluation }: ReportFacts): Content {
+function weakLabels({ evaluation, data }: ReportFacts): Content {
   if (evaluation.task === "regression") return undefined;
   const met = evaluation.classes.filter(({ support }) => support > 0).sort((a, b) => a.recall - b.recall);
   const weak = met.filter(({ recall }) => recall < WEAK);
-  const rare = met.filter(({ support }) => support < FEW_ROWS);
+  // Under weights, a label's support is no count of its cases.
+  const cases = data.target.labels.map(() => 0);
+  for (const label of data.target.values) cases[label]++;
+  const rare = met.filter(({ label }) => cases[data.target.labels.indexOf(label)] < FEW_ROWS);
   const found = weak.map(
     ({ label, recall }) => markup`${recall > 0 ? percentText(recall) : "none"} of ${named(label)}`,
   );
@@ -54,9 +57,15 @@ function thinLeaves({ model, tree, tallies }: ReportFacts): Content {
   return markup`<dt>Thin rules</dt><dd>${text}</dd>`;
 }
 
-function rangeRow({ model, data }: ReportFacts, feature: number): Content[] {
+/** A feature's least and greatest value in training, or in the rows given if the model does not record them. */
+export function knownRange({ model, data }: ReportFacts, feature: number): readonly [number, number] | null {
+  return model.training ? model.training.ranges[feature] : rangeOf(data.columns[feature]);
+}
+
+function rangeRow(facts: ReportFacts, feature: number): Content[] {
+  const { model, data } = facts;
   const column = data.columns[feature];
-  const range = model.training ? model.training.ranges[feature] : rangeOf(column);
+  const range = knownRange(facts, feature);
   const [least, greatest] = range ?? [-Infinity, Infinity];
   let outside = 0;
   let missing = 0;

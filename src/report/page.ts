@@ -3,13 +3,15 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import type { PageFacts } from "./facts.ts";
-import { answersSection, costSection, importanceSection, sizeSection } from "./findings.ts";
+import { answersSection, importanceSection, sizeSection, technicalSection } from "./findings.ts";
 import { formData, formSection } from "./form.ts";
 import { limitsSection } from "./limits.ts";
 import { Markup, markup, named } from "./markup.ts";
-import { method, opening } from "./opening.ts";
+import { method } from "./method.ts";
+import { opening } from "./opening.ts";
 import { inputNoun } from "./phrases.ts";
-import { rulesSection, treeSection } from "./tree-section.ts";
+import { suggestionsSection } from "./suggestions.ts";
+import { rulesSection, treeSections } from "./tree-section.ts";
 
 function template(name: string): Promise<string> {
   return readFile(new URL(`../../templates/report/${name}`, import.meta.url), "utf8");
@@ -22,6 +24,7 @@ export async function reportPage(facts: PageFacts): Promise<string> {
   const hasForm = !facts.model.stream;
   // A browser hashes a script after it has made every line ending a line feed.
   const script = hasForm ? `${await formData(facts)}${form}`.replaceAll("\r\n", "\n") : "";
+  const { top, appendix } = await treeSections(facts);
   const slots: Readonly<Record<string, Markup>> = {
     title: markup`${facts.title ?? `Predicting ${facts.model.target}`}`,
     heading: markup`${facts.title ?? ["Predicting ", named(facts.model.target)]}`,
@@ -30,12 +33,14 @@ export async function reportPage(facts: PageFacts): Promise<string> {
     script: new Markup(hasForm ? `<script>${script}</script>` : ""),
     opening: opening(facts),
     method: method(facts),
-    tree: await treeSection(facts),
+    tree: top,
+    parts: appendix,
     rules: rulesSection(facts),
     answers: answersSection(facts),
     size: sizeSection(facts),
     importance: importanceSection(facts),
-    cost: costSection(facts),
+    technical: technicalSection(facts),
+    suggestions: suggestionsSection(facts),
     limits: limitsSection(facts),
     inputs: markup`${inputNoun(facts.model)}s`,
     formLink: markup`${hasForm && markup`<a href="#form">Try it</a>`}`,

@@ -14,6 +14,8 @@ export interface Twig {
   readonly index: number;
   readonly depth: number;
   readonly children: Twig[];
+  /** It takes the categories that its siblings do not list, and comes after them. */
+  readonly takesRest?: boolean;
   folded?: CollapsedSubtree;
 }
 
@@ -23,12 +25,31 @@ export type TreePart = readonly Twig[];
 export interface PartLimits {
   readonly ends: number;
   readonly depth: number;
+  /** Whether a part can be drawn legibly. One that cannot is made shallower, if that helps. */
+  readonly fits?: (part: TreePart) => boolean;
 }
+
+/** A tree of up to this many leaves is never divided. */
+const SMALL_TREE = 16;
+const SHORT_LIST = 4;
 
 interface SubtreeShape {
   readonly children: number[];
   leaves: number;
   height: number;
+  /** The child that takes the rest of the categories. */
+  rest?: number;
+}
+
+/** Of a fork's branches, the one with the longest list of categories, if that is long. The others' lists imply it. */
+function restOf(children: readonly number[], outline: readonly OutlineNode[]): number | undefined {
+  const length = (child: number): number => {
+    const { condition } = outline[child];
+    return condition?.kind === "category" ? condition.categories.length + (condition.except ? 0.5 : 0) : 0;
+  };
+  if (children.length < 2) return undefined;
+  const longest = children.reduce((a, b) => (length(b) >= length(a) ? b : a));
+  return length(longest) > SHORT_LIST ? longest : undefined;
 }
 
 function shapesOf(outline: readonly OutlineNode[]): SubtreeShape[] {
@@ -39,7 +60,11 @@ function shapesOf(outline: readonly OutlineNode[]): SubtreeShape[] {
     parent.leaves += shapes[index].leaves;
     parent.height = Math.max(parent.height, shapes[index].height + 1);
   }
-  for (const { children } of shapes) children.reverse();
+  for (const shape of shapes) {
+    const rest = restOf(shape.children.reverse(), outline);
+    shape.rest = rest;
+    shape.children.sort((a, b) => Number(a === rest) - Number(b === rest));
+  }
   return shapes;
 }
 
@@ -55,7 +80,7 @@ function partFrom(
   const waiting = [...twigs];
   let ends = 1;
   for (let twig = waiting.pop(); twig; twig = waiting.pop()) {
-    const { children, leaves, height } = shapes[twig.index];
+    const { children, leaves, height, rest } = shapes[twig.index];
     if (children.length === 0) continue;
     const full = twig.depth >= room.depth || ends + children.length - 1 > room.ends;
     const lastFork = height === 1 && leaves === 2;
@@ -65,7 +90,7 @@ function partFrom(
     }
     ends += children.length - 1;
     for (const index of children) {
-      const child = { index, depth: twig.depth + 1, children: [] };
+      const child = { index, depth: twig.depth + 1, children: [], takesRest: index === rest };
       for (const list of [twig.children, twigs, waiting]) list.push(child);
     }
     waiting.sort((a, b) => (outline[a.index].rows ?? 0) - (outline[b.index].rows ?? 0));
@@ -76,10 +101,18 @@ function partFrom(
 /** At most `most` parts. The first starts at the root, and a part's number is its place from 1. */
 export function partsOf(outline: readonly OutlineNode[], room: PartLimits, most: number): TreePart[] {
   const shapes = shapesOf(outline);
-  const parts = [partFrom(0, outline, shapes, room)];
+  if (shapes[0].leaves <= SMALL_TREE) return [partFrom(0, outline, shapes, { ends: Infinity, depth: Infinity })];
+  const fitting = (root: number): TreePart => {
+    for (let depth = room.depth; room.fits && depth > 0; depth--) {
+      const part = partFrom(root, outline, shapes, { ends: room.ends, depth });
+      if (room.fits(part)) return part;
+    }
+    return partFrom(root, outline, shapes, room);
+  };
+  const parts = [fitting(0)];
   for (const part of parts) {
     for (const { index, folded } of part.toSorted((a, b) => a.index - b.index)) {
-      if (folded && parts.length < most) folded.part = parts.push(partFrom(index, outline, shapes, room));
+      if (folded && parts.length < most) folded.part = parts.push(fitting(index));
     }
   }
   return parts;

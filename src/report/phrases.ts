@@ -3,13 +3,16 @@
 import type { DatePart } from "../calendar.ts";
 import type { Label, Model } from "../model/model.ts";
 import type { CategoryCondition, ColumnCondition } from "../review/conditions.ts";
-import type { Coverage, LeafPrediction } from "../review/outline.ts";
+import type { Coverage, LeafPrediction, OutlineNode } from "../review/outline.ts";
 import { limitsText } from "../review/sums.ts";
 import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText, signedText } from "../text.ts";
 import type { ReportFacts } from "./facts.ts";
 import { GREEN, labelColour } from "./look.ts";
 import type { CollapsedSubtree } from "./parts.ts";
+import { byWeight } from "./weights.ts";
+
+const OR_MISSING = "or missing";
 
 function categoriesPhrase({ categories, except, boolean }: CategoryCondition, most: number): string {
   if (boolean) return categories.length > 1 ? "true or false" : categories[0];
@@ -18,9 +21,8 @@ function categoriesPhrase({ categories, except, boolean }: CategoryCondition, mo
     categories.length > most + 1
       ? [...categories.slice(0, most), counted(categories.length - most, "other")]
       : categories;
-  if (except && items.length === 2) return `neither ${items[0]} nor ${items[1]}`;
   const list = items.length > 1 ? `${items.slice(0, -1).join(", ")} or ${items.at(-1)}` : items[0];
-  return except ? `${items.length > 1 ? "none of" : "not"} ${list}` : list;
+  return except ? `anything but ${list}` : list;
 }
 
 const DATE_NAMES = {
@@ -57,18 +59,30 @@ export function phrase(condition: ColumnCondition, most = Infinity): string {
 }
 
 /** Every split has a side for missing and for new values. They are worth a reader's time only where the data has some. */
-export function otherValues(condition: ColumnCondition, { gaps, strangers }: ReportFacts): string[] {
+function otherValues(condition: ColumnCondition, { gaps, strangers }: ReportFacts): string[] {
   if (condition.kind === "missing") return [];
   const listsUnseen =
     condition.kind === "category" && condition.unseen !== condition.except && condition.categories.length > 0;
   return [
     ...(listsUnseen && strangers.has(condition.column) ? [condition.unseen ? "or new" : "but not new"] : []),
-    ...(condition.missing && gaps.has(condition.column) ? ["or missing"] : []),
+    ...(condition.missing && gaps.has(condition.column) ? [OR_MISSING] : []),
   ];
 }
 
+/** After a list of exceptions, "or missing" would read as one more of them, so it goes first. */
 export function fullPhrase(condition: ColumnCondition, facts: ReportFacts, most?: number): string {
-  return [phrase(condition, most), ...otherValues(condition, facts)].join(", ");
+  const others = otherValues(condition, facts);
+  const leads = condition.kind === "category" && condition.except && others.includes(OR_MISSING);
+  const [main, rest] = [phrase(condition, most), others.filter((other) => !leads || other !== OR_MISSING)];
+  return [leads ? `missing, or ${main}` : main, ...rest].join(", ");
+}
+
+/** What a fork asks of one branch: a phrase, then any asides. No list is cut, so that a reader can always choose. */
+export function forkPhrases(condition: ColumnCondition, takesRest: boolean, facts: ReportFacts): string[] {
+  if (condition.kind === "category" && takesRest)
+    return ["any other value", ...otherValues({ ...condition, except: true }, facts)];
+  if (condition.kind === "category" && condition.except) return [fullPhrase(condition, facts)];
+  return [phrase(condition), ...otherValues(condition, facts)];
 }
 
 /** A sum or a leaf's formula, cut before each sign so that it can be set on several lines. */
@@ -86,12 +100,17 @@ export function answerPhrase({ answer, linear, adds = 0, to }: LeafPrediction, {
 export function evidencePhrase(
   { rows = 0 }: Coverage,
   { confidence, error }: LeafPrediction,
-  { model }: ReportFacts,
+  facts: ReportFacts,
 ): string {
-  const unit = unitOf(model);
+  const unit = unitOf(facts.model);
   if (rows === 0) return `no ${unit}s here`;
-  if (confidence !== undefined) return `${percentText(confidence)} right · ${counted(rows, unit)}`;
-  return `${error === undefined ? "" : `off by ${figureText(error, 3)} · `}${counted(rows, unit)}`;
+  if (confidence !== undefined) return `${percentText(confidence)} right${byWeight(facts)} · ${counted(rows, unit)}`;
+  return `${error === undefined ? "" : `off by ${figureText(error, 3)}${byWeight(facts)} · `}${counted(rows, unit)}`;
+}
+
+/** A branch's impurity as a list of one, if it was asked for. */
+export function impurityPhrases({ node }: OutlineNode, { impurities }: ReportFacts): string[] {
+  return impurities ? [impurities[node]] : [];
 }
 
 /** What one of a model's inputs is. */

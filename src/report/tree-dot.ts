@@ -8,7 +8,7 @@ import { unitOf } from "../review/windows.ts";
 import { counted } from "../text.ts";
 import type { ReportFacts } from "./facts.ts";
 import { visible } from "./markup.ts";
-import { answerPhrase, colourOf, evidencePhrase, fullPhrase, termsOf } from "./phrases.ts";
+import { answerPhrase, colourOf, evidencePhrase, fullPhrase, impurityPhrases, termsOf } from "./phrases.ts";
 
 /** Graphviz reads both backslash escapes and entities in a label. */
 function label(...lines: readonly string[]): string {
@@ -29,10 +29,11 @@ function forkLines(condition: ColumnCondition | undefined): string[] {
 export function treeDot(facts: ReportFacts): string {
   const statements = facts.outline.flatMap((branch, index) => {
     const { parent, condition, verdict, rows = 0 } = branch;
+    const impurity = impurityPhrases(branch, facts);
     const node = verdict
-      ? `${label(...answerLines(verdict, facts), evidencePhrase(branch, verdict, facts))}, penwidth=2, color="${colourOf(verdict.answer ?? verdict.to, facts)}"`
-      : label(...forkLines(facts.outline[index + 1].condition), counted(rows, unitOf(facts.model)));
-    const edge = `n${parent} -> n${index} [${label(condition ? fullPhrase(condition, facts, 50) : "always")}]`;
+      ? `${label(...answerLines(verdict, facts), evidencePhrase(branch, verdict, facts), ...impurity)}, penwidth=2, color="${colourOf(verdict.answer ?? verdict.to, facts)}"`
+      : label(...forkLines(facts.outline[index + 1].condition), counted(rows, unitOf(facts.model)), ...impurity);
+    const edge = `n${parent} -> n${index} [${label(condition ? fullPhrase(condition, facts) : "always")}]`;
     return [`n${index} [${node}]`, ...(parent < 0 ? [] : [edge])];
   });
   const settings = [

@@ -1,130 +1,23 @@
 // Graphviz places the boxes, and they are drawn here: it has no font metrics for most scripts, so it cannot size them.
 
 import { Graphviz } from "@hpcc-js/wasm-graphviz";
-import { type ColumnCondition, isSumCondition } from "../review/conditions.ts";
-import { limitsText } from "../review/sums.ts";
-import { unitOf } from "../review/windows.ts";
-import { counted } from "../text.ts";
 import type { ReportFacts } from "./facts.ts";
-import { fitted, GREEN, INK, MUTED, type Picture, RULE, textWidth } from "./look.ts";
+import { GREEN, INK, MUTED, type Picture, RULE } from "./look.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
-import type { TreePart, Twig } from "./parts.ts";
+import type { TreePart } from "./parts.ts";
 import {
-  answerPhrase,
-  colourOf,
-  evidencePhrase,
-  foldPhrase,
-  fullPhrase,
-  otherValues,
-  phrase,
-  termsOf,
-} from "./phrases.ts";
-
-interface TextLine {
-  readonly text: string;
-  readonly strong?: boolean;
-}
-
-interface NodeBox {
-  readonly lines: readonly TextLine[];
-  readonly rank: number;
-  /** The box that it grows from, and the share of the part's rows that come this way. */
-  readonly from?: number;
-  readonly share: number;
-  readonly kind: "root" | "branch" | "answer" | "folded";
-  readonly tooltip?: string;
-  readonly colour?: string;
-  readonly link?: number;
-}
-
-const SIZE = { strong: 13.5, plain: 11.5 };
-const LINE = 15;
-const PADDING = 9;
-const WIDEST = 156;
-const GAP = 26;
-const MARK = 20;
-/** In a deeper picture, answers stay beside their branches rather than line up far away. */
-const DEEPEST_ALIGNED = 6;
-
-const sizeOf = ({ strong }: TextLine): number => (strong ? SIZE.strong : SIZE.plain);
-const heightOf = ({ lines }: NodeBox): number => lines.length * LINE + 10;
-const isEnd = ({ kind }: NodeBox): boolean => kind === "answer" || kind === "folded";
-
-function line(text: string, strong = false, width = WIDEST): TextLine {
-  return { text: fitted(text, sizeOf({ text, strong }), width), strong };
-}
-
-function wrapped(words: readonly string[], strong = true): string[] {
-  const lines: string[] = [];
-  for (const word of words) {
-    const joined = `${lines.at(-1)} ${word}`;
-    if (lines.length > 0 && textWidth(joined, sizeOf({ text: joined, strong })) <= WIDEST)
-      lines[lines.length - 1] = joined;
-    else lines.push(word);
-  }
-  return lines;
-}
-
-/** A sum or a formula in full. A term that is too long for a line has its column below its weight. */
-function termLines(text: string, strong: boolean): TextLine[] {
-  const pieces = termsOf(text).flatMap((term) =>
-    textWidth(term, sizeOf({ text: term, strong })) <= WIDEST ? term : term.split(/(?<=^[+-] \S+ \*) /),
-  );
-  // A column's name has quotes here, which it has not alone.
-  return wrapped(pieces, strong).map((each) => line(each, strong, WIDEST + 2 * PADDING));
-}
-
-/** At most three lines, naming as many categories as fit. */
-function phraseLines(condition: ColumnCondition): TextLine[] {
-  const tries = [8, 6, 4, 3, 2, 1].map((most) => wrapped(phrase(condition, most).split(" ")));
-  const lines = tries.find((each) => each.length <= 3) ?? tries[tries.length - 1];
-  return [...lines.slice(0, 2), lines.slice(2).join(" ")].filter(Boolean).map((each) => line(each, true));
-}
-
-function branchBox({ index, depth }: Twig, facts: ReportFacts): Pick<NodeBox, "kind" | "lines" | "tooltip"> {
-  const { condition, rows = 0 } = facts.outline[index];
-  if (depth === 0) return { kind: "root", lines: [line("Start", true), line(counted(rows, unitOf(facts.model)))] };
-  if (!condition) return { kind: "branch", lines: [line("always", true)] };
-  const others = otherValues(condition, facts).map((text) => line(text));
-  const subject = isSumCondition(condition) ? termLines(condition.column, false) : [line(condition.column)];
-  return {
-    kind: "branch",
-    lines: [...subject, ...phraseLines(condition), ...others],
-    tooltip: `${condition.column} is ${fullPhrase(condition, facts, 50)}: ${counted(rows, unitOf(facts.model))}`,
-  };
-}
-
-function endBox({ index, folded }: Twig, facts: ReportFacts): Omit<NodeBox, "rank" | "share"> {
-  const branch = facts.outline[index];
-  const { verdict = {} } = branch;
-  const evidence = line(evidencePhrase(branch, verdict, facts), false, Infinity);
-  if (folded) return { kind: "folded", lines: [line(foldPhrase(folded), true, Infinity), evidence], link: folded.part };
-  const answer = answerPhrase(verdict, facts);
-  const colour = colourOf(verdict.answer ?? verdict.to, facts);
-  const { linear } = verdict;
-  const lines = linear
-    ? [...termLines(linear.formula, true), line(limitsText(linear), false, Infinity)]
-    : [line(answer, true)];
-  return { kind: "answer", lines: [...lines, evidence], tooltip: answer, colour };
-}
-
-function boxesOf(part: TreePart, facts: ReportFacts): NodeBox[] {
-  const shareOf = ({ index }: Twig): number =>
-    (facts.outline[index].rows ?? 0) / (facts.outline[part[0].index].rows || 1);
-  const parents = new Map(part.flatMap(({ children }, place) => children.map((child) => [child, place])));
-  const deepest = part.reduce((most, { depth }) => Math.max(most, depth), 0);
-  const branches = part.map((twig) => ({
-    ...branchBox(twig, facts),
-    rank: twig.depth,
-    from: parents.get(twig),
-    share: shareOf(twig),
-  }));
-  const ends = part.flatMap((twig, from) => {
-    const rank = 1 + (deepest <= DEEPEST_ALIGNED ? deepest : twig.depth);
-    return twig.children.length > 0 ? [] : { ...endBox(twig, facts), rank, from, share: 0 };
-  });
-  return [...branches, ...ends];
-}
+  boxesOf,
+  GAP,
+  heightOf,
+  isEnd,
+  LINE,
+  MARK,
+  type NodeBox,
+  PADDING,
+  ranksOf,
+  sizeOf,
+  type TextLine,
+} from "./tree-boxes.ts";
 
 /** The height of each box's middle, from the top. */
 async function placeBoxes(boxes: readonly NodeBox[]): Promise<{ middles: number[]; height: number }> {
@@ -173,7 +66,8 @@ function drawBox(box: NodeBox, x: number, middle: number, width: number): Markup
     root: markup`<rect ${frame} fill="${GREEN}"/>`,
     branch: markup`<rect ${frame} fill="#fff" stroke="${RULE}"/>`,
     answer: markup`<circle cx="${x + 7}" cy="${middle}" r="6" fill="${colour}"/>`,
-    folded: markup`<path d="M${x + 2} ${middle - 6}l10 6l-10 6z" fill="${GREEN}"/>`,
+    // The rectangle takes the clicks that fall between the letters.
+    folded: markup`<rect ${frame} fill="#fff"/><path d="M${x + 2} ${middle - 6}l10 6l-10 6z" fill="${GREEN}"/>`,
   }[kind];
   const content: Content = [tooltip !== undefined && markup`<title>${tooltip}</title>`, shape, text];
   return link ? markup`<a href="#part-${link}">${content}</a>` : markup`<g>${content}</g>`;
@@ -183,17 +77,7 @@ function drawBox(box: NodeBox, x: number, middle: number, width: number): Markup
 export async function treePicture(part: TreePart, facts: ReportFacts): Promise<Picture> {
   const boxes = boxesOf(part, facts);
   const { middles, height } = await placeBoxes(boxes);
-  const widths: number[] = [];
-  for (const box of boxes) {
-    const text = Math.max(...box.lines.map((each) => textWidth(each.text, sizeOf(each))));
-    widths[box.rank] = Math.max(
-      widths[box.rank] ?? 0,
-      text + (isEnd(box) ? MARK + (box.lines.length > 2 ? PADDING : 0) : 2 * PADDING),
-    );
-  }
-  const lefts = [1];
-  for (const [rank, width] of widths.entries()) lefts.push(lefts[rank] + width + GAP);
-
+  const { widths, lefts, width } = ranksOf(boxes);
   const stems = boxes.map((box, index) => {
     if (box.from === undefined) return undefined;
     const start = lefts[boxes[box.from].rank + 1] - GAP;
@@ -205,7 +89,7 @@ export async function treePicture(part: TreePart, facts: ReportFacts): Promise<P
   });
   return {
     title: `The decision tree for ${facts.model.target}`,
-    width: lefts[widths.length] - GAP,
+    width,
     height,
     body: [
       markup`<g fill="none" stroke="#9dbfae">${stems}</g>`,

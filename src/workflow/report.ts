@@ -1,6 +1,5 @@
 // `report`: gathers a model's scores, rules and costs, and renders the page or pictures.
 
-import { impuritiesOf } from "../report/impurity.ts";
 import { basename, extname } from "node:path";
 import type { Table } from "../data/table.ts";
 import type { Chip } from "../emit/target.ts";
@@ -9,11 +8,12 @@ import { type Model, UNSEEN } from "../model/model.ts";
 import { simplify } from "../model/simplify.ts";
 import { isStream } from "../model/stream/read.ts";
 import { isSum } from "../model/sums.ts";
+import { shownOutline } from "../report/ensembles.ts";
 import type { DeviceCost, PageFacts, ReportFacts } from "../report/facts.ts";
+import { impuritiesOf } from "../report/impurity.ts";
 import { PICTURE_NAMES } from "../report/picture-names.ts";
 import { rankColumns } from "../review/importance.ts";
 import { countNodeRows } from "../review/node-counts.ts";
-import { outlineOf } from "../review/outline.ts";
 import { assess } from "./evaluate.ts";
 import { excerptOf } from "./excerpt.ts";
 import { chosenTree } from "./explain/explain.ts";
@@ -115,7 +115,7 @@ export async function renderReports(
     tree,
     tallies,
     impurities: options.impurity ? impuritiesOf(model, tree) : undefined,
-    outline: outlineOf(model, tree, tallies),
+    outline: shownOutline(model, tree, data, tallies),
     gaps,
     strangers,
     excerpt: isStream(model) ? excerptOf(model, table) : undefined,

@@ -1,11 +1,18 @@
-// The page defines `report` first: the form's fields, the drawn tree's branches, and generated predictors: of the
-// answer, of the branch, and of whether each computed feature has a value.
+// The page defines `report` first: the form's fields, the drawn tree's branches, the generated reader of a row of text,
+// and generated predictors: of the answer, of the branch, and of whether each computed feature has a value.
 
 const form = document.querySelector("form");
 
-function readingOf(control, { categories, boolean, timestamp }) {
+/** Throws for text that a table's cell could not hold either. */
+function typedNumber(name, text) {
+  const row = Object.fromEntries(report.fields.map((field) => [field.name, field.name === name ? text : ""]));
+  return report.parseRow(row)[name];
+}
+
+function readingOf(control, { name, categories, boolean, timestamp }) {
+  if (control.validity.badInput) throw new Error(`${name} needs a whole date and time`);
   if (timestamp) return control.value || null;
-  if (!categories) return control.value === "" ? null : control.valueAsNumber;
+  if (!categories) return typedNumber(name, control.value);
   if (boolean) return [false, true][control.selectedIndex] ?? null;
   if (control.selectedIndex !== categories.length) return categories[control.selectedIndex] ?? null;
   let other = "something else";
@@ -23,9 +30,11 @@ function stepItem({ column, sum, phrase }, input) {
     return item;
   }
   const value = input[column];
-  const { missingNumbers } = report.fields.find((field) => field.name === column);
-  if (missingNumbers.includes(value)) {
-    item.append(name, ` is ${value}, which means missing${phrase === "missing" ? "" : ` and goes with “${phrase}”`}`);
+  const place = report.fields.findIndex((field) => field.name === column);
+  const { categories, missingNumbers } = report.fields[place];
+  const typed = categories ? "" : form.elements[place].value.trim();
+  if (typed && (value === null || missingNumbers.includes(value))) {
+    item.append(name, ` is ${typed}, which means missing${phrase === "missing" ? "" : ` and goes with “${phrase}”`}`);
   } else if (phrase === String(value ?? "missing")) item.append(name, ` is ${phrase}`);
   else if (value === null) item.append(name, ` is missing, which goes with “${phrase}”`);
   else item.append(name, ` is ${value}, which ${typeof value === "number" ? `is ${phrase}` : `goes with “${phrase}”`}`);
@@ -36,23 +45,62 @@ function show(id, ...content) {
   document.getElementById(id).replaceChildren(...content);
 }
 
+function rangeWarnings(input) {
+  return report.fields.flatMap(({ name, range, missingNumbers }) => {
+    const value = input[name];
+    if (!range || typeof value !== "number" || missingNumbers.includes(value)) return [];
+    // JSON has null for an infinite end.
+    const [least, greatest] = [range[0] ?? -Infinity, range[1] ?? Infinity];
+    if (least <= value && value <= greatest) return [];
+    return `${name} is ${value}, outside the known range of ${least} to ${greatest}, so the answer may be far off.`;
+  });
+}
+
+function showCautions(texts) {
+  show("cautions", ...texts.map((textContent) => Object.assign(document.createElement("p"), { textContent })));
+}
+
+function chanceText(chances, chance) {
+  const moved = chances.some((other) => other > chance + 1e-6);
+  const reason = moved
+    ? ". Another answer is likelier, but the model's threshold has been moved to give this one."
+    : "";
+  return `with a ${report.probability} of ${Number((100 * chance).toFixed(1))}%${reason}`;
+}
+
+/** The readings, and why there is none for each field that is refused. */
+function readForm() {
+  const refusals = [];
+  const entries = report.fields.map((field, index) => {
+    const control = form.elements[index];
+    control.removeAttribute("aria-invalid");
+    try {
+      return [field.name, readingOf(control, field)];
+    } catch (error) {
+      control.setAttribute("aria-invalid", "true");
+      refusals.push(`${error.message}.`);
+      return [field.name, null];
+    }
+  });
+  return { input: Object.fromEntries(entries), refusals };
+}
+
 function answer() {
-  const { fields, branches, predictor, finder } = report;
-  const mistyped = [...form.elements].find((control) => control.validity.badInput);
-  if (mistyped) {
-    for (const id of ["answer", "path", "evidence"]) show(id);
-    const needed = mistyped.type === "number" ? "a number" : "a whole date and time";
-    show("chance", `${mistyped.parentElement.textContent} needs ${needed}.`);
+  const { branches, predictor, finder } = report;
+  const { input, refusals } = readForm();
+  showCautions([...refusals, ...rangeWarnings(input)]);
+  if (refusals.length > 0) {
+    for (const id of ["answer", "chance", "path", "evidence"]) show(id);
     return;
   }
-  const input = Object.fromEntries(fields.map((field, index) => [field.name, readingOf(form.elements[index], field)]));
   const prediction = predictor.predict(input);
-  const chance = predictor.probabilities?.(input)[predictor.labels.indexOf(prediction)];
+  const chances = predictor.probabilities?.(input);
+  const chance = chances?.[predictor.labels.indexOf(prediction)];
   show(
     "answer",
     chance === undefined ? prediction.toLocaleString("en-US", { maximumSignificantDigits: 10 }) : prediction,
   );
-  show("chance", chance === undefined ? "" : `with a probability of ${Number((100 * chance).toFixed(1))}%`);
+  show("chance", chance === undefined ? "" : chanceText(chances, chance));
 
   const leaf = branches[finder.predict(input)];
   const steps = [];
@@ -66,8 +114,3 @@ function answer() {
 form.addEventListener("input", answer);
 form.addEventListener("submit", (event) => event.preventDefault());
 answer();
-
-// Not every browser opens a closed section for a link that leads into it.
-for (const link of document.querySelectorAll('a[href^="#part-"]')) {
-  link.addEventListener("click", () => document.querySelector("details").setAttribute("open", ""));
-}

@@ -20,7 +20,7 @@ function minify(source: Code): Code {
   return trusted(source.replace(/("(?:\\.|[^"\\])*"|(?<=[\w$]) (?=[\w$]))|;\s*(?=\})|\s+/g, "$1"));
 }
 
-function readable(declaration: Declaration): Code {
+export function readable(declaration: Declaration): Code {
   const { name } = declaration;
   const doc = declaration.doc && code`/** ${declaration.doc} */\n`;
   if ("value" in declaration) return code`${doc}var ${name} = ${initialiser(declaration)};\n`;
