@@ -79,7 +79,12 @@ function presenceCheck(model: Model, feature: number): Model {
 }
 
 /** An expression for the function that `--input text` generates, from a row of strings to its readings. */
-function rowParser(model: Model): string {
+function rowParser(source: Model): string {
+  // `predict` takes `1.200` for 1200 only in a file that shows decimal commas, which one typed value cannot.
+  const inputs = source.inputs.map((input) =>
+    "decimal" in input && input.decimal ? { ...input, grouped: undefined } : input,
+  );
+  const model = { ...source, inputs };
   const scope = openScope(model, { name: "report", input: "text" }, "module");
   const name = declareRowParser(scope, model);
   return `(function () {\n${scope.internals.map(readable).join("")}return ${name};\n})()`;

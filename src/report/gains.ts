@@ -46,7 +46,7 @@ export function gainsPart(facts: ReportFacts): Content {
   const unit = unitOf(facts.model);
   const rows = gains.found.map((found, tenth) => {
     const lift = (10 * found) / (tenth + 1);
-    const cases = figureText(Math.round(10 * found * gains.cases) / 10);
+    const cases = figureText(facts.data.weights ? found * gains.cases : Math.round(found * gains.cases));
     return [
       `${10 * (tenth + 1)}%`,
       bar(found, percentText(found)),

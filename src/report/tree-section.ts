@@ -18,6 +18,7 @@ import {
   forkPhrases,
   fullPhrase,
   impurityPhrases,
+  phrase,
 } from "./phrases.ts";
 import { boxesOf, ranksOf, SIZE } from "./tree-boxes.ts";
 import { treePicture } from "./tree-picture.ts";
@@ -30,8 +31,8 @@ const MOST_CATEGORIES = 12;
 const PAPER = { width: 685, height: 900 };
 const LEAST_SCALE = 8.5 / SIZE.plain;
 
-function clause(column: string, phrase: string): Markup {
-  return markup`${named(column)} is <span class="value">${phrase}</span>`;
+function clause(column: string, value: string): Markup {
+  return markup`${named(column)} is <span class="value">${value}</span>`;
 }
 
 export function clauses(conditions: readonly ColumnCondition[], facts: ReportFacts): Content {
@@ -127,6 +128,8 @@ export function rulesSection(facts: ReportFacts): Markup {
     all.length > main.length
       ? `These ${main.length} of its ${figureText(all.length)} rules cover ${percentText(covered)} of the ${unit}s.`
       : "These are all of them.";
-  return markup`<p>Each way through ${facts.model.ensemble ? whichTree(facts) : "the tree"} is a rule, and every ${unit} meets exactly one. ${scope}</p>
+  const cut = main.some(({ conditions }) => conditions.some((each) => phrase(each) !== phrase(each, MOST_CATEGORIES)));
+  return markup`<p>Each way through ${facts.model.ensemble ? whichTree(facts) : "the tree"} is a rule, and every ${unit} meets exactly one. ${scope}
+    ${cut && "Long lists are shortened here; the tree shows where every value goes."}</p>
     <div class="rules">${table(["If", "Then", `Share of ${unit}s`, ...quality], rows, 2)}</div>`;
 }

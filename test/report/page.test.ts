@@ -206,3 +206,128 @@ test("the form follows a sum, and answers with a leaf's formula", async (context
   expect(await page.textContent("#path")).toBe("a + b is up to 50");
   expect(noise).toEqual([]);
 });
+
+const TYPED = [
+  "0,1",
+  "0.1",
+  "−3",
+  "-3",
+  "+3",
+  "1,234",
+  "1.234",
+  "1.234,5",
+  "1 234",
+  "3e2",
+  "1e",
+  "--3",
+  "3-",
+  "(3)",
+].concat(["–3", "３", "0x10", "1,2,3", "$3", "3 kg", "3%", "NA", "?", " 2 ", "∞"]);
+
+test.for([{}, { decimal: ",", grouped: true }, { unit: "kg" }])(
+  "a number that is typed key by key into a column of %j gets predict's answer or is refused",
+  { timeout: 60_000 },
+  async (format, context) => {
+    // Every way to misread one of the texts ends on another leaf.
+    const cuts = [-1, 0.05, 0.5, 1.1, 1.5, 2.5, 5, 12, 100, 500, 1234.2, 5000];
+    const root = cuts.reduceRight((rest, cut, place) => atMost(0, cut, leaf(place), rest), leaf(cuts.length));
+    const model = modelOf([{ ...numberFeature("x"), ...format }], [], [atMost(0, Infinity, root, leaf(-1))]);
+    const { page, noise } = await visit(context, await report(model, tableFromColumns({ x: [0, 1.125], y: [1, 4] })));
+    const shown = () =>
+      page.evaluate(() => ["answer", "cautions"].map((id) => document.getElementById(id).textContent));
+    expect(await shown()).toEqual(["4", ""]);
+    const answers = {};
+    for (const text of TYPED) {
+      await page.locator("input").selectText();
+      await page.keyboard.type(text);
+      const [answer, caution] = await shown();
+      answers[text] = answer;
+      if (answer === "") expect(caution, text).toContain(`"${text}" in "x"`);
+      else expect(answer, text).toBe(String(predict(model, tableFromColumns({ x: [text] })).predictions[0]));
+    }
+    expect(answers).toMatchObject({ "0,1": "2", "−3": "0", "1 234": "10", NA: "-1", "--3": "", "1,2,3": "" });
+    await page.fill("input", "900");
+    expect(await shown()).toEqual(["10", expect.stringContaining("x is 900, outside the known range of 0 to 1.125")]);
+    expect(noise).toEqual([]);
+  },
+);
+
+/** A tree with a leaf for each of 1001, 1002 and so on, each split parting them at `share` of the way. */
+function numbered(leaves, share, name = "x") {
+  const grow = (from, to) => {
+    const cut = from + Math.floor((to - from) * share);
+    return from === to ? leaf(1000 + from) : atMost(0, cut + 0.5, grow(from, cut), grow(cut + 1, to));
+  };
+  return report(
+    modelOf([numberFeature(name)], [], [grow(1, leaves)]),
+    tableFromColumns({ [name]: [1, 2], y: [1001, 1002] }),
+  );
+}
+
+test.for([
+  [12, 0, "x"],
+  [60, 0.4, "x"],
+  [40, 0.3, "the_rather_long_name_of_a_column"],
+])(
+  "a tree of %d leaves parted at %d by %s is whole and legible everywhere",
+  { timeout: 60_000 },
+  async ([leaves, share, name], context) => {
+    const { page } = await visit(context, await numbered(leaves, share, name));
+    for (const [media, width] of [
+      ["screen", 1200],
+      ["screen", 720],
+      ["screen", 360],
+      ["print", 688],
+    ]) {
+      await page.emulateMedia({ media });
+      await page.setViewportSize({ width, height: 800 });
+      const text = (await page.locator("#tree, #parts").allInnerTexts()).join("\n");
+      const { headings, scales, overflow } = await page.evaluate(() => {
+        const visible = (selector) => [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility());
+        return {
+          headings: visible("[id^=part-] > h3").map((each) => each.textContent),
+          scales: visible(".tree svg").map((each) => each.getScreenCTM().a),
+          overflow: document.documentElement.scrollWidth - innerWidth,
+        };
+      });
+      expect(text.match(/\b1,0\d\d\b/g)).toHaveLength(leaves);
+      expect(new Set(text.match(/Part \d+/g))).toEqual(new Set(headings));
+      expect(headings.length > 0).toBe(leaves > 16);
+      expect(11.5 * Math.min(...scales)).toBeGreaterThanOrEqual(8.49);
+      if (media === "print" && leaves > 16) expect(scales).toHaveLength(headings.length);
+      expect(overflow).toBeLessThanOrEqual(0);
+    }
+  },
+);
+
+test("a part's link takes a click anywhere, survives a reload, and has a way back", {
+  timeout: 60_000,
+}, async (context) => {
+  const { page } = await visit(context, await numbered(60, 0.5));
+  const link = page.locator('svg a[href="#part-3"]');
+  const { width, height } = await link.boundingBox();
+  await link.click({ position: { x: 0.1 * width, y: height / 2 } });
+  await page.reload();
+  expect(await page.locator(":target h3").innerText()).toBe("Part 3");
+  expect(Math.abs((await page.locator(":target").boundingBox()).y)).toBeLessThan(50);
+  await page.locator("#part-3 > p a").click();
+  expect(await page.locator(':target svg a[href="#part-3"]').isVisible()).toBe(true);
+});
+
+test("the form says that a probability is weighted, and that a threshold was moved", {
+  timeout: 60_000,
+}, async (context) => {
+  const settings = { classWeight: "balanced", threshold: { b: 0.3 } };
+  const model = {
+    ...modelOf([numberFeature("x")], ["a", "b"], [atMost(0, 1.5, leaf(0), leaf(1, [0.6, 0.4]))]),
+    training: { rows: 9, settings, ranges: [[1, 2]], notices: [] },
+  };
+  const { page } = await visit(context, await report(model, tableFromColumns({ x: [1, 2], y: ["a", "b"] })));
+  expect(await page.textContent("#chance")).toMatch(/weighted probability of 40%.*threshold has been moved/);
+  const method = await page.innerText("#method");
+  expect(method).toMatch(/weighted the rows by their label.*every row counts once/);
+  expect(method).toContain("It answers b when, and only when, the probability of that reaches 30.0%");
+  expect(await page.innerText("body")).not.toMatch(/--[a-z]|flash|bytes/);
+  await page.click("summary");
+  expect(await page.innerText("#technical")).toMatch(/--class-weight balanced.*flash/s);
+});
