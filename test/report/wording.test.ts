@@ -116,7 +116,7 @@ test("weighted figures say so", async () => {
 
 test("a model that is no better than guessing suggests nothing", async () => {
   const page = await report({ ...churn, labels: ["stayed", "left"] }, customers);
-  expect(section(page, "suggestions")).toBe("What the rules suggest Nothing: the model is no better than guessing. ");
+  expect(section(page, "suggestions")).toBe(" What the rules suggest Nothing: the model is no better than guessing. ");
 });
 
 test("notes lose their advice and keep their facts, and a model without impurities refuses them", async () => {
