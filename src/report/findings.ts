@@ -1,6 +1,6 @@
 // The sections that measure the model: its answers, its size, its columns, and the details for engineers.
 
-import { metricTitle, scoreText } from "../metrics/wording.ts";
+import { metricMeanings, metricTitle, scoreText } from "../metrics/wording.ts";
 import { inputsRead } from "../model/features.ts";
 import type { ClassificationEvaluation, RegressionEvaluation } from "../review/evaluation.ts";
 import { samplingNotice } from "../review/importance.ts";
@@ -10,7 +10,6 @@ import type { PageFacts, ReportFacts } from "./facts.ts";
 import { gainsPart } from "./gains.ts";
 import { type Picture, svg } from "./look.ts";
 import { bar, type Content, type Markup, markup, named, table } from "./markup.ts";
-import { metricNote } from "./metric-notes.ts";
 import { inputNoun } from "./phrases.ts";
 import { confusionPictures, fitPictures, rocPictures, sizePictures, thresholdPictures } from "./plots.ts";
 import { recordingPictures } from "./recording.ts";
@@ -64,7 +63,8 @@ function classAnswers(evaluation: ClassificationEvaluation, facts: ReportFacts):
 function valueAnswers({ mae, rmse, r2, guessing }: RegressionEvaluation, facts: ReportFacts): Markup {
   return markup`<p>On these ${unitOf(facts.model)}s the model is off by ${figureText(mae, 3)} on average${byWeight(facts)} (RMSE ${scoreText("rmse", rmse)}, R²
     ${scoreText("r2", r2)}). Always answering the average, ${figureText(Number(guessing.answer))}, would be off by
-    ${figureText(guessing.mae, 3)}.</p>${metricNote("rmse", "r2")}<div class="pair">${figures(fitPictures(facts))}</div>`;
+    ${figureText(guessing.mae, 3)}.</p><p class="aside">${metricMeanings(["rmse", "r2"]).join(" ")}</p>
+    <div class="pair">${figures(fitPictures(facts))}</div>`;
 }
 
 function recordingPart(facts: ReportFacts): Content {

@@ -1,7 +1,7 @@
 // The top of the page: what the model is, and how good it is.
 
 import { METRICS, type MetricName } from "../metrics/metric.ts";
-import { metricTitle, scoreText } from "../metrics/wording.ts";
+import { metricMeanings, metricTitle, scoreText } from "../metrics/wording.ts";
 import { inputsRead } from "../model/features.ts";
 import type { Label, Model } from "../model/model.ts";
 import { sampleInputsFor } from "../model/stream/read.ts";
@@ -12,7 +12,6 @@ import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText } from "../text.ts";
 import type { PageFacts } from "./facts.ts";
 import { listed, type Markup, markup, named } from "./markup.ts";
-import { metricNote } from "./metric-notes.ts";
 import { inputNoun } from "./phrases.ts";
 import { byWeight, weightColumn } from "./weights.ts";
 
@@ -107,6 +106,6 @@ export function opening(facts: PageFacts): Markup {
     ${model.training?.score ? "The held-out score above is the one to expect." : `Only new ${model.stream ? "recordings" : "rows"} can show how good it is.`}</p>`;
   return markup`<p class="summary">${whatSentence(facts)} ${scoreSentence(score, model)} ${warningSentence(facts)}</p>
     <ul class="figures">${figures.map(([figure, meaning]) => markup`<li><b>${figure}</b> ${meaning}</li>`)}</ul>
-    ${metricNote(score.metric)}
+    ${metricMeanings([score.metric]).map((meaning) => markup`<p class="aside">${meaning}</p>`)}
     ${evaluation.trainingData && flatters}`;
 }
