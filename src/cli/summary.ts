@@ -100,13 +100,14 @@ function importanceTable({ metric, columns }: NonNullable<Summary["importances"]
   return textTable(["column", `${metricTitle(metric)} lost when shuffled, out of bag`], rows);
 }
 
-function pathTable(path: NonNullable<Summary["path"]>): string {
-  const rows = path.map(({ alpha, leaves, impurity }) => [
+function pathTable(path: NonNullable<Summary["path"]>, metric?: string): string {
+  const rows = path.map(({ alpha, leaves, impurity, score }) => [
     figureText(alpha, 6),
     figureText(leaves),
     figureText(impurity, 6),
+    ...(metric ? [score === undefined ? "" : scoreText(metric, score)] : []),
   ]);
-  return textTable(["alpha", "leaves", "impurity"], rows, 0);
+  return textTable(["alpha", "leaves", "impurity", ...(metric ? [`held-out ${metricTitle(metric)}`] : [])], rows, 0);
 }
 
 export function describeSummary(summary: Summary, taskGiven: boolean): string {
@@ -116,7 +117,7 @@ export function describeSummary(summary: Summary, taskGiven: boolean): string {
     textTable([], [...scoreRows(summary), ...sizeRows(summary)], 2),
     ...(sizes && sizes.points.length > 1 ? [tradeOff(sizes)] : []),
     ...(importances ? [importanceTable(importances)] : []),
-    ...(path ? [pathTable(path)] : []),
+    ...(path ? [pathTable(path, summary.pathMetric)] : []),
     ...(meanings.length > 0 ? [meanings.join("\n")] : []),
   ];
   return [taskLine(summary, taskGiven), ...tables.map((table) => table.replace(/^/gm, "  "))].join("\n\n");

@@ -109,7 +109,10 @@ const training = v.strictObject({
       ),
     }),
   ),
-  path: v.optional(v.array(v.strictObject({ alpha: amount, leaves: amount, impurity: finite }))),
+  path: v.optional(
+    v.array(v.strictObject({ alpha: amount, leaves: amount, impurity: finite, score: v.optional(finite) })),
+  ),
+  pathMetric: v.optional(v.string()),
   importances: v.optional(
     v.strictObject({ metric: v.string(), columns: v.array(v.strictObject({ column: v.string(), loss: finite })) }),
   ),

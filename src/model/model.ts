@@ -248,6 +248,14 @@ export interface SizeScore {
   readonly chosen: boolean;
 }
 
+/** A tree on the cost-complexity path, with the total impurity of its leaves, and its cross-validated score if it has one. */
+export interface PruningStep {
+  readonly alpha: number;
+  readonly leaves: number;
+  readonly impurity: number;
+  readonly score?: number;
+}
+
 /** How a model was made. It never affects an answer, nor generated code. */
 export interface Training {
   readonly rows: number;
@@ -268,8 +276,9 @@ export interface Training {
   readonly digests?: readonly DigestSample[];
   readonly score?: HeldOutScore;
   readonly sizes?: { readonly metric: string; readonly points: readonly SizeScore[] };
-  /** On request, each step of the greedy tree's cost-complexity path, with the total impurity of its leaves. */
-  readonly path?: readonly { readonly alpha: number; readonly leaves: number; readonly impurity: number }[];
+  /** On request, each step of the greedy tree's cost-complexity path, and the metric of their scores. */
+  readonly path?: readonly PruningStep[];
+  readonly pathMetric?: string;
   /** For a forest: the score lost when each column is shuffled in out-of-bag rows, greatest first. */
   readonly importances?: {
     readonly metric: string;

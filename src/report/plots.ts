@@ -9,6 +9,7 @@ import { counted, figureText } from "../text.ts";
 import type { ReportFacts } from "./facts.ts";
 import { FONT, fitted, GREEN, INK, MUTED, type Picture, RUST, textWidth } from "./look.ts";
 import { Markup, markup } from "./markup.ts";
+import { fittedApart, spacedTickText, TICK_SIZE, tickText } from "./plot-text.ts";
 
 const document = createDocument();
 
@@ -16,23 +17,35 @@ const HEADER = 42;
 const LARGE = { width: 400, height: 310 };
 const SMALL = { width: 174, height: 164 };
 const SHARES = { domain: [0, 1], ticks: [0, 0.5, 1], tickFormat: (share: number): string => `${share * 100}%` };
-const GRID = { stroke: INK, strokeOpacity: 0.1 };
+export const GRID = { stroke: INK, strokeOpacity: 0.1 };
 
 const MOST_CURVES = 12;
 const MOST_IN_CONFUSION = 20;
 
+function plotOf(options: Plot.PlotOptions): ReturnType<typeof Plot.plot> {
+  return Plot.plot({ document, marginTop: 10, marginRight: 18, marginBottom: 40, ...options });
+}
+
+/** Room for the texts of the upright axis's ticks, and for its label. */
+function leftMargin(options: Plot.PlotOptions): number {
+  const ticks = Array.from<{ textContent: string }>(
+    plotOf(options).querySelectorAll('[aria-label="y-axis tick label"] text'),
+  );
+  return Math.max(56, ...ticks.map(({ textContent }) => 24 + textWidth(textContent, TICK_SIZE)));
+}
+
 /** A chart as a part of a picture, `top` pixels down. */
 export function chart(top: number, options: Plot.PlotOptions): Markup {
-  const plot = Plot.plot({ document, marginTop: 10, marginRight: 18, marginBottom: 40, marginLeft: 56, ...options });
+  const plot = plotOf({ ...options, marginLeft: options.marginLeft ?? leftMargin(options) });
   // Plot's own sheet would size the drawing for a page, and here it is a part of a picture.
   plot.querySelector("style")?.remove();
   // XML lacks this name, and a picture is also a file of its own.
   const drawing = plot.innerHTML.replaceAll("&nbsp;", "&#160;");
-  return markup`<g transform="translate(0 ${top})" font-family="${FONT}" font-size="11.5" text-anchor="middle" color="${MUTED}"
+  return markup`<g transform="translate(0 ${top})" font-family="${FONT}" font-size="${TICK_SIZE}" text-anchor="middle" color="${MUTED}"
       fill="${MUTED}">${new Markup(drawing)}</g>`;
 }
 
-function picture(title: string, subtitle: string | Markup, options: Plot.PlotOptions & typeof LARGE): Picture {
+export function picture(title: string, subtitle: string | Markup, options: Plot.PlotOptions & typeof LARGE): Picture {
   const { width, height } = options;
   const body = markup`<text y="15" font-size="14" font-weight="600">${fitted(title, 14, width)}</text>
     <text y="33" font-size="12" fill="${MUTED}">${subtitle}</text>
@@ -69,8 +82,13 @@ export function confusionPictures({ evaluation }: ReportFacts): Picture[] {
       return { truth, answer, weight, share: weight / (classes[truth].support || 1), text: figureText(weight, 3) };
     }),
   );
-  const nameOf = (label: number): string => fitted(String(labels[label]), 11.5, 110);
-  const longest = Math.max(...shown.map((label) => textWidth(nameOf(label), 11.5)));
+  const names = fittedApart(
+    shown.map((label) => String(labels[label])),
+    TICK_SIZE,
+    110,
+  );
+  const nameOf = (label: number): string => names[shown.indexOf(label)];
+  const longest = Math.max(...shown.map((label) => textWidth(nameOf(label), TICK_SIZE)));
   const side = Math.max(
     Math.min(96, Math.floor(290 / shown.length)),
     ...cells.map(({ text }) => textWidth(text, 12) + 6),
@@ -128,19 +146,24 @@ function curveLabels({ evaluation, outcomes }: ReportFacts): number[] {
     : commonest(supports, MOST_CURVES).filter((label) => supports[label] > 0);
 }
 
-function curves(
-  { outcomes, model }: ReportFacts,
-  label: number,
-): { points: CurvePoint[]; size: typeof LARGE; name: string } {
+function curves(facts: ReportFacts): { label: number; points: CurvePoint[]; size: typeof LARGE; name: string }[] {
+  const { outcomes, model } = facts;
   const size = outcomes.classes === 2 ? LARGE : SMALL;
-  const name = outcomes.labels[label];
-  const points = thinned(thresholdCurve(outcomes, label), 400);
-  return { points, size, name: typeof name === "string" ? name : `${model.target} = ${name}` };
+  const labels = curveLabels(facts);
+  const whole = labels
+    .map((label) => outcomes.labels[label])
+    .map((name) => (typeof name === "string" ? name : `${model.target} = ${name}`));
+  const names = fittedApart(whole, 14, size.width);
+  return labels.map((label, place) => ({
+    label,
+    points: thinned(thresholdCurve(outcomes, label), 400),
+    size,
+    name: names[place],
+  }));
 }
 
 export function rocPictures(facts: ReportFacts): Picture[] {
-  return curveLabels(facts).map((label) => {
-    const { points, size, name } = curves(facts, label);
+  return curves(facts).map(({ label, points, size, name }) => {
     const curve = [[0, 0], ...points.map(({ falsePositiveRate, recall }) => [falsePositiveRate, recall])];
     const area = scoreText("auc", areaUnderCurve(facts.outcomes, label));
     return picture(
@@ -169,8 +192,7 @@ export function rocPictures(facts: ReportFacts): Picture[] {
 
 export function thresholdPictures(facts: ReportFacts): Picture[] {
   const key = markup`<tspan fill="${GREEN}">━ Precision</tspan><tspan dx="8" fill="${RUST}">╍ Recall</tspan>`;
-  return curveLabels(facts).map((label) => {
-    const { points, size, name } = curves(facts, label);
+  return curves(facts).map(({ points, size, name }) => {
     const steps = [...points, { ...points[points.length - 1], threshold: 0 }];
     const along = { x: "threshold", curve: "step-after", strokeWidth: 2 } as const;
     return picture(size === LARGE ? `Moving the threshold for ${name}` : name, key, {
@@ -186,11 +208,8 @@ export function thresholdPictures(facts: ReportFacts): Picture[] {
   });
 }
 
-export const VALUES: Plot.ScaleOptions = {
-  ticks: 5,
-  tickFormat: (value: number) => (Math.abs(value) >= 1e4 ? compact(value) : figureText(value)),
-};
-const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 4 }).format;
+export const VALUES: Plot.ScaleOptions = { ticks: 5, tickFormat: tickText };
+const LEVEL_VALUES: Plot.ScaleOptions = { ticks: 5, tickFormat: spacedTickText(320) };
 
 export function fitPictures({ outcomes, model }: ReportFacts): Picture[] {
   if (model.task !== "regression") return [];
@@ -206,7 +225,7 @@ export function fitPictures({ outcomes, model }: ReportFacts): Picture[] {
     picture("Predicted against actual", `${sample}; on the line is exactly right`, {
       ...LARGE,
       grid: true,
-      x: axis("Actual", { ...VALUES, domain: ends }),
+      x: axis("Actual", { ...LEVEL_VALUES, domain: ends }),
       y: axis("Predicted", { ...VALUES, domain: ends }),
       marks: [
         Plot.dot(dots, { r: 2.2, fill: GREEN, fillOpacity: dots.length > 500 ? 0.25 : 0.5 }),
@@ -215,7 +234,7 @@ export function fitPictures({ outcomes, model }: ReportFacts): Picture[] {
     }),
     picture("How far off the answers are", "Too low on the left, too high on the right", {
       ...LARGE,
-      x: axis("Predicted minus actual", VALUES),
+      x: axis("Predicted minus actual", LEVEL_VALUES),
       y: axis(model.stream ? "Windows" : "Rows", { ...VALUES, grid: true }),
       marks: [
         Plot.rectY(errors, {
@@ -227,6 +246,17 @@ export function fitPictures({ outcomes, model }: ReportFacts): Picture[] {
       ],
     }),
   ];
+}
+
+/** As scores are shown elsewhere, unless that would round a tick. */
+function scoreTickText(metric: string): typeof tickText {
+  return (score, place, ticks = [score]) => {
+    const texts = ticks.map((tick) => scoreText(metric, tick));
+    const inPercent = texts[0].endsWith("%");
+    const values = ticks.map((tick) => Number((inPercent ? 100 * tick : tick).toPrecision(12)));
+    const exact = texts.every((text, at) => Number(text.replace(/[,%]/g, "")) === values[at]);
+    return exact ? scoreText(metric, score) : tickText(values[place], place, values) + (inPercent ? "%" : "");
+  };
 }
 
 export function sizePictures({ model }: ReportFacts): Picture[] {
@@ -247,13 +277,12 @@ export function sizePictures({ model }: ReportFacts): Picture[] {
     picture("Score against size", subtitle, {
       ...LARGE,
       height: 250,
-      marginLeft: 68,
       inset: 12,
       x: axis("Leaves (rules)", { ...VALUES, type: "log", ticks: inRange.length > 1 ? inRange : [least, most] }),
       y: axis(`Tuning ${metricTitle(metric)}`, {
         grid: true,
         ticks: 5,
-        tickFormat: (score: number) => scoreText(metric, score),
+        tickFormat: scoreTickText(metric),
       }),
       marks: [
         Plot.line(points, { ...place, stroke: GREEN, strokeWidth: 2 }),

@@ -3,9 +3,10 @@
 import * as Plot from "@observablehq/plot";
 import { figureText } from "../text.ts";
 import type { Excerpt, ReportFacts } from "./facts.ts";
-import { fitted, GREEN, INK, MUTED, type Picture, RUST, textWidth } from "./look.ts";
+import { GREEN, INK, MUTED, type Picture, RUST, textWidth } from "./look.ts";
 import { type Content, markup } from "./markup.ts";
 import { colourOf } from "./phrases.ts";
+import { fittedApart } from "./plot-text.ts";
 import { axis, chart, VALUES } from "./plots.ts";
 
 const WIDTH = 840;
@@ -27,11 +28,16 @@ function runsOf({ edges }: Excerpt, codes: readonly number[]): { from: number; t
     .filter(({ code }) => !Number.isNaN(code));
 }
 
+function labelNames({ labels }: Excerpt): string[] {
+  return fittedApart(labels.map(String), 12, 160);
+}
+
 function labelStrip(name: string, codes: readonly number[], excerpt: Excerpt, facts: ReportFacts): Strip {
   const { edges, labels } = excerpt;
   const runs = runsOf(excerpt, codes);
   const pixels = (WIDTH - LEFT - RIGHT) / (edges[edges.length - 1] - edges[0]);
-  const text = ({ code }: { code: number }): string => fitted(String(labels[code]), 11.5, 160);
+  const names = labelNames(excerpt);
+  const text = ({ code }: { code: number }): string => names[code];
   const roomy = runs.filter((run) => textWidth(text(run), 11.5) < (run.to - run.from) * pixels);
   const marks = [
     Plot.barX(runs, {
@@ -70,6 +76,7 @@ function channelStrip({ edges }: Excerpt, { name, extremes }: Excerpt["channels"
 /** What each colour stands for, in lines that fit the picture, from `top` down. */
 function legend(excerpt: Excerpt, facts: ReportFacts, top: number): { body: Content; bottom: number } {
   const { labels, truths, answers } = excerpt;
+  const names = labelNames(excerpt);
   const entries =
     labels.length === 0
       ? [
@@ -78,7 +85,7 @@ function legend(excerpt: Excerpt, facts: ReportFacts, top: number): { body: Cont
         ]
       : [...new Set([...truths, ...answers])]
           .filter((code) => !Number.isNaN(code))
-          .map((code) => [fitted(String(labels[code]), 12, 160), colourOf(labels[code], facts)]);
+          .map((code) => [names[code], colourOf(labels[code], facts)]);
   let [x, y] = [LEFT, top];
   const body = entries.map(([text, colour]) => {
     const width = textWidth(text, 12) + 26;
@@ -108,9 +115,14 @@ export function recordingPictures(facts: ReportFacts): Picture[] {
   ];
   const key = legend(excerpt, facts, 38);
   let top = key.bottom;
-  const charts = strips.map(({ name, height, options }) => {
+  const names = fittedApart(
+    strips.map(({ name }) => name),
+    12,
+    LEFT - 48,
+  );
+  const charts = strips.map(({ height, options }, place) => {
     const frame = { width: WIDTH, height, marginLeft: LEFT, marginRight: RIGHT, marginTop: 8, marginBottom: 6 };
-    const drawn = markup`<text y="${top + height / 2 + 4}" font-size="12" fill="${MUTED}">${fitted(name, 12, LEFT - 48)}</text>
+    const drawn = markup`<text y="${top + height / 2 + 4}" font-size="12" fill="${MUTED}">${names[place]}</text>
       ${chart(top, { ...frame, x: { domain, axis: null }, ...options })}`;
     top += height;
     return drawn;

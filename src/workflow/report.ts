@@ -1,6 +1,6 @@
 // `report`: gathers a model's scores, rules and costs, and renders the page or pictures.
 
-import { basename, extname } from "node:path";
+import { shownOutline } from "../report/ensembles.ts";
 import type { Table } from "../data/table.ts";
 import type { Chip } from "../emit/target.ts";
 import { EspalierError } from "../error.ts";
@@ -8,20 +8,21 @@ import { type Model, UNSEEN } from "../model/model.ts";
 import { simplify } from "../model/simplify.ts";
 import { isStream } from "../model/stream/read.ts";
 import { isSum } from "../model/sums.ts";
-import { shownOutline } from "../report/ensembles.ts";
+import type { Send } from "../report/browser.ts";
 import type { DeviceCost, PageFacts, ReportFacts } from "../report/facts.ts";
 import { impuritiesOf } from "../report/impurity.ts";
-import { PICTURE_NAMES } from "../report/picture-names.ts";
+import type { PictureFacts } from "../report/pictures.ts";
 import { rankColumns } from "../review/importance.ts";
 import { countNodeRows } from "../review/node-counts.ts";
 import { assess } from "./evaluate.ts";
 import { excerptOf } from "./excerpt.ts";
-import { chosenTree } from "./explain/explain.ts";
-import type { OutputFile } from "./files/write.ts";
+import { chosenTree, explain } from "./explain/explain.ts";
+import type { FileToWrite } from "./files/write.ts";
 import { generate, simplifiedCost } from "./generate.ts";
 import { checkApplicable, checkOptions } from "./options/check.ts";
 import { flagsFor, pickOptions } from "./options/declare.ts";
-import { deviceOptions, type ReportContent, type ReportOptions, reportOptions } from "./options/report.ts";
+import { deviceOptions, type ReportOptions, reportOptions } from "./options/report.ts";
+import { type PlannedReport, planReport } from "./report-names.ts";
 import { summarise } from "./train/summary.ts";
 
 const CHIP_NAMES: Readonly<Record<Chip, string>> = {
@@ -30,26 +31,24 @@ const CHIP_NAMES: Readonly<Record<Chip, string>> = {
   atmega328p: "ATmega328P (Arduino Uno)",
 };
 
-function contentAt(path: string, { format, picture }: ReportOptions): ReportContent {
-  const ending = format ?? extname(path).slice(1).toLowerCase();
-  if (ending === "html" || ending === "htm") return "page";
-  if (ending === "dot" || ending === "gv") return "dot";
-  if (ending !== "svg") {
-    const remedy = "End the name with .html, .svg or .dot, or give --format.";
-    throw new EspalierError("this ending names no kind of report.", { file: path, remedy });
-  }
-  const words = basename(path)
-    .toLowerCase()
-    .split(/[^a-z]+/);
-  return picture ?? words.flatMap((word) => PICTURE_NAMES.filter((name) => name === word)).at(-1) ?? "tree";
+/** What each path is to hold. Fails for any mistake in the paths or options that shows without a model. */
+export async function planReports(
+  paths: readonly string[],
+  options: ReportOptions,
+  sources: readonly string[] = [],
+): Promise<PlannedReport[]> {
+  checkOptions(reportOptions, options);
+  const plans = paths.map((path) => planReport(path, options, sources));
+  const reports = plans.map(({ content }) => content);
+  checkApplicable(reportOptions, options, { reports });
+  if (reports.includes("shap") && options.row === undefined)
+    throw new EspalierError("a shap picture explains one answer.", { remedy: "Say which, as in --row 1." });
+  if (plans.some(needsBrowser)) (await import("../report/browser.ts")).findBrowser();
+  return plans;
 }
 
-/** What each path is to hold. Fails for any mistake in the paths or options that shows without a model. */
-export function planReports(paths: readonly string[], options: ReportOptions): ReportContent[] {
-  checkOptions(reportOptions, options);
-  const contents = paths.map((path) => contentAt(path, options));
-  checkApplicable(reportOptions, options, { reports: contents });
-  return contents;
+function needsBrowser({ format }: PlannedReport): boolean {
+  return format === "pdf" || format === "png";
 }
 
 async function deviceCosts(model: Model, options: ReportOptions): Promise<DeviceCost[]> {
@@ -70,9 +69,13 @@ async function deviceCosts(model: Model, options: ReportOptions): Promise<Device
   return [...costs, { device: "Any JavaScript engine", measure: "source", bytes: source(simplified) }];
 }
 
+function importanceMetric({ task }: Model): "r2" | "accuracy" {
+  return task === "regression" ? "r2" : "accuracy";
+}
+
 async function pageFacts(facts: ReportFacts, options: ReportOptions): Promise<PageFacts> {
   const { model, data } = facts;
-  const metric = model.task === "regression" ? "r2" : "accuracy";
+  const metric = importanceMetric(model);
   return {
     ...facts,
     title: options.title,
@@ -85,21 +88,42 @@ async function pageFacts(facts: ReportFacts, options: ReportOptions): Promise<Pa
   };
 }
 
-/** The drawing libraries are slow to load, so each is imported only when needed. */
-async function render(content: ReportContent, facts: ReportFacts, options: ReportOptions): Promise<string> {
-  if (content === "dot") return (await import("../report/tree-dot.ts")).treeDot(facts);
-  if (content === "page") return (await import("../report/page.ts")).reportPage(await pageFacts(facts, options));
-  return (await import("../report/pictures.ts")).pictureFile(content, facts);
+function pictureFacts(facts: ReportFacts, table: Table, options: ReportOptions): PictureFacts {
+  const { model, data } = facts;
+  const { row, label } = options;
+  return {
+    ...facts,
+    importances: () => rankColumns(model, data, { metric: importanceMetric(model) }),
+    answer: () => (row === undefined ? undefined : explain(model, table, { row, label })),
+    unpruned: async () => {
+      const { grown, kept } = await (await import("./unpruned.ts")).growAgain(model, table);
+      return { facts: reportFacts(grown, table, options), kept };
+    },
+  };
 }
 
-/** The pages and pictures that `paths` name. Nothing on disk is touched. */
-export async function renderReports(
-  model: Model,
+/** A file's text, or how a browser makes its bytes. */
+type Drawn = string | ((send: Send) => Promise<Uint8Array>);
+
+/** The drawing libraries are slow to load, so each is imported only when needed. */
+async function draw(
+  { content, format }: PlannedReport,
+  facts: ReportFacts,
   table: Table,
-  paths: readonly string[],
-  options: ReportOptions = {},
-): Promise<{ files: OutputFile[]; notices: readonly string[] }> {
-  const contents = planReports(paths, options);
+  options: ReportOptions,
+): Promise<Drawn> {
+  if (content === "dot") return (await import("../report/tree-dot.ts")).treeDot(facts);
+  const { printPage, printPicture } = await import("../report/print.ts");
+  if (content === "page") {
+    const page = await (await import("../report/page.ts")).reportPage(await pageFacts(facts, options));
+    return format === "pdf" ? (send) => printPage(send, page) : page;
+  }
+  const { drawPicture, svgFile } = await import("../report/pictures.ts");
+  const picture = await drawPicture(content, pictureFacts(facts, table, options));
+  return format === "pdf" || format === "png" ? (send) => printPicture(send, picture, format) : svgFile(picture);
+}
+
+function reportFacts(model: Model, table: Table, options: ReportOptions): ReportFacts {
   const { data, outcomes, evaluation } = assess(model, table, options);
   const tree = chosenTree(model, options);
   const tallies = countNodeRows(tree, data);
@@ -107,7 +131,7 @@ export async function renderReports(
   const columns = data.columns.filter((_, feature) => !isSum(model.features[feature]));
   const gaps = namesOf(columns.filter(({ values }) => values.includes(Number.NaN)));
   const strangers = namesOf(columns.filter(({ kind, values }) => kind === "category" && values.includes(UNSEEN)));
-  const facts = {
+  return {
     model,
     data,
     outcomes,
@@ -120,14 +144,45 @@ export async function renderReports(
     strangers,
     excerpt: isStream(model) ? excerptOf(model, table) : undefined,
   };
-  const files: OutputFile[] = [];
-  for (const [index, name] of paths.entries())
-    files.push({ name, text: await render(contents[index], facts, options) });
-  return { files, notices: evaluation.notices };
 }
 
-/** The text of the report's page; or with `picture` or `format`, of one picture. */
-export async function report(model: Model, table: Table, options: ReportOptions = {}): Promise<string> {
+/** The pages and pictures that `paths` name, of which none is written. `sources` are the paths of the model and the data. */
+export async function renderReports(
+  model: Model,
+  table: Table,
+  paths: readonly string[],
+  options: ReportOptions = {},
+  sources: readonly string[] = [],
+): Promise<{ files: FileToWrite[]; notices: readonly string[] }> {
+  const plans = await planReports(paths, options, sources);
+  const facts = reportFacts(model, table, options);
+  const drawn: Drawn[] = [];
+  for (const plan of plans) drawn.push(await draw(plan, facts, table, options));
+  const files: FileToWrite[] = [];
+  for (const [index, text] of drawn.entries())
+    if (typeof text === "string") files[index] = { name: paths[index], text };
+  if (plans.some(needsBrowser)) {
+    await (await import("../report/browser.ts")).withBrowser(async (send) => {
+      for (const [index, print] of drawn.entries())
+        if (typeof print !== "string") files[index] = { name: paths[index], text: await print(send) };
+    });
+  }
+  return { files, notices: facts.evaluation.notices };
+}
+
+/** The report's page; or with `picture` or `format`, one picture. A PDF or a PNG comes as bytes, and the rest as text. */
+export function report(
+  model: Model,
+  table: Table,
+  options: ReportOptions & { format: "pdf" | "png" },
+): Promise<Uint8Array>;
+export function report(
+  model: Model,
+  table: Table,
+  options?: ReportOptions & { format?: "html" | "svg" | "dot" },
+): Promise<string>;
+export function report(model: Model, table: Table, options?: ReportOptions): Promise<string | Uint8Array>;
+export async function report(model: Model, table: Table, options: ReportOptions = {}): Promise<string | Uint8Array> {
   checkOptions(reportOptions, options);
   const { files } = await renderReports(model, table, [options.picture ? "report.svg" : "report.html"], options);
   return files[0].text;

@@ -23,12 +23,13 @@ export function define(command: Command): void {
     const out = requireOut(flags.out, "report.html");
     const options = pickOptions(reportOptions, flags);
     const writing = pickOptions(forceOption, flags);
-    planReports(out, options);
-    await checkWritable(out, writing, [path, ...data]);
+    const sources = [path, ...data];
+    await planReports(out, options, sources);
+    await checkWritable(out, writing, sources);
 
     const model = await loadModel(path);
     const table = await readTable(data, pickOptions(readingOptions, flags));
-    const rendered = await renderReports(model, table, out, options);
+    const rendered = await renderReports(model, table, out, options, sources);
     await writeFiles(rendered.files, writing, (files) =>
       printConfirmed(() =>
         flags.json ? printJson({ files, notices: rendered.notices }) : print(describeWritten(files)),

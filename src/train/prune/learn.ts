@@ -6,7 +6,6 @@ import { growPacked, growTree } from "../cart/builder.ts";
 import { refitTree } from "../cart/refit.ts";
 import type { TrainingData } from "../columns/training-data.ts";
 import { estimateGrowWork, type Fitted, type Plan, type TrainingContext } from "../plan.ts";
-import { computeLeafImpurity } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
 import { countLeaves } from "../tree/subtrees.ts";
 import { fullStatistics, unpack } from "../tree/unpack.ts";
@@ -17,7 +16,6 @@ import { listCandidateAlphas } from "./alphas.ts";
 import { chooseAlpha, medianShrinkage } from "./choose-alpha.ts";
 import {
   computeEffectiveAlphas,
-  computePruningPath,
   countLeavesAt,
   lowerRedundantAlphas,
   pruneAtAlpha,
@@ -84,20 +82,6 @@ async function pruneByCrossValidation(
   const { tree, leaves } = await pool.run("growAndPrune", task, estimateGrowWork(data, rows, params));
   const points = listSizes(candidates, chosen, leaves, alphas);
   return { trees: [tree], shrinkage, sizes: { metric: tuning.metric, points }, notices: [] };
-}
-
-/** The whole cost-complexity path of the greedy tree on `rows`, with each step's total impurity. */
-export function wholePath(
-  data: TrainingData,
-  rows: Int32Array,
-  params: TreeParams,
-): { alpha: number; leaves: number; impurity: number }[] {
-  const tree = growPacked(data, rows, params);
-  let impurity = computeLeafImpurity(tree);
-  return computePruningPath(tree).map(({ alpha, leaves }, step, path) => {
-    if (step > 0) impurity += alpha * (path[step - 1].leaves - leaves);
-    return { alpha, leaves, impurity };
-  });
 }
 
 export async function learnGreedy(context: TrainingContext, rows: Int32Array, plan: Plan): Promise<Fitted> {

@@ -18,6 +18,9 @@ export interface OutputFile {
   readonly vectors?: true;
 }
 
+/** A PDF or a PNG has bytes in place of text. */
+export type FileToWrite = Omit<OutputFile, "text"> & { readonly text: string | Uint8Array };
+
 export interface Written {
   readonly name: string;
   readonly bytes: number;
@@ -42,7 +45,7 @@ interface Destination {
 }
 
 interface PendingWrite extends Destination {
-  readonly text: OutputFile["text"] | AsyncIterable<string>;
+  readonly text: FileToWrite["text"] | AsyncIterable<string>;
   readonly draft: string;
   readonly backup: string;
 }
@@ -50,10 +53,11 @@ interface PendingWrite extends Destination {
 /** Enough for a wide table's header. */
 const OPENING_BYTES = 65_536;
 
-/** espalier's own files open with its comment (after any doctype or XML declaration), or with its `format` field. */
-const OURS = new RegExp(
-  String.raw`^\s*(?:(?:<[!?]\w[^>]*>\s*)?(?://|/\*+|<!--|#)\s*${SIGNATURE}|\{\s*"format"\s*:\s*"espalier-)`,
-);
+/** A text file opens with espalier's comment (after any doctype or XML declaration), or with its `format` field. */
+const OUR_TEXT = String.raw`\s*(?:(?:<[!?]\w[^>]*>\s*)?(?://|/\*+|<!--|#)\s*${SIGNATURE}|\{\s*"format"\s*:\s*"espalier-)`;
+/** A PDF or a PNG has the comment after its header. */
+const OUR_BYTES = String.raw`(?:%PDF-.*\n.*\n% |.PNG[^]{0,40}tEXtComment\0)${SIGNATURE}`;
+const OURS = new RegExp(`^(?:${OUR_TEXT}|${OUR_BYTES})`);
 export const MODEL_FILE = /^\s*\{\s*"format"\s*:\s*"espalier-model"/;
 const VECTORS = /^\s*\{\s*"format"\s*:\s*"espalier-vectors"|^function selfTest\(|^\/\* Include it after the header /m;
 
@@ -117,14 +121,14 @@ async function locateAll(names: readonly string[]): Promise<Destination[]> {
 function checkReplaceable(
   { name, existing }: Destination,
   { force, ours = OURS }: WriteOptions,
-  file?: OutputFile,
+  file?: FileToWrite,
 ): void {
   if (!existing || force) return;
   const where = { file: name, remedy: "Choose another name, or give --force to replace it." };
   if (!ours.test(existing.opening)) throw new EspalierError("this file exists, and espalier did not write it.", where);
   if (!file) return;
   const { text, vectors } = file;
-  if (MODEL_FILE.test(existing.opening) && !MODEL_FILE.test(text)) {
+  if (MODEL_FILE.test(existing.opening) && !MODEL_FILE.test(String(text))) {
     throw new EspalierError("this is a model file, and what would replace it is not.", where);
   }
   if (!VECTORS.test(existing.opening.slice(0, 512)) && vectors) {
@@ -222,7 +226,7 @@ async function apply(
   }
 }
 
-async function holds({ path, existing }: Destination, text: string): Promise<boolean> {
+async function holds({ path, existing }: Destination, text: FileToWrite["text"]): Promise<boolean> {
   return existing?.size === Buffer.byteLength(text) && (await readFile(path)).equals(Buffer.from(text));
 }
 
@@ -244,7 +248,7 @@ export async function writeStream(
 
 /** Writes every file or none: a failure or an interruption leaves the disk as it was. Missing folders are made. */
 export async function writeFiles(
-  files: readonly OutputFile[],
+  files: readonly FileToWrite[],
   options: WriteOptions = {},
   confirm?: Confirm<Written[]>,
 ): Promise<Written[]> {

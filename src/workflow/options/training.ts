@@ -224,7 +224,9 @@ export const scoringOptions = {
       ],
     },
   ),
-  path: toggle("list the greedy tree's whole cost-complexity path", { applies: [notWith("ensemble")] }),
+  path: toggle("list the greedy tree's whole cost-complexity path, with cross-validated scores", {
+    applies: [notWith("ensemble")],
+  }),
 };
 
 export const ensembleOptions = {

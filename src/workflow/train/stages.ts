@@ -35,14 +35,14 @@ export function validates(plans: readonly Plan[]): boolean {
 }
 
 /** In `options`, any text but `none` for `test` stands for a test table. */
-export function trainingStages({ test, from }: TrainingOptions, plans: readonly Plan[]): TrainingStages {
+export function trainingStages({ test, from, path = false }: TrainingOptions, plans: readonly Plan[]): TrainingStages {
   const scored = test === undefined ? from === undefined : test !== "none";
   const forest = plans.some(({ ensemble }) => ensemble?.kind === "forest");
   const search = plans.some(searches);
   return {
     search,
-    crossValidation: tunes(plans) || (scored && test === undefined),
-    holdOut: (scored && typeof test !== "string") || validates(plans) || forest,
-    scoring: scored || tunes(plans) || search || forest,
+    crossValidation: path || tunes(plans) || (scored && test === undefined),
+    holdOut: path || (scored && typeof test !== "string") || validates(plans) || forest,
+    scoring: path || scored || tunes(plans) || search || forest,
   };
 }

@@ -11,7 +11,7 @@ import { checkModel } from "../options/arguments.ts";
 
 /** A trained model in figures: what `train --json` prints. */
 export interface Summary
-  extends Partial<Pick<Training, "rows" | "score" | "sizes" | "path" | "importances" | "notices">> {
+  extends Partial<Pick<Training, "rows" | "score" | "sizes" | "path" | "pathMetric" | "importances" | "notices">> {
   readonly task: Model["task"];
   readonly target: string;
   readonly labels: readonly Label[];

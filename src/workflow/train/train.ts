@@ -15,9 +15,8 @@ import { featuresRead } from "../../model/tree.ts";
 import { sampleDigests } from "../../review/row-digests.ts";
 import { unusualValues } from "../../review/unusual-values.ts";
 import { figureText } from "../../text.ts";
-import { allRows, prepareData, rangeOf, type TrainingData } from "../../train/columns/training-data.ts";
+import { prepareData, rangeOf, type TrainingData } from "../../train/columns/training-data.ts";
 import { modelOf, type Plan, type Scoring, type TrainingContext } from "../../train/plan.ts";
-import { wholePath } from "../../train/prune/learn.ts";
 import type { Tuned } from "../../train/tuning/tune.ts";
 import { weaknesses } from "../../train/tuning/warnings.ts";
 import { findCopies } from "../../train/validation/copies.ts";
@@ -109,6 +108,19 @@ function planGrid({ dataset, options, from, stream }: Prepared): Plan[] {
   return plans;
 }
 
+/** Training has closed its pool by now, so the path has its own. */
+async function pathOf(
+  context: TrainingContext,
+  plan: Plan,
+  scoring: Scoring,
+  { threads }: TrainOptions,
+): Promise<Pick<Training, "path" | "pathMetric">> {
+  const { wholePath } = await import("../../train/prune/whole-path.ts");
+  const pool = new WorkerPool(threads ?? availableParallelism());
+  const path = await wholePath({ ...context, pool }, plan, scoring).finally(() => pool.close());
+  return { path, ...(path.some(({ score }) => score !== undefined) && { pathMetric: scoring.metric }) };
+}
+
 /** Trains a model, whose `training` holds the held-out score, the sizes that were tried, and any notices. */
 export async function train(source: Table, given: TrainOptions = {}): Promise<Model> {
   checkTable(source);
@@ -125,7 +137,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const { splitting, notices: dependence } = chooseSplitting(
     data,
     dataset,
-    given.split ?? (holdsOut ? undefined : "random"),
+    given.split ?? (holdsOut || options.path ? undefined : "random"),
   );
   const context = await createContext(prepared, data, splitting, given, stream ? undefined : reading?.na);
   // Where `--cv` has nothing to choose, the flag can only be asking for a cross-validated score.
@@ -139,7 +151,8 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   // A new stream computes only what its trees test. A retrain keeps all that the old one computes.
   const kept = stream && !old ? featuresRead(whole) : [...whole.features.keys()];
   const model = isStream(whole) ? withStatistics(whole, kept) : whole;
-  const { params } = plans[tuned.grid?.best ?? 0];
+  const plan = plans[tuned.grid?.best ?? 0];
+  const { params } = plan;
   const { decision = params.decision } = tuned;
   const digests = sampleDigests(model, dataset, findCopies(data, dataset), old);
   const dates = selection.leftOutDates && holdsOut && !old ? await import("./left-out-dates.ts") : undefined;
@@ -160,7 +173,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     ...(score && { score }),
     ...(tuned.sizes && { sizes: tuned.sizes }),
     ...(tuned.importances && { importances: tuned.importances }),
-    ...(options.path && { path: wholePath(data, allRows(data.rows), params) }),
+    ...(options.path && (await pathOf(context, plan, scoring, given))),
     notices: [
       ...(source.notices ?? []),
       ...((typeof held === "object" && held.notices) || []),
