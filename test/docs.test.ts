@@ -27,6 +27,7 @@ const PROGRAMS = {
   "verify .*cortex": "arm-none-eabi-gcc",
   "^duk ": "duk",
   "^git ": "git",
+  "--out \\S+\\.(pdf|png)": "chromium",
 };
 
 /** What a page's reader is taken to have already. */

@@ -15,7 +15,8 @@ export interface Unpruned {
 
 /** A tree with more leaves is drawn without its text. */
 const MOST_LABELLED = 24;
-const LEAST_WIDTH = 720;
+const BRANCHES_WIDTH = 720;
+const HEADING_WIDTH = 240;
 const LEVEL = 18;
 const TALLEST = 420;
 const HEADER = 46;
@@ -65,7 +66,7 @@ export async function pruningPicture(
 ): Promise<Picture> {
   const after = await drawTree(facts);
   const labelled = leafCount(grown.model) <= MOST_LABELLED ? await drawTree(grown) : undefined;
-  const width = Math.max(after.width, labelled?.width ?? LEAST_WIDTH);
+  const width = Math.max(after.width, labelled?.width ?? BRANCHES_WIDTH, HEADING_WIDTH);
   const before = labelled ?? branchesOf(grown.tree, kept, width);
   const key = labelled ? "As it was grown" : "The thick green branches were kept, and each dot became a leaf";
   const removed = `${counted(leafCount(grown.model) - leafCount(facts.model), "split")} removed`;

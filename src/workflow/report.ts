@@ -1,6 +1,5 @@
 // `report`: gathers a model's scores, rules and costs, and renders the page or pictures.
 
-import { shownOutline } from "../report/ensembles.ts";
 import type { Table } from "../data/table.ts";
 import type { Chip } from "../emit/target.ts";
 import { EspalierError } from "../error.ts";
@@ -9,6 +8,7 @@ import { simplify } from "../model/simplify.ts";
 import { isStream } from "../model/stream/read.ts";
 import { isSum } from "../model/sums.ts";
 import type { Send } from "../report/browser.ts";
+import { shownOutline } from "../report/ensembles.ts";
 import type { DeviceCost, PageFacts, ReportFacts } from "../report/facts.ts";
 import { impuritiesOf } from "../report/impurity.ts";
 import type { PictureFacts } from "../report/pictures.ts";

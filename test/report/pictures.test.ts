@@ -8,6 +8,7 @@ import { partsOf } from "../../src/report/parts.ts";
 import { outlineOf } from "../../src/review/outline.ts";
 import { tableFromColumns } from "../../src/workflow/files/table.ts";
 import { renderReports, report } from "../../src/workflow/report.ts";
+import { planReport } from "../../src/workflow/report-names.ts";
 import { espalier, scratch } from "../support/command.ts";
 import { atMost, leaf, modelOf, numberFeature } from "../support/models.ts";
 
@@ -98,10 +99,37 @@ test("the command picks pictures by name, replaces its own files, and writes all
 });
 
 test.each([
-  [["r.png"], {}, "names no kind of report"],
+  [["r.jpg"], {}, "names no kind of report"],
   [["r.html"], { picture: "roc" }, "--picture applies only"],
   [["r.svg"], { type: "i16" }, "--type applies only"],
   [["sizes.svg"], {}, "no sizes picture"],
+  [["shap.svg"], {}, "explains one answer"],
+  [["tree.svg"], { row: 1 }, "--row applies only to a shap picture"],
+  [["pruning.svg"], {}, "does not record how it was trained"],
 ])("%s with %o is refused", async (paths, options, message) => {
   await expect(renderReports(stump, rows, paths, options)).rejects.toThrow(message);
+});
+
+test.each([
+  ["weather.svg", "tree"],
+  ["model-2.png", "tree"],
+  ["tree-confusion.png", "confusion"],
+  ["featureImportances.svg", "importance"],
+  ["roc.pdf", "roc"],
+  ["决策tree.pdf", "tree"],
+  ["for-the-board.pdf", "page"],
+  ["reporting.pdf", "page"],
+  ["tree-report.pdf", "page"],
+])("%s holds the %s", (name, content) => {
+  expect(planReport(name, {}, ["out/weather.json"]).content).toBe(content);
+});
+
+test.each([
+  ["weather-ranking.svg", "ranking"],
+  ["重要性.png", "重要性"],
+  ["calibration.pdf", "calibration"],
+  ["confusoin.pdf", "confusoin"],
+])("%s asks for an unknown picture, unless --picture names one", (name, word) => {
+  expect(() => planReport(name, {}, ["weather.json"])).toThrow(`no picture called "${word}"`);
+  expect(planReport(name, { picture: "roc" }, []).content).toBe("roc");
 });

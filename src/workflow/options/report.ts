@@ -46,7 +46,7 @@ export const reportOptions = {
   }),
   tree: requiring(treeOption.tree, onlyInPageOr("tree", "dot")),
   title: option(v.string(), "TEXT", "the page's heading (default: Predicting TARGET)", { applies: [onlyInPageOr()] }),
-  impurity: toggle("show each node's impurity in training", { applies: [onlyInPageOr("tree", "dot")] }),
+  impurity: toggle("show each node's impurity in training", { applies: [onlyInPageOr("tree", "pruning", "dot")] }),
   row: {
     ...explainOptions.row,
     help: "the row whose answer a shap picture explains, as for explain",

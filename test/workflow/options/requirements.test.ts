@@ -125,7 +125,10 @@ test.each([
   ["--threshold low=f1 does not apply with --from", () => trainOn(columns, { from: model, threshold: { low: "f1" } })],
   ["--threshold a=0.2 does not apply to", () => trainOn(THREE_LABELS, { ensemble: "boost", threshold: { a: 0.2 } })],
   ["--class-weight is for classes", () => trainOn(columns, { target: "x", task: "regression", classWeight: {} })],
-  ["--picture applies only to an .svg file.", () => report(model, table, { format: "dot", picture: "roc" })],
+  [
+    "--picture applies only to an .svg, .png or .pdf file.",
+    () => report(model, table, { format: "dot", picture: "roc" }),
+  ],
   ["--header does not apply with --no-header.", () => readTable("absent.csv", { header: true, noHeader: true })],
 ])("the library says: %s", async (message, call) => {
   await expect(call()).rejects.toThrow(message);
