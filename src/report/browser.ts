@@ -25,7 +25,10 @@ export function findBrowser(): string {
   }
 }
 
-/** chrome-launcher's own flags turn off background networking. Chrome refuses to start its sandbox as root. */
+/**
+ * chrome-launcher's flags turn off most background requests, and the resolver rule fails the rest before any look-up.
+ * Chrome refuses to start its sandbox as root.
+ */
 export function browserFlags(isRoot: boolean): string[] {
   return [
     ...Launcher.defaultFlags(),
@@ -34,7 +37,7 @@ export function browserFlags(isRoot: boolean): string[] {
     "--disable-gpu",
     "--disable-quic",
     "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ^NOTFOUND",
     ...(isRoot ? ["--no-sandbox"] : []),
   ];
 }

@@ -18,7 +18,7 @@ export function tickText(value: number, _place: number, ticks: readonly number[]
 export function spacedTickText(width: number): typeof tickText {
   return (value, place, ticks = [value]) => {
     const widest = Math.max(...ticks.map((tick, at) => textWidth(tickText(tick, at, ticks), TICK_SIZE)));
-    return place % Math.ceil((widest * ticks.length) / width) === 0 ? tickText(value, place, ticks) : "";
+    return place % Math.ceil(((widest + TICK_SIZE) * ticks.length) / width) === 0 ? tickText(value, place, ticks) : "";
   };
 }
 

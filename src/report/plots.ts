@@ -209,7 +209,7 @@ export function thresholdPictures(facts: ReportFacts): Picture[] {
 }
 
 export const VALUES: Plot.ScaleOptions = { ticks: 5, tickFormat: tickText };
-const LEVEL_VALUES: Plot.ScaleOptions = { ticks: 5, tickFormat: spacedTickText(320) };
+const LEVEL_VALUES: Plot.ScaleOptions = { ticks: 5, tickFormat: spacedTickText(300) };
 
 export function fitPictures({ outcomes, model }: ReportFacts): Picture[] {
   if (model.task !== "regression") return [];
@@ -225,6 +225,7 @@ export function fitPictures({ outcomes, model }: ReportFacts): Picture[] {
     picture("Predicted against actual", `${sample}; on the line is exactly right`, {
       ...LARGE,
       grid: true,
+      marginRight: 30,
       x: axis("Actual", { ...LEVEL_VALUES, domain: ends }),
       y: axis("Predicted", { ...VALUES, domain: ends }),
       marks: [

@@ -18,13 +18,22 @@ const model = await trainOn(columns, { ...TEXTBOOK, task: "regression", keep: ["
 
 afterEach(() => vi.unstubAllEnvs());
 
-test("PDFs and PNGs are whole, show Chinese, and can be replaced", { timeout: 120_000 }, async (context) => {
-  vi.stubEnv("CHROME_PATH", need(context, "chromium"));
+test("PDFs and PNGs are whole, show Chinese, need no network, and can be replaced", {
+  timeout: 120_000,
+}, async (context) => {
   const pdftotext = need(context, "pdftotext");
-  const folder = scratch({ "theirs.pdf": "%PDF-1.4\n%\n1 0 obj\n" });
+  const folder = scratch({
+    "theirs.pdf": "%PDF-1.4\n%\n1 0 obj\n",
+    logged: `#!/bin/sh\nexec "${need(context, "chromium")}" --log-net-log="$0.json" "$@"\n`,
+  });
+  chmodSync(join(folder, "logged"), 0o755);
+  vi.stubEnv("CHROME_PATH", join(folder, "logged"));
   const paths = ["report.pdf", "tree.pdf", "importance.png", "importance.svg"].map((name) => join(folder, name));
   const { files } = await renderReports(model, table, paths);
   await writeFiles(files);
+  // The log opens with a line of constants. Each socket that is connected has an address in it.
+  const [, ...events] = readFileSync(join(folder, "logged.json"), "utf8").split("\n");
+  expect(events.filter((event) => /"(remote_)?address(_list)?"/.test(event))).toEqual([]);
   await checkWritable(paths);
   await expect(checkWritable([join(folder, "theirs.pdf")])).rejects.toThrow("did not write it");
 
