@@ -3,9 +3,9 @@
 import type { Table } from "../data/table.ts";
 import { EspalierError } from "../error.ts";
 import type { Model, Training } from "../model/model.ts";
-import { asTrained } from "./options/arguments.ts";
 import { flagOf } from "./options/declare.ts";
 import { columnOptions } from "./options/reading.ts";
+import { tableToRetrain } from "./train/retraining.ts";
 import { type TrainOptions, train } from "./train/train.ts";
 
 /** The settings that decide which splits are grown. */
@@ -56,7 +56,7 @@ function keptNodes(model: Model, grown: Model): Set<number> | undefined {
 export async function growAgain(model: Model, table: Table): Promise<{ grown: Model; kept: Set<number> }> {
   const { settings } = prunedTraining(model);
   const growing: TrainOptions = Object.fromEntries(Object.entries(settings).filter(([name]) => GROWING.includes(name)));
-  const grown = await train(asTrained(model, table), {
+  const grown = await train(tableToRetrain(model, table, growing.categorical), {
     ...growing,
     ...(settings.effort === 0 && { effort: 0 }),
     target: model.target,

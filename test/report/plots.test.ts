@@ -1,10 +1,12 @@
+import { join } from "node:path";
 import { createDocument } from "domino";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { explain, report, tableFromColumns } from "../../src/index.ts";
+import { explain, readTable, report, tableFromColumns, train } from "../../src/index.ts";
 import { leafCount } from "../../src/model/tree.ts";
 import { textWidth } from "../../src/report/look.ts";
 import { fittedApart } from "../../src/report/plot-text.ts";
+import { scratch } from "../support/command.ts";
 import { drawColumns, TEXTBOOK, trainOn } from "../support/tables.ts";
 
 /** Per group of marks with this name, its texts. */
@@ -111,6 +113,13 @@ test.each([
   [{ prune: "none" }, "--prune none"],
 ])("with %j there is no pruning picture", async (options, reason) => {
   await expect(draw(await trainOn(columns, { ...options, test: "none" }), columns, "pruning")).rejects.toThrow(reason);
+});
+
+test("the tree is grown again with the model's missing-value codes", async () => {
+  const rows = columns.y.map((y, row) => `${row % 5 ? columns.a[row] : -200},${columns.b[row]},${row % 7 ? y : -200}`);
+  const path = join(scratch({ "t.csv": `a,b,y\n${rows.join("\n")}` }), "t.csv");
+  const model = await train(await readTable(path, { na: ["-200"] }), { target: "y" });
+  expect(await report(model, await readTable(path), { picture: "pruning" })).toContain("Before pruning");
 });
 
 test("linear leaves have no shap picture", async () => {
