@@ -2,6 +2,7 @@
 
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { declarations } from "../../dist/emit/c/declarations.js";
 import { decodeAnswers, encodeRows, serveFunction } from "../../dist/verify/c/driver.js";
 import { measureHeader } from "../../dist/verify/c/measure.js";
 import { differingRows, referencePredictions } from "../../dist/verify/compare.js";
@@ -27,4 +28,20 @@ int main(void) { for (int row = 0; row < ${count}; row++) model_serve(); stop();
     decodeAnswers(header, rows, output, double),
   );
   return { flash, cycles: mean(calls.map(({ cycles }) => cycles)), wrong: wrong.length };
+}
+
+/** m2cgen's scores, with the step to a label that its user must add. */
+export function m2cgenHeader(source, { model, api }) {
+  const classes = model.labels.length;
+  const text = `${source}
+#include <stdint.h>
+${declarations(api).join("\n")}
+static inline model_label model_predict(const double *input) {
+  double scores[${classes}];
+  int best = 0;
+  score((double *)input, scores);
+  for (int label = 1; label < ${classes}; label++) if (scores[label] > scores[best]) best = label;
+  return best;
+}`;
+  return { text, model, api };
 }

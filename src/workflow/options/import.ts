@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import type { SourceModel } from "../../import/source.ts";
-import { choice, names, type OptionsOf, option } from "./declare.ts";
+import { choice, names, type OptionsOf, option, toggle } from "./declare.ts";
 import { onlyIf, type Requirement } from "./requirements.ts";
 
 /** Categories by column: `COL=a,b` once for each column, or lists by column name. */
@@ -35,6 +35,9 @@ export const importOptions = {
   }),
   categorical: option(names, "a,b", "LightGBM: the columns that were pandas categories, if the file leaves that open", {
     applies: [onlyFrom("LightGBM")],
+  }),
+  wholeNumbers: toggle("round an ensemble's leaves to fixed point, for a chip with no floating point", {
+    applies: [onlyIf("isEnsemble", Boolean, "does not apply: a single tree adds nothing up", "Leave it out.")],
   }),
 };
 

@@ -31,6 +31,8 @@ export interface OptionFacts {
   readonly reports?: readonly ReportContent[];
   /** The library that saved an imported model. */
   readonly library?: SourceModel["library"];
+  /** Whether an imported model adds up trees. */
+  readonly isEnsemble?: boolean;
   readonly stages?: TrainingStages;
 }
 

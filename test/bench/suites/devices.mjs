@@ -1,14 +1,13 @@
 // Flash and cycles of generated C on a Cortex-M0 and an ATmega328P, for scikit-learn's trees.
 
 import { join } from "node:path";
-import { declarations } from "../../../dist/emit/c/declarations.js";
 import { header as target } from "../../../dist/emit/c/header.js";
 import { floatReading } from "../../../dist/maths.js";
 import { simplify } from "../../../dist/model/simplify.js";
 import { readHeader } from "../../../dist/verify/c/header.js";
 import { generate } from "../../../dist/workflow/generate.js";
 import { importModel } from "../../../dist/workflow/import.js";
-import { measureOnChip } from "../cycles.mjs";
+import { m2cgenHeader, measureOnChip } from "../cycles.mjs";
 import { peer, SCRATCH, show } from "../harness.mjs";
 
 // emlearn 0.23's best mode for each figure, recorded in a separate run: [flash, cycles] on the M0, then on AVR.
@@ -34,22 +33,6 @@ function voting(model) {
   return ensemble
     ? { ...model, ensemble: { ...ensemble, combine: "vote", arithmetic: "fixed", divisor: trees.length } }
     : model;
-}
-
-/** m2cgen's scores, with the step to a label that its user must add. */
-function m2cgenHeader(source, { model, api }) {
-  const classes = model.labels.length;
-  const text = `${source}
-#include <stdint.h>
-${declarations(api).join("\n")}
-static inline model_label model_predict(const double *input) {
-  double scores[${classes}];
-  int best = 0;
-  score((double *)input, scores);
-  for (int label = 1; label < ${classes}; label++) if (scores[label] > scores[best]) best = label;
-  return best;
-}`;
-  return { text, model, api };
 }
 
 export async function run({ tables }) {

@@ -16,7 +16,7 @@ import type { BinTest } from "./splitter.ts";
 
 /** The range of a signed byte's leaves, and of two bytes'. */
 export const BYTE_RANGE = 254;
-const WORD_RANGE = 65_534;
+export const WORD_RANGE = 65_534;
 
 /** Rounding that adds less than this share to the squared error is harmless. */
 const HARMLESS_ERROR = 0.004;
