@@ -83,12 +83,17 @@ test.for(["shares", "margin", "softmax", "sum"])("the bound holds, and is nearly
 });
 
 const LATEST = CASES.filter(({ name }) => /^(sklearn|lightgbm|xgboost-3.4|spark-4)/.test(name));
-const ensembles = (
-  await Promise.all(LATEST.map(async (each) => ({ ...each, model: (await imported(each.name, each.options)).model })))
-).filter(({ model }) => model.ensemble);
+let loaded: Promise<object[]>;
+/** A recorded model can be put on disk only during a test, so the first test to ask imports them. */
+function recordedEnsembles() {
+  loaded ??= Promise.all(
+    LATEST.map(async (each) => ({ ...each, model: (await imported(each.name, each.options)).model })),
+  ).then((cases) => cases.filter(({ model }) => model.ensemble));
+  return loaded;
+}
 
-test("the bound holds for every library's ensembles", () => {
-  for (const { name, model, rows } of ensembles) {
+test("the bound holds for every library's ensembles", async () => {
+  for (const { name, model, rows } of await recordedEnsembles()) {
     checkBound(
       model,
       rows.slice(0, 100).map((cells) => encodeRow(model, cells)),
@@ -98,18 +103,18 @@ test("the bound holds for every library's ensembles", () => {
 });
 
 /** The first ensemble of each way to combine, link and task. */
-const kinds = [
-  ...new Map(
-    ensembles
-      .toReversed()
-      .map(({ model }) => [`${model.ensemble.combine} ${model.ensemble.link} ${model.labels.length > 0}`, model]),
-  ).values(),
-].map((model) => withWholeNumbers(model).model);
-const isLinkedValue = ({ task, ensemble }) => task === "regression" && ensemble.link !== "identity";
-const onFloats = { declared: { type: "f32" } };
+async function roundedKinds() {
+  const kindOf = ({ ensemble, task }) => `${ensemble.combine} ${ensemble.link} ${task}`;
+  const models = (await recordedEnsembles()).map(({ model }) => model).reverse();
+  return [...new Map(models.map((model) => [kindOf(model), model])).values()].map((each) => withWholeNumbers(each).model);
+}
 
-test("a forest's probabilities add up to 1, and a sum's leaves fit 16 bits", () => {
-  for (const { trees, ensemble, features } of kinds) {
+const isLinkedValue = ({ task, ensemble }) => task === "regression" && ensemble.link !== "identity";
+/** An AVR has no double, so the columns that need one are declared as integers. */
+const forAvr = ({ features }) => ({ declared: features.map((each) => (each.precision === "f64" ? { type: "i32" } : {})) });
+
+test("a forest's probabilities add up to 1, and a sum's leaves fit 16 bits", async () => {
+  for (const { trees, ensemble, features } of await roundedKinds()) {
     if (ensemble.combine === "sum") {
       expect(Math.max(...trees.flatMap(leavesOf).map(({ value }) => Math.abs(value)))).toBeLessThan(2 ** 15);
     } else if (ensemble.link === "identity") {
@@ -119,12 +124,12 @@ test("a forest's probabilities add up to 1, and a sum's leaves fit 16 bits", () 
   }
 });
 
-test("labels and plain values are exact on an ATmega328P, and link no float routine", (context) => {
+test("labels and plain values are exact on an ATmega328P, and link no float routine", async (context) => {
   need(context, "avr-gcc");
-  const models = kinds.filter((model) => !isLinkedValue(model));
+  const models = (await roundedKinds()).filter((model) => !isLinkedValue(model));
   expect(models.length).toBeGreaterThanOrEqual(4);
   for (const model of models) {
-    const headers = bothLayouts(model, onFloats).map((each) => ({ ...each, rows: each.rows.slice(0, 100) }));
+    const headers = bothLayouts(model, forAvr(model)).map((each) => ({ ...each, rows: each.rows.slice(0, 100) }));
     expect(differencesOn(context, "atmega328p", headers)).toEqual([]);
     const calls = headers.map(({ api }) => `${api.prefix}_serve();`).join(" ");
     const code = headers.map((header) => `${header.text}\n${serveFunction(header)}`).join("\n");
@@ -134,11 +139,11 @@ test("labels and plain values are exact on an ATmega328P, and link no float rout
   }
 });
 
-test("a value with a link runs on an ATmega328P, to a float's precision", (context) => {
-  const models = kinds.filter(isLinkedValue);
+test("a value with a link runs on an ATmega328P, to a float's precision", async (context) => {
+  const models = (await roundedKinds()).filter(isLinkedValue);
   expect(models.map(({ ensemble }) => ensemble.link)).toEqual(expect.arrayContaining(["exp", "softplus", "square"]));
   for (const model of models) {
-    const header = headerFor(model, { ...onFloats, table: true });
+    const header = headerFor(model, { ...forAvr(model), table: true });
     const rows = header.rows.slice(0, 40);
     const [{ values }] = answersOn(context, "atmega328p", [{ ...header, rows }]);
     const errors = rows.map((row, at) => Math.abs(values[at] / predictRow(model, row) - 1));
@@ -166,7 +171,7 @@ test("a stated bound is rounded up, and is of what the link takes", () => {
 });
 
 test("the header of an exact import names the remedy, and a single tree is refused", async () => {
-  const { model } = ensembles.find(({ model }) => model.ensemble.combine === "shares");
+  const { model } = (await recordedEnsembles()).find(({ model }) => model.ensemble.combine === "shares");
   expect(headerFor(model, { rows: [] }).text).toMatch(/#error .*--whole-numbers/);
   await expect(imported("spark-4.1/tree-many", { wholeNumbers: true })).rejects.toThrow(/a single tree/);
 });

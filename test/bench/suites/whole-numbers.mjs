@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { floatReading } from "../../../dist/maths.js";
 import { predictRow } from "../../../dist/model/evaluate.js";
 import { readHeader } from "../../../dist/verify/c/header.js";
+import { measureHeader } from "../../../dist/verify/c/measure.js";
 import { generate } from "../../../dist/workflow/generate.js";
 import { importModel, importWithSummary } from "../../../dist/workflow/import.js";
 import { m2cgenHeader, measureOnChip } from "../cycles.mjs";
@@ -38,7 +39,10 @@ export async function run({ tables }) {
     const plain = await measureOnChip(await headerOf({}), rows, CHIP);
     const size = await measureOnChip(await headerOf({ optimize: "size" }), rows, CHIP);
     const rival = m2cgenHeader(fitted[at].m2cgen, await headerOf({ type: "f64" }));
-    const m2cgen = await measureOnChip(rival, rows.slice(0, 200), CHIP);
+    // m2cgen's C is measured and not run, since its leaves can overflow the chip's RAM.
+    const m2cgen = await measureHeader(rival, CHIP).catch((error) => {
+      if (!/not within region|will not fit/.test(error.message)) throw error;
+    });
     const both = ({ flash, cycles }) => `${flash} / ${cycles?.toFixed(0) ?? "too large"}`;
     records.push({
       table: name,
@@ -46,9 +50,9 @@ export async function run({ tables }) {
       leaves,
       default: both(plain),
       size: both(size),
-      m2cgen: both(m2cgen),
-      "default's share": plain.flash / m2cgen.flash,
-      "size's share": size.flash / m2cgen.flash,
+      "m2cgen: flash, RAM": m2cgen ? `${m2cgen.flash}, ${m2cgen.ram + m2cgen.stack}` : "does not link",
+      "default's share": m2cgen ? plain.flash / m2cgen.flash : "",
+      "size's share": m2cgen ? size.flash / m2cgen.flash : "",
       bound: wholeNumbers.bound,
       changed: `${rows.filter((row) => predictRow(model, row) !== predictRow(exact, row)).length} of ${rows.length}`,
       wrong: plain.wrong + size.wrong,
