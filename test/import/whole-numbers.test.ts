@@ -7,7 +7,7 @@ import { validateModel } from "../../src/model/validate.ts";
 import { withWholeNumbers } from "../../src/train/ensemble/whole-numbers.ts";
 import { serveFunction } from "../../src/verify/c/driver.ts";
 import { probeRows } from "../../src/verify/probes.ts";
-import { writeOutputs } from "../../src/workflow/generate.ts";
+import { generate, writeOutputs } from "../../src/workflow/generate.ts";
 import { verify } from "../../src/workflow/verify.ts";
 import { describeWholeNumbers } from "../../src/workflow/whole-numbers.ts";
 import { BOARDS, buildFirmware } from "../support/chips.mjs";
@@ -106,12 +106,16 @@ test("the bound holds for every library's ensembles", async () => {
 async function roundedKinds() {
   const kindOf = ({ ensemble, task }) => `${ensemble.combine} ${ensemble.link} ${task}`;
   const models = (await recordedEnsembles()).map(({ model }) => model).reverse();
-  return [...new Map(models.map((model) => [kindOf(model), model])).values()].map((each) => withWholeNumbers(each).model);
+  return [...new Map(models.map((model) => [kindOf(model), model])).values()].map(
+    (each) => withWholeNumbers(each).model,
+  );
 }
 
 const isLinkedValue = ({ task, ensemble }) => task === "regression" && ensemble.link !== "identity";
 /** An AVR has no double, so the columns that need one are declared as integers. */
-const forAvr = ({ features }) => ({ declared: features.map((each) => (each.precision === "f64" ? { type: "i32" } : {})) });
+const forAvr = ({ features }) => ({
+  declared: features.map((each) => (each.precision === "f64" ? { type: "i32" } : {})),
+});
 
 test("a forest's probabilities add up to 1, and a sum's leaves fit 16 bits", async () => {
   for (const { trees, ensemble, features } of await roundedKinds()) {
@@ -173,6 +177,8 @@ test("a stated bound is rounded up, and is of what the link takes", () => {
 test("the header of an exact import names the remedy, and a single tree is refused", async () => {
   const { model } = (await recordedEnsembles()).find(({ model }) => model.ensemble.combine === "shares");
   expect(headerFor(model, { rows: [] }).text).toMatch(/#error .*--whole-numbers/);
+  const firmware = await generate(model, { format: "reader" });
+  expect(firmware.map(({ text }) => text).join()).toMatch(/#error .*--whole-numbers/);
   await expect(imported("spark-4.1/tree-many", { wholeNumbers: true })).rejects.toThrow(/a single tree/);
 });
 

@@ -41,7 +41,7 @@ function doubleFault({ program, stream }: Unit): EspalierError | undefined {
   const { computation } = stream ?? program;
   if (body.kind === "ensemble" && body.totals.type === TYPES.f64) {
     return new EspalierError("the model adds up in 64-bit doubles, which this chip's compiler lacks.", {
-      remedy: "Import it with --whole-numbers, or use -mdouble=64 with avr-gcc 10 or later.",
+      remedy: "If it was imported, import it with --whole-numbers. Or use -mdouble=64 with avr-gcc 10 or later.",
     });
   }
   const read = stream

@@ -22,11 +22,14 @@ function template(name: string): Code {
   return trusted(readFileSync(new URL(`../../../templates/${name}`, import.meta.url), "utf8").trimEnd());
 }
 
-const NEEDS_DOUBLES = lines([
-  "#if DBL_MANT_DIG != 53",
-  '#error "Values, probabilities, f64 inputs and imported sums need a 64-bit double here. Generate a plain .h instead."',
-  "#endif",
-]);
+function needsDoubles(addsFloats: boolean): Code {
+  const remedy = addsFloats ? "Import with --whole-numbers, and generate a plain .h." : "Generate a plain .h instead.";
+  return lines([
+    "#if DBL_MANT_DIG != 53",
+    code`#error "Values, probabilities, f64 inputs and imported sums need a 64-bit double here. ${remedy}"`,
+    "#endif",
+  ]);
+}
 
 function booleanKey(field: Field, [ifFalse, ifTrue]: readonly number[]): Code {
   const { type, missing } = field;
@@ -121,7 +124,8 @@ export const reader: Pick<Target, "emit"> = {
     const device = deviceOf(record, model, options.probabilities);
     // A reader that could never load its own model is refused as the JSON is.
     if (model.ensemble) linkFor(model.ensemble, device);
-    const floats = model.task === "regression" || (model.ensemble?.arithmetic ?? "fixed") !== "fixed";
+    const addsFloats = (model.ensemble?.arithmetic ?? "fixed") !== "fixed";
+    const floats = model.task === "regression" || addsFloats;
     const doubles =
       floats || options.probabilities || [...caller.fields, ...api.fields].some(({ type }) => type === TYPES.f64);
     const terms = options.terms || hasTerms(model);
@@ -132,7 +136,7 @@ export const reader: Pick<Target, "emit"> = {
       terms && template("firmware-terms.h"),
       code`#ifndef ${guard}\n#define ${guard}`,
       usesBool(api) && code`#include <stdbool.h>`,
-      doubles && NEEDS_DOUBLES,
+      doubles && needsDoubles(addsFloats),
       ...declarations(caller),
       ...computationCode(caller, computation),
       stream && windowDeclaration(api),
