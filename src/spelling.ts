@@ -46,6 +46,10 @@ export function usualUnit(unit: string): string {
 export const NO_VALUE =
   /^(na|[+-]?nan|null|n\/a|<na>|\\N|#n\/a|#(div\/0|value|ref|num|null|spill|calc)!|#name\?|err:\d+)$/i;
 
+/** The words that pandas' `read_csv` takes for missing, among categories too. */
+export const PANDAS_MISSING: readonly string[] =
+  "#N/A,#N/A N/A,#NA,-1.#IND,-1.#QNAN,-NaN,-nan,1.#IND,1.#QNAN,<NA>,N/A,NA,NULL,NaN,None,n/a,nan,null".split(",");
+
 /** The cells that are missing in any column. */
 export const BLANKS: readonly string[] = ["", "?"];
 

@@ -1,12 +1,14 @@
 // Turns a source into a model, with names from the user where the file has none.
 
+import { canonical } from "../spelling.ts";
+import { withColumnsApplied } from "./columns.ts";
 import { EspalierError, quote, suggest } from "../error.ts";
 import { floatThreshold } from "../maths.ts";
 import { withBooleans } from "../model/booleans.ts";
 import { withInputs } from "../model/features.ts";
-import type { Input, Label, Model } from "../model/model.ts";
+import type { Input, Label, Model, NumberInput } from "../model/model.ts";
 import { counted, nameList } from "../text.ts";
-import { codeNames, MOST_NAMES, type SourceModel } from "./source.ts";
+import { codeNames, MOST_NAMES, type SourceColumn, type SourceModel } from "./source.ts";
 
 export interface Naming {
   readonly target?: string;
@@ -14,6 +16,8 @@ export interface Naming {
   readonly labels?: readonly string[];
   /** By column, its categories in the order of their codes. */
   readonly categories?: ReadonlyMap<string, readonly string[]>;
+  /** More readings that mean missing, in any column. */
+  readonly na?: readonly string[];
 }
 
 /** From here up, floats skip whole numbers. */
@@ -58,6 +62,7 @@ function needingDoubles(source: SourceModel): Set<number> {
     for (const node of nodes) {
       if (node.kind === "leaf" || node.test.kind === "category" || node.test.threshold === Infinity) continue;
       const { feature, threshold } = node.test;
+      if (source.columns[feature]?.float32) continue;
       thresholds.set(feature, (thresholds.get(feature) ?? new Set()).add(threshold));
     }
   }
@@ -70,10 +75,23 @@ function needingDoubles(source: SourceModel): Set<number> {
   return needing;
 }
 
-function inputsOf(source: SourceModel, { features, categories }: Naming): Input[] {
+function columnNames(source: SourceModel, { features }: Naming): readonly string[] {
   const own = source.columns.map((column) => column.name);
   if (features) checkNames("--features", features, own);
-  const names = features ?? own.map((name, index) => name ?? `c${index + 1}`);
+  return features ?? own.map((name, index) => name ?? `c${index + 1}`);
+}
+
+/** How an input's cells are read. A cell that spells one of its `categories` is never missing. */
+function readingOf(
+  { missingCodes = [] }: SourceColumn,
+  categories: readonly string[] = [],
+): Pick<NumberInput, "imported" | "missingCodes"> {
+  const spelled = new Set(missingCodes.length > 0 ? categories.map(canonical) : []);
+  const codes = missingCodes.filter((code) => !spelled.has(canonical(code)));
+  return { imported: true, ...(codes.length > 0 && { missingCodes: codes }) };
+}
+
+function inputsOf(source: SourceModel, names: readonly string[], { categories }: Naming): Input[] {
   const categorical = names.filter((_, index) => source.columns[index].categories !== undefined);
   for (const name of categories?.keys() ?? []) {
     if (categorical.includes(name)) continue;
@@ -92,12 +110,14 @@ function inputsOf(source: SourceModel, { features, categories }: Naming): Input[
   }
   const doubles = needingDoubles(source);
   return names.map((name, index) => {
-    const known = source.columns[index].categories;
-    if (known === undefined) return { kind: "number", name, precision: doubles.has(index) ? "f64" : "f32" };
+    const column = source.columns[index];
+    const known = column.categories;
+    if (known === undefined) return { kind: "number", name, precision: doubles.has(index) ? "f64" : "f32", ...readingOf(column) };
     const given = categories?.get(name);
     // A file with only codes shows just those that its splits list, so there may be more.
     const count = typeof known === "number" ? Math.max(known, given?.length ?? 0) : known;
-    return { kind: "category", name, categories: named(`--categories for ${quote(name)}`, count, given) };
+    const listed = named(`--categories for ${quote(name)}`, count, given);
+    return { kind: "category", name, categories: listed, ...readingOf(column, listed) };
   });
 }
 
@@ -121,12 +141,14 @@ export function namingNotices(source: SourceModel, model: Model, naming: Naming)
   return notices;
 }
 
-export function modelOf(source: SourceModel, naming: Naming): Model {
+export function modelOf(saved: SourceModel, naming: Naming): Model {
+  const names = columnNames(saved, naming);
+  const source = withColumnsApplied(saved, naming.na ?? [], (column) => naming.categories?.has(names[column]) ?? false);
   const { trees, ensemble } = source;
   return withBooleans({
     task: source.labels === undefined ? "regression" : "classification",
     target: naming.target ?? source.target ?? "target",
-    ...withInputs(inputsOf(source, naming)),
+    ...withInputs(inputsOf(source, names, naming)),
     labels: labelsOf(source, naming.labels),
     trees,
     ...(ensemble && { ensemble }),

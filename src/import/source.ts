@@ -9,6 +9,14 @@ export interface SourceColumn {
   readonly name?: string;
   /** For a column of categories: their names, or how many there are when the file has only codes. */
   readonly categories?: readonly string[] | number;
+  /** By code, the other ways that a category is written. Each goes where its category does. See `numberCategories`. */
+  readonly otherSpellings?: readonly (readonly string[])[];
+  /** Whether it held false and true, which the trees test as the numbers 0 and 1. */
+  readonly boolean?: boolean;
+  /** Whether its numbers were rounded to floats before the trees' thresholds, which are doubles, were put to them. */
+  readonly float32?: boolean;
+  /** The readings that the library takes for missing, as a table spells them. NaN and pandas' words need no listing. */
+  readonly missingCodes?: readonly string[];
 }
 
 /** Another library's model, with only the names that its file gives. */

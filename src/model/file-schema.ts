@@ -130,9 +130,10 @@ const inputs = v.array(
       grouped: flag,
       ...amountFormat,
       missingCodes,
+      imported: flag,
     }),
-    v.strictObject({ name: v.string(), kind: v.literal("category"), categories: words, partial: flag, missingCodes }),
-    v.strictObject({ name: v.string(), kind: v.literal("boolean"), spellings: words, nullable: flag, missingCodes }),
+    v.strictObject({ name: v.string(), kind: v.literal("category"), categories: words, partial: flag, missingCodes, imported: flag }),
+    v.strictObject({ name: v.string(), kind: v.literal("boolean"), spellings: words, nullable: flag, missingCodes, imported: flag }),
     v.strictObject({
       name: v.string(),
       kind: v.literal("timestamp"),

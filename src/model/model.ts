@@ -42,14 +42,19 @@ export interface CategoryFeature {
 /** What a test names. */
 export type Feature = NumberFeature | CategoryFeature;
 
-interface MissingCodes {
+interface CellReading {
   /** The readings that mean missing, as a table spells them: `-999`, `unknown`. */
   readonly missingCodes?: readonly string[];
+  /**
+   * Whether another library trained on it. Its cells are then read as pandas reads them: `None` and its like are
+   * missing, and true and false are 1 and 0 among numbers. An underscore in its name may stand for a space.
+   */
+  readonly imported?: true;
 }
 
 export type IntegerType = "i8" | "i16" | "i32" | "u8" | "u16" | "u32";
 
-export interface NumberInput extends Pick<NumberFeature, "kind" | "name" | "precision">, MissingCodes {
+export interface NumberInput extends Pick<NumberFeature, "kind" | "name" | "precision">, CellReading {
   /** The integer type that it was declared as when a formula over it was trained, and so its default type in C. */
   readonly type?: IntegerType;
   /** The training table's decimal mark, if it was a comma. */
@@ -62,12 +67,12 @@ export interface NumberInput extends Pick<NumberFeature, "kind" | "name" | "prec
   readonly dash?: true;
 }
 
-export interface CategoryInput extends Omit<CategoryFeature, "boolean">, MissingCodes {
+export interface CategoryInput extends Omit<CategoryFeature, "boolean">, CellReading {
   /** Whether training saw more categories than are listed. Each of the others behaves as an unseen one. */
   readonly partial?: true;
 }
 
-export interface BooleanInput extends MissingCodes {
+export interface BooleanInput extends CellReading {
   readonly kind: "boolean";
   readonly name: string;
   /** How the training table spelled its values, which is how a firmware interface names them. */
@@ -77,7 +82,7 @@ export interface BooleanInput extends MissingCodes {
 }
 
 /** Its reading is whole seconds from 1970, on the clock that the cell shows. */
-export interface TimestampInput extends MissingCodes {
+export interface TimestampInput extends CellReading {
   readonly kind: "timestamp";
   readonly name: string;
   /** How the training table wrote a date such as `01/02/03`. */
