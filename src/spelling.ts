@@ -50,6 +50,12 @@ export const NO_VALUE =
 export const PANDAS_MISSING: readonly string[] =
   "#N/A,#N/A N/A,#NA,-1.#IND,-1.#QNAN,-NaN,-nan,1.#IND,1.#QNAN,<NA>,N/A,NA,NULL,NaN,None,n/a,nan,null".split(",");
 
+/** Replacements that give a column's name the same text as LightGBM's, which has underscores for spaces. */
+export const NAME_RESPELLINGS: readonly (readonly [RegExp, string])[] = [
+  [/^[ _]+|[ _]+$/g, ""],
+  [/ /g, "_"],
+];
+
 /** The cells that are missing in any column. */
 export const BLANKS: readonly string[] = ["", "?"];
 

@@ -3,7 +3,7 @@
 import { codeNumbers, NUMERAL } from "../spelling.ts";
 import { overLimit, TABLE_LIMITS } from "./limits.ts";
 import { fewNotices } from "./notices.ts";
-import { BARE, COMMA, isPadded, PLACES, PLUS, POINT } from "./numerals.ts";
+import { BARE, COMMA, isPadded, MISSING_WORD, PLACES, PLUS, POINT, QUESTION_MARK } from "./numerals.ts";
 import type { Cells, Table } from "./table.ts";
 
 const POWERS = [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
@@ -56,7 +56,9 @@ export class ColumnBuilder {
     }
     const cell = text.trim();
     if (cell !== text) this.setText(row, cell);
-    else if (cell === "" || cell === "?" || this.missingWords.has(cell)) this.values[row] = NaN;
+    else if (cell === "") this.values[row] = NaN;
+    else if (this.missingWords.has(cell)) this.setNumber(row, NaN, MISSING_WORD);
+    else if (cell === "?") this.setNumber(row, NaN, QUESTION_MARK);
     else if (NUMERAL.test(cell)) this.setNumeral(row, cell);
     else this.setWord(row, NaN, cell.normalize().replace(/\r\n?/g, "\n"));
   }

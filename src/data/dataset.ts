@@ -16,7 +16,11 @@ export interface AmountFormat {
 }
 
 /** How a table writes a column. A model's inputs fit this type, and say what each field means. */
-export type InputType = { readonly name: string; readonly missingCodes?: readonly string[] } & (
+export type InputType = {
+  readonly name: string;
+  readonly missingCodes?: readonly string[];
+  readonly imported?: true;
+} & (
   | ({ readonly kind: "number"; readonly decimal?: ","; readonly grouped?: true } & AmountFormat)
   | { readonly kind: "category"; readonly categories: readonly string[] }
   | { readonly kind: "boolean"; readonly spellings: readonly string[]; readonly nullable?: true }

@@ -1,14 +1,15 @@
 // A table read by a model's column types, and not by what its cells look like.
 
 import { EspalierError } from "../error.ts";
-import { BOOLEAN_CATEGORIES, canonical } from "../spelling.ts";
+import { BLANKS, BOOLEAN_CATEGORIES, canonical } from "../spelling.ts";
 import { booleansOf } from "./booleans.ts";
 import { takeRows, withMissing } from "./builder.ts";
 import { placeFinder, recode, spellingsOf } from "./categories.ts";
 import type { Column, ColumnType, Dataset, InputType, Target } from "./dataset.ts";
 import { amountFormat, numbersOf, withoutUnit } from "./numbers.ts";
+import { QUESTION_MARK } from "./numerals.ts";
 import { noSuchTarget } from "./read/suggest-pattern.ts";
-import { type Cells, columnFinder, noSuchColumn, requireColumn, type Table } from "./table.ts";
+import { type Cells, columnFinder, isBlank, noSuchColumn, requireColumn, type Table } from "./table.ts";
 import { encodeTarget, usableRows, weightsOf } from "./target.ts";
 import { laterOrder, timestampsOf } from "./timestamps.ts";
 
@@ -36,7 +37,12 @@ function encode(table: Table, written: Cells, input: InputType): Float64Array {
   const placeOf = placeFinders.get(input.categories) ?? placeFinder(input.categories, input.missingCodes);
   placeFinders.set(input.categories, placeOf);
   const codes = new Set(input.missingCodes?.map(canonical));
-  return recode(spellingsOf(cells), (word) => placeOf(word) ?? (codes.has(canonical(word)) ? NaN : -1));
+  const values = recode(spellingsOf(cells), (word) => placeOf(word) ?? (codes.has(canonical(word)) ? NaN : -1));
+  // Another library may have a category that is spelled as a missing cell is.
+  const [empty = NaN, question = NaN] = input.imported ? BLANKS.map(placeOf) : [];
+  if (Number.isNaN(empty) && Number.isNaN(question)) return values;
+  const placeOfBlank = (form: number): number => (form === 0 ? empty : form === QUESTION_MARK ? question : NaN);
+  return values.map((value, row) => (isBlank(written, row) ? placeOfBlank(written.forms[row]) : value));
 }
 
 /**

@@ -13,6 +13,10 @@ export const PLUS = 64;
 /** No zero before the mark, as in `.5`. */
 export const BARE = 128;
 
+/** The forms of the missing cells that were not empty: `?`, and a word that was given as meaning missing. */
+export const QUESTION_MARK: number = BARE;
+export const MISSING_WORD: number = BARE | PLUS;
+
 export function spell(value: number, form: number): string {
   if (form === 0 && value !== 0) return String(value);
   const places = form & PLACES;

@@ -15,7 +15,7 @@ export function numberSpellings(value: number): string[] {
 }
 
 /** Categories that are numbers. The float nearest 2.3 is written both as 2.3 and as 2.299999952316284. */
-export function numberCategories(values: readonly number[]): Pick<SourceColumn, "categories" | "otherSpellings"> {
+export function numberCategories(values: readonly number[]): { categories: string[]; otherSpellings: string[][] } {
   const floats = values.every((value) => Math.fround(value) === value);
   const spellings = values.map((value) =>
     [floats && !Number.isInteger(value) ? floatReading(value) : value, value].flatMap(numberSpellings),
@@ -49,7 +49,9 @@ function asNumbers(column: SourceColumn): Rewritten {
 
 /** The library is given the codes themselves, so one of them may be its missing value. */
 function asCodes(column: SourceColumn, count: number): Rewritten {
-  const missing = codeNumbers(column.missingCodes).filter((code) => Number.isInteger(code) && code >= 0 && code < count);
+  const missing = codeNumbers(column.missingCodes).filter(
+    (code) => Number.isInteger(code) && code >= 0 && code < count,
+  );
   return {
     column,
     test: (test) => {
@@ -90,7 +92,9 @@ export function withColumnsApplied(
   isRenamed: (column: number) => boolean,
 ): SourceModel {
   const rewritten = source.columns.map((given, index): Rewritten => {
-    const codes = [...(given.missingCodes ?? []), ...na].filter((code) => code !== "" && !PANDAS_MISSING.includes(code));
+    const codes = [...(given.missingCodes ?? []), ...na].filter(
+      (code) => code !== "" && !PANDAS_MISSING.includes(code),
+    );
     const column = { ...given, missingCodes: [...new Set(codes)].sort() };
     const { categories } = column;
     if (categories === undefined) return asNumbers(column);

@@ -1,13 +1,13 @@
 // Turns a source into a model, with names from the user where the file has none.
 
-import { canonical } from "../spelling.ts";
-import { withColumnsApplied } from "./columns.ts";
 import { EspalierError, quote, suggest } from "../error.ts";
 import { floatThreshold } from "../maths.ts";
 import { withBooleans } from "../model/booleans.ts";
 import { withInputs } from "../model/features.ts";
 import type { Input, Label, Model, NumberInput } from "../model/model.ts";
+import { canonical } from "../spelling.ts";
 import { counted, nameList } from "../text.ts";
+import { withColumnsApplied } from "./columns.ts";
 import { codeNames, MOST_NAMES, type SourceColumn, type SourceModel } from "./source.ts";
 
 export interface Naming {
@@ -112,7 +112,8 @@ function inputsOf(source: SourceModel, names: readonly string[], { categories }:
   return names.map((name, index) => {
     const column = source.columns[index];
     const known = column.categories;
-    if (known === undefined) return { kind: "number", name, precision: doubles.has(index) ? "f64" : "f32", ...readingOf(column) };
+    if (known === undefined)
+      return { kind: "number", name, precision: doubles.has(index) ? "f64" : "f32", ...readingOf(column) };
     const given = categories?.get(name);
     // A file with only codes shows just those that its splits list, so there may be more.
     const count = typeof known === "number" ? Math.max(known, given?.length ?? 0) : known;

@@ -11,6 +11,7 @@ import { parseJson } from "./json.ts";
 import { readLightgbm } from "./lightgbm/lightgbm.ts";
 import { readSklearn, SKLEARN_FORMAT } from "./sklearn.ts";
 import type { SourceModel } from "./source.ts";
+import { withMissingValue } from "./xgboost/missing.ts";
 import { parseUbjson } from "./xgboost/ubjson.ts";
 import { type Rounds, readXgboost } from "./xgboost/xgboost.ts";
 
@@ -19,6 +20,7 @@ export interface Choices {
   readonly rounds?: Rounds;
   readonly features?: readonly string[];
   readonly categorical?: readonly string[];
+  readonly na?: readonly string[];
 }
 
 const KNOWN =
@@ -32,16 +34,17 @@ const NEAR_MISSES: readonly (readonly [start: RegExp, what: string, remedy: stri
   [/^binf/, "in XGBoost's old binary format", "Load it in XGBoost and save it under a name that ends in .json."],
 ];
 
-function readBytes(bytes: Buffer, { rounds, features, categorical }: Choices): SourceModel {
+function readBytes(bytes: Buffer, { rounds, features, categorical, na }: Choices): SourceModel {
   refuseForeign(bytes);
   const start = bytes.toString("latin1", 0, 64);
   const miss = NEAR_MISSES.find(([pattern]) => pattern.test(start));
   if (miss) throw new EspalierError(`this is ${miss[1]}.`, { remedy: miss[2] });
-  if (/^\{[LlIiU]/.test(start)) return readXgboost(parseUbjson(bytes), rounds);
+  const xgboost = (content: unknown): SourceModel => withMissingValue(readXgboost(content, rounds), content, na);
+  if (/^\{[LlIiU]/.test(start)) return xgboost(parseUbjson(bytes));
   const text = new TextDecoder().decode(bytes);
   if (/^tree\r?\n/.test(text)) return readLightgbm(text, features, categorical);
   const content = /^\s*\{/.test(text) ? parseJson(text) : undefined;
-  if (isRecord(content) && "learner" in content) return readXgboost(content, rounds);
+  if (isRecord(content) && "learner" in content) return xgboost(content);
   if (isRecord(content) && content.format === SKLEARN_FORMAT) return readSklearn(content);
   throw new EspalierError("this is not a model that espalier can import.", { remedy: KNOWN });
 }

@@ -12,7 +12,14 @@ export function withBooleans(model: Model, staysText: (name: string) => boolean 
   const inputs = model.inputs.map((input): Input => {
     if (input.kind !== "category" || !isBoolean(input.name, input.categories)) return input;
     const { name, categories: spellings, missingCodes, imported } = input;
-    return { kind: "boolean", name, spellings, nullable: true, ...(missingCodes && { missingCodes }), ...(imported && { imported }) };
+    return {
+      kind: "boolean",
+      name,
+      spellings,
+      nullable: true,
+      ...(missingCodes && { missingCodes }),
+      ...(imported && { imported }),
+    };
   });
   const recoded = (test: Test): Test => {
     const input = inputs[test.feature];

@@ -58,8 +58,10 @@ function weightsIn(table: Table, column: string): Float64Array {
 /** How a feature's column is read. Its numbers are written as the last of `inputs` to have its name says. */
 function inputType(feature: SharedFeature, inputs: readonly Input[]): InputType {
   const { name, missingCodes } = feature;
-  if (feature.kind === "category")
-    return feature.boolean ? { kind: "boolean", name, spellings: [], missingCodes } : feature;
+  if (feature.kind === "category") {
+    const imported = inputs.find((each) => each.name === name && each.imported)?.imported;
+    return feature.boolean ? { kind: "boolean", name, spellings: [], missingCodes } : { ...feature, imported };
+  }
   const input = inputs.findLast((each) => each.name === name);
   if (input?.kind !== "number") return feature;
   const { decimal, grouped, unit, dash } = input;

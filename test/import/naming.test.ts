@@ -11,10 +11,15 @@ test("names come from the user where the file has none, and a notice says when n
     ["c1", "c2", "c3", "c4", "c5"],
     [0, 1, 2],
   ]);
-  expect(bare.notices).toEqual([expect.stringContaining("--features"), expect.stringContaining("--labels")]);
+  expect(bare.notices).toEqual(["--na", "--features", "--labels"].map((flag) => expect.stringContaining(flag)));
 
   const features = ["a", "b b", "__proto__", "d", "e"];
-  const given = await imported("xgboost-3.4/softmax.json", { features, labels: ["z", "y", "x"], target: "t" });
+  const given = await imported("xgboost-3.4/softmax.json", {
+    features,
+    labels: ["z", "y", "x"],
+    target: "t",
+    na: ["nan"],
+  });
   expect([namesOf(given), given.model.labels, given.model.target]).toEqual([features, ["z", "y", "x"], "t"]);
   expect(given.notices).toEqual([]);
 });

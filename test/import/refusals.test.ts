@@ -22,7 +22,6 @@ test.each([
   [XGBOOST, /"num_feature":"5"/g, '"num_feature":"4000000000"', /num_feature is not valid/],
   ["xgboost-2.1/vector-leaves.json", '"num_class":"3"', '"num_class":"900000"', /lacks its leaves' values/],
   ["lightgbm-4.7/codes.txt", "-1:", "-1:2000000000:", /2000000\d+ codes, and the limit/],
-  ["xgboost-1.7/dart.json", '\\"missing\\": NaN', '\\"missing\\": -999', /takes -999 for a missing value/],
   [LIGHTGBM, "is_linear=0", "is_linear=1", /linear leaves/],
   [LIGHTGBM, "objective=regression", "objective=novel", /cannot import LightGBM's objective "novel"/],
   [LIGHTGBM, "objective=regression", "objective=regression cube", /"regression cube"/],

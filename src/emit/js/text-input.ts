@@ -11,9 +11,11 @@ import {
   FALSE,
   INFINITE,
   MONTHS,
+  NAME_RESPELLINGS,
   NO_VALUE,
   NOT_PLAIN,
   NUMERAL,
+  PANDAS_MISSING,
   RESPELLINGS,
   SIGNS,
   SPACES_AND_STOPS,
@@ -42,15 +44,31 @@ function refusal(problem: Code): Code {
   return code`throw new Error(\`\${JSON.stringify(text)} in \${JSON.stringify(column)} ${problem}\`);`;
 }
 
-const IS_MISSING = code`if (text === "" || text === "?" || codes.includes(text) || ${pattern(NO_VALUE)}.test(text)) return null;`;
+const PANDAS_WORD = new RegExp(`^(${PANDAS_MISSING.join("|").replaceAll(".", "\\.")})$`);
+
+function returnIfMissing(imported: boolean): Code {
+  const pandas = imported && code` || ${pattern(PANDAS_WORD)}.test(text)`;
+  return code`if (text === "" || text === "?" || codes.includes(text) || ${pattern(NO_VALUE)}.test(text)${pandas}) return null;`;
+}
+
+/** An expression for the name in `text`, with underscores for spaces. */
+function underscored(text: Code): Code {
+  return NAME_RESPELLINGS.reduce(
+    (each, [from, to]) => code`${each}.replace(${pattern(from)}, ${textLiteral(to, "module")})`,
+    text,
+  );
+}
 
 export type CellReader = "textCell" | "amountCell" | `${Input["kind"]}Cell`;
 
-/** Each reader's declaration, given its name, that of `textCell`, and a way to name any other. */
+/** Each reader's declaration, given its name, that of `textCell`, whether the model is imported, and a way to name any other. */
 export const CELL_READERS: Readonly<
-  Record<CellReader, (name: Code, text: Code, reader: (wanted: CellReader) => Code) => FunctionDeclaration>
+  Record<
+    CellReader,
+    (name: Code, text: Code, imported: boolean, reader: (wanted: CellReader) => Code) => FunctionDeclaration
+  >
 > = {
-  textCell: (name) => ({
+  textCell: (name, _text, imported) => ({
     name,
     doc: code`A cell without the space around it. A column's name may be in any letter case, and an absent cell is empty.`,
     parameters: ROW,
@@ -58,19 +76,20 @@ export const CELL_READERS: Readonly<
     body: bodyOf([
       code`const keys = Object.keys(row);`,
       code`const folded = column.toLowerCase();`,
-      code`const key = keys.includes(column) ? column : keys.find((each) => each.trim().normalize().toLowerCase() === folded);`,
+      code`const key = keys.includes(column) ? column : keys.find((each) => each.trim().normalize().toLowerCase() === folded)${imported && code` ?? keys.find((each) => ${underscored(code`each.normalize().toLowerCase()`)} === ${underscored(code`folded`)})`};`,
       code`const cell = key === undefined ? "" : String(Reflect.get(row, key) ?? "");`,
       code`return cell.trim().normalize().replace(/\\r\\n?/g, "\\n");`,
     ]),
   }),
-  numberCell: (name, text) => ({
+  numberCell: (name, text, imported) => ({
     name,
     doc: code`A cell as a number. \`mark\` is the decimal mark of the training table, which may have \`grouped\` thousands.`,
     parameters: [...ROW, CODES, ...MARKS],
     returns: code`number | null`,
     body: bodyOf([
       code`const text = ${text}(row, column);`,
-      IS_MISSING,
+      returnIfMissing(imported),
+      ...(imported ? [code`if (${pattern(BOOLEAN)}.test(text)) return text.toLowerCase() === "true" ? 1 : 0;`] : []),
       code`const plain = text.replace(/^−/, "-");`,
       code`if (${pattern(INFINITE)}.test(plain)) return plain.startsWith("-") ? -Infinity : Infinity;`,
       code`const withPoint = ${pattern(WITH_POINT)};`,
@@ -83,14 +102,14 @@ export const CELL_READERS: Readonly<
       code`return mark === "." ? byPoint : byComma;`,
     ]),
   }),
-  amountCell: (name, text, reader) => ({
+  amountCell: (name, text, imported, reader) => ({
     name,
     doc: code`A cell as a number, bare or with the training table's \`unit\`. That table may have had a \`dash\` for zero.`,
     parameters: [...ROW, CODES, ...MARKS, parameter(code`unit`, code`string`), parameter(code`dash`, code`boolean`)],
     returns: code`number | null`,
     body: bodyOf([
       code`const text = ${text}(row, column);`,
-      IS_MISSING,
+      returnIfMissing(imported),
       code`const narrow = text.replace(${pattern(WIDE)}, (wide) => wide.normalize("NFKC")).replace(/−/g, "-").replace(/\\s+/g, " ");`,
       code`const amount = ${pattern(AMOUNT)}.exec(narrow);`,
       code`if (!amount || ${pattern(INFINITE)}.test(narrow)) return ${reader("numberCell")}(row, column, codes, mark, grouped);`,
@@ -110,28 +129,28 @@ export const CELL_READERS: Readonly<
       code`return number;`,
     ]),
   }),
-  booleanCell: (name, text) => ({
+  booleanCell: (name, text, imported) => ({
     name,
     doc: code`A cell as true or false.`,
     parameters: [...ROW, CODES],
     returns: code`boolean | null`,
     body: bodyOf([
       code`const text = ${text}(row, column);`,
-      IS_MISSING,
+      returnIfMissing(imported),
       code`if (${pattern(TRUE)}.test(text)) return true;`,
       code`if (${pattern(FALSE)}.test(text)) return false;`,
       code`if (codes.includes(String(Number(text.replace(",", "."))))) return null;`,
       refusal(code`is neither true nor false`),
     ]),
   }),
-  timestampCell: (name, text) => ({
+  timestampCell: (name, text, imported) => ({
     name,
     doc: code`A cell as whole seconds from 1970. \`order\` is that of the training table's dates, for one such as 01/02/03.`,
     parameters: [...ROW, CODES, parameter(code`order`, code`string`)],
     returns: code`number | null`,
     body: bodyOf([
       code`const text = ${text}(row, column);`,
-      IS_MISSING,
+      returnIfMissing(imported),
       code`const number = ${pattern(NUMERAL)}.test(text) ? Number(text.replace(",", ".")) : null;`,
       code`if (number !== null && codes.includes(String(number))) return null;`,
       code`const compact = ${pattern(COMPACT_DATE)}.test(String(number));`,
@@ -159,13 +178,16 @@ export const CELL_READERS: Readonly<
       returnInRange({ dialect: "module" }, "null"),
     ]),
   }),
-  categoryCell: (name, text) => ({
+  categoryCell: (name, text, imported) => ({
     name,
     doc: code`A cell as the training table spelled it: 1.0 is the category 1, and RED is the category Red.`,
     parameters: [...ROW, { ...parameter(code`spellings`, code`ReadonlyMap<string, string>`), optional: true }],
-    returns: code`string`,
+    returns: code`string${imported && " | null"}`,
     body: bodyOf([
       code`const text = ${text}(row, column);`,
+      ...(imported
+        ? [code`if (${pattern(PANDAS_WORD)}.test(text) && spellings?.get(text)?.trim() !== text) return null;`]
+        : []),
       code`const numeral = ${pattern(NUMERAL)}.test(text) && !${pattern(NOT_PLAIN)}.test(text);`,
       code`const word = ${pattern(BOOLEAN)}.test(text) ? text.toLowerCase() : text;`,
       code`const usual = numeral ? String(Number(text.replace(",", "."))) : word;`,
@@ -176,7 +198,7 @@ export const CELL_READERS: Readonly<
 };
 
 /** Each category under its rough spelling. One that is not spelled canonically is also under that spelling and its own. */
-function otherSpellings({ categories, missingCodes }: CategoryInput): [string, string][] {
+function otherSpellings({ categories, missingCodes, imported }: CategoryInput): [string, string][] {
   const listed = new Set(categories);
   const unusual = categories.filter((category) => canonical(category) !== category);
   const meant = unusual.flatMap((category): [string, string][] =>
@@ -186,7 +208,9 @@ function otherSpellings({ categories, missingCodes }: CategoryInput): [string, s
     ...new Map([
       ...byRoughSpelling(categories, missingCodes),
       ...meant,
-      ...unusual.map((category): [string, string] => [category, category]),
+      ...[...unusual, ...(imported ? PANDAS_MISSING.filter((word) => listed.has(word)) : [])].map(
+        (category): [string, string] => [category, category],
+      ),
     ]),
   ];
 }
@@ -211,9 +235,10 @@ function cellArguments(scope: Scope, input: Input, variable: Code): Code[] {
 export function declareRowParser(scope: Scope, model: Model): Code {
   const name = scope.name(code`parseRow`);
   const at = scope.internals.length;
+  const imported = model.inputs.some((input) => input.imported);
   const reader = (wanted: CellReader): Code =>
     scope.once(code`${wanted}`, (given) =>
-      CELL_READERS[wanted](given, wanted === "textCell" ? given : reader("textCell"), reader),
+      CELL_READERS[wanted](given, wanted === "textCell" ? given : reader("textCell"), imported, reader),
     );
   const fields = inputsRead(model).map((index) => {
     const input = model.inputs[index];

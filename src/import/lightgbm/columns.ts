@@ -2,8 +2,12 @@
 // split as categories and ordered ones as numbers, while plain codes can be split as categories too.
 
 import { EspalierError, quote, suggest } from "../../error.ts";
+import { NUMERAL } from "../../spelling.ts";
 import { damaged, type SourceColumn } from "../source.ts";
+import { floatColumns } from "./floats.ts";
 import type { LightgbmModel } from "./text.ts";
+
+type Lists = readonly (readonly string[])[];
 
 interface Seen {
   readonly categorical: boolean;
@@ -21,33 +25,53 @@ function seenIn(info: string, declared: boolean): Seen {
   return { categorical, codes: whole ? values.reduce((most, value) => Math.max(most, value + 1), 0) : Infinity };
 }
 
-/** The columns that `lists` belong to, unless more than one choice would fit, or none. */
-function onlyPlaces(seen: readonly Seen[], lists: LightgbmModel["pandas"]): number[] | undefined {
-  const categorical = seen.filter((column) => column.categorical).length;
+/** The one way to give each of `count` lists, in order, a column that `fits` it, leaving out none that `must` have one. */
+function onlyPlacement(
+  seen: readonly Seen[],
+  count: number,
+  fits: (column: number, list: number) => boolean,
+  must: (column: Seen) => boolean,
+): number[] | undefined {
   // ways[n] holds up to two ways to place the first n lists among the columns so far, each as a chain from its end.
   type Way = { readonly column: number; readonly before: Way } | null;
-  const ways: Way[][] = [[null], ...lists.map(() => [])];
+  const ways: Way[][] = [[null], ...Array.from({ length: count }, () => [])];
   seen.forEach((each, column) => {
-    const may = each.categorical || lists.length > categorical;
-    const must = each.categorical && lists.length >= categorical;
-    for (let placed = lists.length; placed >= 0 && may; placed--) {
-      const fits = placed > 0 && each.codes <= lists[placed - 1].length;
-      const taking = fits ? ways[placed - 1].map((before) => ({ column, before })) : [];
-      ways[placed] = [...(must ? [] : ways[placed]), ...taking].slice(0, 2);
+    for (let placed = count; placed >= 0; placed--) {
+      const taking =
+        placed > 0 && fits(column, placed - 1) ? ways[placed - 1].map((before) => ({ column, before })) : [];
+      ways[placed] = [...(must(each) ? [] : ways[placed]), ...taking].slice(0, 2);
     }
   });
-  if (ways[lists.length].length !== 1) return undefined;
+  if (ways[count].length !== 1) return undefined;
   const places: number[] = [];
-  for (let [way] = ways[lists.length]; way; way = way.before) places.push(way.column);
+  for (let [way] = ways[count]; way; way = way.before) places.push(way.column);
   return places.reverse();
 }
 
-function givenPlaces(
-  given: readonly string[],
-  names: readonly string[],
-  seen: Seen[],
-  lists: LightgbmModel["pandas"],
-): number[] {
+/** The columns that `lists` belong to, unless more than one choice would fit, or none. */
+function onlyPlaces(seen: readonly Seen[], lists: Lists): number[] | undefined {
+  const categorical = seen.filter((column) => column.categorical).length;
+  const holds = (column: number, list: number): boolean => seen[column].codes <= lists[list].length;
+  const usual = onlyPlacement(
+    seen,
+    lists.length,
+    (column, list) => (seen[column].categorical || lists.length > categorical) && holds(column, list),
+    (column) => column.categorical && lists.length >= categorical,
+  );
+  if (!usual) return undefined;
+  // A list may yet be an ordered category's, while the categorical column holds plain codes. That is likely if a column
+  // of numbers uses more of its codes. A list of numbers on the wrong column would raise no error later, so there as
+  // many codes are enough, unless the numbers are the codes.
+  const needed = lists.map((list, at) => {
+    const silent = list.every((name) => NUMERAL.test(name)) && list.some((name, code) => name !== String(code));
+    return Math.max(2, seen[usual[at]].codes + (silent ? 0 : 1));
+  });
+  const rivals = (column: number, list: number): boolean =>
+    holds(column, list) && (seen[column].categorical || usual.includes(column) || seen[column].codes >= needed[list]);
+  return onlyPlacement(seen, lists.length, rivals, () => false);
+}
+
+function givenPlaces(given: readonly string[], names: readonly string[], seen: Seen[], lists: Lists): number[] {
   const stranger = given.find((name) => !names.includes(name));
   if (stranger !== undefined) {
     throw new EspalierError(`the model has no column ${quote(stranger)}.`, { remedy: suggest(stranger, names) });
@@ -67,16 +91,18 @@ export function columnsOf(
 ): SourceColumn[] {
   const declared = new Set(saved.declared);
   const seen = saved.feature_infos.map((info, column) => seenIn(info, declared.has(column)));
-  const places = categorical ? givenPlaces(categorical, names, seen, saved.pandas) : onlyPlaces(seen, saved.pandas);
+  const pandas = saved.pandas.map((list) => list.categories);
+  const places = categorical ? givenPlaces(categorical, names, seen, pandas) : onlyPlaces(seen, pandas);
   if (!places) {
-    const lists = saved.pandas.slice(0, 8).map((list) => quote(list.join(", ")));
+    const lists = pandas.slice(0, 8).map((list) => quote(list.join(", ")));
     throw new EspalierError(`the file does not say which columns have these categories: ${lists.join(" and ")}.`, {
       remedy: "List every column that had the pandas type `category` with --categorical.",
     });
   }
   const lists = new Map(places.map((column, at) => [column, saved.pandas[at]]));
+  const floats = floatColumns(saved);
   return seen.map(({ categorical, codes }, column) => ({
     name: saved.feature_names[column],
-    categories: lists.get(column) ?? (categorical ? Math.max(codes, 1) : undefined),
+    ...(lists.get(column) ?? (categorical ? { categories: Math.max(codes, 1) } : { float32: floats[column] })),
   }));
 }

@@ -13,6 +13,7 @@ import {
   type SourceModel,
   unsupported,
 } from "../source.ts";
+import { versionNotices } from "../versions.ts";
 import { columnsOf } from "./columns.ts";
 import { type LightgbmModel, type LightgbmTree, parseText } from "./text.ts";
 import { clearOfZero, routeZeros } from "./zeros.ts";
@@ -125,5 +126,6 @@ export function readLightgbm(text: string, names?: readonly string[], categorica
     roundsInputs: false,
     trees: routeZeros(trees, zeroIsMissing),
     ensemble,
+    notices: versionNotices("LightGBM", saved.version),
   };
 }

@@ -1,8 +1,10 @@
 // LightGBM's file: blocks of `key=value` lines, where a value may be a list with spaces between its items.
 
 import * as v from "valibot";
+import { quoteLongIntegers } from "../../json.ts";
+import { numberCategories } from "../columns.ts";
 import { parseJson } from "../json.ts";
-import { checkLengths, countText, damaged, parse } from "../source.ts";
+import { checkLengths, countText, damaged, parse, type SourceColumn } from "../source.ts";
 
 const words = v.pipe(
   v.string(),
@@ -16,6 +18,7 @@ const list = v.pipe(
 );
 
 const Header = v.object({
+  version: v.optional(v.string()),
   num_tree_per_iteration: v.pipe(countText, v.minValue(1)),
   objective: v.optional(words),
   average_output: v.optional(v.string()),
@@ -44,12 +47,16 @@ const PandasCategories = v.nullable(v.array(v.array(v.union([v.string(), v.numbe
 
 export type LightgbmTree = v.InferOutput<typeof LightgbmTree>;
 
+export interface PandasList extends Pick<SourceColumn, "otherSpellings"> {
+  readonly categories: readonly string[];
+}
+
 export interface LightgbmModel extends v.InferOutput<typeof Header> {
   readonly trees: readonly LightgbmTree[];
   /** The columns that the training parameters call categorical. */
   readonly declared: readonly number[];
   /** The categories of each pandas column that had them, in the columns' order. */
-  readonly pandas: readonly (readonly string[])[];
+  readonly pandas: readonly PandasList[];
 }
 
 function fieldsOf(block: string): Record<string, string> {
@@ -66,6 +73,11 @@ function categoryText(category: string | number | boolean): string {
   return typeof category === "boolean" ? (category ? "True" : "False") : String(category);
 }
 
+function listOf(categories: readonly (string | number | boolean)[]): PandasList {
+  const areNumbers = categories.every((each) => typeof each === "number");
+  return areNumbers ? numberCategories(categories) : { categories: categories.map(categoryText) };
+}
+
 export function parseText(text: string): LightgbmModel {
   const end = text.search(/^end of trees/m);
   const trailer = text.slice(end);
@@ -77,11 +89,14 @@ export function parseText(text: string): LightgbmModel {
   const header = parse(Header, fieldsOf(head));
   checkLengths(header.feature_names.length, { feature_infos: header.feature_infos });
   checkLengths(blocks.length, { tree_sizes: header.tree_sizes ?? blocks });
-  const pandas = parse(PandasCategories, parseJson(/^pandas_categorical:([^\n]*)/m.exec(trailer)?.[1] ?? "null"));
+  const pandas = parse(
+    PandasCategories,
+    parseJson(quoteLongIntegers(/^pandas_categorical:([^\n]*)/m.exec(trailer)?.[1] ?? "null")),
+  );
   return {
     ...header,
     trees: blocks.map((block) => parse(LightgbmTree, fieldsOf(block))),
     declared: /^\[categorical_feature: ([\d,]+)\]/m.exec(trailer)?.[1].split(",").map(Number) ?? [],
-    pandas: (pandas ?? []).map((categories) => categories.map(categoryText)),
+    pandas: (pandas ?? []).map(listOf),
   };
 }

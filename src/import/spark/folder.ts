@@ -13,6 +13,7 @@ const Settings = v.optional(v.record(v.string(), v.unknown()), {});
 
 const Metadata = v.object({
   class: v.string(),
+  sparkVersion: v.optional(v.string()),
   paramMap: Settings,
   defaultParamMap: Settings,
   numFeatures: v.optional(count, 0),

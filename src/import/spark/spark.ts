@@ -5,7 +5,9 @@ import { quote } from "../../error.ts";
 import { exp } from "../../maths.ts";
 import type { Ensemble, Test } from "../../model/model.ts";
 import { lastFailing } from "../boundaries.ts";
+import { numberSpellings } from "../columns.ts";
 import { checkLengths, damaged, firstHighest, numbers, parse, type SourceModel, unsupported } from "../source.ts";
+import { versionNotices } from "../versions.ts";
 import { readStages, type Stage } from "./folder.ts";
 import { runStage, type Slot, type StageOutputs, slotsOf, unsupportedStage } from "./pipeline.ts";
 import { readTrees, type SavedNode, testOf, treeOf } from "./trees.ts";
@@ -76,6 +78,12 @@ function columnsAmong(slots: readonly Slot[]): Map<Slot["name"], Slot & { featur
   return columns;
 }
 
+/** A StringIndexer names a double as Java writes it, `2.0` or `2.0E7`, and no table or caller need write it so. */
+export function spellingsOfDoubles(categories: readonly string[]): string[][] | undefined {
+  const doubles = categories.every((name) => /^(-?(0|[1-9]\d*)\.(0|\d*[1-9])(E-?\d+)?|NaN|-?Infinity)$/.test(name));
+  return doubles ? categories.map((name) => numberSpellings(Number(name))) : undefined;
+}
+
 export async function readSpark(folder: string): Promise<SourceModel> {
   const stages = await readStages(folder);
   const at = stages.findIndex((stage) => TREE_MODEL.test(stage.kind));
@@ -112,10 +120,12 @@ export async function readSpark(folder: string): Promise<SourceModel> {
     columns: [...columns.values()].map(({ name, categories, feature }) => ({
       name: typeof name === "string" ? name : undefined,
       categories: categories ?? coded.get(feature),
+      otherSpellings: categories && spellingsOfDoubles(categories),
     })),
     labels: classifies ? labelsOf(model, after, predictionCol, target) : undefined,
     roundsInputs: false,
     trees,
     ensemble,
+    notices: versionNotices("Spark", model.sparkVersion),
   };
 }

@@ -11,13 +11,25 @@ const floats = v.pipe(
   v.transform((list) => list.map((each) => Math.fround(each ?? Number.NaN))),
 );
 
+/** True and false before 1.6, and 1 and 0 since. */
+const flags = v.custom<readonly (number | boolean)[]>(
+  (input) => Array.isArray(input) && input.every((each) => typeof each === "number" || typeof each === "boolean"),
+);
+
+/** A column's categories: the bytes of their names, or whole numbers, of which those past 2^53 come as text. */
+const Categories = v.object({
+  offsets: v.optional(numbers),
+  type: v.optional(v.number()),
+  values: v.array(v.union([v.pipe(v.number(), v.integer()), v.pipe(v.string(), v.regex(/^-?\d{1,20}$/))])),
+});
+
 const XgboostTree = v.object({
   tree_param: v.object({ size_leaf_vector: countText }),
   left_children: numbers,
   right_children: numbers,
   split_indices: numbers,
   split_conditions: floats,
-  default_left: numbers,
+  default_left: flags,
   sum_hessian: v.optional(numbers, []),
   loss_changes: v.optional(floats, []),
   leaf_weights: v.optional(floats),
@@ -34,7 +46,7 @@ export const Forest = v.object({
   tree_info: numbers,
   iteration_indptr: v.optional(numbers),
   weight_drop: v.optional(floats),
-  cats: v.optional(v.object({ enc: v.array(v.object({ offsets: v.optional(numbers), values: numbers })) })),
+  cats: v.optional(v.object({ enc: v.array(Categories) })),
 });
 
 export const XgboostLearner = v.object({

@@ -5,12 +5,17 @@ import { damaged } from "../source.ts";
 /** XGBoost's files nest less than half as deep. */
 const MOST_DEPTH = 32;
 
-const NUMBERS = new Map<string, readonly [size: number, read: (view: DataView, at: number) => number]>([
+/** A whole number, as text if a double cannot hold it. */
+function exactly(whole: bigint): number | string {
+  return Number.isSafeInteger(Number(whole)) ? Number(whole) : String(whole);
+}
+
+const NUMBERS = new Map<string, readonly [size: number, read: (view: DataView, at: number) => number | string]>([
   ["i", [1, (view, at) => view.getInt8(at)]],
   ["U", [1, (view, at) => view.getUint8(at)]],
   ["I", [2, (view, at) => view.getInt16(at)]],
   ["l", [4, (view, at) => view.getInt32(at)]],
-  ["L", [8, (view, at) => Number(view.getBigInt64(at))]],
+  ["L", [8, (view, at) => exactly(view.getBigInt64(at))]],
   ["d", [4, (view, at) => view.getFloat32(at)]],
   ["D", [8, (view, at) => view.getFloat64(at)]],
 ]);
@@ -36,14 +41,14 @@ export function parseUbjson(bytes: Buffer): unknown {
     return found;
   }
 
-  function numbers(type: string, count: number): number[] {
+  function numbers(type: string, count: number): (number | string)[] {
     const [size, read] = NUMBERS.get(type) ?? [];
     if (!size || !read || !Number.isInteger(count)) throw damaged(`its UBJSON is not valid near byte ${position}`);
     const start = take(size * count);
     return Array.from({ length: count }, (_, index) => read(view, start + index * size));
   }
 
-  const length = (): number => numbers(marker(), 1)[0];
+  const length = (): number => Number(numbers(marker(), 1)[0]);
   const text = (): string => bytes.toString("utf8", take(length()), position);
 
   function items<Item>(end: string, item: () => Item): Item[] {

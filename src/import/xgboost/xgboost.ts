@@ -18,6 +18,7 @@ import {
   type SourceModel,
   unsupported,
 } from "../source.ts";
+import { versionNotices } from "../versions.ts";
 import { ensembleOf } from "./objectives.ts";
 import { Forest, VectorLeaves, Wrapper, XgboostLearner, type XgboostTree } from "./saved.ts";
 
@@ -86,16 +87,24 @@ function treesOf(tree: XgboostTree, output: number, outputs: number, weight: num
   );
 }
 
+/** By XGBoost's number for a list's type, the width of an unsigned one. UBJSON has those only as signed numbers. */
+const UNSIGNED_BITS = new Map([
+  [12, 16],
+  [14, 32],
+  [16, 64],
+]);
+
 /** Before 3.4, XGBoost cuts the names' bytes apart by counts of characters, which ruins them unless all are ASCII. */
 function savedCategories(
   forest: Forest,
   column: number,
   [major, minor]: readonly number[],
 ): SourceColumn["categories"] {
-  const { offsets, values = [] } = forest.cats?.enc[column] ?? {};
+  const { offsets, type = 0, values = [] } = forest.cats?.enc[column] ?? {};
   if (values.length === 0) return undefined;
-  if (!offsets) return values.map(String);
-  const bytes = Buffer.from(values);
+  const bits = UNSIGNED_BITS.get(type);
+  if (!offsets) return values.map((value) => String(bits ? BigInt.asUintN(bits, BigInt(value)) : value));
+  const bytes = Buffer.from(values.map(Number));
   if (major === 3 && minor < 4 && !isAscii(bytes)) return offsets.length - 1;
   return offsets.slice(1).map((end, index) => bytes.toString("utf8", offsets[index], end));
 }
@@ -107,8 +116,17 @@ function columnsOf(
   version: readonly number[],
 ): SourceColumn[] {
   const listed = codesListed(trees);
+  // The type `i` is a data frame's booleans, unless a caller who listed the types meant integers by it.
+  const wider = new Set(
+    trees.flatMap(({ nodes }) =>
+      nodes.flatMap((node) =>
+        node.kind === "split" && node.test.kind === "number" && node.test.threshold >= 1 ? node.test.feature : [],
+      ),
+    ),
+  );
   return Array.from({ length: learner.learner_model_param.num_feature }, (_, index) => ({
     name: learner.feature_names[index],
+    boolean: learner.feature_types[index] === "i" && !wider.has(index),
     categories:
       savedCategories(forest, index, version) ??
       listed.get(index) ??
@@ -139,14 +157,11 @@ export function readXgboost(content: unknown, rounds?: Rounds): SourceModel {
     throw unsupported(`XGBoost's booster ${quote(booster.name)}`);
   if (shape.num_target > 1) throw unsupported("an XGBoost model with several targets, labels or quantiles per row");
   const wrapper = parse(Wrapper, parseJson(learner.attributes.scikit_learn ?? "{}"));
-  if (typeof wrapper.missing === "number" && !Number.isNaN(wrapper.missing)) {
-    throw unsupported(`an XGBoost model that takes ${wrapper.missing} for a missing value`);
-  }
 
   const outputs = Math.max(shape.num_class, 1);
   const scores = shape.base_score.length === 1 ? new Array(outputs).fill(shape.base_score[0]) : shape.base_score;
   checkLengths(outputs, { base_score: scores });
-  const ensemble = ensembleOf(objective.name, scores, wrapper._estimator_type);
+  const ensemble = ensembleOf(objective.name, scores, version, wrapper._estimator_type);
   if (outputs > 1 && ensemble.link !== "softmax") throw unsupported(`${quote(objective.name)} with several classes`);
 
   const forest = parse(Forest, booster.gbtree?.model ?? booster.model);
@@ -165,6 +180,6 @@ export function readXgboost(content: unknown, rounds?: Rounds): SourceModel {
     roundsInputs: true,
     trees,
     ensemble,
-    notices,
+    notices: [...notices, ...versionNotices("XGBoost", version.join("."))],
   };
 }

@@ -2,6 +2,7 @@
 // model or a table is wanted, becomes an error that says what to give.
 
 import { withConventions } from "../../data/conventions.ts";
+import { asImported } from "../../data/imported.ts";
 import type { Table } from "../../data/table.ts";
 import { EspalierError, quote } from "../../error.ts";
 import type { Model } from "../../model/model.ts";
@@ -46,7 +47,8 @@ export function pathList(paths: string | readonly string[]): string[] {
 export function asTrained(model: Model, table: Table): Table {
   checkModel(model);
   checkTable(table);
-  return model.training ? withConventions(table, model.target, model.training.reading) : { ...table, anyUnit: true };
+  const read = asImported(table, model.inputs);
+  return model.training ? withConventions(read, model.target, model.training.reading) : { ...read, anyUnit: true };
 }
 
 /** Every table that a model is to predict comes through here. For a stream, the result has a row for each window. */

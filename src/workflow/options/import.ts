@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import type { SourceModel } from "../../import/source.ts";
-import { choice, names, type OptionsOf, option, toggle } from "./declare.ts";
+import { choice, names, type OptionsOf, option, repeated, toggle } from "./declare.ts";
 import { onlyIf, type Requirement } from "./requirements.ts";
 
 /** Categories by column: `COL=a,b` once for each column, or lists by column name. */
@@ -30,6 +30,7 @@ export const importOptions = {
     repeats: true,
   }),
   target: option(v.pipe(v.string(), v.nonEmpty()), "COL", "the name of the column that the model predicts"),
+  na: repeated("TEXT", "more values that the library took for missing, such as XGBoost's missing=-999; nan for none"),
   rounds: choice(["best", "all"], "XGBoost: the rounds to keep after early stopping (default: as its saver predicts)", {
     applies: [onlyFrom("XGBoost")],
   }),
