@@ -33,3 +33,13 @@ export function lastFailing(passes: (x: number) => boolean, low: number, high: n
   }
   return fails;
 }
+
+/**
+ * Whether thresholds that lie half way between a column's values show that those were floats. The midpoint of two floats
+ * of like size has many decimal digits, and yet its last 16 bits are 0.
+ */
+export function areBetweenFloats(middles: readonly number[]): boolean {
+  const long = middles.filter((middle) => Math.abs(middle) > 1e-30 && !Number.isInteger(middle) && Number(middle.toPrecision(12)) !== middle);
+  const bits = new BigUint64Array(Float64Array.from(long).buffer);
+  return 2 * bits.filter((each) => (each & 0xffffn) === 0n).length > long.length;
+}

@@ -1,17 +1,13 @@
 // LightGBM compares doubles, whatever it was given. A column of floats shows in the numbers that it saves: the float
 // nearest 0.1 is 0.10000000149011612. A table spells that 0.1, which can lie on the other side of a threshold.
 
+import { areBetweenFloats } from "../boundaries.ts";
 import { floatReading, nextDown } from "../../maths.ts";
 import type { LightgbmModel } from "./text.ts";
 
 /** Whether `value` is a float with more digits than a float needs, as no one would write a double. */
 function isWidenedFloat(value: number): boolean {
   return Math.fround(value) === value && !Number.isInteger(value) && floatReading(value) !== value;
-}
-
-/** Whether a double's last 16 bits are 0, as they are half way between two floats of like size. */
-function hasFewBits(value: number): boolean {
-  return (new BigUint64Array(Float64Array.of(value).buffer)[0] & 0xffffn) === 0n;
 }
 
 /** By column, whether training read floats in it. */
@@ -25,9 +21,6 @@ export function floatColumns({ feature_infos, trees }: LightgbmModel): boolean[]
     if (!bounds.every((bound) => Math.fround(bound) === bound)) return false;
     if (bounds.some(isWidenedFloat)) return true;
     // Bounds such as 0 and 30 show nothing. A threshold is the double after the midpoint of two of the column's values.
-    const long = [...thresholds[column]]
-      .map(nextDown)
-      .filter((middle) => Math.abs(middle) > 1e-30 && Number(middle.toPrecision(12)) !== middle);
-    return 2 * long.filter(hasFewBits).length > long.length;
+    return areBetweenFloats([...thresholds[column]].map(nextDown));
   });
 }

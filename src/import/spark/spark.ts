@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { quote } from "../../error.ts";
 import { exp } from "../../maths.ts";
 import type { Ensemble, Test } from "../../model/model.ts";
-import { lastFailing } from "../boundaries.ts";
+import { areBetweenFloats, lastFailing } from "../boundaries.ts";
 import { numberSpellings } from "../columns.ts";
 import { checkLengths, damaged, firstHighest, numbers, parse, type SourceModel, unsupported } from "../source.ts";
 import { versionNotices } from "../versions.ts";
@@ -100,11 +100,13 @@ export async function readSpark(folder: string): Promise<SourceModel> {
   const columns = columnsAmong(slots);
   // Without a pipeline, only its splits show that a slot holds categories.
   const coded = new Map<number, number>();
+  const middles = Array.from(columns, () => new Set<number>());
   const test = (split: SavedNode["split"]): Test => {
     const slot = slots[split.featureIndex];
     const column = slot && columns.get(slot.name);
     if (!column) throw damaged("a split reads a column that the model does not have");
     if (split.numCategories >= 0) coded.set(column.feature, split.numCategories);
+    else middles[column.feature].add(split.leftCategoriesOrThreshold[0] ?? 0);
     return testOf(split, slot, column.feature);
   };
   const classifies = model.kind.endsWith("ClassificationModel");
@@ -120,6 +122,7 @@ export async function readSpark(folder: string): Promise<SourceModel> {
     columns: [...columns.values()].map(({ name, categories, feature }) => ({
       name: typeof name === "string" ? name : undefined,
       categories: categories ?? coded.get(feature),
+      float32: areBetweenFloats([...middles[feature]]),
       otherSpellings: categories && spellingsOfDoubles(categories),
     })),
     labels: classifies ? labelsOf(model, after, predictionCol, target) : undefined,

@@ -2,6 +2,7 @@
 // Small engines misread and misprint long decimals, so a double crosses as short whole numbers:
 // (high * 2^26 + low) * 2^exponent.
 
+import { canonical, PANDAS_MISSING } from "../../spelling.ts";
 import { textLiteral } from "../../emit/js/literals.ts";
 import type { BatchPredictions } from "../../model/batch.ts";
 import { spellingPlaces } from "../../model/features.ts";
@@ -81,6 +82,10 @@ function cellFor(input: Input, reading: Label | null): string | null {
     const percent = input.unit === "%" && Number.isFinite(reading) ? "%" : "";
     return String(reading).replace(".", input.decimal ?? ".") + percent;
   }
+  if (reading === null && input.kind === "category" && input.imported) {
+    const spelled = input.categories.map(canonical);
+    if (spelled.includes("")) return PANDAS_MISSING.find((word) => !spelled.includes(word)) ?? null;
+  }
   if (typeof reading !== "boolean" || input.kind !== "boolean") return reading as string | null;
   return input.spellings[spellingPlaces(input)[Number(reading)]] ?? String(reading);
 }
@@ -122,7 +127,9 @@ function packRows(
     const changes = [(floats ? 1 : 0) + (sample === 1 ? 2 * repeats : 0)];
     for (let at = 0; at < readers.length; at++) {
       const typed = readers[at](row[at], texts?.[at]);
-      const reading = text ? (texts?.[at] ?? cellFor(inputs[at], typed)) : typed;
+      // A table does not keep the text of a blank cell, which for an imported model may be a category.
+      const cell = inputs[at].imported ? texts?.[at] || undefined : texts?.[at];
+      const reading = text ? (cell ?? cellFor(inputs[at], typed)) : typed;
       const timed = !text && inputs[at].kind === "timestamp" && typeof reading === "string";
       if (!Object.is(reading, last[at])) changes.push(at, indexOf(timed ? timeFor(reading, index) : reading));
       last[at] = reading;
