@@ -39,7 +39,9 @@ export function lastFailing(passes: (x: number) => boolean, low: number, high: n
  * of like size has many decimal digits, and yet its last 16 bits are 0.
  */
 export function areBetweenFloats(middles: readonly number[]): boolean {
-  const long = middles.filter((middle) => Math.abs(middle) > 1e-30 && !Number.isInteger(middle) && Number(middle.toPrecision(12)) !== middle);
+  const long = middles.filter(
+    (middle) => Math.abs(middle) > 1e-30 && !Number.isInteger(middle) && Number(middle.toPrecision(12)) !== middle,
+  );
   const bits = new BigUint64Array(Float64Array.from(long).buffer);
   return 2 * bits.filter((each) => (each & 0xffffn) === 0n).length > long.length;
 }

@@ -83,6 +83,10 @@ add("dense.json", xgb(), hot, lambda x: x.to_numpy(float), features=[*hot])
 add("one-class.json", xgb(xgboost.XGBClassifier), plain, target=np.zeros(ROWS, int))
 add("clamped.json", xgb(objective="reg:logistic", base_score=1e-8, min_child_weight=0), plain, target=flag)
 
+tickets = {"deck": kind, "ticket": [f"t{max(row - 60, 0):02}" for row in range(ROWS)], "level": level}
+rare = lgb().set_params(min_data_in_bin=3)
+add("rare-categories.txt", rare, tickets, lambda x: x.astype({"ticket": "category"}), y + 5 * (np.arange(ROWS) > 60))
+
 between = {"level": (np.arange(61) / 20).tolist()}
 rounded = np.r_[0, 3, level[2:]]
 for name, values in (("float32", level * 0.9 + 0.1), ("float32-round-bounds", rounded)):

@@ -1,9 +1,9 @@
-import { areBetweenFloats } from "../../src/import/boundaries.ts";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { deflateSync, gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { areBetweenFloats } from "../../src/import/boundaries.ts";
 import { modelOf } from "../../src/import/naming.ts";
 import { spellingsOfDoubles } from "../../src/import/spark/spark.ts";
 import { versionNotices } from "../../src/import/versions.ts";
@@ -43,18 +43,22 @@ test.each(CASES.map(({ file }) => file))("%s gives its library's answers on its 
   expect(rows.map((row) => generated.predict(row))).toEqual(close(recorded.answers));
 });
 
-test.for(["question-mark.json", "pandas-words-kept.json", "float-categories.txt", "sparse-hist.json", "float32.txt", "one-class.json"])(
-  "%s gives the same answers as JavaScript and as C",
-  async (name, context) => {
-    need(context, "gcc");
-    const { folder, model } = await opened(name);
-    const files = ["text.mjs", "model.mjs", "model.h"].map((file) => join(folder, file));
-    await writeOutputs(model, files.slice(0, 1), { input: "text" });
-    await writeOutputs(model, files.slice(1), {});
-    const verified = await verify(model, files, { data: await readTable(join(folder, "rows.csv")) });
-    expect(verified.files.map((file) => file.status)).toEqual(["passed", "passed", "passed"]);
-  },
-);
+test.for([
+  "question-mark.json",
+  "pandas-words-kept.json",
+  "float-categories.txt",
+  "sparse-hist.json",
+  "float32.txt",
+  "one-class.json",
+])("%s gives the same answers as JavaScript and as C", async (name, context) => {
+  need(context, "gcc");
+  const { folder, model } = await opened(name);
+  const files = ["text.mjs", "model.mjs", "model.h"].map((file) => join(folder, file));
+  await writeOutputs(model, files.slice(0, 1), { input: "text" });
+  await writeOutputs(model, files.slice(1), {});
+  const verified = await verify(model, files, { data: await readTable(join(folder, "rows.csv")) });
+  expect(verified.files.map((file) => file.status)).toEqual(["passed", "passed", "passed"]);
+});
 
 test.each([
   ["sparse-hist.json", /whether 0 is missing.*\n.*--na 0.*--na nan/],
@@ -121,5 +125,10 @@ test("an older release or a newer patch gets no note", () => {
 
 test("midpoints show whether a column held floats", () => {
   const middles = (round) => Array.from({ length: 30 }, (_, at) => (round(at / 10) + round((at + 1) / 10)) / 2);
-  expect([middles(Math.fround), middles((x) => x), [0.5, 2 ** 40 + 2 ** 20], []].map(areBetweenFloats)).toEqual([true, false, false, false]);
+  expect([middles(Math.fround), middles((x) => x), [0.5, 2 ** 40 + 2 ** 20], []].map(areBetweenFloats)).toEqual([
+    true,
+    false,
+    false,
+    false,
+  ]);
 });

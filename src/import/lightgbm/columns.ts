@@ -60,11 +60,12 @@ function onlyPlaces(seen: readonly Seen[], lists: Lists): number[] | undefined {
   );
   if (!usual) return undefined;
   // A list may yet be an ordered category's, while the categorical column holds plain codes. That is likely if a column
-  // of numbers uses more of its codes. A list of numbers on the wrong column would raise no error later, so there as
-  // many codes are enough, unless the numbers are the codes.
+  // of numbers reaches its last code and the categorical one does not. A list of numbers on the wrong column would raise
+  // no error later, so there a column that fits as well is enough, unless the numbers are the codes.
   const needed = lists.map((list, at) => {
     const silent = list.every((name) => NUMERAL.test(name)) && list.some((name, code) => name !== String(code));
-    return Math.max(2, seen[usual[at]].codes + (silent ? 0 : 1));
+    const { codes } = seen[usual[at]];
+    return silent ? Math.max(codes, list.length / 2, 2) : Math.max(codes + 1, list.length);
   });
   const rivals = (column: number, list: number): boolean =>
     holds(column, list) && (seen[column].categorical || usual.includes(column) || seen[column].codes >= needed[list]);

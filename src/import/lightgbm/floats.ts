@@ -1,8 +1,8 @@
 // LightGBM compares doubles, whatever it was given. A column of floats shows in the numbers that it saves: the float
 // nearest 0.1 is 0.10000000149011612. A table spells that 0.1, which can lie on the other side of a threshold.
 
-import { areBetweenFloats } from "../boundaries.ts";
 import { floatReading, nextDown } from "../../maths.ts";
+import { areBetweenFloats } from "../boundaries.ts";
 import type { LightgbmModel } from "./text.ts";
 
 /** Whether `value` is a float with more digits than a float needs, as no one would write a double. */

@@ -2,11 +2,11 @@
 // Small engines misread and misprint long decimals, so a double crosses as short whole numbers:
 // (high * 2^26 + low) * 2^exponent.
 
-import { canonical, PANDAS_MISSING } from "../../spelling.ts";
 import { textLiteral } from "../../emit/js/literals.ts";
 import type { BatchPredictions } from "../../model/batch.ts";
 import { spellingPlaces } from "../../model/features.ts";
 import type { Input, Label, Model } from "../../model/model.ts";
+import { canonical, PANDAS_MISSING } from "../../spelling.ts";
 import { NO_ANSWER } from "../compare.ts";
 import { RunFailure } from "../programs.ts";
 import { type Case, readerOf } from "../readings.ts";
