@@ -12,7 +12,7 @@ test("an imported model predicts a table as its library did", () => {
   expect(run.stdout).toMatch(
     /^XGBoost binary:logistic: 3 trees, \d+ leaves, predicting one of 2 labels from 5 columns/,
   );
-  expect(run.stderr).toBe("");
+  expect(run.stderr).toMatch(/^note: The file does not record XGBoost's missing value[^\n]*\n$/);
   const predicted = espalier(folder, "predict model.json rows.csv").stdout.trim().split("\n").slice(1);
   expect(predicted).toEqual(answers.map(([label]) => ["no", "yes"][label]));
 });
