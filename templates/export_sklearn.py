@@ -67,7 +67,7 @@ def export(model, path, rows=None):
             **reader(estimator, features, table),
             "inputs": [each.exported() for each in inputs],
             "features": [{"input": each.at, "steps": each.steps} for each in features],
-            "sample": None if rows is None else _sample(model, rows, inputs, {each.at for each in features}),
+            "sample": None if rows is None else _sample(model, rows, inputs, features),
         }
     text = json.dumps(exported, separators=(",", ":"), default=lambda array: array.tolist())
     Path(path).write_text(text + "\n", encoding="utf-8")
@@ -156,7 +156,10 @@ class _Input:
     levels: list = None
     # Whole numbers that a double cannot hold, by the double that scikit-learn takes each for.
     huge: dict = field(default_factory=dict)
+    # What encoders know of it, as keys in their order.
     categories: dict = None
+    # Whether a booster takes its numbers for the codes of categories.
+    coded: bool = False
 
     @classmethod
     def of(cls, column):
@@ -167,7 +170,7 @@ class _Input:
         boolean = bool(present) and all(isinstance(each, (bool, np.bool_)) for each in present)
         made = cls(dtype, boolean, None if levels is None else list(levels))
         if dtype.kind in "iu":
-            for each in set(values[(values >= 2**53) | (values <= -(2**53))]):
+            for each in np.unique(values[(values >= 2**53) | (values <= -(2**53))]):
                 made.huge.setdefault(float(each), []).append(str(each))
         return made
 
@@ -181,11 +184,12 @@ class _Input:
 
     def spellings(self, category):
         """Every cell that an encoder takes for `category`."""
-        if not _is_float(category):
+        if self.boolean or not _is_float(category):
             return [self.text(category)]
         if self.dtype is None and abs(category) >= 2**53:
             raise ValueError(f"the category {_text(category)} may have been rounded: give rows, to show its digits")
-        return sorted(self.huge.get(category, [self.text(category)]))
+        # A table may write the float32 nearest 2.3 as 2.3 or as 2.299999952316284.
+        return self.huge.get(category) or list(dict.fromkeys([self.text(category), _text(float(category))]))
 
     def exported(self):
         categories = ["False", "True"] if self.boolean else self.categories
@@ -502,7 +506,13 @@ def _adaboost(model, _features, _table):
     }
 
 
-def _xgboost(model, _features, table):
+def _mark_codes(features, categorical):
+    for feature, coded in zip(features, categorical):
+        feature.input.coded |= coded
+
+
+def _xgboost(model, features, table):
+    _mark_codes(features, [kind == "c" for kind in model.get_booster().feature_types or []])
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.json")
         model.save_model(path)
@@ -511,13 +521,16 @@ def _xgboost(model, _features, table):
 
 
 def _lightgbm(model, features, table):
+    booster = model.booster_.model_to_string()
+    infos = booster.partition("\nfeature_infos=")[2].partition("\n")[0].split()
+    _mark_codes(features, [not info.startswith("[") for info in infos])
     categorical = None
     if _is_frame(table):
         categorical = [at for at, dtype in enumerate(table.dtypes) if dtype.name == "category"]
     elif table is not None and table.dtype.kind in "iu":
         # LightGBM converts an array of integers to float32.
         features[:] = [each.then(*_rounding(np.float32)) for each in features]
-    return {"kind": "lightgbm", "booster": model.booster_.model_to_string(), "categorical": categorical}
+    return {"kind": "lightgbm", "booster": booster, "categorical": categorical}
 
 
 _READERS = {
@@ -562,18 +575,17 @@ def _with_cells(rows, columns, values):
     return rows
 
 
-def _beside_thresholds(scores, rows, numeric, random):
+def _beside_thresholds(scores, rows, numeric, codes, random):
     """Pairs of rows that differ by the least step in one cell and get different scores, found by bisection."""
     tries = 4 * _SAMPLE_ROWS
     columns = random.choice(numeric, tries)
     cells = {at: np.asarray(_column(rows, at)) for at in numeric}
     ends = [np.sort(random.choice(cells[at], 2)) for at in columns]
-    finite = np.flatnonzero([np.isfinite(each).all() for each in ends])
+    finite = np.flatnonzero([np.isfinite(each).all() and not np.isin(each, np.array(codes).astype(each.dtype)).any() for each in ends])
     if len(finite) == 0:
         return []
-    base, columns, ends = _take(rows, random.integers(len(rows), size=len(finite))), columns[finite], [
-        ends[at] for at in finite
-    ]
+    base = _take(rows, random.integers(len(rows), size=len(finite)))
+    columns, ends = columns[finite], [ends[at] for at in finite]
 
     def at_end(end):
         return _with_cells(base, columns, [each[end] for each in ends])
@@ -597,6 +609,12 @@ def _beside_thresholds(scores, rows, numeric, random):
     return [at_end(0), at_end(1)]
 
 
+def _missing_codes(estimator, features):
+    """The numbers that stand for a missing value. The step from one to its neighbour is no threshold."""
+    named = [step["cell"]["number"] for each in features for step in each.steps if "cell" in step]
+    return [each for each in [*named, _number(getattr(estimator, "missing", None))] if each is not None]
+
+
 def _unusual(scores, rows, columns, value):
     """Rows with `value` in one of `columns`, for those of them in which the library takes it."""
     for at in columns:
@@ -608,11 +626,13 @@ def _unusual(scores, rows, columns, value):
         yield changed
 
 
-def _sample(model, rows, inputs, used):
+def _sample(model, rows, inputs, features):
     random = np.random.default_rng(0)
     given = sparse.csr_matrix if sparse.issparse(rows) else lambda table: table.copy()
     rows = rows.toarray() if sparse.issparse(rows) else rows
-    classifies = is_classifier(_unwrap(model)[1])
+    estimator = _unwrap(model)[1]
+    classifies = is_classifier(estimator)
+    used = {each.at for each in features}
 
     def scores(table):
         return (model.predict_proba if classifies else model.predict)(given(table)).reshape(len(table), -1)
@@ -628,10 +648,10 @@ def _sample(model, rows, inputs, used):
 
     plain = [at for at in random.permutation(sorted(used)) if inputs[at].levels is None and not inputs[at].boolean]
     kinds = {at: np.asarray(_column(rows[:1], at)).dtype.kind for at in plain}
-    numeric = [at for at in plain if kinds[at] in "fiu" and not inputs[at].categories and isinstance(_column(rows, at).dtype, np.dtype)]
+    numeric = [at for at in plain if kinds[at] in "fiu" and not (inputs[at].categories or inputs[at].coded)]
     tables = [some(_SAMPLE_ROWS)]
     if numeric:
-        tables += _beside_thresholds(scores, rows, numeric, random)
+        tables += _beside_thresholds(scores, rows, numeric, _missing_codes(estimator, features), random)
     tables += _unusual(scores, some(4), [at for at in plain if kinds[at] in "fO"][:20], np.nan)
     texts = [at for at in plain if kinds[at] == "O" and inputs[at].categories]
     tables += _unusual(scores, some(4), texts[:20], "an unseen category")

@@ -9,7 +9,7 @@ import { isRecord } from "../json.ts";
 import { LIMITS } from "../model/validate.ts";
 import { parseJson } from "./json.ts";
 import { readLightgbm } from "./lightgbm/lightgbm.ts";
-import { readSklearn, SKLEARN_FORMAT } from "./sklearn.ts";
+import { readSklearn, SKLEARN_FORMAT } from "./sklearn/sklearn.ts";
 import type { SourceModel } from "./source.ts";
 import { withMissingValue } from "./xgboost/missing.ts";
 import { parseUbjson } from "./xgboost/ubjson.ts";

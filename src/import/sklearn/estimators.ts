@@ -1,52 +1,27 @@
-// Reads what templates/export_sklearn.py writes.
+// Converts scikit-learn's own trees, and the ways in which it combines them.
 
-import * as v from "valibot";
-import { quote } from "../error.ts";
-import type { Ensemble, Leaf, Link, Statistics, Test, Tree } from "../model/model.ts";
-import { floatAtMost } from "./boundaries.ts";
-import {
-  checkLengths,
-  codesIn,
-  firstHighest,
-  numbers,
-  parse,
-  readTree,
-  type SourceModel,
-  unsupported,
-} from "./source.ts";
+import { quote } from "../../error.ts";
+import type { Ensemble, Leaf, Link, Node, Statistics, Test, Tree } from "../../model/model.ts";
+import { floatAtMost } from "../boundaries.ts";
+import { checkLengths, codesIn, damaged, firstHighest, readTree, type SourceColumn, unsupported } from "../source.ts";
+import type { Export, OwnTrees, SklearnTree, Step } from "./saved.ts";
 
-export const SKLEARN_FORMAT = "espalier-sklearn";
+/** A pipeline's last estimator. Its trees test what the steps before it put out. */
+export interface Fitted {
+  readonly trees: readonly Tree[];
+  readonly ensemble?: Ensemble;
+  readonly roundsInputs: boolean;
+  /** What a booster's own file says of its columns. */
+  readonly columns?: readonly SourceColumn[];
+  /** What it does to every column before its trees test them. */
+  readonly steps?: readonly Step[];
+  /** The code that it gives a category which it does not know, if it does not take that for missing. */
+  readonly unseenCode?: number;
+  /** Whether the library has no probabilities to compare espalier's with. */
+  readonly ownProbabilities?: boolean;
+}
 
-const names = v.nullable(v.array(v.string()));
-
-const SklearnTree = v.object({
-  left: numbers,
-  right: numbers,
-  feature: numbers,
-  threshold: v.array(v.nullable(v.number())),
-  missingLeft: numbers,
-  value: numbers,
-  weight: numbers,
-  rows: numbers,
-  gain: numbers,
-  bitsets: v.optional(v.array(v.nullable(numbers))),
-});
-
-const SklearnModel = v.object({
-  version: v.literal(1),
-  estimator: v.pipe(v.string(), v.regex(/^\w+$/)),
-  kind: v.picklist(["tree", "forest", "boosting", "histogram"]),
-  names,
-  categories: v.array(names),
-  labels: names,
-  loss: v.optional(v.string(), ""),
-  base: v.optional(numbers, [0]),
-  rate: v.optional(v.number(), 1),
-  trees: v.array(SklearnTree),
-});
-
-type SklearnModel = v.InferOutput<typeof SklearnModel>;
-type SklearnTree = v.InferOutput<typeof SklearnTree>;
+type SklearnModel = Export & OwnTrees;
 
 const LINKS = new Map<string, Link>([
   ["squared_error", "identity"],
@@ -116,16 +91,37 @@ function ensembleOf({ kind, labels, trees, base, loss }: SklearnModel): Ensemble
   return { ...sum, link, multiplier: loss === "exponential" ? 2 : 1, threshold };
 }
 
-export function readSklearn(content: unknown): SourceModel {
-  const saved = parse(SklearnModel, content);
-  if (saved.names) checkLengths(saved.categories.length, { names: saved.names });
-  return {
-    library: "scikit-learn",
-    kind: saved.estimator,
-    columns: saved.categories.map((each, index) => ({ name: saved.names?.[index], categories: each ?? undefined })),
-    labels: saved.labels ?? undefined,
-    roundsInputs: saved.kind !== "histogram",
-    trees: saved.trees.map((tree, index) => treeOf(saved, tree, index)),
-    ensemble: ensembleOf(saved),
-  };
+/** Each tree adds its weight to the label that it votes for, and takes an equal part of that from each of the others. */
+function adaboostOf(
+  { labels, weights, totalWeight }: SklearnModel,
+  voters: readonly Tree[],
+): Omit<Fitted, "roundsInputs"> {
+  if (!labels) throw damaged("labels is missing");
+  checkLengths(voters.length, { weights });
+  const against = -1 / (labels.length - 1);
+  // Of two labels, the first one's total is the second's with the other sign.
+  const scored = labels.length === 2 ? [1] : [...labels.keys()];
+  const trees = voters.flatMap(({ nodes }, at) =>
+    scored.map((label, output) => ({
+      output,
+      nodes: nodes.map((node): Node => {
+        const { weight = 0, rows, gain = 0 } = node.statistics ?? {};
+        if (node.kind === "split") return { ...node, statistics: { weight, rows, gain: gain * weights[at] } };
+        return {
+          kind: "leaf",
+          value: (node.value === label ? 1 : against) * weights[at],
+          statistics: { weight, rows },
+        };
+      }),
+    })),
+  );
+  const sum = { combine: "sum", arithmetic: "f64", base: scored.map(() => 0), divisor: totalWeight } as const;
+  if (labels.length > 2) return { trees, ensemble: { ...sum, multiplier: -against, link: "softmax" } };
+  return { trees, ensemble: { ...sum, multiplier: 2, link: "sigmoid", threshold: { label: 1, above: 0 } } };
+}
+
+export function ownTreesOf(saved: SklearnModel): Fitted {
+  const trees = saved.trees.map((tree, index) => treeOf(saved, tree, index));
+  const combined = saved.kind === "adaboost" ? adaboostOf(saved, trees) : { trees, ensemble: ensembleOf(saved) };
+  return { ...combined, roundsInputs: saved.kind !== "histogram" };
 }
