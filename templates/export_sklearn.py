@@ -456,7 +456,7 @@ def _histogram_nodes(predictor, columns):
 
 
 def _histogram(model, features, _table):
-    if not isinstance(model.loss, str):
+    if type(model.loss) is not str:
         raise ValueError(f"cannot export a model whose loss is a {type(model.loss).__name__}")
     columns = np.arange(model.n_features_in_)
     if model._preprocessor is not None:
@@ -581,7 +581,9 @@ def _beside_thresholds(scores, rows, numeric, codes, random):
     columns = random.choice(numeric, tries)
     cells = {at: np.asarray(_column(rows, at)) for at in numeric}
     ends = [np.sort(random.choice(cells[at], 2)) for at in columns]
-    finite = np.flatnonzero([np.isfinite(each).all() and not np.isin(each, np.array(codes).astype(each.dtype)).any() for each in ends])
+    finite = np.flatnonzero(
+        [np.isfinite(each).all() and not np.isin(each, np.array(codes).astype(each.dtype)).any() for each in ends]
+    )
     if len(finite) == 0:
         return []
     base = _take(rows, random.integers(len(rows), size=len(finite)))

@@ -57,7 +57,7 @@ test.for([
   const { notices } = await importEdited("RandomForest", (saved) =>
     Object.assign(saved, { libraries: { sklearn }, sample: sampled ? saved.sample : null }),
   );
-  expect(notices.some((notice) => notice.includes("is newer than"))).toBe(noted);
+  expect(notices.some((notice) => notice.includes("the newest that espalier was tested with"))).toBe(noted);
 });
 
 test("a column that is both encoded and used as a number is refused by name", async () => {

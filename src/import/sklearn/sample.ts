@@ -5,24 +5,7 @@ import { predictRow, predictWithProbabilities } from "../../model/evaluate.ts";
 import { missingNumbers } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
 import { checkLengths } from "../source.ts";
-import type { Export, Sample } from "./saved.ts";
-
-/** The newest release of each library whose answers were compared, by the name of its Python module. */
-const TESTED = new Map([
-  ["sklearn", { name: "scikit-learn", major: 1, minor: 9 }],
-  ["xgboost", { name: "XGBoost", major: 3, minor: 4 }],
-  ["lightgbm", { name: "LightGBM", major: 4, minor: 7 }],
-]);
-
-/** For an export with no sample. */
-export function versionNotices({ libraries }: Export): string[] {
-  return Object.entries(libraries).flatMap(([module, version]) => {
-    const tested = TESTED.get(module);
-    const [major, minor] = version.split(".").map((part) => Number.parseInt(part, 10));
-    if (!tested || (major - tested.major || minor - tested.minor) <= 0) return [];
-    return `${tested.name} ${version} is newer than ${tested.major}.${tested.minor}, the last that was tested. Export with rows, as export(model, path, X), to have the import checked.`;
-  });
-}
+import { type Export, librariesOf, type Sample } from "./saved.ts";
 
 function encoded(model: Model, cells: Sample["rows"][number]): number[] {
   checkLengths(model.inputs.length, { "a row of the sample": cells });
@@ -36,7 +19,8 @@ function encoded(model: Model, cells: Sample["rows"][number]): number[] {
 }
 
 /** Throws unless `model` gives the sample's answers. The error shows none of its cells. */
-export function checkSample(model: Model, { labels, libraries }: Export, sample: Sample, probabilities: boolean): void {
+export function checkSample(model: Model, saved: Export, sample: Sample, probabilities: boolean): void {
+  const { labels } = saved;
   checkLengths(sample.rows.length, { scores: sample.scores, ...(labels && { labels: sample.labels ?? [] }) });
   // A link's last digits, and the order in which threads add, are the library's own.
   const precision = model.ensemble?.arithmetic === "f32" ? 2e-6 : 1e-12;
@@ -54,9 +38,7 @@ export function checkSample(model: Model, { labels, libraries }: Export, sample:
   };
   const differing = sample.rows.filter((cells, at) => !agrees(cells, at)).length;
   if (differing === 0) return;
-  const versions = [...TESTED].flatMap(([module, { name }]) =>
-    libraries[module] ? `${name} ${libraries[module]}` : [],
-  );
+  const versions = librariesOf(saved).map((each) => each.join(" "));
   throw new EspalierError(
     `the converted model does not give the library's own answer for ${differing} of the ${sample.rows.length} rows in the export.`,
     {

@@ -1,7 +1,7 @@
 // What templates/export_sklearn.py writes. Version 1 has only an estimator's own trees, with no steps and no sample.
 
 import * as v from "valibot";
-import { count, numbers } from "../source.ts";
+import { count, numbers, type SourceModel } from "../source.ts";
 
 const names = v.nullable(v.array(v.string()));
 
@@ -97,3 +97,10 @@ export type Export = v.InferOutput<typeof Export>;
 export type Pipeline = v.InferOutput<typeof Pipeline>;
 export type OwnTrees = v.InferOutput<typeof OwnTrees>;
 export type Booster = v.InferOutput<typeof Booster>;
+
+const LIBRARIES = { sklearn: "scikit-learn", xgboost: "XGBoost", lightgbm: "LightGBM" } as const;
+
+/** The libraries that the model was exported from, with their versions. */
+export function librariesOf({ libraries }: Export): [SourceModel["library"], string][] {
+  return Object.entries(LIBRARIES).flatMap(([module, name]) => (libraries[module] ? [[name, libraries[module]]] : []));
+}

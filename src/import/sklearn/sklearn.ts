@@ -5,12 +5,13 @@ import { isRecord } from "../../json.ts";
 import { validateModel } from "../../model/validate.ts";
 import { modelOf } from "../naming.ts";
 import { checkLengths, parse, type SourceColumn, type SourceModel } from "../source.ts";
+import { versionNotices } from "../versions.ts";
 import { lightgbmOf, xgboostOf } from "./boosters.ts";
 import { float32Columns, otherSpellingsOf } from "./columns.ts";
 import { type Fitted, ownTreesOf } from "./estimators.ts";
 import { foldPipeline } from "./fold.ts";
-import { checkSample, versionNotices } from "./sample.ts";
-import { Booster, Export, OwnTrees, Pipeline, PlainColumns } from "./saved.ts";
+import { checkSample } from "./sample.ts";
+import { Booster, Export, librariesOf, OwnTrees, Pipeline, PlainColumns } from "./saved.ts";
 
 export const SKLEARN_FORMAT = "espalier-sklearn";
 
@@ -72,7 +73,7 @@ export function readSklearn(content: unknown): SourceModel {
     trees,
     ensemble,
   };
-  if (!sample) return { ...source, notices: versionNotices(saved) };
+  if (!sample) return { ...source, notices: librariesOf(saved).flatMap((each) => versionNotices(...each)) };
   const model = modelOf(source, {});
   validateModel(model);
   checkSample(model, saved, sample, !ownProbabilities);
