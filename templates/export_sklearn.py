@@ -226,7 +226,9 @@ class _Feature:
         spellings = self.input.spellings(category)
         if self.input.categories is None:
             self.input.categories = {}
-        self.input.categories.update(dict.fromkeys(spellings))
+        # A word that an imputer replaces must be told from an unseen one.
+        replaced = [step["cell"]["text"] for step in self.steps if step["kind"] == "replace" and step["cell"]["text"]]
+        self.input.categories.update(dict.fromkeys(spellings + replaced))
         return spellings
 
 
@@ -575,11 +577,17 @@ def _with_cells(rows, columns, values):
     return rows
 
 
+def _numbers(column):
+    """A column as an array. One of pandas' nullable types loses its gaps, and so keeps its type."""
+    nullable = hasattr(column.dtype, "numpy_dtype") and column.notna().any()
+    return np.asarray(column.dropna() if nullable else column)
+
+
 def _beside_thresholds(scores, rows, numeric, codes, random):
     """Pairs of rows that differ by the least step in one cell and get different scores, found by bisection."""
     tries = 4 * _SAMPLE_ROWS
     columns = random.choice(numeric, tries)
-    cells = {at: np.asarray(_column(rows, at)) for at in numeric}
+    cells = {at: _numbers(_column(rows, at)) for at in numeric}
     ends = [np.sort(random.choice(cells[at], 2)) for at in columns]
     finite = np.flatnonzero(
         [np.isfinite(each).all() and not np.isin(each, np.array(codes).astype(each.dtype)).any() for each in ends]
@@ -617,12 +625,12 @@ def _missing_codes(estimator, features):
     return [each for each in [*named, _number(getattr(estimator, "missing", None))] if each is not None]
 
 
-def _unusual(scores, rows, columns, value):
+def _unusual(answers, rows, columns, value):
     """Rows with `value` in one of `columns`, for those of them in which the library takes it."""
     for at in columns:
         try:
             changed = _with_cells(rows, np.full(len(rows), at), [value] * len(rows))
-            scores(changed)
+            answers(changed)
         except (ValueError, TypeError):
             continue
         yield changed
@@ -635,6 +643,9 @@ def _sample(model, rows, inputs, features):
     estimator = _unwrap(model)[1]
     classifies = is_classifier(estimator)
     used = {each.at for each in features}
+
+    def answers(table):
+        return model.predict(given(table))
 
     def scores(table):
         return (model.predict_proba if classifies else model.predict)(given(table)).reshape(len(table), -1)
@@ -649,14 +660,14 @@ def _sample(model, rows, inputs, features):
         return _take(rows, random.permutation(len(rows))[:count])
 
     plain = [at for at in random.permutation(sorted(used)) if inputs[at].levels is None and not inputs[at].boolean]
-    kinds = {at: np.asarray(_column(rows[:1], at)).dtype.kind for at in plain}
+    kinds = {at: inputs[at].dtype.kind for at in plain}
     numeric = [at for at in plain if kinds[at] in "fiu" and not (inputs[at].categories or inputs[at].coded)]
     tables = [some(_SAMPLE_ROWS)]
     if numeric:
         tables += _beside_thresholds(scores, rows, numeric, _missing_codes(estimator, features), random)
-    tables += _unusual(scores, some(4), [at for at in plain if kinds[at] in "fO"][:20], np.nan)
+    tables += _unusual(answers, some(4), [at for at in plain if kinds[at] in "fO"][:20], np.nan)
     texts = [at for at in plain if kinds[at] == "O" and inputs[at].categories]
-    tables += _unusual(scores, some(4), texts[:20], "an unseen category")
+    tables += _unusual(answers, some(4), texts[:20], "an unseen category")
 
     sample = {"rows": [], "labels": [] if classifies else None, "scores": []}
     for table in tables:
@@ -664,5 +675,5 @@ def _sample(model, rows, inputs, features):
         sample["rows"] += zip(*columns)
         sample["scores"] += scores(table).tolist()
         if classifies:
-            sample["labels"] += [_text(each) for each in model.predict(given(table))]
+            sample["labels"] += [_text(each) for each in answers(table)]
     return sample

@@ -81,3 +81,29 @@ test.for([
   const nodes = thresholds.map((threshold) => ({ kind: "split", test: { kind: "number", feature: 0, threshold } }));
   expect(float32Columns([{ nodes }]).has(0)).toBe(expected);
 });
+
+/** What an export of version 1, whose one split sends the first of `categories` left, predicts for `cells`. */
+async function predictedByVersion1(categories, cells) {
+  const each = (value) => [value, value, value];
+  const shape = { left: [1, -1, -1], right: [2, -1, -1], value: [0, 10, 20], bitsets: [[1], null, null] };
+  const rest = {
+    feature: each(0),
+    threshold: each(0),
+    missingLeft: each(0),
+    weight: each(1),
+    rows: each(1),
+    gain: each(0),
+  };
+  const saved = {
+    ...{ format: "espalier-sklearn", version: 1, estimator: "HistGradientBoostingRegressor", kind: "histogram" },
+    ...{ names: ["c"], categories: [categories], labels: null, loss: "squared_error", trees: [{ ...shape, ...rest }] },
+  };
+  const folder = scratch({ "export.json": JSON.stringify(saved), "rows.csv": ["c", ...cells, ""].join("\n") });
+  const model = await espalier.importModel(join(folder, "export.json"));
+  return espalier.predict(model, await espalier.readTable(join(folder, "rows.csv"))).predictions;
+}
+
+test("an export without rows knows its categories as a table spells them", async () => {
+  expect(await predictedByVersion1(["0", "1"], ["False", "True", "0"])).toEqual([10, 20, 10]);
+  expect(await predictedByVersion1(["2.3", "4.7"], ["2.299999952316284", "2.3", "4.7"])).toEqual([10, 10, 20]);
+});
