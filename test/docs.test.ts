@@ -2,6 +2,7 @@ import { execSync } from "node:child_process";
 import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { recordedPipelines } from "./import/pipelines/compare.mjs";
 import { savedModel } from "./import/saved.ts";
 import { CLI, need, ROOT, scratch } from "./support/command.ts";
 import { blocksIn, QUICK_NPM } from "./support/pages.ts";
@@ -37,6 +38,10 @@ const GIVEN = {
     cpSync(join(ROOT, "examples/weather/weather.csv"), join(folder, "data/weather.csv"));
   },
   "docs/import.md": (folder) => cpSync(savedModel("xgboost-3.4/two.ubj"), join(folder, "churn.ubj")),
+  "docs/import-scikit-learn.md": (folder) => {
+    const [recorded] = recordedPipelines(join(ROOT, "test/import/pipelines/recorded.json.gz"));
+    writeFileSync(join(folder, "churn.sklearn.json"), recorded.export);
+  },
   "docs/review.md": (folder) => execSync("git init", { cwd: folder, stdio: "pipe" }),
   "docs/spark.md": (folder) => cpSync(savedModel("spark-4.1/tree-many"), join(folder, "pipeline"), { recursive: true }),
   "docs/tables.md": (folder) => {
