@@ -12,6 +12,7 @@ import type { Model } from "../model/model.ts";
 import { isStream, type StreamModel, sampleInputsFor } from "../model/stream/read.ts";
 import type { Recording } from "../model/stream/windows.ts";
 import { featuresRead } from "../model/tree.ts";
+import { misfit } from "../verify/c/fit.ts";
 import { type Footprint, TOOLCHAINS } from "../verify/c/measure.ts";
 import { fileCases, floatCases, modelCaseCount, modelCases } from "../verify/cases.ts";
 import { type Run, rowLimit, runCases, sampleLimit } from "../verify/check.ts";
@@ -165,10 +166,21 @@ async function checkFile(context: VerifyContext, file: string, subject: Subject 
   };
 }
 
-/** Each source ready to run, or the reason that the source cannot be the model's. */
-function subjectsOf(model: Model, sources: readonly Source[]): (Subject | string)[] {
-  const json = sources.find(({ format }) => format === "firmware")?.text;
-  return sources.map((source) => {
+/** For an update, why the first of the images that would refuse it does so. */
+function refusalOf(update: Source, sources: readonly Source[], paths: readonly string[]): string | undefined {
+  for (const [at, image] of sources.entries()) {
+    const reason = update.format === "firmware" && image.format === "reader" && misfit(update.text, image.text);
+    if (reason) return `it does not fit ${paths[at]}:\n${reason}`;
+  }
+  return undefined;
+}
+
+/** Each source ready to run, or the reason that the source cannot be the model's or does not fit an image. */
+function subjectsOf(model: Model, sources: readonly Source[], paths: readonly string[]): (Subject | string)[] {
+  const refusals = sources.map((source) => refusalOf(source, sources, paths));
+  const json = sources.find(({ format }, at) => format === "firmware" && !refusals[at])?.text;
+  return sources.map((source, at) => {
+    if (refusals[at]) return refusals[at];
     try {
       return subjectOf(model, source, json);
     } catch (error) {
@@ -212,7 +224,7 @@ export async function verifyAndConfirm(
   const data = table && readingsIn(model, table);
   const recordings = table && model.stream && recordingsOf(table, model.stream.breaks);
   const context = { model, rows: options.rows, chip: options.chip, data, recordings };
-  const subjects = subjectsOf(model, sources);
+  const subjects = subjectsOf(model, sources, paths);
   const files: FileCheck[] = [];
   for (const [at, path] of paths.entries()) files.push(await checkFile(context, path, subjects[at]));
   const passed = files.every(({ status }) => status === "passed");

@@ -52,8 +52,8 @@ export function stringLiteral(text: string): Code {
   return trusted(`"${escaped.join("")}"`);
 }
 
-/** Users' text for a comment: quoted, on one line, and unable to end the comment, nest one or reorder the line. */
-export function mention(text: string): Code {
+/** Users' text for a comment: as JSON, on one line, and unable to end the comment, nest one or reorder the line. */
+export function mention(text: string | object): Code {
   return trusted(
     JSON.stringify(text).replace(
       /(?<=\*)\/|\/(?=\*)|(?<=\?)\?|[\p{C}\p{Zl}\p{Zp}]/gu,

@@ -8,7 +8,7 @@ import { type Api, access, type Field, usesBool } from "../c/api.ts";
 import { declarations } from "../c/declarations.ts";
 import { computationCode, entryCode } from "../c/formulas.ts";
 import { streamCode, windowDeclaration } from "../c/stream.ts";
-import { hexLiteral, literal } from "../c/syntax.ts";
+import { hexLiteral, literal, mention } from "../c/syntax.ts";
 import { describeApis } from "../c/unit.ts";
 import { block, type Code, code, join, lines, trusted, wrap } from "../code.ts";
 import type { Computation } from "../program/program.ts";
@@ -58,6 +58,14 @@ function keyOf(field: Field): Code {
   return code`${keyed} == ESPALIER_MISSING ? ESPALIER_MISSING : espalier_category_key(${whole}, ${count})`;
 }
 
+/** What opens the comment in which a reader lists its interface, for `verify` to name the field that an update changes. */
+export const INTERFACE_HEADING = "/* An update must have this interface:";
+
+export function interfaceComment({ inputs, ...rest }: Device): Code {
+  const listed = join(inputs.map(mention), ",\n    ");
+  return code`${INTERFACE_HEADING}\n  {"inputs":[\n    ${listed}\n  ],${trusted(mention(rest).slice(1))}\n*/`;
+}
+
 function loading({ prefix, inputType, fields }: Api, device: Device, floats: boolean, terms: boolean): Code[] {
   const cases = fields.map((field, index) => code`case ${index}: return ${keyOf(field)};`);
   const key = block(code`static inline espalier_key ${prefix}_input_key(const void *reading, int32_t index)`, [
@@ -77,6 +85,7 @@ function loading({ prefix, inputType, fields }: Api, device: Device, floats: boo
   ]);
   return [
     key,
+    interfaceComment(device),
     code`/* Loads firmware JSON into a buffer of \`words\`. A refusal changes neither that nor \`model\`. */\n${load}`,
   ];
 }
