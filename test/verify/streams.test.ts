@@ -7,6 +7,7 @@ import { tableFromColumns } from "../../src/workflow/files/table.ts";
 import { renderOutputs } from "../../src/workflow/generate.ts";
 import { verify } from "../../src/workflow/verify.ts";
 import { espalier, need, scratch } from "../support/command.ts";
+import { withoutChecksum } from "../support/firmware.ts";
 import { atMost, leaf, modelOf, numberFeature } from "../support/models.ts";
 import { randomStreamCase } from "../support/streams.ts";
 
@@ -47,7 +48,7 @@ async function generated(model, names, options = {}, edit = (text) => text) {
 
 async function edited(name, from, to, options = {}) {
   const { paths } = await generated(gesture, [name], name.endsWith("js") ? {} : { type: "i16" }, (text) => {
-    expect(text).toContain(from);
+    expect(text).toMatch(from);
     return text.replace(from, to);
   });
   return (await verify(gesture, paths, { rows, ...options })).files[0];
@@ -87,10 +88,17 @@ test.for([
   ["m.mjs", "> 400", ">= 400"],
   ["m.mjs", 'return "wave"', 'return "rest"'],
   ["m.h", "<= 480", "<= 479"],
-  ["m.firmware.json", ",480,", ",481,"],
 ])("in %s, a tree with %s as %s differs on a window", async ([name, from, to], context) => {
   need(context, "gcc");
   const [run] = (await edited(name, from, to)).runs;
+  expect([run.status, Object.keys(run.first.input)]).toEqual(["differs", statistics.map(statisticName)]);
+});
+
+test("firmware JSON with another threshold is damaged, and without its checksum differs on a window", async (context) => {
+  need(context, "gcc");
+  expect((await edited("m.firmware.json", ",480,", ",481,")).runs[0].message).toContain("damaged");
+  const [run] = (await edited("m.firmware.json", /.+/s, (text) => withoutChecksum(text).replace(",480,", ",481,")))
+    .runs;
   expect([run.status, Object.keys(run.first.input)]).toEqual(["differs", statistics.map(statisticName)]);
 });
 

@@ -11,6 +11,7 @@ import type { Signature, TypedInput } from "../program/program.ts";
 import { fitThresholds } from "../program/thresholds.ts";
 import { Records } from "../records.ts";
 import type { EmitOptions, Target } from "../target.ts";
+import { withChecksum } from "./checksum.ts";
 import { type Device, type DeviceInput, deviceOf, deviceRecord, linkFor, NARROW, widthOf } from "./device.ts";
 import { TermWords } from "./terms.ts";
 import { keyOfValue, numberWords, pairOf } from "./words.ts";
@@ -202,7 +203,11 @@ function firmwareJson(source: Model, options: EmitOptions): string {
   const trees = flatten(model, signature, device, encoding, terms);
   // A model with no terms stays in the version that every reader takes.
   const version = terms.terms.length > 0 ? 2 : 1;
-  const body = { ...encoding.fields, ...trees, ...(version === 2 && termArrays(model, trees.leaves, terms)) };
+  const body = withChecksum({
+    ...encoding.fields,
+    ...trees,
+    ...(version === 2 && termArrays(model, trees.leaves, terms)),
+  });
   const words = Object.values(body).reduce((sum, field) => sum + (Array.isArray(field) ? field.length : 0), 0);
   const document = { format: FORMAT, version, interface: device, words, ...body };
   return `${options.optimize === "size" ? JSON.stringify(document) : laidOut(document)}\n`;

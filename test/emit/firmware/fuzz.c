@@ -79,7 +79,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static const struct { int32_t labels; uint8_t probabilities, floats; } KINDS[] = {
       {0, 0, 1}, {2, 0, 0}, {2, 1, 1}, {3, 0, 0}, {3, 1, 1}};
   static uint64_t answered[sizeof KINDS / sizeof *KINDS];
-  espalier_parser parser = {INTERFACE, INTERFACE + sizeof INTERFACE, NULL, 0, 0, ESPALIER_OK};
+  espalier_parser parser = {INTERFACE, INTERFACE + sizeof INTERFACE, NULL, 0, 0, ESPALIER_OK, 0};
   const uint32_t checksum = espalier_checksum(&parser);
   for (size_t i = 0; i < sizeof KINDS / sizeof *KINDS; i++) {
     const espalier_interface device = {checksum, 4, WIDTHS, key, KINDS[i].labels, KINDS[i].probabilities, KINDS[i].floats};

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { firmware } from "../../../src/emit/firmware/json.ts";
 import { need, ROOT, scratch } from "../../support/command.ts";
+import { withoutChecksum } from "../../support/firmware.ts";
 import { optionsFor } from "../../support/headers.ts";
 import { MODEL_KINDS, randomModel } from "../../support/models.ts";
 
@@ -20,7 +21,9 @@ function seeds() {
     const probabilities = model.labels.length > 0 && count % 2 === 0;
     const declared = [{}, { type: "f64" }, { type: "i16" }, {}];
     const { code } = firmware.emit(model, optionsFor(model, { probabilities, declared }));
-    files[`corpus/${count}`] = JSON.stringify({ ...JSON.parse(code), interface: { a: ['"}'] } });
+    // Only without its checksum can a mutated model load, and so be asked for answers.
+    const text = count < 105 ? withoutChecksum(code) : code;
+    files[`corpus/${count}`] = JSON.stringify({ ...JSON.parse(text), interface: { a: ['"}'] } });
   }
   // The same in version 2: the first split tests a sum, and a single tree of values has linear leaves.
   for (const [name, text] of Object.entries(files).slice(0, 42)) {

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { withChecksum } from "../../../src/emit/firmware/checksum.ts";
 import { firmware } from "../../../src/emit/firmware/json.ts";
 import { reader } from "../../../src/emit/firmware/reader.ts";
 import { withInputs } from "../../../src/model/features.ts";
@@ -80,6 +81,7 @@ test("a model that is refused leaves the running one in place, even in the same 
       ...[5, 39].map((words) => edited({ words })),
       edited({ leaves: [2, 0] }),
     ],
+    damaged: [withSplitWord(1, 0), edited({ leaves: [0, 1] }), edited({ link: "square" })],
     "needs terms": [json(summed)],
     "needs floats": [json(modelOf(features, labels, [root], ensemble("f32")))],
   };
@@ -102,8 +104,10 @@ test("the reader of a model trained with terms takes sums though it kept none, a
   const [{ text: header }] = await renderOutputs(trained, ["model.firmware.h"]);
   expect(header).toBe(reader.emit(summed, optionsFor(summed)).code);
   const changed = (change) => {
-    const document = { ...JSON.parse(json(summed)), ...change };
-    return JSON.stringify({ ...document, words: Object.values(document).filter(Array.isArray).flat().length });
+    const { format, version, interface: device, words: _, ...old } = JSON.parse(json(summed));
+    const body = withChecksum({ ...old, pool: [], ...change });
+    const words = Object.values(body).filter(Array.isArray).flat().length;
+    return JSON.stringify({ format, version, interface: device, words, ...body });
   };
   const damaged = [
     ...[-1, 1, 2, 4].map((input) => ({ terms: [input, 0, 3, 2] })),
