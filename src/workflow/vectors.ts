@@ -95,7 +95,10 @@ const WRITERS: Readonly<Record<string, Writer>> = {
 };
 
 /** What writes the vectors at `path`, and which of the files to verify gives their input types. */
-export function planVectors(path: string, formats: readonly string[]): { write: Writer; source: number } {
+export function planVectors(
+  path: string,
+  formats: readonly string[],
+): { write: Writer; source: number; inFlash: boolean } {
   const ending = extname(path).toLowerCase();
   if (!Object.hasOwn(WRITERS, ending)) {
     throw new EspalierError("this ending names no format for --vectors.", {
@@ -103,8 +106,9 @@ export function planVectors(path: string, formats: readonly string[]): { write: 
       remedy: `End the name with one of ${Object.keys(WRITERS).join(", ")}.`,
     });
   }
-  const source = ending === ".h" ? formats.indexOf("c") : 0;
-  if (source >= 0) return { write: WRITERS[ending], source };
+  const inFlash = ending === ".h";
+  const source = inFlash ? formats.indexOf("c") : 0;
+  if (source >= 0) return { write: WRITERS[ending], source, inFlash };
   throw new EspalierError("--vectors in C are for a header, and none is to be verified.", {
     file: path,
     remedy: "Name the model's .h too, or write the vectors as .json or .csv.",

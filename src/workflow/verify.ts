@@ -13,7 +13,9 @@ import { isStream, type StreamModel, sampleInputsFor } from "../model/stream/rea
 import type { Recording } from "../model/stream/windows.ts";
 import { featuresRead } from "../model/tree.ts";
 import { misfit } from "../verify/c/fit.ts";
+import type { Header } from "../verify/c/header.ts";
 import { type Footprint, TOOLCHAINS } from "../verify/c/measure.ts";
+import { casesWithin, vectorRoom } from "../verify/c/vector-room.ts";
 import { fileCases, floatCases, modelCaseCount, modelCases } from "../verify/cases.ts";
 import { type Run, rowLimit, runCases, sampleLimit } from "../verify/check.ts";
 import { RunFailure } from "../verify/programs.ts";
@@ -55,7 +57,7 @@ export interface Verification {
   /** Whether every file ran somewhere, and every run gave the model's predictions. */
   readonly passed: boolean;
   readonly files: readonly FileCheck[];
-  readonly vectors?: Written;
+  readonly vectors?: Written & { readonly rows: number };
 }
 
 /** What is the same for every file. */
@@ -89,6 +91,16 @@ function* vectorCases(context: VerifyContext, subject: Subject, shortfall = { un
   const { model, data } = context;
   if (data) yield* tableCases(model, data, subject.domains, shortfall);
   yield* modelCases(model, subject, limitFor(context, subject));
+}
+
+/** As many of those as fit beside the header, on the chip that it was measured for. */
+function chipCases(context: VerifyContext, subject: Subject, header: Header, size: Measurement): Case[] {
+  const { model, data } = context;
+  const room = vectorRoom(header, size.chip, size.status === "measured" ? size.flash : undefined);
+  const table = data ? [...tableCases(model, data, subject.domains, { unheldRows: 0 })] : [];
+  return casesWithin(room, table, (limit) => [
+    ...modelCases(model, subject, Math.min(limit, limitFor(context, subject))),
+  ]);
 }
 
 function* allCases(context: VerifyContext, subject: Subject, shortfall: Shortfall): Generator<Case> {
@@ -234,8 +246,14 @@ export async function verifyAndConfirm(
     return { passed, files };
   }
   const subject = subjects[plan.source] as Subject;
-  const cases = [...vectorCases(context, subject)];
+  const [{ header }, { size }] = [subject, files[plan.source]];
+  const cases =
+    plan.inFlash && header && size ? chipCases(context, subject, header, size) : [...vectorCases(context, subject)];
+  const outcome = ([written]: readonly Written[]): Verification => ({
+    passed,
+    files,
+    vectors: { ...written, rows: cases.length },
+  });
   const file = { name: plan.name, text: plan.write(model, cases, subject), vectors: true } as const;
-  const [vectors] = await writeFiles([file], { force }, async ([vectors]) => confirm?.({ passed, files, vectors }));
-  return { passed, files, vectors };
+  return outcome(await writeFiles([file], { force }, async (written) => confirm?.(outcome(written))));
 }

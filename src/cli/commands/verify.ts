@@ -100,7 +100,8 @@ function fileText(check: FileCheck): string {
 }
 
 function printVerification({ files, vectors }: Verification): void {
-  print([...files.map(fileText), ...(vectors ? [describeWritten([vectors])] : [])].join("\n"));
+  const written = vectors ? [describeWritten([vectors]), `The self-test has ${counted(vectors.rows, "row")}.`] : [];
+  print([...files.map(fileText), ...written].join("\n"));
 }
 
 export function define(command: Command): void {

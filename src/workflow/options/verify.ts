@@ -13,7 +13,7 @@ export const verifyOptions = {
     "the files' format, whatever their endings",
   ),
   rows: option(wholeNumber(1), "N", "about the most rows to make (default: all, or a few seconds' worth)"),
-  chip: choice(CHIPS, "also measure C's flash and stack, with this chip's cross compiler", {
+  chip: choice(CHIPS, "also measure C's flash and stack, with this chip's cross compiler, and fit --vectors to it", {
     applies: [
       onlyIf(
         "formats",
