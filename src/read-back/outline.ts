@@ -6,7 +6,9 @@ import { digitReader, ISO } from "../emit/js/calendar.ts";
 import { enclosed } from "../emit/js/es5.ts";
 import { setMaker } from "../emit/js/helpers.ts";
 import type { Dialect } from "../emit/js/literals.ts";
-import { requireGenerated } from "./readers.ts";
+import { trampoline } from "../emit/js/stack.ts";
+import { holdsAll, TYPED_ARRAYS, typedArrayMaker } from "../emit/js/typed-arrays.ts";
+import { departureFrom, requireGenerated } from "./readers.ts";
 import {
   bare,
   binary,
@@ -35,6 +37,7 @@ export interface Outline {
   readonly routines: Map<string, Routine>;
   /** The functions with the parameters of a quantiser, which are checked where they are called. */
   readonly quantisers: Map<string, Routine>;
+  readonly trampolines: Set<string>;
   readonly lists: Map<string, Value[]>;
   readonly sets: Map<string, Value[]>;
   /** The objects that hold computed features. */
@@ -59,11 +62,14 @@ const BUILT_IN = new Set([
 
 /** The name that `node` declares, which must hide nothing that the code relies on. */
 export function newName(
-  { routines, lists, sets, records, timeHelpers, quantisers }: Outline,
+  { routines, lists, sets, records, timeHelpers, quantisers, trampolines }: Outline,
   node: Syntax.Node,
 ): string {
   const name = nameOf(node);
-  if (!name || [BUILT_IN, routines, lists, sets, records, timeHelpers, quantisers].some((names) => names.has(name)))
+  if (
+    !name ||
+    [BUILT_IN, routines, lists, sets, records, timeHelpers, quantisers, trampolines].some((names) => names.has(name))
+  )
     throw misread(node, "a name not yet in use");
   return name;
 }
@@ -71,21 +77,23 @@ export function newName(
 /** Only helpers use these built-ins, so a tree's variable may have such a name. */
 function topLevelName(outline: Outline, node: Syntax.Node): string {
   const name = newName(outline, node);
-  if (/^(Date|RegExp|Error)$/.test(name)) throw misread(node, "a name not yet in use");
+  if (/^(Date|RegExp|Error|(Uint|Int|Float)\d+Array)$/.test(name)) throw misread(node, "a name not yet in use");
   return name;
 }
 
 function addFunction(outline: Outline, name: string, node: Syntax.FunctionDeclaration): void {
   const { parameters, body, asteriskToken, modifiers = [] } = node;
-  const digits = digitReader(code`twoDigits`);
-  const readsDigits =
-    String(parameters.map((each) => nameOf(each.name))) === String(digits.parameters.map((each) => each.name));
-  const quantises = String(parameters.map((each) => nameOf(each.name))) === "x,scale,centre";
+  const names = String(parameters.map((each) => nameOf(each.name)));
+  const [digits, runner] = [digitReader(code`twoDigits`), trampoline(code`trampoline`)];
+  const [readsDigits, runs] = [digits, runner].map(
+    (helper) => names === String(helper.parameters.map((each) => each.name)),
+  );
+  const quantises = names === "x,scale,centre";
   const plain = !asteriskToken && modifiers.every((modifier) => modifier.kind === ts.SyntaxKind.ExportKeyword);
   if (
     !plain ||
     !body ||
-    (parameters.length !== 1 && !readsDigits && !quantises) ||
+    (parameters.length !== 1 && !readsDigits && !quantises && !runs) ||
     parameters.some((each) => each.initializer || each.dotDotDotToken)
   ) {
     throw misread(node, "a plain function of one parameter");
@@ -94,6 +102,9 @@ function addFunction(outline: Outline, name: string, node: Syntax.FunctionDeclar
   if (readsDigits) {
     requireGenerated(routine, digits);
     outline.timeHelpers.set(name, "twoDigits");
+  } else if (runs) {
+    requireGenerated(routine, runner);
+    outline.trampolines.add(name);
   } else (quantises ? outline.quantisers : outline.routines).set(name, routine);
 }
 
@@ -164,9 +175,22 @@ function itemsOfSet({ routines }: Outline, node: Syntax.Node): Syntax.Node | und
   return called.argument;
 }
 
+/** The numbers in a call of the function that makes a typed array. It must hold them all, or engines would differ. */
+function typedList({ routines }: Outline, node: Syntax.Node): Value[] | undefined {
+  const called = call(node);
+  const routine = called && routines.get(called.name);
+  const type = routine && TYPED_ARRAYS.find((each) => !departureFrom(routine, typedArrayMaker(code`typed`, each)));
+  if (!called || !type) return undefined;
+  const numbers = listIn(called.argument);
+  if (!holdsAll(type, numbers)) throw misread(called.argument, `numbers that a ${type.name} holds`);
+  return numbers;
+}
+
 function addConstant(outline: Outline, declaration: Syntax.VariableDeclaration): void {
   const name = topLevelName(outline, declaration.name);
   const value = bare(declaration.initializer ?? declaration.name);
+  const typed = typedList(outline, value);
+  if (typed) return void outline.lists.set(name, typed);
   const [pattern, items] = [patternIn(value), itemsOfSet(outline, value)];
   if (pattern === ISO) outline.timeHelpers.set(name, "isoTime");
   else if (pattern !== undefined) throw misread(value, "the pattern as it was generated");
@@ -179,6 +203,7 @@ export function outlineOf(source: Syntax.SourceFile): Outline {
     dialect: "module",
     routines: new Map(),
     quantisers: new Map(),
+    trampolines: new Set(),
     lists: new Map(),
     sets: new Map(),
     records: new Set(),

@@ -7,7 +7,7 @@ import { type Module, type Place, questionOf } from "./conditions.ts";
 import { declare, storedAt } from "./formulas.ts";
 import type { Routine } from "./outline.ts";
 import { linearLeafIn } from "./sums.ts";
-import { call, misread, nameOf, numberIn, statementsOf, ts } from "./syntax.ts";
+import { bare, call, misread, nameOf, numberIn, statementsOf, ts } from "./syntax.ts";
 
 export interface LeafReader {
   /** What a leaf returns, for an error. */
@@ -20,6 +20,8 @@ interface Rest {
   readonly block: Syntax.Statement;
   readonly at: number;
   readonly place: Place;
+  /** Whether a trampoline is there to call a function that is returned. */
+  readonly trampolined?: boolean;
 }
 
 /** The function that `node` hands the input to, if that is what it does. */
@@ -27,6 +29,22 @@ export function calledBy({ outline }: Module, node: Syntax.Node, parameter: stri
   const called = call(node);
   const routine = called && nameOf(called.argument) === parameter && outline.routines.get(called.name);
   return routine ? [called.name, routine] : undefined;
+}
+
+/** The function that `node` hands to a trampoline with the input, or else names, where one is running. */
+function handedOver(
+  { outline }: Module,
+  node: Syntax.Node,
+  parameter: string,
+  trampolined = false,
+): [string, Routine] | undefined {
+  const inner = bare(node);
+  const starts = ts.isCallExpression(inner) && outline.trampolines.has(nameOf(inner.expression) ?? "");
+  const name = starts
+    ? nameOf(inner.arguments[1] ?? inner) === parameter && nameOf(inner.arguments[0])
+    : trampolined && nameOf(inner);
+  const routine = name && outline.routines.get(name);
+  return routine ? [name, routine] : undefined;
 }
 
 /** A function is read once, so no edit can make the reading loop or swell. */
@@ -45,7 +63,7 @@ function forkOf(module: Module, statement: Syntax.IfStatement, after: Rest): Pen
   const { test, side, passed } = questionOf(module, after.place, statement.expression);
   const following = statementsOf(after.block)[after.at];
   if (statement.elseStatement && following) throw misread(following, "nothing after an else");
-  const yes = { block: statement.thenStatement, at: 0, place: passed };
+  const yes = { ...after, block: statement.thenStatement, at: 0, place: passed };
   const no = statement.elseStatement ? { ...after, block: statement.elseStatement, at: 0 } : after;
   return side === "left"
     ? { kind: "split", test, left: yes, right: no }
@@ -53,12 +71,12 @@ function forkOf(module: Module, statement: Syntax.IfStatement, after: Rest): Pen
 }
 
 function nodeAt(module: Module, rest: Rest, { expected, read }: LeafReader): Leaf | PendingSplit<Rest> {
-  let { block, at, place } = rest;
+  let { block, at, place, trampolined } = rest;
   for (;;) {
     const statements = statementsOf(block);
     const statement = statements[at++];
     if (!statement) throw misread(statements.at(-1) ?? block, "this branch to end with a return");
-    if (ts.isIfStatement(statement)) return forkOf(module, statement, { block, at, place });
+    if (ts.isIfStatement(statement)) return forkOf(module, statement, { block, at, place, trampolined });
     if (ts.isVariableStatement(statement)) {
       place = declare(module, place, statement);
       continue;
@@ -71,7 +89,9 @@ function nodeAt(module: Module, rest: Rest, { expected, read }: LeafReader): Lea
     if (!ts.isReturnStatement(statement) || !statement.expression)
       throw misread(statement, `an if, or a return of ${expected}`);
     if (at < statements.length) throw misread(statements[at], "nothing after a return");
-    const called = calledBy(module, statement.expression, place.parameter);
+    const handed = handedOver(module, statement.expression, place.parameter, trampolined);
+    const called = handed ?? calledBy(module, statement.expression, place.parameter);
+    trampolined ||= handed !== undefined;
     if (!called) {
       const leaf = read(statement.expression, place);
       if (!leaf) throw misread(statement, `a return of ${expected}`);

@@ -20,6 +20,7 @@ import {
   parameter,
   type Scope,
 } from "./scope.ts";
+import { scriptLanguage } from "./stack.ts";
 import { streamFunction } from "./stream.ts";
 import { declareRowParser } from "./text-input.ts";
 import { ensembleBody, printTrees } from "./totals.ts";
@@ -100,7 +101,7 @@ export function declare(source: Model, options: EmitOptions, dialect: Dialect, l
   const streaming = isStream(source) && withStatistics(source);
   const model = streaming ? wholeModel(streaming) : source;
   const taken = streaming ? { ...options, ...windowOptions(model) } : options;
-  const { body, probabilities } = lower(model, taken, JAVASCRIPT);
+  const { body, probabilities } = lower(model, taken, dialect === "module" ? JAVASCRIPT : scriptLanguage(model));
   const opened = openScope(model, taken, dialect);
   const scope = streaming ? { ...opened, parameter: { ...opened.parameter, type: code`WindowFeatures` } } : opened;
   const predicts = code`Predicts \`${commentText(model.target, dialect)}\``;

@@ -9,6 +9,7 @@ import { computeAll, featureDeclaration, formulaSteps, storedFeature } from "./f
 import { readInput } from "./inputs.ts";
 import { numberLiteral, valueLiteral } from "./literals.ts";
 import { bodyOf, type FunctionDeclaration, type Parameter, type Scope } from "./scope.ts";
+import { needsTrampoline, trampoline } from "./stack.ts";
 import { linearCode, quantisedDeclaration, ruleComment, sumCode } from "./sums.ts";
 
 /** With more columns than this, reading them all before the first test starts to cost time. */
@@ -128,21 +129,26 @@ function returnType({ model }: Scope, { returns }: Routine): Code {
 /** The function `name` for a tree's root. Its parts go to the scope, named after `stem` and their first test. */
 export function printTree(
   scope: Scope,
-  { root, parts }: TreeRoutines,
+  tree: TreeRoutines,
   name: Code,
   stem = name,
-  labels = root.returns === "label" ? scope.model.labels.map((label) => valueLiteral(label, scope.dialect)) : [],
+  labels = tree.root.returns === "label" ? scope.model.labels.map((label) => valueLiteral(label, scope.dialect)) : [],
 ): FunctionDeclaration {
+  const { root, parts } = tree;
   const named = [{ name, routine: root }];
-  const call = (routine: Routine): Code => {
-    const { entry } = routine;
-    const key = entry
-      ? `${scope.model.features[entry.feature].name} ${entry.kind === "number" ? entry.threshold : ""}`
-      : "";
-    const part = scope.name(code`${stem}_${fingerprint(key)}`);
-    named.push({ name: part, routine });
-    return code`${part}(${scope.parameter.name})`;
-  };
+  const runner = scope.dialect !== "module" && needsTrampoline(tree) && scope.once(code`trampoline`, trampoline);
+  const callFrom =
+    (caller: Routine) =>
+    (routine: Routine): Code => {
+      const { entry } = routine;
+      const key = entry
+        ? `${scope.model.features[entry.feature].name} ${entry.kind === "number" ? entry.threshold : ""}`
+        : "";
+      const part = scope.name(code`${stem}_${fingerprint(key)}`);
+      named.push({ name: part, routine });
+      if (!runner) return code`${part}(${scope.parameter.name})`;
+      return caller === root ? code`${runner}(${part}, ${scope.parameter.name})` : part;
+    };
   // A lone leaf reads no input, and a leading underscore is how TypeScript is told so.
   const parameterOf = (routine: Routine, calls: boolean): Parameter => {
     const reads = [...routine.reads].some((feature) => role === "alone" || !scope.computed.includes(feature));
@@ -153,7 +159,7 @@ export function printTree(
   const functions: FunctionDeclaration[] = [];
   for (const { name: own, routine } of named) {
     const known = named.length;
-    const body = printBody(scope, routine, routine === root ? role : "other", labels, call);
+    const body = printBody(scope, routine, routine === root ? role : "other", labels, callFrom(routine));
     functions.push({ name: own, parameters: [parameterOf(routine, named.length > known)], returns, body });
   }
   for (const part of functions.slice(1)) scope.internals.push(part);

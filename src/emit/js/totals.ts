@@ -8,6 +8,7 @@ import { fround } from "./helpers.ts";
 import { listLiteral, numberLiteral, valueLiteral } from "./literals.ts";
 import { printTree } from "./routines.ts";
 import { bodyOf, type FunctionDeclaration, type Scope } from "./scope.ts";
+import { typedArrayFor } from "./typed-arrays.ts";
 
 /** More calls than this in one function, and V8 would not optimise it. */
 const MOST_CALLS = 500;
@@ -59,7 +60,14 @@ function rowAdder(scope: Scope, { totals, rows }: EnsembleBody): Code {
       ),
     );
     const doc = code`Rows of one share for each label. A tree returns the place where its leaf's row starts.`;
-    return { name, doc, type: code`readonly number[]`, value: listLiteral(items), items };
+    return {
+      name,
+      doc,
+      type: code`readonly number[]`,
+      maker: typedArrayFor(scope, rows),
+      value: listLiteral(items),
+      items,
+    };
   });
   return scope.once(code`addShares`, (name) => ({
     name,

@@ -44,8 +44,11 @@ function exit(routine: Routine, from: number, to: number): Exit | OutlineSplit {
   if (linear && isSplit(linear)) routine.splits.push(linear);
   if (linear) return linear;
   const { list } = routine.tokens;
-  const callee = list[from + 1] === "(" ? list[from] : undefined;
-  return callee || !routine.model.ensemble ? { callee } : { numbers: leafNumbers(routine, from, to) };
+  // A script may hand the next function to a trampoline, or return it to one.
+  const handed = list[from + 3] === "," && list[from + 4] === routine.parameter && list[from + 5] === ")";
+  if (list[from + 1] === "(") return { callee: list[handed ? from + 2 : from] };
+  const callee = to === from + 1 ? list[from] : undefined;
+  return routine.model.ensemble ? { callee, numbers: leafNumbers(routine, from, to) } : { callee };
 }
 
 /** Code between two places, which is a run of branches and then what happens when none is taken. */
