@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { loadModel } from "../../src/workflow/files/model.ts";
 import { generate } from "../../src/workflow/generate.ts";
-import { buildFirmware, runFirmware } from "../support/chips.mjs";
+import { buildSketch, runSketch } from "../support/arduino.mjs";
 import { espalier, need, ROOT, scratch } from "../support/command.ts";
 import { blocksIn } from "../support/pages.ts";
 
@@ -69,17 +69,16 @@ test("the walk-through shows what train and predict print", () => {
   expect(espalier(path("."), ["predict", MODEL, "recordings/close3.csv"]).stdout).toBe(PREDICTED);
 });
 
-test("the sketch answers as predict does on an emulated ATmega328P", (context) => {
-  need(context, "avr-g++");
-  const flags = ["-Wall", "-Wextra", "-Werror", `-I${path("door")}`, `-I${join(ROOT, "test/examples/fixtures")}`];
-  const source = '#include <Arduino.h>\n#include "door.ino"\n';
-  const firmware = buildFirmware("atmega328p", scratch(), source, { cpp: true, flags });
-  const { output } = runFirmware(firmware, Buffer.from(recordings.join("")));
-  const windows = expected().flat();
+test("the sketch answers as predict does, with Arduino's core on an emulated Uno", (context) => {
+  need(context, "arduino-builder");
+  // The serial port runs at its real rate, at which all the recordings would take too long.
+  const sent = [recording("close3"), joined(["open2", "still1", "close2"])];
+  const windows = sent.flatMap(predict);
+  const replies = runSketch(buildSketch(path("door/door.ino"), scratch()), sent.join(""), windows.length);
   expect(new Set(windows.map(({ settled }) => settled)).size).toBe(3);
   expect(windows.some(({ answer, settled }) => answer !== settled)).toBe(true);
-  expect(output.toString().trimEnd().split("\r\n")).toEqual(
-    windows.map(({ answer, settled }) => `${answer} ${settled}`),
+  expect(replies).toEqual(
+    windows.map(({ answer, settled }) => ({ line: `${answer} ${settled}`, lit: settled !== "still" })),
   );
 });
 

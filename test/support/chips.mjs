@@ -4,7 +4,7 @@
 import { execFileSync } from "node:child_process";
 import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { AVRTimer, AVRUSART, avrInstruction, CPU, timer0Config, usart0Config } from "avr8js";
+import { avrInstruction, CPU } from "avr8js";
 import { RP2040 } from "rp2040js";
 
 const MOST_STEPS = 2e9;
@@ -26,12 +26,7 @@ function atmega(flashBytes, ramBytes, image, io) {
   flash.set(image);
   const cpu = new CPU(new Uint16Array(flash.buffer), ramBytes);
   const pushedByCall = cpu.pc22Bits ? 3 : 2;
-  new AVRTimer(cpu, timer0Config);
-  new AVRUSART(cpu, usart0Config, 16e6).onByteTransmit = io.write;
   cpu.readHooks[0x4a] = io.read;
-  // The serial port receives the input too, and always has a byte ready.
-  cpu.readHooks[0xc6] = io.read;
-  cpu.readHooks[0xc0] = () => cpu.data[0xc0] | 0x80;
   cpu.writeHooks[0x4a] = (byte) => io.write(byte);
   cpu.writeHooks[0x4b] = () => io.stop();
   const step = () => {

@@ -41,12 +41,12 @@ function pass(answer, rows, answers) {
 })(JSON.parse(${JSON.stringify(JSON.stringify(rows))}));`;
 }
 
-function nanoseconds(engine, code, answer, rows) {
+export function nanoseconds(engine, code, answer, rows) {
   // V8 needs longer to finish optimising a large program.
   const spell = Math.min(300, 50 + code.length / 5000);
-  const path = join(SCRATCH, "timed.cjs");
+  const path = join(SCRATCH, engine === "Node" ? "timed.cjs" : "timed.js");
   writeFileSync(path, code + (engine === "Node" ? timer(answer, rows, spell) : timer(answer, rows.slice(0, 1000), 20)));
-  return Number(execFileSync(ENGINES[engine], [path]));
+  return Number(execFileSync(ENGINES[engine] ?? engine, [path]));
 }
 
 function peerTimes(engine, { model, theirs, arrays }) {
