@@ -20,7 +20,8 @@ typedef enum {
   ESPALIER_OUT_OF_RANGE,    /* A number, an index or the length of an array is out of range. */
   ESPALIER_CYCLIC,          /* A split leads back to itself or to an earlier one. */
   ESPALIER_NEEDS_FLOATS,    /* It sums in floating point, which this image leaves out. */
-  ESPALIER_NEEDS_TERMS      /* It has sums or linear leaves, which this image leaves out. */
+  ESPALIER_NEEDS_TERMS,     /* It has sums or linear leaves, which this image leaves out. */
+  ESPALIER_DAMAGED          /* It does not match its own checksum. */
 } espalier_status;
 
 /* A reading as a whole number that sorts as the reading does, so that no split needs floating point. */
@@ -72,7 +73,11 @@ typedef struct {
   int32_t *buffer; /* NULL while the text is only being checked. */
   int32_t used, words;
   espalier_status status;
+  uint32_t crc; /* Of the model's choices and words so far. */
 } espalier_parser;
+
+/* As the last word but one of the pool, this says that the last is the model's checksum. */
+#define ESPALIER_CHECKSUM_MARK 2146804681L
 
 /* Reads what version 2 adds, and gives the number of terms. An image without one links none of that code. */
 typedef int32_t espalier_terms_reader(espalier_parser *p, espalier_model *m);
@@ -80,6 +85,12 @@ typedef int32_t espalier_terms_reader(espalier_parser *p, espalier_model *m);
 static inline int espalier_require(espalier_parser *p, int holds, espalier_status fault) {
   if (!holds && p->status == ESPALIER_OK) p->status = fault;
   return p->status == ESPALIER_OK;
+}
+
+/* Adds the low `bits` of `data` to a CRC-32. */
+static inline uint32_t espalier_crc(uint32_t crc, uint32_t data, int bits) {
+  for (crc ^= data; bits > 0; bits--) crc = crc & 1 ? (crc >> 1) ^ (uint32_t)0xedb88320UL : crc >> 1;
+  return crc;
 }
 
 static inline void espalier_skip_space(espalier_parser *p) {
@@ -111,7 +122,9 @@ static inline uint8_t espalier_choice(espalier_parser *p, const char *name, cons
   uint8_t index = 0;
   espalier_field(p, name);
   for (; *words; words += strlen(words) + 1, index++) {
-    if (espalier_accept(p, words)) return index;
+    if (!espalier_accept(p, words)) continue;
+    p->crc = espalier_crc(p->crc, index, 32);
+    return index;
   }
   espalier_require(p, 0, ESPALIER_MALFORMED);
   return 0;
@@ -135,7 +148,7 @@ static inline int32_t espalier_integer(espalier_parser *p) {
 static inline uint32_t espalier_checksum(espalier_parser *p) {
   uint32_t crc = 0xffffffffUL;
   size_t depth = 0;
-  int quoted = 0, escaped = 0, bit;
+  int quoted = 0, escaped = 0;
   do {
     char next;
     if (!quoted) espalier_skip_space(p);
@@ -145,8 +158,7 @@ static inline uint32_t espalier_checksum(espalier_parser *p) {
     escaped = quoted && !escaped && next == '\\';
     if (!quoted && next == '{') depth++;
     if (!quoted && next == '}' && depth > 0) depth--;
-    crc ^= (uint8_t)next;
-    for (bit = 0; bit < 8; bit++) crc = crc & 1 ? (crc >> 1) ^ (uint32_t)0xedb88320UL : crc >> 1;
+    crc = espalier_crc(crc, (uint8_t)next, 8);
   } while (depth > 0);
   return ~crc;
 }
@@ -166,6 +178,7 @@ static inline int espalier_item(espalier_parser *p, int32_t index, int32_t *word
   if (!espalier_require(p, p->used < p->words, ESPALIER_OUT_OF_RANGE)) return 0;
   if (p->buffer) p->buffer[p->used] = *word;
   p->used++;
+  p->crc = espalier_crc(p->crc, (uint32_t)*word, 32);
   return 1;
 }
 
@@ -245,6 +258,27 @@ static inline void espalier_read_leaves(espalier_parser *p, espalier_model *m) {
 }
 
 /*
+ * Reads the pool, and says whether it ends in a checksum. Only the mark decides that, so damage to one word either
+ * leaves the checksum in force or leaves the model whole.
+ */
+static inline int espalier_read_pool(espalier_parser *p, espalier_model *m, uint32_t *checksum) {
+  int32_t count, word, last = 0;
+  uint32_t crc = p->crc, before_last = crc;
+  int marked = 0;
+  m->pool = espalier_array(p, "\"pool\"");
+  for (count = 0; espalier_item(p, count, &word); count++) {
+    marked = last == ESPALIER_CHECKSUM_MARK;
+    last = word;
+    before_last = crc;
+    crc = p->crc;
+  }
+  m->pool_count = marked ? count - 2 : count;
+  *checksum = (uint32_t)last;
+  p->crc = before_last;
+  return marked;
+}
+
+/*
  * Reads the splits and gives their number. Each leads only to later ones, so every walk ends at a leaf. Where sums are
  * allowed, `last_sum` is raised to the last term at which one starts.
  */
@@ -285,19 +319,22 @@ static inline void espalier_read_trees(espalier_parser *p, espalier_model *m, in
 
 static inline espalier_status espalier_parse(espalier_model *m, const char *text, size_t length, int32_t *buffer,
                                              size_t capacity, espalier_terms_reader *read_terms) {
-  espalier_parser p = {text, text + length, buffer, 0, 0, ESPALIER_OK};
+  espalier_parser p = {text, text + length, buffer, 0, 0, ESPALIER_OK, 0xffffffffUL};
   const int has_terms = espalier_read_heading(&p, m->device, capacity, read_terms != NULL) == 2 && read_terms;
   int32_t last_sum = -1;
+  uint32_t checksum;
+  int has_checksum;
   if (p.status != ESPALIER_OK) return p.status;
   espalier_read_rule(&p, m);
   espalier_read_leaves(&p, m);
-  m->pool_count = espalier_words(&p, "\"pool\"", &m->pool);
+  has_checksum = espalier_read_pool(&p, m, &checksum);
   espalier_read_trees(&p, m, espalier_read_splits(&p, m, has_terms ? &last_sum : NULL));
   if (has_terms) espalier_require(&p, last_sum < read_terms(&p, m), ESPALIER_OUT_OF_RANGE);
   espalier_expect(&p, "}");
   espalier_skip_space(&p);
   espalier_require(&p, p.at == p.end, ESPALIER_MALFORMED);
   espalier_require(&p, p.used == p.words, ESPALIER_OUT_OF_RANGE);
+  espalier_require(&p, !has_checksum || checksum == (uint32_t)~p.crc, ESPALIER_DAMAGED);
   return p.status;
 }
 
@@ -337,6 +374,7 @@ static inline const char *espalier_status_name(espalier_status status) {
     case ESPALIER_CYCLIC: return "cyclic";
     case ESPALIER_NEEDS_FLOATS: return "needs floats";
     case ESPALIER_NEEDS_TERMS: return "needs terms";
+    case ESPALIER_DAMAGED: return "damaged";
   }
   return "";
 }
@@ -566,6 +604,15 @@ static inline espalier_key weather_input_key(const void *reading, int32_t index)
     default: return ESPALIER_MISSING;
   }
 }
+
+/* An update must have this interface:
+  {"inputs":[
+    {"name":"precipitation","type":"f32"},
+    {"name":"temp_max","type":"f32"},
+    {"name":"temp_min","type":"f32"},
+    {"name":"wind","type":"f32"}
+  ],"labels":["drizzle","fog","rain","snow","sun"],"probabilities":false}
+*/
 
 /* Loads firmware JSON into a buffer of `words`. A refusal changes neither that nor `model`. */
 static inline espalier_status weather_load(espalier_model *model, const char *text, size_t length, int32_t *buffer, size_t words) {
