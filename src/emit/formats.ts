@@ -1,7 +1,8 @@
 // The registry of output formats. A new language is one entry here.
 
+import type { Code } from "./code.ts";
 import type { ModuleKind } from "./js/module.ts";
-import type { Target } from "./target.ts";
+import type { Emitted, Target } from "./target.ts";
 
 /** The output options that only some formats heed. `text` is `--input text`. */
 export const SETTINGS = ["name", "input", "text", "probabilities", "type", "sentinel", "optimize", "chip"] as const;
@@ -13,7 +14,7 @@ export interface Format {
   /** Whether a declaration file goes beside it. */
   readonly typed?: boolean;
   /** Absent for the model file, which is not compiled. A file that holds no rules has no `bytes`. */
-  readonly load?: () => Promise<Pick<Target, "emit"> & Partial<Target>>;
+  readonly load?: () => Promise<Pick<Target<Emitted<Code | Uint8Array>>, "emit"> & Partial<Pick<Target, "bytes">>>;
 }
 
 const CALLING: readonly Setting[] = ["input", "probabilities"];
@@ -40,6 +41,16 @@ const formats = {
     ending: ".firmware.h",
     settings: [...CALLING, "type", "sentinel", "name"],
     load: async () => (await import("./firmware/reader.ts")).reader,
+  },
+  binary: {
+    ending: ".firmware.bin",
+    settings: [...CALLING, "type", "sentinel"],
+    load: async () => (await import("./firmware/binary.ts")).binary,
+  },
+  "binary-reader": {
+    ending: ".firmware.bin.h",
+    settings: [...CALLING, "type", "sentinel", "name"],
+    load: async () => (await import("./firmware/binary-reader.ts")).binaryReader,
   },
   model: { ending: ".json", settings: [] },
 } satisfies Record<string, Format>;

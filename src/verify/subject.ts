@@ -5,6 +5,7 @@ import { wholeModel } from "../emit/program/stream.ts";
 import type { Chip } from "../emit/target.ts";
 import type { Model } from "../model/model.ts";
 import { isStream } from "../model/stream/read.ts";
+import { binaryReaderFor, loadedBinaryReader, measureBinaryReader } from "./c/binary.ts";
 import { loadedReader, measureReader, readerFor } from "./c/firmware.ts";
 import { firmwareOutlines } from "./c/firmware-outline.ts";
 import { type Header, readHeader } from "./c/header.ts";
@@ -22,6 +23,7 @@ import { SumTests } from "./sums.ts";
 
 export interface Source {
   readonly format: Exclude<FormatName, "model">;
+  /** A binary update's bytes are read as Latin-1. */
   readonly text: string;
 }
 
@@ -76,8 +78,8 @@ function loaded(header: Header, json = ""): Subject {
   );
 }
 
-/** `json` is the first firmware JSON among the files to verify. */
-type Loader = (model: Model, text: string, json?: string) => Subject;
+/** `beside` gives the texts of one format among the files to verify, less any update that does not fit an image. */
+type Loader = (model: Model, text: string, beside: (format: Source["format"]) => string[]) => Subject;
 
 function script(format: ScriptFormat): Loader {
   return (source, text) => {
@@ -117,13 +119,22 @@ const LOADERS: Readonly<Record<Source["format"], Loader>> = {
     return { ...compiled(header, contents), header, measure: (chip) => measureHeader(header, chip) };
   },
   firmware: (model, text) => loaded(loadedReader(model, readerFor(model, text), text), text),
-  reader(model, text, json) {
+  reader(model, text, beside) {
+    const [json] = beside("firmware");
     const header = loadedReader(model, text, json);
     return { ...loaded(header, json), measure: (chip) => measureReader(text, header, chip) };
   },
+  binary(model, text, beside) {
+    const { header, json } = loadedBinaryReader(model, binaryReaderFor(model, text, beside("binary-reader")), text);
+    return loaded(header, json);
+  },
+  "binary-reader"(model, text, beside) {
+    const { header, json } = loadedBinaryReader(model, text, beside("binary")[0]);
+    return { ...loaded(header, json), measure: (chip) => measureBinaryReader(text, header, chip) };
+  },
 };
 
-/** Throws a `RunFailure` if the file shows that it is not the model's. A reader loads `json`, where there is one. */
-export function subjectOf(model: Model, { format, text }: Source, json?: string): Subject {
-  return LOADERS[format](model, text, json);
+/** Throws a `RunFailure` if the file shows that it is not the model's. A reader loads the first update among `others`. */
+export function subjectOf(model: Model, { format, text }: Source, others: readonly Source[] = []): Subject {
+  return LOADERS[format](model, text, (wanted) => others.flatMap((each) => (each.format === wanted ? each.text : [])));
 }

@@ -8,7 +8,14 @@ import { EspalierError } from "../error.ts";
 import { formatModel } from "../model/file.ts";
 import type { Model } from "../model/model.ts";
 import { simplify } from "../model/simplify.ts";
-import { type Confirm, checkWritable, type OutputFile, type Written, writeFiles } from "./files/write.ts";
+import {
+  type Confirm,
+  checkWritable,
+  type FileToWrite,
+  type OutputFile,
+  type Written,
+  writeFiles,
+} from "./files/write.ts";
 import { checkModel, pathList } from "./options/arguments.ts";
 import { checkApplicable, checkOptions, checkValues } from "./options/check.ts";
 import { withDefaults } from "./options/declare.ts";
@@ -91,9 +98,9 @@ export async function renderOutputs(
   model: Model,
   paths: readonly string[],
   options: OutputOptions = {},
-): Promise<OutputFile[]> {
+): Promise<FileToWrite[]> {
   checkModel(model);
-  const files: OutputFile[] = [];
+  const files: FileToWrite[] = [];
   let simplified: Model | undefined;
   const terms = Number(model.training?.settings.terms) > 1;
   for (const output of planOutputs(paths, options, model)) {
@@ -132,7 +139,9 @@ export async function writeAndConfirm(
 }
 
 /** The files of one format (by default `ts`), called `name` (by default `model`) with the format's ending. */
-export async function generate(model: Model, options: CodeOptions = {}): Promise<OutputFile[]> {
+export function generate(model: Model, options: CodeOptions & { format: "binary" }): Promise<OutputFile<Uint8Array>[]>;
+export function generate(model: Model, options?: CodeOptions): Promise<OutputFile[]>;
+export async function generate(model: Model, options: CodeOptions = {}): Promise<FileToWrite[]> {
   checkOptions(codeOptions, options);
   const { name = "model", format = FORMAT_NAMES[0], ...rest } = options;
   return renderOutputs(model, [`${name}${FORMATS[format].ending}`], { ...rest, format });

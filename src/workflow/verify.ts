@@ -12,6 +12,7 @@ import type { Model } from "../model/model.ts";
 import { isStream, type StreamModel, sampleInputsFor } from "../model/stream/read.ts";
 import type { Recording } from "../model/stream/windows.ts";
 import { featuresRead } from "../model/tree.ts";
+import { binaryMisfit } from "../verify/c/binary.ts";
 import { misfit } from "../verify/c/fit.ts";
 import type { Header } from "../verify/c/header.ts";
 import { type Footprint, TOOLCHAINS } from "../verify/c/measure.ts";
@@ -79,7 +80,7 @@ async function readSource(file: string, options: VerifyOptions): Promise<Source>
     });
   }
   if (!(await stat(file).catch(() => undefined))?.isFile()) throw new EspalierError("there is no such file.", { file });
-  return { format, text: await readFile(file, "utf8") };
+  return { format, text: await readFile(file, format === "binary" ? "latin1" : "utf8") };
 }
 
 function limitFor({ model, rows }: VerifyContext, { interpreted }: Subject): number {
@@ -179,9 +180,16 @@ async function checkFile(context: VerifyContext, file: string, subject: Subject 
 }
 
 /** For an update, why the first of the images that would refuse it does so. */
-function refusalOf(update: Source, sources: readonly Source[], paths: readonly string[]): string | undefined {
+function refusalOf(
+  model: Model,
+  update: Source,
+  sources: readonly Source[],
+  paths: readonly string[],
+): string | undefined {
   for (const [at, image] of sources.entries()) {
-    const reason = update.format === "firmware" && image.format === "reader" && misfit(update.text, image.text);
+    const reason =
+      (update.format === "firmware" && image.format === "reader" && misfit(update.text, image.text)) ||
+      (update.format === "binary" && image.format === "binary-reader" && binaryMisfit(model, update.text, image.text));
     if (reason) return `it does not fit ${paths[at]}:\n${reason}`;
   }
   return undefined;
@@ -189,12 +197,12 @@ function refusalOf(update: Source, sources: readonly Source[], paths: readonly s
 
 /** Each source ready to run, or the reason that the source cannot be the model's or does not fit an image. */
 function subjectsOf(model: Model, sources: readonly Source[], paths: readonly string[]): (Subject | string)[] {
-  const refusals = sources.map((source) => refusalOf(source, sources, paths));
-  const json = sources.find(({ format }, at) => format === "firmware" && !refusals[at])?.text;
+  const refusals = sources.map((source) => refusalOf(model, source, sources, paths));
+  const fitting = sources.filter((_, at) => !refusals[at]);
   return sources.map((source, at) => {
     if (refusals[at]) return refusals[at];
     try {
-      return subjectOf(model, source, json);
+      return subjectOf(model, source, fitting);
     } catch (error) {
       if (error instanceof RunFailure || error instanceof EspalierError) return error.message;
       throw error;

@@ -1,5 +1,6 @@
 // The interface that a firmware image and a model update must agree on.
 
+import { crc32 } from "node:zlib";
 import { isTime } from "../../calendar.ts";
 import { EspalierError } from "../../error.ts";
 import { isComputed } from "../../model/features.ts";
@@ -28,6 +29,10 @@ export interface Device {
   readonly probabilities: boolean;
   /** How a stream's image computes its `inputs`. */
   readonly stream?: object;
+}
+
+export function digestOf(device: Device): number {
+  return crc32(JSON.stringify(device));
 }
 
 export const NARROW = 0;
@@ -97,7 +102,7 @@ export function linkFor({ link }: Ensemble, device: Device): Link {
   if (!value && !device.probabilities) return "identity";
   if ((value ? ["identity", "square"] : ["identity", "sigmoid", "softmax"]).includes(link)) return link;
   throw new EspalierError(
-    `this model's ${value ? "value goes" : "probabilities go"} through the link "${link}", which firmware JSON does not support.`,
+    `this model's ${value ? "value goes" : "probabilities go"} through the link "${link}", which a firmware update cannot hold.`,
     { remedy: `Write a plain C header (.h) instead${value ? "" : ", or leave out --probabilities"}.` },
   );
 }

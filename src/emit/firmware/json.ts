@@ -193,7 +193,10 @@ function termArrays(model: Model, records: readonly number[], { codes, terms }: 
   return { leaves, codes, terms, linear };
 }
 
-function firmwareJson(source: Model, options: EmitOptions): string {
+type Body = LeafEncoding["fields"] & ReturnType<typeof flatten>;
+
+/** What an update holds, in either format. */
+export function firmwareArrays(source: Model, options: EmitOptions): { device: Device; version: number; body: Body } {
   const record = deviceRecord(source, options);
   const { signature } = record;
   const model = fitThresholds(record.model, signature);
@@ -203,11 +206,13 @@ function firmwareJson(source: Model, options: EmitOptions): string {
   const trees = flatten(model, signature, device, encoding, terms);
   // A model with no terms stays in the version that every reader takes.
   const version = terms.terms.length > 0 ? 2 : 1;
-  const body = withChecksum({
-    ...encoding.fields,
-    ...trees,
-    ...(version === 2 && termArrays(model, trees.leaves, terms)),
-  });
+  const body = { ...encoding.fields, ...trees, ...(version === 2 && termArrays(model, trees.leaves, terms)) };
+  return { device, version, body };
+}
+
+function firmwareJson(model: Model, options: EmitOptions): string {
+  const { device, version, body: rules } = firmwareArrays(model, options);
+  const body = withChecksum(rules);
   const words = Object.values(body).reduce((sum, field) => sum + (Array.isArray(field) ? field.length : 0), 0);
   const document = { format: FORMAT, version, interface: device, words, ...body };
   return `${options.optimize === "size" ? JSON.stringify(document) : laidOut(document)}\n`;

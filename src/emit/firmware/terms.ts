@@ -58,8 +58,8 @@ export class TermWords {
   }
 }
 
-/** The function `NAME_total`, after the helpers that it shares with a plain header. It can read every number input. */
-export function totalFunctions(api: Api): Code[] {
+/** The function `NAME_total`, after the helpers that it shares with a plain header. It can read every number input. The binary reader has its `own`. */
+export function totalFunctions(api: Api, own?: Code): Code[] {
   const { prefix, fields } = api;
   const macros = new Macros();
   const helpers = new Map<SumHelper, Code>();
@@ -104,5 +104,5 @@ static inline int32_t ${prefix}_total(const espalier_model *m, int32_t first, co
     if (!(term[0] & 1)) return total;
   }
 }`;
-  return macros.around([...helpers.values(), nearest, total]);
+  return macros.around([...helpers.values(), nearest, own ?? total]);
 }

@@ -36,7 +36,7 @@ const HEADING = v.pipe(
   }),
 );
 
-function optionsFor(declared: readonly Declared[], probabilities: boolean): EmitOptions {
+export function optionsFor(declared: readonly Declared[], probabilities: boolean): EmitOptions {
   return { name: "model", input: "object", optimize: "size", chip: "cortex-m0", declared, probabilities };
 }
 
@@ -67,8 +67,8 @@ function declaredMissing(input: Input, types: readonly Declared["type"][], missi
   return candidates.find((declared) => missingAs(declared) === missing) ?? {};
 }
 
-/** The model's own reader, for the input types that `json` declares. It refuses any other difference when it runs. */
-export function readerFor(model: Model, json: string): string {
+/** The options that give the input types that `json` declares. */
+export function readerOptions(model: Model, json: string): EmitOptions {
   const parsed = v.safeParse(HEADING, json);
   if (!parsed.success) throw new RunFailure(`it is not firmware JSON: ${parsed.issues[0].message}`);
   const { inputs, probabilities, stream } = parsed.output.interface;
@@ -81,31 +81,44 @@ export function readerFor(model: Model, json: string): string {
     return input.kind === "boolean" ? { sentinel: -1 } : declaredAs(listed?.type, listed?.sentinel);
   });
   const options = optionsFor(declared, probabilities && model.task === "classification");
-  return reader.emit(model, { ...options, terms: parsed.output.version === 2 }).code;
+  return { ...options, terms: parsed.output.version === 2 };
 }
 
-function ownJson({ model, api, probabilities }: Header): string {
+/** The model's own reader, for the input types that `json` declares. It refuses any other difference when it runs. */
+export function readerFor(model: Model, json: string): string {
+  return reader.emit(model, readerOptions(model, json)).code;
+}
+
+/** The options of an update that fits the reader. */
+export function ownOptions({ api, probabilities }: Header): EmitOptions {
   const declared = api.fields.map(({ input, type, sentinel }) =>
     input.kind === "number" || input.kind === "timestamp" ? declaredAs(type.name, sentinel) : {},
   );
-  return firmware.emit(simplify(model, probabilities), optionsFor(declared, probabilities)).code;
+  return optionsFor(declared, probabilities);
 }
 
-/** A reader that has loaded `json`, or else the model's own firmware JSON. */
-export function loadedReader(model: Model, text: string, json?: string): Header {
+/** A reader that loads an update on first use. `update` gives the C that declares its `data`, and what `NAME_load` is `given`. */
+export function withLoadedModel(
+  model: Model,
+  text: string,
+  kind: string,
+  update: (header: Header) => { data: string; given: string },
+): Header {
   const header = readHeader(text.replace(/const\s+espalier_model\s*\*\s*model,/g, ""), model);
   const { prefix } = header.api;
+  const { data, given } = update(header);
   const loading = `
 #include <stdio.h>
 #include <stdlib.h>
 static const espalier_model *espalier_running(void) {
-  static const char text[] = ${stringLiteral(json ?? ownJson(header))};
-  static int32_t buffer[sizeof text / 2 + 1];
+  ${data}
   static espalier_model model;
-  if (!model.device) {
-    const espalier_status status = ${prefix}_load(&model, text, sizeof text - 1, buffer, sizeof text / 2 + 1);
+  static int loads;
+  if (!loads) {
+    loads = 1;
+    const espalier_status status = ${prefix}_load(&model, ${given});
     if (status == ESPALIER_OK) return &model;
-    fprintf(stderr, "the reader refused the firmware JSON: %s", espalier_status_name(status));
+    fprintf(stderr, "the reader refused the ${kind}: %s", espalier_status_name(status));
     exit(1);
   }
   return &model;
@@ -118,22 +131,35 @@ static const espalier_model *espalier_running(void) {
   return { ...header, ...running, window: header.window && { ...header.window, ...running } };
 }
 
+/** A reader that has loaded `json`, or else the model's own firmware JSON. */
+export function loadedReader(model: Model, text: string, json?: string): Header {
+  return withLoadedModel(model, text, "firmware JSON", (header) => {
+    const update = json ?? firmware.emit(simplify(model, header.probabilities), ownOptions(header)).code;
+    return {
+      data: `static const char text[] = ${stringLiteral(update)};\n  static int32_t buffer[sizeof text / 2 + 1];`,
+      given: "text, sizeof text - 1, buffer, sizeof text / 2 + 1",
+    };
+  });
+}
+
+/** A reader's public functions. */
+export function entriesOf({ api, window, probabilities }: Header): string[] {
+  const names = ["load", ...(window ? ["reset", "push"] : ["predict"]), ...(probabilities ? ["probabilities"] : [])];
+  return names.map((name) => `${api.prefix}_${name}`);
+}
+
+export function measureEntries(text: string, entries: readonly string[], chip: Chip): Promise<Footprint | undefined> {
+  // Taking a function's address keeps it whole, and under its own name.
+  const kept = entries.map((entry) => `(void (*)(void))${entry}`).join(", ");
+  const source = `#include "model.h"\nvoid (*const kept[])(void) = {${kept}};`;
+  return measureSource({ "model.h": text }, source, ["kept", ...entries], chip);
+}
+
 /** What a reader's public functions cost, without a model's buffer. Undefined without the chip's compiler. */
 export async function measureReader(text: string, header: Header, chip: Chip): Promise<Footprint | undefined> {
   const { prefix } = header.api;
-  // Taking a function's address keeps it whole, and under its own name.
-  const measure = (entries: string[]): Promise<Footprint | undefined> => {
-    const kept = entries.map((entry) => `(void (*)(void))${entry}`).join(", ");
-    const source = `#include "model.h"\nvoid (*const kept[])(void) = {${kept}};`;
-    return measureSource({ "model.h": text }, source, ["kept", ...entries], chip);
-  };
-  const whole = await measure(
-    [
-      "load",
-      ...(header.window ? ["reset", "push"] : ["predict"]),
-      ...(header.probabilities ? ["probabilities"] : []),
-    ].map((name) => `${prefix}_${name}`),
-  );
+  const measure = (entries: string[]): Promise<Footprint | undefined> => measureEntries(text, entries, chip);
+  const whole = await measure(entriesOf(header));
   // These are called through pointers, which the bound on the stack does not follow.
   const key = await measure([`${prefix}_input_key`]);
   const terms = text.includes(`${prefix}_total(`)

@@ -6,7 +6,7 @@ import type { Model } from "../../model/model.ts";
 import { type DiffResult, diff, differenceText } from "../diff.ts";
 import { isModule } from "../files/model.ts";
 import { readTable } from "../files/table.ts";
-import { MODEL_FILE, type OutputFile, type Written } from "../files/write.ts";
+import { type FileToWrite, MODEL_FILE, type Written } from "../files/write.ts";
 import { pickOptions } from "../options/declare.ts";
 import { RULES_SHOWN } from "../options/diff.ts";
 import { readingOptions } from "../options/reading.ts";
@@ -20,8 +20,9 @@ export interface Staleness {
   readonly difference?: DiffResult;
 }
 
-function faultOf({ name, text }: OutputFile): string | undefined {
+function faultOf({ name, text }: FileToWrite): string | undefined {
   if (!existsSync(name)) return "is missing";
+  if (typeof text !== "string") return readFileSync(name).equals(text) ? undefined : "differs";
   const found = readFileSync(name, "utf8");
   if (found === text) return undefined;
   if (found.replaceAll("\r\n", "\n") === text) return "has CRLF line endings";
@@ -48,7 +49,7 @@ async function differenceFrom(path: string, model: Model, { data, options }: Mod
 }
 
 /** The first of `files` whose predictions would change. A module may have been edited apart from its model file. */
-async function explain(files: readonly OutputFile[], model: Model, entry: ModelEntry): Promise<Staleness | undefined> {
+async function explain(files: readonly FileToWrite[], model: Model, entry: ModelEntry): Promise<Staleness | undefined> {
   let unread: Staleness | undefined;
   let same: Staleness | undefined;
   for (const { name } of files) {
@@ -77,8 +78,8 @@ export async function checkRendered(
   const stale = checked.filter(({ fault }) => fault);
   if (stale.length === 0) return { files };
   // Model files come first, since they load fastest.
-  const readable = (among: readonly OutputFile[]): OutputFile[] =>
-    among.filter(({ text }) => MODEL_FILE.test(text)).concat(among.filter(({ name }) => isModule(name)));
+  const readable = (among: readonly FileToWrite[]): FileToWrite[] =>
+    among.filter(({ text }) => MODEL_FILE.test(String(text))).concat(among.filter(({ name }) => isModule(name)));
   const reason =
     readable(checked).length === 0
       ? { text: 'To see which rules change, list a model file in "out".' }

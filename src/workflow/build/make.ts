@@ -7,7 +7,7 @@ import { EspalierError } from "../../error.ts";
 import { formatModel, parseModel } from "../../model/file.ts";
 import type { Model, Training } from "../../model/model.ts";
 import { loadModel } from "../files/model.ts";
-import type { OutputFile } from "../files/write.ts";
+import type { FileToWrite } from "../files/write.ts";
 import { checkOutputs, renderOutputs } from "../generate.ts";
 import { pickOptions } from "../options/declare.ts";
 import { outputOptions } from "../options/output.ts";
@@ -19,7 +19,7 @@ export interface RenderedModel {
   readonly model: Model;
   /** What this build's training had to say, which a model that was kept does not record. */
   readonly training?: Training;
-  readonly files: readonly OutputFile[];
+  readonly files: readonly FileToWrite[];
 }
 
 const MOST_ROUNDS = 10;

@@ -5,13 +5,13 @@ import { createHash } from "node:crypto";
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, readSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { expandPaths, patternOf } from "../../data/read/wildcards.ts";
-import type { OutputFile, Written } from "../files/write.ts";
+import type { FileToWrite, Written } from "../files/write.ts";
 import { type Config, locate, type ModelEntry } from "./config.ts";
 
 /** By the digest of a model's inputs, its outputs as pairs of a path from the config's folder and a digest. */
 export type Stamps = Map<string, readonly (readonly [string, string])[]>;
 
-function digest(text: string): string {
+function digest(text: string | Uint8Array): string {
   return createHash("sha256").update(text).digest("hex");
 }
 
@@ -54,7 +54,7 @@ export function readStamps(config: Config): Stamps {
   }
 }
 
-export function stampOf(config: Config, files: readonly OutputFile[]): [string, string][] {
+export function stampOf(config: Config, files: readonly FileToWrite[]): [string, string][] {
   return files.map(({ name, text }) => [relative(dirname(config.path), name), digest(text)]);
 }
 

@@ -6,20 +6,20 @@ import { copyFile, mkdir, open, readFile, readlink, realpath, rm, rmdir, stat, w
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { expandPaths } from "../../data/read/wildcards.ts";
-import { SIGNATURE } from "../../emit/target.ts";
+import { BINARY_MAGIC, SIGNATURE } from "../../emit/target.ts";
 import { EspalierError } from "../../error.ts";
 import { deferringSignals } from "../../signals.ts";
 
-export interface OutputFile {
+export interface OutputFile<Text = string> {
   /** The path to write. */
   readonly name: string;
-  readonly text: string;
+  readonly text: Text;
   /** Whether it holds test vectors, which replace only test vectors unless forced. */
   readonly vectors?: true;
 }
 
-/** A PDF or a PNG has bytes in place of text. */
-export type FileToWrite = Omit<OutputFile, "text"> & { readonly text: string | Uint8Array };
+/** A PDF, a PNG or a binary update has bytes in place of text. */
+export type FileToWrite = OutputFile<string | Uint8Array>;
 
 export interface Written {
   readonly name: string;
@@ -57,7 +57,7 @@ const OPENING_BYTES = 65_536;
 const OUR_TEXT = String.raw`\s*(?:(?:<[!?]\w[^>]*>\s*)?(?://|/\*+|<!--|#)\s*${SIGNATURE}|\{\s*"format"\s*:\s*"espalier-)`;
 /** A PDF or a PNG has the comment after its header. */
 const OUR_BYTES = String.raw`(?:%PDF-.*\n.*\n% |.PNG[^]{0,40}tEXtComment\0)${SIGNATURE}`;
-const OURS = new RegExp(`^(?:${OUR_TEXT}|${OUR_BYTES})`);
+const OURS = new RegExp(`^(?:${OUR_TEXT}|${OUR_BYTES}|${BINARY_MAGIC})`);
 export const MODEL_FILE = /^\s*\{\s*"format"\s*:\s*"espalier-model"/;
 const VECTORS = /^\s*\{\s*"format"\s*:\s*"espalier-vectors"|^function selfTest\(|^\/\* Include it after the header /m;
 

@@ -17,8 +17,8 @@ export const verifyOptions = {
     applies: [
       onlyIf(
         "formats",
-        (formats) => formats.includes("c") || formats.includes("reader"),
-        "measures C, and none of these files is a .h or a .firmware.h",
+        (formats) => formats.includes("c") || formats.includes("reader") || formats.includes("binary-reader"),
+        "measures C, and none of these files is a .h",
       ),
     ],
   }),
