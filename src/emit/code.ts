@@ -62,7 +62,7 @@ export function block<Head extends string, Value extends Piece>(head: Head & Saf
 const WIDTH = 100;
 
 /** `items` with `separator` after all but the last, on as few lines as fit. */
-export function wrap(items: readonly Code[], separator: "," | " ||"): Code[] {
+export function wrap(items: readonly Code[], separator: "," | " ||" | " |"): Code[] {
   const wrapped: Code[] = [];
   let line = code``;
   for (const item of items) {

@@ -13,7 +13,7 @@ export interface Format {
   readonly settings: readonly Setting[];
   /** Whether a declaration file goes beside it. */
   readonly typed?: boolean;
-  /** Absent for the model file, which is not compiled. A file that holds no rules has no `bytes`. */
+  /** Absent for the model file, which is not compiled. A file that holds no rules, or whose flash is not known, has no `bytes`. */
   readonly load?: () => Promise<Pick<Target<Emitted<Code | Uint8Array>>, "emit"> & Partial<Pick<Target, "bytes">>>;
 }
 
@@ -32,6 +32,11 @@ const formats = {
   cjs: { ending: ".cjs", settings: MODULE, typed: true, load: moduleOf("commonjs") },
   es5: { ending: ".es5.js", settings: [...CALLING, "optimize"], load: async () => (await import("./js/es5.ts")).es5 },
   c: { ending: ".h", settings: SETTINGS, load: async () => (await import("./c/header.ts")).header },
+  rust: {
+    ending: ".rs",
+    settings: [...CALLING, "type", "sentinel"],
+    load: async () => (await import("./rust/module.ts")).rust,
+  },
   firmware: {
     ending: ".firmware.json",
     settings: [...CALLING, "type", "sentinel", "optimize"],

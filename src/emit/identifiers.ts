@@ -12,14 +12,33 @@ export function identifier(text: string, fallback: "model" | "column" | ""): Cod
   return trusted(/^\d/.test(words) ? `${fallback}_${words}` : words);
 }
 
-/** A function that hands out each name once and never a reserved one, by adding `_2`, `_3` and so on. */
-export function nameGiver(reserved: Iterable<string> = []): (wanted: Code) => Code {
+const SIGNS: Readonly<Record<string, string>> = {
+  "<=": "le",
+  ">=": "ge",
+  "<": "lt",
+  ">": "gt",
+  "+": "plus",
+  "-": "minus",
+};
+
+/**
+ * Spells out what would otherwise be dropped and leave two names alike: `<=50K` beside `>50K`, and letters outside the
+ * Latin alphabet. A name then depends on its own text, and keeps its meaning when a retrain adds another.
+ */
+export function spelled(text: string): string {
+  return text
+    .replace(/[<>]=?|\+|^-|-$/g, (sign) => ` ${SIGNS[sign]} `)
+    .replace(/(?!\p{Script=Latin})\p{L}/gu, (letter) => ` u${letter.codePointAt(0)?.toString(16)} `);
+}
+
+/** A function that hands out each name once and never a reserved one, by adding `joint` and 2, 3 and so on. */
+export function nameGiver(reserved: Iterable<string> = [], joint: "_" | "No" = "_"): (wanted: Code) => Code {
   const taken = new Set(reserved);
   const lastSuffix = new Map<string, number>();
   return (wanted) => {
     let name = wanted;
     let suffix = lastSuffix.get(wanted) ?? 1;
-    while (taken.has(name)) name = code`${wanted}_${++suffix}`;
+    while (taken.has(name)) name = code`${wanted}${joint}${++suffix}`;
     lastSuffix.set(wanted, suffix);
     taken.add(name);
     return name;

@@ -19,6 +19,9 @@ import { type ScriptFormat, scriptRunner, takesText } from "./js/run.ts";
 import { Tokens } from "./outline/tokens.ts";
 import { type Domain, windowDomains } from "./readings.ts";
 import type { Runner } from "./runner.ts";
+import { readRustModule } from "./rust/module.ts";
+import { respelled, rustOutlines } from "./rust/outline.ts";
+import { recordingProtocol, rowProtocol, rustRunner } from "./rust/run.ts";
 import { SumTests } from "./sums.ts";
 
 export interface Source {
@@ -103,6 +106,20 @@ function script(format: ScriptFormat): Loader {
   };
 }
 
+function rust(model: Model, text: string): Subject {
+  const module = readRustModule(text, model);
+  const trees = module.window ?? module;
+  const contents = contentsOf(trees.model, respelled(text), (tokens, sums) => ({
+    outlines: rustOutlines(trees, tokens, sums),
+  }));
+  const stream = module.window && {
+    windowModel: trees.model,
+    domains: module.domains,
+    runner: rustRunner(module, recordingProtocol(module)),
+  };
+  return { domains: trees.domains, runner: rustRunner(trees, rowProtocol(trees)), contents, stream };
+}
+
 /** The registry of runners. A new language is one entry here. */
 const LOADERS: Readonly<Record<Source["format"], Loader>> = {
   ts: script("ts"),
@@ -118,6 +135,7 @@ const LOADERS: Readonly<Record<Source["format"], Loader>> = {
     }));
     return { ...compiled(header, contents), header, measure: (chip) => measureHeader(header, chip) };
   },
+  rust,
   firmware: (model, text) => loaded(loadedReader(model, readerFor(model, text), text), text),
   reader(model, text, beside) {
     const [json] = beside("firmware");

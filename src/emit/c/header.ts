@@ -3,13 +3,12 @@
 import { EspalierError } from "../../error.ts";
 import { inputsRead } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
-import { isStream, sampleInputsFor, withStatistics } from "../../model/stream/read.ts";
+import { sampleInputsFor } from "../../model/stream/read.ts";
 import { featuresRead, leafCount, treeDepth } from "../../model/tree.ts";
 import { block, type Code, code, join, lines } from "../code.ts";
 import { typedSteps } from "../program/formulas.ts";
-import { lower } from "../program/lower.ts";
+import { lowerTyped } from "../program/lower.ts";
 import { TYPES } from "../program/scalars.ts";
-import { typeStream, wholeModel, windowOptions } from "../program/stream.ts";
 import { BANNER, type EmitOptions, type Target } from "../target.ts";
 import { usesBool } from "./api.ts";
 import { declarations } from "./declarations.ts";
@@ -116,13 +115,8 @@ export function printHeader(unit: Unit, table: Table | undefined): Code {
 }
 
 export function unitFor(model: Model, options: EmitOptions): Unit {
-  if (!isStream(model)) return openUnit(lower(model, options, C), options.name);
-  const read = withStatistics(model);
-  return openUnit(
-    lower(wholeModel(read), { ...options, ...windowOptions(read) }, C),
-    options.name,
-    typeStream(read, options),
-  );
+  const { program, stream } = lowerTyped(model, options, C);
+  return openUnit(program, options.name, stream);
 }
 
 export const header: Target = {

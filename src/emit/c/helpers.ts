@@ -2,6 +2,7 @@
 
 import { block, type Code, code, lines } from "../code.ts";
 import { narrowest, TYPES } from "../program/scalars.ts";
+import { linkSeries } from "../program/totals.ts";
 import { scatteredLabels } from "./api.ts";
 import { type SumHelper, sumHelpers } from "./sums.ts";
 import { hexLiteral, literal, typeName } from "./syntax.ts";
@@ -80,10 +81,9 @@ function linkHelpers({ api, program, helper }: Context): Definitions<LinkHelper>
   const real = typeName(program.real);
   const wide = program.real === TYPES.f64;
   const number = (value: number): Code => literal(value, program.real);
-  const [high, low] = wide ? [0.6931471803691238, 1.9082149292705877e-10] : [0.693145751953125, 1.4286068e-6];
+  const { high, low, limit, terms, lastOdd } = linkSeries(program.real);
   const define = (name: LinkHelper, body: Code): Code =>
     block(code`static inline ${real} ${api.prefix}_${name}(${real} x)`, [body]);
-  const limit = wide ? 746 : 104;
   return {
     exp: () =>
       define(
@@ -94,7 +94,7 @@ int twos = (int)(x * ${number(Math.LOG2E)} + ${number(2048.5)}) - 2048;
 const volatile ${real} rough = x - (${real})twos * ${number(high)};
 const ${real} rest = rough - (${real})twos * ${number(low)};
 ${real} sum = 1;
-for (int term = ${wide ? 13 : 7}; term > 0; term--) sum = 1 + sum * rest / (${real})term;
+for (int term = ${terms}; term > 0; term--) sum = 1 + sum * rest / (${real})term;
 for (; twos > 0; twos--) sum *= 2;
 for (; twos < 0; twos++) sum /= 2;
 return sum;`,
@@ -108,7 +108,7 @@ return sum;`,
           wide && "const volatile double rounded = 1 + power;",
           code`const ${real} ratio = ${wide ? "(rounded - 1) / (rounded + 1)" : "power / (power + 2)"};`,
           code`${real} sum = 0;`,
-          code`for (int odd = ${wide ? 35 : 15}; odd > 0; odd -= 2) sum = 1 / (${real})odd + sum * ratio * ratio;`,
+          code`for (int odd = ${lastOdd}; odd > 0; odd -= 2) sum = 1 / (${real})odd + sum * ratio * ratio;`,
           "return (x > 0 ? x : 0) + 2 * ratio * sum;",
         ]),
       ),

@@ -1,7 +1,7 @@
 // C identifiers from users' text.
 
 import { type Code, code, trusted } from "../code.ts";
-import { distinctIdentifiers, identifier } from "../identifiers.ts";
+import { distinctIdentifiers, identifier, spelled } from "../identifiers.ts";
 
 // The keywords of C23, C++23 and GNU C, then what compilers, the C library and Arduino define that is not in capitals.
 const RESERVED = `alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t
@@ -14,25 +14,6 @@ const RESERVED = `alignas alignof and and_eq asm auto bitand bitor bool break ca
   complex errno far i386 imaginary interface linux math_errhandling mips near noreturn sparc stderr stdin stdout sun
   unix st_atime st_ctime st_mtime L_tmpnam P_tmpdir Serial Serial1 SerialUSB
   int8_t int16_t int32_t uint8_t uint16_t uint32_t`.split(/\s+/);
-
-const SIGNS: Readonly<Record<string, string>> = {
-  "<=": "le",
-  ">=": "ge",
-  "<": "lt",
-  ">": "gt",
-  "+": "plus",
-  "-": "minus",
-};
-
-/**
- * Spells out what would otherwise be dropped and leave two names alike: `<=50K` beside `>50K`, and letters outside the
- * Latin alphabet. A name then depends on its own text, and keeps its meaning when a retrain adds another.
- */
-function spelled(text: string): string {
-  return text
-    .replace(/[<>]=?|\+|^-|-$/g, (sign) => ` ${SIGNS[sign]} `)
-    .replace(/(?!\p{Script=Latin})\p{L}/gu, (letter) => ` u${letter.codePointAt(0)?.toString(16)} `);
-}
 
 export function prefixOf(name: string): Code {
   return identifier(spelled(name), "model");

@@ -14,10 +14,10 @@ import type {
   TreeRoutines,
 } from "../program/program.ts";
 import { TYPES } from "../program/scalars.ts";
-import { totalCode } from "../program/sums.ts";
+import { routeOf, totalCode } from "../program/sums.ts";
 import { access } from "./api.ts";
 import { comparisonCode, membershipCode } from "./conditions.ts";
-import { quantisedCode, routeOf } from "./sums.ts";
+import { quantisedCode } from "./sums.ts";
 import { literal, mention, typeName } from "./syntax.ts";
 import { addTo, addVote, totalsType } from "./totals.ts";
 import type { Layout, Unit } from "./unit.ts";

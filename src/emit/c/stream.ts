@@ -9,7 +9,7 @@ import { Helpers } from "../helpers.ts";
 import { WHOLE_FLOATS } from "../program/formulas.ts";
 import { type Scalar, TYPES } from "../program/scalars.ts";
 import { stateVariables, type TypedStream } from "../program/stream.ts";
-import { clampExpression, type Spelling, streamSteps } from "../stream-steps.ts";
+import { clampExpression, cSyntax, type Spelling, streamSteps } from "../stream-steps.ts";
 import { type Api, access, type Field } from "./api.ts";
 import { computationCode, recordApi } from "./formulas.ts";
 import { literal, mention, typeName } from "./syntax.ts";
@@ -134,6 +134,7 @@ export function streamCode(
     : channelFeatures(stream).map((at) => caller.fields[at]);
   const locals: Code[] = [];
   const steps = streamSteps(stream, {
+    syntax: cSyntax(cast),
     state: (name) => code`state->${name}`,
     declare: (type, name, value, changes) => code`${!changes && "const "}${typeName(type)} ${name} = ${value};`,
     cast,

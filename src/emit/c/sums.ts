@@ -2,23 +2,12 @@
 
 import { LEAF_FRACTION_BITS, TERM_RANGE } from "../../model/sums.ts";
 import { type Code, code, join } from "../code.ts";
-import { type Scalar, TYPES } from "../program/scalars.ts";
+import { type Route, SHORT_SHIFT } from "../program/sums.ts";
 import type { Field } from "./api.ts";
 import { holdsMissing, type Lvalue } from "./conditions.ts";
 import type { Unit } from "./unit.ts";
 
 export type SumHelper = "shifted" | "quantise" | "round_double" | `round_${32 | 64}` | "linear" | "to_float";
-
-/** A 16-bit reading times 2 to this power is under 2^29. */
-export const SHORT_SHIFT = 13;
-
-/** How readings of a type are quantised: as they are, or as the bits of their nearest float. */
-export type Route = "short" | "float" | "double" | "long" | "huge";
-
-export function routeOf(type: Scalar, greatestShift: number): Route {
-  if (!type.range) return type === TYPES.f32 ? "float" : "double";
-  return type.bytes <= 2 && greatestShift <= SHORT_SHIFT ? "short" : type.bytes <= 4 ? "long" : "huge";
-}
 
 export function sumHelpers({ api: { prefix }, macros, helper }: Omit<Unit, "helpers">): Record<SumHelper, () => Code> {
   const rounder = (width: 32 | 64): Code => code`/* The bits of the float nearest to a whole number. */

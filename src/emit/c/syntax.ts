@@ -1,8 +1,7 @@
 // C's spelling of types, numbers, strings and comments: the only way that a model's numbers and text reach a header.
 
-import { floatReading, nextDown, nextUp } from "../../maths.ts";
 import { type Code, code, trusted } from "../code.ts";
-import { type Scalar, TYPES } from "../program/scalars.ts";
+import { floatDecimal, type Scalar, TYPES } from "../program/scalars.ts";
 
 const TYPE_NAMES = {
   f32: "float",
@@ -31,12 +30,6 @@ export function literal(value: number | bigint, type: Scalar): Code {
   }
   const decimal = code`${type === TYPES.f32 ? floatDecimal(Math.fround(Number(value))) : value}`;
   return code`${decimal}${!/[.e]/.test(decimal) && ".0"}${type === TYPES.f32 && "f"}`;
-}
-
-/** A compiler rounds a decimal once, and JavaScript twice. Halfway between two floats, they need more digits to agree. */
-function floatDecimal(float: number): number {
-  const reading = floatReading(float);
-  return Math.fround(nextUp(reading)) === Math.fround(nextDown(reading)) ? reading : Number(float.toPrecision(9));
 }
 
 export function hexLiteral(bits: number | bigint): Code {

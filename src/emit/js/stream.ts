@@ -6,7 +6,7 @@ import { channelFeatures, type StreamModel } from "../../model/stream/read.ts";
 import { block, type Code, code, indent, join, lines } from "../code.ts";
 import { distinctIdentifiers } from "../identifiers.ts";
 import { stateVariables } from "../program/stream.ts";
-import { clampExpression, type Spelling, streamSteps } from "../stream-steps.ts";
+import { clampExpression, cSyntax, type Spelling, streamSteps } from "../stream-steps.ts";
 import type { EmitOptions } from "../target.ts";
 import { floatConverter, floatsNeedDecimals, isFloatArray } from "./float-arrays.ts";
 import { featureDeclaration } from "./formulas.ts";
@@ -68,6 +68,7 @@ export function streamFunction(
   const channels = channelFeatures(stream);
   const keys = model.inputs.map(({ name }) => textLiteral(name, dialect));
   const steps = streamSteps(stream, {
+    syntax: cSyntax(cast),
     state: (name) => name,
     declare: (_, name, value, changes) => code`${changes ? variable : constant} ${name} = ${value};`,
     cast,

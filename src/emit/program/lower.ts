@@ -3,6 +3,7 @@
 import { floatReading } from "../../maths.ts";
 import type { Model } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
+import { isStream, withStatistics } from "../../model/stream/read.ts";
 import { leafProbabilities, leavesOf, linearLeaves } from "../../model/tree.ts";
 import type { EmitOptions } from "../target.ts";
 import { booleansAsNumbers } from "./booleans.ts";
@@ -10,6 +11,7 @@ import { withRecord } from "./formulas.ts";
 import type { Language, Program, TreeBody } from "./program.ts";
 import { type Scalar, TYPES } from "./scalars.ts";
 import { type SignatureOptions, typedSignature, untypedSignature } from "./signature.ts";
+import { type TypedStream, typeStream, wholeModel, windowOptions } from "./stream.ts";
 import { columnsRead } from "./sums.ts";
 import { fitThresholds } from "./thresholds.ts";
 import { divisorShift, ensembleTypes, lowerEnsemble, lowerTotals } from "./totals.ts";
@@ -62,4 +64,16 @@ export function lower(
   const shift = labels.length === 0 && total.range && real === TYPES.f32 ? divisorShift(ensemble) : undefined;
   const totals = { ...lowerTotals(labels.length, ensemble, total, probabilities), shift };
   return { model, ...taken, real, probabilities, body: lowerEnsemble(lowering, model, ensemble, totals) };
+}
+
+/** `lower` for a typed language. A stream's program is that of a window. */
+export function lowerTyped(
+  model: Model,
+  options: Parameters<typeof lower>[1],
+  language: Language,
+): { program: Program; stream?: TypedStream } {
+  if (!isStream(model)) return { program: lower(model, options, language) };
+  const read = withStatistics(model);
+  const program = lower(wholeModel(read), { ...options, ...windowOptions(read) }, language);
+  return { program, stream: typeStream(read, options) };
 }

@@ -1,5 +1,6 @@
 // The machine types that a typed language holds numbers in.
 
+import { floatReading, nextDown, nextUp } from "../../maths.ts";
 import type { ScalarType } from "../target.ts";
 
 export interface Scalar {
@@ -43,4 +44,10 @@ export function bitsOf(value: number, type: Scalar): bigint {
   return type === TYPES.f32
     ? BigInt(new Uint32Array(Float32Array.of(value).buffer)[0])
     : new BigUint64Array(Float64Array.of(value).buffer)[0];
+}
+
+/** A compiler rounds a decimal once, and JavaScript twice. Halfway between two floats, they need more digits to agree. */
+export function floatDecimal(float: number): number {
+  const reading = floatReading(float);
+  return Math.fround(nextUp(reading)) === Math.fround(nextDown(reading)) ? reading : Number(float.toPrecision(9));
 }

@@ -6,6 +6,18 @@ import { isSum, linearText, totalAtMost } from "../../model/sums.ts";
 import { featuresRead } from "../../model/tree.ts";
 import { type Code, code, join } from "../code.ts";
 import type { LinearValue, Quantised, SumComparison, WholeTerm } from "./program.ts";
+import { type Scalar, TYPES } from "./scalars.ts";
+
+/** A 16-bit reading times 2 to this power is under 2^29. */
+export const SHORT_SHIFT = 13;
+
+/** How readings of a type are quantised: as they are, or as the bits of their nearest float. */
+export type Route = "short" | "float" | "double" | "long" | "huge";
+
+export function routeOf(type: Scalar, greatestShift: number): Route {
+  if (!type.range) return type === TYPES.f32 ? "float" : "double";
+  return type.bytes <= 2 && greatestShift <= SHORT_SHIFT ? "short" : type.bytes <= 4 ? "long" : "huge";
+}
 
 /** The features that the trees read, ascending, with each sum's operands in place of the sum. */
 export function columnsRead(model: Pick<Model, "features" | "trees">): number[] {

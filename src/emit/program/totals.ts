@@ -30,6 +30,16 @@ export function divisorShift({ divisor }: Ensemble): number | undefined {
   return 2 ** shift === divisor && Math.abs(shift) <= 100 ? shift : undefined;
 }
 
+/**
+ * What the series of src/maths.ts take in a float or a double: ln 2 in a `high` and a `low` part, the `limit` past which
+ * `exp` is 0 or infinite, its count of `terms`, and the last odd power in the logarithm's.
+ */
+export function linkSeries(real: Scalar): Record<"high" | "low" | "limit" | "terms" | "lastOdd", number> {
+  return real === TYPES.f64
+    ? { high: 0.6931471803691238, low: 1.9082149292705877e-10, limit: 746, terms: 13, lastOdd: 35 }
+    : { high: 0.693145751953125, low: 1.4286068e-6, limit: 104, terms: 7, lastOdd: 15 };
+}
+
 /** The greatest value of `type` that is not over `above`, or whether every value of the type is over it. */
 function boundIn(type: Scalar, above: number): number | boolean {
   const { range } = type;

@@ -9,6 +9,13 @@ import { type Row, UNSEEN } from "../../model/model.ts";
 import type { TargetPredictions } from "../compare.ts";
 import type { Header, HeaderField } from "./header.ts";
 
+type WireField = Pick<HeaderField, "type" | "members" | "sentinel" | "places">;
+
+/** All that the bytes depend on, so that any typed language can take and give them. */
+export interface Wire extends Pick<Header, "real" | "probabilities"> {
+  readonly api: { readonly fields: readonly WireField[]; readonly labels: readonly { readonly value: number }[] };
+}
+
 /** A function `NAME_serve`, which takes one row by `get(to, bytes)` and gives its answer by `put(from, bytes)`. */
 export function serveFunction({ api, real, probabilities }: Header): Code {
   const { prefix, inputType, fields, labels } = api;
@@ -23,7 +30,7 @@ export function serveFunction({ api, real, probabilities }: Header): Code {
 }
 
 /** What a caller stores in an input for a reading. It is NaN only for a float that is missing. */
-export function storedValue({ members, sentinel, places }: HeaderField, reading: number): number {
+export function storedValue({ members, sentinel, places }: WireField, reading: number): number {
   if (members && reading === UNSEEN) return members.length - 2;
   if (!Number.isNaN(reading)) return places?.[reading] ?? reading;
   return members ? members.length - 1 : (sentinel ?? reading);
@@ -47,12 +54,12 @@ function sendings(rows: readonly Row[]): Sending[] {
 }
 
 /** `double` is how many bytes the compiler gives that type. */
-export function encodeRows(header: Header, rows: readonly Row[], double = 8): { count: number; bytes: Buffer } {
+export function encodeRows(header: Wire, rows: readonly Row[], double = 8): { count: number; bytes: Buffer } {
   const sent = sendings(rows);
   return { count: sent.length, bytes: encodeSendings(header, rows, sent, double) };
 }
 
-export function encodeSendings({ api }: Header, rows: readonly Row[], sent: readonly Sending[], double = 8): Buffer {
+export function encodeSendings({ api }: Wire, rows: readonly Row[], sent: readonly Sending[], double = 8): Buffer {
   const widths = api.fields.map(({ type }) => (type === TYPES.f64 ? double : type.bytes));
   const bytes = Buffer.alloc(sent.length * widths.reduce((sum, width) => sum + width, 0));
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -78,7 +85,7 @@ export function encodeSendings({ api }: Header, rows: readonly Row[], sent: read
 
 /** An answer's size, and the function that reads one as a value or as a label's place. */
 export function answerReader(
-  { api, real }: Header,
+  { api, real }: Wire,
   bytes: Buffer,
   double = 8,
 ): { width: number; answerAt(at: number): number } {
@@ -92,7 +99,7 @@ export function answerReader(
 }
 
 /** The answers to `encodeRows`. A row's is NaN if its two sendings got different ones. */
-export function decodeAnswers(header: Header, rows: readonly Row[], bytes: Buffer, double = 8): TargetPredictions {
+export function decodeAnswers(header: Wire, rows: readonly Row[], bytes: Buffer, double = 8): TargetPredictions {
   const { api } = header;
   const classes = header.probabilities ? api.labels.length : 0;
   const { width, answerAt } = answerReader(header, bytes, double);

@@ -12,8 +12,8 @@ import { type Declared, SCALAR_TYPES } from "../../emit/target.ts";
 import { EspalierError } from "../../error.ts";
 import { spellingPlaces } from "../../model/features.ts";
 import type { Input, Model } from "../../model/model.ts";
-import { simplify } from "../../model/simplify.ts";
-import { isStream, type StreamModel, withStatistics } from "../../model/stream/read.ts";
+import { isStream, type StreamModel } from "../../model/stream/read.ts";
+import { bare, checkDeclared, domainOf, mismatch, windowModels } from "../interface.ts";
 import { RunFailure } from "../programs.ts";
 import { type Domain, windowDomains } from "../readings.ts";
 
@@ -35,15 +35,6 @@ export interface Header {
   readonly real?: Scalar;
   /** For a stream, whose `api` is that of a sample: the header as a predictor of a window's whole numbers. */
   readonly window?: Header;
-}
-
-/** C without its comments, or any space that a formatter might move. */
-function bare(code: string): string {
-  return code.replace(/("(?:\\.|[^"\\\n])*")|\/\*[\s\S]*?\*\/|\/\/.*|\s+/g, "$1");
-}
-
-function mismatch(problem: string): RunFailure {
-  return new RunFailure(`it was not generated from this model: ${problem}`);
 }
 
 function readApi(code: string, model: Interface, name: string, inputType: string): Api {
@@ -72,13 +63,7 @@ function declaredApi(code: string, model: Interface, name: string, inputType: st
     if (error instanceof EspalierError) return mismatch(error.problem);
     throw error;
   }
-  const absent = declarations(api).find((paragraph) => !code.includes(bare(paragraph)));
-  if (!absent) return api;
-  const shown = absent
-    .replace(/\s*\/\*.*?\*\//g, "")
-    .replace(/\s+/g, " ")
-    .trim();
-  return mismatch(`it should declare ${shown.length > 200 ? `${shown.slice(0, 200)}...` : shown}`);
+  return checkDeclared(declarations(api), (paragraph) => code.includes(bare(paragraph))) ?? api;
 }
 
 /** Readers in the field declare a boolean as an enum of the training table's spellings. */
@@ -88,10 +73,9 @@ function withSpelledBooleans({ inputs, labels, labelSpellings }: Interface): Int
   return { inputs: inputs.map(spelled), labels: labelSpellings ?? labels };
 }
 
-/** A reader's window has every statistic, and a plain header's only those that its trees test. */
 function windowHeader(header: Header, model: StreamModel, declared: string): Header {
   const { prefix } = header.api;
-  for (const kept of [model, withStatistics(model), withStatistics({ ...model, ...simplify(model, false) })]) {
+  for (const kept of windowModels(model)) {
     const whole = wholeModel(kept);
     const { fields } = describeApi(typedSignature(whole.inputs, windowOptions(whole)), whole.labels, prefix);
     const api = { ...header.api, array: false, inputType: trusted(`${prefix}_window`), fields };
@@ -126,11 +110,9 @@ export function readHeader(text: string, model: Model): Header {
   });
   const api = { ...declared, fields };
 
-  const domains = fields.map(({ type, sentinel, places }): Domain => {
-    if (places) return { least: 0, most: 1, missing: true };
-    if (!type.range) return type === TYPES.f32 ? "f32" : "f64";
-    return { least: type.range[0], most: type.range[1], missing: sentinel !== undefined, sentinel };
-  });
+  const domains = fields.map(
+    (field): Domain => (field.places ? { least: 0, most: 1, missing: true } : domainOf(field)),
+  );
   const header = { text, model, api, domains, probabilities: code.includes(`${name}_probabilities(`), real };
   return isStream(model) ? { ...header, window: windowHeader(header, model, code) } : header;
 }

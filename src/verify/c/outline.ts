@@ -1,9 +1,9 @@
 // The trees of a C header, which are ifs or a packed table. src/emit/c/table/pack.ts describes the table.
 
 import { featureFields } from "../../emit/c/formulas.ts";
-import { SHORT_SHIFT } from "../../emit/c/sums.ts";
 import { typeFeatures } from "../../emit/program/formulas.ts";
 import { TYPES } from "../../emit/program/scalars.ts";
+import { SHORT_SHIFT } from "../../emit/program/sums.ts";
 import { floatReading } from "../../maths.ts";
 import { type Side, type Term, type Test, UNSEEN } from "../../model/model.ts";
 import { MAX_TERMS } from "../../model/sums.ts";

@@ -19,7 +19,7 @@ static void get(void *to, size_t bytes) { if (fread(to, bytes, 1, rows) != 1) ex
 static void put(const void *from, size_t bytes) { if (fwrite(from, bytes, 1, answers) != 1) exit(1); }`;
 
 /** How cases reach a header. `serve` defines `NAME_serve`, which is called `count` times. */
-interface Protocol {
+export interface Protocol {
   readonly serve: string;
   encode(cases: readonly Case[]): { count: number; bytes: Buffer };
   decode(cases: readonly Case[], bytes: Buffer): TargetPredictions;

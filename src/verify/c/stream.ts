@@ -7,7 +7,7 @@ import { NO_ANSWER, type TargetPredictions } from "../compare.ts";
 import type { Case } from "../readings.ts";
 import type { Runner } from "../runner.ts";
 import { recordingsIn } from "../stream/reference.ts";
-import { answerReader, encodeSendings } from "./driver.ts";
+import { answerReader, encodeSendings, type Wire } from "./driver.ts";
 import type { Header } from "./header.ts";
 import { hostRunner } from "./run.ts";
 
@@ -35,7 +35,7 @@ function serveRecording({ api, real }: Header): string {
 }
 
 /** Each recording as its length, its repeats and its samples. In every other sample, a NaN has its sign bit set. */
-function encodeRecordings(header: Header, samples: readonly Case[]): { count: number; bytes: Buffer } {
+export function encodeRecordings(header: Wire, samples: readonly Case[]): { count: number; bytes: Buffer } {
   const parts = recordingsIn(samples).map(({ start, end }) => {
     const rows = samples.slice(start, end).map(({ row }) => row);
     const sent = rows.map((_, index) => ({ index, again: index % 2 === 1 }));
@@ -45,7 +45,7 @@ function encodeRecordings(header: Header, samples: readonly Case[]): { count: nu
   return { count: parts.length, bytes: Buffer.concat(parts) };
 }
 
-function decodeSamples(header: Header, samples: readonly Case[], bytes: Buffer): TargetPredictions {
+export function decodeSamples(header: Wire, samples: readonly Case[], bytes: Buffer): TargetPredictions {
   const { width, answerAt } = answerReader(header, bytes);
   const values = new Float64Array(samples.length).map((_, sample) => {
     const at = sample * (1 + width);

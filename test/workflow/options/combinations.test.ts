@@ -232,6 +232,7 @@ describe("output", async () => {
     cjs: IN_MODULE,
     es5: ["type"],
     c: [],
+    rust: ["optimize"],
     firmware: [],
     reader: ["optimize"],
     model: [...IN_MODULE, "input", "probabilities"],
@@ -253,6 +254,7 @@ describe("output", async () => {
 
 test("an imported ensemble gives its own answers in every format", async (context) => {
   need(context, "gcc");
+  need(context, "rustc");
   const { model } = await imported("xgboost-3.4/many.json");
   const folder = scratch();
   const paths = Object.values(FORMATS).map(({ ending }, at) => join(folder, `model${at}${ending}`));

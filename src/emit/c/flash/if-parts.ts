@@ -4,7 +4,7 @@
 import { linearLeaves } from "../../../model/tree.ts";
 import type { Comparison, Condition, Expression, Routine, Statement, TreeRoutines } from "../../program/program.ts";
 import { type Scalar, TYPES } from "../../program/scalars.ts";
-import type { Route } from "../sums.ts";
+import type { Route } from "../../program/sums.ts";
 import type { Unit } from "../unit.ts";
 import { type Count, kindOf } from "./count.ts";
 import { countRoutes, countStatementTerms } from "./sum-parts.ts";

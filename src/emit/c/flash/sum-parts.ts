@@ -1,7 +1,7 @@
 // Counting the parts of sums and linear leaves.
 
 import type { Statement, WholeTerm } from "../../program/program.ts";
-import { type Route, routeOf } from "../sums.ts";
+import { type Route, routeOf } from "../../program/sums.ts";
 import type { Table } from "../table/pack.ts";
 import type { Unit } from "../unit.ts";
 import type { Count } from "./count.ts";
