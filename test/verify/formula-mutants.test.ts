@@ -91,7 +91,7 @@ const WRITERS = {
 
 async function statusOf(context, model, source) {
   const subject = subjectOf(model, source);
-  if (!subject.named) need(context, "gcc");
+  if (!subject.named) need(context, subject.runner.engines[0]);
   const runner = { ...subject.runner, engines: subject.runner.engines.slice(0, 1) };
   return (await runCases(model, runner, casesFor(model, subject))).runs[0];
 }

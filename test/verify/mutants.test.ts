@@ -143,7 +143,7 @@ describe.for(Object.keys(LAYOUTS))("in %s", (layout) => {
     for (const { name, model, mutant, differs } of MUTANTS.filter((_, at) => (at + start) % 37 === 0)) {
       const source = await write(mutant);
       const subject = subjectOf(model, source);
-      if (!subject.named) need(context, "gcc");
+      if (!subject.named) need(context, subject.runner.engines[0]);
       const runner = { ...subject.runner, engines: subject.runner.engines.slice(0, 1) };
       const { runs } = await runCases(model, runner, casesFor(model, subject));
       expect([name, runs[0].status]).toEqual([name, differs ? "differs" : "same"]);

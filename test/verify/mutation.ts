@@ -28,6 +28,7 @@ export const LAYOUTS = {
   "a C table": header({ table: true }),
   "a C table of arrays": header({ table: true, input: "array", declared: { type: "f64" } }),
   "firmware JSON": emitted("firmware"),
+  Rust: emitted("rust"),
 };
 
 export const other = (side) => (side === "left" ? "right" : "left");

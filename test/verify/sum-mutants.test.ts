@@ -137,7 +137,7 @@ describe.for(WRITERS)("in %s", ([, write]) => {
 
 async function runOf(context, model, source) {
   const subject = subjectOf(model, source);
-  if (!subject.named) need(context, "gcc");
+  if (!subject.named) need(context, subject.runner.engines[0]);
   const runner = { ...subject.runner, engines: subject.runner.engines.slice(0, 1) };
   return (await runCases(model, runner, casesFor(model, subject))).runs[0];
 }

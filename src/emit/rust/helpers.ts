@@ -132,6 +132,7 @@ function wholeHelpers(call: Call): Definitions<WholeHelper> {
   return {
     scale:
       () => code`/// \`floor(x * 2^shift)\`, clamped to 31 bits. It shifts the float's bits, so no float routine is linked.
+#[inline]
 fn scale(x: f32, shift: i32) -> i32 {
     let bits = x.to_bits();
     let right = 156 - ((bits >> 23) & 0xff) as i32 - shift;
@@ -141,18 +142,22 @@ fn scale(x: f32, shift: i32) -> i32 {
     signed >> right.clamp(0, 31)
 }`,
     scale_short: () => code`/// \`floor(x * 2^shift)\`, for a reading of 16 bits and a shift of at most ${SHORT_SHIFT}.
+#[inline]
 fn scale_short(x: i32, shift: i32) -> i32 {
     (x << ${SHORT_SHIFT}) >> (${SHORT_SHIFT} - shift).min(31)
 }`,
     quantise: () => code`/// A column of a sum as a whole number. It is 0 when the reading is missing.
+#[inline]
 fn quantise(x: f32, shift: i32, centre: i32) -> i32 {
     if x.is_finite() { ${term("scale")} } else { 0 }
 }`,
     quantise_short: () => code`/// A column of a sum as a whole number.
+#[inline]
 fn quantise_short(x: i32, shift: i32, centre: i32) -> i32 {
     ${term("scale_short")}
 }`,
     clamped_linear: () => code`/// A linear leaf's prediction, as a whole number.
+#[inline]
 fn clamped_linear(intercept: i32, total: i32, low: i32, high: i32) -> i32 {
     (intercept + (total >> ${LEAF_FRACTION_BITS})).min(high).max(low)
 }`,
@@ -160,6 +165,7 @@ fn clamped_linear(intercept: i32, total: i32, low: i32, high: i32) -> i32 {
     x.clamp(${SHORT[0]}, ${SHORT[1]}) as i16
 }`,
     quantise_sample: () => code`/// A sample as a whole number. One that is missing repeats the last.
+#[inline]
 fn quantise_sample(x: f32, shift: i32, centre: i32, last: i16) -> i16 {
     if x.is_finite() { ${call("clamp")}(${call("scale")}(x, shift) - centre) } else { last }
 }`,

@@ -28,7 +28,7 @@ function numberType({ program: { body, real } }: Unit): Scalar {
   return body.kind === "ensemble" ? body.totals.type : real;
 }
 
-/** A function of a tree. A parameter that it does not use says so by its name. */
+/** A function of a tree, kept apart so that flash and compile time stay linear. An unused parameter says so by its name. */
 export function routineFunction(unit: Unit, name: Code, { returns }: Routine, body: RoutineBody): Code {
   const { inputType, labels } = unit.api;
   const number = typeName(numberType(unit));
@@ -40,7 +40,8 @@ export function routineFunction(unit: Unit, name: Code, { returns }: Routine, bo
     probabilities: code`) -> [f32; ${labels.length}]`,
     nothing: code`, ${!body.writesTotals && "_"}totals: &mut [${number}; ${labels.length}])`,
   };
-  return braced(code`fn ${name}(${!body.readsInput && "_"}input: &${inputType}${endings[returns]}`, [body.text]);
+  const head = code`fn ${name}(${!body.readsInput && "_"}input: &${inputType}${endings[returns]}`;
+  return lines(["#[inline(never)]", braced(head, [body.text])]);
 }
 
 function valueCode({ unit: { api, call }, names, used, quantised }: Scope, value: Expression): Code {

@@ -108,7 +108,7 @@ export const budgetOptions = {
       onlyIf(
         "countsBytes",
         Boolean,
-        "limits generated code, and none is to be written",
+        "limits generated code, and none whose bytes can be counted is to be written",
         "Add an output such as --out model.h or --out model.es5.js.",
       ),
     ],
