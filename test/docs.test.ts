@@ -26,6 +26,7 @@ const PROGRAMS = {
   "verify .*\\.h\\b|^cc ": "cc",
   "verify .*atmega|^avr-gcc ": "avr-gcc",
   "verify .*cortex": "arm-none-eabi-gcc",
+  "verify .*\\.rs\\b": "rustc",
   "^duk ": "duk",
   "^git ": "git",
   "--out \\S+\\.(pdf|png)": "chromium",

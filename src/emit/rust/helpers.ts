@@ -14,7 +14,8 @@ export type Float = "f32" | "f64";
 type FloatHelper = "finite" | "abs" | "min" | "max" | "sqrt";
 type LinkHelper = "score" | "exp" | "sigmoid" | "softplus" | "square";
 type TimeHelper = "is_time" | "days" | "months" | "hour" | "weekday" | "month" | "year";
-type WholeHelper = `${"scale" | "quantise"}${"" | "_short"}` | "clamped_linear" | "clamp" | "quantise_sample";
+type WholeHelper =
+  `${"scale" | "quantise"}${"" | "_short"}` | "clamped_linear" | "clamp_term" | "clamp" | "quantise_sample";
 
 export type Helper = `${FloatHelper}_${Float}` | LinkHelper | TimeHelper | WholeHelper;
 
@@ -127,8 +128,7 @@ fn months(seconds: i64) -> i32 {
 }
 
 function wholeHelpers(call: Call): Definitions<WholeHelper> {
-  const term = (scale: Helper): Code =>
-    code`(${call(scale)}(x, shift) - centre).clamp(${TERM_RANGE[0]}, ${TERM_RANGE[1]})`;
+  const term = (scale: Helper): Code => code`${call("clamp_term")}(${call(scale)}(x, shift) - centre)`;
   return {
     scale:
       () => code`/// \`floor(x * 2^shift)\`, clamped to 31 bits. It shifts the float's bits, so no float routine is linked.
@@ -137,14 +137,21 @@ fn scale(x: f32, shift: i32) -> i32 {
     let bits = x.to_bits();
     let right = 156 - ((bits >> 23) & 0xff) as i32 - shift;
     // The top bit goes to 29. Zero and subnormals are shifted out whole, so only being below zero counts.
-    let size = if right < 0 { 1 << 30 } else { (((bits << 8) | 0x8000_0000) >> 2) as i32 };
+    let digits = (((bits << 8) | 0x8000_0000) >> 2) as i32;
+    let (size, right) = if right < 0 { (1 << 30, 0) } else { (digits, right.min(31)) };
     let signed = if bits > 0x8000_0000 { -size } else { size };
-    signed >> right.clamp(0, 31)
+    signed >> right
 }`,
     scale_short: () => code`/// \`floor(x * 2^shift)\`, for a reading of 16 bits and a shift of at most ${SHORT_SHIFT}.
 #[inline]
 fn scale_short(x: i32, shift: i32) -> i32 {
     (x << ${SHORT_SHIFT}) >> (${SHORT_SHIFT} - shift).min(31)
+}`,
+    clamp_term: () => code`/// \`x.clamp(${TERM_RANGE[0]}, ${TERM_RANGE[1]})\`, with one test.
+#[inline]
+fn clamp_term(x: i32) -> i32 {
+    let sign = x >> 31;
+    if (x ^ sign) >> ${Math.log2(-TERM_RANGE[0])} != 0 { sign ^ ${TERM_RANGE[1]} } else { x }
 }`,
     quantise: () => code`/// A column of a sum as a whole number. It is 0 when the reading is missing.
 #[inline]

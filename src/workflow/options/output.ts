@@ -61,7 +61,7 @@ export const codeOptions = {
   type: option(
     perColumn,
     "[COL=]TYPE",
-    `the C type of every input, or of one: ${SCALAR_TYPES.join(", ")}; may repeat`,
+    `the C or Rust type of every input, or of one: ${SCALAR_TYPES.join(", ")}; may repeat`,
     {
       repeats: true,
       applies: [someFormatUses("type")],
