@@ -31,6 +31,7 @@ const formats = {
   mjs: { ending: ".mjs", settings: MODULE, typed: true, load: moduleOf("es") },
   cjs: { ending: ".cjs", settings: MODULE, typed: true, load: moduleOf("commonjs") },
   es5: { ending: ".es5.js", settings: [...CALLING, "optimize"], load: async () => (await import("./js/es5.ts")).es5 },
+  py: { ending: ".py", settings: [...CALLING, "type"], load: async () => (await import("./python/module.ts")).python },
   c: { ending: ".h", settings: SETTINGS, load: async () => (await import("./c/header.ts")).header },
   rust: {
     ending: ".rs",

@@ -2,9 +2,10 @@
 
 import type { FormatName } from "../emit/formats.ts";
 import { wholeModel } from "../emit/program/stream.ts";
+import { featureVariables } from "../emit/python/scope.ts";
 import type { Chip } from "../emit/target.ts";
 import type { Model } from "../model/model.ts";
-import { isStream } from "../model/stream/read.ts";
+import { isStream, withStatistics } from "../model/stream/read.ts";
 import { binaryReaderFor, loadedBinaryReader, measureBinaryReader } from "./c/binary.ts";
 import { loadedReader, measureReader, readerFor } from "./c/firmware.ts";
 import { firmwareOutlines } from "./c/firmware-outline.ts";
@@ -17,6 +18,8 @@ import type { Contents } from "./file-probes.ts";
 import { scriptOutlines } from "./js/outline.ts";
 import { type ScriptFormat, scriptRunner, takesText } from "./js/run.ts";
 import { Tokens } from "./outline/tokens.ts";
+import { withBraces } from "./python/outline.ts";
+import { pythonRunner } from "./python/run.ts";
 import { type Domain, windowDomains } from "./readings.ts";
 import type { Runner } from "./runner.ts";
 import { readRustModule } from "./rust/module.ts";
@@ -120,6 +123,18 @@ function rust(model: Model, text: string): Subject {
   return { domains: trees.domains, runner: rustRunner(trees, rowProtocol(trees)), contents, stream };
 }
 
+const python: Loader = (source, text) => {
+  const model = isStream(source) ? wholeModel(withStatistics(source)) : source;
+  const runner = pythonRunner(source, text);
+  const contents = contentsOf(model, withBraces(text), (tokens, sums, literals) =>
+    scriptOutlines(model, tokens, literals, sums, false, featureVariables(model)),
+  );
+  const shared = { contents, interpreted: true, named: true };
+  if (!source.stream) return { ...shared, domains: [], runner };
+  const stream = { windowModel: model, domains: [], runner };
+  return { ...shared, domains: windowDomains(model), runner: pythonRunner(model, text, true), stream };
+};
+
 /** The registry of runners. A new language is one entry here. */
 const LOADERS: Readonly<Record<Source["format"], Loader>> = {
   ts: script("ts"),
@@ -127,6 +142,7 @@ const LOADERS: Readonly<Record<Source["format"], Loader>> = {
   mjs: script("mjs"),
   cjs: script("cjs"),
   es5: script("es5"),
+  py: python,
   c(model, text) {
     const header = readHeader(text, model);
     const trees = header.window ?? header;

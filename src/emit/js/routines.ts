@@ -2,7 +2,7 @@
 
 import { isSum } from "../../model/sums.ts";
 import { type Code, code, join } from "../code.ts";
-import { fingerprint } from "../identifiers.ts";
+import { partName } from "../part-names.ts";
 import type { Condition, Expression, Routine, Statement, TreeRoutines } from "../program/program.ts";
 import { printCondition } from "./conditions.ts";
 import { computeAll, featureDeclaration, formulaSteps, storedFeature } from "./formulas.ts";
@@ -140,11 +140,7 @@ export function printTree(
   const callFrom =
     (caller: Routine) =>
     (routine: Routine): Code => {
-      const { entry } = routine;
-      const key = entry
-        ? `${scope.model.features[entry.feature].name} ${entry.kind === "number" ? entry.threshold : ""}`
-        : "";
-      const part = scope.name(code`${stem}_${fingerprint(key)}`);
+      const part = scope.name(partName(scope.model.features, stem, routine));
       named.push({ name: part, routine });
       if (!runner) return code`${part}(${scope.parameter.name})`;
       return caller === root ? code`${runner}(${part}, ${scope.parameter.name})` : part;

@@ -6,6 +6,7 @@ import type { Input, Model } from "../../model/model.ts";
 import { canonical, roughly } from "../../spelling.ts";
 import type { Contents } from "../file-probes.ts";
 import { readBranches } from "../outline/branches.ts";
+import { comparedValues } from "../outline/outline.ts";
 import type { Tokens } from "../outline/tokens.ts";
 import type { SumTests } from "../sums.ts";
 
@@ -24,12 +25,14 @@ function coder(input: Input, words: string[], takesText: boolean): (word: string
   };
 }
 
+/** `variables` names each feature's variable, for a language that was respelled as JavaScript. */
 export function scriptOutlines(
   model: Model,
   tokens: Tokens,
   literals: readonly (number | string)[],
   sums: SumTests,
   takesText: boolean,
+  variables?: readonly string[],
 ): Pick<Contents, "outlines" | "words"> {
   const words = model.inputs.map((): string[] => []);
   const coders = model.inputs.map((input, at) => coder(input, words[at], takesText));
@@ -48,7 +51,10 @@ export function scriptOutlines(
     sums,
     shiftOf: Math.log2,
     codeOf: (input, word) => coders[input](word),
-    computedIn: (parameter) => byParameter.get(parameter) ?? [],
+    computedIn: (parameter) =>
+      variables?.slice(0, comparedValues(model).length).map((name, at) => [name, at]) ??
+      byParameter.get(parameter) ??
+      [],
   });
   const explained = new Set([
     ...model.labels,

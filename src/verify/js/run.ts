@@ -3,10 +3,11 @@
 import { createRequire } from "node:module";
 import { loadMorph } from "../../emit/js/morph.ts";
 import type { Model } from "../../model/model.ts";
+import { readAnswers } from "../packed-rows.ts";
 import { type Folder, RunFailure } from "../programs.ts";
 import type { Case } from "../readings.ts";
 import type { Runner } from "../runner.ts";
-import { driverScript, readAnswers } from "./driver.ts";
+import { driverScript } from "./driver.ts";
 
 export type ScriptFormat = "ts" | "js" | "mjs" | "cjs" | "es5";
 

@@ -1,4 +1,4 @@
-"""Fits scikit-learn models and writes each twice: for espalier to import, and as m2cgen's JavaScript."""
+"""Fits scikit-learn models and writes each twice: for espalier to import, and as m2cgen's JavaScript or Python."""
 
 import json
 import sys
@@ -27,6 +27,8 @@ for job in request():
     estimator.fit(x, y)
     export(estimator, job["stem"] + ".json")
     Path(job["stem"] + ".m2cgen.js").write_text(m2cgen.export_to_javascript(estimator))
+    if job.get("python"):
+        Path(job["stem"] + ".m2cgen.py").write_text(m2cgen.export_to_python(estimator))
     # A stride of a large prime shuffles the rows, so that a sorted table does not flatter the branch predictor.
     rows = [x[row * 104729 % len(x)].tolist() for row in range(ROWS)]
     Path(job["stem"] + ".rows.json").write_text(json.dumps(rows))
