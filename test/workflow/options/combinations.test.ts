@@ -235,6 +235,9 @@ describe("output", async () => {
     rust: ["optimize"],
     firmware: [],
     reader: ["optimize"],
+    binary: ["optimize"],
+    "binary-reader": ["optimize"],
+    py: ["optimize"],
     model: [...IN_MODULE, "input", "probabilities"],
   };
   // One input needs doubles, so that an array of them changes the other's type.
