@@ -217,7 +217,7 @@ describe("output", async () => {
   const OUTPUT_VALUES = {
     input: ["array"],
     probabilities: [true],
-    type: [{ x: "i16" }],
+    type: [{ x: "i16" }, { fine: "f32" }],
     sentinel: [-1],
     optimize: ["size"],
     chip: ["atmega328p"],
