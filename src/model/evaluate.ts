@@ -1,7 +1,17 @@
 // The reference evaluator: what it answers is what a model means, and every target is tested against it.
 
 import { exp, log } from "../maths.ts";
-import { type Ensemble, type Leaf, type Link, type Model, type Row, type Test, type Tree, UNSEEN } from "./model.ts";
+import {
+  type Ensemble,
+  type Leaf,
+  type Link,
+  type Model,
+  type Row,
+  type Rule,
+  type Test,
+  type Tree,
+  UNSEEN,
+} from "./model.ts";
 import { linearPrediction, totalOfTerms } from "./sums.ts";
 import { leafProbabilities } from "./tree.ts";
 
@@ -18,6 +28,13 @@ export function goesLeft(test: Test, value: number): boolean {
     else high = middle;
   }
   return low < categories.length && categories[low] === value;
+}
+
+/** The first rule that holds for `row`. */
+export function ruleFor({ rules }: Pick<Model, "rules">, row: Row): Rule | undefined {
+  return rules?.find(({ conditions }) =>
+    conditions.every(({ test, side }) => goesLeft(test, row[test.feature]) === (side === "left")),
+  );
 }
 
 /** The index of the leaf that `row` reaches. */
@@ -105,6 +122,8 @@ export function probabilitiesFromTotals(model: Model, ensemble: Ensemble, totals
 /** The value, or the index of the label. */
 export function predictRow(model: Model, row: Row): number {
   const { ensemble, trees } = model;
+  const rule = ruleFor(model, row);
+  if (rule) return rule.value;
   if (!ensemble) return leafPrediction(model, leafOf(trees[0], row), row);
   return predictionFromTotals(model, ensemble, totalsOf(trees, ensemble, row));
 }
@@ -112,6 +131,8 @@ export function predictRow(model: Model, row: Row): number {
 /** The prediction, and one probability per label, from one walk of the trees. */
 export function predictWithProbabilities(model: Model, row: Row): { value: number; probabilities: readonly number[] } {
   const { ensemble, trees } = model;
+  const rule = ruleFor(model, row);
+  if (rule) return { value: rule.value, probabilities: model.labels.map((_, label) => Number(label === rule.value)) };
   if (!ensemble) {
     const leaf = leafOf(trees[0], row);
     return { value: leafPrediction(model, leaf, row), probabilities: leafProbabilities(model, leaf) };

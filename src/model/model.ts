@@ -181,6 +181,20 @@ export interface Tree {
   readonly output: number;
 }
 
+/** It holds for the readings that `test` sends to `side`. */
+export interface RuleCondition {
+  readonly test: Test;
+  readonly side: Side;
+}
+
+/** An answer that holds, whatever the trees say, where all its conditions do. A label then has a probability of 1. */
+export interface Rule {
+  /** At least one. */
+  readonly conditions: readonly RuleCondition[];
+  /** A label's index, or the prediction itself: no base, scale or link applies to it. */
+  readonly value: number;
+}
+
 /** `square` keeps the score's sign. Every link but `identity` and `square` is exact only to rounding. */
 export type Link = "identity" | "sigmoid" | "softmax" | "exp" | "softplus" | "square";
 
@@ -337,6 +351,8 @@ export interface Model {
   /** For boolean labels: how the training table spelled each, which is how a firmware interface names it. */
   readonly labelSpellings?: readonly string[];
   readonly stream?: Stream;
+  /** Tried in order before the trees. Absent when there are none. */
+  readonly rules?: readonly Rule[];
   readonly trees: readonly Tree[];
   /** Absent for a single tree, whose leaf is the answer. */
   readonly ensemble?: Ensemble;
