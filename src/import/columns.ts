@@ -105,6 +105,6 @@ export function withColumnsApplied(
     ...source,
     columns: rewritten.map(({ column }) => column),
     // A split on a column that is not there is left for validation to refuse.
-    trees: mapTests(source.trees, (test) => rewritten[test.feature]?.test(test) ?? test),
+    ...mapTests(source, (test) => rewritten[test.feature]?.test(test) ?? test),
   };
 }

@@ -32,6 +32,6 @@ export function withBooleans(model: Model, staysText: (name: string) => boolean 
     labels: labelSpellings.map((word) => word.toLowerCase() === "true"),
     labelSpellings,
   };
-  const trees = inputs.some(({ kind }) => kind === "boolean") ? mapTests(model.trees, recoded) : model.trees;
-  return { ...model, ...withInputs(inputs), ...labels, trees };
+  const moved = inputs.some(({ kind }) => kind === "boolean") && mapTests(model, recoded);
+  return { ...model, ...withInputs(inputs), ...labels, ...moved };
 }

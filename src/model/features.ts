@@ -48,7 +48,7 @@ export function featuresNeeded({ features }: Pick<Model, "features">, wanted: re
 }
 
 /** The indices of the inputs that the model's predictions depend on, ascending. */
-export function inputsRead(model: Pick<Model, "features" | "trees">): number[] {
+export function inputsRead(model: Pick<Model, "features" | "rules" | "trees">): number[] {
   return featuresNeeded(model, featuresRead(model)).filter(
     (feature) => operandsOfFeature(model.features[feature]).length === 0,
   );
@@ -60,8 +60,8 @@ export function withoutUnusedSums(model: Model): Model {
   const tested = new Set(featuresTested(model));
   const kept = [...model.features.keys()].filter((feature) => tested.has(feature) || !isSum(model.features[feature]));
   const places = new Map(kept.map((feature, place) => [feature, place]));
-  const trees = mapTests(model.trees, (test) => ({ ...test, feature: places.get(test.feature) as number }));
-  return { ...model, features: kept.map((feature) => model.features[feature]), trees };
+  const moved = mapTests(model, (test) => ({ ...test, feature: places.get(test.feature) as number }));
+  return { ...model, features: kept.map((feature) => model.features[feature]), ...moved };
 }
 
 /** The numbers that mean missing. A boolean's own two values never do. */
@@ -112,6 +112,6 @@ export function spellingPlaces({ spellings }: Pick<BooleanInput, "spellings">): 
 }
 
 /** The codes that mean missing for some input that the model reads. */
-export function missingCodesRead(model: Pick<Model, "inputs" | "features" | "trees">): string[] {
+export function missingCodesRead(model: Pick<Model, "inputs" | "features" | "rules" | "trees">): string[] {
   return [...new Set(inputsRead(model).flatMap((input) => model.inputs[input].missingCodes ?? []))];
 }

@@ -49,6 +49,6 @@ export function withShortLists(model: Model, kept: (input: string) => readonly s
     return { ...test, categories: test.categories.map((code) => codes[code]).filter((code) => code >= 0) };
   };
   return newCodes.size > 0
-    ? { ...model, ...withInputs(inputs, model.features.filter(isComputed)), trees: mapTests(model.trees, recoded) }
+    ? { ...model, ...withInputs(inputs, model.features.filter(isComputed)), ...mapTests(model, recoded) }
     : model;
 }

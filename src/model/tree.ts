@@ -69,9 +69,9 @@ export function leafCount(model: Pick<Model, "trees">): number {
   return model.trees.reduce((sum, tree) => sum + (tree.nodes.length + 1) / 2, 0);
 }
 
-/** The indices of the features that some split tests, ascending. */
-export function featuresTested(model: Pick<Model, "trees">): number[] {
-  const tested = new Set<number>();
+/** The indices of the features that some rule or split tests, ascending. */
+export function featuresTested(model: Pick<Model, "rules" | "trees">): number[] {
+  const tested = new Set(model.rules?.flatMap(({ conditions }) => conditions.map(({ test }) => test.feature)));
   for (const tree of model.trees) {
     for (const node of tree.nodes) if (node.kind === "split") tested.add(node.test.feature);
   }
@@ -83,18 +83,29 @@ export function linearLeaves({ trees }: Pick<Model, "trees">): LinearLeaf[] {
   return trees.slice(0, 1).flatMap((tree) => leavesOf(tree).flatMap(({ linear }) => linear ?? []));
 }
 
-/** The indices of the features that some split tests or some linear leaf has a term for, ascending. */
-export function featuresRead(model: Pick<Model, "features" | "trees">): number[] {
+/** The indices of the features that are tested or that some linear leaf has a term for, ascending. */
+export function featuresRead(model: Pick<Model, "features" | "rules" | "trees">): number[] {
   const tested = featuresTested(model);
   const names = new Set(linearLeaves(model).flatMap(({ terms }) => terms.map(({ name }) => name)));
   if (names.size === 0) return tested;
   return model.features.flatMap(({ name }, feature) => (names.has(name) || tested.includes(feature) ? feature : []));
 }
 
-/** The same trees, with each test replaced. */
-export function mapTests(trees: readonly Tree[], replace: (test: Test) => Test): Tree[] {
-  return trees.map(({ nodes, output }) => ({
-    nodes: nodes.map((node) => (node.kind === "split" ? { ...node, test: replace(node.test) } : node)),
-    output,
-  }));
+/** The same rules and trees, with each test replaced. */
+export function mapTests(
+  { rules, trees }: Pick<Model, "rules" | "trees">,
+  replace: (test: Test) => Test,
+): Pick<Model, "rules" | "trees"> {
+  return {
+    ...(rules && {
+      rules: rules.map(({ conditions, value }) => ({
+        conditions: conditions.map(({ test, side }) => ({ test: replace(test), side })),
+        value,
+      })),
+    }),
+    trees: trees.map(({ nodes, output }) => ({
+      nodes: nodes.map((node) => (node.kind === "split" ? { ...node, test: replace(node.test) } : node)),
+      output,
+    })),
+  };
 }

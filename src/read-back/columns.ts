@@ -159,6 +159,6 @@ export function placed(columns: Columns, trees: readonly Tree[]): Tree[] {
     const terms = node.linear.terms.map((term) => ({ ...term, name: features[placeOf(Number(term.name))].name }));
     return { ...node, linear: { ...node.linear, terms } };
   };
-  const moved = mapTests(trees, (test) => ({ ...test, feature: placeOf(test.feature) }));
+  const moved = mapTests({ trees }, (test) => ({ ...test, feature: placeOf(test.feature) })).trees;
   return moved.map((tree) => ({ ...tree, nodes: tree.nodes.map(withNames) }));
 }

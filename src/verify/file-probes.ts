@@ -42,13 +42,13 @@ function withWords(model: Model, words: Words): Model {
   const features = model.features.map((feature, at) =>
     feature.kind === "category" ? { ...feature, categories: [...feature.categories, ...words[at]] } : feature,
   );
-  const trees = mapTests(model.trees, (test) => {
+  const moved = mapTests(model, (test) => {
     const feature = model.features[test.feature];
     if (test.kind !== "category" || feature.kind !== "category" || !goesLeft(test, UNSEEN)) return test;
     const added = words[test.feature].map((_, at) => feature.categories.length + at);
     return { ...test, categories: [...test.categories, ...added] };
   });
-  return { ...model, features, trees };
+  return { ...model, features, ...moved };
 }
 
 /** Rows at the ends of a computed feature's range, and one in which it is missing. */

@@ -126,7 +126,7 @@ export function withRecord(
   const record = tested.map((feature) => features[feature]);
   const sums = featuresTested(source).filter((feature) => isSum(source.features[feature]));
   const places = new Map([...tested, ...sums].map((feature, place) => [feature, place]));
-  const trees = mapTests(source.trees, (test): Test => {
+  const moved = mapTests(source, (test): Test => {
     const feature = places.get(test.feature) as number;
     if (feature >= record.length) return { ...test, feature };
     const { computed, type } = features[test.feature];
@@ -140,7 +140,7 @@ export function withRecord(
         record.map(({ input }) => input),
         sums.map((feature) => source.features[feature] as SumFeature),
       ),
-      trees,
+      ...moved,
     },
     signature: { array: false, inputs: record },
     computation: { caller, features, steps, record: tested },

@@ -102,7 +102,7 @@ export function wholeModel({ stream, training: _training, ...model }: StreamMode
     return { ...test, threshold: low === SHORT[1] ? Infinity : low, missing: "left" };
   };
   const inputs = model.inputs.map(({ name }) => ({ kind: "number", name, precision: "f32", type: "i16" }) as const);
-  return { ...model, ...withInputs(inputs), trees: mapTests(model.trees, inWholes) };
+  return { ...model, ...withInputs(inputs), ...mapTests(model, inWholes) };
 }
 
 /** How the trees of `wholeModel` take a window. */

@@ -25,7 +25,7 @@ export function withStatistics(model: StreamModel, kept: readonly number[] = fea
     ...model,
     ...withInputs(kept.map((feature) => model.inputs[feature])),
     stream: streamWith(stream, kept),
-    trees: mapTests(model.trees, (test) => ({ ...test, feature: places.get(test.feature) as number })),
+    ...mapTests(model, (test) => ({ ...test, feature: places.get(test.feature) as number })),
     ...(training && { training: { ...training, ranges: kept.map((feature) => training.ranges[feature]) } }),
   };
 }
@@ -51,6 +51,6 @@ export function sampleInputsFor(stream: Stream, statistics: readonly number[]): 
 export function overSamples(model: StreamModel): Model {
   const { inputs, features, statistics } = model.stream;
   const channels = statistics.map(({ channel }) => features.findIndex(({ name }) => name === channel));
-  const trees = mapTests(model.trees, (test) => ({ ...test, feature: channels[test.feature] }));
-  return { ...model, inputs, features, trees };
+  const moved = mapTests(model, (test) => ({ ...test, feature: channels[test.feature] }));
+  return { ...model, inputs, features, ...moved };
 }

@@ -118,7 +118,7 @@ export function align(sides: readonly Predictor[], fuller = sides): AlignedModel
   return models.map((model, side) => ({
     ...model,
     features,
-    trees: mapTests(model.trees, (test) => moves[side].get(test.feature)?.(test) ?? test).map((tree) =>
+    trees: mapTests(model, (test) => moves[side].get(test.feature)?.(test) ?? test).trees.map((tree) =>
       withSharedLeaves(tree, side),
     ),
     missingPoints: points[side],

@@ -12,7 +12,7 @@ import { type InterfaceChange, inputSideChanges } from "./interface.ts";
 
 /** A statistic is never missing. With every test sending missing values one way, no rule differs in those alone. */
 export function withoutMissing(model: Model): Model {
-  return isStream(model) ? { ...model, trees: mapTests(model.trees, (test) => ({ ...test, missing: "left" })) } : model;
+  return isStream(model) ? { ...model, ...mapTests(model, (test) => ({ ...test, missing: "left" })) } : model;
 }
 
 function breaking(kind: InterfaceChange["kind"], text: string, name?: string): InterfaceChange {
