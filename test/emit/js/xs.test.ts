@@ -3,7 +3,8 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { differingRows, referencePredictions } from "../../../src/verify/compare.ts";
-import { driverScript, readAnswers } from "../../../src/verify/js/driver.ts";
+import { driverScript } from "../../../src/verify/js/driver.ts";
+import { readAnswers } from "../../../src/verify/packed-rows.ts";
 import { probeRows } from "../../../src/verify/probes.ts";
 import { need, scratch } from "../../support/command.ts";
 import { randomFormulaCase } from "../../support/formulas.ts";

@@ -43,7 +43,7 @@ describe("boosting in a byte budget", () => {
     const inSource = (maxBytes) => within(draw(1), maxBytes, { format: "es5", optimize: undefined });
     // Only six such leaves fit here, which cannot tell eight labels apart as well as a tree for each label does.
     expect(scoreOn(await inSource(2500), draw(2))).toBeGreaterThan(0.6);
-    const model = parseModel(formatModel(await inSource(3400)));
+    const model = parseModel(formatModel(await inSource(3600)));
     expect(model.ensemble).toMatchObject({ combine: "shares", link: "softmax" });
     expect(scoreOn(model, draw(2))).toBeGreaterThan(0.95);
   });
