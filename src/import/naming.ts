@@ -4,7 +4,7 @@ import { EspalierError, quote, suggest } from "../error.ts";
 import { floatThreshold } from "../maths.ts";
 import { withBooleans } from "../model/booleans.ts";
 import { withInputs } from "../model/features.ts";
-import type { Input, Label, Model, NumberInput } from "../model/model.ts";
+import { DEFAULT_TARGET, type Input, type Label, type Model, type NumberInput } from "../model/model.ts";
 import { canonical } from "../spelling.ts";
 import { counted, nameList } from "../text.ts";
 import { withColumnsApplied } from "./columns.ts";
@@ -148,7 +148,7 @@ export function modelOf(saved: SourceModel, naming: Naming): Model {
   const { trees, ensemble } = source;
   return withBooleans({
     task: source.labels === undefined ? "regression" : "classification",
-    target: naming.target ?? source.target ?? "target",
+    target: naming.target ?? source.target ?? DEFAULT_TARGET,
     ...withInputs(inputsOf(source, names, naming)),
     labels: labelsOf(source, naming.labels),
     trees,

@@ -72,6 +72,19 @@ export const storedStatistics = v.strictObject({
   gain: perNode(finite),
 });
 
+const distribution = {
+  missing: v.optional(amount),
+  unseen: v.optional(amount),
+  zeros: v.optional(amount),
+  cuts: v.optional(v.strictTuple([finite, finite, finite])),
+  beyond: v.optional(v.strictTuple([amount, amount, amount])),
+};
+
+const profile = v.strictObject({
+  inputs: v.array(v.strictObject({ name: v.string(), ...distribution })),
+  answers: v.strictObject({ rows: amount, labels: v.optional(v.array(amount)), ...distribution }),
+});
+
 const training = v.strictObject({
   rows: amount,
   settings: v.record(v.string(), v.unknown()),
@@ -85,6 +98,7 @@ const training = v.strictObject({
   ),
   ranges: v.array(v.nullable(v.strictTuple([finite, finite]))),
   missing: v.optional(v.array(v.string())),
+  profile: v.optional(profile),
   digests: v.optional(v.array(v.strictObject({ inputs: base64, chance: amount, below: amount, rows: base64 }))),
   score: v.optional(
     v.strictObject({

@@ -275,6 +275,28 @@ export interface PruningStep {
   readonly score?: number;
 }
 
+/** Near the 10th, 50th and 90th percentiles of the values other than zero. */
+export type Cuts = readonly [number, number, number];
+
+/** How many rows had each kind of value. A count of none is absent. */
+export interface Distribution {
+  readonly missing?: number;
+  /** Of a category that a partial list leaves out. */
+  readonly unseen?: number;
+  readonly zeros?: number;
+  readonly cuts?: Cuts;
+  /** Of the values other than zero: those below the first cut, above the second, and above the third. */
+  readonly beyond?: readonly [number, number, number];
+}
+
+/** What later tables are compared with, to find drift. */
+export interface Profile {
+  /** Those that the model reads, but for timestamps. */
+  readonly inputs: readonly (Distribution & { readonly name: string })[];
+  /** To a sample of the training `rows`: a count for each label, or else the values' distribution. */
+  readonly answers: Distribution & { readonly rows: number; readonly labels?: readonly number[] };
+}
+
 /** How a model was made. It never affects an answer, nor generated code. */
 export interface Training {
   readonly rows: number;
@@ -292,6 +314,7 @@ export interface Training {
   readonly ranges: readonly (readonly [number, number] | null)[];
   /** The features that the model reads and that were missing in some row. Absent when there are none. */
   readonly missing?: readonly string[];
+  readonly profile?: Profile;
   readonly digests?: readonly DigestSample[];
   readonly score?: HeldOutScore;
   readonly sizes?: { readonly metric: string; readonly points: readonly SizeScore[] };
@@ -338,6 +361,9 @@ export interface Stream {
   /** One for each of the model's inputs. */
   readonly statistics: readonly WindowStatistic[];
 }
+
+/** The target of an imported model whose source does not name one. */
+export const DEFAULT_TARGET = "target";
 
 export interface Model {
   readonly task: "classification" | "regression";

@@ -194,6 +194,8 @@ function* faults(model: Model): Generator<string> {
   yield* sumFaults(model);
   if (model.ensemble) yield* ensembleFaults(model, model.ensemble);
   if (model.training && model.training.ranges.length !== model.features.length) yield "it needs a range per feature";
+  const answers = model.training?.profile?.answers;
+  if (answers && (answers.labels?.length ?? 0) !== model.labels.length) yield "its profile needs a count per label";
 }
 
 export function damagedModel(fault: string, file?: string): EspalierError {

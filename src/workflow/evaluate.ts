@@ -2,10 +2,12 @@
 
 import type { Dataset } from "../data/dataset.ts";
 import { noSuchTarget } from "../data/read/suggest-pattern.ts";
-import { requireColumn, type Table } from "../data/table.ts";
+import { columnFinder, noSuchColumn, requireColumn, type Table } from "../data/table.ts";
 import { EspalierError, quote, suggest } from "../error.ts";
-import type { Label, Model } from "../model/model.ts";
+import { inputsRead } from "../model/features.ts";
+import { DEFAULT_TARGET, type Label, type Model } from "../model/model.ts";
 import { isStream } from "../model/stream/read.ts";
+import { DriftMonitor } from "../review/drift/monitor.ts";
 import { type Evaluation, evaluationOf, type SortedOutcomes, sortedOutcomes } from "../review/evaluation.ts";
 import { counted, nameList } from "../text.ts";
 import { featureDataset } from "./features.ts";
@@ -56,6 +58,21 @@ export function scorableRows(
   return { data, notices };
 }
 
+function driftNotices(model: Model, { columns }: Dataset, { labels, predictions }: SortedOutcomes): string[] {
+  const places = labels.map((label) => model.labels.indexOf(label));
+  const answers = places.every((place, at) => place === at) ? predictions : predictions.map((label) => places[label]);
+  return new DriftMonitor(model, inputsRead(model)).add(columns, answers).notices();
+}
+
+/** Most libraries do not record their target's name. */
+function checkImportedTarget({ target, training }: Model, table: Table): void {
+  if (training || target !== DEFAULT_TARGET || columnFinder(table)(target)) return;
+  const { problem, where } = noSuchColumn(table, target, ", the model's target");
+  const remedy =
+    "An imported model has this name by default. Give it the right one with `espalier import --target COL`.";
+  throw new EspalierError(problem, { ...where, remedy: `${where.remedy}\n${remedy}` });
+}
+
 /** An evaluation, with the dataset and the predictions that were scored. */
 export function assess(
   model: Model,
@@ -65,11 +82,13 @@ export function assess(
   // The windows of a stream would offer their statistics as the column that was meant.
   const samples = asTrained(model, table);
   if (isStream(model)) requireColumn(samples, model.target, ", the model's target", noSuchTarget);
+  checkImportedTarget(model, samples);
   const { data, notices } = scorableRows(model, tableFor(model, table, options.recording), options);
   checkApplicable(evaluateOptions, options, { classes: data.target.labels.length, takesSamples: isStream(model) });
   notices.unshift(...readingNotices(model, table));
   notices.push(...probabilityNotices(model));
   const outcomes = sortedOutcomes(model, data, positiveLabel(data, options, model));
+  notices.push(...driftNotices(model, data, outcomes));
   return { data, outcomes, evaluation: evaluationOf(model, data, outcomes, notices) };
 }
 

@@ -13,6 +13,7 @@ import { predictColumns } from "../model/batch.ts";
 import { inputsRead } from "../model/features.ts";
 import { type Label, type Model, UNSEEN } from "../model/model.ts";
 import { isStream, type StreamModel } from "../model/stream/read.ts";
+import { DriftMonitor } from "../review/drift/monitor.ts";
 import { counted } from "../text.ts";
 import { ColumnCopier, type CopiedColumn, type Texts } from "./copied-columns.ts";
 import { featureColumns } from "./features.ts";
@@ -34,6 +35,8 @@ export interface Predictions {
   readonly labels?: Label[];
   /** With `probabilities`: per row, one for each of `labels`. */
   readonly probabilities?: number[][];
+  /** A sentence for each column that has drifted from training, and one for the answers. Absent when there are none. */
+  readonly notices?: string[];
 }
 
 function checkRequest(model: Model, options: PredictOptions): void {
@@ -45,9 +48,16 @@ function checkRequest(model: Model, options: PredictOptions): void {
   });
 }
 
-function predictEncoded(model: Model, columns: readonly Column[], rows: number, options: PredictOptions): Predictions {
+function predictEncoded(
+  model: Model,
+  columns: readonly Column[],
+  rows: number,
+  options: PredictOptions,
+  drift: DriftMonitor,
+): Predictions {
   const { labels } = model;
   const { values, probabilities } = predictColumns(model, columns, rows, options.probabilities);
+  drift.add(columns, values);
   const predictions = Array.from(values, (value) => (model.task === "regression" ? value : labels[value]));
   if (!probabilities) return { predictions };
   // An imported model keeps its source's order of labels.
@@ -67,13 +77,17 @@ export function predict(model: Model, table: Table, options: PredictOptions = {}
   const target = columnFinder(samples)(model.target);
   const unlabelled = { ...samples, columns: samples.columns.filter((cells) => cells !== target) };
   const read = isStream(model) ? windowsOf(model, unlabelled, options.recording) : samples;
-  const predictions = predictEncoded(model, featureColumns(model, read), read.rows, options);
+  const inputs = inputsRead(model);
+  const drift = new DriftMonitor(model, inputs);
+  const predictions = predictEncoded(model, featureColumns(model, read, inputs), read.rows, options, drift);
+  const notices = drift.notices();
   const rows = read.windowEnds && Array.from(read.windowEnds, (row) => row + 1);
   const copier = options.copy && new ColumnCopier(options.copy);
   return {
     ...(rows && { rows }),
     ...(copier && { copied: copier.columnsOf([copier.take(table)], rows) }),
     ...predictions,
+    ...(notices.length > 0 && { notices }),
   };
 }
 
@@ -104,8 +118,8 @@ async function predictWindows(
     }
   }
   const samples = await joinTables(copying());
-  const whole = predict(model, samples, options);
-  notices.push(...readingNotices(model, samples));
+  const { notices: drifted = [], ...whole } = predict(model, samples, options);
+  notices.push(...readingNotices(model, samples), ...drifted);
   if (whole.predictions.length === 0) notices.push(`No recording has the ${model.stream.length} samples of a window.`);
   return copier ? { ...whole, copied: copier.columnsOf(texts, whole.rows) } : whole;
 }
@@ -121,6 +135,7 @@ export async function* predictChunks(
   if (isStream(model)) return yield await predictWindows(model, chunks, options, notices);
   const read = inputsRead(model);
   const unseen: Unseen = new Map();
+  const drift = new DriftMonitor(model, read);
   const markChecks = model.inputs.map((input) => (input.kind === "number" ? markChecker(input) : undefined));
   // A key may first appear late in JSON Lines, or never if misspelt. So predictions wait for every column.
   const held: [Predictions, Texts[]][] = [];
@@ -146,7 +161,7 @@ export async function* predictChunks(
       // A partial list leaves out categories that training saw.
       if (input.kind === "category" && !input.partial) countUnseen(unseen, cells, columns[index]);
     }
-    held.push([predictEncoded(model, columns, chunk.rows, options), texts]);
+    held.push([predictEncoded(model, columns, chunk.rows, options, drift), texts]);
     awaited = awaited.filter((input) => !present.has(input));
     if (awaited.length === 0 && (!copier || copier.settled)) yield* release();
     last = chunk;
@@ -159,4 +174,5 @@ export async function* predictChunks(
       `${quote(name)} has ${counted(cells, "cell")} of no category that the model knows, such as ${quote(example)}.`,
     );
   }
+  notices.push(...drift.notices());
 }

@@ -43,6 +43,7 @@ export function summarise(model: Model): Summary {
     reading: _reading,
     ranges: _ranges,
     missing: _missing,
+    profile: _profile,
     digests: _digests,
     ...training
   } = model.training ?? {};

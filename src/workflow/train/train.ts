@@ -12,6 +12,7 @@ import type { Model, Training } from "../../model/model.ts";
 import { isStream, withStatistics } from "../../model/stream/read.ts";
 import { isSum } from "../../model/sums.ts";
 import { featuresRead } from "../../model/tree.ts";
+import { profileOf } from "../../review/drift/profile.ts";
 import { sampleDigests } from "../../review/row-digests.ts";
 import { unusualValues } from "../../review/unusual-values.ts";
 import { figureText } from "../../text.ts";
@@ -147,7 +148,8 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     test,
     options.weight,
   );
-  const whole = trimmed(withoutUnusedSums(modelOf(context, tuned)), options.categorical, old);
+  const fitted = withoutUnusedSums(modelOf(context, tuned));
+  const whole = trimmed(fitted, options.categorical, old);
   // A new stream computes only what its trees test. A retrain keeps all that the old one computes.
   const kept = stream && !old ? featuresRead(whole) : [...whole.features.keys()];
   const model = isStream(whole) ? withStatistics(whole, kept) : whole;
@@ -169,6 +171,8 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
       return rangeOf(column, offered.columns[index] === column ? data.columns[index] : undefined);
     }),
     ...(missing.length > 0 && { missing }),
+    // A recording is often of one activity, so its windows are compared with the ranges alone.
+    ...(!stream && { profile: profileOf(model, fitted, columns, dataset.rows) }),
     ...(digests.length > 0 && { digests }),
     ...(score && { score }),
     ...(tuned.sizes && { sizes: tuned.sizes }),
