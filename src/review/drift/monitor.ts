@@ -3,75 +3,25 @@
 import type { Column } from "../../data/dataset.ts";
 import { quote } from "../../error.ts";
 import type { Distribution, Model, Training } from "../../model/model.ts";
-import { figureText, percentText } from "../../text.ts";
-import { fraction, gStatistic, hasShifted, type Share } from "./shift.ts";
-import { ANY_NUMBER, addCategories, addLabels, addNumbers, emptyTally, type Range, type Tally } from "./tally.ts";
+import {
+  type Comparison,
+  knownComparison,
+  numberComparisons,
+  rangeComparison,
+  share,
+  shiftText,
+  type Watched,
+} from "./comparisons.ts";
+import { ANY_NUMBER, addCategories, addLabels, addNumbers, emptyTally, sampleRows } from "./tally.ts";
 
-/** Fewer rows are often neighbours, and alike for that reason. Only values that training never had count among them. */
-const LEAST_ROWS = 30;
+/** Of a longer block, this many rows give a share to within a few points, where a shift is tens of them. */
+const BLOCK_SAMPLE = 512;
 /** Further columns are only named. */
 const MOST_DESCRIBED = 5;
 
-/** The share of some rows of which a thing is true, in training and now. */
-interface Comparison {
-  /** Such as `values are above 70`. */
-  readonly words: string;
-  readonly before: Share;
-  readonly now: Share;
-  readonly rareMatters?: boolean;
-  /** Whether any shift is to values that training never had. */
-  readonly novel?: boolean;
-}
-
-interface Watched {
-  readonly input: number;
-  readonly range: Range;
-  /** Absent where the model has only ranges. */
-  readonly trained?: Distribution;
-  readonly tally: Tally;
-}
-
-function comparison(words: string, count: number, of: number, countNow: number, ofNow: number): Comparison {
-  return { words, before: { count, of }, now: { count: countNow, of: ofNow } };
-}
-
-function numberComparisons(trained: Distribution, rows: number, tally: Tally, rowsNow: number): Comparison[] {
-  const { missing = 0, zeros = 0, cuts, beyond } = trained;
-  const [present, presentNow] = [rows - missing, rowsNow - tally.missing];
-  const zero = comparison("values are 0", zeros, present, tally.zeros, presentNow);
-  if (!cuts || !beyond) return [zero];
-  const values = zeros + tally.zeros > 0 ? "nonzero values" : "values";
-  const past = (side: string, cut: number, count: number): Comparison => {
-    const words = `${values} are ${side} ${figureText(cuts[cut], 15)}`;
-    return comparison(words, beyond[cut], present - zeros, count, presentNow - tally.zeros);
-  };
-  return [
-    zero,
-    past("below", 0, tally.belowLow),
-    past("above", 1, tally.aboveMedian),
-    past("above", 2, tally.aboveHigh),
-  ];
-}
-
-function rangeComparison({ range: [least, most], trained, tally }: Watched, rows: number, rowsNow: number): Comparison {
-  const words = `values are outside ${figureText(least)} to ${figureText(most)}`;
-  const [present, presentNow] = [rows - (trained?.missing ?? 0), rowsNow - tally.missing];
-  if (trained?.zeros)
-    return comparison(`nonzero ${words}`, 0, present - trained.zeros, tally.outside, presentNow - tally.zeros);
-  return comparison(words, 0, present, tally.outside + (least > 0 || most < 0 ? tally.zeros : 0), presentNow);
-}
-
-/** The surest shift, in words. Of two that are as sure, a share that rose is the clearer. */
-function shiftText(comparisons: readonly Comparison[], rowsNow: number): string | undefined {
-  const rose = ({ before, now }: Comparison): number => Number(fraction(now) > fraction(before));
-  const sureness = ({ before, now }: Comparison): number => Math.round(gStatistic(before, now));
-  const [surest] = comparisons
-    .filter(({ novel }) => novel || rowsNow >= LEAST_ROWS)
-    .filter(({ before, now, rareMatters }) => hasShifted(before, now, rareMatters))
-    .sort((a, b) => sureness(b) - sureness(a) || rose(b) - rose(a));
-  if (!surest) return undefined;
-  const { words, before, now } = surest;
-  return `${percentText(fraction(now))} of ${words}, against ${percentText(fraction(before))} in training`;
+/** Whether a sample would have too few values other than zero. */
+function isSparse({ missing = 0, zeros = 0 }: Distribution, rows: number): boolean {
+  return missing + zeros > rows / 2;
 }
 
 /** Holds a few counts for each column, however many rows pass. A model with no `training` has nothing to compare with. */
@@ -98,52 +48,45 @@ export class DriftMonitor {
 
   /** Takes a block's columns, and per row its value or the index of its label. */
   add(columns: readonly Column[], answers: Float64Array): this {
+    const { training } = this.model;
+    if (!training) return this;
     this.rows += answers.length;
+    const sample = answers.length > BLOCK_SAMPLE ? sampleRows(answers.length, BLOCK_SAMPLE) : undefined;
+    const sampleFor = (trained: Distribution | undefined, rows: number): Int32Array | undefined =>
+      trained && !isSparse(trained, rows) ? sample : undefined;
     for (const { input, range, trained, tally } of this.watched) {
       const { kind, values } = columns[input];
-      if (kind === "number") addNumbers(tally, values, range, trained?.cuts);
+      if (kind === "number") addNumbers(tally, values, range, trained?.cuts, sampleFor(trained, training.rows));
       else addCategories(tally, values);
     }
-    const trained = this.model.training?.profile?.answers;
+    const trained = training.profile?.answers;
     if (trained?.labels) addLabels(this.labels, answers);
-    else if (trained) addNumbers(this.values, answers, ANY_NUMBER, trained.cuts);
+    else if (trained) addNumbers(this.values, answers, ANY_NUMBER, trained.cuts, sampleFor(trained, trained.rows));
     return this;
   }
 
   private columnShift(watched: Watched, { rows }: Training): string | undefined {
     const { input, trained, tally } = watched;
     const isNumber = this.model.inputs[input].kind === "number";
-    const outside = isNumber
-      ? shiftText([{ ...rangeComparison(watched, rows, this.rows), novel: true }], this.rows)
-      : undefined;
+    const outside = isNumber ? shiftText([rangeComparison(watched, rows, this.rows)], this.rows) : undefined;
     if (outside || !trained) return outside;
-    const { missing = 0, unseen = 0 } = trained;
-    const absent = comparison("cells are missing", missing, rows, tally.missing, this.rows);
-    const [present, presentNow] = [rows - missing, this.rows - tally.missing];
-    const known = comparison(
-      "values are categories that the model knows",
-      present - unseen,
-      present,
-      presentNow - tally.unseen,
-      presentNow,
-    );
-    const others = isNumber
-      ? numberComparisons(trained, rows, tally, this.rows)
-      : [{ ...known, rareMatters: true, novel: unseen === 0 }];
-    return shiftText([{ ...absent, novel: missing === 0 }, ...others], this.rows);
+    const absent: Comparison = {
+      words: () => "cells are missing",
+      before: share(trained.missing ?? 0, rows),
+      now: share(tally.missing, this.rows),
+      novel: !trained.missing,
+    };
+    const others = (isNumber ? numberComparisons : knownComparison)(trained, rows, tally, this.rows);
+    return shiftText([absent].concat(others), this.rows);
   }
 
   private answerShift({ profile }: Training): string | undefined {
     if (!profile) return undefined;
     const { answers } = profile;
     const comparisons = answers.labels?.map((count, label) => ({
-      ...comparison(
-        `them are ${quote(String(this.model.labels[label]))}`,
-        count,
-        answers.rows,
-        this.labels[label],
-        this.rows,
-      ),
+      words: () => `them are ${quote(String(this.model.labels[label]))}`,
+      before: share(count, answers.rows),
+      now: share(this.labels[label], this.rows),
       rareMatters: true,
     }));
     return shiftText(comparisons ?? numberComparisons(answers, answers.rows, this.values, this.rows), this.rows);

@@ -4,20 +4,11 @@ import type { Column } from "../../data/dataset.ts";
 import { predictFilled } from "../../model/batch.ts";
 import { inputsRead } from "../../model/features.ts";
 import { type Cuts, type Distribution, type Input, type Model, type Profile, UNSEEN } from "../../model/model.ts";
-import { ANY_NUMBER, addCategories, addLabels, addNumbers, emptyTally, type Tally } from "./tally.ts";
+import { ANY_NUMBER, addCategories, addLabels, addNumbers, emptyTally, sampleRows, type Tally } from "./tally.ts";
 
 /** Counts are exact wherever the cuts fall, so a small sample is enough to place them. */
 const CUT_SAMPLE = 256;
 const ANSWER_SAMPLE = 2000;
-const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
-
-/** A row from each of `size` equal stretches, at a place that varies, so as not to keep step with a table's own cycle. */
-function sampleRows(rows: number, size: number): Int32Array {
-  const sample = new Int32Array(Math.min(rows, size));
-  const stretch = rows / sample.length;
-  for (let at = 0; at < sample.length; at++) sample[at] = (at + (stretch > 1 ? (at * GOLDEN_RATIO) % 1 : 0)) * stretch;
-  return sample;
-}
 
 /** Each sampled row gives the first value from there to the next that is neither zero nor missing, if there is one. */
 function nonzeroSample(values: Float64Array): Float64Array {

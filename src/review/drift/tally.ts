@@ -1,4 +1,4 @@
-// Counts where a column's values fall. Training and later tables are counted by the same loops, so they compare exactly.
+// Counts where a column's values fall. Training and later tables are counted by the same loops.
 
 import { type Cuts, UNSEEN } from "../../model/model.ts";
 
@@ -22,21 +22,38 @@ export function emptyTally(): Tally {
   return { missing: 0, unseen: 0, zeros: 0, outside: 0, belowLow: 0, aboveMedian: 0, aboveHigh: 0 };
 }
 
-/** No turn of the loop branches on a value, since the processor could not predict which way. */
-function countNumbers(values: Float64Array, bounds: Float64Array, counts: Int32Array): void {
-  const least = bounds[0];
-  const most = bounds[1];
-  const low = bounds[2];
-  const median = bounds[3];
-  const high = bounds[4];
+const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
+
+/** A row from each of `size` equal stretches, at a place that varies, so as not to keep step with a table's own cycle. */
+export function sampleRows(rows: number, size: number): Int32Array {
+  const sample = new Int32Array(Math.min(rows, size));
+  const stretch = rows / sample.length;
+  for (let at = 0; at < sample.length; at++) {
+    const place = at * GOLDEN_RATIO;
+    sample[at] = stretch > 1 ? (at + place - Math.floor(place)) * stretch : at;
+  }
+  return sample;
+}
+
+/** With a `sample`, each of its rows counts for its share of all. The loop never branches on a value. */
+export function addNumbers(
+  tally: Tally,
+  values: Float64Array,
+  range: Range,
+  cuts: Cuts = [0, 0, 0],
+  sample?: Int32Array,
+): void {
+  const [least, most] = range;
+  const [low, median, high] = cuts;
+  const rows = (sample ?? values).length;
   let present = 0;
   let zeros = 0;
   let outside = 0;
   let belowLow = 0;
   let aboveMedian = 0;
   let aboveHigh = 0;
-  for (let row = 0; row < values.length; row++) {
-    const value = values[row];
+  for (let at = 0; at < rows; at++) {
+    const value = values[sample ? sample[at] : at];
     present += +(value <= Infinity);
     zeros += +(value === 0);
     outside += +(value < least) + +(value > most);
@@ -44,25 +61,14 @@ function countNumbers(values: Float64Array, bounds: Float64Array, counts: Int32A
     aboveMedian += +(value > median);
     aboveHigh += +(value > high);
   }
-  counts[0] = present;
-  counts[1] = zeros;
-  counts[2] = outside;
-  counts[3] = belowLow;
-  counts[4] = aboveMedian;
-  counts[5] = aboveHigh;
-}
-
-export function addNumbers(tally: Tally, values: Float64Array, [least, most]: Range, cuts: Cuts = [0, 0, 0]): void {
-  const counts = new Int32Array(6);
-  countNumbers(values, Float64Array.of(least, most, ...cuts), counts);
-  const [present, zeros, outside, belowLow, aboveMedian, aboveHigh] = counts;
-  const [low, median, high] = cuts;
-  tally.missing += values.length - present;
-  tally.zeros += zeros;
-  tally.outside += outside - (least > 0 || most < 0 ? zeros : 0);
-  tally.belowLow += belowLow - (low > 0 ? zeros : 0);
-  tally.aboveMedian += aboveMedian - (median < 0 ? zeros : 0);
-  tally.aboveHigh += aboveHigh - (high < 0 ? zeros : 0);
+  // Exact for a sample whose size is a power of two, so no count ever passes its total.
+  const weight = sample ? values.length / rows : 1;
+  tally.missing += weight * (rows - present);
+  tally.zeros += weight * zeros;
+  tally.outside += weight * (outside - (least > 0 || most < 0 ? zeros : 0));
+  tally.belowLow += weight * (belowLow - (low > 0 ? zeros : 0));
+  tally.aboveMedian += weight * (aboveMedian - (median < 0 ? zeros : 0));
+  tally.aboveHigh += weight * (aboveHigh - (high < 0 ? zeros : 0));
 }
 
 export function addCategories(tally: Tally, codes: Float64Array): void {
