@@ -11,8 +11,8 @@ export interface Share {
 const LEAST_G = 24;
 /** A Hellinger distance: none to 8%, 10% to 33%, or a half to 77%. */
 const LEAST_DISTANCE = 0.2;
-/** A rare thing cannot move that far down, so it is enough that it is this many times rarer. */
-const LEAST_FALL = 10;
+/** A rare label seldom moves that far, so it is enough that its share is multiplied or divided by this. */
+const LEAST_RATIO = 3;
 
 export function fraction({ count, of }: Share): number {
   return count / of;
@@ -29,9 +29,9 @@ export function gStatistic(before: Share, now: Share): number {
   return 2 * (logLikelihood(before) + logLikelihood(now) - logLikelihood(pooled));
 }
 
-/** With `rareMatters`, a small share that all but vanishes has shifted as well. */
+/** With `rareMatters`, a small share may shift by its ratio as well. */
 export function hasShifted(before: Share, now: Share, rareMatters = false): boolean {
   const [p, q] = [fraction(before), fraction(now)];
   const far = 1 - Math.sqrt(p * q) - Math.sqrt((1 - p) * (1 - q)) >= LEAST_DISTANCE * LEAST_DISTANCE;
-  return (far || (rareMatters && q * LEAST_FALL < p)) && gStatistic(before, now) >= LEAST_G;
+  return (far || (rareMatters && Math.max(p, q) > LEAST_RATIO * Math.min(p, q))) && gStatistic(before, now) >= LEAST_G;
 }
