@@ -7,7 +7,7 @@ import { type Cuts, type Distribution, type Input, type Model, type Profile, UNS
 import { ANY_NUMBER, addCategories, addLabels, addNumbers, emptyTally, sampleRows, type Tally } from "./tally.ts";
 
 /** Counts are exact wherever the cuts fall, so a small sample is enough to place them. */
-const CUT_SAMPLE = 256;
+const CUT_SAMPLE = 100;
 const ANSWER_SAMPLE = 2000;
 
 /** Each sampled row gives the first value from there to the next that is neither zero nor missing, if there is one. */
