@@ -31,6 +31,17 @@ export class EspalierError extends Error {
   }
 }
 
+/** A model's score is worse than `minScore`. The command line prints the message and exits with 1. */
+export class LowScoreError extends EspalierError {
+  override readonly name: string = "LowScoreError";
+  readonly score: { readonly metric: string; readonly value: number };
+
+  constructor(problem: string, score: LowScoreError["score"], where?: Mistake) {
+    super(problem, where);
+    this.score = score;
+  }
+}
+
 /** A user's text for a message: quoted, on one line and of bounded length. */
 export function quote(text: string): string {
   return quoted(text.length > 80 ? `${text.slice(0, 77)}...` : text);

@@ -1,6 +1,6 @@
 // The library's public exports.
 
-export { EspalierError, type Mistake } from "./error.ts";
+export { EspalierError, LowScoreError, type Mistake } from "./error.ts";
 export type { Formula } from "./model/formula.ts";
 export type * from "./model/model.ts";
 export { type BuildResult, build } from "./workflow/build/build.ts";

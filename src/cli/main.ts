@@ -19,9 +19,10 @@ function isExpected(error: unknown): error is Error {
 function fail(error: unknown): void {
   process.exitCode = usageExit(error);
   if (process.exitCode !== undefined) return;
-  console.error(isExpected(error) ? `error: ${error.message}` : error);
-  // Exit 1 means that a check found a difference, so no error may exit with 1.
-  process.exitCode = 2;
+  const lowScore = error instanceof Error && error.name === "LowScoreError";
+  console.error(lowScore || isExpected(error) ? `error: ${error.message}` : error);
+  // Exit 1 means that a check failed, so no other error may exit with 1.
+  process.exitCode = lowScore ? 1 : 2;
 }
 
 exitWithOutput(fail);

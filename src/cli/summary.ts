@@ -1,6 +1,6 @@
 // The text that `train` prints: the held-out score, the model's size, and the sizes that validation compared.
 
-import { metricMeanings, metricTitle, scoreText } from "../metrics/wording.ts";
+import { metricMeanings, metricTitle, scoreLine, scoreText } from "../metrics/wording.ts";
 import { featureText } from "../review/conditions.ts";
 import { counted, figureText, MOST_LISTED, nameList, nameText, percentText } from "../text.ts";
 import type { Summary } from "../workflow/train/summary.ts";
@@ -30,8 +30,8 @@ function rarerRows({ rarer }: NonNullable<Summary["score"]>): string[][] {
   return [["finds", `${share}, with ${counted(falsePositives, "false positive")}`]];
 }
 
-function scoreRows({ score, task }: Summary): string[][] {
-  if (!score) return [["score", "not measured"]];
+function scoreRows({ score, lastScore, task }: Summary): string[][] {
+  if (!score) return [["score", lastScore ? `not measured; ${scoreLine({ lastScore })}` : "not measured"]];
   const text = (value: number): string => scoreText(score.metric, value);
   const held = { random: "", blocks: ", in blocks", latest: ", the latest in time", groups: ", by group" }[score.split];
   const source = {

@@ -56,6 +56,8 @@ export interface Selection {
 
 /** What an earlier model settled, for a retrain to keep to. */
 export interface Settled {
+  /** The columns that come first among the inputs, in this order. */
+  readonly order?: readonly string[];
   /** The columns that are features, whatever they look like. */
   readonly inputs: readonly string[];
   /** The columns that are categories even if they spell booleans. */
@@ -283,7 +285,11 @@ export function selectDataset(
   const notices = [...(rows ? rowNotices(whole, everyTarget, rows.length) : []), ...leftOutNotices(new Map(leftOut))];
 
   const features = new Map(offered.flatMap((cells, index) => (unfit.has(cells.name) ? [] : [[cells, numeric[index]]])));
-  const used = table.columns.filter((cells) => features.has(cells) || operands.includes(cells.name));
+  const places = new Map(settled.order?.map((name, place) => [name, place]));
+  const placeOf = ({ name }: Cells): number => places.get(name) ?? places.size;
+  const used = table.columns
+    .filter((cells) => features.has(cells) || operands.includes(cells.name))
+    .sort((a, b) => placeOf(a) - placeOf(b));
   const read = used.map((cells) => {
     const { name } = cells;
     if (categorical.has(name)) return readInput(table, cells, "category");

@@ -59,3 +59,9 @@ export function rarerLabel({ truths, weights }: Pick<Outcomes, "truths" | "weigh
   for (let row = 0; row < truths.length; row++) lead += (2 * truths[row] - 1) * (weights ? weights[row] : 1);
   return lead === 0 ? inTie : Number(lead < 0);
 }
+
+/** Numbers by value, and other labels by code unit. */
+export function compareLabels(a: string | number | boolean, b: string | number | boolean): number {
+  if (typeof a === "number" && typeof b === "number") return a - b;
+  return String(a) < String(b) ? -1 : 1;
+}

@@ -1,6 +1,13 @@
 // Formats metrics' names and scores, in the same way in a terminal, in markdown and on a page.
 
-import { figureText, percentText } from "../text.ts";
+import { counted, figureText, percentText } from "../text.ts";
+
+interface Scored {
+  readonly metric: string;
+  readonly value: number;
+  readonly guessing: number;
+  readonly rows: number;
+}
 
 const TITLES: Readonly<Record<string, string>> = {
   "balanced-accuracy": "balanced accuracy",
@@ -22,6 +29,15 @@ export function scoreText(metric: string, score: number): string {
   if (Number.isNaN(score)) return "undefined";
   if (["accuracy", "balanced-accuracy", "precision", "recall"].includes(metric)) return percentText(score);
   return metric === "rmse" || metric === "mae" ? figureText(score) : score.toFixed(3).replace("-0.000", "0.000");
+}
+
+/** A model's score in a line: the one that was measured, or else the last that was recorded. */
+export function scoreLine({ score, lastScore }: { score?: Scored; lastScore?: Scored }): string {
+  const shown = score ?? lastScore;
+  if (!shown) return "score not measured";
+  const { metric, value, guessing, rows } = shown;
+  const source = score ? `on ${counted(rows, "held-out row")}` : "when last measured";
+  return `${metricTitle(metric)} ${scoreText(metric, value)} ${source}, against ${scoreText(metric, guessing)} by guessing`;
 }
 
 const MEANINGS: Readonly<Record<string, string>> = {

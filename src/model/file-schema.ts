@@ -85,6 +85,22 @@ const profile = v.strictObject({
   answers: v.strictObject({ rows: amount, labels: v.optional(v.array(amount)), ...distribution }),
 });
 
+const heldOutScore = v.optional(
+  v.strictObject({
+    metric: v.string(),
+    value: finite,
+    guessing: finite,
+    fitted: finite,
+    method: v.picklist(["holdout", "cross-validation", "file"]),
+    split: v.picklist(["random", "blocks", "latest", "groups"]),
+    rows: amount,
+    spread: v.optional(finite),
+    greedy: v.optional(finite),
+    positive: v.optional(label),
+    rarer: v.optional(v.strictObject({ label, rows: amount, found: amount, falsePositives: amount })),
+  }),
+);
+
 const training = v.strictObject({
   rows: amount,
   settings: v.record(v.string(), v.unknown()),
@@ -100,21 +116,8 @@ const training = v.strictObject({
   missing: v.optional(v.array(v.string())),
   profile: v.optional(profile),
   digests: v.optional(v.array(v.strictObject({ inputs: base64, chance: amount, below: amount, rows: base64 }))),
-  score: v.optional(
-    v.strictObject({
-      metric: v.string(),
-      value: finite,
-      guessing: finite,
-      fitted: finite,
-      method: v.picklist(["holdout", "cross-validation", "file"]),
-      split: v.picklist(["random", "blocks", "latest", "groups"]),
-      rows: amount,
-      spread: v.optional(finite),
-      greedy: v.optional(finite),
-      positive: v.optional(label),
-      rarer: v.optional(v.strictObject({ label, rows: amount, found: amount, falsePositives: amount })),
-    }),
-  ),
+  score: heldOutScore,
+  lastScore: heldOutScore,
   sizes: v.optional(
     v.strictObject({
       metric: v.string(),
@@ -140,6 +143,7 @@ const inputs = v.array(
       kind: v.literal("number"),
       precision: v.picklist(["f32", "f64"]),
       type: v.optional(v.picklist(["i8", "i16", "i32", "u8", "u16", "u32"])),
+      sentinel: v.optional(whole(-(2 ** 31), 2 ** 32 - 1)),
       decimal: v.optional(v.literal(",")),
       grouped: flag,
       ...amountFormat,

@@ -20,11 +20,16 @@ function codesNamed(tests: readonly CategoryTest[], count: number): Uint8Array {
   return named;
 }
 
-/** `kept` gives the categories of an input that stay whatever the tests name. */
-export function withShortLists(model: Model, kept: (input: string) => readonly string[]): Model {
+/** `kept` gives the categories of an input that stay whatever the tests name. The lists in `cut` are cut at any length. */
+export function withShortLists(
+  model: Model,
+  kept: (input: string) => readonly string[],
+  cut: ReadonlySet<string> = new Set(),
+): Model {
   const tests = new Map<number, CategoryTest[]>();
   model.inputs.forEach((input, index) => {
-    if (input.kind === "category" && input.categories.length > MOST_IF_UNREAD) tests.set(index, []);
+    if (input.kind === "category" && (input.categories.length > MOST_IF_UNREAD || cut.has(input.name)))
+      tests.set(index, []);
   });
   if (tests.size === 0) return model;
   for (const { nodes } of model.trees) {
@@ -33,7 +38,8 @@ export function withShortLists(model: Model, kept: (input: string) => readonly s
   const newCodes = new Map<number, Int32Array>();
   const inputs = model.inputs.map((input, index): Input => {
     const own = tests.get(index);
-    if (!own || input.kind !== "category" || (own.length > 0 && input.categories.length <= MOST_IF_READ)) return input;
+    if (!own || input.kind !== "category") return input;
+    if (own.length > 0 && input.categories.length <= MOST_IF_READ && !cut.has(input.name)) return input;
     const [named, staying] = [codesNamed(own, input.categories.length), new Set(kept(input.name))];
     const categories: string[] = [];
     const codes = Int32Array.from(input.categories, (category, code) =>

@@ -55,8 +55,10 @@ interface CellReading {
 export type IntegerType = "i8" | "i16" | "i32" | "u8" | "u16" | "u32";
 
 export interface NumberInput extends Pick<NumberFeature, "kind" | "name" | "precision">, CellReading {
-  /** The integer type that it was declared as when a formula over it was trained, and so its default type in C. */
+  /** The integer type that it was declared as for a formula over it or for a retrain, and so its default type in C. */
   readonly type?: IntegerType;
+  /** The reading of that type that a retrain keeps as meaning missing. */
+  readonly sentinel?: number;
   /** The training table's decimal mark, if it was a comma. */
   readonly decimal?: ",";
   /** Whether the training table set thousands apart with the other mark. */
@@ -317,6 +319,8 @@ export interface Training {
   readonly profile?: Profile;
   readonly digests?: readonly DigestSample[];
   readonly score?: HeldOutScore;
+  /** For a retrain with no `score`: the last that was measured, on an earlier version of the model. */
+  readonly lastScore?: HeldOutScore;
   readonly sizes?: { readonly metric: string; readonly points: readonly SizeScore[] };
   /** On request, each step of the greedy tree's cost-complexity path, and the metric of their scores. */
   readonly path?: readonly PruningStep[];
@@ -372,7 +376,7 @@ export interface Model {
   readonly inputs: readonly Input[];
   /** Each input's own reading, at the input's index, then the computed features, and then the sums. */
   readonly features: readonly Feature[];
-  /** Sorted, when trained; an imported model keeps its source's order, which breaks its ties. Empty for regression. */
+  /** Sorted, when trained; a retrain adds to the old order, and an imported model keeps its source's order, which breaks its ties. Empty for regression. */
   readonly labels: readonly Label[];
   /** For boolean labels: how the training table spelled each, which is how a firmware interface names it. */
   readonly labelSpellings?: readonly string[];

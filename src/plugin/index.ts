@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { createUnplugin, type UnpluginInstance, type UnpluginOptions } from "unplugin";
 import { EspalierError } from "../error.ts";
-import { build } from "../workflow/build/build.ts";
+import { build, describeScore } from "../workflow/build/build.ts";
 import { configInputs, LIST_MS } from "../workflow/build/config.ts";
 import { writeInputList } from "../workflow/build/stamps.ts";
 import { type BuildOptions, buildOptions, CONFIG_FILE } from "../workflow/options/build.ts";
@@ -17,9 +17,10 @@ async function buildAndTell(options: BuildOptions): Promise<void> {
     const texts = models.flatMap((model) => model.stale?.text ?? []);
     throw new EspalierError(texts.join("\n\n"), { remedy: "Run `espalier build`." });
   }
-  for (const { files, notices } of models.filter((model) => model.files.some((file) => file.changed))) {
+  for (const model of models.filter(({ files }) => files.some((file) => file.changed))) {
+    const { files, notices } = model;
     const written = files.flatMap(({ name, changed }) => (changed ? `wrote ${name}` : []));
-    for (const line of notices.concat(written)) console.warn(`${NAME}: ${line}`);
+    for (const line of notices.concat(describeScore(model), written)) console.warn(`${NAME}: ${line}`);
   }
 }
 

@@ -5,6 +5,7 @@ import {
   type ClassFigure,
   type ClassFigures,
   classFigures,
+  compareLabels,
   confusionMatrix,
   macroAverage,
   rarerLabel,
@@ -62,11 +63,6 @@ export interface ClassificationEvaluation extends EvaluationBase<"classification
 export interface RegressionEvaluation extends EvaluationBase<"regression">, Scores<"regression"> {}
 
 export type Evaluation = ClassificationEvaluation | RegressionEvaluation;
-
-function compareLabels(a: Label, b: Label): number {
-  if (typeof a === "number" && typeof b === "number") return a - b;
-  return String(a) < String(b) ? -1 : 1;
-}
 
 /** Where the positive label of a `--metric` is among a dataset's own: by default, the rarer of two. */
 export function positiveIndex({ target, weights }: Dataset, positive?: Label): number | undefined {

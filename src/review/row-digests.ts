@@ -90,16 +90,22 @@ function merged(own: Sample, old: Sample): Sample {
   return { names: own.names, chance: Math.max(own.chance, old.chance + added), below, digests };
 }
 
+/** The inputs that can be hashed: `all` of them, those that the model reads, and the `rest`. */
+function sampledInputs(model: Model): Record<"all" | "narrow" | "rest", string[]> {
+  const all = model.inputs.flatMap((input) => (input.kind === "category" && input.partial ? [] : input.name));
+  const read = new Set(inputsRead(model).map((input) => model.inputs[input].name));
+  const [narrow, rest] = [true, false].map((isRead) => all.filter((name) => read.has(name) === isRead));
+  return { all, narrow, rest };
+}
+
 /**
  * One sample over all the inputs, and one over those that the model reads, for a later table that lacks the others.
  * A list of categories that was cut cannot spell its rows, and takes no part. The rows that `old` saw count too.
  * `copies` gives, per row, the first row that it is a copy of: such repeats are not chance.
  */
 export function sampleDigests(model: Model, data: Dataset, copies?: Int32Array, old?: Model): DigestSample[] {
-  const all = model.inputs.flatMap((input) => (input.kind === "category" && input.partial ? [] : input.name));
+  const { all, narrow, rest } = sampledInputs(model);
   const usable = new Set(all);
-  const read = new Set(inputsRead(model).map((input) => model.inputs[input].name));
-  const [narrow, rest] = [true, false].map((isRead) => all.filter((name) => read.has(name) === isRead));
   const hashes = hashRows(data, narrow);
   const originals = (each: Uint32Array): Uint32Array => (copies ? each.filter((_, row) => copies[row] === row) : each);
   const samples = [sampleRows(narrow, originals(hashes))];
@@ -152,4 +158,27 @@ function shareBySample(sample: Sample, data: Dataset, rows?: Int32Array): number
 export function shareByDigests(model: Model, data: Dataset, rows?: Int32Array): number | undefined {
   const shares = samplesOf(model).flatMap((sample) => shareBySample(sample, data, rows) ?? []);
   return shares.length > 0 ? Math.max(...shares) : undefined;
+}
+
+/**
+ * The rows of `data` that `model` is known not to have been trained on: all of them where chance explains its matches,
+ * and otherwise those that a sample would hold and does not. Only a sample that has the model's latest rows can tell.
+ */
+export function unseenRows(model: Model, data: Dataset): Int32Array {
+  const kinds = new Map(data.columns.map(({ name, kind }) => [name, kind]));
+  const alike = new Set(model.features.flatMap(({ name, kind }) => (kinds.get(name) === kind ? name : [])));
+  const { all, narrow } = sampledInputs(model);
+  const judged = samplesOf(model).flatMap((sample) => {
+    const current = [all, narrow].some((names) => String(names) === String(sample.names));
+    const share = current && sample.names.every((name) => alike.has(name)) ? shareBySample(sample, data) : undefined;
+    return share === undefined ? [] : { sample, share };
+  });
+  // A column that was rewritten makes old rows look new, so the sample that finds most of them is believed.
+  const [best] = judged.sort((a, b) => b.share - a.share);
+  if (!best) return new Int32Array();
+  const rows = Int32Array.from({ length: data.rows }, (_, row) => row);
+  if (best.share === 0) return shareByDigests(model, data) ? new Int32Array() : rows;
+  const { names, below, digests } = best.sample;
+  const [hashes, known] = [hashRows(data, names), new Set(digests)];
+  return rows.filter((row) => digestOf(hashes[row]) < below && !known.has(digestOf(hashes[row])));
 }

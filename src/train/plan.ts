@@ -50,9 +50,10 @@ export interface Plan {
   readonly goal?: DecisionGoal;
   readonly ensemble?: EnsemblePlan;
   /**
-   * For a retrain: the old tree in this data's indices, its original leaf count, and whether its options were these.
+   * For a retrain: the old tree in this data's indices, as it `was` and with its thresholds on their grids; its original
+   * leaf count; and whether its options were these.
    */
-  readonly from?: { readonly tree: Tree; readonly leaves: number; readonly sameOptions: boolean };
+  readonly from?: { readonly was: Tree; readonly tree: Tree; readonly leaves: number; readonly sameOptions: boolean };
 }
 
 /** What every step of one training run shares. The context stays on the main thread. */

@@ -1,11 +1,12 @@
 // The `build` command: builds, checks or watches what the config file lists.
 
 import type { Command } from "commander";
-import { type BuildResult, buildAndConfirm } from "../../workflow/build/build.ts";
+import { type BuildResult, buildAndConfirm, describeScore } from "../../workflow/build/build.ts";
 import { type BuildOptions, buildOptions } from "../../workflow/options/build.ts";
 import { checkApplicable } from "../../workflow/options/check.ts";
 import { toggle } from "../../workflow/options/declare.ts";
 import { notWith } from "../../workflow/options/requirements.ts";
+import { partNotices } from "../../workflow/train/notices.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printConfirmed, printJson, printNotices } from "../print.ts";
 import { describeWritten } from "../written.ts";
@@ -13,9 +14,11 @@ import { describeWritten } from "../written.ts";
 type BuildFlags = BuildOptions & { watch?: boolean; json?: boolean };
 
 function printBuilt({ models }: BuildResult): void {
-  for (const { files, notices } of models) {
-    print(describeWritten(files));
-    printNotices(notices);
+  for (const model of models) {
+    const [first, later] = partNotices(model.notices);
+    printNotices(first);
+    print(`${describeScore(model)}\n${describeWritten(model.files)}`);
+    printNotices(later);
   }
 }
 

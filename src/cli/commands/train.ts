@@ -14,6 +14,7 @@ import {
   streamOptions,
 } from "../../workflow/options/training.ts";
 import { type TrainFilesOptions, trainFiles } from "../../workflow/train/files.ts";
+import { partNotices } from "../../workflow/train/notices.ts";
 import { summarise } from "../../workflow/train/summary.ts";
 import { addFlags } from "../flags.ts";
 import { jsonOption, print, printConfirmed, printJson, printNotices } from "../print.ts";
@@ -38,6 +39,8 @@ export function define(command: Command): void {
   command.action(async (data: string[], { json, ...options }: TrainFilesOptions & { json?: boolean }) => {
     const model = await withProgress((onProgress) => trainFiles(data, { ...options, onProgress }));
     const summary = summarise(model);
+    const [first, later] = partNotices(summary.notices);
+    printNotices(first);
     await writeAndConfirm(model, options.out ?? [], pickOptions(writingOptions, options), (files) =>
       printConfirmed(() => {
         if (json) return printJson({ ...summary, files });
@@ -45,6 +48,6 @@ export function define(command: Command): void {
         print(`${describeSummary(summary, options.task !== undefined)}\n\n${written}`);
       }),
     );
-    printNotices(summary.notices ?? []);
+    printNotices(later);
   });
 }

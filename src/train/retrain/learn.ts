@@ -154,7 +154,7 @@ export async function learnFromOld(
     const model = modelOf(context, { trees, sums });
     const hasTerms =
       featuresTested(model).some((feature) => isSum(model.features[feature])) || linearLeaves(model).length > 0;
-    const notices = describeChanges(model, from.tree, trees[0], from.leaves);
+    const notices = describeChanges(model, from.was, trees[0], from.leaves);
     if (plan.terms > 1 && !hasTerms) notices.push("The tree has no terms: no new tree with them is clearly better.");
     return { trees, sums, notices };
   };

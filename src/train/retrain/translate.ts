@@ -1,6 +1,6 @@
 // Translates an old model's tree into the new data's indices, matching categories and labels by meaning.
 
-import type { Column, Dataset, InputType } from "../../data/dataset.ts";
+import type { Dataset } from "../../data/dataset.ts";
 import { goesLeft } from "../../model/evaluate.ts";
 import {
   type Label,
@@ -15,13 +15,13 @@ import {
 import { isSum, sumFeature } from "../../model/sums.ts";
 import { buildTree } from "../../model/tree.ts";
 import { canonical, roughly } from "../../spelling.ts";
-import { snapUpToGrid, type ThresholdGrid } from "../columns/training-data.ts";
+import type { ThresholdGrid } from "../columns/training-data.ts";
 
 /** Replaces a node that has no meaning in the new data: a leaf with no prediction, which any rows will replace. */
-const UNKNOWN_LEAF: Leaf = { kind: "leaf", value: Number.NaN };
+export const UNKNOWN_LEAF: Leaf = { kind: "leaf", value: Number.NaN };
 
 /** Each new word's place among the old words, or `UNSEEN`. An old word that is now spelled otherwise is still found. */
-function oldPlaces(now: readonly Label[], old: readonly Label[]): number[] {
+export function oldPlaces(now: readonly Label[], old: readonly Label[]): number[] {
   const spelled = new Map(old.map((word, place) => [String(word), place]));
   const present = new Set(now.map(String));
   const meant = new Map(
@@ -37,54 +37,10 @@ function oldPlaces(now: readonly Label[], old: readonly Label[]): number[] {
   });
 }
 
-/**
- * The dataset with the old model's categories, in their old spellings, so that callers and devices keep their names and
- * a rule about a category that no row has now can stay. One that is now among the `missingCodes` goes.
- */
-export function withOldCategories(
-  dataset: Dataset,
-  types: readonly InputType[],
-  old: Model,
-  missingCodes: readonly string[] = [],
-): Dataset {
-  const missing = new Set(missingCodes.map(canonical));
-  const columns = dataset.columns.map((column, index): Column => {
-    const input = old.inputs.find(({ name }) => name === column.name);
-    if (
-      column.kind !== "category" ||
-      types[index].kind === "boolean" ||
-      !input ||
-      input.kind === "number" ||
-      input.kind === "timestamp"
-    )
-      return column;
-    const known = input.kind === "boolean" ? input.spellings : input.categories;
-    const respelled = oldPlaces(column.categories, known).map((place, code) => known[place] ?? column.categories[code]);
-    const categories = [...new Set([...respelled, ...known.filter((word) => !missing.has(canonical(word)))])].sort();
-    if (categories.length === respelled.length && categories.every((word, code) => word === column.categories[code])) {
-      return column;
-    }
-    const codes = new Map(categories.map((category, code) => [category, code]));
-    const values = column.values.map((code) => codes.get(respelled[code]) ?? Number.NaN);
-    return { ...column, categories, values };
-  });
-  return { ...dataset, columns };
-}
-
-function translateTest(
-  test: Test,
-  feature: number,
-  old: Model,
-  { columns }: Dataset,
-  grids: ReadonlyMap<number, ThresholdGrid>,
-): Test | undefined {
+function translateTest(test: Test, feature: number, old: Model, { columns }: Dataset): Test | undefined {
   const was = old.features[test.feature];
   const column = columns[feature];
-  if (test.kind === "number") {
-    const grid = test.threshold < Infinity ? grids.get(feature) : undefined;
-    const onGrid = !grid || snapUpToGrid(grid, test.threshold) === test.threshold;
-    return column?.kind === "number" && onGrid ? { ...test, feature } : undefined;
-  }
+  if (test.kind === "number") return column?.kind === "number" ? { ...test, feature } : undefined;
   if (column?.kind !== "category" || was.kind !== "category") return undefined;
   const codes = oldPlaces(column.categories, was.categories);
   return { ...test, feature, categories: codes.flatMap((oldCode, code) => (goesLeft(test, oldCode) ? code : [])) };
@@ -159,7 +115,7 @@ export function translateTree(
   return buildTree(0, (index) => {
     const node = nodes[index];
     if (node.kind === "leaf") return translateLeaf(node, { old, dataset, places, grids }, oldLabels);
-    const test = translateTest(node.test, places[node.test.feature], old, dataset, grids);
+    const test = translateTest(node.test, places[node.test.feature], old, dataset);
     return test ? { ...node, test } : UNKNOWN_LEAF;
   });
 }

@@ -1,6 +1,8 @@
 // `build`: trains the config file's models that are out of date, and then writes or checks their files.
 
+import { scoreLine } from "../../metrics/wording.ts";
 import type { HeldOutScore } from "../../model/model.ts";
+import { nameText } from "../../text.ts";
 import type { Confirm, Written } from "../files/write.ts";
 import { type BuildOptions, buildOptions } from "../options/build.ts";
 import { checkOptions } from "../options/check.ts";
@@ -8,15 +10,18 @@ import type { Staleness } from "./check.ts";
 import { type Config, inModel, type ModelEntry, readConfig } from "./config.ts";
 import { withKeys } from "./keys.ts";
 import type { RenderedModel } from "./make.ts";
-import { inputDigest, intactFiles, readStamps, type Stamps, stampOf, writeStamps } from "./stamps.ts";
+import { inputDigest, intactFiles, readStamps, type Stamp, type Stamps, stampOf, writeStamps } from "./stamps.ts";
 
 export interface BuiltModel {
+  readonly target: string;
   /** False when nothing that the model rests on had changed. */
   readonly trained: boolean;
   /** Under `check`, `changed` marks the files that a build would write. */
   readonly files: readonly Written[];
   readonly notices: readonly string[];
   readonly score?: HeldOutScore;
+  /** For a retrain with no `score`: the last that the model recorded. */
+  readonly lastScore?: HeldOutScore;
   /** Under `check`, when some file is out of date. */
   readonly stale?: Staleness;
 }
@@ -27,10 +32,16 @@ export interface BuildResult {
   readonly models: readonly BuiltModel[];
 }
 
+/** The line that tells of a model's score. */
+export function describeScore(model: BuiltModel): string {
+  return `${nameText(model.target)}: ${scoreLine(model)}`;
+}
+
 /** A config entry, with either its up-to-date files or the newly rendered model. */
 interface ModelBuild {
   readonly entry: ModelEntry;
   readonly digest?: string;
+  readonly stamp?: Stamp;
   readonly intact?: readonly Written[];
   rendered?: RenderedModel;
 }
@@ -47,14 +58,16 @@ async function make(config: Config, builds: readonly ModelBuild[], force: boolea
   for (const each of builds) each.rendered = await makeModel(each.entry).catch(blame(each.entry));
 }
 
-function builtModel({ intact = [], rendered }: ModelBuild, written: readonly Written[]): BuiltModel {
-  if (!rendered) return { trained: false, files: intact, notices: [] };
+function builtModel({ entry, stamp, intact = [], rendered }: ModelBuild, written: readonly Written[]): BuiltModel {
+  const { score, lastScore } = (rendered ? rendered.training : stamp) ?? {};
+  const scored = { target: entry.options.target as string, score, lastScore };
+  if (!rendered) return { ...scored, trained: false, files: intact, notices: [] };
   const files = written.filter(({ name }) => rendered.files.some((file) => file.name === name));
   return {
+    ...scored,
     trained: true,
     files,
     notices: rendered.training?.notices.map(withKeys) ?? [],
-    score: rendered.training?.score,
   };
 }
 
@@ -64,12 +77,13 @@ async function checkBuild(each: ModelBuild): Promise<BuiltModel> {
   return { ...builtModel(each, files), stale };
 }
 
-function stampsAfter(config: Config, builds: readonly ModelBuild[], earlier: Stamps): Stamps {
+function stampsAfter(config: Config, builds: readonly ModelBuild[]): Stamps {
   const stamps: Stamps = new Map();
-  for (const { entry, digest, rendered } of builds) {
+  for (const { entry, digest, stamp, rendered } of builds) {
     // If an input changed during training, either version may have been read.
     if (!digest || (rendered && inputDigest(entry) !== digest)) continue;
-    stamps.set(digest, rendered ? stampOf(config, rendered.files) : (earlier.get(digest) ?? []));
+    const now = rendered ? stampOf(config, rendered.files, rendered.training) : stamp;
+    if (now) stamps.set(digest, now);
   }
   return stamps;
 }
@@ -87,8 +101,8 @@ export async function buildAndConfirm(options: BuildOptions, confirm?: Confirm<B
   const stamps = readStamps(config);
   const builds = config.entries.map((entry): ModelBuild => {
     const digest = inputDigest(entry);
-    const stamp = digest && stamps.get(digest);
-    return { entry, digest, intact: stamp ? intactFiles(config, stamp) : undefined };
+    const stamp = digest ? stamps.get(digest) : undefined;
+    return { entry, digest, stamp, intact: stamp ? intactFiles(config, stamp) : undefined };
   });
   const due = builds.filter((each) => !each.intact);
   // To a check, a file that espalier did not write is only one more stale file.
@@ -106,6 +120,6 @@ export async function buildAndConfirm(options: BuildOptions, confirm?: Confirm<B
   const files = due.flatMap((each) => each.rendered?.files ?? []);
   const { writeFiles } = await import("../files/write.ts");
   const written = await writeFiles(files, { force }, async (each) => confirm?.(resultOf(each)));
-  writeStamps(config, stampsAfter(config, builds, stamps));
+  writeStamps(config, stampsAfter(config, builds));
   return resultOf(written);
 }

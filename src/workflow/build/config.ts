@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { coversPath, expandPaths, isFolder, patternOf } from "../../data/read/wildcards.ts";
-import { EspalierError, quote, suggest } from "../../error.ts";
+import { EspalierError, LowScoreError, quote, suggest } from "../../error.ts";
 import { isRecord, isTooDeep, TOO_DEEP } from "../../json.ts";
 import { CONFIG_FILE } from "../options/build.ts";
 import { checkValues } from "../options/check.ts";
@@ -40,9 +40,11 @@ export function locate(config: string, path: string): string {
 
 /** Adds the config file and the model's number to a user's mistake, which then names keys and not flags. */
 export function inModel(config: string, number: number, error: unknown): unknown {
-  return error instanceof EspalierError
-    ? new EspalierError(`model ${number}: ${withKeys(error.message)}`, { file: config })
-    : error;
+  if (!(error instanceof EspalierError)) return error;
+  const problem = `model ${number}: ${withKeys(error.message)}`;
+  return error instanceof LowScoreError
+    ? new LowScoreError(problem, error.score, { file: config })
+    : new EspalierError(problem, { file: config });
 }
 
 function checkEntry(entry: unknown): asserts entry is ModelOptions {

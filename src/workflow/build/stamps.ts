@@ -5,11 +5,17 @@ import { createHash } from "node:crypto";
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, readSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { expandPaths, patternOf } from "../../data/read/wildcards.ts";
+import type { Training } from "../../model/model.ts";
 import type { FileToWrite, Written } from "../files/write.ts";
 import { type Config, locate, type ModelEntry } from "./config.ts";
 
-/** By the digest of a model's inputs, its outputs as pairs of a path from the config's folder and a digest. */
-export type Stamps = Map<string, readonly (readonly [string, string])[]>;
+export interface Stamp extends Pick<Training, "score" | "lastScore"> {
+  /** The model's outputs, as pairs of a path from the config's folder and a digest. */
+  readonly files: readonly (readonly [string, string])[];
+}
+
+/** By the digest of a model's inputs. */
+export type Stamps = Map<string, Stamp>;
 
 function digest(text: string | Uint8Array): string {
   return createHash("sha256").update(text).digest("hex");
@@ -48,19 +54,23 @@ function stampsPath({ path }: Pick<Config, "path">): string {
 export function readStamps(config: Config): Stamps {
   try {
     const stamps: Stamps = new Map(JSON.parse(readFileSync(stampsPath(config), "utf8")));
-    return new Map([...stamps].filter(([, files]) => files.length > 0 && files.every(([name]) => name.length > 0)));
+    return new Map([...stamps].filter(([, { files }]) => files.length > 0 && files.every(([name]) => name.length > 0)));
   } catch {
     return new Map();
   }
 }
 
-export function stampOf(config: Config, files: readonly FileToWrite[]): [string, string][] {
-  return files.map(({ name, text }) => [relative(dirname(config.path), name), digest(text)]);
+export function stampOf(config: Config, files: readonly FileToWrite[], training?: Training): Stamp {
+  return {
+    files: files.map(({ name, text }) => [relative(dirname(config.path), name), digest(text)]),
+    score: training?.score,
+    lastScore: training?.lastScore,
+  };
 }
 
 /** The stamped files, if every one is still on disk as it was written. */
-export function intactFiles(config: Config, stamp: readonly (readonly [string, string])[]): Written[] | undefined {
-  const files = stamp.map(([name, written]) => ({ name: locate(config.path, name), written }));
+export function intactFiles(config: Config, stamp: Stamp): Written[] | undefined {
+  const files = stamp.files.map(([name, written]) => ({ name: locate(config.path, name), written }));
   if (files.some(({ name, written }) => fileDigest(name) !== written)) return undefined;
   return files.map(({ name }) => ({ name, bytes: statSync(name).size, changed: false }));
 }

@@ -62,7 +62,8 @@ function declareOne(input: Input, { types, sentinels }: DeclaredInputs): Declare
   // The signature settles which sentinel a boolean's type can have.
   if (input.kind === "boolean") return { type, sentinel: sentinels.get(column) };
   const range = input.kind === "number" && type ? TYPES[type].range : undefined;
-  const sentinel = sentinels.get(column) ?? (range && sentinels.get(undefined));
+  const kept = input.kind === "number" && type === input.type ? input.sentinel : undefined;
+  const sentinel = sentinels.get(column) ?? (range && (sentinels.get(undefined) ?? kept));
   if (sentinel === undefined) return type ? { type } : {};
   if (!range) {
     throw new EspalierError("--sentinel is for numbers of an integer type.", {

@@ -192,6 +192,12 @@ export const scoringOptions = {
   metric: choice(METRIC_NAMES, "what to choose by, and to report (default: accuracy, or r2 for a value)", {
     applies: [metricFitsTask, onlyInStage("scoring", "nothing is scored or chosen by a score")],
   }),
+  minScore: option(
+    v.pipe(v.number(), v.finite()),
+    "X",
+    "exit with 1 and write nothing if the score is worse: lower, or for an error higher",
+    { applies: [unlessGiven("from", notWith("test", { values: ["none"], reason: "there is no score to judge" }))] },
+  ),
   positive: evaluateOptions.positive,
   grid: option(
     v.record(v.string(), v.array(v.union([v.number(), v.string()]))),

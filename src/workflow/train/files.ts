@@ -28,15 +28,21 @@ export async function trainFiles(paths: readonly string[], options: TrainFilesOp
   }
   await checkOutputs(out, output, inputs);
   const table = await readTable([...paths], reading);
-  return train(table, {
+  const model = await train(table, {
     ...pickOptions({ ...columnOptions, ...trainingOptions }, { ...options, test: undefined, from: undefined }),
     // The files heed the other output options, with or without a byte budget.
     ...(options.maxBytes === undefined ? { chip: options.chip } : { ...pickOptions(budgetedOptions, options), out }),
     probabilities: options.probabilities,
     ...((options.derive || from) && { type: options.type }),
+    ...(from && { sentinel: options.sentinel }),
     test: typeof test === "string" && test !== "none" ? await readTable(test, reading) : test,
     from,
     threads,
     onProgress,
   });
+  const { type, sentinel } = options;
+  if (!model.training || (type ?? sentinel) === undefined) return model;
+  // A later retrain keeps the types that these files were written with.
+  const settings = { ...model.training.settings, ...(type && { type }), ...(sentinel !== undefined && { sentinel }) };
+  return { ...model, training: { ...model.training, settings } };
 }

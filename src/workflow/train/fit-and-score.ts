@@ -7,6 +7,7 @@ import { EspalierError, quote } from "../../error.ts";
 import { metricTitle } from "../../metrics/wording.ts";
 import type { HeldOutScore, Model } from "../../model/model.ts";
 import { isStream } from "../../model/stream/read.ts";
+import { unseenRows } from "../../review/row-digests.ts";
 import { seenByOldModel } from "../../review/trained-share.ts";
 import { counted } from "../../text.ts";
 import { allRows } from "../../train/columns/training-data.ts";
@@ -29,6 +30,9 @@ import { windowsOf } from "../windows.ts";
 /** With few rows or groups one hold-out is too noisy, so each is held out in turn, unless that would take long. */
 const FEW_UNITS = 1000;
 const MANY_ROWS = 10_000;
+
+/** A score from fewer new rows than this is mostly noise. */
+const MIN_UNSEEN_ROWS = 40;
 
 interface FitRequest {
   readonly context: TrainingContext;
@@ -88,6 +92,23 @@ function testFolds(
   return folds;
 }
 
+/**
+ * Cross-validation that scores only the rows which are new to the old model. It may have seen others of their groups,
+ * so groups give no folds.
+ */
+function unseenFolds(
+  { context: { data, splitting }, plans: [plan] }: FitRequest,
+  rows: Int32Array,
+  unseen?: Int32Array,
+): Fold[] {
+  if (!unseen || unseen.length < MIN_UNSEEN_ROWS || splitting.kind === "groups") return [];
+  const isUnseen = new Set(unseen);
+  const count = Math.max(2, Math.min(plan.folds, Math.floor(unseen.length / MIN_UNSEEN_ROWS)));
+  return crossFolds(data, rows, splitting, count, plan.seed)
+    .map((fold) => ({ ...fold, validation: fold.validation.filter((row) => isUnseen.has(row)) }))
+    .filter(({ validation }) => validation.length >= MIN_UNSEEN_ROWS / 4);
+}
+
 function scored(score: HeldOutScore | undefined, { metric }: Scoring, notices: readonly string[] = []): ScoreResult {
   const lacking = `There is no score: the held-out rows are too few, or too alike, to measure ${metricTitle(metric)} on.`;
   return { score, notices: score ? notices : [...notices, lacking] };
@@ -139,9 +160,11 @@ export async function fitAndScore(
 ): Promise<ScoreResult & { tuned: Tuned }> {
   const { context, plans, scoring } = request;
   const rows = allRows(context.data.rows);
-  const ownRows = typeof test === "number" || (test === undefined && !plans[0].from);
+  const unseen = test === undefined && request.old ? unseenRows(request.old, request.dataset) : undefined;
+  const ownRows = typeof test === "number" || (test === undefined && (unseen ?? rows).length === rows.length);
   const latest = ownRows ? latestFolds(request, rows, test) : [];
-  const folds = latest.length > 0 ? latest : ownRows ? testFolds(request, rows, test) : [];
+  const folds =
+    latest.length > 0 ? latest : ownRows ? testFolds(request, rows, test) : unseenFolds(request, rows, unseen);
   const [tuned, score] = await Promise.all([
     tune(context, rows, plans),
     folds.length > 0 ? scoreOnFolds(context, folds, plans, scoring) : undefined,
@@ -152,6 +175,10 @@ export async function fitAndScore(
   }
   if (ownRows) return { tuned, ...scored(score && latest.length > 0 ? { ...score, split: "latest" } : score, scoring) };
   if (typeof test === "object") return { tuned, ...scoreTestTable(request, tuned, rows, test, weight) };
+  if (score) {
+    const notice = `The score is from the ${counted(score.rows, "row")} that the old model is known not to have seen.`;
+    return { tuned, score, notices: [notice] };
+  }
   const seen = "There is no score, since the old tree may have seen these rows. --test FILE scores on new ones.";
   return { tuned, score: undefined, notices: test === undefined ? [seen] : [] };
 }

@@ -24,6 +24,15 @@ export function precisionOf(
   return large && values.every(Number.isInteger) ? "f64" : "f32";
 }
 
+/** A type is never narrowed, and one that was declared stays. An operand's type is already settled. */
+function withOldType(own: NumberInput, was: NumberInput, isOperand: boolean): NumberInput {
+  const { type, sentinel } = was;
+  const typed = isOperand
+    ? own
+    : { ...own, ...(was.precision === "f64" && { precision: was.precision }), ...(type && { type }) };
+  return sentinel !== undefined && typed.type === type ? { ...typed, sentinel } : typed;
+}
+
 /** `types` says how the table wrote each of the dataset's columns. */
 export function describeInputs(
   types: readonly InputType[],
@@ -31,12 +40,15 @@ export function describeInputs(
   operands: Derived["operands"],
   data: TrainingData,
   old: Model | undefined,
+  keepsTypes: boolean,
 ): Input[] {
   const earlier = new Map(old?.inputs.map((input) => [input.name, input]));
   return types.map((type, index): Input => {
     const [column, was] = [columns[index], earlier.get(type.name)];
-    if (type.kind === "number")
-      return { ...type, precision: precisionOf(data.columns[index], was), ...operands.get(type.name) };
+    if (type.kind === "number") {
+      const own = { ...type, precision: precisionOf(data.columns[index], was), ...operands.get(type.name) };
+      return keepsTypes && was?.kind === "number" ? withOldType(own, was, operands.has(type.name)) : own;
+    }
     if (type.kind === "timestamp") return type;
     if (type.kind === "category") return { ...type, categories: column.kind === "category" ? column.categories : [] };
     if (was?.kind !== "boolean") return type;
@@ -48,15 +60,12 @@ export function describeInputs(
   });
 }
 
-export function describeLabels({ target }: Dataset, old: Model | undefined): Pick<Model, "labels" | "labelSpellings"> {
-  const { labels, spellings } = target;
-  const same = spellings && String(old?.labels) === String(labels);
-  const labelSpellings = (same && old?.labelSpellings) || spellings;
-  return { labels, ...(labelSpellings && { labelSpellings }) };
+export function describeLabels({ target: { labels, spellings } }: Dataset): Pick<Model, "labels" | "labelSpellings"> {
+  return { labels, ...(spellings && { labelSpellings: spellings }) };
 }
 
 /** An old model's inputs stay inputs. Those that it took as categories and knew in full stay so, though they spell booleans. */
-export function settledBy(old: Model | undefined): Settled | undefined {
+export function settledBy(old: Model | undefined, ordered = false): Settled | undefined {
   if (!old) return undefined;
   const names = old.inputs.flatMap(({ kind, name }) => (kind === "category" ? name : []));
   const spelled = typeof old.labels[0] === "string" ? [...names, old.target] : names;
@@ -64,6 +73,7 @@ export function settledBy(old: Model | undefined): Settled | undefined {
   const open = new Set(old.features.filter(isComputed).flatMap(({ formula }) => operandNames(formula)));
   for (const feature of featuresRead(old)) open.delete(old.features[feature].name);
   return {
+    order: ordered ? old.inputs.map(({ name }) => name) : [],
     inputs: old.inputs.flatMap(({ kind, name }) => (kind === "timestamp" || open.has(name) ? [] : name)),
     timestamps: old.inputs.filter((input) => input.kind === "timestamp"),
     spelled: old.training ? spelled : [],
@@ -74,8 +84,10 @@ export function settledBy(old: Model | undefined): Settled | undefined {
 /** The model without the long lists that it does not need. `--categorical` asks for a whole list. */
 export function trimmed(model: Model, categorical: readonly string[] = [], old?: Model): Model {
   const whole = new Set(categorical.map((name) => name.toLowerCase()));
-  return withShortLists(model, (name) => {
+  const wasCut = old?.training ? old.inputs.filter((input) => input.kind === "category" && input.partial) : [];
+  const kept = (name: string): readonly string[] => {
     const input = (whole.has(name.toLowerCase()) ? model : old)?.inputs.find((each) => each.name === name);
     return input?.kind === "category" ? input.categories : [];
-  });
+  };
+  return withShortLists(model, kept, new Set(wasCut.map(({ name }) => name)));
 }

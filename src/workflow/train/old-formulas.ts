@@ -1,13 +1,15 @@
 // What `--from` carries over of the old model's computed features: its formulas, its kept dates, and which operands
-// no split may test.
+// no split may test; and which columns of numbers are categories.
 
 import { DATE_PARTS } from "../../calendar.ts";
+import { holdsNumbers } from "../../data/kinds.ts";
 import { columnFinder, shellWord, type Table } from "../../data/table.ts";
 import { identifier } from "../../emit/identifiers.ts";
 import { EspalierError, quote } from "../../error.ts";
 import { isComputed } from "../../model/features.ts";
 import { formulaText, operandNames } from "../../model/formula.ts";
 import type { ComputedFeature, Model, Training } from "../../model/model.ts";
+import { NUMERAL } from "../../spelling.ts";
 import { nameList } from "../../text.ts";
 import { type CheckedOptions, settingsOf } from "./options.ts";
 import type { Definition } from "./parse-formula.ts";
@@ -40,6 +42,20 @@ function definitionOf({ name, formula }: ComputedFeature): Definition {
   return { name, formula, mistake };
 }
 
+/** Where less of a list than this is text, the text was a few bad cells among numbers. */
+const LEAST_TEXT_SHARE = 0.1;
+
+/** The old columns of categories that look like numbers only because this table lacks their other categories. */
+function codedColumns({ inputs }: Model, table: Table): string[] {
+  const find = columnFinder(table);
+  return inputs.flatMap((input) => {
+    const cells = find(input.name);
+    if (input.kind !== "category" || input.partial || !cells || !holdsNumbers(cells)) return [];
+    const text = input.categories.filter((word) => !NUMERAL.test(word) && !table.na?.includes(word));
+    return text.length >= LEAST_TEXT_SHARE * input.categories.length ? input.name : [];
+  });
+}
+
 export function carryOver(old: Model, table: Table, given: CheckedOptions): Carried {
   const find = columnFinder(table);
   // A name that holds a comma arrives in pieces. One that is no column stays, for selection to report.
@@ -60,8 +76,12 @@ export function carryOver(old: Model, table: Table, given: CheckedOptions): Carr
   const named = [target, weight, group, keep, ignore, categorical].flatMap(columnsIn);
   const isOpen = (name: string): boolean => find(name)?.name === name && !named.includes(name);
   const [dates, hidden] = [keptDates, ignored].map((names) => [...new Set(names)].filter(isOpen));
+  const declared = columnsIn(was?.categorical).filter((name) =>
+    name === columnsIn(target)[0] ? !given.task && !columnsIn(categorical).includes(name) : isOpen(name),
+  );
   const options = {
     ...given,
+    ...(declared.length > 0 && { categorical: [...columnsIn(categorical), ...declared] }),
     ...(dates.length > 0 && { keep: [...columnsIn(keep), ...dates] }),
     ...(hidden.length > 0 && { ignore: [...columnsIn(ignore), ...hidden] }),
   };
@@ -88,8 +108,9 @@ export function carryOver(old: Model, table: Table, given: CheckedOptions): Carr
       quote,
     ),
   );
+  const coded = was ? codedColumns(old, table).filter((name) => isOpen(name) && !declared.includes(name)) : [];
   return {
-    options,
+    options: coded.length > 0 ? { ...options, categorical: [...columnsIn(options.categorical), ...coded] } : options,
     settings: { ...settingsOf(options), ...(formulas.length > 0 && { derive: formulas.map(definitionText) }) },
     definitions: formulas.map(definitionOf),
     notices: [

@@ -38,6 +38,7 @@ export const trainOptions = {
   ...eachRequiring({ ...budgetedOptions, ...outOption }, forByteBudget),
   probabilities: budgetedOptions.probabilities,
   type: requiring(budgetedOptions.type, unlessGiven("derive", unlessGiven("from", forByteBudget))),
+  sentinel: requiring(budgetedOptions.sentinel, unlessGiven("from", forByteBudget)),
   threads: readingOptions.threads,
 };
 
@@ -56,7 +57,7 @@ export function checkedOptions(given: TrainOptions): CheckedOptions {
 
 /** What the model file records: no path, and no option that leaves the model unchanged. */
 export function settingsOf(options: CheckedOptions): Training["settings"] {
-  const { test, from, path: _path, target: _target, ...settings } = pickOptions(RECORDED, options);
+  const { test, from, path: _path, minScore: _minScore, target: _target, ...settings } = pickOptions(RECORDED, options);
   const rowsAreItsOwn = typeof test === "number" || test === "none";
   return { ...settings, ...(rowsAreItsOwn && { test }), ...(from !== undefined && { from: true }) };
 }

@@ -31,6 +31,8 @@ export interface Prepared {
   readonly offered: Dataset;
   readonly grids: ReadonlyMap<number, ThresholdGrid>;
   readonly old?: Model;
+  /** The old model, if it has a whole interface to keep. A module does not. */
+  readonly keptInterface?: Model;
   /** The old model's sums, which are the dataset's last columns. */
   readonly sums: readonly SumFeature[];
   readonly from?: Plan["from"];
@@ -55,13 +57,14 @@ async function selectFeatures(
   options: CheckedOptions,
   given: TrainOptions,
   old: Model | undefined,
+  ordered = false,
   carried: readonly Definition[] = [],
 ): Promise<{ selection: Selection; derived: Derived }> {
   const definitions = options.derive
     ? (await import("./parse-formula.ts")).parseDefinitions(options.derive, table, options.target)
     : carried;
   const operands = definitions.flatMap(({ formula }) => operandNames(formula));
-  const selected = selectDataset(table, options, settledBy(old), operands);
+  const selected = selectDataset(table, options, settledBy(old, ordered), operands);
   const derived: Derived =
     definitions.length + selected.dates.length > 0
       ? (await import("./derive.ts")).deriveFeatures(selected, definitions, given, old)
@@ -72,7 +75,8 @@ async function selectFeatures(
 export async function prepareTraining(source: Table, given: TrainOptions): Promise<Prepared> {
   const checked = checkedOptions(given);
   const retraining = given.from === undefined ? undefined : await import("./retraining.ts");
-  const old = await retraining?.oldModel(given.from as Model | string);
+  const earlier = await retraining?.oldModel(given.from as Model | string);
+  const old = earlier?.model;
   if (old && !old.stream && checked.window) {
     throw new EspalierError("the old model takes single rows, and not --window.", { remedy: "Train without --from." });
   }
@@ -84,13 +88,20 @@ export async function prepareTraining(source: Table, given: TrainOptions): Promi
 
   const streaming = options.window || old?.stream ? await import("./stream.ts") : undefined;
   const choices = streaming?.sampleChoices(table, options, old?.stream);
-  const rows = await selectFeatures(table, choices?.options ?? options, given, rowModel, carried?.definitions);
+  const rows = await selectFeatures(
+    table,
+    choices?.options ?? options,
+    given,
+    rowModel,
+    earlier?.ordered,
+    carried?.definitions,
+  );
   const windowed = choices && streaming?.prepareWindows(table, rows.selection, rows.derived, choices, old?.stream);
   const { selection } = windowed ?? rows;
   const derived = windowed ? { dataset: selection.dataset, ...NOTHING_DERIVED } : rows.derived;
 
   const grids = thresholdGrids(selection.dataset, options);
-  const start = old && retraining?.startFrom(old, table, selection, derived.computed, grids, settings);
+  const start = earlier && retraining?.startFrom(earlier, table, selection, derived.computed, grids, settings);
   const { dataset } = start ?? selection;
   return {
     options,
@@ -103,6 +114,7 @@ export async function prepareTraining(source: Table, given: TrainOptions): Promi
     offered: withoutHidden(dataset, selection.hidden),
     grids,
     old,
+    keptInterface: earlier?.whole ? old : undefined,
     sums: start?.sums ?? [],
     from: start?.from,
     notices: [...(carried?.notices ?? []), ...(start?.notices ?? [])],

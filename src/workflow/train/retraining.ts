@@ -17,20 +17,32 @@ import { featuresRead, leafCount } from "../../model/tree.ts";
 import { FALSE, NO_VALUE, TRUE } from "../../spelling.ts";
 import type { ThresholdGrid } from "../../train/columns/training-data.ts";
 import type { Plan } from "../../train/plan.ts";
+import { withOldCodes } from "../../train/retrain/codes.ts";
 import { matchFeatures } from "../../train/retrain/match.ts";
-import { translateSums, translateTree, withOldCategories } from "../../train/retrain/translate.ts";
+import { moveOntoGrids } from "../../train/retrain/onto-grid.ts";
+import { translateSums, translateTree } from "../../train/retrain/translate.ts";
 import { withComputedColumns } from "../features.ts";
 import { loadPredictor } from "../files/model.ts";
+import { withDeclaredTypes } from "./interface.ts";
 
 export { carryOver } from "./old-formulas.ts";
 
-/** The model to keep to. A module does not record how its booleans were spelled, or whether any was missing. */
-export async function oldModel(from: Model | string): Promise<Model> {
-  if (typeof from !== "string") return from;
+/** The model to keep to. */
+export interface OldModel {
+  readonly model: Model;
+  /** Whether it has its whole interface, as a model file does. A module has only what its code uses. */
+  readonly whole: boolean;
+  /** Whether its inputs are in the order that callers pass them. A module that takes an object has no order. */
+  readonly ordered: boolean;
+}
+
+/** A module does not record how its booleans were spelled, or whether any was missing. */
+export async function oldModel(from: Model | string): Promise<OldModel> {
   const { model, module } = await loadPredictor(from);
+  if (!module) return { model: withDeclaredTypes(model, model.training?.settings ?? {}), whole: true, ordered: true };
   const unspelled = (input: Input): Input =>
     input.kind === "boolean" ? { kind: input.kind, name: input.name, spellings: [] } : input;
-  return module ? { ...model, inputs: model.inputs.map(unspelled) } : model;
+  return { model: { ...model, inputs: model.inputs.map(unspelled) }, whole: false, ordered: module.array };
 }
 
 /** A column that holds booleans in a form that alone would not show it, such as 1 and 0, spelled out. */
@@ -97,9 +109,23 @@ function formulaNotices(old: Model, places: readonly number[], computed: readonl
   });
 }
 
+/** Whether the options would grow the same tree. A grid for a column that had none only moves its thresholds. */
+function sameSettings(was: Training["settings"], now: Training["settings"]): boolean {
+  const [before, after] = [was, now].map(
+    ({ derive, from, test, probabilities, type, sentinel, step, cuts, ...rest }) => ({
+      rest,
+      grids: new Map([step, cuts].flatMap((each) => Object.entries(each ?? {}))),
+    }),
+  );
+  return (
+    isDeepStrictEqual(before.rest, after.rest) &&
+    [...before.grids].every(([name, grid]) => isDeepStrictEqual(grid, after.grids.get(name)))
+  );
+}
+
 /** The dataset to retrain on, and what a plan needs of the old model. */
 export function startFrom(
-  old: Model,
+  { model: old, whole }: OldModel,
   { na }: Table,
   { dataset: selected, inputs, hidden }: Selection,
   computed: readonly ComputedFeature[],
@@ -107,28 +133,21 @@ export function startFrom(
   settings: Training["settings"],
 ): { dataset: Dataset; sums: SumFeature[]; from: Plan["from"]; notices: string[] } {
   checkFits(old, selected);
-  const shaping = (all: Training["settings"] = {}): object => ({
-    ...all,
-    derive: undefined,
-    from: true,
-    test: "none",
-    probabilities: true,
-  });
   const sameOptions =
-    isDeepStrictEqual(shaping(old.training?.settings), shaping(settings)) &&
-    !matchFeatures(computed, old.features).includes(-1);
+    sameSettings(old.training?.settings ?? {}, settings) && !matchFeatures(computed, old.features).includes(-1);
   const placesAmong = (sums: readonly SumFeature[]): number[] =>
     matchFeatures(old.features, [...inputs, ...computed, ...sums]).map((place) =>
       hidden.includes(inputs[place]?.name) ? -1 : place,
     );
   const sums = translateSums(old, selected, placesAmong([]), grids);
   const places = placesAmong(sums);
-  const recoded = withOldCategories(selected, inputs, old, na);
+  const recoded = withOldCodes(selected, inputs, { old, ordered: whole, missingCodes: na });
   const dataset = { ...recoded, columns: withComputedColumns(recoded.columns, sums, recoded.rows) };
+  const was = translateTree(old, dataset, places, grids);
   return {
     dataset,
     sums,
-    from: { tree: translateTree(old, dataset, places, grids), leaves: leafCount(old), sameOptions },
+    from: { was, tree: moveOntoGrids(was, dataset, grids), leaves: leafCount(old), sameOptions },
     notices: formulaNotices(old, places, computed),
   };
 }

@@ -35,8 +35,8 @@ export function validates(plans: readonly Plan[]): boolean {
 }
 
 /** In `options`, any text but `none` for `test` stands for a test table. */
-export function trainingStages({ test, from, path = false }: TrainingOptions, plans: readonly Plan[]): TrainingStages {
-  const scored = test === undefined ? from === undefined : test !== "none";
+export function trainingStages({ test, path = false }: TrainingOptions, plans: readonly Plan[]): TrainingStages {
+  const scored = test !== "none";
   const forest = plans.some(({ ensemble }) => ensemble?.kind === "forest");
   const search = plans.some(searches);
   return {

@@ -11,7 +11,9 @@ import { checkModel } from "../options/arguments.ts";
 
 /** A trained model in figures: what `train --json` prints. */
 export interface Summary
-  extends Partial<Pick<Training, "rows" | "score" | "sizes" | "path" | "pathMetric" | "importances" | "notices">> {
+  extends Partial<
+    Pick<Training, "rows" | "score" | "lastScore" | "sizes" | "path" | "pathMetric" | "importances" | "notices">
+  > {
   readonly task: Model["task"];
   readonly target: string;
   readonly labels: readonly Label[];

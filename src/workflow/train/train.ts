@@ -33,6 +33,7 @@ import { budgetedOptions } from "../options/output.ts";
 import { fitAndScore } from "./fit-and-score.ts";
 import { describePoint, gridPoints } from "./grid.ts";
 import { describeInputs, describeLabels, trimmed } from "./inputs.ts";
+import { checkLimit, checkScore } from "./min-score.ts";
 import { type CheckedOptions, type TrainOptions, trainOptions } from "./options.ts";
 import { planOf, reportedScoring, taskOf, withStateLimit } from "./plan.ts";
 import { type Prepared, prepareTraining } from "./prepare.ts";
@@ -51,7 +52,7 @@ async function costOf({ out, maxBytes, ...options }: TrainOptions): Promise<Trai
 }
 
 async function createContext(
-  { selection, derived, stream, dataset, old, sums }: Prepared,
+  { selection, derived, stream, dataset, old, keptInterface, sums }: Prepared,
   data: TrainingData,
   splitting: Splitting,
   given: TrainOptions,
@@ -65,8 +66,11 @@ async function createContext(
     schema: {
       task: taskOf(dataset),
       target: dataset.target.name,
-      ...withInputs(describeInputs(types, dataset, derived.operands, data, old), [...derived.computed, ...sums]),
-      ...describeLabels(dataset, old),
+      ...withInputs(describeInputs(types, dataset, derived.operands, data, old, keptInterface !== undefined), [
+        ...derived.computed,
+        ...sums,
+      ]),
+      ...describeLabels(dataset),
       ...(stream && { stream }),
     },
     cost: await costOf(given),
@@ -129,6 +133,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const { options, settings, reading, selection, derived, stream, dataset, offered, grids, old } = prepared;
   const plans = planGrid(prepared);
   const scoring = reportedScoring(dataset, options);
+  if (options.minScore !== undefined) checkLimit(options.minScore, scoring.metric);
   const held = typeof given.test === "string" && given.test !== "none" ? await readTable(given.test) : given.test;
   const test = typeof held === "object" ? withConventions(held, dataset.target.name, reading) : held;
 
@@ -152,7 +157,10 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const whole = trimmed(fitted, options.categorical, old);
   // A new stream computes only what its trees test. A retrain keeps all that the old one computes.
   const kept = stream && !old ? featuresRead(whole) : [...whole.features.keys()];
-  const model = isStream(whole) ? withStatistics(whole, kept) : whole;
+  const computing = isStream(whole) ? withStatistics(whole, kept) : whole;
+  const keeping = old && (await import("./interface.ts"));
+  const model = keeping?.withDeclaredTypes(computing, given) ?? computing;
+  const lastScore = score ? undefined : (old?.training?.score ?? old?.training?.lastScore);
   const plan = plans[tuned.grid?.best ?? 0];
   const { params } = plan;
   const { decision = params.decision } = tuned;
@@ -175,10 +183,12 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     ...(!stream && { profile: profileOf(model, fitted, columns, dataset.rows) }),
     ...(digests.length > 0 && { digests }),
     ...(score && { score }),
+    ...(lastScore && { lastScore }),
     ...(tuned.sizes && { sizes: tuned.sizes }),
     ...(tuned.importances && { importances: tuned.importances }),
     ...(options.path && (await pathOf(context, plan, scoring, given))),
     notices: [
+      ...((prepared.keptInterface && keeping?.interfaceNotices(prepared.keptInterface, model)) ?? []),
       ...(source.notices ?? []),
       ...((typeof held === "object" && held.notices) || []),
       ...(dates?.noticesWithDateGain(selection, offered, context, model, plans[0]) ?? selection.notices),
@@ -199,5 +209,6 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
       ...weaknesses(model, { ...params, decision }, score),
     ],
   };
+  if (options.minScore !== undefined) checkScore(training, options.minScore, scoring.metric);
   return { ...model, training };
 }

@@ -175,9 +175,10 @@ async function expectRefused(expected, values, run, mode = {}) {
 }
 
 describe("training", () => {
+  // --min-score never changes a model, and has tests of its own.
   test("every option is tried", () => {
     const declared = Object.keys({ ...columnOptions, ...trainingOptions });
-    expect(declared.filter((name) => !(name in VALUES))).toEqual(["target", "ignore"]);
+    expect(declared.filter((name) => !(name in VALUES))).toEqual(["target", "ignore", "minScore"]);
   });
 
   test.each(Object.entries(MODES))("%s refuses the options listed, and ignores no other", async (name, mode) => {
