@@ -161,8 +161,24 @@ export function shareByDigests(model: Model, data: Dataset, rows?: Int32Array): 
 }
 
 /**
+ * The first and last row of the longest run of `sampled` rows that are all new, as where a batch was added to a table.
+ * The run is empty unless a shuffled table would have one so long less than once in a thousand times.
+ */
+function addedRun(sampled: Int32Array, isNew: (row: number) => boolean): [number, number] {
+  let [length, longest, end] = [0, 0, 0];
+  sampled.forEach((row, at) => {
+    length = isNew(row) ? length + 1 : 0;
+    if (length > longest) [longest, end] = [length, at];
+  });
+  const share = sampled.filter(isNew).length / sampled.length;
+  const significant = longest > 0 && -longest * log(share) > log(1000 * sampled.length);
+  return significant ? [sampled[end - longest + 1], sampled[end]] : [0, -1];
+}
+
+/**
  * The rows of `data` that `model` is known not to have been trained on: all of them where chance explains its matches,
- * and otherwise those that a sample would hold and does not. Only a sample that has the model's latest rows can tell.
+ * and otherwise those that a sample would hold and does not, with any batch that they show to have been added. Only a
+ * sample that has the model's latest rows can tell.
  */
 export function unseenRows(model: Model, data: Dataset): Int32Array {
   const kinds = new Map(data.columns.map(({ name, kind }) => [name, kind]));
@@ -180,5 +196,8 @@ export function unseenRows(model: Model, data: Dataset): Int32Array {
   if (best.share === 0) return shareByDigests(model, data) ? new Int32Array() : rows;
   const { names, below, digests } = best.sample;
   const [hashes, known] = [hashRows(data, names), new Set(digests)];
-  return rows.filter((row) => digestOf(hashes[row]) < below && !known.has(digestOf(hashes[row])));
+  const sampled = rows.filter((row) => digestOf(hashes[row]) < below);
+  const isNew = (row: number): boolean => !known.has(digestOf(hashes[row]));
+  const [first, last] = below < DIGEST_RANGE ? addedRun(sampled, isNew) : [0, -1];
+  return rows.filter((row) => (digestOf(hashes[row]) < below && isNew(row)) || (row >= first && row <= last));
 }

@@ -29,7 +29,7 @@ async function optionsPage() {
   return [
     "# Options\n",
     "This page is generated from the options' declarations. The [library](library.md) and the [config file](build.md) take the same names in camel case.\n",
-    "Results go to standard output, and notices and errors to standard error. The exit code is 0 on success, 1 when a check finds a difference, and 2 for bad usage or input. `--json` changes only how results are printed: after an error that leaves no result, standard output is empty.\n",
+    "Results go to standard output, and notices and errors to standard error. The exit code is 0 on success, 1 when a check finds a difference or a score fails `--min-score`, and 2 for bad usage or input. `--json` changes only how results are printed: after an error that leaves no result, standard output is empty.\n",
     ...sections,
     "## Reading\n",
     ...table(commands[0].options.filter(isReading)),

@@ -10,8 +10,9 @@ import { loadModel } from "../files/model.ts";
 import type { FileToWrite } from "../files/write.ts";
 import { checkOutputs, renderOutputs } from "../generate.ts";
 import { pickOptions } from "../options/declare.ts";
-import { outputOptions } from "../options/output.ts";
+import { type OutputOptions, outputOptions } from "../options/output.ts";
 import { trainFiles } from "../train/files.ts";
+import { withDeclaredTypes } from "../train/interface.ts";
 import type { ModelEntry } from "./config.ts";
 
 /** A model and its files, still in memory. */
@@ -50,13 +51,14 @@ function sameButForTraining(a: Model, b: Model): boolean {
 async function retrainUntilStable(
   path: string,
   retrain: (from?: Model) => Promise<Model>,
+  options: OutputOptions,
 ): Promise<Omit<RenderedModel, "files">> {
   let last = existsSync(path) ? await loadModel(path) : undefined;
   let training: Training | undefined;
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const model = await retrain(last);
     training ??= model.training;
-    if (last && sameButForTraining(last, model)) return { model: last, training };
+    if (last && sameButForTraining(withDeclaredTypes(last, options), model)) return { model: last, training };
     last = parseModel(formatModel(model));
   }
   throw new EspalierError(`retraining still changed the model after ${MOST_ROUNDS} rounds on the same data.`, {
@@ -70,7 +72,7 @@ export async function makeModel({ data, options, fromItself }: ModelEntry): Prom
   const retrain = (from?: Model | string): Promise<Model> => trainFiles(data, { ...options, from, force: true });
   const { model, training } =
     fromItself && options.from
-      ? await retrainUntilStable(options.from, retrain)
+      ? await retrainUntilStable(options.from, retrain, options)
       : await retrain(options.from).then((fresh) => ({ model: fresh, training: fresh.training }));
   return { model, training, files: await renderOutputs(model, options.out, pickOptions(outputOptions, options)) };
 }

@@ -93,8 +93,8 @@ function testFolds(
 }
 
 /**
- * Cross-validation that scores only the rows which are new to the old model. It may have seen others of their groups,
- * so groups give no folds.
+ * Folds that score only the rows which are new to the old model: one hold-out where that is enough, and otherwise
+ * cross-validation. The old model may have seen others of their groups, so groups give no folds.
  */
 function unseenFolds(
   { context: { data, splitting }, plans: [plan] }: FitRequest,
@@ -103,10 +103,15 @@ function unseenFolds(
 ): Fold[] {
   if (!unseen || unseen.length < MIN_UNSEEN_ROWS || splitting.kind === "groups") return [];
   const isUnseen = new Set(unseen);
+  const small = rows.length >= MANY_ROWS && unseen.length <= HELD_OUT_SHARE * rows.length;
+  if (small && splitting.kind === "random" && !splitting.copies)
+    return [{ train: rows.filter((row) => !isUnseen.has(row)), validation: unseen }];
   const count = Math.max(2, Math.min(plan.folds, Math.floor(unseen.length / MIN_UNSEEN_ROWS)));
-  return crossFolds(data, rows, splitting, count, plan.seed)
+  const folds = crossFolds(data, rows, splitting, count, plan.seed)
     .map((fold) => ({ ...fold, validation: fold.validation.filter((row) => isUnseen.has(row)) }))
     .filter(({ validation }) => validation.length >= MIN_UNSEEN_ROWS / 4);
+  const large = folds.findLast(({ validation }) => validation.length >= FEW_UNITS);
+  return large ? [large] : folds;
 }
 
 function scored(score: HeldOutScore | undefined, { metric }: Scoring, notices: readonly string[] = []): ScoreResult {
@@ -176,7 +181,7 @@ export async function fitAndScore(
   if (ownRows) return { tuned, ...scored(score && latest.length > 0 ? { ...score, split: "latest" } : score, scoring) };
   if (typeof test === "object") return { tuned, ...scoreTestTable(request, tuned, rows, test, weight) };
   if (score) {
-    const notice = `The score is from the ${counted(score.rows, "row")} that the old model is known not to have seen.`;
+    const notice = `The score is from ${counted(score.rows, "row")} that the old model is known not to have seen.`;
     return { tuned, score, notices: [notice] };
   }
   const seen = "There is no score, since the old tree may have seen these rows. --test FILE scores on new ones.";

@@ -71,9 +71,14 @@ function formulaChanges(...models: Pick<Model, "inputs" | "features">[]): string
   return isDeepStrictEqual(was, now) ? [] : ["the computed features differ"];
 }
 
-/** The notice that `model` cannot stand in for `old`, if so. */
-export function interfaceNotices(old: Model, model: Model): string[] {
-  const [was, now] = [old.stream ?? old, model.stream ?? model];
+/**
+ * The notice that `model` cannot stand in for `old`, if so. An old model that records no types may have been given the
+ * `declared` ones when its code was generated.
+ */
+export function interfaceNotices(old: Model, model: Model, declared: Declarations): string[] {
+  const recordsTypes = old.training?.settings.type || (old.stream ?? old).inputs.some((input) => "type" in input);
+  const typed = recordsTypes ? old : withDeclaredTypes(old, declared);
+  const [was, now] = [typed.stream ?? typed, model.stream ?? model];
   const before = new Map(was.inputs.map((input) => [input.name, input]));
   const [oldType, newType] = [old, model].map(({ labels }) => typeof labels[0]);
   const changes = [

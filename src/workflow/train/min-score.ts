@@ -4,6 +4,7 @@ import { EspalierError, LowScoreError } from "../../error.ts";
 import { METRICS, type MetricName } from "../../metrics/metric.ts";
 import { metricTitle, scoreText } from "../../metrics/wording.ts";
 import type { Training } from "../../model/model.ts";
+import { counted } from "../../text.ts";
 
 /** A mean over folds may fall short of a limit that it equals, by rounding alone. */
 const TOLERANCE = 1e-12;
@@ -33,7 +34,7 @@ export function checkScore({ score, lastScore, notices }: Training, limit: numbe
   const rounded = scoreText(metric, judged.value);
   const value = rounded === scoreText(metric, limit) ? String(judged.value) : rounded;
   throw new LowScoreError(
-    `the ${score ? "held-out" : "last recorded"} ${metricTitle(metric)} is ${value}, ${sign > 0 ? "below" : "above"} the limit of ${limit} that --min-score sets. Guessing gives ${scoreText(metric, judged.guessing)}.`,
+    `the ${score ? "held-out" : "last recorded"} ${metricTitle(metric)} is ${value} on ${counted(judged.rows, "row")}, ${sign > 0 ? "below" : "above"} the limit of ${limit} that --min-score sets. Guessing gives ${scoreText(metric, judged.guessing)}.`,
     judged,
   );
 }

@@ -188,7 +188,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     ...(tuned.importances && { importances: tuned.importances }),
     ...(options.path && (await pathOf(context, plan, scoring, given))),
     notices: [
-      ...((prepared.keptInterface && keeping?.interfaceNotices(prepared.keptInterface, model)) ?? []),
+      ...((prepared.keptInterface && keeping?.interfaceNotices(prepared.keptInterface, model, given)) ?? []),
       ...(source.notices ?? []),
       ...((typeof held === "object" && held.notices) || []),
       ...(dates?.noticesWithDateGain(selection, offered, context, model, plans[0]) ?? selection.notices),

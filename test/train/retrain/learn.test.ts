@@ -72,12 +72,12 @@ test("a new rule grows where it applies, unless the budget has no room", async (
 test("rules on a column that is gone are regrown, and columns are matched by name", async () => {
   const { light, co2, room, y } = rooms(2);
   const model = await retrain({ room, lux: light, co2, y });
-  expect(featuresRead(model)).toEqual([1, 2]);
+  expect(featuresRead(model).map((feature) => model.features[feature].name)).toEqual(["co2", "lux"]);
   expect(
     [
-      [0, 600, 800],
-      [0, 100, 800],
-      [0, 600, 100],
+      [800, 0, 600],
+      [800, 0, 100],
+      [100, 0, 600],
     ].map((row) => model.labels[predictRow(model, row)]),
   ).toEqual(["busy", "empty", "empty"]);
 });
@@ -91,8 +91,9 @@ test("a leaf's value changes only where the target has moved", async () => {
   expect(predictRow(after, [1])).toBeCloseTo(25.5, 1);
 });
 
-test("there is a score only from a test table", async () => {
-  expect((await retrain(rooms(2))).training.score).toBeUndefined();
+test("there is a score only from rows that the old tree has not seen", async () => {
+  expect((await retrain(rooms(1))).training.score).toBeUndefined();
+  expect((await retrain(rooms(2))).training.score.value).toBeCloseTo(0.93, 1);
   expect((await retrain(rooms(2), { test: tableFromColumns(rooms(3)) })).training.score.value).toBeCloseTo(0.93, 1);
   await expect(retrain(rooms(2), { test: 0.2 })).rejects.toThrow(/no honest score/);
 });

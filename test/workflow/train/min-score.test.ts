@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { expect, test } from "vitest";
+import { build, LowScoreError, tableFromRecords, train } from "../../../src/index.ts";
+import { seededRandom } from "../../../src/random.ts";
+import { espalier } from "../../support/command.ts";
+import { project, ROOM_MODEL } from "../../support/project.ts";
+
+/** `noise` is the share of the labels that are drawn at random. */
+function rows(seed, count, noise = 0.1) {
+  const random = seededRandom(seed);
+  return Array.from({ length: count }, () => {
+    const x = random();
+    return { x, z: random(), y: (random() < noise ? random() : x) < 0.5 ? "low" : "high" };
+  });
+}
+const trainRows = (records, options = {}) =>
+  train(tableFromRecords(records), { target: "y", maxDepth: 2, effort: 0, threads: 1, ...options });
+const csv = (records) => ["x,z,y", ...records.map(Object.values)].join("\n");
+
+test("a limit passes a score that equals it, and is not recorded", async () => {
+  const model = await trainRows(rows(1, 200));
+  const { value } = model.training.score;
+  expect(await trainRows(rows(1, 200), { minScore: value })).toEqual(model);
+  await expect(trainRows(rows(1, 200), { minScore: value + 1e-6 })).rejects.toThrow(LowScoreError);
+});
+
+test("for an error, the limit is the most that passes", async () => {
+  const values = rows(1, 200).map(({ x, z }) => ({ x, y: x + z }));
+  // The noise is uniform over 1, so the mean absolute error is near a quarter.
+  await trainRows(values, { metric: "mae", minScore: 0.4 });
+  await expect(trainRows(values, { metric: "mae", minScore: 0.2 })).rejects.toThrow(/MAE is .* above the limit of 0.2/);
+});
+
+test.each([
+  [{ minScore: 85 }, /Write 85% as 0.85/],
+  [{ minScore: -1, metric: "log-loss" }, /at least 0/],
+  [{ minScore: 0.5, test: "none" }, /no score to judge/],
+])("%j is refused", (options, message) => expect(trainRows(rows(1, 50), options)).rejects.toThrow(message));
+
+test("a retrain with no new rows is judged by the last score, however many retrains ago", async () => {
+  const first = await trainRows(rows(1, 200));
+  const from = await trainRows(rows(1, 200), { from: first });
+  const { training } = await trainRows(rows(1, 200), { from, minScore: 0.8 });
+  expect([training.score, training.lastScore]).toEqual([undefined, first.training.score]);
+  await expect(trainRows(rows(1, 200), { from, minScore: 0.99 })).rejects.toThrow(/last recorded accuracy/);
+  await expect(trainRows(rows(1, 200), { from, minScore: 0.5, metric: "f1" })).rejects.toThrow(/has no F1 to judge/);
+});
+
+test.each([
+  ["after", (was, added) => [...was, ...added], 400],
+  ["before", (was, added) => [...added, ...was], 400],
+  ["among", (was, added) => [...was, ...added].sort((a, b) => a.z - b.z), 40],
+])("random rows added %s good ones are scored alone", async (_, join, fewest) => {
+  const [was, added] = [rows(1, 2000, 0), rows(2, 800, 1)];
+  const { score } = (await trainRows(join(was, added), { from: await trainRows(was) })).training;
+  expect(score.rows).toBeGreaterThan(fewest);
+  expect(score.rows).toBeLessThanOrEqual(added.length);
+  expect(Math.abs(score.value - 0.5)).toBeLessThan(1.5 / Math.sqrt(score.rows));
+});
+
+test("old rows are not new because a column that the tree does not read was rewritten", async () => {
+  const was = rows(1, 600, 0);
+  const rewritten = was.map((row) => ({ ...row, z: row.z * 10 }));
+  expect((await trainRows(rewritten, { from: await trainRows(was) })).training.score).toBeUndefined();
+});
+
+test("train and build exit with 1, and write no model's files", () => {
+  const bad = { data: "bad.csv", target: "y", minScore: 0.8, out: "bad.json" };
+  const { folder, path } = project([ROOM_MODEL, bad], { "bad.csv": csv(rows(1, 200, 1)) });
+  const built = espalier(folder, "build");
+  expect(built).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/model 2: the held-out accuracy .*"minScore"/),
+  });
+  expect(espalier(folder, "train bad.csv --target y --min-score 0.8 --out bad.json").status).toBe(1);
+  expect(["room.json", "bad.json"].map(path).filter(existsSync)).toEqual([]);
+});
+
+test("build prints the score of a model that it skips too", () => {
+  const { folder } = project([{ ...ROOM_MODEL, out: "room.json" }]);
+  const [first, second] = [1, 2].map(() => espalier(folder, "build").stdout.split("\n"));
+  expect(first[0]).toMatch(/^state: accuracy [\d.]+% on 200 held-out rows, against 60.0% by guessing$/);
+  expect(second.slice(0, 2)).toEqual([first[0], expect.stringMatching(/^unchanged/)]);
+});
+
+test("a model that retrains from itself records the score of new rows, and bad rows fail it", async () => {
+  const entry = { data: "a.csv", target: "y", from: "m.json", minScore: 0.8, out: "m.json" };
+  const { config, read, write } = project([entry], { "a.csv": csv(rows(1, 200)) });
+  await build({ config });
+  write("a.csv", csv([...rows(1, 200), ...rows(2, 80)]));
+  const [{ score }] = (await build({ config })).models;
+  expect(score.rows).toBeLessThanOrEqual(80);
+  const good = read("m.json");
+  expect(JSON.parse(good).training.score).toEqual(score);
+  write("a.csv", csv([...rows(1, 200), ...rows(2, 80), ...rows(3, 100, 1)]));
+  for (const check of [true, false]) await expect(build({ config, check })).rejects.toThrow(LowScoreError);
+  expect(read("m.json")).toBe(good);
+});
