@@ -32,7 +32,7 @@ function pack({ inputs }: Model, { names, chance, below, digests }: Sample): Dig
   return { inputs: text(mask), chance, below, rows: text(digests.flatMap((each) => [each >> 12, each >> 6, each])) };
 }
 
-function samplesOf({ inputs, training }: Model): Sample[] {
+export function samplesOf({ inputs, training }: Model): Sample[] {
   return (training?.digests ?? []).map(({ inputs: mask, chance, below, rows }) => ({
     names: inputs.flatMap(({ name }, at) => ((BASE64.indexOf(mask.charAt(at / 6)) >> (at % 6)) & 1 ? name : [])),
     chance,
@@ -91,7 +91,7 @@ function merged(own: Sample, old: Sample): Sample {
 }
 
 /** The inputs that can be hashed: `all` of them, those that the model reads, and the `rest`. */
-function sampledInputs(model: Model): Record<"all" | "narrow" | "rest", string[]> {
+export function sampledInputs(model: Model): Record<"all" | "narrow" | "rest", string[]> {
   const all = model.inputs.flatMap((input) => (input.kind === "category" && input.partial ? [] : input.name));
   const read = new Set(inputsRead(model).map((input) => model.inputs[input].name));
   const [narrow, rest] = [true, false].map((isRead) => all.filter((name) => read.has(name) === isRead));
@@ -134,7 +134,7 @@ function exceeds(count: number, trials: number, rate: number): boolean {
   return count > trials * rate && term(count, trials * rate) + term(trials - count, trials * (1 - rate)) > log(1000);
 }
 
-function shareBySample(sample: Sample, data: Dataset, rows?: Int32Array): number | undefined {
+export function shareBySample(sample: Sample, data: Dataset, rows?: Int32Array): number | undefined {
   const { names, chance, below } = sample;
   const known = new Set(sample.digests);
   const hashes = hashRows(data, names);
@@ -158,46 +158,4 @@ function shareBySample(sample: Sample, data: Dataset, rows?: Int32Array): number
 export function shareByDigests(model: Model, data: Dataset, rows?: Int32Array): number | undefined {
   const shares = samplesOf(model).flatMap((sample) => shareBySample(sample, data, rows) ?? []);
   return shares.length > 0 ? Math.max(...shares) : undefined;
-}
-
-/**
- * The first and last row of the longest run of `sampled` rows that are all new, as where a batch was added to a table.
- * The run is empty unless a shuffled table would have one so long less than once in a thousand times.
- */
-function addedRun(sampled: Int32Array, isNew: (row: number) => boolean): [number, number] {
-  let [length, longest, end] = [0, 0, 0];
-  sampled.forEach((row, at) => {
-    length = isNew(row) ? length + 1 : 0;
-    if (length > longest) [longest, end] = [length, at];
-  });
-  const share = sampled.filter(isNew).length / sampled.length;
-  const significant = longest > 0 && -longest * log(share) > log(1000 * sampled.length);
-  return significant ? [sampled[end - longest + 1], sampled[end]] : [0, -1];
-}
-
-/**
- * The rows of `data` that `model` is known not to have been trained on: all of them where chance explains its matches,
- * and otherwise those that a sample would hold and does not, with any batch that they show to have been added. Only a
- * sample that has the model's latest rows can tell.
- */
-export function unseenRows(model: Model, data: Dataset): Int32Array {
-  const kinds = new Map(data.columns.map(({ name, kind }) => [name, kind]));
-  const alike = new Set(model.features.flatMap(({ name, kind }) => (kinds.get(name) === kind ? name : [])));
-  const { all, narrow } = sampledInputs(model);
-  const judged = samplesOf(model).flatMap((sample) => {
-    const current = [all, narrow].some((names) => String(names) === String(sample.names));
-    const share = current && sample.names.every((name) => alike.has(name)) ? shareBySample(sample, data) : undefined;
-    return share === undefined ? [] : { sample, share };
-  });
-  // A column that was rewritten makes old rows look new, so the sample that finds most of them is believed.
-  const [best] = judged.sort((a, b) => b.share - a.share);
-  if (!best) return new Int32Array();
-  const rows = Int32Array.from({ length: data.rows }, (_, row) => row);
-  if (best.share === 0) return shareByDigests(model, data) ? new Int32Array() : rows;
-  const { names, below, digests } = best.sample;
-  const [hashes, known] = [hashRows(data, names), new Set(digests)];
-  const sampled = rows.filter((row) => digestOf(hashes[row]) < below);
-  const isNew = (row: number): boolean => !known.has(digestOf(hashes[row]));
-  const [first, last] = below < DIGEST_RANGE ? addedRun(sampled, isNew) : [0, -1];
-  return rows.filter((row) => (digestOf(hashes[row]) < below && isNew(row)) || (row >= first && row <= last));
 }

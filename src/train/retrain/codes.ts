@@ -49,6 +49,8 @@ function withOldLabels(target: Target, codes: OldCodes): Target {
   const sameType = typeof target.labels[0] === typeof was[0];
   const allKnown = places.every((place) => place >= 0);
   if (places.every((place) => place < 0) && !(own && sameType)) return target;
+  // A released module spells booleans as text, so its type is no guide.
+  if (!sameType && !codes.ordered) return target;
   // Labels are all of one type, so one of another type turns them all into text.
   const [now, known] =
     sameType || allKnown ? [target.labels, was] : [own ?? target.labels.map(String), labelSpellings ?? was.map(String)];

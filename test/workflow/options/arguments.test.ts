@@ -35,7 +35,7 @@ const WRONG = [undefined, null, 3, "absent", [{ x: 1 }], { x: 1 }, JSON.parse(li
 const NOT_AWAITED = Promise.resolve(model);
 
 test("every exported function is listed", () => {
-  expect(Object.keys(library).sort()).toEqual(["EspalierError", ...Object.keys(CALLS)]);
+  expect(Object.keys(library).sort()).toEqual(["EspalierError", "LowScoreError", ...Object.keys(CALLS)]);
 });
 
 test.each(Object.entries(CALLS))(

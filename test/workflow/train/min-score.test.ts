@@ -64,6 +64,12 @@ test("old rows are not new because a column that the tree does not read was rewr
   expect((await trainRows(rewritten, { from: await trainRows(was) })).training.score).toBeUndefined();
 });
 
+test("old rows are not new because a label was renamed", async () => {
+  const was = rows(1, 200);
+  const renamed = was.map((row) => ({ ...row, y: row.y === "low" ? "small" : row.y }));
+  expect((await trainRows(renamed, { from: await trainRows(was) })).training.score).toBeUndefined();
+});
+
 test("train and build exit with 1, and write no model's files", () => {
   const bad = { data: "bad.csv", target: "y", minScore: 0.8, out: "bad.json" };
   const { folder, path } = project([ROOM_MODEL, bad], { "bad.csv": csv(rows(1, 200, 1)) });
