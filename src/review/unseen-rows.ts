@@ -6,6 +6,12 @@ import type { Feature, Label, Model } from "../model/model.ts";
 import { sampledInputs, samplesOf, shareByDigests, shareBySample } from "./row-digests.ts";
 import { DIGEST_RANGE, digestOf, hashRows } from "./row-hashes.ts";
 
+/** Two samples' estimates of the share that was trained on may differ by this much. */
+const SHARE_NOISE = 0.1;
+
+/** Where new rows equal old ones more often, those that do not are the rare ones, and their score would be biased. */
+const MOST_CHANCE = 0.05;
+
 /**
  * The first and last row of the longest run of `sampled` rows that are all new, as where a batch was added to a table.
  * The run is empty unless a shuffled table would have one so long less than once in a thousand times.
@@ -48,12 +54,14 @@ export function unseenRows(model: Model, data: Dataset): Int32Array {
     const share = current && sample.names.every((name) => alike.has(name)) ? shareBySample(sample, data) : undefined;
     return share === undefined ? [] : { sample, share };
   });
-  // A column that was rewritten makes old rows look new, so the sample that finds most of them is believed.
-  const [best] = judged.sort((a, b) => b.share - a.share);
+  // The widest sample comes first. A column that was rewritten makes old rows look new to it, and another finds them.
+  const most = Math.max(...judged.map(({ share }) => share));
+  const best = judged.find(({ share }) => share >= most - SHARE_NOISE);
   if (!best) return new Int32Array();
   const rows = Int32Array.from({ length: data.rows }, (_, row) => row);
   if (best.share === 0) return shareByDigests(model, data) ? new Int32Array() : rows;
-  const { names, below, digests } = best.sample;
+  const { names, chance, below, digests } = best.sample;
+  if (chance > MOST_CHANCE) return new Int32Array();
   const [hashes, known] = [hashRows(data, names), new Set(digests)];
   const sampled = rows.filter((row) => digestOf(hashes[row]) < below);
   const isNew = (row: number): boolean => !known.has(digestOf(hashes[row]));
