@@ -1,10 +1,10 @@
 // Batch prediction: each tree takes a block of rows in turn. It is tested against evaluate.ts.
 
 import { compileLinearLeaves, compileSums } from "./batch-sums.ts";
-import { predictionFromTotals, probabilitiesFromTotals } from "./evaluate.ts";
+import { predictionFromTotals, probabilitiesFromTotals, ruleHolds } from "./evaluate.ts";
 import { operandsOfFeature } from "./features.ts";
 import { descend, type FlatTree, flatten, type RowBlock } from "./flat.ts";
-import type { Ensemble, Leaf, Model, Tree } from "./model.ts";
+import type { Ensemble, Leaf, Model, Rule, Tree } from "./model.ts";
 import { isSum } from "./sums.ts";
 import { featuresRead, leafProbabilities } from "./tree.ts";
 
@@ -142,6 +142,28 @@ export function writePredictions(
   }
 }
 
+/** Makes a rule's answer the prediction at `place`. */
+export function writeRule({ value }: Rule, { values, probabilities }: BatchPredictions, place: number): void {
+  values[place] = value;
+  if (!probabilities) return;
+  const labels = probabilities.length / values.length;
+  probabilities.fill(0, place * labels, (place + 1) * labels)[place * labels + value] = 1;
+}
+
+/** Overwrites the predictions, from place `from`, of those of a block's first `rows` rows that a rule holds for. */
+export function applyRules(
+  { rules }: Model,
+  { cells, width }: RowBlock,
+  rows: number,
+  predictions: BatchPredictions,
+  from = 0,
+): void {
+  for (let row = 0; rules && row < rows; row++) {
+    const rule = rules.find((each) => ruleHolds(each, cells, row * width));
+    if (rule) writeRule(rule, predictions, from + row);
+  }
+}
+
 /** Predicts the `rows` of `readings`, which count from 0, into `predictions` from place `from`. */
 function predictBlock(
   model: Model,
@@ -164,6 +186,7 @@ function predictBlock(
     const predict = linear[leaves[row]];
     if (predict) predictions.values[from + row] = predict(readings.cells, row * readings.width);
   }
+  applyRules(model, readings, rows.length, predictions, from);
 }
 
 /** Writes one feature's readings of the rows `from..to` into the first rows of a block. */

@@ -30,11 +30,16 @@ export function goesLeft(test: Test, value: number): boolean {
   return low < categories.length && categories[low] === value;
 }
 
+/** Whether a rule holds for the row whose features begin at `start` in `cells`. */
+export function ruleHolds({ conditions }: Rule, cells: Row, start = 0): boolean {
+  for (const { test, side } of conditions)
+    if (goesLeft(test, cells[start + test.feature]) !== (side === "left")) return false;
+  return true;
+}
+
 /** The first rule that holds for `row`. */
 export function ruleFor({ rules }: Pick<Model, "rules">, row: Row): Rule | undefined {
-  return rules?.find(({ conditions }) =>
-    conditions.every(({ test, side }) => goesLeft(test, row[test.feature]) === (side === "left")),
-  );
+  return rules?.find((rule) => ruleHolds(rule, row));
 }
 
 /** The index of the leaf that `row` reaches. */

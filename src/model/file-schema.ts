@@ -43,6 +43,13 @@ export const storedCategorySplit = v.strictObject({
   missing: side,
   unseen: side,
 });
+/** A rule's test may have `below` in place of `atMost`. */
+export const storedStrictSplit = v.strictObject({ if: v.string(), below: finite, missing: side });
+const storedRule = v.strictObject({
+  when: v.array(v.looseObject({ side })),
+  label: v.optional(label),
+  value: v.optional(v.number()),
+});
 export const storedLabelLeaf = v.strictObject({ label, shares });
 export const storedValueLeaf = v.strictObject({
   value: v.number(),
@@ -133,6 +140,9 @@ const training = v.strictObject({
   importances: v.optional(
     v.strictObject({ metric: v.string(), columns: v.array(v.strictObject({ column: v.string(), loss: finite })) }),
   ),
+  rules: v.optional(
+    v.array(v.strictObject({ rows: amount, disagreeing: v.optional(amount), mean: v.optional(finite) })),
+  ),
   notices: v.array(v.string()),
 });
 
@@ -220,6 +230,7 @@ export const storedModel = v.strictObject({
       threshold: v.optional(v.strictObject({ label: v.number(), above: v.number() })),
     }),
   ),
+  rules: v.optional(v.array(storedRule)),
   trees: v.array(v.strictObject({ output: v.number(), nodes: v.array(v.unknown()) })),
   training: v.optional(training),
   statistics: v.optional(v.array(storedStatistics)),

@@ -4,7 +4,8 @@
 import { jsonBlock } from "../json.ts";
 import { isComputed } from "./features.ts";
 import { MODEL_SIGNATURE, MODEL_VERSION, storedModel, storedStatistics } from "./file-schema.ts";
-import type { Input, Label, LinearLeaf, Model, Node, Statistics, Stream, Term, Tree } from "./model.ts";
+import type { Input, Label, LinearLeaf, Model, Node, Rule, Statistics, Stream, Term, Tree } from "./model.ts";
+import { strictLimit } from "./rules.ts";
 import { isSum } from "./sums.ts";
 import { nodeDepths } from "./tree.ts";
 import { leavesHoldLabels } from "./validate.ts";
@@ -59,6 +60,23 @@ function formatTree(tree: Tree, write: (node: Node) => string): string {
   return jsonBlock(`{ "output": ${tree.output}, "nodes": [`, lines, "] }", "    ");
 }
 
+function formatRule({ task, labels, features }: Model, { conditions, value }: Rule): string {
+  const lines = conditions.map(({ test, side }) => {
+    const feature = features[test.feature];
+    const { missing } = test;
+    if (test.kind === "category") {
+      const names = feature.kind === "category" && test.categories.map((code) => feature.categories[code]);
+      return inline({ if: feature.name, in: names, missing, unseen: test.unseen, side });
+    }
+    const below = strictLimit(test.threshold);
+    const limit =
+      below === undefined ? { atMost: test.threshold === Infinity ? "Infinity" : test.threshold } : { below };
+    return inline({ if: feature.name, ...limit, missing, side });
+  });
+  const [answer] = fields(task === "regression" ? { value } : { label: labels[value] });
+  return jsonBlock(`{ ${answer}, "when": [`, lines, "] }", "    ");
+}
+
 function formatStatistics({ nodes }: Tree): string {
   const names = Object.keys(storedStatistics.entries) as (keyof Statistics)[];
   const lists = names
@@ -100,13 +118,23 @@ function formatStream(stream: Stream): string {
 
 /** The text of a model file. */
 export function formatModel(model: Model): string {
-  const { task, target, labels, labelSpellings, ensemble, training, trees } = model;
+  const { task, target, labels, labelSpellings, ensemble, training, rules, trees } = model;
   const write = nodeWriter(model);
   const lines = [
     ...fields({ format: MODEL_SIGNATURE, version: MODEL_VERSION, task, target, labels, labelSpellings }),
     ...(model.stream ? [formatStream(model.stream)] : []),
     ...featureLists(model, "  "),
     ...(ensemble ? [`"ensemble": ${inline(ensemble)}`] : []),
+    ...(rules
+      ? [
+          jsonBlock(
+            '"rules": [',
+            rules.map((rule) => formatRule(model, rule)),
+            "]",
+            "  ",
+          ),
+        ]
+      : []),
     jsonBlock(
       '"trees": [',
       trees.map((tree) => formatTree(tree, write)),

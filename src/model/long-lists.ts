@@ -32,6 +32,8 @@ export function withShortLists(
       tests.set(index, []);
   });
   if (tests.size === 0) return model;
+  for (const { test } of (model.rules ?? []).flatMap(({ conditions }) => conditions))
+    tests.get(test.feature)?.push(test as CategoryTest);
   for (const { nodes } of model.trees) {
     for (const node of nodes) if (node.kind === "split") tests.get(node.test.feature)?.push(node.test as CategoryTest);
   }

@@ -299,6 +299,15 @@ export interface Profile {
   readonly answers: Distribution & { readonly rows: number; readonly labels?: readonly number[] };
 }
 
+/** The training rows that a rule answers. */
+export interface RuleCount {
+  readonly rows: number;
+  /** Those whose label is not the rule's. */
+  readonly disagreeing?: number;
+  /** In a regression, their mean target. */
+  readonly mean?: number;
+}
+
 /** How a model was made. It never affects an answer, nor generated code. */
 export interface Training {
   readonly rows: number;
@@ -330,6 +339,8 @@ export interface Training {
     readonly metric: string;
     readonly columns: readonly { readonly column: string; readonly loss: number }[];
   };
+  /** One for each of the model's rules. */
+  readonly rules?: readonly RuleCount[];
   /** Whole sentences on what was left out, chosen or found wanting. */
   readonly notices: readonly string[];
 }

@@ -3,6 +3,7 @@
 import * as v from "valibot";
 import { EspalierError, quote } from "../error.ts";
 import { isTooDeep, TOO_DEEP } from "../json.ts";
+import { nextDown } from "../maths.ts";
 import { withInputs } from "./features.ts";
 import {
   MODEL_SIGNATURE,
@@ -12,10 +13,11 @@ import {
   storedLabelLeaf,
   storedModel,
   storedNumberSplit,
+  storedStrictSplit,
   storedValueLeaf,
 } from "./file-schema.ts";
 import { renameFromVersion1, upgradeFromVersion1 } from "./migrate.ts";
-import type { Leaf, Model, Statistics, Stream, Test, Tree } from "./model.ts";
+import type { Leaf, Model, Rule, Statistics, Stream, Test, Tree } from "./model.ts";
 import { buildTree } from "./tree.ts";
 import { damagedModel, leavesHoldLabels, validateModel } from "./validate.ts";
 
@@ -92,6 +94,30 @@ function readTrees(stored: Named, failModel: Fail): Tree[] {
   });
 }
 
+function readRules(stored: Named, failModel: Fail): Rule[] {
+  let number = 0;
+  const fail: Fail = (fault) => failModel(`rule ${number}: ${fault}`);
+  const readNode = nodeReader(stored, fail);
+  const readTest = (given: object): Test => {
+    if (Object.hasOwn(given, "below")) {
+      const { below, ...rest } = shaped(storedStrictSplit, given, fail);
+      return readTest({ ...rest, atMost: nextDown(below) });
+    }
+    const node = readNode(given);
+    return node.kind === "leaf" ? fail("a condition is not a test") : node;
+  };
+  return (stored.rules ?? []).map(({ when, label, value }) => {
+    number++;
+    const conditions = when.map(({ side, ...test }) => ({ test: readTest(test), side }));
+    if (stored.task === "regression")
+      return value === undefined || label !== undefined
+        ? fail("it needs a value, and no label")
+        : { conditions, value };
+    if (label === undefined || value !== undefined) return fail("it needs a label, and no value");
+    return { conditions, value: stored.labels.indexOf(label) };
+  });
+}
+
 function featuresOf({
   inputs,
   computed = [],
@@ -146,10 +172,16 @@ export function parseModel(text: string, file?: string): Model {
     computed: _computed,
     sums: _sums,
     statistics: _statistics,
+    rules,
     stream,
     ...rest
   } = stored;
-  const model: Model = { ...rest, ...(stream && { stream: streamOf(stream) }), trees: readTrees(stored, fail) };
+  const model: Model = {
+    ...rest,
+    ...(stream && { stream: streamOf(stream) }),
+    ...(rules?.length && { rules: readRules(stored, fail) }),
+    trees: readTrees(stored, fail),
+  };
   validateModel(model, file);
   return json.version === 1 ? upgradeFromVersion1(model) : model;
 }

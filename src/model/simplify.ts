@@ -55,7 +55,7 @@ function simplifyTree(tree: Tree, features: readonly Feature[], keepShares: bool
  * anything that training recorded. Unless `probabilities` are wanted, leaves with the same label are alike.
  */
 export function simplify(model: Model, probabilities: boolean): Model {
-  const { training: _training, ...rules } = model;
+  const { training: _training, ...rest } = model;
   const keepShares = model.ensemble ? model.ensemble.combine === "shares" : probabilities;
-  return { ...rules, trees: model.trees.map((tree) => simplifyTree(tree, model.features, keepShares)) };
+  return { ...rest, trees: model.trees.map((tree) => simplifyTree(tree, model.features, keepShares)) };
 }

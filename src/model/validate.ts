@@ -5,6 +5,7 @@ import { spellsBooleans } from "../spelling.ts";
 import { isComputed } from "./features.ts";
 import { foldFormula, operandNames } from "./formula.ts";
 import type { Ensemble, Feature, Leaf, Model, Node, Stream, Term, Test } from "./model.ts";
+import { MAX_CONDITIONS } from "./rules.ts";
 import { fitsWindow, statisticName } from "./stream/statistics.ts";
 import { isSum, MAX_LEAF_UNITS } from "./sums.ts";
 import { totalsBound } from "./totals.ts";
@@ -133,6 +134,24 @@ function leafFault(model: Model, { value, shares }: Leaf): string | undefined {
   return sound ? undefined : "it needs one share, of at least 0, for each label";
 }
 
+function* ruleFaults(model: Model): Generator<string> {
+  const { rules = [], task, labels, features, training } = model;
+  if (model.rules?.length === 0) yield "its list of rules is empty";
+  if (model.rules && model.stream) yield "a stream cannot have rules";
+  if (rules.reduce((sum, { conditions }) => sum + conditions.length, 0) > MAX_CONDITIONS)
+    yield `its rules have more than the limit of ${MAX_CONDITIONS} conditions`;
+  for (const [index, { conditions, value }] of rules.entries()) {
+    const faults = [
+      conditions.length === 0 && "it has no condition",
+      ...conditions.map(({ test }) => testFault(model, test) ?? (isSum(features[test.feature]) && "it tests a sum")),
+      !Number.isFinite(value) && `its value is ${value}`,
+      task === "classification" && !isIndex(value, labels.length) && "its label is not one of the model's",
+    ];
+    for (const fault of faults) if (fault) yield `rule ${index + 1}: ${fault}`;
+  }
+  if (training?.rules && training.rules.length !== rules.length) yield "its training.rules needs an entry per rule";
+}
+
 function* treeFaults(model: Model): Generator<string> {
   if (model.trees.length === 0) yield "it has no tree";
   if (model.trees.length > 1 && !model.ensemble) yield "it has several trees, but no ensemble to combine them";
@@ -190,6 +209,7 @@ function* faults(model: Model): Generator<string> {
   yield* interfaceFaults(model);
   yield* formulaFaults(model);
   if (model.stream) yield* streamFaults(model, model.stream);
+  yield* ruleFaults(model);
   yield* treeFaults(model);
   yield* sumFaults(model);
   if (model.ensemble) yield* ensembleFaults(model, model.ensemble);
