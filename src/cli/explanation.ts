@@ -11,6 +11,8 @@ import {
   asMet,
   type Explanation,
   leafFormulaText,
+  ruleCountText,
+  ruleListText,
   windowText,
 } from "../workflow/explain/explain.ts";
 import type { GainsExplanation } from "../workflow/explain/gains.ts";
@@ -106,11 +108,12 @@ function treeLines(explanation: Explanation, unit: string): string[] {
   throw new EspalierError("the tree is too large to draw as text.", { remedy: "Give --json." });
 }
 
-function ruleLines({ rules, unusual }: Explanation, unit: string, style: Style): string[] {
+function ruleLines({ rules, unusual, givenRules }: Explanation, unit: string, style: Style): string[] {
   return rules.map((rule, index) => {
     const { support, rows } = rule;
     const figures = evidence(unit, rule, rule);
-    if (support !== undefined && rows !== undefined) figures[0] += ` (${percentText(support)} of all)`;
+    if (support !== undefined && rows !== undefined)
+      figures[0] += ` (${percentText(support)} of ${givenRules ? "the tree's" : "all"})`;
     const number = `${index + 1}. `;
     const conditions = rule.conditions.map((condition) => asMet(condition, unusual));
     const text = style.code(`${conditionsText(conditions)} -> ${predictionText(rule)}`);
@@ -149,7 +152,7 @@ function windowSection({ window }: Described, style: Style): string[] {
 }
 
 function describeModel(explanation: Explanation, style: Style): string {
-  const { target, tree, trees, countedOn, missingCodes } = explanation;
+  const { target, tree, trees, countedOn, missingCodes, givenRules } = explanation;
   const which = trees > 1 ? `Tree ${tree} of ${trees}` : "Tree";
   const unit = unitIn(explanation);
   const whose = { data: ", counted on the data", training: `, counted on the training ${unit}s`, none: "" }[
@@ -157,13 +160,20 @@ function describeModel(explanation: Explanation, style: Style): string {
   ];
   const importances = importanceTable(explanation, style);
   return [
-    style.section(`${which} for ${style.code(nameText(target))}${whose}`, style.drawing(treeLines(explanation, unit))),
+    ...(givenRules ? [style.section("Rules that are tried first", ruleListText(givenRules, style.code))] : []),
+    style.section(
+      `${which} for ${style.code(nameText(target))}${givenRules ? " where no rule holds" : ""}${whose}`,
+      style.drawing(treeLines(explanation, unit)),
+    ),
     ...windowSection(explanation, style),
     ...formulaSection(explanation.formulas, style),
     ...(missingCodes
       ? [`These values count as missing: ${missingCodes.map((code) => style.code(quoted(code))).join(", ")}.`]
       : []),
-    style.section(trees > 1 ? `Rules of tree ${tree}` : "Rules", ruleLines(explanation, unit, style).join("\n")),
+    style.section(
+      trees > 1 ? `Rules of tree ${tree}` : givenRules ? "Rules of the tree" : "Rules",
+      ruleLines(explanation, unit, style).join("\n"),
+    ),
     ...(importances ? [style.section(trees > 1 ? "Importance over all trees" : "Importance", importances)] : []),
   ].join("\n\n");
 }
@@ -189,7 +199,7 @@ function shapSection(
 }
 
 function describeRow(explanation: RowExplanation, style: Style): string {
-  const { row, target, prediction, probabilities, input, tree, trees, path, leaf } = explanation;
+  const { row, target, prediction, probabilities, input, tree, trees, path, leaf, rule } = explanation;
   const { formulas, sums, operands = {}, window, lastSample } = explanation;
   const values = { ...operands, ...input };
   const cells = (column: string): string[] => {
@@ -204,7 +214,10 @@ function describeRow(explanation: RowExplanation, style: Style): string {
     );
   };
   const steps = path.map(({ column, condition }) => [...cells(column), style.code(testText(condition, explanation))]);
-  const end = `Leaf: ${style.code(predictionText(leaf.verdict ?? {}))}${inBrackets(evidence(unitIn(explanation), leaf, leaf.verdict))}`;
+  const count = rule && ruleCountText(rule);
+  const end = rule
+    ? style.code(rule.text) + inBrackets(count ? [count] : [])
+    : `Leaf: ${style.code(predictionText(leaf.verdict ?? {}))}${inBrackets(evidence(unitIn(explanation), leaf, leaf.verdict))}`;
 
   const chance = probabilities ? `, with probability ${percentText(probabilities[String(prediction)])}` : "";
   const subject =
@@ -216,7 +229,11 @@ function describeRow(explanation: RowExplanation, style: Style): string {
     ...formulaSection(formulas, style, window ? "" : `\n\n${from}`),
     ...(!formulas && explanation.operands ? [style.section("Operands", from)] : []),
     style.section(
-      trees > 1 ? `Path through tree ${tree} of ${trees}` : "Path",
+      rule
+        ? `Rule ${rule.number}, which is tried before any tree`
+        : trees > 1
+          ? `Path through tree ${tree} of ${trees}`
+          : "Path",
       steps.length > 0 ? `${style.table(["column", "value", "branch"], steps, 3)}\n\n${end}` : end,
     ),
     ...shapSection(explanation, cells, style),

@@ -2,8 +2,8 @@
 
 import { metricMeanings, metricTitle, scoreLine, scoreText } from "../metrics/wording.ts";
 import { featureText } from "../review/conditions.ts";
-import { counted, figureText, MOST_LISTED, nameList, nameText, percentText } from "../text.ts";
-import type { Summary } from "../workflow/train/summary.ts";
+import { counted, figureText, MOST_LISTED, nameList, nameText, percentText, plural } from "../text.ts";
+import { ruleListText, type Summary } from "../workflow/train/summary.ts";
 import { textTable } from "./table.ts";
 
 const SIZES_SHOWN = 6;
@@ -115,6 +115,9 @@ export function describeSummary(summary: Summary, taskGiven: boolean): string {
   const meanings = metricMeanings([...new Set([score, sizes].flatMap((each) => each?.metric ?? []))]);
   const tables = [
     textTable([], [...scoreRows(summary), ...sizeRows(summary)], 2),
+    ...(summary.rules
+      ? [`Rules, tried in order before the ${plural(summary.trees, "tree")}:\n${ruleListText(summary.rules)}`]
+      : []),
     ...(sizes && sizes.points.length > 1 ? [tradeOff(sizes)] : []),
     ...(importances ? [importanceTable(importances)] : []),
     ...(path ? [pathTable(path, summary.pathMetric)] : []),

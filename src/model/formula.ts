@@ -97,6 +97,13 @@ export function formulaText(formula: Formula): string {
   }).text;
 }
 
+/** The name of a formula that was given none: its text, or for a part of a date what `--keep` calls it. */
+export function formulaName(formula: Formula): string {
+  if (typeof formula === "string") return formula;
+  const isPart = typeof formula === "object" && Object.hasOwn(DATE_PARTS, formula[0]);
+  return isPart ? `${formula[1]}_${formula[0]}` : formulaText(formula);
+}
+
 export function isFunction(operator: Operator): operator is "min" | "max" | "abs" | "sqrt" {
   return operator === "min" || operator === "max" || operator === "abs" || operator === "sqrt";
 }

@@ -1,7 +1,7 @@
 // How an ensemble's trees are joined, and one of them in the units that a reader knows.
 
 import type { Ensemble, Model, Tree } from "../model/model.ts";
-import { countNodeRows, type NodeCounts, type Scorable } from "../review/node-counts.ts";
+import { countNodeRows, type FeatureRows, type NodeCounts } from "../review/node-counts.ts";
 import { type OutlineNode, outlineOf } from "../review/outline.ts";
 
 /** Whether each tree adds to a score, as in boosting, or is stored so, as in a forest of values. */
@@ -20,7 +20,12 @@ export function averagesValues({ task, ensemble, trees, training }: Model): bool
 }
 
 /** The outline to show. A tree of a forest of values gives its own answers, and not its part of their total. */
-export function shownOutline(model: Model, tree: Tree, data: Scorable, tallies: readonly NodeCounts[]): OutlineNode[] {
+export function shownOutline(
+  model: Model,
+  tree: Tree,
+  data: FeatureRows,
+  tallies: readonly NodeCounts[],
+): OutlineNode[] {
   if (!averagesValues(model)) return outlineOf(model, tree, tallies);
   const { base, multiplier, divisor } = model.ensemble as Ensemble;
   const nodes = tree.nodes.map((node) =>

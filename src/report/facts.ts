@@ -6,6 +6,7 @@ import type { Evaluation, SortedOutcomes } from "../review/evaluation.ts";
 import type { Importance } from "../review/importance.ts";
 import type { NodeCounts, Scorable } from "../review/node-counts.ts";
 import type { OutlineNode } from "../review/outline.ts";
+import type { RuleDescription } from "../review/rules.ts";
 
 /** A stretch of one recording, as points that each stand for a run of samples. */
 export interface Excerpt {
@@ -26,7 +27,9 @@ export interface ReportFacts {
   readonly data: Scorable;
   readonly outcomes: SortedOutcomes;
   readonly evaluation: Evaluation;
-  /** The tree to draw, with the rows of `data` at its nodes. */
+  /** The rules that are tried before the trees, with the rows of `data` that each answers. */
+  readonly givenRules: readonly RuleDescription[];
+  /** The tree to draw, with the other rows at its nodes. */
   readonly tree: Tree;
   readonly tallies: readonly NodeCounts[];
   /** Per node, when asked for, such as `impurity 0.48`. */

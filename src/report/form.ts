@@ -9,6 +9,7 @@ import type { Model, Node, NumberInput } from "../model/model.ts";
 import { featuresTested } from "../model/tree.ts";
 import { isSumCondition } from "../review/conditions.ts";
 import { timestampText } from "../review/definitions.ts";
+import { ruleCountText } from "../review/rules.ts";
 import type { PageFacts } from "./facts.ts";
 import { knownRange } from "./limits.ts";
 import { type Markup, markup, named } from "./markup.ts";
@@ -52,7 +53,7 @@ export function formSection(facts: PageFacts): Markup {
     browser, and nothing is sent anywhere.</p>
     <div class="trial"><form autocomplete="off">${inputsRead(model).map((feature) => field(facts, feature))}</form>
     <div class="result" aria-live="polite"><p class="aside">Predicted ${named(model.target)}</p><output id="answer"></output>
-    <p id="chance"></p><div id="cautions"></div><h3>${model.ensemble ? "Its path through the tree above" : "Because"}</h3><ol id="path"></ol>
+    <p id="chance"></p><div id="cautions"></div><h3>${model.ensemble && !model.rules ? "Its path through the tree above" : "Because"}</h3><ol id="path"></ol>
     <p class="aside" id="evidence"></p></div></div></section>`;
 }
 
@@ -60,13 +61,32 @@ function withNodes({ inputs, features }: Model, nodes: readonly Node[]): Model {
   return { task: "regression", target: "branch", inputs, features, labels: [], trees: [{ nodes, output: 0 }] };
 }
 
-/** The drawn tree as a model that answers with the branch that a row ends on. */
-function branchFinder({ model, tree, outline }: PageFacts): Model {
+interface Branch {
+  readonly parent: number;
+  readonly column?: string;
+  readonly sum?: true;
+  readonly phrase?: string;
+  readonly evidence?: string;
+}
+
+/** Adds a chain of branches from the root for each rule, and gives the place of each chain's end. */
+function addRuleBranches(branches: Branch[], { givenRules }: PageFacts): number[] {
+  return givenRules.map((rule, place) => {
+    let parent = 0;
+    for (const condition of rule.conditions)
+      parent = branches.push({ parent, column: condition.column, phrase: phrase(condition, 5) }) - 1;
+    return branches.push({ parent, evidence: `This is given rule ${place + 1}: ${ruleCountText(rule)}` }) - 1;
+  });
+}
+
+/** The rules and the drawn tree as a model that answers with the branch that a row ends on. */
+function branchFinder({ model, tree, outline }: PageFacts, ruleEnds: readonly number[]): Model {
   const places = new Map(outline.map(({ node }, place) => [node, place]));
   const nodes = tree.nodes.map((node, index) =>
     node.kind === "split" ? node : { kind: node.kind, value: places.get(index) ?? 0 },
   );
-  return withNodes(model, nodes);
+  const rules = model.rules?.map((rule, place) => ({ ...rule, value: ruleEnds[place] }));
+  return { ...withNodes(model, nodes), ...(rules && { rules }) };
 }
 
 /** A model that answers 1 when a computed feature has a value, and 0 when it is missing. */
@@ -98,7 +118,7 @@ export async function formData(facts: PageFacts): Promise<string> {
     missingNumbers: missingNumbers(model.inputs[feature]),
     range: knownRange(facts, feature),
   }));
-  const branches = outline.map((branch) => {
+  const branches = outline.map((branch): Branch => {
     const { parent, condition, verdict } = branch;
     const speaker = model.ensemble ? "This tree" : "This rule";
     const says =
@@ -111,9 +131,12 @@ export async function formData(facts: PageFacts): Promise<string> {
       evidence: verdict && `${says}: ${evidencePhrase(branch, verdict, facts)}`,
     };
   });
+  const ruleEnds = addRuleBranches(branches, facts);
   const module = async (of: Model): Promise<string> =>
     `(function (exports) {\n${await facts.generate(of)}return exports;\n})({})`;
-  const tested = featuresTested({ trees: [facts.tree] }).filter((feature) => isComputed(model.features[feature]));
+  const tested = featuresTested({ rules: model.rules, trees: [facts.tree] }).filter((feature) =>
+    isComputed(model.features[feature]),
+  );
   const checks: string[] = [];
   for (const feature of tested) {
     checks.push(`[${JSON.stringify(model.features[feature].name)}, ${await module(presenceCheck(model, feature))}]`);
@@ -122,7 +145,7 @@ export async function formData(facts: PageFacts): Promise<string> {
   const script = `const report = ${JSON.stringify({ fields, branches, probability })};
 report.parseRow = ${rowParser(model)};
 report.predictor = ${await module(model)};
-report.finder = ${await module(branchFinder(facts))};
+report.finder = ${await module(branchFinder(facts, ruleEnds))};
 report.computed = new Map([${checks.join(", ")}]);\n`;
   // These would end the script or change how it is read. They can only be in a string or a comment, where `\x3c` is `<`.
   return script.replace(/<(?=\/?script|!--)/gi, "\\x3c");

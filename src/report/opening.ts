@@ -40,9 +40,10 @@ function headline({ evaluation, model, data }: PageFacts): Headline {
 
 function whatSentence({ model, importances }: PageFacts): Markup {
   const { trees, target } = model;
+  const given = model.rules ? `${counted(model.rules.length, "given rule")} and ` : "";
   const means = model.ensemble
-    ? `by combining ${counted(trees.length, "tree")}`
-    : `with ${counted(leafCount(model), "rule")}`;
+    ? `by combining ${given}${counted(trees.length, "tree")}`
+    : `with ${given}${counted(leafCount(model), given ? "learned rule" : "rule")}`;
   const names = importances.map(({ column }) => named(column));
   const columns =
     names.length > 3
@@ -53,7 +54,7 @@ function whatSentence({ model, importances }: PageFacts): Markup {
       : listed(names);
   return names.length === 0
     ? markup`This model gives the same ${named(target)} for every ${unitOf(model)}, and reads no ${inputNoun(model)}.`
-    : markup`This model predicts ${named(target)} ${means} that ${leafCount(model) > 1 ? "read" : "reads"} ${columns}.`;
+    : markup`This model predicts ${named(target)} ${means} that ${leafCount(model) > 1 || given ? "read" : "reads"} ${columns}.`;
 }
 
 function scoreSentence({ metric, value, guessing, rows, positive }: Headline, { task }: Model): Markup {
@@ -96,7 +97,7 @@ export function opening(facts: PageFacts): Markup {
     [scoreText(score.metric, score.value), `${metricTitle(score.metric)} on ${score.rows}`],
     [scoreText(score.metric, score.guessing), `${metricTitle(score.metric)} of always guessing`],
     [
-      figureText(leafCount(model)),
+      figureText(leafCount(model) + (model.ensemble ? 0 : (model.rules?.length ?? 0))),
       model.ensemble ? `leaves in ${counted(model.trees.length, "tree")}` : "rules in all",
     ],
     [`${read.length} of ${(model.stream ?? model).inputs.length}`, "columns are read"],

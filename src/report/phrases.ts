@@ -2,7 +2,7 @@
 
 import type { DatePart } from "../calendar.ts";
 import type { Label, Model } from "../model/model.ts";
-import type { CategoryCondition, ColumnCondition } from "../review/conditions.ts";
+import { type CategoryCondition, type ColumnCondition, limitsOf } from "../review/conditions.ts";
 import type { Coverage, LeafPrediction, OutlineNode } from "../review/outline.ts";
 import { limitsText } from "../review/sums.ts";
 import { unitOf } from "../review/windows.ts";
@@ -54,8 +54,13 @@ export function phrase(condition: ColumnCondition, most = Infinity): string {
   if (part && (above ?? atMost) !== undefined) {
     return datesPhrase(part, Math.floor(above ?? -Infinity) + 1, Math.floor(atMost ?? Infinity));
   }
-  if (above === undefined) return atMost === undefined ? "any value" : `up to ${atMost}`;
-  return atMost === undefined ? `over ${above}` : `over ${above}, up to ${atMost}`;
+  const { low, high } = limitsOf(condition);
+  if (low && low.value === high?.value) return String(low.value);
+  const bounds = [
+    ...(low ? [`${low.included ? "at least" : "over"} ${low.value}`] : []),
+    ...(high ? [`${high.included ? "up to" : "under"} ${high.value}`] : []),
+  ];
+  return bounds.join(", ") || "any value";
 }
 
 /** Every split has a side for missing and for new values. They are worth a reader's time only where the data has some. */

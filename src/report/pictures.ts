@@ -44,7 +44,7 @@ const PICTURES: Record<PictureName, { draw(facts: PictureFacts): Picture[] | Pro
   },
   shap: {
     draw: (facts) => shapPictures(facts.answer(), facts),
-    needs: "it needs leaves that are constants, and this model has linear leaves",
+    needs: "it needs a model that has neither linear leaves nor rules from --rule",
   },
   pruning: { draw: async (facts) => [await pruningPicture(await facts.unpruned(), facts, wholeTree)] },
 };

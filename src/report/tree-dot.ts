@@ -39,6 +39,9 @@ export function treeDot(facts: ReportFacts): string {
   const settings = [
     "rankdir=LR",
     "ordering=out",
+    ...(facts.givenRules.length > 0
+      ? ["labelloc=t", label("Rules that are tried before this tree:", ...facts.givenRules.map(({ text }) => text))]
+      : []),
     'node [shape=box, style=rounded, fontname="Helvetica"]',
     'edge [fontname="Helvetica"]',
   ];

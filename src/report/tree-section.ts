@@ -3,6 +3,7 @@
 import type { Model } from "../model/model.ts";
 import type { ColumnCondition } from "../review/conditions.ts";
 import { conditionsAt, type LeafPrediction, rankedLeaves, rulesOf } from "../review/outline.ts";
+import { ruleCountText } from "../review/rules.ts";
 import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText } from "../text.ts";
 import { addsUp, averagesValues } from "./ensembles.ts";
@@ -85,6 +86,18 @@ function roleOf(model: Model): string {
   return `it only adds to ${model.labels.length > 0 ? "a label's score" : "the value"}, or takes from it`;
 }
 
+function givenRulesPart(facts: ReportFacts): Content {
+  if (facts.givenRules.length === 0) return undefined;
+  const rows = facts.givenRules.map((rule) => [
+    // A rule says what it does with a missing value whether or not this table has one.
+    clauses(rule.conditions, { ...facts, gaps: new Set(rule.conditions.map(({ column }) => column)) }),
+    answer(rule, facts),
+    ruleCountText(rule),
+  ]);
+  return markup`<h3>Rules that are tried first</h3><p>These were given, and not learned. The first that fits a row gives its answer.</p>
+    <div class="rules">${table(["If", "Then", "In this table"], rows, 3)}</div><h3>Where none of them fits</h3>`;
+}
+
 /** The top of the tree, and an appendix with its other parts. Those are never hidden, so they print and can be linked to. */
 export async function treeSections(facts: ReportFacts): Promise<{ top: Markup; appendix: Markup }> {
   const { model, outline } = facts;
@@ -99,7 +112,7 @@ export async function treeSections(facts: ReportFacts): Promise<{ top: Markup; a
       <p>From <a href="#part-${origin}">Part ${origin}</a>, where ${clauses(conditions, facts)}</p>${await drawPart(part, number, facts)}</div>`);
   }
   const divided = further.length > 0;
-  const top = markup`<p>${model.ensemble && `This is ${whichTree(facts)}, and ${roleOf(model)}. `}Follow the branch that
+  const top = markup`${givenRulesPart(facts)}<p>${model.ensemble && `This is ${whichTree(facts)}, and ${roleOf(model)}. `}Follow the branch that
     fits a ${unitOf(model)} at each fork until you reach an answer.
     ${divided && `The busiest branches are shown here, and the others go on in ${counted(further.length, "more part")} at the end of this report.`}
     ${facts.impurities && `Impurity is how mixed the training ${unitOf(model)}s at a branch were: at 0 they all had one answer.`}</p>
@@ -114,7 +127,7 @@ export function rulesSection(facts: ReportFacts): Markup {
   const unit = unitOf(facts.model);
   const all = rankedLeaves(facts.outline);
   const main = rulesOf(facts.model, facts.tree, all.slice(0, MAIN_RULES));
-  const covered = main.reduce((sum, { rows = 0 }) => sum + rows, 0) / facts.data.rows;
+  const covered = main.reduce((sum, { rows = 0 }) => sum + rows, 0) / (facts.outline[0].rows || 1);
   const measures = main[0].confidence !== undefined ? ["Right"] : main[0].error !== undefined ? ["Off by"] : [];
   const quality = measures.map((title) => (facts.data.weights ? `${title} (weighted)` : title));
   const rows = main.map((rule) => {
@@ -129,7 +142,7 @@ export function rulesSection(facts: ReportFacts): Markup {
       ? `These ${main.length} of its ${figureText(all.length)} rules cover ${percentText(covered)} of the ${unit}s.`
       : "These are all of them.";
   const cut = main.some(({ conditions }) => conditions.some((each) => phrase(each) !== phrase(each, MOST_CATEGORIES)));
-  return markup`<p>Each way through ${facts.model.ensemble ? whichTree(facts) : "the tree"} is a rule, and every ${unit} meets exactly one. ${scope}
+  return markup`<p>Each way through ${facts.model.ensemble ? whichTree(facts) : "the tree"} is a rule, and every ${unit} ${facts.model.rules && "that no given rule fits "}meets exactly one. ${scope}
     ${cut && "Long lists are shortened here; the tree shows where every value goes."}</p>
     <div class="rules">${table(["If", "Then", `Share of ${unit}s`, ...quality], rows, 2)}</div>`;
 }

@@ -1,8 +1,11 @@
 // Turns a region of the input space into one condition per column, and conditions into text.
 
 import { DATE_PARTS, type DatePart } from "../calendar.ts";
+import { floatReading, nextDown, nextUp } from "../maths.ts";
+import { isComputed } from "../model/features.ts";
 import { type Feature, type Model, UNSEEN } from "../model/model.ts";
 import { hasValues, type Range, type Region } from "../model/region.ts";
+import { strictLimit } from "../model/rules.ts";
 import { STATISTIC_KINDS } from "../model/stream/statistics.ts";
 import { isSum } from "../model/sums.ts";
 import { escapeUnits, harmless, nameText, quoted } from "../text.ts";
@@ -55,20 +58,36 @@ export interface ValuesCondition {
 export type ColumnCondition = NumberCondition | ValuesCondition | CategoryCondition | MissingCondition;
 
 /** Up to this many categories are listed rather than bring in the word `unseen`, which a reader must look up. */
-const SHORT_LIST = 5;
+export const SHORT_LIST = 5;
 
 export function datePartOf(feature: Feature): DatePart | undefined {
   const head = feature.kind === "number" && typeof feature.formula === "object" ? feature.formula[0] : "";
   return Object.hasOwn(DATE_PARTS, head) ? (head as DatePart) : undefined;
 }
 
-/** What `range` asks of `feature`, or undefined when every value passes. */
-export function conditionOf(feature: Feature, range: Range): ColumnCondition | undefined {
+/** A rule compares a formula in floats with the float nearest to the number written. This gives that number back. */
+function asWritten(bound: number): number {
+  const isLong = (value: number): boolean => Math.fround(value) === value && Number(value.toPrecision(12)) !== value;
+  if (isLong(bound)) return floatReading(bound);
+  return isLong(nextUp(bound)) ? nextDown(floatReading(nextUp(bound))) : bound;
+}
+
+/**
+ * What `range` asks of `feature`, or undefined when every value passes. A list of more than `mostListed` categories
+ * gives way to that of the others, if it is shorter.
+ */
+export function conditionOf(
+  feature: Feature,
+  range: Range,
+  mostListed = SHORT_LIST,
+  isFormula = isComputed(feature),
+): ColumnCondition | undefined {
   const { name: column } = feature;
   const { missing } = range;
   if (!hasValues(range)) return { kind: "missing", column, missing: true };
   if (range.kind === "number") {
-    const { above, atMost } = range;
+    const inFloats = isFormula && feature.kind === "number" && feature.precision === "f32";
+    const [above, atMost] = [range.above, range.atMost].map((bound) => (inFloats ? asWritten(bound) : bound));
     const sum = isSum(feature);
     if ((missing || sum) && above === -Infinity && atMost === Infinity) return undefined;
     const bounds = { ...(above > -Infinity && { above }), ...(atMost < Infinity && { atMost }) };
@@ -90,7 +109,7 @@ export function conditionOf(feature: Feature, range: Range): ColumnCondition | u
   }
   if (missing && unseen && failing.length === 0) return undefined;
   const [natural, other] = unseen ? [failing, passing] : [passing, failing];
-  const flip = natural.length > SHORT_LIST && other.length + 1 < natural.length;
+  const flip = natural.length > mostListed && other.length + 1 < natural.length;
   return { kind: "category", column, categories: flip ? other : natural, except: unseen !== flip, unseen, missing };
 }
 
@@ -126,9 +145,32 @@ function membershipText(name: string, items: readonly (string | number)[], excep
   return items.length === 1 ? `${name} is ${not}${items[0]}` : `${name} ${not}in {${items.join(", ")}}`;
 }
 
-function numbersText(name: string, { above, atMost, including, excluding }: NumberCondition): string {
-  const upTo = atMost !== undefined && `${above === undefined ? "" : `${above} < `}${name} <= ${atMost}`;
-  const bounds = upTo || (above !== undefined && `${name} > ${above}`);
+/** A bound as people write it: `x <= 89.99999999999999` is `x < 90`. */
+export interface Limit {
+  readonly value: number;
+  readonly included: boolean;
+}
+
+export function limitsOf({ above, atMost }: NumberCondition): { low?: Limit; high?: Limit } {
+  const limit = (bound: number | undefined, included: boolean): Limit | undefined => {
+    if (bound === undefined) return undefined;
+    const value = strictLimit(bound);
+    return value === undefined ? { value: bound, included } : { value, included: !included };
+  };
+  return { low: limit(above, false), high: limit(atMost, true) };
+}
+
+function boundsText(name: string, condition: NumberCondition): string | undefined {
+  const { low, high } = limitsOf(condition);
+  const sign = ({ included }: Limit): string => (included ? "=" : "");
+  if (!high) return low && `${name} >${sign(low)} ${low.value}`;
+  if (low?.value === high.value) return `${name} is ${high.value}`;
+  return `${low ? `${low.value} <${sign(low)} ` : ""}${name} <${sign(high)} ${high.value}`;
+}
+
+function numbersText(name: string, condition: NumberCondition): string {
+  const { including, excluding } = condition;
+  const bounds = boundsText(name, condition);
   const clauses = [bounds || [], excluding ? membershipText(name, excluding, true) : []].flat();
   const text = clauses.join(" and ") || `${name} is present`;
   return including ? `(${text} or ${membershipText(name, including)})` : text;

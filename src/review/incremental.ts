@@ -7,6 +7,7 @@
 
 import {
   addLeaves,
+  applyRules,
   type BatchPredictions,
   type CompiledTree,
   compileModel,
@@ -150,6 +151,9 @@ export function incrementalPredictor(
   };
   writePredictions(model, scores, rowList, baseline);
   writeLinear(baseline);
+  // A row that a rule answers now may be left to the trees once a column is replaced.
+  const ofTrees = model.rules ? structuredClone(baseline) : baseline;
+  applyRules(model, block, rows, baseline);
   const sums = featuresTested(model).filter((feature) => isSum(features[feature]));
 
   const predictWith = (feature: number, values: Float64Array): BatchPredictions => {
@@ -167,10 +171,11 @@ export function incrementalPredictor(
       descend(routing.tree, block, rowList.subarray(0, count), nodes);
       moveRows(routing, rowList.subarray(0, count), nodes, scores, moved);
     }
-    predictions.values.set(baseline.values);
-    predictions.probabilities?.set(baseline.probabilities ?? []);
+    predictions.values.set(ofTrees.values);
+    predictions.probabilities?.set(ofTrees.probabilities ?? []);
     writePredictions(model, scores, listFlagged(moved, rowList), predictions);
     writeLinear(predictions);
+    applyRules(model, block, rows, predictions);
     fillColumn(block, feature, column(feature));
     addChangedSums(block, rows);
     return predictions;

@@ -50,7 +50,9 @@ function coverageOf(nodeCounts: readonly NodeCounts[] | undefined, node: number)
   if (!nodeCounts) return {};
   const { rows, weight } = nodeCounts[node];
   const [root] = nodeCounts;
-  return rows !== undefined && root.rows ? { rows, support: rows / root.rows } : { support: weight / root.weight };
+  return rows !== undefined && root.rows
+    ? { rows, support: rows / root.rows }
+    : { support: weight / (root.weight || 1) };
 }
 
 function leafPrediction(model: Model, tree: Tree, { value, linear }: Leaf, reached?: NodeCounts): LeafPrediction {

@@ -7,7 +7,7 @@ import { featuresRead } from "../model/tree.ts";
 import { harmless } from "../text.ts";
 
 /** The features that the model reads, ascending, with each sum replaced by its operands. */
-export function columnsRead(model: Pick<Model, "features" | "trees">): number[] {
+export function columnsRead(model: Pick<Model, "features" | "rules" | "trees">): number[] {
   const read = featuresRead(model).map((feature) => model.features[feature]);
   const names = new Set(read.flatMap((feature) => (isSum(feature) ? operandsOfFeature(feature) : feature.name)));
   return model.features.flatMap(({ name }, feature) => (names.has(name) ? feature : []));

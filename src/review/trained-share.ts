@@ -5,6 +5,7 @@ import { metricTitle, scoreText } from "../metrics/wording.ts";
 import type { Model } from "../model/model.ts";
 import { countNodeRows } from "./node-counts.ts";
 import { shareByDigests } from "./row-digests.ts";
+import { rowsLeftToTrees } from "./rules.ts";
 import { columnsRead } from "./sums.ts";
 import { unitOf } from "./windows.ts";
 
@@ -27,8 +28,9 @@ function matchesStatistics(model: Model, data: Dataset): boolean {
   if (!columnsRead(model).every(sameRange)) return false;
   // An ensemble's trees may each have seen a sample.
   const [{ nodes }] = trees;
-  if (model.ensemble || nodes[0].statistics?.rows !== data.rows) return true;
-  return countNodeRows(trees[0], data).every(({ rows }, node) => rows === (nodes[node].statistics?.rows ?? rows));
+  const left = rowsLeftToTrees(model, data);
+  if (model.ensemble || nodes[0].statistics?.rows !== left.rows) return true;
+  return countNodeRows(trees[0], left).every(({ rows }, node) => rows === (nodes[node].statistics?.rows ?? rows));
 }
 
 /** Null where the model cannot tell. Without digests that apply, only the whole training table is known. */

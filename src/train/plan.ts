@@ -1,7 +1,7 @@
 // The types that all learners share: the plan that goes in, the context of a run, and the fitted trees that come out.
 
 import type { MetricName } from "../metrics/metric.ts";
-import type { Model, Stream, SumFeature, Training, Tree } from "../model/model.ts";
+import type { Model, Rule, Stream, SumFeature, Training, Tree } from "../model/model.ts";
 import type { TrainingData } from "./columns/training-data.ts";
 import type { TreeParams } from "./tree/params.ts";
 import type { Splitting } from "./validation/folds.ts";
@@ -61,9 +61,11 @@ export interface TrainingContext {
   readonly data: TrainingData;
   readonly splitting: Splitting;
   readonly pool: WorkerPool;
-  /** The model without its trees. */
+  /** The model without its rules and its trees. */
   readonly schema: Pick<Model, "task" | "target" | "labels" | "labelSpellings" | "inputs" | "features" | "stream">;
-  /** A model's size in the bytes that `maxBytes` limits. */
+  /** The rules, the inputs that they read, and per row the place of the rule that answers it, or -1. */
+  readonly ruled?: { readonly rules: readonly Rule[]; readonly inputs: readonly number[]; readonly places: Int32Array };
+  /** With the rules, a model's size in the bytes that `maxBytes` limits. */
   readonly cost?: (model: Model) => number;
   /** A stream's size in the bytes that `maxRam` limits. */
   readonly stateBytes?: (stream: Stream) => number;
@@ -87,6 +89,11 @@ export type LearnFunction = (context: TrainingContext, rows: Int32Array, plan: P
 
 export function modelOf({ schema }: Pick<TrainingContext, "schema">, { trees, ensemble, sums }: FittedTrees): Model {
   return { ...schema, ...(sums && { features: [...schema.features, ...sums] }), trees, ...(ensemble && { ensemble }) };
+}
+
+/** `modelOf` gives what a learner works on: the trees alone. This puts the rules before them. */
+export function withRules({ ruled }: TrainingContext, model: Model): Model {
+  return ruled ? { ...model, rules: ruled.rules } : model;
 }
 
 /** The work of growing one tree on `rows`, in the units of `WorkerPool.run`. */

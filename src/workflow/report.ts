@@ -1,6 +1,6 @@
 // `report`: gathers a model's scores, rules and costs, and renders the page or pictures.
 
-import type { Table } from "../data/table.ts";
+import { shellWord, type Table } from "../data/table.ts";
 import type { Chip } from "../emit/target.ts";
 import { EspalierError } from "../error.ts";
 import { type Model, UNSEEN } from "../model/model.ts";
@@ -14,6 +14,7 @@ import { impuritiesOf } from "../report/impurity.ts";
 import type { PictureFacts } from "../report/pictures.ts";
 import { rankColumns } from "../review/importance.ts";
 import { countNodeRows } from "../review/node-counts.ts";
+import { countRuleRows, describeRules, rowsLeftToTrees } from "../review/rules.ts";
 import { assess } from "./evaluate.ts";
 import { excerptOf } from "./excerpt.ts";
 import { chosenTree, explain } from "./explain/explain.ts";
@@ -81,7 +82,9 @@ async function pageFacts(facts: ReportFacts, options: ReportOptions): Promise<Pa
     title: options.title,
     metric,
     importances: rankColumns(model, data, { metric }),
-    flags: Object.entries(model.training?.settings ?? {}).flatMap(([name, value]) => flagsFor(name, value)),
+    flags: Object.entries(model.training?.settings ?? {}).flatMap(([name, value]) =>
+      name === "rule" ? (value as string[]).flatMap((text) => flagsFor(name, shellWord(text))) : flagsFor(name, value),
+    ),
     costs: await deviceCosts(model, options),
     comparisons: summarise(model).comparisons,
     generate: async (of) => (await generate(of, { format: "es5", probabilities: of.labels.length > 0 }))[0].text,
@@ -126,7 +129,8 @@ async function draw(
 function reportFacts(model: Model, table: Table, options: ReportOptions): ReportFacts {
   const { data, outcomes, evaluation } = assess(model, table, options);
   const tree = chosenTree(model, options);
-  const tallies = countNodeRows(tree, data);
+  const left = rowsLeftToTrees(model, data);
+  const tallies = countNodeRows(tree, left);
   const namesOf = (some: typeof data.columns): Set<string> => new Set(some.map(({ name }) => name));
   const columns = data.columns.filter((_, feature) => !isSum(model.features[feature]));
   const gaps = namesOf(columns.filter(({ values }) => values.includes(Number.NaN)));
@@ -139,7 +143,8 @@ function reportFacts(model: Model, table: Table, options: ReportOptions): Report
     tree,
     tallies,
     impurities: options.impurity ? impuritiesOf(model, tree) : undefined,
-    outline: shownOutline(model, tree, data, tallies),
+    outline: shownOutline(model, tree, left, tallies),
+    givenRules: model.rules ? describeRules(model, countRuleRows(model, data)) : [],
     gaps,
     strangers,
     excerpt: isStream(model) ? excerptOf(model, table) : undefined,
@@ -167,7 +172,9 @@ export async function renderReports(
         if (typeof print !== "string") files[index] = { name: paths[index], text: await print(send) };
     });
   }
-  return { files, notices: facts.evaluation.notices };
+  const drawsTreeAlone = model.rules && plans.some(({ content }) => content === "tree" || content === "pruning");
+  const alone = "The picture shows the tree, and not the rules that are tried before it. The page shows both.";
+  return { files, notices: [...facts.evaluation.notices, ...(drawsTreeAlone ? [alone] : [])] };
 }
 
 /** The report's page; or with `picture` or `format`, one picture. A PDF or a PNG comes as bytes, and the rest as text. */

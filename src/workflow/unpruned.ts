@@ -12,7 +12,7 @@ import { type TrainOptions, train } from "./train/train.ts";
 const GROWING = [
   ...Object.keys(columnOptions),
   ...["criterion", "minLeaf", "minSplit", "minGain", "categories", "missing", "classWeight", "step", "cuts"],
-  ...["maxDepth", "maxLeaves"],
+  ...["maxDepth", "maxLeaves", "rule"],
 ];
 const BUDGETS = ["maxDepth", "maxLeaves", "maxBytes"];
 const UNSUITED = ["from", "grid", "maxColumns"];

@@ -10,6 +10,7 @@ import {
   ensembleOptions,
   growingOptions,
   retrainingOptions,
+  ruleOptions,
   scoringOptions,
   streamOptions,
 } from "../../workflow/options/training.ts";
@@ -34,6 +35,7 @@ export function define(command: Command): void {
   addFlags(command, "Pruning and scoring", scoringOptions);
   addFlags(command, "Ensembles", ensembleOptions);
   addFlags(command, "Recordings", streamOptions);
+  addFlags(command, "Rules", ruleOptions);
   addFlags(command, "Retraining", retrainingOptions);
   addFlags(command, "Reading", readingOptions);
   command.action(async (data: string[], { json, ...options }: TrainFilesOptions & { json?: boolean }) => {

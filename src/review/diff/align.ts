@@ -115,13 +115,9 @@ export function align(sides: readonly Predictor[], fuller = sides): AlignedModel
         : node;
     return { nodes: nodes.map(shared), output };
   };
-  return models.map((model, side) => ({
-    ...model,
-    features,
-    trees: mapTests(model, (test) => moves[side].get(test.feature)?.(test) ?? test).trees.map((tree) =>
-      withSharedLeaves(tree, side),
-    ),
-    missingPoints: points[side],
-    definitions,
-  }));
+  return models.map((model, side) => {
+    const moved = mapTests(model, (test) => moves[side].get(test.feature)?.(test) ?? test);
+    const trees = moved.trees.map((tree) => withSharedLeaves(tree, side));
+    return { ...model, ...moved, features, trees, missingPoints: points[side], definitions };
+  });
 }

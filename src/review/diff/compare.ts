@@ -12,7 +12,8 @@ import { type AlignedModel, align, type ModuleInterface, type Predictor } from "
 import { sameEnsemble } from "./ensembles.ts";
 import type { SeenRanges } from "./examples.ts";
 import { stepsOf } from "./expressions.ts";
-import { type InterfaceChange, inputSideChanges, outputSideChanges } from "./interface.ts";
+import { withRulesGrafted } from "./graft.ts";
+import { type InterfaceChange, inputSideChanges, outputSideChanges, ruleChanges } from "./interface.ts";
 import type { LeafFormulas } from "./leaves.ts";
 import { MOST_BOXES } from "./overlay.ts";
 import { differBy } from "./predictions.ts";
@@ -104,8 +105,12 @@ function formulasIn(
 /** Which inputs get a different prediction from `after` than from `before`. */
 export function compare(before: Model, after: Model, comparison: Comparison): ModelDifference {
   const { table, tolerance, limit = Infinity, modules = [] } = comparison;
+  // Rules become part of a tree on both sides or on neither, so that like is compared with like.
+  const asTrees = [before, after].map(withRulesGrafted);
+  const single = asTrees.every(({ ensemble, rules }) => !ensemble && !rules);
+  const grafted = single ? asTrees : [before, after];
   const simplified = (keepShares: boolean): Predictor[] =>
-    [before, after].map((model, side) => ({
+    grafted.map((model, side) => ({
       model: simplify(withoutMissing(model), keepShares),
       module: modules[side],
     }));
@@ -115,7 +120,12 @@ export function compare(before: Model, after: Model, comparison: Comparison): Mo
   const windows = windowChanges(before, after);
   const streams = isStream(was.model) && isStream(now.model) ? statisticChanges(was.model, now.model) : undefined;
   const inputs = streams ?? (windows.length > 0 ? [] : inputSideChanges(was, now));
-  const changedInterface = [...windows, ...inputs, ...outputSideChanges(was, now)];
+  const changedInterface = [
+    ...windows,
+    ...inputs,
+    ...outputSideChanges(was, now),
+    ...ruleChanges(was.model, now.model),
+  ];
   const interfaceOnly: ModelDifference = {
     equivalent: false,
     compared: "interface",
@@ -130,7 +140,6 @@ export function compare(before: Model, after: Model, comparison: Comparison): Mo
   const models = align(sides, withShares);
   const differ = differBy(models, tolerance);
   const predicted = table && predictWithBoth(models, table, differ);
-  const single = !before.ensemble && !after.ensemble;
   const regions = single
     ? changedRegions(
         models,
@@ -180,7 +189,7 @@ export function compare(before: Model, after: Model, comparison: Comparison): Mo
     const formulas = formulasIn(models[0], [...changes, ...(probabilities?.changes ?? [])]);
     return { equivalent, compared: "inputs", ...summary, totalChanges: regions.count, changes, ...formulas };
   }
-  const reason = single ? TOO_MANY : ENSEMBLE;
+  const reason = before.ensemble || after.ensemble ? ENSEMBLE : TOO_MANY;
   if (!predicted && otherStatistics) return interfaceOnly;
   if (!predicted) {
     throw new EspalierError(`${reason[0].toLowerCase()}${reason.slice(1)}.`, {

@@ -6,6 +6,7 @@ import type { Feature, Input, Label, Model } from "../../model/model.ts";
 import { leavesOf } from "../../model/tree.ts";
 import { BLANKS, canonical, NO_VALUE, NUMERAL, usualUnit } from "../../spelling.ts";
 import { harmless, nameText, quoted } from "../../text.ts";
+import { describeRules } from "../rules.ts";
 import type { Predictor } from "./align.ts";
 import { expressionsOf } from "./expressions.ts";
 import { labelKeys } from "./predictions.ts";
@@ -24,6 +25,7 @@ export interface InterfaceChange {
     | "column-needed"
     | "column-dropped"
     | "column-order"
+    | "rule"
     | "formula"
     | "missing-code"
     | "category-spelling"
@@ -148,8 +150,8 @@ function orderChanges(
 }
 
 /** The labels that a simplified model can predict. A generated module may know of no others. */
-function predictableLabels({ labels, trees, ensemble }: Model): Label[] {
-  const given = new Set(leavesOf(trees[0]).map((leaf) => leaf.value));
+function predictableLabels({ labels, rules = [], trees, ensemble }: Model): Label[] {
+  const given = new Set([...rules, ...leavesOf(trees[0])].map(({ value }) => value));
   return labels.filter((_, index) => ensemble || given.has(index));
 }
 
@@ -207,4 +209,15 @@ export function inputSideChanges(before: Predictor, after: Predictor): Interface
 /** How what they give differs. */
 export function outputSideChanges(before: Predictor, after: Predictor): InterfaceChange[] {
   return [...predictionChanges(before.model, after.model), ...exportChanges(before, after)];
+}
+
+/** The rules that only one model has, for models whose changes cannot be listed by region. */
+export function ruleChanges(before: Model, after: Model): InterfaceChange[] {
+  const [was, now] = [before, after].map((model) => describeRules(model).map(({ text }) => text));
+  const texts = [
+    ...was.filter((text) => !now.includes(text)).map((text) => `a rule is removed: ${text}`),
+    ...now.filter((text) => !was.includes(text)).map((text) => `a rule is added: ${text}`),
+  ];
+  if (texts.length === 0 && was.join("\n") !== now.join("\n")) texts.push("the rules are in another order");
+  return texts.map((text) => ({ kind: "rule", text }));
 }

@@ -76,7 +76,7 @@ export function compareProbabilities(
   const encoded = table && encodeRows(models, table);
   const changed = encoded && changedIn(encoded);
   const summary = { labels, ...(changed && { changedRows: changed.length }) };
-  if (models.some(({ ensemble }) => ensemble)) {
+  if (models.some(({ ensemble, rules }) => ensemble || rules)) {
     return { ...summary, ...(sameEnsemble(models, true) && { totalChanges: 0 }), changes: [] };
   }
 

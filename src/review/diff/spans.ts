@@ -3,7 +3,7 @@
 
 import { type Feature, type NumberTest, type Side, type Test, UNSEEN } from "../../model/model.ts";
 import { hasValues, narrowRange, type Range, wholeRange } from "../../model/region.ts";
-import { type ColumnCondition, conditionOf } from "../conditions.ts";
+import { type ColumnCondition, conditionOf, SHORT_LIST } from "../conditions.ts";
 import type { Expression } from "./expressions.ts";
 
 /** A feature that two models share. */
@@ -125,7 +125,11 @@ export function spanCondition(feature: SharedFeature, span: Span): ColumnConditi
   const { name: column } = feature;
   const { missing, points = NONE } = span;
   if (!hasValues(span) && points.length > 0) return { kind: "values", column, values: points, missing };
-  const condition = conditionOf(feature, span) ?? { kind: "number", column, missing };
+  const condition = conditionOf(feature, span, SHORT_LIST, feature.expression !== undefined) ?? {
+    kind: "number",
+    column,
+    missing,
+  };
   if (condition.kind !== "number" || span.kind !== "number") return condition;
   if (isSharedSum(feature)) return { ...condition, sum: true };
   const inside = (feature.points ?? NONE).filter((point) => span.above < point && point <= span.atMost);

@@ -20,6 +20,12 @@ function fixedText(difference: ModelDifference, { fixed, broken }: Partial<Fixed
   return `: ${figureText(fixed)} ${better}, ${figureText(broken)} ${worse}`;
 }
 
+function interfaceTitle(difference: ModelDifference): string {
+  const rules = difference.interface.filter(({ kind }) => kind === "rule").length;
+  if (rules === 0) return "The interface changes";
+  return rules === difference.interface.length ? "The rules change" : "The interface and the rules change";
+}
+
 function headline(difference: ModelDifference): string {
   const { equivalent, compared, reason, tolerance, totalChanges, probabilities, unit = "row" } = difference;
   if (compared === "interface") return "The models differ in what their trees are given, so no rules are compared.";
@@ -144,7 +150,7 @@ export function differenceText(difference: ModelDifference): string {
   };
   const changes = difference.interface.map(({ text }) => `  ${text}`);
   return paragraphs([
-    changes.length > 0 ? ["The interface changes:"].concat(changes) : [],
+    changes.length > 0 ? [`${interfaceTitle(difference)}:`].concat(changes) : [],
     summary(difference),
     difference.changes.map(line),
     unlisted(difference),
@@ -177,7 +183,7 @@ export function differenceMarkdown(difference: ModelDifference): string {
   const [first, ...rest] = summary(difference);
   const items = difference.interface.map(({ text }) => `- ${markdownCode(text)}`);
   return paragraphs([
-    items.length > 0 ? ["**The interface changes.**", ""].concat(items) : [],
+    items.length > 0 ? [`**${interfaceTitle(difference)}.**`, ""].concat(items) : [],
     [`**${first}**`, ...rest],
     changeTable(head, changes.map(cells), changes),
     unlisted(difference),

@@ -76,9 +76,12 @@ async function selectInputs(context: TrainingContext, rows: Int32Array, plan: Pl
   const { data, pool, schema } = context;
   const { length: inputs } = (schema.stream ?? schema).inputs;
   if (inputs <= plan.maxColumns) return [...data.columns.keys()];
+  // The inputs that the rules read are counted already, and cost the trees nothing more.
+  const taken = context.ruled?.inputs ?? [];
   const sources = schema.features.map((_, feature) => {
     if (schema.stream) return sampleInputsFor(schema.stream, [feature]);
-    return feature < inputs ? [feature] : featuresNeeded(schema, [feature]).filter((each) => each < inputs);
+    const needed = feature < inputs ? [feature] : featuresNeeded(schema, [feature]);
+    return needed.filter((each) => each < inputs && !taken.includes(each));
   });
   const stride = Math.ceil(rows.length / SCORED_ROWS);
   const subsample = ({ train, validation }: Fold): Fold => ({
@@ -92,7 +95,11 @@ async function selectInputs(context: TrainingContext, rows: Int32Array, plan: Pl
       : [{ train: rows, validation: rows }];
   const work =
     estimateGrowWork(data, rows, plan.params) + MAX_REPLACED * MAX_ALTERNATIVES * SCORED_ROWS * plan.maxColumns;
-  return pool.run("searchColumns", { data, rows, folds, plan, sources }, work);
+  return pool.run(
+    "searchColumns",
+    { data, rows, folds, plan: { ...plan, maxColumns: plan.maxColumns - taken.length }, sources },
+    work,
+  );
 }
 
 /** The features that a learner may test, as ascending indices. A stream's statistics also cost flash and RAM. */

@@ -3,11 +3,11 @@
 import { inputsRead } from "../../model/features.ts";
 import { sampleInputsFor } from "../../model/stream/read.ts";
 import { featuresRead } from "../../model/tree.ts";
-import { type FittedTrees, modelOf, type Plan, type TrainingContext } from "../plan.ts";
+import { type FittedTrees, modelOf, type Plan, type TrainingContext, withRules } from "../plan.ts";
 import { countRam, fitsBytes } from "./bytes.ts";
 
 export function fitsBudget(context: TrainingContext, fitted: FittedTrees, plan: Plan): boolean {
-  const model = modelOf(context, fitted);
+  const model = withRules(context, modelOf(context, fitted));
   const { stream } = model;
   const inputs = stream ? sampleInputsFor(stream, featuresRead(model)) : inputsRead(model);
   const ram = countRam(context, featuresRead(model));

@@ -19,7 +19,7 @@ export async function learnInBudget(unrestricted: TrainingContext, rows: Int32Ar
   // One split on a formula or a sum may read many columns.
   const { features, inputs, stream } = unrestricted.schema;
   const context =
-    maxColumns < maxSplits || features.length > inputs.length || stream || terms > 1
+    maxColumns < maxSplits || features.length > inputs.length || stream || unrestricted.ruled || terms > 1
       ? restrictColumns(unrestricted, await selectColumns(unrestricted, rows, plan))
       : unrestricted;
   const grown = await learnGreedy(context, rows, plan);

@@ -4,6 +4,7 @@ import type { PruningStep } from "../../model/model.ts";
 import { growPacked } from "../cart/builder.ts";
 import { allRows } from "../columns/training-data.ts";
 import type { Plan, Scoring, TrainingContext } from "../plan.ts";
+import { rowsForTrees } from "../rules.ts";
 import { computeLeafImpurity } from "../tree/packed.ts";
 import { createValidationFolds } from "../validation/folds.ts";
 import { meanAndSpread } from "../validation/scoring.ts";
@@ -28,7 +29,7 @@ function stepsToScore(path: readonly PruningStep[], rows: number): number[] {
 
 /** As in CART, each fold's tree is pruned at the geometric mean of the range of alphas that a step holds for. */
 export async function wholePath(context: TrainingContext, plan: Plan, scoring: Scoring): Promise<PruningStep[]> {
-  const rows = allRows(context.data.rows);
+  const rows = rowsForTrees(context, allRows(context.data.rows));
   const tree = growPacked(context.data, rows, plan.params);
   let impurity = computeLeafImpurity(tree);
   const path = computePruningPath(tree).map(({ alpha, leaves }, step, steps): PruningStep => {

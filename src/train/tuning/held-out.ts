@@ -8,9 +8,10 @@ import { heedsPositive, METRICS, type Outcomes } from "../../metrics/metric.ts";
 import { gather, widened } from "../../metrics/outcomes.ts";
 import { type BatchPredictions, predictColumns } from "../../model/batch.ts";
 import type { HeldOutScore, Model } from "../../model/model.ts";
-import { type Fitted, modelOf, type Plan, type Scoring, type TrainingContext } from "../plan.ts";
+import { type Fitted, modelOf, type Plan, type Scoring, type TrainingContext, withRules } from "../plan.ts";
+import { predictWhole } from "../rules.ts";
 import type { Fold } from "../validation/folds.ts";
-import { gatherTruths, meanAndSpread, predictRows, scorePredictions, scoreRows } from "../validation/scoring.ts";
+import { gatherTruths, meanAndSpread, scorePredictions } from "../validation/scoring.ts";
 import { tune } from "./tune.ts";
 
 type ScoreSet = Pick<HeldOutScore, "value" | "guessing" | "fitted" | "greedy">;
@@ -39,7 +40,11 @@ function scoreOnTestSet(
     guessing: METRICS[scoring.metric].score(
       guessingOutcomes(truths, gatherTruths(data, rows, scoring), METRICS[scoring.metric].needsProbabilities),
     ),
-    fitted: scoreRows(model, data, rows, scoring),
+    fitted: scorePredictions(
+      gatherTruths(data, rows, scoring),
+      predictWhole(context, model, rows, METRICS[scoring.metric].needsProbabilities),
+      scoring,
+    ),
     ...(fitted.greedy && {
       greedy: scorePredictions(truths, predict(modelOf(context, { trees: [fitted.greedy] })), scoring),
     }),
@@ -89,7 +94,7 @@ export async function scoreOnFolds(
   const { needsProbabilities } = METRICS[scoring.metric];
   const results = await Promise.all(
     folds.map(async ({ train, validation }) => {
-      const predict = (model: Model): BatchPredictions => predictRows(model, data, validation, needsProbabilities);
+      const predict = (model: Model): BatchPredictions => predictWhole(context, model, validation, needsProbabilities);
       return scoreOnTestSet(
         context,
         await tune(context, train, plans),
@@ -141,7 +146,7 @@ export function scoreOnTable(
   };
   const predict = (model: Model): BatchPredictions => {
     const { values, probabilities } = predictColumns(
-      model,
+      withRules(context, model),
       columns,
       testRows.length,
       METRICS[scoring.metric].needsProbabilities,

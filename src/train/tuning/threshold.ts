@@ -5,9 +5,10 @@ import { METRICS, type Outcomes } from "../../metrics/metric.ts";
 import { thresholdBetween } from "../columns/rounding.ts";
 import { learn } from "../learn.ts";
 import { type DecisionGoal, modelOf, type Plan, type TrainingContext } from "../plan.ts";
+import { predictWhole, rowsForTrees } from "../rules.ts";
 import { chooseLabel, type DecisionThreshold } from "../tree/leaves.ts";
 import { crossFolds } from "../validation/folds.ts";
-import { gatherTruths, predictRows } from "../validation/scoring.ts";
+import { gatherTruths } from "../validation/scoring.ts";
 
 /** A metric is tried at no more thresholds than this, spread evenly over the thresholds that change a prediction. */
 const MAX_THRESHOLDS = 200;
@@ -23,7 +24,12 @@ async function predictOutOfFold(
   const folds = crossFolds(data, rows, splitting, plan.folds, plan.seed);
   const foldPredictions = await Promise.all(
     folds.map(async ({ train, validation }) =>
-      predictRows(modelOf(context, await learn(context, train, plan)), data, validation, true),
+      predictWhole(
+        context,
+        modelOf(context, await learn(context, rowsForTrees(context, train), plan)),
+        validation,
+        true,
+      ),
     ),
   );
   const validatedRows = new Int32Array(folds.reduce((sum, { validation }) => sum + validation.length, 0));

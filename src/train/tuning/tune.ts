@@ -2,6 +2,7 @@
 
 import { learn } from "../learn.ts";
 import type { Fitted, Plan, TrainingContext } from "../plan.ts";
+import { rowsForTrees } from "../rules.ts";
 import type { DecisionThreshold } from "../tree/leaves.ts";
 import { searchGrid } from "./grid.ts";
 import { chooseDecision } from "./threshold.ts";
@@ -15,9 +16,10 @@ export interface Tuned extends Fitted {
 
 /** Chooses among the `plans`, then chooses a decision threshold, then fits the model, all from `rows` alone. */
 export async function tune(context: TrainingContext, rows: Int32Array, plans: readonly Plan[]): Promise<Tuned> {
-  const grid = plans.length > 1 ? await searchGrid(context, rows, plans) : undefined;
+  const left = rowsForTrees(context, rows);
+  const grid = plans.length > 1 ? await searchGrid(context, left, plans) : undefined;
   const plan = plans[grid?.best ?? 0];
   const decision = plan.goal && (await chooseDecision(context, rows, plan, plan.goal));
-  const fitted = await learn(context, rows, decision ? { ...plan, params: { ...plan.params, decision } } : plan);
+  const fitted = await learn(context, left, decision ? { ...plan, params: { ...plan.params, decision } } : plan);
   return { ...fitted, grid, decision };
 }

@@ -42,10 +42,10 @@ function checkScore(model: Model, params: TreeParams, score: HeldOutScore): stri
   return notices;
 }
 
-function checkLeaves({ trees, ensemble, labels }: Model, { classWeight, decision }: TreeParams): string[] {
+function checkLeaves({ rules = [], trees, ensemble, labels }: Model, { classWeight, decision }: TreeParams): string[] {
   if (ensemble) return [];
   const notices: string[] = [];
-  const predicted = labels.map(() => false);
+  const predicted = labels.map((_, label) => rules.some(({ value }) => value === label));
   let leaves = 0;
   let smallLeaves = 0;
   for (const node of trees[0].nodes) {

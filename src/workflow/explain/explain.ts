@@ -10,6 +10,7 @@ import { positiveIndex } from "../../review/evaluation.ts";
 import { type Importance, rankColumns, samplingNotice } from "../../review/importance.ts";
 import { countNodeRows, trainingCounts } from "../../review/node-counts.ts";
 import { type LeafRule, type OutlineNode, outlineOf, rankedLeaves, rulesOf } from "../../review/outline.ts";
+import { countRuleRows, describeRules, type RuleDescription, rowsLeftToTrees } from "../../review/rules.ts";
 import { trainedShareNotices, trainedShareOf } from "../../review/trained-share.ts";
 import { type UnusualValues, unusualValues } from "../../review/unusual-values.ts";
 import { unitOf, type WindowDescription, windowOf } from "../../review/windows.ts";
@@ -25,6 +26,7 @@ import { explainGains, type GainsExplanation } from "./gains.ts";
 import { explainRow, featureRows, type RowExplanation } from "./row.ts";
 import { explainSuggestions, type SuggestionsExplanation } from "./suggest.ts";
 
+export { ruleCountText, ruleListText } from "../../review/rules.ts";
 export { leafFormulaText } from "../../review/sums.ts";
 export { asMet } from "../../review/unusual-values.ts";
 export { windowText } from "../../review/windows.ts";
@@ -36,6 +38,8 @@ export interface Explanation {
   readonly trees: number;
   /** Whose rows the branches and rules count. */
   readonly countedOn?: "data" | "training";
+  /** The rules of `--rule`, if there are any. The tree then counts only the rows that they leave. */
+  readonly givenRules?: readonly RuleDescription[];
   readonly outline: readonly OutlineNode[];
   readonly rules: readonly LeafRule[];
   /** Where the counted rows have missing values and unseen categories. Absent when that is not known. */
@@ -74,7 +78,7 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
   }
   if (data) notices.push(...trainedShareNotices(model, trainedShareOf(model, data), data.rows));
   const rows = table && (data ?? featureRows(model, table));
-  const nodeCounts = rows ? countNodeRows(tree, rows) : trainingCounts(tree);
+  const nodeCounts = rows ? countNodeRows(tree, rowsLeftToTrees(model, rows)) : trainingCounts(tree);
   const trained = model.training && { missing: model.training.missing ?? [], unseen: [] };
   if (!table && model.training?.settings.classWeight) {
     notices.push(
@@ -92,6 +96,7 @@ function explainModel(model: Model, table: Table | undefined, options: ExplainOp
     tree: withDefaults(treeOption, options).tree,
     trees: model.trees.length,
     countedOn: nodeCounts && (table ? "data" : "training"),
+    ...(model.rules && { givenRules: describeRules(model, rows ? countRuleRows(model, rows) : model.training?.rules) }),
     outline,
     rules: rulesOf(model, tree, rankedLeaves(outline).slice(0, options.rules)),
     unusual: rows ? unusualValues(model, rows.columns) : trained,
@@ -133,8 +138,12 @@ export function explain(model: Model, data?: Table, options: ExplainOptions = {}
   if (!data || !table) return explainModel(model, undefined, options);
   const { suggest, gains, row } = options;
   // These two read the columns afresh, as training does.
-  if (suggest) return withNotices(data.notices ?? [], explainSuggestions(model, table, options));
-  if (gains) return withNotices(data.notices ?? [], explainGains(model, table, options));
+  const afresh = [
+    ...(data.notices ?? []),
+    ...(model.rules ? ["These figures are for all the rows, as if the model had no rules."] : []),
+  ];
+  if (suggest) return withNotices(afresh, explainSuggestions(model, table, options));
+  if (gains) return withNotices(afresh, explainGains(model, table, options));
   const notices = readingNotices(model, data);
   if (!row) return withNotices(notices, explainModel(model, table, options));
   const number = typeof row === "string" ? findRow(data, row) : row;

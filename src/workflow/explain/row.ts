@@ -3,7 +3,7 @@
 import { type Cells, columnFinder, fileOf, spelling, type Table } from "../../data/table.ts";
 import { EspalierError } from "../../error.ts";
 import { predictColumns } from "../../model/batch.ts";
-import { leafIndex, predictProbabilities, predictRow } from "../../model/evaluate.ts";
+import { leafIndex, predictProbabilities, predictRow, ruleFor } from "../../model/evaluate.ts";
 import { featuresNeeded, operandsOfFeature } from "../../model/features.ts";
 import type { Label, Model, Tree } from "../../model/model.ts";
 import { featuresRead, linearLeaves } from "../../model/tree.ts";
@@ -11,6 +11,7 @@ import type { ColumnCondition } from "../../review/conditions.ts";
 import { type Definition, formulasOf, timestampText } from "../../review/definitions.ts";
 import { countNodeRows, type FeatureRows, trainingCounts } from "../../review/node-counts.ts";
 import { type OutlineNode, outlineOf, pathTo } from "../../review/outline.ts";
+import { describeRules, type RuleDescription, rowsLeftToTrees } from "../../review/rules.ts";
 import { type ShapScale, type ShapValues, shapOf } from "../../review/shap.ts";
 import { sumsOf } from "../../review/sums.ts";
 import { type UnusualValues, unusualValues } from "../../review/unusual-values.ts";
@@ -51,11 +52,13 @@ export interface RowExplanation {
   /** The tree that `path` goes through, counted from 1, and how many there are. */
   readonly tree: number;
   readonly trees: number;
+  /** The rule of `--rule` that answers, counted from 1. `path` then has its conditions, and `leaf` is no node of a tree. */
+  readonly rule?: RuleDescription & { readonly number: number };
   readonly path: readonly PathStep[];
   readonly leaf: OutlineNode;
   /** Which of the row's values are missing or unseen. */
   readonly unusual: UnusualValues;
-  /** Absent for a model with linear leaves. */
+  /** Absent for a model with linear leaves or rules. */
   readonly shap?: {
     readonly label?: Label;
     readonly scale: ShapScale;
@@ -65,7 +68,13 @@ export interface RowExplanation {
   readonly notices: readonly string[];
 }
 
-const NO_SHAP = "SHAP values need leaves that are constants, and this model has linear leaves.";
+/** Why a model has no SHAP values, if it has none. */
+function whyNoShap(model: Model): string | undefined {
+  if (model.rules) return "SHAP values are for trees alone, and this model has rules from --rule.";
+  return linearLeaves(model).length > 0
+    ? "SHAP values need leaves that are constants, and this model has linear leaves."
+    : undefined;
+}
 
 export function featureRows(model: Model, table: Table): FeatureRows {
   return { rows: table.rows, columns: featureColumns(model, table) };
@@ -80,8 +89,8 @@ function labelIndex(model: Model, { label }: ShapOptions): number | undefined {
 export function shapValues(model: Model, table: Table, options: ShapOptions = {}): ShapValues {
   checkModel(model);
   checkOptions(shapOptions, options, { model });
-  if (linearLeaves(model).length > 0)
-    throw new EspalierError(NO_SHAP, { remedy: "Permutation importance, from `explain`, covers them." });
+  const noShap = whyNoShap(model);
+  if (noShap) throw new EspalierError(noShap, { remedy: "Permutation importance, from `explain`, covers them." });
   const data = featureRows(model, tableFor(model, table));
   const label = labelIndex(model, options);
   if (label !== undefined) return shapOf(model, data, new Int32Array(data.rows).fill(label));
@@ -132,9 +141,14 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
 
   const predicted = predictRow(model, codes);
   const label = labelIndex(model, options) ?? predicted;
-  const shap = linear.length > 0 ? undefined : shapOf(model, { rows: 1, columns }, [label], data);
-  const outline = outlineOf(model, tree, trainingCounts(tree) ?? countNodeRows(tree, data));
+  const noShap = whyNoShap(model);
+  const shap = noShap ? undefined : shapOf(model, { rows: 1, columns }, [label], data);
+  const outline = outlineOf(model, tree, trainingCounts(tree) ?? countNodeRows(tree, rowsLeftToTrees(model, data)));
   const branches = pathTo(outline, leafIndex(tree, codes));
+  const ruled = ruleFor(model, codes);
+  const number = ruled && model.rules ? model.rules.indexOf(ruled) + 1 : 0;
+  const rule = ruled && { number, ...describeRules(model, model.training?.rules)[number - 1] };
+  const conditions = rule?.conditions ?? branches.flatMap(({ condition }) => condition ?? []);
   const probabilities = labels.length > 0 ? predictProbabilities(model, codes) : undefined;
   return {
     row,
@@ -149,10 +163,9 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
     ...(operands.length > 0 && { operands: cellsOf(operands) }),
     tree: model.trees.indexOf(tree) + 1,
     trees: model.trees.length,
-    path: branches.flatMap(({ condition }) =>
-      condition ? { column: condition.column, value: input[condition.column], condition } : [],
-    ),
-    leaf: branches.at(-1) ?? outline[0],
+    ...(rule && { rule }),
+    path: conditions.map((condition) => ({ column: condition.column, value: input[condition.column], condition })),
+    leaf: rule ? { node: -1, parent: -1, depth: 0, verdict: { answer: rule.answer } } : (branches.at(-1) ?? outline[0]),
     unusual: unusualValues(model, columns),
     shap: shap && {
       label: labels[label],
@@ -165,7 +178,7 @@ export function explainRow(model: Model, tree: Tree, table: Table, row: number, 
       ),
     },
     notices: probabilityNotices(model).concat(
-      shap ? [] : NO_SHAP,
+      noShap ?? [],
       model.trees.every(trainingCounts)
         ? []
         : "The model does not record where its training rows fell, so this table's rows stand in for them.",

@@ -6,7 +6,7 @@ import { MAX_WINDOW } from "../../model/stream/statistics.ts";
 import { MAX_TERMS } from "../../model/sums.ts";
 import { CRITERION_TASKS, type CriterionName } from "../../train/criteria/create.ts";
 import type { TrainingStages } from "../train/stages.ts";
-import { choice, numberFrom, type OptionsOf, option, requiring, toggle, wholeNumber } from "./declare.ts";
+import { choice, numberFrom, type OptionsOf, option, repeated, requiring, toggle, wholeNumber } from "./declare.ts";
 import { evaluateOptions } from "./evaluate.ts";
 import { recordingOption } from "./reading.ts";
 import { byValue, notWith, onlyFor, onlyIf, onlyWith, type Requirement, unlessGiven } from "./requirements.ts";
@@ -321,6 +321,13 @@ export const streamOptions = {
   ),
 };
 
+export const ruleOptions = {
+  rule: requiring(
+    repeated("RULE", "an answer that holds whatever the data says, such as 'temp > 90 -> alarm'; may repeat"),
+    notWith("window", { reason: "a rule tests a single row" }),
+  ),
+};
+
 export const retrainingOptions = {
   from: option(v.string(), "OLD", "a model to keep to, wherever the data gives no real evidence against it", {
     applies: [notWith("ensemble")],
@@ -333,6 +340,7 @@ export const trainingOptions = {
   ...scoringOptions,
   ...ensembleOptions,
   ...streamOptions,
+  ...ruleOptions,
   ...retrainingOptions,
 };
 

@@ -33,7 +33,7 @@ export async function trainFiles(paths: readonly string[], options: TrainFilesOp
     // The files heed the other output options, with or without a byte budget.
     ...(options.maxBytes === undefined ? { chip: options.chip } : { ...pickOptions(budgetedOptions, options), out }),
     probabilities: options.probabilities,
-    ...((options.derive || from) && { type: options.type }),
+    ...((options.derive || options.rule || from) && { type: options.type }),
     ...(from && { sentinel: options.sentinel }),
     test: typeof test === "string" && test !== "none" ? await readTable(test, reading) : test,
     from,

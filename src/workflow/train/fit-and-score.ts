@@ -11,7 +11,7 @@ import { seenByOldModel } from "../../review/trained-share.ts";
 import { unseenRows } from "../../review/unseen-rows.ts";
 import { counted } from "../../text.ts";
 import { allRows } from "../../train/columns/training-data.ts";
-import { modelOf, type Plan, type Scoring, type TrainingContext } from "../../train/plan.ts";
+import { modelOf, type Plan, type Scoring, type TrainingContext, withRules } from "../../train/plan.ts";
 import { scoreOnFolds, scoreOnTable } from "../../train/tuning/held-out.ts";
 import { type Tuned, tune } from "../../train/tuning/tune.ts";
 import { findCopies, newRows } from "../../train/validation/copies.ts";
@@ -127,7 +127,7 @@ function scoreTestTable(
   weight?: string,
 ): ScoreResult {
   const trees = tuned.greedy ? [...tuned.trees, tuned.greedy] : tuned.trees;
-  const model = modelOf(context, { trees, sums: tuned.sums });
+  const model = withRules(context, modelOf(context, { trees, sums: tuned.sums }));
   const table = isStream(model) ? windowsOf(model, given) : given;
   const test = featureDataset(model, table, weight);
   const { splitting, data } = context;

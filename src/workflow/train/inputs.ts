@@ -6,7 +6,8 @@ import { isComputed } from "../../model/features.ts";
 import { operandNames } from "../../model/formula.ts";
 import { withShortLists } from "../../model/long-lists.ts";
 import type { Input, Model, NumberInput } from "../../model/model.ts";
-import { featuresRead } from "../../model/tree.ts";
+import { withoutRules } from "../../model/rules.ts";
+import { featuresRead, featuresTested } from "../../model/tree.ts";
 import { distinctAsFloats, type RankedColumn, type TrainingData } from "../../train/columns/training-data.ts";
 import type { Derived } from "./derive.ts";
 
@@ -69,9 +70,10 @@ export function settledBy(old: Model | undefined, ordered = false): Settled | un
   if (!old) return undefined;
   const names = old.inputs.flatMap(({ kind, name }) => (kind === "category" ? name : []));
   const spelled = typeof old.labels[0] === "string" ? [...names, old.target] : names;
-  // An operand that no rule tests may have been left out as a feature, so it is judged again.
+  // An operand, or a column of a rule, that no split tests may have been left out as a feature, so it is judged again.
   const open = new Set(old.features.filter(isComputed).flatMap(({ formula }) => operandNames(formula)));
-  for (const feature of featuresRead(old)) open.delete(old.features[feature].name);
+  for (const feature of featuresTested({ rules: old.rules, trees: [] })) open.add(old.features[feature].name);
+  for (const feature of featuresRead(withoutRules(old))) open.delete(old.features[feature].name);
   return {
     order: ordered ? old.inputs.map(({ name }) => name) : [],
     inputs: old.inputs.flatMap(({ kind, name }) => (kind === "timestamp" || open.has(name) ? [] : name)),

@@ -1,5 +1,5 @@
 // What `--from` carries over of the old model's computed features: its formulas, its kept dates, and which operands
-// no split may test; and which columns of numbers are categories.
+// no split may test; and which columns of numbers are categories. Its rules are carried over too, in words.
 
 import { DATE_PARTS } from "../../calendar.ts";
 import { holdsNumbers } from "../../data/kinds.ts";
@@ -7,10 +7,12 @@ import { columnFinder, shellWord, type Table } from "../../data/table.ts";
 import { identifier } from "../../emit/identifiers.ts";
 import { EspalierError, quote } from "../../error.ts";
 import { isComputed } from "../../model/features.ts";
-import { formulaText, operandNames } from "../../model/formula.ts";
+import { formulaName, formulaText, operandNames } from "../../model/formula.ts";
 import type { ComputedFeature, Model, Training } from "../../model/model.ts";
+import { featuresTested } from "../../model/tree.ts";
+import { describeRules } from "../../review/rules.ts";
 import { NUMERAL } from "../../spelling.ts";
-import { nameList } from "../../text.ts";
+import { counted, nameList } from "../../text.ts";
 import { type CheckedOptions, settingsOf } from "./options.ts";
 import type { Definition } from "./parse-formula.ts";
 
@@ -67,10 +69,18 @@ export function carryOver(old: Model, table: Table, given: CheckedOptions): Carr
   const computed = old.features.filter(isComputed);
   const operands = new Set(computed.flatMap(({ formula }) => operandNames(formula)));
   const was = old.training?.settings;
+  const ruled = new Set(featuresTested({ rules: old.rules, trees: [] }).map((feature) => old.features[feature].name));
+  const split = new Set(featuresTested({ trees: old.trees }).map((feature) => old.features[feature].name));
+  // A formula that a rule spelled out comes back with the rule.
+  const isRulesOwn = ({ name, formula }: ComputedFeature): boolean =>
+    ruled.has(name) && !split.has(name) && !operands.has(name) && name === formulaName(formula);
+  const rules = given.rule ? [] : describeRules(old).map(({ text }) => text);
   const keptDates = was
     ? columnsIn(was.keep).filter((name) => computed.some((feature) => dateOf(feature) === name))
-    : computed.flatMap((feature) => (operands.has(feature.name) ? [] : (dateOf(feature) ?? [])));
-  const ignored = [was?.ignore, was?.weight, was?.group].flatMap(columnsIn).filter((name) => operands.has(name));
+    : computed.flatMap((feature) => (operands.has(feature.name) || isRulesOwn(feature) ? [] : (dateOf(feature) ?? [])));
+  const ignored = [was?.ignore, was?.weight, was?.group]
+    .flatMap(columnsIn)
+    .filter((name) => operands.has(name) || ruled.has(name));
 
   const { target, weight, group, keep, ignore, categorical } = given;
   const named = [target, weight, group, keep, ignore, categorical].flatMap(columnsIn);
@@ -82,12 +92,15 @@ export function carryOver(old: Model, table: Table, given: CheckedOptions): Carr
   const options = {
     ...given,
     ...(declared.length > 0 && { categorical: [...columnsIn(categorical), ...declared] }),
+    ...(rules.length > 0 && { rule: rules }),
     ...(dates.length > 0 && { keep: [...columnsIn(keep), ...dates] }),
     ...(hidden.length > 0 && { ignore: [...columnsIn(ignore), ...hidden] }),
   };
 
   const available = new Set(table.columns.map(({ name }) => name).filter((name) => !columnsIn(target).includes(name)));
-  const derived = given.derive ? [] : computed.filter((feature) => !keptDates.includes(dateOf(feature) as string));
+  const derived = given.derive
+    ? []
+    : computed.filter((feature) => !isRulesOwn(feature) && !keptDates.includes(dateOf(feature) as string));
   const formulas: ComputedFeature[] = [];
   for (const feature of derived) {
     const { name, formula } = feature;
@@ -114,6 +127,9 @@ export function carryOver(old: Model, table: Table, given: CheckedOptions): Carr
     settings: { ...settingsOf(options), ...(formulas.length > 0 && { derive: formulas.map(definitionText) }) },
     definitions: formulas.map(definitionOf),
     notices: [
+      ...(rules.length > 0
+        ? [`Kept the old model's ${counted(rules.length, "rule")}. --rule gives others, and --rule none drops them.`]
+        : []),
       ...(formulas.length > 0 ? [`Computed ${taken} as the old model does.`] : []),
       ...(dates.length > 0 ? [`Kept the dates in ${nameList(dates, quote)}, as the old model does.`] : []),
       ...(lost.length > 0 ? [`Left out the old model's ${left}: the table lacks a column to compute from.`] : []),

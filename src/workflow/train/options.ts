@@ -37,7 +37,7 @@ export const trainOptions = {
   ...RECORDED,
   ...eachRequiring({ ...budgetedOptions, ...outOption }, forByteBudget),
   probabilities: budgetedOptions.probabilities,
-  type: requiring(budgetedOptions.type, unlessGiven("derive", unlessGiven("from", forByteBudget))),
+  type: requiring(budgetedOptions.type, unlessGiven("derive", unlessGiven("rule", unlessGiven("from", forByteBudget)))),
   sentinel: requiring(budgetedOptions.sentinel, unlessGiven("from", forByteBudget)),
   threads: readingOptions.threads,
 };

@@ -20,7 +20,7 @@ const MAX_LENGTH = 2000;
 const FUNCTIONS = ["abs", "min", "max", "sqrt", ...Object.keys(DATE_PARTS)];
 const GRAMMAR = `A formula has columns, earlier formulas, numbers, + - * /, brackets, and ${FUNCTIONS.join(", ")}.`;
 
-function mistakesIn(text: string, start: number): Definition["mistake"] {
+export function mistakesIn(flag: string, text: string, start: number): Definition["mistake"] {
   return (problem, remedy, part) => {
     const found =
       typeof part === "string" ? text.toLowerCase().indexOf(part.toLowerCase(), start) : start + (part ?? 0);
@@ -28,7 +28,7 @@ function mistakesIn(text: string, start: number): Definition["mistake"] {
     const place = at === undefined ? "" : `, at character ${at + 1}`;
     const pointer =
       at === undefined ? [] : [`  ${harmless(text)}`, `  ${" ".repeat(harmless(text.slice(0, at)).length)}^`];
-    return new EspalierError(`in --derive ${quote(text)}${place}: ${problem}.`, {
+    return new EspalierError(`in ${flag} ${quote(text)}${place}: ${problem}.`, {
       remedy: [...pointer, ...(remedy ? [remedy] : [])].join("\n") || undefined,
     });
   };
@@ -118,30 +118,42 @@ function splitDefinition(text: string): { name: string; start: number } {
   });
 }
 
+/** A formula over the table's columns and the `earlier` formulas. */
+export function parseFormula(
+  text: string,
+  mistake: Definition["mistake"],
+  table: Table,
+  target: string | undefined,
+  earlier: readonly string[],
+): Formula {
+  const find = columnFinder(table);
+  const names = [...table.columns.map((cells) => cells.name), ...earlier];
+  const resolve = (written: string): string => {
+    const found = earlier.includes(written.normalize()) ? written.normalize() : find(written)?.name;
+    if (found === undefined) throw mistake(`there is no column ${quote(written)}`, suggest(written, names), written);
+    if (target === undefined || found !== find(target)?.name) return found;
+    throw mistake(
+      `${quote(found)} is the target, which a predictor is not given`,
+      "Leave it out of the formula.",
+      written,
+    );
+  };
+  return convert(parseExpression(text, mistake, names), mistake, resolve);
+}
+
 export function parseDefinitions(texts: readonly string[], table: Table, target: string | undefined): Definition[] {
   const find = columnFinder(table);
   const earlier: string[] = [];
   return texts.map((text) => {
     const { name, start } = splitDefinition(text);
-    const mistake = mistakesIn(text, start);
+    const mistake = mistakesIn("--derive", text, start);
     if (find(name) || earlier.includes(name)) {
       throw mistake(
         `there is already a ${find(name) ? "column" : "formula"} ${quote(name)}`,
         "Give this one another name.",
       );
     }
-    const names = [...table.columns.map((cells) => cells.name), ...earlier];
-    const resolve = (written: string): string => {
-      const found = earlier.includes(written.normalize()) ? written.normalize() : find(written)?.name;
-      if (found === undefined) throw mistake(`there is no column ${quote(written)}`, suggest(written, names), written);
-      if (target === undefined || found !== find(target)?.name) return found;
-      throw mistake(
-        `${quote(found)} is the target, which a predictor is not given`,
-        "Leave it out of the formula.",
-        written,
-      );
-    };
-    const formula = convert(parseExpression(text.slice(start), mistake, names), mistake, resolve);
+    const formula = parseFormula(text.slice(start), mistake, table, target, earlier);
     earlier.push(name);
     return { name, formula, mistake };
   });

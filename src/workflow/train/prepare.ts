@@ -1,5 +1,6 @@
 // From a table and the options to the dataset to train on: its columns, computed features, and what `--from` settles.
 
+import { DATE_PARTS } from "../../calendar.ts";
 import { type Conventions, conventionsOf } from "../../data/conventions.ts";
 import type { Dataset } from "../../data/dataset.ts";
 import { type Selection, selectDataset } from "../../data/select.ts";
@@ -14,6 +15,7 @@ import type { Derived } from "./derive.ts";
 import { settledBy } from "./inputs.ts";
 import { type CheckedOptions, checkedOptions, settingsOf, type TrainOptions } from "./options.ts";
 import type { Definition } from "./parse-formula.ts";
+import type { WrittenRule } from "./parse-rule.ts";
 import { thresholdGrids } from "./plan.ts";
 
 export interface Prepared {
@@ -36,7 +38,9 @@ export interface Prepared {
   /** The old model's sums, which are the dataset's last columns. */
   readonly sums: readonly SumFeature[];
   readonly from?: Plan["from"];
-  /** On what became of the old model's formulas. */
+  /** Those of `--rule`, or else the old model's. */
+  readonly rules: readonly WrittenRule[];
+  /** On what became of the old model's formulas and rules. */
   readonly notices: readonly string[];
 }
 
@@ -59,17 +63,28 @@ async function selectFeatures(
   old: Model | undefined,
   ordered = false,
   carried: readonly Definition[] = [],
-): Promise<{ selection: Selection; derived: Derived }> {
-  const definitions = options.derive
+): Promise<{ selection: Selection; derived: Derived; rules: readonly WrittenRule[] }> {
+  const named = options.derive
     ? (await import("./parse-formula.ts")).parseDefinitions(options.derive, table, options.target)
     : carried;
-  const operands = definitions.flatMap(({ formula }) => operandNames(formula));
-  const selected = selectDataset(table, options, settledBy(old, ordered), operands);
+  const texts = options.rule?.filter((text) => text !== "none") ?? [];
+  const names = named.map(({ name }) => name);
+  const ruled =
+    texts.length > 0
+      ? (await import("./rule-subjects.ts")).nameSubjects(texts, table, options.target, names)
+      : undefined;
+  const operands = [...named, ...(ruled?.definitions ?? [])].flatMap(({ formula }) => operandNames(formula));
+  const selected = selectDataset(table, options, settledBy(old, ordered), [...operands, ...(ruled?.subjects ?? [])]);
+  // The parts of a date that is kept are features already. Any other formula of a rule's is not offered to the trees.
+  const keptParts = selected.dates.flatMap((date) => Object.keys(DATE_PARTS).map((part) => `${date}_${part}`));
+  const ofRules = ruled?.definitions.filter(({ name }) => !keptParts.includes(name)) ?? [];
+  const definitions = [...named, ...ofRules];
+  const hidden = [...selected.hidden, ...ofRules.map(({ name }) => name)];
   const derived: Derived =
     definitions.length + selected.dates.length > 0
       ? (await import("./derive.ts")).deriveFeatures(selected, definitions, given, old)
       : { dataset: selected.dataset, ...NOTHING_DERIVED };
-  return { selection: { ...selected, dataset: derived.dataset }, derived };
+  return { selection: { ...selected, dataset: derived.dataset, hidden }, derived, rules: ruled?.rules ?? [] };
 }
 
 export async function prepareTraining(source: Table, given: TrainOptions): Promise<Prepared> {
@@ -79,6 +94,9 @@ export async function prepareTraining(source: Table, given: TrainOptions): Promi
   const old = earlier?.model;
   if (old && !old.stream && checked.window) {
     throw new EspalierError("the old model takes single rows, and not --window.", { remedy: "Train without --from." });
+  }
+  if (old?.stream && checked.rule) {
+    throw new EspalierError("--rule does not apply to the old model, which was trained with --window.");
   }
   // What a stream settles of the table's columns is in its samples.
   const rowModel = old && isStream(old) ? overSamples(old) : old;
@@ -97,7 +115,12 @@ export async function prepareTraining(source: Table, given: TrainOptions): Promi
     carried?.definitions,
   );
   const windowed = choices && streaming?.prepareWindows(table, rows.selection, rows.derived, choices, old?.stream);
-  const { selection } = windowed ?? rows;
+  const { selection: selected } = windowed ?? rows;
+  const listed =
+    rows.rules.length > 0
+      ? (await import("./rules.ts")).withRuleCategories(selected.dataset, selected.inputs, rows.rules, table.na)
+      : undefined;
+  const selection = listed ? { ...selected, dataset: listed.dataset } : selected;
   const derived = windowed ? { dataset: selection.dataset, ...NOTHING_DERIVED } : rows.derived;
 
   const grids = thresholdGrids(selection.dataset, options);
@@ -117,6 +140,7 @@ export async function prepareTraining(source: Table, given: TrainOptions): Promi
     keptInterface: earlier?.whole ? old : undefined,
     sums: start?.sums ?? [],
     from: start?.from,
-    notices: [...(carried?.notices ?? []), ...(start?.notices ?? [])],
+    rules: rows.rules,
+    notices: [...(carried?.notices ?? []), ...(listed?.notices ?? []), ...(start?.notices ?? [])],
   };
 }

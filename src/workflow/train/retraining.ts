@@ -112,7 +112,7 @@ function formulaNotices(old: Model, places: readonly number[], computed: readonl
 /** Whether the options would grow the same tree. A grid for a column that had none only moves its thresholds. */
 function sameSettings(was: Training["settings"], now: Training["settings"]): boolean {
   const [before, after] = [was, now].map(
-    ({ derive, from, test, probabilities, type, sentinel, step, cuts, ...rest }) => ({
+    ({ derive, rule, from, test, probabilities, type, sentinel, step, cuts, ...rest }) => ({
       rest,
       grids: new Map([step, cuts].flatMap((each) => Object.entries(each ?? {}))),
     }),

@@ -6,8 +6,11 @@ import { isStream, withStatistics } from "../../model/stream/read.ts";
 import { latencyOf } from "../../model/stream/statistics.ts";
 import { isSum } from "../../model/sums.ts";
 import { featuresTested, leafCount, linearLeaves, treeDepth } from "../../model/tree.ts";
+import { describeRules, type RuleDescription } from "../../review/rules.ts";
 import { columnsRead } from "../../review/sums.ts";
 import { checkModel } from "../options/arguments.ts";
+
+export { ruleListText } from "../../review/rules.ts";
 
 /** A trained model in figures: what `train --json` prints. */
 export interface Summary
@@ -27,6 +30,8 @@ export interface Summary
   readonly hop?: number;
   readonly stateBytes?: number;
   readonly latency?: number;
+  /** The rules that are tried before the trees, with the training rows that each answers. */
+  readonly rules?: readonly RuleDescription[];
   readonly trees: number;
   readonly leaves: number;
   /** How many different sums the splits test, and how many leaves are linear, if any. */
@@ -35,6 +40,17 @@ export interface Summary
   readonly depth: number;
   /** Per prediction, over all trees: at worst, and on average over the training rows. */
   readonly comparisons: { readonly worst: number; readonly mean: number };
+}
+
+/** A row is counted as making all the comparisons of each rule that it is tried on. */
+function withRuleTests({ rules, training }: Model, trees: Summary["comparisons"]): Summary["comparisons"] {
+  let [worst, mean, share] = [trees.worst, 0, 1];
+  for (const [place, { conditions }] of (rules ?? []).entries()) {
+    worst += conditions.length;
+    mean += share * conditions.length;
+    share -= (training?.rules?.[place].rows ?? 0) / (training?.rows || 1);
+  }
+  return { worst, mean: mean + share * trees.mean };
 }
 
 export function summarise(model: Model): Summary {
@@ -47,8 +63,9 @@ export function summarise(model: Model): Summary {
     missing: _missing,
     profile: _profile,
     digests: _digests,
+    rules: counts,
     ...training
-  } = model.training ?? {};
+  } = model.training ?? ({} as Partial<Training>);
   const features = model.features.flatMap((feature) => (isSum(feature) ? [] : feature.name));
   const sums = featuresTested(model).filter((feature) => isSum(model.features[feature])).length;
   const linear = linearLeaves(model).length;
@@ -72,12 +89,13 @@ export function summarise(model: Model): Summary {
       latency: latencyOf(stream, stream.statistics),
     }),
     ...(features.length > model.inputs.length && { computed: features.slice(model.inputs.length) }),
+    ...(model.rules && { rules: describeRules(model, counts) }),
     trees: trees.length,
     leaves: leafCount(model),
     ...(sums > 0 && { sums }),
     ...(linear > 0 && { linearLeaves: linear }),
     depth: depths.reduce((most, depth) => Math.max(most, depth)),
-    comparisons: { worst: depths.reduce((sum, depth) => sum + depth), mean },
+    comparisons: withRuleTests(model, { worst: depths.reduce((sum, depth) => sum + depth), mean }),
     ...training,
   };
 }

@@ -17,7 +17,7 @@ import { sampleDigests } from "../../review/row-digests.ts";
 import { unusualValues } from "../../review/unusual-values.ts";
 import { figureText } from "../../text.ts";
 import { prepareData, rangeOf, type TrainingData } from "../../train/columns/training-data.ts";
-import { modelOf, type Plan, type Scoring, type TrainingContext } from "../../train/plan.ts";
+import { modelOf, type Plan, type Scoring, type TrainingContext, withRules } from "../../train/plan.ts";
 import type { Tuned } from "../../train/tuning/tune.ts";
 import { weaknesses } from "../../train/tuning/warnings.ts";
 import { findCopies } from "../../train/validation/copies.ts";
@@ -145,7 +145,10 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     dataset,
     given.split ?? (holdsOut || options.path ? undefined : "random"),
   );
-  const context = await createContext(prepared, data, splitting, given, stream ? undefined : reading?.na);
+  const plain = await createContext(prepared, data, splitting, given, stream ? undefined : reading?.na);
+  const ruled =
+    prepared.rules.length > 0 ? (await import("./ruled-context.ts")).ruledContext(plain, prepared, plans) : undefined;
+  const context = ruled?.context ?? plain;
   // Where `--cv` has nothing to choose, the flag can only be asking for a cross-validated score.
   const crossed = options.cv !== undefined && !tunes(plans);
   const { tuned, score, notices } = await fitAndScore(
@@ -153,7 +156,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     test,
     options.weight,
   );
-  const fitted = withoutUnusedSums(modelOf(context, tuned));
+  const fitted = withoutUnusedSums(withRules(context, modelOf(context, tuned)));
   const whole = trimmed(fitted, options.categorical, old);
   // A new stream computes only what its trees test. A retrain keeps all that the old one computes.
   const kept = stream && !old ? featuresRead(whole) : [...whole.features.keys()];
@@ -186,6 +189,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
     ...(lastScore && { lastScore }),
     ...(tuned.sizes && { sizes: tuned.sizes }),
     ...(tuned.importances && { importances: tuned.importances }),
+    ...(ruled && { rules: ruled.counts }),
     ...(options.path && (await pathOf(context, plan, scoring, given))),
     notices: [
       ...((prepared.keptInterface && keeping?.interfaceNotices(prepared.keptInterface, model, given)) ?? []),
@@ -193,6 +197,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
       ...((typeof held === "object" && held.notices) || []),
       ...(dates?.noticesWithDateGain(selection, offered, context, model, plans[0]) ?? selection.notices),
       ...prepared.notices,
+      ...(ruled?.notices ?? []),
       ...positiveNotices(options, scoring),
       ...(holdsOut && !stream
         ? findLeaks({ ...offered, columns: offered.columns.slice(0, selection.inputs.length) })

@@ -103,6 +103,7 @@ const VALUES = {
   hop: [1],
   maxRam: [6],
   recording: ["kind"],
+  rule: [["a > 90 -> 0"]],
   from: [await oldTree(4)],
 };
 
