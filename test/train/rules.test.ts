@@ -46,7 +46,7 @@ const probeTable = tableFromColumns(probes);
 const recordsOf = (all) =>
   all.y.map((_, row) => Object.fromEntries(Object.entries(all).map(([name, cells]) => [name, cells[row]])));
 const BASE = { target: "y", ignore: ["level"], threads: 1 };
-const fit = (rule, options = {}) => train(table, { ...BASE, ...TEXTBOOK, maxDepth: 3, rule, ...options });
+const trainWith = (rule, options = {}) => train(table, { ...BASE, ...TEXTBOOK, maxDepth: 3, rule, ...options });
 const answers = (model, on = probeTable) => [...predict(model, on).predictions];
 const texts = (model) => summarise(model).rules?.map(({ text }) => text);
 
@@ -116,7 +116,7 @@ test("a rule is shown as it was written, and what is shown gives the same rule",
     '"a / b" >= 7.7 -> high',
     "a is missing and room is present -> low",
   ];
-  const model = await fit(rule);
+  const model = await trainWith(rule);
   expect(texts(model)).toEqual(rule);
   expect(formatModel(model)).toContain('"if": "a", "below": 9,');
   expect(parseModel(formatModel(model)).rules).toEqual(model.rules);
@@ -124,9 +124,9 @@ test("a rule is shown as it was written, and what is shown gives the same rule",
 
 test.each([
   ["a > 5", /has no ->/],
-  ["rom == lab -> low", /character 1: there is no column "rom"[^]*Did you mean "room"/],
+  ["rom == lab -> low", /character 1: there is no column "rom"[\s\S]*Did you mean "room"/],
   ["a > 5 and y == low -> low", /character 11: "y" is the target/],
-  ["a > 5 -> hihg", /no row has the label "hihg"[^]*Did you mean "high"/],
+  ["a > 5 -> hihg", /no row has the label "hihg"[\s\S]*Did you mean "high"/],
   ["a > b -> low", /character 5: "a" holds numbers/],
   ["room > 3 -> low", /holds text/],
   ["on -> low", /compared with nothing/],
@@ -134,30 +134,35 @@ test.each([
   ["a > 5 and -> low", /character 11: a column is needed/],
   ["(a > 5 -> low", /"\)" is needed/],
   ['room == "lab -> low', /not closed/],
-  ['room == "NA" -> low', /read as a missing value/],
+  ['room == "" -> low', /read as a missing value/],
   ["time > 5 -> low", /holds timestamps/],
   ["a > 5 and a < 5 -> low", /no reading can meet/],
   ["a > 5 (b may be missing) -> low", /no condition is about "b"/],
   ["b > 0 -> low", /answer every row/],
 ])("%s is refused", async (rule, message) => {
-  await expect(fit([rule])).rejects.toThrow(message);
+  await expect(trainWith([rule])).rejects.toThrow(message);
 });
 
 test("a note names a rule that earlier ones cover between them, and a category that no row has", async () => {
-  const rules = ["a > 8 and b > 5 -> low", "a > 8 and b <= 5 -> high", "a > 9 -> low", "a > 7 and room == lob -> low"];
-  const notices = (await fit(rules)).training.notices;
+  const rules = [
+    "a > 8 and b > 5 -> low",
+    "a > 8 and b <= 5 (b may be missing) -> high",
+    "a > 9 -> low",
+    "a > 7 and room == lob -> low",
+  ];
+  const notices = (await trainWith(rules)).training.notices;
   expect(notices.filter((notice) => notice.includes("never applies"))).toEqual([expect.stringContaining("a > 9")]);
   expect(notices.join()).toMatch(/No row has "lob" in "room".*Did you mean "lab"/);
 });
 
 test("the score is the whole model's, on held-out rows and on a test table", async () => {
   const rule = ["b >= 6 -> low"];
-  const model = await fit(rule, { test: probeTable, step: { b: 4 } });
+  const model = await trainWith(rule, { test: probeTable, step: { b: 4 } });
   const { rows, value } = model.training.score;
   expect(Math.abs(value - evaluate(model, probeTable).accuracy)).toBeLessThanOrEqual((600 - rows) / 600 + 1e-12);
   const wrong = recordsOf(columns).filter(({ b, y }) => b >= 6 && y !== "low").length;
   expect(summarise(model).rules[0].disagreeing).toBe(wrong);
-  expect((await fit(rule, { test: undefined })).training.score.value).toBeLessThanOrEqual(1 - wrong / 240 + 0.01);
+  expect((await trainWith(rule, { test: undefined })).training.score.value).toBeLessThanOrEqual(1 - wrong / 240 + 0.01);
 });
 
 test("--max-columns counts the rules' columns", async () => {
@@ -168,24 +173,24 @@ test("--max-columns counts the rules' columns", async () => {
     { ensemble: "boost", trees: 3, effort: undefined },
   ])
     for (const maxColumns of [2, 3])
-      expect(inputsRead(await fit(rule, { ...options, maxColumns }))).toHaveLength(maxColumns);
-  await expect(fit(rule, { maxColumns: 1 })).rejects.toThrow(/--max-columns 2 or more/);
+      expect(inputsRead(await trainWith(rule, { ...options, maxColumns }))).toHaveLength(maxColumns);
+  await expect(trainWith(rule, { maxColumns: 1 })).rejects.toThrow(/--max-columns 2 or more/);
 });
 
 test("a rule reads an ignored column, which no tree does, even after a retrain", async () => {
-  const model = await fit(["level > 28 -> low"]);
-  const again = await fit(undefined, { from: model, ignore: undefined });
+  const model = await trainWith(["level > 28 -> low"]);
+  const again = await trainWith(undefined, { from: model, ignore: undefined });
   for (const each of [model, again]) {
     expect(texts(each)).toEqual(["level > 28 -> low"]);
     expect(summarise({ ...each, rules: undefined }).reads).not.toContain("level");
   }
-  expect((await fit(["none"], { from: model })).rules).toBeUndefined();
+  expect((await trainWith(["none"], { from: model })).rules).toBeUndefined();
 });
 
 test("diff finds the rows that a changed rule changes, and proves only what is so", async () => {
   const rules = ["a >= 9 and on is true -> low", "a > 9 and on is true -> low", "on is true and 9 <= a -> low"];
   for (const options of [{}, { ensemble: "boost", trees: 3, effort: undefined }]) {
-    const [first, ...others] = await Promise.all(rules.map((rule) => fit([rule], options)));
+    const [first, ...others] = await Promise.all(rules.map((rule) => trainWith([rule], options)));
     const [edited, reworded] = others.map(({ rules }) => ({ ...first, rules }));
     const before = answers(first);
     const changed = answers(edited).filter((answer, row) => answer !== before[row]).length;
@@ -198,7 +203,7 @@ test("diff finds the rows that a changed rule changes, and proves only what is s
 });
 
 test("explain and the report show the rules, and SHAP is refused by name", async () => {
-  const model = await fit(["b >= 9 -> low"]);
+  const model = await trainWith(["b >= 9 -> low"]);
   const taken = columns.b.filter((b) => b >= 9).length;
   const { givenRules, outline } = explain(model, table);
   expect([givenRules[0].rows, outline[0].rows]).toEqual([taken, 240 - taken]);
@@ -206,11 +211,11 @@ test("explain and the report show the rules, and SHAP is refused by name", async
   expect(row).toMatchObject({ prediction: "low", rule: { number: 1 }, path: [{ column: "b", value: 9 }] });
   expect(row.shap).toBeUndefined();
   expect(() => shapValues(model, table)).toThrow(/--rule/);
-  expect(await report(model, table)).toMatch(/Rules that are tried first[^]*at least 9/);
+  expect(await report(model, table)).toMatch(/Rules that are tried first[\s\S]*at least 9/);
 });
 
 test("shuffling a column moves rows into rules and out of them", async () => {
-  const model = await fit(["b >= 7 and a < 6 -> low"]);
+  const model = await trainWith(["b >= 7 and a < 6 -> low"]);
   const data = featureColumns(model, table).map(({ values }) => values);
   const { predictWith } = incrementalPredictor(model, (feature) => data[feature], 240, true);
   for (const feature of inputsRead(model)) {

@@ -13,6 +13,7 @@ import { EspalierError, quote } from "../../error.ts";
 import { isComputed } from "../../model/features.ts";
 import { formulaText } from "../../model/formula.ts";
 import type { ComputedFeature, Input, Model, SumFeature, Training } from "../../model/model.ts";
+import { withoutRules } from "../../model/rules.ts";
 import { featuresRead, leafCount } from "../../model/tree.ts";
 import { FALSE, NO_VALUE, TRUE } from "../../spelling.ts";
 import type { ThresholdGrid } from "../../train/columns/training-data.ts";
@@ -95,7 +96,7 @@ function checkFits(old: Model, { target, columns }: Dataset): void {
 
 /** Why the rules on each old formula that has no place among the new features are regrown. */
 function formulaNotices(old: Model, places: readonly number[], computed: readonly ComputedFeature[]): string[] {
-  return featuresRead(old).flatMap((index) => {
+  return featuresRead(withoutRules(old)).flatMap((index) => {
     const was = old.features[index];
     if (!isComputed(was) || places[index] >= 0) return [];
     const now = computed.find(({ name }) => name === was.name);

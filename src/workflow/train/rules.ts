@@ -6,6 +6,7 @@ import { EspalierError, quote, suggest } from "../../error.ts";
 import { nextDown } from "../../maths.ts";
 import { type Feature, type Model, type Rule, type RuleCondition, UNSEEN } from "../../model/model.ts";
 import { conditionsFor, isCovered, MAX_CONDITIONS, ruleRegion } from "../../model/rules.ts";
+import { datePartOf } from "../../review/conditions.ts";
 import { BLANKS, canonical, codeNumbers, FALSE, TRUE } from "../../spelling.ts";
 import { type Comparison, crossed, numberIn, type Operand, type WrittenRule } from "./parse-rule.ts";
 
@@ -51,6 +52,17 @@ export function withRuleCategories(
   return { dataset: { ...dataset, columns }, notices };
 }
 
+/** The first and last of each run of ascending `numbers`. Only where all values are `whole` do neighbours make one. */
+function runsOf(numbers: readonly number[], whole: boolean): [number, number][] {
+  const runs: [number, number][] = [];
+  for (const number of numbers) {
+    const last = runs.at(-1);
+    if (whole && Number.isInteger(number) && last?.[1] === number - 1) last[1] = number;
+    else runs.push([number, number]);
+  }
+  return runs;
+}
+
 /** A comparison's alternatives. `lenient` says whether a missing value passes. */
 function numberAlternatives(
   { inputs, features }: Schema,
@@ -90,7 +102,7 @@ function numberAlternatives(
     case ">=":
       return [between(under(limit), Infinity)];
     case "in":
-      return sorted.map((number) => between(under(number), upTo(number)));
+      return runsOf(sorted, datePartOf(own) !== undefined).map(([low, high]) => between(under(low), upTo(high)));
     case "not in":
       return [-Infinity, ...sorted].map((low, at) =>
         between(upTo(low), at < sorted.length ? under(sorted[at]) : Infinity),
