@@ -28,7 +28,7 @@ export class NothingFitsError extends EspalierError {}
 export function nothingFits(context: TrainingContext, smallest: FittedTrees, maxBytes: number): EspalierError {
   const bytes = countBytes(context, smallest);
   return new NothingFitsError(
-    `no model fits in ${counted(maxBytes, "byte")}: the smallest takes ${figureText(bytes)}.`,
+    `no model fits in ${counted(maxBytes, "byte")}: the smallest takes ${figureText(bytes)}${context.ruled ? ", with its rules" : ""}.`,
     {
       remedy: `Give --max-bytes ${bytes} or more.`,
     },
