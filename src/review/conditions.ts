@@ -3,6 +3,7 @@
 import { DATE_PARTS, type DatePart } from "../calendar.ts";
 import { floatReading, nextDown, nextUp } from "../maths.ts";
 import { isComputed } from "../model/features.ts";
+import { formulaText, operandNames, operandText } from "../model/formula.ts";
 import { type Feature, type Model, UNSEEN } from "../model/model.ts";
 import { hasValues, type Range, type Region } from "../model/region.ts";
 import { strictLimit } from "../model/rules.ts";
@@ -20,6 +21,8 @@ export interface NumberCondition {
   readonly part?: DatePart;
   /** The column is a sum of columns, and its name is that sum's text. It is never missing. */
   readonly sum?: true;
+  /** The column is a formula that a rule spelled out, and its name is that formula's text. */
+  readonly formula?: true;
   /** In a diff, numbers that only one model takes for missing: those that pass outside the bounds, or fail inside. */
   readonly including?: readonly number[];
   readonly excluding?: readonly number[];
@@ -65,6 +68,14 @@ export function datePartOf(feature: Feature): DatePart | undefined {
   return Object.hasOwn(DATE_PARTS, head) ? (head as DatePart) : undefined;
 }
 
+/** Whether a feature is a formula that is named by its text, in which no column can be taken for a condition's word. */
+export function isSpelledOut(feature: Feature): boolean {
+  if (!isComputed(feature) || feature.name !== formulaText(feature.formula)) return false;
+  return operandNames(feature.formula).every(
+    (name) => nameText(name) === operandText(name) || operandText(name) !== name,
+  );
+}
+
 /** A rule compares a formula in floats with the float nearest to the number written. This gives that number back. */
 function asWritten(bound: number): number {
   const isLong = (value: number): boolean => Math.fround(value) === value && Number(value.toPrecision(12)) !== value;
@@ -92,7 +103,15 @@ export function conditionOf(
     if ((missing || sum) && above === -Infinity && atMost === Infinity) return undefined;
     const bounds = { ...(above > -Infinity && { above }), ...(atMost < Infinity && { atMost }) };
     const part = datePartOf(feature);
-    return { kind: "number", column, ...bounds, ...(part && { part }), ...(sum && { sum }), missing };
+    return {
+      kind: "number",
+      column,
+      ...bounds,
+      ...(part && { part }),
+      ...(sum && { sum }),
+      ...(isSpelledOut(feature) && { formula: true }),
+      missing,
+    };
   }
   const known = feature.kind === "category" ? feature.categories : [];
   const { codes } = range;
@@ -193,7 +212,7 @@ const worded = new WeakMap<ColumnCondition, { readonly name: string; readonly va
 function wordsFor(condition: ColumnCondition): { readonly name: string; readonly values: string } {
   const known = worded.get(condition);
   if (known) return known;
-  const name = subjectText(condition.column, isSumCondition(condition));
+  const name = subjectText(condition.column, condition.kind === "number" && (condition.sum ?? condition.formula));
   const words = { name, values: valuesText(condition, name) };
   worded.set(condition, words);
   return words;

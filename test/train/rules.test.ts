@@ -63,7 +63,7 @@ const CONDITIONS = [
   ["room not in {hall, 'attic'}", ({ room }) => ![null, "hall", "attic"].includes(room)],
   ["room is present", ({ room }) => room !== null],
   ["on is true", ({ on }) => on],
-  ["a / b >= 0.7", ({ a, b }) => a !== null && 10 * a >= 7 * b],
+  ['"a / b" >= 0.7', ({ a, b }) => a !== null && 10 * a >= 7 * b],
   ["(c + 0) / b <= 0.1", ({ b, c }) => 10 * c <= b],
   ["hour(time) > 20", ({ time }) => Number(time.slice(11, 13)) > 20],
 ];
@@ -112,8 +112,9 @@ test("a rule is shown as it was written, and what is shown gives the same rule",
     'a >= 9 and room is "lab" -> high',
     "1 <= c < 2 and on is false -> low",
     'b is 3 and room not in {"hall", "shop"} (room may be missing) -> low',
-    '"a / b" <= 0.1 and time_hour >= 22 -> high',
-    '"a / b" >= 7.7 -> high',
+    "a / b <= 0.1 and time_hour >= 22 -> high",
+    "a / b >= 7.7 -> high",
+    "max(a, c) < 1 and b > 9 (max(a, c) may be missing) -> low",
     "a is missing and room is present -> low",
   ];
   const model = await trainWith(rule);
@@ -129,6 +130,7 @@ test.each([
   ["a > 5 -> hihg", /no row has the label "hihg"[\s\S]*Did you mean "high"/],
   ["a > b -> low", /character 5: "a" holds numbers/],
   ["room > 3 -> low", /holds text/],
+  ["room == lab AND on -> low", /character 13: "AND"/],
   ["on -> low", /compared with nothing/],
   ["on == maybe -> low", /true or false/],
   ["a > 5 and -> low", /character 11: a column is needed/],

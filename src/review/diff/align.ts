@@ -4,6 +4,7 @@ import { isComputed } from "../../model/features.ts";
 import type { Feature, Model, Node, NumberTest, SumFeature, Test, Tree } from "../../model/model.ts";
 import { isSum, totalAtMost } from "../../model/sums.ts";
 import { featuresRead, mapTests } from "../../model/tree.ts";
+import { isSpelledOut } from "../conditions.ts";
 import type { Definition } from "../definitions.ts";
 import { type Expression, expressionsOf, sharedDefinitions } from "./expressions.ts";
 import { shareLinear } from "./leaves.ts";
@@ -94,7 +95,14 @@ export function align(sides: readonly Predictor[], fuller = sides): AlignedModel
       for (const { side, index } of uses) moves[side].set(index, move);
       const expression = expressions[source.side].get(first.name) as Expression;
       const { name } = definitions.get(expression) as Definition;
-      return { kind: "number", name, precision: first.precision, expression, source };
+      return {
+        kind: "number",
+        name,
+        precision: first.precision,
+        expression,
+        source,
+        ...(name === first.name && isSpelledOut(first) && { spelledOut: true }),
+      };
     }
     const shared = shareReading(
       first,

@@ -3,6 +3,7 @@
 import { DAY, isTime, secondsAt, TIME_RANGE } from "../../calendar.ts";
 import { UNSEEN } from "../../model/model.ts";
 import { hasValues } from "../../model/region.ts";
+import { strictLimit } from "../../model/rules.ts";
 import { TERM_RANGE } from "../../model/sums.ts";
 import { seededRandom } from "../../random.ts";
 import { codeNumbers } from "../../spelling.ts";
@@ -75,8 +76,13 @@ function variableOf(
 ): Variable {
   const [least = 0, greatest = 2] = seen.get(name) ?? landmarks;
   const { above = -Infinity, atMost = Infinity } = own?.span.kind === "number" ? own.span : {};
-  const [low, high] = [Math.max(least, above), Math.min(greatest, atMost)];
-  const inside = [between(low, high), high, low, atMost, between(above, atMost), above + Math.abs(above) + 1];
+  // The last double under a rule's `x < 30` is no example to show, so a rounder number near it is tried.
+  const top =
+    strictLimit(atMost) === undefined
+      ? atMost
+      : between(Math.max(above, atMost - Math.abs(atMost) / 50 - 0.01), atMost);
+  const [low, high] = [Math.max(least, strictLimit(above) ?? above), Math.min(greatest, top)];
+  const inside = [between(low, high), high, low, top, between(above, atMost), above + Math.abs(above) + 1];
   const usual = [...inside, ...landmarks.slice(0, -2), ...(own?.span.points ?? []), ...codes].filter(Number.isFinite);
   const at = (share: number): number => {
     const start = least + 0.99 * share * (greatest - least);

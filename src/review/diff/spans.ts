@@ -14,6 +14,8 @@ export type SharedFeature = Feature & {
   readonly points?: readonly number[];
   /** Of a computed feature or a sum: what it is, and the first model that tests it, with its index there. */
   readonly expression?: Expression;
+  /** Whether its name is its formula's text. */
+  readonly spelledOut?: true;
   readonly source?: { readonly side: number; readonly index: number };
 };
 
@@ -131,6 +133,7 @@ export function spanCondition(feature: SharedFeature, span: Span): ColumnConditi
     missing,
   };
   if (condition.kind !== "number" || span.kind !== "number") return condition;
+  if (feature.spelledOut) return { ...condition, formula: true };
   if (isSharedSum(feature)) return { ...condition, sum: true };
   const inside = (feature.points ?? NONE).filter((point) => span.above < point && point <= span.atMost);
   const [including, excluding] = [without(points, inside), without(inside, points)];

@@ -34,7 +34,7 @@ export interface WrittenRule {
 
 interface Token {
   readonly text: string;
-  /** In lower case, and the same for each spelling of an operator. */
+  /** The same for each spelling of an operator. */
   readonly key: string;
   readonly at: number;
 }
@@ -108,6 +108,11 @@ class Reader {
     for (let depth = 0; this.next < this.tokens.length; this.next++) {
       const { key } = this.tokens[this.next];
       if (key === '"') this.fail("this quote is not closed");
+      if (this.next > first && /^(AND|OR|IS|IN|NOT)$/.test(key))
+        this.fail(
+          `${quote(key)} is not a word of a condition`,
+          "Write it in lower case, or put the whole name in quotes.",
+        );
       if (ends.has(key) || (depth === 0 && (key === ")" || key === ","))) break;
       depth += Number(key === "(") - Number(key === ")");
     }
@@ -189,22 +194,32 @@ class Reader {
   }
 }
 
+/** The place of the bracket that opens a closing `(a, b may be missing)`, or else the end of `keys`. */
+function noteStart(keys: readonly string[]): number {
+  if (keys.slice(-4).join(" ") !== "may be missing )") return keys.length;
+  let depth = 0;
+  const start = keys.findLastIndex((key) => {
+    depth += Number(key === ")") - Number(key === "(");
+    return depth === 0;
+  });
+  return start > 0 ? start : keys.length;
+}
+
 export function parseRule(text: string): WrittenRule {
   const tokens = [...text.matchAll(TOKEN)].map(
-    ({ 0: token, index }): Token => ({ text: token, key: SPELLINGS.get(token) ?? token.toLowerCase(), at: index }),
+    ({ 0: token, index }): Token => ({ text: token, key: SPELLINGS.get(token) ?? token, at: index }),
   );
   const keys = tokens.map(({ key }) => key);
   const arrow = keys.indexOf("->");
   if (arrow < 0) throw new EspalierError(`--rule ${quote(text)} has no -> before an answer.`, { remedy: EXAMPLE });
   const reader = (from: number, to: number): Reader =>
     new Reader(text, tokens.slice(from, to), tokens[to]?.at ?? text.length);
-  const hasNote = keys.slice(0, arrow).join(" ").endsWith(" may be missing )") && keys.lastIndexOf("(", arrow) > 0;
-  const end = hasNote ? keys.lastIndexOf("(", arrow) : arrow;
+  const end = noteStart(keys.slice(0, arrow));
   const [conditions, note, answer] = [reader(0, end), reader(end + 1, arrow - 4), reader(arrow + 1, tokens.length)];
   return {
     text,
     alternatives: conditions.whole(conditions.alternatives(), "Join conditions with and or with or."),
-    mayBeMissing: hasNote ? note.whole(note.list("a column"), "Put commas between the names.") : [],
+    mayBeMissing: end < arrow ? note.whole(note.list("a column"), "Put commas between the names.") : [],
     answer: answer.whole(answer.operand("an answer", new Set(["->"])), "Give each rule a --rule of its own."),
     mistake: mistakesIn("--rule", text, 0),
   };
