@@ -40,7 +40,7 @@ function weakLabels({ evaluation, data }: ReportFacts): Content {
     ${rare.length > 0 && markup`With fewer than ${FEW_ROWS} cases, little can be said of ${someOf(rare.map(({ label }) => named(label)))}.`}</dd>`;
 }
 
-function thinLeaves({ model, tree, tallies }: ReportFacts): Content {
+function thinLeaves({ model, data, tree, tallies }: ReportFacts): Content {
   // An ensemble's leaves are thin by design, and no answer rests on one of them.
   if (model.ensemble) return undefined;
   const trained = trainingCounts(tree);
@@ -48,7 +48,7 @@ function thinLeaves({ model, tree, tallies }: ReportFacts): Content {
   const whose = counts === tallies ? `of these ${unitOf(model)}s` : `training ${unitOf(model)}s`;
   const leaves = [...tree.nodes.keys()].filter((node) => tree.nodes[node].kind === "leaf");
   const thin = leaves.filter((node) => (counts[node].rows ?? 0) < FEW_ROWS);
-  const reached = thin.reduce((sum, node) => sum + (tallies[node].rows ?? 0), 0) / (tallies[0].rows ?? 1);
+  const reached = thin.reduce((sum, node) => sum + (tallies[node].rows ?? 0), 0) / data.rows;
   const text =
     thin.length === 0
       ? `None: every rule rests on at least ${FEW_ROWS} ${whose}.`

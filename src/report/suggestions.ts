@@ -18,7 +18,7 @@ const MOST_LABELS = 5;
 
 function where(leaf: OutlineNode, facts: PageFacts): Markup {
   const [{ conditions, rows = 0 }]: LeafRule[] = rulesOf(facts.model, facts.tree, [leaf]);
-  return markup`where ${clauses(conditions, facts)}(${counted(rows, unitOf(facts.model))})`;
+  return markup`where ${clauses(conditions, facts)}${facts.model.rules && "and no given rule fits "}(${counted(rows, unitOf(facts.model))})`;
 }
 
 function valueFindings(leaves: readonly OutlineNode[], facts: PageFacts): Content[] {
