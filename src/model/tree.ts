@@ -78,6 +78,14 @@ export function featuresTested(model: Pick<Model, "rules" | "trees">): number[] 
   return [...tested].sort((a, b) => a - b);
 }
 
+/** Every test of a rule or a split. */
+export function allTests({ rules = [], trees }: Pick<Model, "rules" | "trees">): Test[] {
+  return [
+    ...rules.flatMap(({ conditions }) => conditions.map(({ test }) => test)),
+    ...trees.flatMap(({ nodes }) => nodes.flatMap((node) => (node.kind === "split" ? [node.test] : []))),
+  ];
+}
+
 /** Only a single tree can have any, so only the first is searched. */
 export function linearLeaves({ trees }: Pick<Model, "trees">): LinearLeaf[] {
   return trees.slice(0, 1).flatMap((tree) => leavesOf(tree).flatMap(({ linear }) => linear ?? []));

@@ -5,7 +5,7 @@ import { trusted } from "../emit/code.ts";
 import { nameGiver } from "../emit/identifiers.ts";
 import { withInputs } from "../model/features.ts";
 import { type Formula, foldFormula } from "../model/formula.ts";
-import type { ComputedFeature, Input, Label, Model, Node, SumFeature, Term, Tree } from "../model/model.ts";
+import type { ComputedFeature, Input, Label, Model, Node, SumFeature, Term } from "../model/model.ts";
 import { sumFeature, termsKey } from "../model/sums.ts";
 import { mapTests } from "../model/tree.ts";
 import { BLANKS, BOOLEAN_CATEGORIES } from "../spelling.ts";
@@ -148,8 +148,8 @@ export function inputsOf({ byKey, formulas }: Columns): Pick<Model, "inputs" | "
   return withInputs([...byKey.values()].map(inputOf), [...computed, ...sums]);
 }
 
-/** The trees with each formula and sum at its place among the features, and leaves' terms by name, once all is read. */
-export function placed(columns: Columns, trees: readonly Tree[]): Tree[] {
+/** The rules and trees with each formula and sum at its place among the features, and leaves' terms by name, once all is read. */
+export function placed(columns: Columns, found: Pick<Model, "rules" | "trees">): Pick<Model, "rules" | "trees"> {
   const { features } = inputsOf(columns);
   const later = [...columns.formulas.values()].sort((a, b) => Number(!!a.terms) - Number(!!b.terms));
   const places = new Map(later.map(({ index }, at) => [index, columns.byKey.size + at]));
@@ -159,6 +159,6 @@ export function placed(columns: Columns, trees: readonly Tree[]): Tree[] {
     const terms = node.linear.terms.map((term) => ({ ...term, name: features[placeOf(Number(term.name))].name }));
     return { ...node, linear: { ...node.linear, terms } };
   };
-  const moved = mapTests({ trees }, (test) => ({ ...test, feature: placeOf(test.feature) })).trees;
-  return moved.map((tree) => ({ ...tree, nodes: tree.nodes.map(withNames) }));
+  const moved = mapTests(found, (test) => ({ ...test, feature: placeOf(test.feature) }));
+  return { ...moved, trees: moved.trees.map((tree) => ({ ...tree, nodes: tree.nodes.map(withNames) })) };
 }

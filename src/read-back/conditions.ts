@@ -112,10 +112,10 @@ export interface Question {
   readonly passed: Place;
 }
 
-function comparison(module: Module, place: Place, node: Syntax.Node): Question {
-  const both = binary(node);
-  const guard = both?.operator === "&&" ? binary(both.right) : undefined;
-  const { left, operator, right } = (guard && both ? binary(both.left) : both) ?? {};
+/** `node` may be followed by a condition that rules out null. */
+export function comparison(module: Module, place: Place, node: Syntax.Node, followed?: Syntax.Node): Question {
+  const guard = followed && binary(followed);
+  const { left, operator, right } = binary(node) ?? {};
   const limit = right && numberIn(right);
   if (!left || !/^[<>]=?$/.test(operator ?? "") || limit === undefined) {
     throw misread(node, "a column compared with a number or with categories");
@@ -136,10 +136,13 @@ function comparison(module: Module, place: Place, node: Syntax.Node): Question {
   return { test: { kind: "number", feature: column.index, threshold, missing }, side, passed: { ...place, variables } };
 }
 
+type Equality = "===" | "!==";
+
 /** Each reading that the condition compares for equality, with the values that it accepts. */
 function equalities(
   { outline }: Module,
   node: Syntax.Node,
+  equals: Equality,
 ): [Syntax.Node, readonly (Value | undefined)[]][] | undefined {
   const parts = binary(node);
   const indexed = parts?.operator === ">=" && numberIn(parts.right) === 0;
@@ -147,23 +150,28 @@ function equalities(
   const [, name, method] = (indexed ? /^(\w+)\.(indexOf)$/ : /^(\w+)\.(includes|has)$/).exec(lookUp?.name ?? "") ?? [];
   const list = (method === "has" ? outline.sets : outline.lists).get(name);
   if (lookUp && list) return [[lookUp.argument, list]];
-  if (parts?.operator !== "||" && parts?.operator !== "===") return undefined;
+  if (parts?.operator !== "||" && parts?.operator !== equals) return undefined;
   const found: [Syntax.Node, (Value | undefined)[]][] = [];
   const waiting = [node];
   for (const term of waiting) {
     const each = binary(term);
     if (each?.operator === "||") waiting.push(each.left, each.right);
-    else if (each?.operator === "===") found.push([each.left, [valueIn(each.right)]]);
+    else if (each?.operator === equals) found.push([each.left, [valueIn(each.right)]]);
     else throw misread(term, "a column compared with a category");
   }
   return found;
 }
 
-export function questionOf(module: Module, place: Place, node: Syntax.Node): Question {
+/** With `!==` for `equals`, it reads one inequality as its opposite. */
+export function questionOf(module: Module, place: Place, node: Syntax.Node, equals: Equality = "==="): Question {
   const sum = sumTestIn(module, place, node);
   if (sum) return { test: sum, side: "left", passed: place };
-  const terms = equalities(module, node);
-  if (!terms) return comparison(module, place, node);
+  const terms = equalities(module, node, equals);
+  if (!terms) {
+    const both = binary(node);
+    const guarded = both?.operator === "&&" && binary(both.right);
+    return guarded ? comparison(module, place, both.left, both.right) : comparison(module, place, node);
+  }
   const { column } = readingOf(module, place, terms[0][0]);
   const codes = new Set<number>();
   let missing: Side = "right";

@@ -11,7 +11,7 @@ import type { Ensemble, Leaf, Link, Model, Tree } from "../model/model.ts";
 import type { Module } from "./conditions.ts";
 import { storedAt } from "./formulas.ts";
 import type { Routine } from "./outline.ts";
-import { entryOf, rounderName } from "./readers.ts";
+import { rounderName } from "./readers.ts";
 import { binary, call, departure, keyIn, misread, nameOf, numberIn, tokensOf, ts } from "./syntax.ts";
 import { calledBy, claim, type LeafReader, numberLeaves, readTree } from "./trees.ts";
 
@@ -163,13 +163,14 @@ function withReleasedSoftmax(body: string, dialect: Scope["dialect"]): string {
 export function readEnsemble(
   module: Module,
   predict: Routine,
+  probabilities: Routine | undefined,
   facts: Facts,
 ): Pick<Model, "trees" | "ensemble"> | undefined {
+  if (predict.afterRules) return undefined;
   const opening = predict.body.statements[predict.guard ? 1 : 0];
   const adder = opening && ts.isExpressionStatement(opening) && calledBy(module, opening.expression, predict.parameter);
   if (!adder || storedAt(module, opening, predict.parameter)) return undefined;
   const sums = readSums(module, adder[1], facts);
-  const probabilities = entryOf(module.outline, "probabilities");
   const routines = probabilities ? [predict, probabilities] : [predict];
 
   let furthest: Syntax.Node = opening;

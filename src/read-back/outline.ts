@@ -8,6 +8,7 @@ import { setMaker } from "../emit/js/helpers.ts";
 import type { Dialect } from "../emit/js/literals.ts";
 import { trampoline } from "../emit/js/stack.ts";
 import { holdsAll, TYPED_ARRAYS, typedArrayMaker } from "../emit/js/typed-arrays.ts";
+import type { Place } from "./conditions.ts";
 import { departureFrom, requireGenerated } from "./readers.ts";
 import {
   bare,
@@ -30,6 +31,8 @@ export interface Routine {
   readonly body: Syntax.Block;
   /** The code of the first statement, where that only converts a Float32Array. */
   readonly guard?: string;
+  /** Where its statements go on after its rules, and what the code there can see. */
+  readonly afterRules?: { readonly at: number; readonly place: Place };
 }
 
 export interface Outline {

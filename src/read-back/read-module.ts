@@ -3,7 +3,7 @@
 import type { ts as Syntax } from "ts-morph";
 import { SHORT_BANNER } from "../emit/js/es5.ts";
 import { EspalierError } from "../error.ts";
-import type { Feature, Label, Leaf, Model, Node, Tree } from "../model/model.ts";
+import type { Feature, Label, Leaf, Model, Node, Rule, Tree } from "../model/model.ts";
 import { EVERYWHERE, narrow } from "../model/region.ts";
 import { buildTree } from "../model/tree.ts";
 import { validateModel } from "../model/validate.ts";
@@ -12,7 +12,8 @@ import type { Module } from "./conditions.ts";
 import { readEnsemble } from "./ensemble.ts";
 import { type Outline, outlineOf, type Routine } from "./outline.ts";
 import { entryOf } from "./readers.ts";
-import { listIn, misread, parse, ts, valueIn } from "./syntax.ts";
+import { readRules } from "./rules.ts";
+import { listIn, misread, numberIn, parse, ts, valueIn } from "./syntax.ts";
 import { REGRESSION_LEAVES, readTree } from "./trees.ts";
 
 /** The labels in the exported list, or else in the type. A regressor has neither. */
@@ -54,13 +55,41 @@ function withShares(answers: Tree, shares: Tree, features: readonly Feature[]): 
   });
 }
 
-/** A label that an edit brought in joins `labels`. */
-function readClassifier(module: Module, predict: Routine, labels: Label[]): Tree {
+/** The index of the label that is returned. One that an edit brought in joins `labels`. */
+function labelIn(result: Syntax.Node, labels: Label[]): number | undefined {
+  const label = valueIn(result) as Label;
+  if (typeof label !== typeof labels[0]) return undefined;
+  return labels.includes(label) ? labels.indexOf(label) : labels.push(label) - 1;
+}
+
+/** The index of the label that a list of probabilities is certain of. */
+function certainIn(result: Syntax.Node): number | undefined {
+  const shares = listIn(result);
+  return shares.includes(1) && shares.filter((share) => share !== 0).length === 1 ? shares.indexOf(1) : undefined;
+}
+
+/** The rules, and what each entry point does where none holds. */
+function readEntries(
+  module: Module,
+  entry: Routine,
+  labels: Label[],
+): { rules: readonly Rule[]; predict: Routine; probabilities?: Routine } {
+  const { rules, rest: predict } = readRules(module, entry, (result) =>
+    labels.length > 0 ? labelIn(result, labels) : numberIn(result),
+  );
+  const second = labels.length > 0 && entryOf(module.outline, "probabilities");
+  if (!second) return { rules, predict };
+  const shares = readRules(module, second, certainIn);
+  if (JSON.stringify(shares.rules) !== JSON.stringify(rules))
+    throw misread(second.body, "the rules that `predict` has");
+  return { rules, predict, probabilities: shares.rest };
+}
+
+function readClassifier(module: Module, predict: Routine, probabilities: Routine | undefined, labels: Label[]): Tree {
   const listed = labels.length;
   const readLabel = (result: Syntax.Node): Leaf | undefined => {
-    const label = valueIn(result) as Label;
-    if (typeof label !== typeof labels[0]) return undefined;
-    return { kind: "leaf", value: labels.includes(label) ? labels.indexOf(label) : labels.push(label) - 1 };
+    const value = labelIn(result, labels);
+    return value === undefined ? undefined : { kind: "leaf", value };
   };
   const readShares = (result: Syntax.Node): Leaf | undefined => {
     const shares = listIn(result) as number[];
@@ -68,10 +97,9 @@ function readClassifier(module: Module, predict: Routine, labels: Label[]): Tree
     return { kind: "leaf", value: 0, shares: labels.map((_, label) => shares[label] ?? 0) };
   };
   const answers = readTree(module, predict, { expected: "a label", read: readLabel });
-  const probabilities = entryOf(module.outline, "probabilities");
   if (!probabilities) return answers;
   const shares = readTree(module, probabilities, { expected: "a probability for each label", read: readShares });
-  const both = placed(module.columns, [answers, shares]);
+  const both = placed(module.columns, { trees: [answers, shares] }).trees;
   return withShares(both[0], both[1], inputsOf(module.columns).features);
 }
 
@@ -96,8 +124,8 @@ function modelIn(text: string, file: string): ReadBack {
     throw new EspalierError("a module written with --input text cannot be read back.", { file, remedy });
   }
   const outline = outlineOf(source);
-  const predict = entryOf(outline, "predict");
-  if (!predict) {
+  const entry = entryOf(outline, "predict");
+  if (!entry) {
     throw new EspalierError("this has no `predict` function, so espalier did not generate it.", { file });
   }
   const module: Module = {
@@ -110,11 +138,16 @@ function modelIn(text: string, file: string): ReadBack {
   };
   const labels = listedLabels(outline);
   const facts = { task: labels.length > 0 ? "classification" : "regression", target: targetIn(text), labels } as const;
-  const rules = readEnsemble(module, predict, facts) ?? {
-    trees: [labels.length > 0 ? readClassifier(module, predict, labels) : readTree(module, predict, REGRESSION_LEAVES)],
+  const { rules, predict, probabilities } = readEntries(module, entry, labels);
+  const found = readEnsemble(module, predict, probabilities, facts) ?? {
+    trees: [
+      labels.length > 0
+        ? readClassifier(module, predict, probabilities, labels)
+        : readTree(module, predict, REGRESSION_LEAVES),
+    ],
   };
-  const trees = placed(module.columns, rules.trees);
-  const model = { ...facts, ...inputsOf(module.columns), ...rules, trees };
+  const tests = placed(module.columns, { trees: found.trees, ...(rules.length > 0 && { rules }) });
+  const model = { ...facts, ...inputsOf(module.columns), ...found, ...tests };
   validateModel(model, file);
   return { model, module: { array: module.columns.ordered, probabilities: outline.routines.has("probabilities") } };
 }

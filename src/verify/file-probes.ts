@@ -1,16 +1,17 @@
 // Probes that follow from a file's own tests and literals, which find what it does that the model does not.
 
 import { goesLeft } from "../model/evaluate.ts";
-import { featureFunction, inputsRead } from "../model/features.ts";
+import { inputsRead } from "../model/features.ts";
 import { type Feature, type Model, type Row, UNSEEN } from "../model/model.ts";
 import { EVERYWHERE, type NumberRange, nodeRegions, type Range, type Region } from "../model/region.ts";
-import { leafCount, mapTests } from "../model/tree.ts";
+import { allTests, leafCount, mapTests } from "../model/tree.ts";
 import { seededRandom } from "../random.ts";
 import { nearTies } from "./near-ties.ts";
 import type { Outline } from "./outline/outline.ts";
 import { type Overlap, overlaps } from "./overlay.ts";
-import { endsOf, freeReadings, readingsByInput, rowMaker, testsOf } from "./probes.ts";
+import { endsOf, freeReadings, readingsByInput, rowMaker } from "./probes.ts";
 import type { Domain, Readings, Words } from "./readings.ts";
+import { pastRules, probeFeatures } from "./rules.ts";
 import { type Solver, solverFor } from "./solve.ts";
 
 /** What a file's text shows. */
@@ -137,9 +138,7 @@ function* tieRows(
   const { ensemble } = model;
   const inputs = inputsRead(model);
   if (!ensemble || model.task === "regression" || inputs.length === 0) return;
-  const compute = featureFunction(model);
-  const featuresOf = (probe: readonly number[]): Row =>
-    compute(probe.map((reading, at) => (readings[at].missing.includes(reading) ? Number.NaN : reading)));
+  const featuresOf = probeFeatures(model, readings);
   const search = { model, ensemble, inputs, random, featuresOf };
   yield* nearTies(search, () => rowIn(EVERYWHERE), Math.min(limit / 4, SEARCH_STEPS.unchanged));
   const steps = Math.max(SEARCH_STEPS.least, Math.min(SEARCH_STEPS.most, limit / found.length));
@@ -163,7 +162,7 @@ export function* fileProbes(
   const random = seededRandom(1);
   const readings = readingsByInput(source, domains, words);
   const solver = solverFor(source, domains, readings, random);
-  const rowIn = rowMaker(readings, freeReadings(readings, testsOf(model.trees)), random, solver);
+  const rowIn = pastRules(model, readings, rowMaker(readings, freeReadings(readings, allTests(model)), random, solver));
   const prober = { model, readings, random, solver, rowIn };
   const found: Overlap[] = [];
   for (const overlap of overlaps(model, contents.outlines)) {

@@ -1,13 +1,14 @@
 // Boundary-value probes: rows that reach every leaf of the model, on and beside every threshold.
 
 import { featuresNeeded } from "../model/features.ts";
-import type { Model, Test, Tree } from "../model/model.ts";
+import type { Model, Test } from "../model/model.ts";
 import { nodeRegions, type Range, type Region } from "../model/region.ts";
 import { isSum } from "../model/sums.ts";
-import { leafCount } from "../model/tree.ts";
+import { allTests, leafCount } from "../model/tree.ts";
 import { seededRandom } from "../random.ts";
 import { EXTREMES } from "./operands.ts";
 import { type Domain, type Readings, readingsOf, type Words } from "./readings.ts";
+import { pastRules, ROUNDS, type RowMaker, ruleProbes } from "./rules.ts";
 import { type Solver, solverFor } from "./solve.ts";
 import { withLinearCuts } from "./sums.ts";
 
@@ -16,10 +17,6 @@ const SOLUTIONS = 6;
 
 /** For each operand of a sum: both sides of the threshold, with it missing and with it clamped at each end. */
 const PINNED_ROWS = 6;
-
-export function testsOf(trees: readonly Tree[]): Test[] {
-  return trees.flatMap(({ nodes }) => nodes.flatMap((node) => (node.kind === "split" ? [node.test] : [])));
-}
 
 export function readingsByInput({ inputs }: Model, domains: readonly Domain[], words: Words): Readings[] {
   return inputs.map((input, at) => readingsOf(input, domains[at], words[at]));
@@ -42,7 +39,7 @@ export function rowMaker(
   free: readonly (readonly number[])[],
   random: () => number,
   solver: Solver,
-): (region: Region) => number[] | undefined {
+): RowMaker {
   const pick = (choices: readonly number[]): number => choices[Math.floor(random() * choices.length)];
   return (region) => {
     const row = free.map(pick);
@@ -81,13 +78,16 @@ export function probeCount(source: Model, domains: readonly Domain[] = [], words
     const pinned = isSum(model.features[feature]) ? PINNED_ROWS * operands.length : 0;
     return 2 * SOLUTIONS + extremes + pinned;
   });
-  return testsOf(model.trees).reduce((sum, test) => sum + rows[test.feature], leafCount(model));
+  const rowsFor = (tests: readonly Test[]): number => tests.reduce((sum, test) => sum + rows[test.feature], 0);
+  const forRules = ROUNDS * rowsFor(allTests({ rules: model.rules, trees: [] }));
+  return forRules + leafCount(model) + rowsFor(allTests({ trees: model.trees }));
 }
 
 /**
  * Rows that reach every leaf, and that sit on, beside and far from the threshold of every split on the way, with
  * every kind of missing value and every category too. `domains` gives each input's readings; the default is every
  * double. Past `limit` they are a seeded sample of about that many, of which up to half are for leaves.
+ * Every condition of every rule is probed, whatever the limit.
  */
 export function* probeRows(
   source: Model,
@@ -99,7 +99,28 @@ export function* probeRows(
   const random = seededRandom(0);
   const readings = readingsByInput(model, domains, words);
   const solver = solverFor(model, domains, readings, random);
-  const rowIn = rowMaker(readings, freeReadings(readings, testsOf(model.trees)), random, solver);
+  const anyRow = rowMaker(readings, freeReadings(readings, allTests(model)), random, solver);
+  const rowIn = pastRules(model, readings, anyRow);
+  function* testRows(test: Test, region: Region, make: RowMaker, share: number): Generator<number[]> {
+    if (test.kind === "number" && test.feature >= readings.length) {
+      // A row costs far more to solve for than to run, so a sample takes or leaves the extremes of a split together.
+      for (let round = 0; round <= SOLUTIONS; round++) {
+        const row = random() < share && make(region);
+        if (!row) continue;
+        yield* round < SOLUTIONS
+          ? solver.beside(row, region, test.feature, test.threshold)
+          : [...solver.extremes(row, test.feature), ...solver.pinned(row, region, test.feature, test.threshold)];
+      }
+      return;
+    }
+    const { standing, beside } = readings[test.feature];
+    const near = test.kind === "number" ? [0, 1, 2].filter(() => random() < share) : [];
+    const tried = standing.filter(() => random() < share);
+    if (test.kind === "number") tried.unshift(...near.map((place) => beside(test.threshold)[place]));
+    const row = tried.length > 0 ? make(region) : undefined;
+    if (row) for (const reading of tried) yield row.with(test.feature, reading);
+  }
+  for (const { test, region, make } of ruleProbes(model, readings, anyRow)) yield* testRows(test, region, make, 1);
   const leaves = leafCount(model);
   const forLeaves = Math.min(leaves, Math.ceil(limit / 2));
   const splitShare = (limit - forLeaves) / (probeCount(model, domains, words) - leaves);
@@ -114,24 +135,7 @@ export function* probeRows(
         if (row !== undefined) leafCredit = (leafCredit + forLeaves) % leaves;
         continue;
       }
-      const { test } = node;
-      if (test.kind === "number" && test.feature >= readings.length) {
-        // A row costs far more to solve for than to run, so a sample takes or leaves the extremes of a split together.
-        for (let round = 0; round <= SOLUTIONS; round++) {
-          const row = random() < splitShare && rowIn(region);
-          if (!row) continue;
-          yield* round < SOLUTIONS
-            ? solver.beside(row, region, test.feature, test.threshold)
-            : [...solver.extremes(row, test.feature), ...solver.pinned(row, region, test.feature, test.threshold)];
-        }
-        continue;
-      }
-      const { standing, beside } = readings[test.feature];
-      const near = test.kind === "number" ? [0, 1, 2].filter(() => random() < splitShare) : [];
-      const tried = standing.filter(() => random() < splitShare);
-      if (test.kind === "number") tried.unshift(...near.map((place) => beside(test.threshold)[place]));
-      const row = tried.length > 0 ? rowIn(region) : undefined;
-      if (row) for (const reading of tried) yield row.with(test.feature, reading);
+      yield* testRows(node.test, region, rowIn, splitShare);
     }
   }
 }

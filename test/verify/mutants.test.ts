@@ -7,7 +7,7 @@ import { featureFunction, withInputs } from "../../src/model/features.ts";
 import { leafCount } from "../../src/model/tree.ts";
 import { runCases } from "../../src/verify/check.ts";
 import { overlaps } from "../../src/verify/overlay.ts";
-import { testsOf } from "../../src/verify/probes.ts";
+import { allTests } from "../../src/model/tree.ts";
 import { subjectOf } from "../../src/verify/subject.ts";
 import { need } from "../support/command.ts";
 import { atMost, leaf, MODEL_KINDS, modelOf, numberFeature, randomModel, seeded } from "../support/models.ts";
@@ -81,7 +81,7 @@ const MUTATIONS = {
 };
 
 function answersDiffer(model, mutant) {
-  const tests = testsOf([...model.trees, ...mutant.trees]);
+  const tests = [model, mutant].flatMap(allTests);
   const cells = model.features.map((feature, at) => {
     if (feature.kind === "category") return [NaN, ...(feature.boolean ? [] : [-1]), ...feature.categories.keys()];
     return [...new Set([NaN, Infinity, ...tests.filter((each) => each.feature === at).map((each) => each.threshold)])];

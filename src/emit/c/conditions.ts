@@ -2,7 +2,7 @@
 // ruled out, and a missing category is named only if it belongs. program/route-missing.ts has turned the test to suit.
 
 import { type Code, code, join, wrap } from "../code.ts";
-import type { Comparison, Membership } from "../program/program.ts";
+import { asWritten, type Comparison, type Membership } from "../program/program.ts";
 import { type Scalar, TYPES } from "../program/scalars.ts";
 import { access, type Field } from "./api.ts";
 import type { Float } from "./helpers.ts";
@@ -29,15 +29,11 @@ export function holdsMissing({ helper }: Unit, field: Field, value: number, x: L
 }
 
 /** Undefined when every number passes. */
-function thresholdCode(
-  { helper }: Unit,
-  { operator, threshold }: Comparison,
-  type: Scalar,
-  x: Lvalue,
-): Code | undefined {
+function thresholdCode({ helper }: Unit, comparison: Comparison, type: Scalar, x: Lvalue): Code | undefined {
+  const { operator, threshold } = comparison;
+  const [written, limit] = asWritten(comparison);
   if (type === TYPES.bool) return code`${operator === "<=" && "!"}${x.value}`;
-  if (type.range)
-    return threshold < type.range[1] ? code`${x.value} ${operator} ${literal(threshold, type)}` : undefined;
+  if (type.range) return threshold < type.range[1] ? code`${x.value} ${written} ${literal(limit, type)}` : undefined;
   const float = floatName(type);
   if (threshold === Infinity) return code`!${helper(`${float}_is_nan`)}(${x.address})`;
   return code`${helper(`${float}_${operator === "<=" ? "at_most" : "above"}`)}(${x.address}, ${literal(threshold, type)})`;
@@ -62,12 +58,18 @@ function grouped(clauses: readonly Code[]): readonly Code[] {
 }
 
 /** The condition's lines, of which there are none when no category passes. A code outside the enum is unknown. */
-export function membershipCode({ helper }: Unit, condition: Membership, field: Field, locals: Set<Code>): Code[] {
+export function membershipCode(
+  { helper }: Unit,
+  condition: Membership,
+  field: Field,
+  locals: Set<Code>,
+  suffix: "code" | "ruled" = "code",
+): Code[] {
   const { members = [], type, name } = field;
   const missing = members[members.length - 1];
   const listed = [...condition.codes.map((each) => members[each]), ...(condition.missing ? [missing] : [])];
   if (listed.length === 0) return [];
-  const value = type.range ? access(field) : code`${name}_code`;
+  const value = type.range ? access(field) : code`${name}_${suffix}`;
   if (!type.range) {
     locals.add(code`const long ${value} = ${helper(`${floatName(type)}_to_code`)}(&${access(field)}, ${missing});`);
   }

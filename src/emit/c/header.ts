@@ -4,17 +4,19 @@ import { EspalierError } from "../../error.ts";
 import { inputsRead } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
 import { sampleInputsFor } from "../../model/stream/read.ts";
-import { featuresRead, leafCount, treeDepth } from "../../model/tree.ts";
+import { leafCount } from "../../model/tree.ts";
 import { block, type Code, code, join, lines } from "../code.ts";
 import { typedSteps } from "../program/formulas.ts";
 import { lowerTyped } from "../program/lower.ts";
+import { mostTests } from "../program/rules.ts";
 import { TYPES } from "../program/scalars.ts";
+import { columnsInTrees } from "../program/sums.ts";
 import { BANNER, type EmitOptions, type Target } from "../target.ts";
 import { usesBool } from "./api.ts";
 import { declarations } from "./declarations.ts";
 import { flashBound, tableIsSmaller } from "./flash/bound.ts";
 import { computationCode, entryCode } from "./formulas.ts";
-import { layOutTree, layOutTrees } from "./routines.ts";
+import { layOutTree, layOutTrees, ruleLines } from "./routines.ts";
 import { streamCode, windowDeclaration } from "./stream.ts";
 import { mention, stringLiteral, typeName } from "./syntax.ts";
 import { packTable, type Table } from "./table/pack.ts";
@@ -29,7 +31,7 @@ const MOST_LEAVES_AS_IFS = 16_000;
 function chooseTable(unit: Unit, optimize: EmitOptions["optimize"]): Table | undefined {
   const { model } = unit.program;
   const huge = leafCount(model) > MOST_LEAVES_AS_IFS;
-  if ((optimize === "speed" && !huge) || featuresRead(model).length === 0) return undefined;
+  if ((optimize === "speed" && !huge) || columnsInTrees(model).length === 0) return undefined;
   const table = packTable(unit);
   return huge || tableIsSmaller(unit, table) ? table : undefined;
 }
@@ -69,26 +71,29 @@ function includes(unit: Unit, table: Table | undefined): Code[] {
   return [headers, code`#if DBL_MANT_DIG < 53\n#error ${stringLiteral(fault.message.replace("\n", " "))}\n#endif`];
 }
 
-function entryPoints(
-  { program: { model, real, computation }, caller, api, stream, helper }: Unit,
-  { body, probabilities }: Layout,
-): Code[] {
+function entryPoints(unit: Unit, { body, probabilities }: Layout): Code[] {
+  const { program, caller, api, stream, helper } = unit;
+  const { model, real, computation, rules } = program;
   const { prefix, labels } = caller;
   const { parameter, opening } = entryCode(stream ? api : caller, computation);
   const count = (amount: number, noun: "tree" | "test"): Code => code`${amount} ${noun}${amount !== 1 && "s"}`;
   const means = model.ensemble
     ? code`from ${count(model.trees.length, "tree")}`
-    : code`in at most ${count(treeDepth(model.trees[0]), "test")}`;
+    : code`in at most ${count(mostTests(model, rules), "test")}`;
   const returns = labels.length > 0 ? code`${prefix}_label` : typeName(real);
   const predict = lines([
     code`/* Predicts ${mention(model.target)} ${means}. */`,
-    block(code`static inline ${returns} ${prefix}_predict(${parameter})`, [...opening, body]),
+    block(code`static inline ${returns} ${prefix}_predict(${parameter})`, [
+      ...opening,
+      ...ruleLines(unit, "prediction"),
+      body,
+    ]),
   ]);
   if (stream) return [predict, ...streamCode(stream, caller, api, code`${returns}`, false)];
   if (probabilities === undefined) return [predict];
   const signature = code`static inline void ${prefix}_probabilities(${parameter}, float *probabilities)`;
   const note = code`/* Writes ${labels.length} probabilities: the one at each place is for ${helper("label_at")}(place). */`;
-  return [predict, lines([note, block(signature, [...opening, probabilities])])];
+  return [predict, lines([note, block(signature, [...opening, ...ruleLines(unit, "probabilities"), probabilities])])];
 }
 
 function layOut(unit: Unit, table: Table | undefined): Layout {

@@ -3,6 +3,8 @@
 import { block, type Code, code, join, lines } from "../code.ts";
 import { fingerprint, nameGiver } from "../identifiers.ts";
 import type {
+  Answer,
+  Clause,
   Condition,
   Contribution,
   EnsembleBody,
@@ -141,6 +143,31 @@ function printBody(unit: Unit, routine: Routine, names: Scope["names"]): { body:
     body: lines([...preamble, lines(scope.lines)]),
     opening: lines([...preamble, scope.lines[0]]).slice(0, -1),
   };
+}
+
+function clauseCode(unit: Unit, { condition, negated }: Clause, alone: boolean, locals: Set<Code>): Code {
+  const field = unit.api.fields[condition.feature];
+  const printed =
+    condition.kind === "compare"
+      ? (comparisonCode(unit, condition, field) ?? code`0`)
+      : join(membershipCode(unit, condition, field, locals, "ruled"), "\n    ");
+  if (negated) return /^![^&]*(\(&[^&]*)?$/.test(printed) ? (printed.slice(1) as Code) : code`!(${printed})`;
+  return !alone && printed.includes("||") ? code`(${printed})` : printed;
+}
+
+/** The statements that open an entry point: an `if` for each rule. */
+export function ruleLines(unit: Unit, answer: Answer): Code[] {
+  const { api, program } = unit;
+  const locals = new Set<Code>();
+  const branches = program.rules.map(({ number, clauses, [answer]: value }) => {
+    const terms = clauses.map((clause) => clauseCode(unit, clause, clauses.length === 1, locals));
+    const head = code`/* Rule ${number} */\nif (${join(terms, " && ") || "1"})`;
+    if (value.kind === "label") return code`${head} return ${api.labels[value.label].name};`;
+    if (value.kind === "number") return code`${head} return ${literal(value.value, value.type)};`;
+    const stores = value.values.map((each, at) => code`probabilities[${at}] = ${literal(each, TYPES.f32)};`);
+    return block(head, [...stores, code`return;`]);
+  });
+  return [...locals, ...branches];
 }
 
 /** The statements at the tree's root, and the functions that it is cut into, each before its caller. */

@@ -13,6 +13,7 @@ import { Records } from "../records.ts";
 import type { EmitOptions, Target } from "../target.ts";
 import { withChecksum } from "./checksum.ts";
 import { type Device, type DeviceInput, deviceOf, deviceRecord, linkFor, NARROW, widthOf } from "./device.ts";
+import { rulesAsSplits } from "./rules.ts";
 import { TermWords } from "./terms.ts";
 import { keyOfValue, numberWords, pairOf } from "./words.ts";
 
@@ -199,7 +200,7 @@ type Body = LeafEncoding["fields"] & ReturnType<typeof flatten>;
 export function firmwareArrays(source: Model, options: EmitOptions): { device: Device; version: number; body: Body } {
   const record = deviceRecord(source, options);
   const { signature } = record;
-  const model = fitThresholds(record.model, signature);
+  const model = rulesAsSplits(fitThresholds(record.model, signature), options.probabilities);
   const device = deviceOf(record, model, options.probabilities);
   const terms = new TermWords(signature.inputs);
   const encoding = leafEncoding(model, device, terms);
@@ -211,8 +212,8 @@ export function firmwareArrays(source: Model, options: EmitOptions): { device: D
 }
 
 function firmwareJson(model: Model, options: EmitOptions): string {
-  const { device, version, body: rules } = firmwareArrays(model, options);
-  const body = withChecksum(rules);
+  const { device, version, body: arrays } = firmwareArrays(model, options);
+  const body = withChecksum(arrays);
   const words = Object.values(body).reduce((sum, field) => sum + (Array.isArray(field) ? field.length : 0), 0);
   const document = { format: FORMAT, version, interface: device, words, ...body };
   return `${options.optimize === "size" ? JSON.stringify(document) : laidOut(document)}\n`;

@@ -3,7 +3,7 @@
 import type { CategoryFeature } from "../../model/model.ts";
 import { type Code, code, join } from "../code.ts";
 import { fingerprint } from "../identifiers.ts";
-import type { Comparison, Condition, Membership } from "../program/program.ts";
+import { asWritten, type Clause, type Comparison, type Condition, type Membership } from "../program/program.ts";
 import { setMaker } from "./helpers.ts";
 import { mayBeNull, takesNumbers } from "./inputs.ts";
 import { listLiteral, numberLiteral, valueLiteral } from "./literals.ts";
@@ -14,15 +14,19 @@ export interface PrintedCondition {
   readonly repeats: boolean;
   /** Its code, given the reading's first mention and the later ones. */
   print(first: Code, later: Code): Code;
+  /** The code of its opposite, where that is shorter than a negation. */
+  opposite?(reading: Code): Code;
 }
 
 /** More categories than the first are looked for in a list, and more than the second in a set. */
 const MOST_COMPARED = 4;
 const MOST_SCANNED = 16;
 
-function comparison(scope: Scope, { feature, operator, threshold, present }: Comparison): PrintedCondition {
+function comparison(scope: Scope, condition: Comparison): PrintedCondition {
+  const { feature, operator, threshold, present } = condition;
   const { dialect } = scope;
-  const compared = code`${operator} ${numberLiteral(threshold, dialect)}`;
+  const [written, limit] = asWritten(condition);
+  const compared = code`${written} ${numberLiteral(limit, dialect)}`;
   // In ES5 a missing number may be null, which compares as 0 does, so it needs ruling out only where 0 passes.
   const repeats = mayBeNull(scope, feature) && !present && (operator === "<=" ? threshold >= 0 : threshold < 0);
   const notNull = dialect === "es5-size" ? "!= null" : "!== null";
@@ -44,7 +48,8 @@ function membership(scope: Scope, { feature: index, codes, missing }: Membership
         items.map((item, at) => code`${at === 0 ? first : later} === ${item}`),
         " || ",
       );
-    return { repeats: items.length > 1, print };
+    if (items.length === 1) return { repeats: false, print, opposite: (reading) => code`${reading} !== ${items[0]}` };
+    return { repeats: true, print };
   }
   const value = listLiteral(items);
   const wanted = code`${scope.variables[index]}_${fingerprint(value)}`;
@@ -61,4 +66,16 @@ function membership(scope: Scope, { feature: index, codes, missing }: Membership
 
 export function printCondition(scope: Scope, condition: Condition): PrintedCondition {
   return condition.kind === "compare" ? comparison(scope, condition) : membership(scope, condition);
+}
+
+/** A rule's conditions, joined. `readingOf` gives code that may be repeated. */
+export function conjunctionCode(scope: Scope, clauses: readonly Clause[], readingOf: (feature: number) => Code): Code {
+  const terms = clauses.map(({ condition, negated }) => {
+    const { repeats, print, opposite } = printCondition(scope, condition);
+    const reading = readingOf(condition.feature);
+    if (negated) return opposite?.(reading) ?? code`!(${print(reading, reading)})`;
+    const alternatives = repeats && condition.kind === "member" && clauses.length > 1;
+    return alternatives ? code`(${print(reading, reading)})` : print(reading, reading);
+  });
+  return join(terms, " && ") || code`true`;
 }

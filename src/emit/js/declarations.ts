@@ -5,12 +5,19 @@ import type { Model } from "../../model/model.ts";
 import { isStream, withStatistics } from "../../model/stream/read.ts";
 import { type Code, code } from "../code.ts";
 import { lower } from "../program/lower.ts";
-import { type EnsembleBody, type TreeBody, type TreeRoutines, visitStatements } from "../program/program.ts";
+import {
+  type EnsembleBody,
+  type RuleBranch,
+  type TreeBody,
+  type TreeRoutines,
+  visitStatements,
+} from "../program/program.ts";
+import { clauseCount } from "../program/rules.ts";
 import { wholeModel, windowOptions } from "../program/stream.ts";
 import type { EmitOptions } from "../target.ts";
 import { floatGuard, floatsNeedDecimals } from "./float-arrays.ts";
 import { commentText, type Dialect, listLiteral, textLiteral, valueLiteral } from "./literals.ts";
-import { printTree } from "./routines.ts";
+import { printTree, rulesBefore } from "./routines.ts";
 import {
   type ConstantDeclaration,
   type Declaration,
@@ -54,14 +61,20 @@ function shortLabels(scope: Scope, tree: TreeRoutines): Code[] {
   });
 }
 
-function treeFunctions(scope: Scope, { predict, probabilities }: TreeBody, predicts: Code): FunctionDeclaration[] {
+function treeFunctions(
+  scope: Scope,
+  { predict, probabilities }: TreeBody,
+  rules: readonly RuleBranch[],
+  predicts: Code,
+): FunctionDeclaration[] {
   const tree = predict();
   const name = code`predict`;
   const labels = scope.dialect === "es5-size" ? shortLabels(scope, tree) : undefined;
-  const doc = code`${predicts} in at most ${tree.depth} comparison${tree.depth !== 1 && "s"}.`;
+  const most = clauseCount(rules) + tree.depth;
+  const doc = code`${predicts} in at most ${most} comparison${most !== 1 && "s"}.`;
   return [
-    { ...printTree(scope, tree, name, name, labels), doc },
-    ...(probabilities ? [{ ...printTree(scope, probabilities(), PROBABILITIES.name), ...PROBABILITIES }] : []),
+    { ...printTree(scope, tree, name, rules, name, labels), doc },
+    ...(probabilities ? [{ ...printTree(scope, probabilities(), PROBABILITIES.name, rules), ...PROBABILITIES }] : []),
   ];
 }
 
@@ -74,6 +87,15 @@ function ensembleFunctions(scope: Scope, ensemble: EnsembleBody, doc: Code): Fun
   if (!totals.normalisation) return [predict];
   const body = ensembleBody(scope, totals, adder, totals.normalisation);
   return [predict, { ...PROBABILITIES, parameters, returns: code`number[]`, body }];
+}
+
+/** An ensemble's exported function, as one that tries the rules and then calls the original. */
+function withRules(scope: Scope, rules: readonly RuleBranch[], entry: FunctionDeclaration): FunctionDeclaration {
+  if (rules.length === 0) return entry;
+  const name = scope.name(code`${entry.name}FromTrees`);
+  scope.internals.unshift({ ...entry, name, doc: undefined });
+  const returns = entry.name === PROBABILITIES.name ? "probabilities" : "label";
+  return { ...entry, body: rulesBefore(scope, rules, returns, name) };
 }
 
 /** Puts ahead of each exported function what turns its argument into readings, where anything has to. */
@@ -101,15 +123,17 @@ export function declare(source: Model, options: EmitOptions, dialect: Dialect, l
   const streaming = isStream(source) && withStatistics(source);
   const model = streaming ? wholeModel(streaming) : source;
   const taken = streaming ? { ...options, ...windowOptions(model) } : options;
-  const { body, probabilities } = lower(model, taken, dialect === "module" ? JAVASCRIPT : scriptLanguage(model));
+  const { body, rules, probabilities } = lower(model, taken, dialect === "module" ? JAVASCRIPT : scriptLanguage(model));
   const opened = openScope(model, taken, dialect);
   const scope = streaming ? { ...opened, parameter: { ...opened.parameter, type: code`WindowFeatures` } } : opened;
   const predicts = code`Predicts \`${commentText(model.target, dialect)}\``;
   const { length: trees } = model.trees;
   const entries =
     body.kind === "tree"
-      ? treeFunctions(scope, body, predicts)
-      : ensembleFunctions(scope, body, code`${predicts} from ${trees} tree${trees !== 1 && "s"}.`);
+      ? treeFunctions(scope, body, rules, predicts)
+      : ensembleFunctions(scope, body, code`${predicts} from ${trees} tree${trees !== 1 && "s"}.`).map((entry) =>
+          withRules(scope, rules, entry),
+        );
   const functions = streaming
     ? [streamFunction(scope, streaming, options.input, PREDICT_WINDOW), { ...entries[0], name: PREDICT_WINDOW }]
     : withInputStep(scope, model, entries);

@@ -4,13 +4,14 @@
 import { floatThreshold, stepFloat } from "../../maths.ts";
 import { isComputed, missingNumbers } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
-import { isSum } from "../../model/sums.ts";
+import { allTests } from "../../model/tree.ts";
 import { type Code, code } from "../code.ts";
 import { fround } from "./helpers.ts";
 import { bodyOf, type FunctionDeclaration, parameter, type Scope } from "./scope.ts";
 
 /** Whether some float gets another prediction by its exact value than by its decimal. */
-export function floatsNeedDecimals({ inputs, features, trees }: Model): boolean {
+export function floatsNeedDecimals(model: Model): boolean {
+  const { inputs, features } = model;
   if (!inputs.every(({ kind }) => kind === "number")) return false;
   if (features.some((feature) => isComputed(feature) && feature.precision === "f64")) return true;
   const differs = (threshold: number): boolean => {
@@ -19,16 +20,7 @@ export function floatsNeedDecimals({ inputs, features, trees }: Model): boolean 
   };
   return (
     inputs.some((input) => missingNumbers(input).some((missing) => Math.fround(missing) !== missing)) ||
-    trees.some(({ nodes }) =>
-      nodes.some(
-        (node) =>
-          node.kind === "split" &&
-          !isSum(features[node.test.feature]) &&
-          node.test.kind === "number" &&
-          node.test.feature < inputs.length &&
-          differs(node.test.threshold),
-      ),
-    )
+    allTests(model).some((test) => test.kind === "number" && test.feature < inputs.length && differs(test.threshold))
   );
 }
 

@@ -3,8 +3,9 @@
 import { isSum } from "../../model/sums.ts";
 import { type Code, code, join } from "../code.ts";
 import { partName } from "../part-names.ts";
-import type { Condition, Expression, Routine, Statement, TreeRoutines } from "../program/program.ts";
-import { printCondition } from "./conditions.ts";
+import type { Condition, Expression, Routine, RuleBranch, Statement, TreeRoutines } from "../program/program.ts";
+import { ruleReads } from "../program/rules.ts";
+import { conjunctionCode, printCondition } from "./conditions.ts";
 import { computeAll, featureDeclaration, formulaSteps, storedFeature } from "./formulas.ts";
 import { readInput } from "./inputs.ts";
 import { numberLiteral, valueLiteral } from "./literals.ts";
@@ -99,16 +100,42 @@ function printStatements(body: Body, statements: readonly Statement[], margin: C
   }
 }
 
+/** TypeScript would narrow a boolean's variable past a rule, and then refuse a later test of it. */
+function readsInPlace({ model, dialect }: Scope, feature: number): boolean {
+  return dialect === "module" && model.inputs[feature]?.kind === "boolean";
+}
+
+function printRules(body: Body, rules: readonly RuleBranch[], { returns }: Routine): void {
+  const { scope, pieces } = body;
+  const readingOf = (feature: number): Code =>
+    readsInPlace(scope, feature) ? readInput(scope, feature) : operandCode(body, feature);
+  for (const rule of rules) {
+    const condition = conjunctionCode(scope, rule.clauses, readingOf);
+    const value = expressionCode(body, returns === "probabilities" ? rule.probabilities : rule.prediction);
+    if (scope.dialect === "es5-size") pieces.push(code`${condition}?${value}:`);
+    else pieces.push(code`  /* Rule ${rule.number} */\n  if (${condition}) return ${value};\n`);
+  }
+}
+
 /** A function that is `alone` computes the features that it tests. Otherwise the `first` of several computes them for all. */
 type Role = "alone" | "first" | "other";
 
-function printBody(scope: Scope, routine: Routine, role: Role, labels: readonly Code[], call: Body["call"]): Code {
+function printBody(
+  scope: Scope,
+  routine: Routine,
+  rules: readonly RuleBranch[],
+  role: Role,
+  labels: readonly Code[],
+  call: Body["call"],
+): Code {
   const { model, dialect, computed } = scope;
   const all = !model.ensemble && model.features.filter((each) => !isSum(each)).length <= MOST_READ_AHEAD;
   const inputs = [...(dialect === "module" ? routine.reads : [])].filter(
     (feature) => !computed.includes(feature) && (all || model.features[feature].kind === "category"),
   );
-  const formulas = role === "alone" && computed.length > 0 ? formulaSteps(scope, routine.reads) : [];
+  const ruled = ruleReads(rules);
+  inputs.push(...ruled.filter((feature) => !computed.includes(feature) && !readsInPlace(scope, feature)));
+  const formulas = role === "alone" && computed.length > 0 ? formulaSteps(scope, [...ruled, ...routine.reads]) : [];
   const readAhead = [...new Set([...inputs, ...formulas])].sort((a, b) => a - b);
   const opening = bodyOf([
     ...(role === "first" ? computeAll(scope) : []),
@@ -116,7 +143,9 @@ function printBody(scope: Scope, routine: Routine, role: Role, labels: readonly 
   ]);
   const pieces: Code[] = [];
   const [assigned, hoisted] = [new Set<Code>(), new Set<Code>()];
-  printStatements({ scope, labels, pieces, readAhead, assigned, hoisted, call }, routine.body, code`  `);
+  const body = { scope, labels, pieces, readAhead, assigned, hoisted, call };
+  printRules(body, rules, routine);
+  printStatements(body, routine.body, code`  `);
   if (dialect !== "es5-size") return code`${opening}${join(pieces, "")}`;
   return code`${opening}${join([...hoisted], "")}${assigned.size > 0 && code`var ${join([...assigned], ",")};`}return ${join(pieces, "")}`;
 }
@@ -126,13 +155,25 @@ function returnType({ model }: Scope, { returns }: Routine): Code {
   return code`${returns === "label" ? "Label" : returns === "probabilities" ? "number[]" : "number"}`;
 }
 
-/** The function `name` for a tree's root. Its parts go to the scope, named after `stem` and their first test. */
+function labelLiterals({ model, dialect }: Scope): Code[] {
+  return model.labels.map((label) => valueLiteral(label, dialect));
+}
+
+/** The body of a function that tries the rules, and then leaves the answer to the function `rest`. */
+export function rulesBefore(scope: Scope, rules: readonly RuleBranch[], returns: Routine["returns"], rest: Code): Code {
+  const callee: Routine = { returns, body: [], reads: new Set() };
+  const routine: Routine = { ...callee, body: [{ kind: "return", value: { kind: "call", routine: callee } }] };
+  return printBody(scope, routine, rules, "alone", labelLiterals(scope), () => code`${rest}(${scope.parameter.name})`);
+}
+
+/** The function `name` for a tree's root, which opens with the `rules`. Its parts go to the scope, named after `stem` and their first test. */
 export function printTree(
   scope: Scope,
   tree: TreeRoutines,
   name: Code,
+  rules: readonly RuleBranch[] = [],
   stem = name,
-  labels = tree.root.returns === "label" ? scope.model.labels.map((label) => valueLiteral(label, scope.dialect)) : [],
+  labels = tree.root.returns === "label" ? labelLiterals(scope) : [],
 ): FunctionDeclaration {
   const { root, parts } = tree;
   const named = [{ name, routine: root }];
@@ -148,14 +189,24 @@ export function printTree(
   // A lone leaf reads no input, and a leading underscore is how TypeScript is told so.
   const parameterOf = (routine: Routine, calls: boolean): Parameter => {
     const reads = [...routine.reads].some((feature) => role === "alone" || !scope.computed.includes(feature));
-    return reads || calls || scope.dialect !== "module" ? scope.parameter : { ...scope.parameter, name: code`_input` };
+    const ruled = routine === root && ruleReads(rules).length > 0;
+    return reads || ruled || calls || scope.dialect !== "module"
+      ? scope.parameter
+      : { ...scope.parameter, name: code`_input` };
   };
   const returns = returnType(scope, root);
   const role = scope.model.ensemble ? "other" : parts.length > 0 ? "first" : "alone";
   const functions: FunctionDeclaration[] = [];
   for (const { name: own, routine } of named) {
     const known = named.length;
-    const body = printBody(scope, routine, routine === root ? role : "other", labels, callFrom(routine));
+    const body = printBody(
+      scope,
+      routine,
+      routine === root ? rules : [],
+      routine === root ? role : "other",
+      labels,
+      callFrom(routine),
+    );
     functions.push({ name: own, parameters: [parameterOf(routine, named.length > known)], returns, body });
   }
   for (const part of functions.slice(1)) scope.internals.push(part);

@@ -81,7 +81,8 @@ export function streamFunction(
     pending: code`return undefined;`,
   });
   const converts =
-    input === "array" && floatsNeedDecimals({ ...model, inputs: stream.inputs, features: stream.features, trees: [] });
+    input === "array" &&
+    floatsNeedDecimals({ ...model, inputs: stream.inputs, features: stream.features, rules: undefined, trees: [] });
   const debounces = labels.length > 0;
   const push = block(code`push: function (${channels.length === 0 && "_"}sample)`, [
     converts &&

@@ -91,7 +91,7 @@ function summation(scope: Scope, ensemble: EnsembleBody): Code[] {
   for (const tree of ensemble.trees()) {
     const stem = code`tree${calls.length + 1}`;
     const at = scope.internals.length;
-    const root = printTree(scope, tree, scope.name(stem), stem);
+    const root = printTree(scope, tree, scope.name(stem), [], stem);
     scope.internals.splice(at, 0, root);
     calls.push(contributionCode(scope, ensemble, tree, code`${root.name}(${scope.parameter.name})`));
   }

@@ -9,6 +9,7 @@ import type { EmitOptions } from "../target.ts";
 import { booleansAsNumbers } from "./booleans.ts";
 import { withRecord } from "./formulas.ts";
 import type { Language, Program, TreeBody } from "./program.ts";
+import { lowerRules } from "./rules.ts";
 import { type Scalar, TYPES } from "./scalars.ts";
 import { type SignatureOptions, typedSignature, untypedSignature } from "./signature.ts";
 import { type TypedStream, typeStream, wholeModel, windowOptions } from "./stream.ts";
@@ -17,9 +18,11 @@ import { fitThresholds } from "./thresholds.ts";
 import { divisorShift, ensembleTypes, lowerEnsemble, lowerTotals } from "./totals.ts";
 import { type Leaves, type Lowering, lowerTree } from "./trees.ts";
 
-function valueType({ trees }: Model): Scalar {
+function valueType({ rules = [], trees }: Model): Scalar {
   if (linearLeaves({ trees }).length > 0) return TYPES.f32;
-  return leavesOf(trees[0]).every(({ value }) => floatReading(Math.fround(value)) === value) ? TYPES.f32 : TYPES.f64;
+  return [...rules, ...leavesOf(trees[0])].every(({ value }) => floatReading(Math.fround(value)) === value)
+    ? TYPES.f32
+    : TYPES.f64;
 }
 
 function lowerSingleTree(lowering: Lowering, model: Model, type: Scalar, probabilities: boolean): TreeBody {
@@ -58,12 +61,14 @@ export function lower(
   const lowering = { language, signature, features };
   if (!ensemble) {
     const real = typed ? valueType(source) : TYPES.f64;
-    return { model, ...taken, real, probabilities, body: lowerSingleTree(lowering, model, real, probabilities) };
+    const rules = lowerRules(lowering, model, source, real);
+    return { model, ...taken, real, probabilities, rules, body: lowerSingleTree(lowering, model, real, probabilities) };
   }
   const { real, total } = typed ? ensembleTypes(source, ensemble) : { real: TYPES.f64, total: TYPES.f64 };
   const shift = labels.length === 0 && total.range && real === TYPES.f32 ? divisorShift(ensemble) : undefined;
   const totals = { ...lowerTotals(labels.length, ensemble, total, probabilities), shift };
-  return { model, ...taken, real, probabilities, body: lowerEnsemble(lowering, model, ensemble, totals) };
+  const rules = lowerRules(lowering, model, source, real);
+  return { model, ...taken, real, probabilities, rules, body: lowerEnsemble(lowering, model, ensemble, totals) };
 }
 
 /** `lower` for a typed language. A stream's program is that of a window. */

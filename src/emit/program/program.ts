@@ -59,6 +59,8 @@ export interface Comparison extends Reading {
   readonly operator: "<=" | ">";
   /** A value of the feature's type. `Infinity`, or an integer type's greatest value, parts present from missing. */
   readonly threshold: number;
+  /** In a rule that was written with `<` or `>=`: the least value of the type that is over the threshold. */
+  readonly bound?: number;
   /** The values that mean missing and would pass the comparison, and so have to be ruled out. */
   readonly excluded: readonly number[];
   /** Whether the feature has passed a test in this routine, and so is not missing. */
@@ -124,6 +126,24 @@ export type Statement =
   | { readonly kind: "add"; readonly total: number; readonly amount: number }
   /** A routine that adds to the totals returns nothing. */
   | { readonly kind: "return"; readonly value?: Expression };
+
+/** One of a rule's conditions. A `negated` one holds where the condition is false. */
+export interface Clause {
+  readonly condition: Condition;
+  readonly negated: boolean;
+}
+
+/** An `if` at the top of each entry point, which returns where all its clauses hold. With none, it always does. */
+export interface RuleBranch {
+  /** Its place among the model's rules, from 1. */
+  readonly number: number;
+  readonly clauses: readonly Clause[];
+  readonly prediction: Extract<Expression, { kind: "label" | "number" }>;
+  readonly probabilities: Extract<Expression, { kind: "probabilities" }>;
+}
+
+/** What an entry point returns. */
+export type Answer = "prediction" | "probabilities";
 
 /** One function of a tree. It takes the input. */
 export interface Routine {
@@ -215,7 +235,13 @@ export interface Program {
   /** The type of a regressor's value, and of the steps from totals to probabilities. */
   readonly real: Scalar;
   readonly probabilities: boolean;
+  readonly rules: readonly RuleBranch[];
   readonly body: TreeBody | EnsembleBody;
+}
+
+/** A comparison's operator and limit, as they were written. */
+export function asWritten({ operator, threshold, bound }: Comparison): ["<=" | ">" | "<" | ">=", number] {
+  return bound === undefined ? [operator, threshold] : [operator === "<=" ? "<" : ">=", bound];
 }
 
 /** Calls `visit` with every statement of a tree, nested or not. */

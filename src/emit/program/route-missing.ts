@@ -11,12 +11,14 @@ export interface Oriented<Question> {
   readonly side: Side;
 }
 
+/** Where no reading is missing, the condition holds on the `preferred` side. */
 export function orientComparison(
   { threshold, missing }: NumberTest,
   input: TypedInput,
+  preferred: Side = "left",
 ): Oriented<Pick<Comparison, "kind" | "operator" | "threshold" | "excluded">> {
   const canBeMissing = input.missing.length > 0 || !input.type.range;
-  const side = missing === "left" && canBeMissing ? "right" : "left";
+  const side = !canBeMissing ? preferred : missing === "left" ? "right" : "left";
   const excluded = input.missing.filter((value) => value <= threshold === (side === "left"));
   return { side, question: { kind: "compare", operator: side === "left" ? "<=" : ">", threshold, excluded } };
 }

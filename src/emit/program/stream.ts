@@ -120,6 +120,6 @@ export interface TypedStream {
 export function typeStream(model: StreamModel, options: SignatureOptions): TypedStream {
   const { stream } = model;
   const sample = typedSignature(stream.inputs, options);
-  const over = { ...model, inputs: stream.inputs, features: stream.features, trees: [] };
+  const over = { ...model, inputs: stream.inputs, features: stream.features, rules: undefined, trees: [] };
   return { stream, sample, computation: withRecord(over, sample, channelFeatures(stream)).computation };
 }

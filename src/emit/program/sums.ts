@@ -19,12 +19,17 @@ export function routeOf(type: Scalar, greatestShift: number): Route {
   return type.bytes <= 2 && greatestShift <= SHORT_SHIFT ? "short" : type.bytes <= 4 ? "long" : "huge";
 }
 
-/** The features that the trees read, ascending, with each sum's operands in place of the sum. */
-export function columnsRead(model: Pick<Model, "features" | "trees">): number[] {
+/** The features that the rules and trees read, ascending, with each sum's operands in place of the sum. */
+export function columnsRead(model: Pick<Model, "features" | "rules" | "trees">): number[] {
   const { features } = model;
   const read = new Set(featuresRead(model));
   const operands = new Set(features.filter((each, at) => isSum(each) && read.has(at)).flatMap(operandsOfFeature));
   return features.flatMap((each, at) => (!isSum(each) && (read.has(at) || operands.has(each.name)) ? at : []));
+}
+
+/** The same, less those that only a rule reads. */
+export function columnsInTrees({ features, trees }: Pick<Model, "features" | "trees">): number[] {
+  return columnsRead({ features, trees });
 }
 
 export function wholeTerms(features: readonly Feature[], terms: readonly Term[]): WholeTerm[] {

@@ -3,7 +3,7 @@
 import { EspalierError } from "../../error.ts";
 import { floatThreshold } from "../../maths.ts";
 import type { Model, Node, NumberTest, Tree } from "../../model/model.ts";
-import { buildTree } from "../../model/tree.ts";
+import { buildTree, mapTests } from "../../model/tree.ts";
 import { WHOLE_DOUBLES, WHOLE_FLOATS } from "./formulas.ts";
 import type { Signature, TypedInput } from "./program.ts";
 import { TYPES } from "./scalars.ts";
@@ -30,6 +30,15 @@ function thresholdFor({ threshold }: NumberTest, { type, input }: TypedInput): n
   });
 }
 
+/** Whether a fitted test sends every reading of its input left. */
+export function sendsAllLeft({ threshold, missing }: NumberTest, input: TypedInput): boolean {
+  return threshold === input.type.range?.[1] && (input.missing.length === 0 || missing === "left");
+}
+
+function fitTest(test: NumberTest, input: TypedInput): NumberTest {
+  return { ...test, threshold: thresholdFor(test, input) || 0 };
+}
+
 function fitTree({ nodes, output }: Tree, inputs: readonly TypedInput[]): Tree {
   const expand = (index: number): Node => {
     for (let node = nodes[index]; ; node = nodes[node.left]) {
@@ -37,10 +46,8 @@ function fitTree({ nodes, output }: Tree, inputs: readonly TypedInput[]): Tree {
       const input = inputs[node.test.feature];
       // A sum is no input, and keeps its threshold in the table's units.
       if (!input) return node;
-      const threshold = thresholdFor(node.test, input);
-      const alwaysLeft =
-        threshold === input.type.range?.[1] && (input.missing.length === 0 || node.test.missing === "left");
-      if (!alwaysLeft) return { ...node, test: { ...node.test, threshold: threshold || 0 } };
+      const test = fitTest(node.test, input);
+      if (!sendsAllLeft(test, input)) return { ...node, test };
     }
   };
   return buildTree(0, expand, output);
@@ -48,5 +55,8 @@ function fitTree({ nodes, output }: Tree, inputs: readonly TypedInput[]): Tree {
 
 /** The model with each threshold as a value of its input's type, and without tests for missing values that cannot occur. */
 export function fitThresholds(model: Model, { inputs }: Signature): Model {
-  return { ...model, trees: model.trees.map((tree) => fitTree(tree, inputs)) };
+  const fitted = mapTests({ rules: model.rules, trees: [] }, (test) =>
+    test.kind === "number" && inputs[test.feature] ? fitTest(test, inputs[test.feature]) : test,
+  );
+  return { ...model, ...fitted, trees: model.trees.map((tree) => fitTree(tree, inputs)) };
 }

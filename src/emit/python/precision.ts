@@ -2,6 +2,7 @@
 
 import { featuresNeeded, isComputed } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
+import { allTests } from "../../model/tree.ts";
 import { type Code, code, lines } from "../code.ts";
 import { typeFeatures, WHOLE_FLOATS } from "../program/formulas.ts";
 import { TYPES } from "../program/scalars.ts";
@@ -43,10 +44,10 @@ export function columnNeedingDoubles(
 
 /** The same for an ensemble's arithmetic, and for a threshold where floats skip a column's whole numbers. */
 export function treesNeedingDoubles(model: Model): string | undefined {
-  const { ensemble, inputs, trees } = model;
-  for (const node of trees.flatMap(({ nodes }) => nodes)) {
-    if (node.kind === "leaf" || node.test.kind !== "number") continue;
-    const [input, size] = [inputs[node.test.feature], Math.abs(node.test.threshold)];
+  const { ensemble, inputs } = model;
+  for (const test of allTests(model)) {
+    if (test.kind !== "number") continue;
+    const [input, size] = [inputs[test.feature], Math.abs(test.threshold)];
     if (input?.kind === "number" && input.precision === "f64" && size >= WHOLE_FLOATS && Math.fround(size) < Infinity)
       return `'${input.name}' needs double precision. ${BUILD}, or generate C.`;
   }

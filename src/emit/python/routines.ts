@@ -9,12 +9,14 @@ import { type Code, code, join } from "../code.ts";
 import { fingerprint, nameGiver } from "../identifiers.ts";
 import { partName } from "../part-names.ts";
 import type {
+  Answer,
   Comparison,
   Condition,
   Expression,
   Membership,
   Quantised,
   Routine,
+  RuleBranch,
   Statement,
   SumComparison,
   TreeRoutines,
@@ -39,10 +41,19 @@ interface Printing {
   call(routine: Routine): Code;
 }
 
+type Reading = Pick<Printing, "scope" | "calling">;
+
 /** A float input stands for its shortest decimal, and a computed float for its exact value. */
-function limitOf(scope: Scope, { feature, operator, threshold }: Comparison): [keyof typeof OPPOSITES, Code] {
+function limitOf(scope: Scope, { feature, operator, threshold, bound }: Comparison): [keyof typeof OPPOSITES, Code] {
   const own = scope.model.features[feature];
   if (threshold === Infinity) return [operator, scope.number(threshold)];
+  if (bound !== undefined) {
+    const strict = operator === "<=" ? "<" : ">=";
+    if (scope.whole[feature]) return [strict, code`${BigInt(Math.ceil(bound))}`];
+    const near = Math.fround(bound);
+    const over = isComputed(own) ? (near < bound ? stepFloat(near, 1) : near) : stepFloat(floatThreshold(threshold), 1);
+    return [strict, scope.number(bound, over)];
+  }
   if (scope.whole[feature]) return [operator, code`${BigInt(Math.floor(threshold))}`];
   if (!isComputed(own)) return [operator, scope.number(threshold, floatThreshold(threshold))];
   const nearest = Math.fround(threshold);
@@ -52,14 +63,14 @@ function limitOf(scope: Scope, { feature, operator, threshold }: Comparison): [k
   return [operator === "<=" ? "<" : ">=", scope.number(threshold)];
 }
 
-function comparison({ scope, calling }: Printing, condition: Comparison, negated: boolean): Code {
+function comparison({ scope, calling }: Reading, condition: Comparison, negated: boolean): Code {
   const [operator, limit] = limitOf(scope, condition);
   const reading = calling.reading(condition.feature);
   if (negated && (condition.present || scope.window)) return code`${reading} ${OPPOSITES[operator]} ${limit}`;
   return code`${negated && "not "}${reading} ${operator} ${limit}`;
 }
 
-function membership({ scope, calling }: Printing, { feature, codes, missing }: Membership, negated: boolean): Code {
+function membership({ scope, calling }: Reading, { feature, codes, missing }: Membership, negated: boolean): Code {
   const { boolean, categories } = scope.model.features[feature] as CategoryFeature;
   const items = codes.map((each) => (boolean ? scope.label(each === 1) : textLiteral(categories[each])));
   if (missing) items.push(code`None`);
@@ -71,9 +82,28 @@ function membership({ scope, calling }: Printing, { feature, codes, missing }: M
   return code`${reading} ${negated && "not "}in ${among}`;
 }
 
+function conditionCode(reading: Reading, condition: Condition, negated: boolean): Code {
+  return condition.kind === "compare"
+    ? comparison(reading, condition, negated)
+    : membership(reading, condition, negated);
+}
+
+/** The statements that open an entry point: an `if` for each rule. */
+export function ruleLines(scope: Scope, calling: Calling, rules: readonly RuleBranch[], answer: Answer): Code[] {
+  return rules.flatMap(({ number, clauses, [answer]: value }) => {
+    const terms = clauses.map(({ condition, negated }) => conditionCode({ scope, calling }, condition, negated));
+    const returned =
+      value.kind === "label"
+        ? scope.label(scope.model.labels[value.label])
+        : value.kind === "number"
+          ? scope.number(value.value)
+          : tuple(value.values.map(floatLiteral));
+    return [code`# Rule ${number}`, code`if ${join(terms, " and ") || "True"}:`, code`    return ${returned}`];
+  });
+}
+
 function ifLine(printing: Printing, condition: Condition | SumComparison, negated: boolean): Code {
-  if (condition.kind === "compare") return code`if ${comparison(printing, condition, negated)}:`;
-  if (condition.kind === "member") return code`if ${membership(printing, condition, negated)}:`;
+  if (condition.kind !== "sum") return code`if ${conditionCode(printing, condition, negated)}:`;
   const { terms, limit, rule } = condition;
   return code`if ${negated && "not "}${totalCode(terms, printing.quantised)} <= ${limit}:  # ${negated && "not "}${escaped(rule)}`;
 }

@@ -2,18 +2,20 @@
 // and a missing category is named only if it belongs. program/route-missing.ts has turned the test to suit.
 
 import { type Code, code, indent, join, lines, wrap } from "../code.ts";
-import type { Comparison, Condition, Membership } from "../program/program.ts";
+import { asWritten, type Clause, type Comparison, type Condition, type Membership } from "../program/program.ts";
 import { type Scalar, TYPES } from "../program/scalars.ts";
 import { access, type Field, missingCode } from "./api.ts";
 import { literal } from "./syntax.ts";
 
 /** Undefined when every number passes. */
-function thresholdCode({ operator, threshold }: Comparison, type: Scalar, x: Code): Code | undefined {
+function thresholdCode(comparison: Comparison, type: Scalar, x: Code): Code | undefined {
+  const { operator, threshold } = comparison;
+  const [written, limit] = asWritten(comparison);
   if (type === TYPES.bool) return code`${operator === "<=" && "!"}${x}`;
   if (threshold === Infinity) return code`!${x}.is_nan()`;
   if (threshold === type.range?.[1]) return undefined;
   // Clippy refuses `<=` with a type's least value.
-  return code`${x} ${operator === "<=" && threshold === type.range?.[0] ? "==" : operator} ${literal(threshold, type)}`;
+  return code`${x} ${written === "<=" && limit === type.range?.[0] ? "==" : written} ${literal(limit, type)}`;
 }
 
 function comparisonCode(condition: Comparison, field: Field): Code | undefined {
@@ -37,6 +39,18 @@ function membershipCode({ codes, missing }: Membership, field: Field): Code | un
 /** Undefined when no reading passes. */
 export function conditionCode(condition: Condition, field: Field): Code | undefined {
   return condition.kind === "compare" ? comparisonCode(condition, field) : membershipCode(condition, field);
+}
+
+/** A rule's conditions, joined. */
+export function conjunctionCode(clauses: readonly Clause[], fields: readonly Field[]): Code {
+  const terms = clauses.map(({ condition, negated }) => {
+    const printed = conditionCode(condition, fields[condition.feature]) ?? code`false`;
+    if (!negated) return printed;
+    if (/^!\S*$/.test(printed)) return printed.slice(1) as Code;
+    if (/^\S+ == \S+$/.test(printed)) return printed.replace(" == ", " != ") as Code;
+    return printed.startsWith("matches!") ? code`!${printed}` : code`!(${printed})`;
+  });
+  return join(terms, " && ") || code`true`;
 }
 
 /** `otherwise`, unless one of the `tests` finds a reading missing. */

@@ -1,16 +1,16 @@
 // A Rust module that needs only `core`: the program's trees as nested ifs.
 
 import type { Model } from "../../model/model.ts";
-import { treeDepth } from "../../model/tree.ts";
 import { type Code, code, join, lines } from "../code.ts";
 import { Helpers } from "../helpers.ts";
 import { lowerTyped } from "../program/lower.ts";
 import type { Language } from "../program/program.ts";
+import { mostTests } from "../program/rules.ts";
 import { BANNER, type EmitOptions, type Emitted, type Target } from "../target.ts";
 import { declarations, describeApi } from "./api.ts";
 import { computationCode, recordApi } from "./formulas.ts";
 import { type Call, type Helper, helperDefinitions } from "./helpers.ts";
-import { layOutTree } from "./routines.ts";
+import { layOutTree, withRules } from "./routines.ts";
 import { streamCode, windowApi, windowDeclaration } from "./stream.ts";
 import { braced, stringLiteral, typeName } from "./syntax.ts";
 import { layOutEnsemble } from "./totals.ts";
@@ -30,13 +30,13 @@ const ATTRIBUTES = code`#![cfg_attr(rustfmt, rustfmt_skip)]
 #![allow(dead_code, clippy::approx_constant, clippy::excessive_precision)]
 #![allow(clippy::enum_variant_names, clippy::upper_case_acronyms)]`;
 
+const RULE_ATTRIBUTES = code`// A rule's conditions stand as they were written, and a negated one holds for a missing number.
+#![allow(clippy::manual_range_contains, clippy::neg_cmp_op_on_partial_ord, clippy::nonminimal_bool)]`;
+
 /** The functions that a caller gives a `taken` to. */
-function entryPoints(
-  { program: { model, computation }, api }: Unit,
-  taken: Code,
-  answer: Code,
-  layout: Layout,
-): Code[] {
+function entryPoints(unit: Unit, taken: Code, answer: Code, layout: Layout): Code[] {
+  const { program, api } = unit;
+  const { model, computation, rules } = program;
   const entry = (name: "predict" | "probabilities", returns: Code, { text, readsInput }: Body): Code =>
     braced(code`pub fn ${name}(${!readsInput && "_"}input: &${taken}) -> ${returns}`, [
       computation && readsInput && code`let input = &features(input);`,
@@ -45,13 +45,17 @@ function entryPoints(
   const count = (amount: number, noun: "tree" | "test"): Code => code`${amount} ${noun}${amount !== 1 && "s"}`;
   const means = model.ensemble
     ? code`from ${count(model.trees.length, "tree")}`
-    : code`in at most ${count(treeDepth(model.trees[0]), "test")}`;
+    : code`in at most ${count(mostTests(model, rules), "test")}`;
   const predict = lines([
     code`/// Predicts ${stringLiteral(model.target)} ${means}.`,
-    entry("predict", answer, layout.predict),
+    entry("predict", answer, withRules(unit, "prediction", layout.predict)),
   ]);
   if (!layout.probabilities) return [predict];
-  const shares = entry("probabilities", code`[f32; ${api.labels.length}]`, layout.probabilities);
+  const shares = entry(
+    "probabilities",
+    code`[f32; ${api.labels.length}]`,
+    withRules(unit, "probabilities", layout.probabilities),
+  );
   return [predict, lines(["/// The probability of each of `LABELS`.", shares])];
 }
 
@@ -70,7 +74,7 @@ function emit(model: Model, options: EmitOptions): Emitted {
   const answer = model.labels.length > 0 ? code`Label` : typeName(program.real);
   const paragraphs = [
     code`// ${BANNER}`,
-    ATTRIBUTES,
+    lines([ATTRIBUTES, program.rules.length > 0 && RULE_ATTRIBUTES]),
     ...declarations(caller),
     ...(stream ? [...streamCode(stream, caller, api, answer, call), windowDeclaration(api)] : []),
     ...entryPoints(unit, (stream ? api : caller).inputType, answer, layout),

@@ -3,11 +3,21 @@
 import { type Code, code, join, lines } from "../code.ts";
 import { nameGiver } from "../identifiers.ts";
 import { partName } from "../part-names.ts";
-import type { Expression, Quantised, Routine, Statement, TreeBody, TreeRoutines } from "../program/program.ts";
+import type {
+  Answer,
+  Expression,
+  Quantised,
+  Routine,
+  RuleBranch,
+  Statement,
+  TreeBody,
+  TreeRoutines,
+} from "../program/program.ts";
+import { clauseCount } from "../program/rules.ts";
 import { type Scalar, TYPES } from "../program/scalars.ts";
 import { routeOf, totalCode } from "../program/sums.ts";
 import { access } from "./api.ts";
-import { conditionCode, missingTests, unlessMissing } from "./conditions.ts";
+import { conditionCode, conjunctionCode, missingTests, unlessMissing } from "./conditions.ts";
 import { braced, cast, literal, stringLiteral, typeName } from "./syntax.ts";
 import type { Body, Layout, Unit } from "./unit.ts";
 
@@ -44,6 +54,13 @@ export function routineFunction(unit: Unit, name: Code, { returns }: Routine, bo
   return lines(["#[inline(never)]", braced(head, [body.text])]);
 }
 
+function constantCode({ labels }: Unit["api"], value: RuleBranch[Answer]): Code {
+  if (value.kind === "label") return labels[value.label].name;
+  if (value.kind === "number") return literal(value.value, value.type);
+  const shares = value.values.map((each) => literal(each, TYPES.f32));
+  return code`[${join(shares, ", ")}]`;
+}
+
 function valueCode({ unit: { api, call }, names, used, quantised }: Scope, value: Expression): Code {
   switch (value.kind) {
     case "linear": {
@@ -52,18 +69,13 @@ function valueCode({ unit: { api, call }, names, used, quantised }: Scope, value
       return code`${call("clamped_linear")}(${intercept}, ${totalCode(terms, quantised)}, ${low}, ${high}) as f32${scale}`;
     }
     case "label":
-      return api.labels[value.label].name;
     case "number":
-      return literal(value.value, value.type);
+    case "probabilities":
+      return constantCode(api, value);
     case "row":
       return code`${value.start}`;
     case "vote":
       return code`${value.label}`;
-    case "probabilities":
-      return code`[${join(
-        value.values.map((each) => literal(each, TYPES.f32)),
-        ", ",
-      )}]`;
     case "call": {
       const adds = value.routine.returns === "nothing";
       used.input = true;
@@ -126,6 +138,15 @@ function printBody(unit: Unit, routine: Routine, names: Scope["names"]): Routine
   };
   const text = withoutLastReturn(lines(statementLines({ unit, names, quantised, used }, routine.body, false)));
   return { text, readsInput: used.input, writesTotals: used.totals };
+}
+
+/** An entry point's statements, after an `if` for each rule. */
+export function withRules({ api, program: { rules } }: Unit, answer: Answer, { text, readsInput }: Body): Body {
+  const branches = rules.flatMap(({ number, clauses, [answer]: value }) => [
+    code`// Rule ${number}`,
+    braced(code`if ${conjunctionCode(clauses, api.fields)}`, [code`return ${constantCode(api, value)};`]),
+  ]);
+  return { text: lines([...branches, text]), readsInput: readsInput || clauseCount(rules) > 0 };
 }
 
 /** The statements at the tree's root, and the functions that it is cut into. */

@@ -118,5 +118,8 @@ export function firmwareOutlines(model: Model, json: string, sums: SumTests): Ou
     const atCode = test?.kind === "number" && codes[test.feature].includes(Math.fround(test.threshold));
     nodes[index] = atCode && isSplit(left) && left.left === right ? right : { test, left, right };
   }
-  return trees.filter((_, at) => at % 2 === 0).map(nodeAt);
+  const roots = trees.filter((_, at) => at % 2 === 0).map(nodeAt);
+  // With rules, an ensemble's totals start in trees of their own. They go last, so that the others match the model's.
+  const starts = model.rules ? Math.max(0, roots.length - model.trees.length) : 0;
+  return [...roots.slice(starts), ...roots.slice(0, starts)];
 }

@@ -1,7 +1,7 @@
 // The trees that a C or JavaScript file spells as `if` statements or as conditional expressions.
 
 import type { Model } from "../../model/model.ts";
-import { inputIn, type Names, readCondition, type Scope } from "./conditions.ts";
+import { conjuncts, inputIn, type Names, readCondition, type Scope } from "./conditions.ts";
 import { comparedValues, isSplit, type Outline, type OutlineLeaf, type OutlineSplit } from "./outline.ts";
 import { type Columns, columnsIn, readLinear, readSum } from "./sums.ts";
 import type { Constant, Tokens } from "./tokens.ts";
@@ -83,10 +83,12 @@ function readRun(routine: Routine, start: number, end: number, depth: number): O
   }
   const last = exit(routine, at, returned ? tokens.find([";"], at, to) : to);
   return branches.reduceRight((rest: Outline, { from, to, body }) => {
-    const { test, negated } = readSum(routine, routine.columns, from, to) ?? readCondition(routine, from, to);
-    const split = negated ? { test, left: rest, right: body } : { test, left: body, right: rest };
-    routine.splits.push(split);
-    return split;
+    return conjuncts(routine, from, to).reduceRight((holds: Outline, span) => {
+      const { test, negated } = readSum(routine, routine.columns, ...span) ?? readCondition(routine, ...span);
+      const split = negated ? { test, left: rest, right: holds } : { test, left: holds, right: rest };
+      routine.splits.push(split);
+      return split;
+    }, body);
   }, last);
 }
 
@@ -152,5 +154,7 @@ export function readBranches(tokens: Tokens, model: Model, names: Names): Outlin
       }
     }
   });
-  return [...roots.values()];
+  // An ensemble's trees are matched with the model's by place, so the entry points, which hold its rules, come last.
+  const late = (name: string): number => Number(!!model.ensemble && /(predict(_?window)?|probabilities)$/i.test(name));
+  return [...roots].sort(([a], [b]) => late(a) - late(b)).map(([, root]) => root);
 }

@@ -68,12 +68,14 @@ function membership({ tokens, inputs, names, lists }: Scope, input: number, from
     const code = Number.isNaN(value) ? undefined : names.codeOf?.(input, String(value));
     return code === undefined ? [] : [code];
   };
-  const codes = tokens.list.slice(from, to).flatMap((token, offset) => {
-    if (!token.startsWith("==")) return lists.get(token)?.flatMap(codeOf) ?? [];
+  const written = tokens.list.slice(from, to);
+  const negated = written.some((token) => token.startsWith("!=")) && !written.some((token) => token.startsWith("=="));
+  const codes = written.flatMap((token, offset) => {
+    if (!token.startsWith(negated ? "!=" : "==")) return lists.get(token)?.flatMap(codeOf) ?? [];
     const at = from + offset + 1;
     return names.constants.get(tokens.list[at]) ?? codeOf(tokens.constant(at, tokens.find(["||", "&&"], at, to)));
   });
-  return codes.length > 0 ? { test: membershipTest(input, codes) } : {};
+  return codes.length > 0 ? { test: membershipTest(input, codes), negated } : {};
 }
 
 function comparison({ tokens, inputs, names }: Scope, input: number, from: number, to: number): Condition {
@@ -103,9 +105,26 @@ export function readCondition(scope: Scope, from: number, to: number): Condition
     const { test, negated } = readCondition(scope, from + 2, to - 1);
     return { test, negated: !negated };
   }
+  if (list[from] === "(" && ends[from] === to - 1) return readCondition(scope, from + 1, to - 1);
   const input = inputIn(scope, from, to);
   if (input === undefined) return {};
   const { kind } = scope.inputs[input];
   const listed = kind === "number" ? {} : membership(scope, input, from, to);
   return listed.test || kind === "category" ? listed : comparison(scope, input, from, to);
+}
+
+/** Where each of a rule's conditions starts and ends. What only rules out a missing number stays with its comparison. */
+export function conjuncts(scope: Scope, from: number, to: number): [number, number][] {
+  const spans: [number, number][] = [];
+  for (let start = from; start < to; ) {
+    const end = scope.tokens.find(["&&"], start, to);
+    const last = spans.at(-1);
+    const input = inputIn(scope, start, end);
+    const excludes = scope.tokens.list.slice(start, end).some((token) => /^!=|_equals$/.test(token));
+    const continues = last && (input === undefined || (excludes && input === inputIn(scope, ...last)));
+    if (continues) last[1] = end;
+    else spans.push([start, end]);
+    start = end + 1;
+  }
+  return spans;
 }

@@ -12,9 +12,14 @@ function tableOf(text: string): number[] {
 }
 
 function condition(text: string): string {
+  if (text.includes(" and "))
+    return text
+      .split(" and ")
+      .map((each) => `(${condition(each)})`)
+      .join(" && ");
   if (text.startsWith("not ")) return `!(${condition(text.slice(4))})`;
   const [, reading, operator, among] = text.match(/^(\S+) (not in|in|is not|is|==|!=) (\(.*\)|\S+)$/) ?? [];
-  if (!operator) return text.replaceAll(" and ", " && ").replaceAll(" or ", " || ");
+  if (!operator) return text.replaceAll(" or ", " || ");
   const items = among.replace(/^\(|,?\)$/g, "").split(",");
   const named = operator.endsWith("in") && !among.startsWith("(");
   const test = named ? `${among}.has(${reading})` : items.map((item) => `${reading} === ${item}`).join(" || ");

@@ -3,8 +3,8 @@
 import { missingNumbers } from "../../model/features.ts";
 import { type StreamModel, sampleInputsFor } from "../../model/stream/read.ts";
 import { channelOf, SHORT, STATISTICS } from "../../model/stream/statistics.ts";
+import { allTests } from "../../model/tree.ts";
 import type { Random } from "../../random.ts";
-import { testsOf } from "../probes.ts";
 import { type Domain, heldAs, readingsOf } from "../readings.ts";
 
 /** Each gives a value from -1 to 1, after so many `cycles`. */
@@ -52,7 +52,7 @@ function scaleBetween(low: number, high: number, random: Random): number {
 export function signalSource(model: StreamModel, input: number, domain: Domain, random: Random): SignalSource {
   const { stream, training } = model;
   const own = [...stream.statistics.keys()].filter((at) => sampleInputsFor(stream, [at]).includes(input));
-  const tests = testsOf(model.trees);
+  const tests = allTests(model);
   const valuesOf = (measures: string): number[] =>
     own
       .filter((at) => STATISTICS[stream.statistics[at].kind].measures === measures)

@@ -2,7 +2,15 @@
 // a function holds each constant and each return once, and a branch grows when its target is far.
 
 import { linearLeaves } from "../../../model/tree.ts";
-import type { Comparison, Condition, Expression, Routine, Statement, TreeRoutines } from "../../program/program.ts";
+import type {
+  Comparison,
+  Condition,
+  Expression,
+  Routine,
+  RuleBranch,
+  Statement,
+  TreeRoutines,
+} from "../../program/program.ts";
 import { type Scalar, TYPES } from "../../program/scalars.ts";
 import type { Route } from "../../program/sums.ts";
 import type { Unit } from "../unit.ts";
@@ -150,7 +158,10 @@ function endsInLeaves(statement: Statement | undefined): boolean {
   return statement?.kind === "if" && statement.body.every(({ kind }) => kind !== "if");
 }
 
-function countRoutine(shared: Pick<Scope, "unit" | "count" | "offsets" | "routes">, { body }: Routine): void {
+function countRoutine(
+  shared: Pick<Scope, "unit" | "count" | "offsets" | "routes">,
+  { body }: Pick<Routine, "body">,
+): void {
   const scope: Scope = { ...shared, path: [], thresholds: new Set(), returned: new Set(), floatBytes: 0 };
   const bytes = countStatements(scope, body);
   const { count, floatBytes } = scope;
@@ -163,14 +174,37 @@ function countRoutine(shared: Pick<Scope, "unit" | "count" | "offsets" | "routes
   }
 }
 
-export function countIfs(unit: Unit, count: Count): void {
-  const { body, model } = unit.program;
-  const { labels, fields } = unit.api;
+function offsetsOf({ api }: Unit): number[] {
   let end = 0;
-  const offsets = fields.map(({ type: { bytes } }) => {
+  return api.fields.map(({ type: { bytes } }) => {
     end = (Math.ceil(end / bytes) + 1) * bytes;
     return end - bytes;
   });
+}
+
+/** Each rule is priced as a function of nested ifs, since no input is sure to stay in its register for the next. */
+export function countRules(unit: Unit, count: Count): void {
+  const { rules, probabilities } = unit.program;
+  const shared = { unit, count, offsets: offsetsOf(unit), routes: new Set<Route>() };
+  const countRule = ({ clauses }: RuleBranch, value: Expression): void => {
+    const body = clauses.reduceRight<Statement[]>(
+      (inner, { condition }) => [{ kind: "if", condition, body: inner }],
+      [{ kind: "return", value }],
+    );
+    countRoutine(shared, { body });
+  };
+  for (const rule of rules) {
+    countRule(rule, rule.prediction);
+    if (!probabilities) continue;
+    count("clear share", unit.api.labels.length);
+    countRule(rule, rule.probabilities);
+  }
+}
+
+export function countIfs(unit: Unit, count: Count): void {
+  const { body, model } = unit.program;
+  const { labels } = unit.api;
+  const offsets = offsetsOf(unit);
   const routes = new Set<Route>();
   const countTree = ({ root, parts }: TreeRoutines): void => {
     for (const routine of [root, ...parts]) countRoutine({ unit, count, offsets, routes }, routine);

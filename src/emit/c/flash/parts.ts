@@ -8,7 +8,7 @@ import { floatName } from "../conditions.ts";
 import { readsTests, type Table } from "../table/pack.ts";
 import type { Unit } from "../unit.ts";
 import { type Count, kindOf } from "./count.ts";
-import { countIfs } from "./if-parts.ts";
+import { countIfs, countRules } from "./if-parts.ts";
 import { countTableTerms } from "./sum-parts.ts";
 
 /** Booleans and missing-value codes make many groups of one type, which share code, so they have prices of their own. */
@@ -129,6 +129,7 @@ export function countParts(unit: Unit, table: Table | undefined, count: Count): 
   const totals = program.body.kind === "ensemble" ? program.body.totals : undefined;
   if (table) countTable(unit, table, count);
   else countIfs(unit, count);
+  countRules(unit, count);
   if (totals) countTotals(unit, totals, count);
 
   const read = columnsRead(program.model).map((feature) => api.fields[feature]);

@@ -8,7 +8,7 @@ import { isSum, termsKey, totalAtMost } from "../../../model/sums.ts";
 import { featuresTested, leafProbabilities, leavesOf, linearLeaves } from "../../../model/tree.ts";
 import type { Program } from "../../program/program.ts";
 import { bitsOf, narrowest, type Scalar, TYPES, unsignedUpTo } from "../../program/scalars.ts";
-import { columnsRead } from "../../program/sums.ts";
+import { columnsInTrees } from "../../program/sums.ts";
 import { Records } from "../../records.ts";
 import type { Field } from "../api.ts";
 import { typeName } from "../syntax.ts";
@@ -71,7 +71,7 @@ function unsignedArray(items: readonly number[]): PackedArray {
 }
 
 function slotsOf({ api, program }: Unit): Pick<Table, "slots" | "groups" | "offsets"> {
-  const read = columnsRead(program.model).map((feature) => api.fields[feature]);
+  const read = columnsInTrees(program.model).map((feature) => api.fields[feature]);
   const kindOf = ({ members, type, sentinel, missing }: Field): string =>
     `${!members} ${typeName(type)} ${sentinel} ${missing}`;
   // Categories sort first, so that a slot is also an index into `limits`.
@@ -169,7 +169,7 @@ function packEntries(unit: Unit, sharing: boolean): Table {
   const { slots, groups, offsets } = slotsOf(unit);
   const slotOf = new Map(slots.map((field, slot) => [field, slot]));
   const terms = packTerms(unit, slots, groups);
-  const kinds = featuresTested(model).map((feature) => isSum(model.features[feature]));
+  const kinds = featuresTested({ trees: model.trees }).map((feature) => isSum(model.features[feature]));
   const tested = { columns: kinds.includes(false), sums: kinds.includes(true) };
   const slotBits = bitsFor(slots.length + Number(tested.sums));
   const canBeMissing = groups.some(({ field }) => !field.members && (field.missing.length > 0 || !field.type.range));

@@ -1,0 +1,84 @@
+// Lowering a model's rules to conjunctions, which come before its trees.
+
+import { EspalierError } from "../../error.ts";
+import { floatReading, nextUp, stepFloat } from "../../maths.ts";
+import type { Model, NumberTest, RuleCondition, Test } from "../../model/model.ts";
+import { EVERYWHERE, narrow } from "../../model/region.ts";
+import { isSum } from "../../model/sums.ts";
+import { treeDepth } from "../../model/tree.ts";
+import type { Clause, RuleBranch } from "./program.ts";
+import { orientComparison, orientMembership } from "./route-missing.ts";
+import { type Scalar, TYPES } from "./scalars.ts";
+import { sendsAllLeft } from "./thresholds.ts";
+import type { Lowering } from "./trees.ts";
+
+/** Whether this is how `x < bound` is stored: the next double has the shorter decimal. */
+function isStrict(test: Test): boolean {
+  if (test.kind !== "number" || !(test.threshold < Number.MAX_VALUE)) return false;
+  const [own, next] = [test.threshold, nextUp(test.threshold)].map((each) => Math.abs(each).toExponential());
+  return next.length < own.length;
+}
+
+/** The least value of the type that is over the threshold. */
+function boundOver({ threshold }: NumberTest, type: Scalar): number | undefined {
+  if (type.range) return threshold < type.range[1] ? threshold + 1 : undefined;
+  const bound = type === TYPES.f32 ? floatReading(stepFloat(Math.fround(threshold), 1)) : nextUp(threshold);
+  return Number.isFinite(bound) ? bound + 0 : undefined;
+}
+
+/** A boolean if the condition holds for every reading, or for none. */
+function clauseOf({ signature, features }: Lowering, { test, side }: RuleCondition, strict: boolean): Clause | boolean {
+  const { feature } = test;
+  if (isSum(features[feature])) {
+    throw new EspalierError("a rule cannot test a weighted sum.", {
+      column: features[feature].name,
+      remedy: "Write the sum as a formula.",
+    });
+  }
+  if (!narrow(EVERYWHERE, features, test, "left")) return side === "right";
+  if (!narrow(EVERYWHERE, features, test, "right")) return side === "left";
+  if (test.kind === "category") {
+    const { question, side: passing } = orientMembership(test, features[feature]);
+    return { condition: { ...question, feature, use: "only" }, negated: passing !== side };
+  }
+  const input = signature.inputs[feature];
+  if (sendsAllLeft(test, input)) return side === "left";
+  const { question, side: passing } = orientComparison(test, input, side);
+  const bound = strict ? boundOver(test, input.type) : undefined;
+  return { condition: { ...question, feature, use: "only", present: false, bound }, negated: passing !== side };
+}
+
+/** `model` has the rules of `source`, with thresholds of the inputs' types. A rule that no reading meets is left out. */
+export function lowerRules(lowering: Lowering, model: Model, source: Model, type: Scalar): RuleBranch[] {
+  const { labels, rules = [] } = model;
+  const written = source.rules ?? [];
+  return rules.flatMap(({ conditions, value }, at) => {
+    const clauses = conditions.map((condition, place) =>
+      clauseOf(lowering, condition, isStrict(written[at].conditions[place].test)),
+    );
+    if (clauses.includes(false)) return [];
+    const prediction: RuleBranch["prediction"] =
+      labels.length > 0 ? { kind: "label", label: value } : { kind: "number", value, type };
+    return {
+      number: at + 1,
+      clauses: clauses.filter((clause) => typeof clause !== "boolean"),
+      prediction,
+      probabilities: { kind: "probabilities", values: labels.map((_, label) => Number(label === value)) },
+    };
+  });
+}
+
+/** The features that the rules test, ascending. */
+export function ruleReads(rules: readonly RuleBranch[]): number[] {
+  const read = rules.flatMap(({ clauses }) => clauses.map(({ condition }) => condition.feature));
+  return [...new Set(read)].sort((a, b) => a - b);
+}
+
+export function clauseCount(rules: readonly RuleBranch[]): number {
+  return rules.reduce((sum, { clauses }) => sum + clauses.length, 0);
+}
+
+/** The most tests that a single tree and its rules make of one input. */
+export function mostTests({ trees }: Model, rules: readonly RuleBranch[]): number {
+  return clauseCount(rules) + treeDepth(trees[0]);
+}
