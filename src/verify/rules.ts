@@ -3,7 +3,8 @@
 import { predictRow, ruleFor } from "../model/evaluate.ts";
 import { featureFunction } from "../model/features.ts";
 import type { Model, Row, Test } from "../model/model.ts";
-import { EVERYWHERE, narrow, type Region } from "../model/region.ts";
+import type { Region } from "../model/region.ts";
+import { ruleRegion } from "../model/rules.ts";
 import type { Readings } from "./readings.ts";
 
 /** Makes a row in a region, or nothing if the inputs cannot hold one. */
@@ -52,12 +53,7 @@ export function* ruleProbes(
       return !ruleFor(earlier, row) && predictRow(later, row) !== value;
     });
     for (const [place, { test }] of conditions.entries()) {
-      const region = conditions
-        .toSpliced(place, 1)
-        .reduce<Region | undefined>(
-          (within, other) => within && narrow(within, features, other.test, other.side),
-          EVERYWHERE,
-        );
+      const region = ruleRegion({ conditions: conditions.toSpliced(place, 1) }, features);
       for (let round = 0; region && round < ROUNDS; round++) yield { test, region, make };
     }
   }

@@ -25,6 +25,7 @@ import {
   oneOf,
   randomModel,
 } from "../support/models.ts";
+import { ruledModel, withRandomRules } from "../support/rules.ts";
 import { randomStreamCase } from "../support/streams.ts";
 import { randomSumCase } from "../support/sums.ts";
 
@@ -67,6 +68,8 @@ const MODELS = [
   { model: modelOf(coded, [], [seeds(14).reduce((rest, at) => atMost(at, 0.5, leaf(at), rest), leaf(-1))]) },
   { model: modelOf([numberFeature("x")], [], [chain(1200)]) },
   { model: randomSumCase(8, { leaves: 200 }).model },
+  ...seeds(14).map((seed) => ({ model: ruledModel(seed) })),
+  ...seeds(8).map((seed) => ({ model: withRandomRules(randomFormulaCase(seed).model, seed) })),
 ].map((each, at) => ({ ...each, text: moduleOf(each.model, { input: at % 2 ? "array" : "object" }) }));
 
 function casesFor({ model, rows = [] }, domain) {

@@ -4,10 +4,9 @@
 import { describe, expect, test } from "vitest";
 import { predictRow } from "../../src/model/evaluate.ts";
 import { featureFunction, withInputs } from "../../src/model/features.ts";
-import { leafCount } from "../../src/model/tree.ts";
+import { allTests, leafCount } from "../../src/model/tree.ts";
 import { runCases } from "../../src/verify/check.ts";
 import { overlaps } from "../../src/verify/overlay.ts";
-import { allTests } from "../../src/model/tree.ts";
 import { subjectOf } from "../../src/verify/subject.ts";
 import { need } from "../support/command.ts";
 import { atMost, leaf, MODEL_KINDS, modelOf, numberFeature, randomModel, seeded } from "../support/models.ts";

@@ -1,10 +1,9 @@
 // Lowering a model's rules to conjunctions, which come before its trees.
 
-import { EspalierError } from "../../error.ts";
 import { floatReading, nextUp, stepFloat } from "../../maths.ts";
-import type { Model, NumberTest, RuleCondition, Test } from "../../model/model.ts";
-import { EVERYWHERE, narrow } from "../../model/region.ts";
-import { isSum } from "../../model/sums.ts";
+import type { Feature, Model, NumberTest, RuleCondition, Test } from "../../model/model.ts";
+import { narrow } from "../../model/region.ts";
+import { ruleRegion, strictLimit } from "../../model/rules.ts";
 import { treeDepth } from "../../model/tree.ts";
 import type { Clause, RuleBranch } from "./program.ts";
 import { orientComparison, orientMembership } from "./route-missing.ts";
@@ -12,31 +11,33 @@ import { type Scalar, TYPES } from "./scalars.ts";
 import { sendsAllLeft } from "./thresholds.ts";
 import type { Lowering } from "./trees.ts";
 
-/** Whether this is how `x < bound` is stored: the next double has the shorter decimal. */
 function isStrict(test: Test): boolean {
-  if (test.kind !== "number" || !(test.threshold < Number.MAX_VALUE)) return false;
-  const [own, next] = [test.threshold, nextUp(test.threshold)].map((each) => Math.abs(each).toExponential());
-  return next.length < own.length;
+  return test.kind === "number" && strictLimit(test.threshold) !== undefined;
 }
 
-/** The least value of the type that is over the threshold. */
+/** The least value of the type that is over the threshold, unless that is its greatest, which linters query. */
 function boundOver({ threshold }: NumberTest, type: Scalar): number | undefined {
-  if (type.range) return threshold < type.range[1] ? threshold + 1 : undefined;
+  if (type.range) return threshold + 1 < type.range[1] ? threshold + 1 : undefined;
   const bound = type === TYPES.f32 ? floatReading(stepFloat(Math.fround(threshold), 1)) : nextUp(threshold);
   return Number.isFinite(bound) ? bound + 0 : undefined;
 }
 
-/** A boolean if the condition holds for every reading, or for none. */
+/** The places of the conditions that the others do not imply. Undefined if no reading meets them all. */
+function neededConditions(features: readonly Feature[], conditions: readonly RuleCondition[]): number[] | undefined {
+  if (!ruleRegion({ conditions }, features)) return undefined;
+  let needed = [...conditions.keys()];
+  for (const [place, { test, side }] of [...conditions.entries()].reverse()) {
+    const others = needed.filter((other) => other !== place);
+    const alike = others.map((other) => conditions[other]).filter((other) => other.test.feature === test.feature);
+    const region = ruleRegion({ conditions: alike }, features);
+    if (region && !narrow(region, features, test, side === "left" ? "right" : "left")) needed = others;
+  }
+  return needed;
+}
+
+/** A boolean if the condition holds for every value of the input's type, or for none. */
 function clauseOf({ signature, features }: Lowering, { test, side }: RuleCondition, strict: boolean): Clause | boolean {
   const { feature } = test;
-  if (isSum(features[feature])) {
-    throw new EspalierError("a rule cannot test a weighted sum.", {
-      column: features[feature].name,
-      remedy: "Write the sum as a formula.",
-    });
-  }
-  if (!narrow(EVERYWHERE, features, test, "left")) return side === "right";
-  if (!narrow(EVERYWHERE, features, test, "right")) return side === "left";
   if (test.kind === "category") {
     const { question, side: passing } = orientMembership(test, features[feature]);
     return { condition: { ...question, feature, use: "only" }, negated: passing !== side };
@@ -53,10 +54,10 @@ export function lowerRules(lowering: Lowering, model: Model, source: Model, type
   const { labels, rules = [] } = model;
   const written = source.rules ?? [];
   return rules.flatMap(({ conditions, value }, at) => {
-    const clauses = conditions.map((condition, place) =>
-      clauseOf(lowering, condition, isStrict(written[at].conditions[place].test)),
+    const clauses = neededConditions(lowering.features, conditions)?.map((place) =>
+      clauseOf(lowering, conditions[place], isStrict(written[at].conditions[place].test)),
     );
-    if (clauses.includes(false)) return [];
+    if (!clauses || clauses.includes(false)) return [];
     const prediction: RuleBranch["prediction"] =
       labels.length > 0 ? { kind: "label", label: value } : { kind: "number", value, type };
     return {

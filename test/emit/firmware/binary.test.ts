@@ -5,10 +5,8 @@ import { crc32 } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { binaryUpdate, packUpdate, unpackUpdate } from "../../../src/emit/firmware/binary.ts";
 import { binaryReader } from "../../../src/emit/firmware/binary-reader.ts";
-import { simplify } from "../../../src/model/simplify.ts";
-import { readHeader } from "../../../src/verify/c/header.ts";
-import { probeRows } from "../../../src/verify/probes.ts";
 import { need, ROOT, scratch } from "../../support/command.ts";
+import { withUpdate } from "../../support/firmware.ts";
 import { differencesOn, optionsFor } from "../../support/headers.ts";
 import {
   atMost,
@@ -23,31 +21,6 @@ import {
 import { randomSumCase } from "../../support/sums.ts";
 
 const SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover"];
-let count = 0;
-
-/** The reader of `image` with the model's update loaded, as a header for `differencesOn`. */
-function loaded(model, { image = model, flash = false, readings = undefined, rows = undefined, ...given } = {}) {
-  const options = optionsFor(model, { name: `m${++count}`, ...given });
-  options.probabilities &&= model.labels.length > 0;
-  const text = binaryReader.emit(simplify(image, options.probabilities), options).code;
-  const header = readHeader(text.replaceAll("const espalier_model *model,", ""), model);
-  const { prefix } = header.api;
-  // A chip's static RAM does not start at zero, so every row loads. The update lies at an odd address.
-  const loading = `
-#ifndef PROGMEM
-#define PROGMEM
-#endif
-static const uint8_t ${prefix}_update[] ${flash ? "PROGMEM" : ""} = {0, ${[...binaryUpdate(simplify(model, options.probabilities), options)]}};
-static espalier_model ${prefix}_running;
-static inline const espalier_model *${prefix}_loaded(void) {
-  if (${prefix}_load${flash ? "_flash" : ""}(&${prefix}_running, ${prefix}_update + 1, sizeof ${prefix}_update - 1)) __builtin_trap();
-  return &${prefix}_running;
-}
-#define ${prefix}_predict(input) ${prefix}_predict(${prefix}_loaded(), input)
-#define ${prefix}_probabilities(input, shares) ${prefix}_probabilities(&${prefix}_running, input, shares)
-`;
-  return { ...header, text: text + loading, rows: readings ?? [...probeRows(model, header.domains, rows)] };
-}
 
 const INPUTS = [
   {},
@@ -64,14 +37,14 @@ const assortment = (seed, arithmetics, rows?) =>
   arithmetics.flatMap((arithmetic) =>
     MODEL_KINDS.map((kind) => {
       const model = randomModel(++seed, { kind, arithmetic, leaves: 8, trees: 3 });
-      return loaded(model, { ...INPUTS[seed % INPUTS.length], probabilities: seed % 3 > 0, rows });
+      return withUpdate(model, { ...INPUTS[seed % INPUTS.length], probabilities: seed % 3 > 0, rows });
     }),
   );
 
 const sums = (seeds, most?) =>
   seeds.map((seed) => {
     const { model, declared, rows } = randomSumCase(seed, { leaves: 6 });
-    return loaded(model, { declared, readings: rows.slice(0, most) });
+    return withUpdate(model, { declared, readings: rows.slice(0, most) });
   });
 
 const x = [numberFeature("x")];
@@ -93,29 +66,31 @@ describe("updates load, without a compiler's warning, and answer as the model do
     const changed = (model, change) => ({ ...model, ensemble: { ...model.ensemble, ...change } });
     const forest = randomModel(3, { kind: "vote", trees: 4 });
     const all = [
-      ...[0.5, 3e9].map((threshold) => loaded(stump(threshold), { declared: { type: "u32", sentinel: 9 } })),
-      loaded(stump(-2147483648), { declared: { type: "i32" } }),
+      ...[0.5, 3e9].map((threshold) => withUpdate(stump(threshold), { declared: { type: "u32", sentinel: 9 } })),
+      withUpdate(stump(-2147483648), { declared: { type: "i32" } }),
       ...[
         [-3, 7],
         [5, 6],
         [false, true],
-      ].map((labels) => loaded(stump(1, labels))),
-      loaded(stump(1, ["*/", "NAME_"]), { name: "espalier" }),
-      loaded(modelOf([], ["only"], [leaf(0)]), { probabilities: true }),
-      loaded(modelOf(x, [], [atMost(0, 1, leaf(1 / 3), leaf(1e300))])),
+      ].map((labels) => withUpdate(stump(1, labels))),
+      withUpdate(stump(1, ["*/", "NAME_"]), { name: "espalier" }),
+      withUpdate(modelOf([], ["only"], [leaf(0)]), { probabilities: true }),
+      withUpdate(modelOf(x, [], [atMost(0, 1, leaf(1 / 3), leaf(1e300))])),
       ...[31, 32, 40].map((length) =>
-        loaded(modelOf(categories(length), ["a", "b"], [oneOf(0, [1, length - 1], leaf(0), leaf(1), "right", "left")])),
+        withUpdate(
+          modelOf(categories(length), ["a", "b"], [oneOf(0, [1, length - 1], leaf(0), leaf(1), "right", "left")]),
+        ),
       ),
       ...["fixed", "f32"].flatMap((arithmetic) => [
-        loaded(
+        withUpdate(
           changed(randomModel(1, { kind: "shares", arithmetic }), {
             threshold: { label: 0, above: arithmetic === "fixed" ? 1999.5 : 2 },
           }),
         ),
-        loaded(changed(randomModel(2, { kind: "sum", arithmetic }), { link: "square", multiplier: 0.3 })),
+        withUpdate(changed(randomModel(2, { kind: "sum", arithmetic }), { link: "square", multiplier: 0.3 })),
       ]),
-      loaded({ ...forest, ensemble: undefined, trees: forest.trees.slice(0, 1) }, { image: forest }),
-      loaded(randomModel(4, { kind: "classifier", leaves: 400 }), { rows: 300 }),
+      withUpdate({ ...forest, ensemble: undefined, trees: forest.trees.slice(0, 1) }, { image: forest }),
+      withUpdate(randomModel(4, { kind: "classifier", leaves: 400 }), { rows: 300 }),
     ];
     expect(differencesOn(context, "clang++", all, ["-O1", "-ffast-math"])).toEqual([]);
   });
@@ -126,14 +101,16 @@ describe("updates load, without a compiler's warning, and answer as the model do
 
   test.for([false, true])("on an ATmega328P, from flash: %s", (flash, context) => {
     const all = (flash ? ["classifier", "vote", "softmax"] : ["classifier", "margin"]).map((kind) =>
-      loaded(randomModel(kind.length, { kind, leaves: 8, trees: 2 }), { flash, rows: 12 }),
+      withUpdate(randomModel(kind.length, { kind, leaves: 8, trees: 2 }), { flash, rows: 12 }),
     );
     expect(differencesOn(context, "atmega328p", flash ? all : [...all, ...sums([0], 10)])).toEqual([]);
   });
 
   test("on an ESP8266", (context) => {
     expect(
-      differencesOn(context, "esp8266", [loaded(randomModel(1, { kind: "classifier" }), { flash: true, rows: 20 })]),
+      differencesOn(context, "esp8266", [
+        withUpdate(randomModel(1, { kind: "classifier" }), { flash: true, rows: 20 }),
+      ]),
     ).toEqual([]);
   });
 });

@@ -4,10 +4,8 @@ import { describe, expect, test } from "vitest";
 import { firmware } from "../../../src/emit/firmware/json.ts";
 import { reader } from "../../../src/emit/firmware/reader.ts";
 import { withInputs } from "../../../src/model/features.ts";
-import { simplify } from "../../../src/model/simplify.ts";
-import { loadedReader } from "../../../src/verify/c/firmware.ts";
-import { probeRows } from "../../../src/verify/probes.ts";
 import { ROOT } from "../../support/command.ts";
+import { withJson } from "../../support/firmware.ts";
 import { differencesOn, optionsFor } from "../../support/headers.ts";
 import {
   atMost,
@@ -20,31 +18,6 @@ import {
   randomModel,
 } from "../../support/models.ts";
 import { randomSumCase } from "../../support/sums.ts";
-
-let count = 0;
-
-/** The model's reader with its JSON loaded, as one of the headers that `differencesOn` builds into one program. */
-function loaded(model, given = {}) {
-  const options = optionsFor(model, { name: `m${++count}`, ...given });
-  options.probabilities &&= model.labels.length > 0;
-  const simple = simplify(model, options.probabilities);
-  const [text, json] = [reader, firmware].map((target) => target.emit(simple, options).code);
-  const header = loadedReader(model, text, json);
-  const { prefix, inputType } = header.api;
-  // Chips have no standard error to report to, nor static RAM that starts at zero. A refusal stops the program.
-  const loading = `
-static inline const espalier_model *${prefix}_loaded(espalier_model *model, int32_t *buffer) {
-  static const char text[] = {${Array.from(Buffer.from(json), (byte) => `(char)${byte}`)}};
-  if (${prefix}_load(model, text, sizeof text, buffer, ${JSON.parse(json).words}) != ESPALIER_OK) __builtin_trap();
-  return model;
-}
-static espalier_model ${prefix}_running;
-static int32_t ${prefix}_buffer[${JSON.parse(json).words}];
-#define ${prefix}_predict(input) ${prefix}_predict(${prefix}_loaded(&${prefix}_running, ${prefix}_buffer), (const ${inputType} *)input)
-#define ${prefix}_probabilities(input, shares) ${prefix}_probabilities(&${prefix}_running, input, shares)
-`;
-  return { ...header, text: text + loading, rows: given.readings ?? [...probeRows(model, header.domains, given.rows)] };
-}
 
 const INPUTS = [
   {},
@@ -61,7 +34,7 @@ const assortment = (seed, rows?) =>
   ["fixed", "f32", "f64"].flatMap((arithmetic) =>
     MODEL_KINDS.map((kind) => {
       const model = randomModel(++seed, { kind, arithmetic, leaves: 8, trees: 3 });
-      return loaded(model, { ...INPUTS[seed % INPUTS.length], probabilities: seed % 3 > 0, rows });
+      return withJson(model, { ...INPUTS[seed % INPUTS.length], probabilities: seed % 3 > 0, rows });
     }),
   );
 
@@ -81,7 +54,7 @@ describe("random models load, without a compiler's warning, and answer as the mo
 
   test.for(["classifier", "vote", "shares", "margin", "softmax"])("on an ATmega328P: %s", (kind, context) => {
     const model = randomModel(kind.length, { kind, leaves: 3, trees: 2, categories: false });
-    expect(differencesOn(context, "atmega328p", [loaded(model, { optimize: "size", rows: 20 })])).toEqual([]);
+    expect(differencesOn(context, "atmega328p", [withJson(model, { optimize: "size", rows: 20 })])).toEqual([]);
   });
 });
 
@@ -89,11 +62,11 @@ describe("sums and linear leaves are exact", () => {
   const sums = (seeds, count?) =>
     seeds.map((seed) => {
       const { model, declared, rows } = randomSumCase(seed, { leaves: 6 });
-      return loaded(model, { declared, optimize: "size", readings: rows.slice(0, count) });
+      return withJson(model, { declared, optimize: "size", readings: rows.slice(0, count) });
     });
 
   test("under the sanitizers, after a reader that has no terms", (context) => {
-    const all = [loaded(randomModel(1, { kind: "classifier" })), ...sums([0, 1, 2, 3, 5, 8, 9, 10, 11, 15])];
+    const all = [withJson(randomModel(1, { kind: "classifier" })), ...sums([0, 1, 2, 3, 5, 8, 9, 10, 11, 15])];
     expect(differencesOn(context, "gcc", all, ["-fsanitize=address,undefined", "-fno-sanitize-recover"])).toEqual([]);
   });
 
@@ -119,31 +92,31 @@ test("awkward models answer as the model does", (context) => {
   const changed = (model, change) => ({ ...model, ensemble: { ...model.ensemble, ...change } });
   const names = ['"', "\n", "*/", "1st", "class", "__proto__", "a-b", "a_b", "} \\", "é😀"];
   const all = [
-    ...[6.5, -6.5].map((threshold) => loaded(stump(threshold), { declared: { type: "i8" } })),
-    ...[0.5, 3e9, Infinity].map((threshold) => loaded(stump(threshold), { declared: { type: "u32", sentinel: 9 } })),
-    loaded({ ...stump(16777216.5), ...withInputs([numberFeature("x", "f64")]) }),
-    loaded(stump(1, [-3, 7])),
-    loaded(stump(1, names), { name: "espalier" }),
-    loaded(
+    ...[6.5, -6.5].map((threshold) => withJson(stump(threshold), { declared: { type: "i8" } })),
+    ...[0.5, 3e9, Infinity].map((threshold) => withJson(stump(threshold), { declared: { type: "u32", sentinel: 9 } })),
+    withJson({ ...stump(16777216.5), ...withInputs([numberFeature("x", "f64")]) }),
+    withJson(stump(1, [-3, 7])),
+    withJson(stump(1, names), { name: "espalier" }),
+    withJson(
       modelOf(
         names.map((name) => numberFeature(name)),
         ["a", "b"],
         [atMost(5, 1, leaf(0), leaf(1))],
       ),
     ),
-    loaded(modelOf([], ["only"], [leaf(0)]), { probabilities: true }),
-    ...[values(0.1, -12.34), values(1e-9, 1e9), values(1 / 3, 1e300)].map((model) => loaded(model)),
+    withJson(modelOf([], ["only"], [leaf(0)]), { probabilities: true }),
+    ...[values(0.1, -12.34), values(1e-9, 1e9), values(1 / 3, 1e300)].map((model) => withJson(model)),
     ...[31, 32, 40].map((length) =>
-      loaded(modelOf(categories(length), ["a", "b"], [oneOf(0, [1, length - 1], leaf(0), leaf(1), "right", "left")])),
+      withJson(modelOf(categories(length), ["a", "b"], [oneOf(0, [1, length - 1], leaf(0), leaf(1), "right", "left")])),
     ),
     ...["fixed", "f32", "f64"].flatMap((arithmetic) => {
       const threshold = { label: 0, above: arithmetic === "fixed" ? 1999.5 : 2 };
       return [
-        loaded(changed(randomModel(1, { kind: "shares", arithmetic }), { threshold })),
-        loaded(changed(randomModel(2, { kind: "sum", arithmetic }), { link: "square", multiplier: 0.3 })),
+        withJson(changed(randomModel(1, { kind: "shares", arithmetic }), { threshold })),
+        withJson(changed(randomModel(2, { kind: "sum", arithmetic }), { link: "square", multiplier: 0.3 })),
       ];
     }),
-    loaded(randomModel(3, { kind: "vote", trees: 10 })),
+    withJson(randomModel(3, { kind: "vote", trees: 10 })),
   ];
   expect(differencesOn(context, "gcc", all)).toEqual([]);
 });
