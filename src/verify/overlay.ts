@@ -1,9 +1,9 @@
 // The overlay of a file's trees on the model's: the regions in which each of the two stays in one leaf.
 
-import type { Leaf, Model, Tree } from "../model/model.ts";
+import type { Leaf, Model, Side, Tree } from "../model/model.ts";
 import { EVERYWHERE, narrow, type Region } from "../model/region.ts";
 import { simplify } from "../model/simplify.ts";
-import { isSplit, type Outline } from "./outline/outline.ts";
+import { isSplit, type Outline, type OutlineSplit } from "./outline/outline.ts";
 
 export interface Overlap {
   readonly region: Region;
@@ -16,24 +16,37 @@ const SIDES = ["left", "right"] as const;
 /** Splits that share children can make far more paths than a file has leaves. */
 const MOST_STEPS_A_TREE = 5_000_000;
 
+/** Where a conjunction that starts at this split goes when it fails: the child that it shares with the next split. */
+function sharedSide(split: OutlineSplit): Side | undefined {
+  return SIDES.find((side) => {
+    const next = split[side === "left" ? "right" : "left"];
+    return isSplit(next) && SIDES.some((each) => next[each] === split[side]);
+  });
+}
+
+/** What follows a rule is entered once, in the region before the rule, or the paths would multiply with each rule. */
 function* overlay(
   { features }: Model,
   { nodes }: Tree,
   root: Outline,
 ): Generator<[Region, Leaf, readonly number[] | undefined]> {
-  const waiting = [{ outline: root, index: 0, region: EVERYWHERE }];
+  const waiting: { outline: Outline; index: number; region: Region; entered?: Outline }[] = [
+    { outline: root, index: 0, region: EVERYWHERE },
+  ];
   for (let next = waiting.pop(), steps = 0; next && steps < MOST_STEPS_A_TREE; next = waiting.pop(), steps++) {
-    const { outline, index, region } = next;
+    const { outline, index, region, entered } = next;
     const node = nodes[index];
     const parts = node.kind === "split" ? SIDES.map((side) => narrow(region, features, node.test, side)) : [];
     // The model's tree goes on as far as the region decides it, and branches only once the file's has ended.
     if (node.kind === "split" && (parts.includes(undefined) || !isSplit(outline))) {
       for (const [at, part] of parts.entries())
-        if (part) waiting.push({ outline, index: node[SIDES[at]], region: part });
+        if (part) waiting.push({ outline, index: node[SIDES[at]], region: part, entered });
     } else if (isSplit(outline)) {
-      for (const side of SIDES) {
-        const part = outline.test ? narrow(region, features, outline.test, side) : region;
-        if (part) waiting.push({ outline: outline[side], index, region: part });
+      const shared = sharedSide(outline);
+      for (const side of SIDES.filter((each) => outline[each] !== entered)) {
+        const part = outline.test && side !== shared ? narrow(region, features, outline.test, side) : region;
+        const after = shared && side !== shared ? outline[shared] : entered;
+        if (part) waiting.push({ outline: outline[side], index, region: part, entered: after });
       }
     } else yield [region, node as Leaf, outline.numbers];
   }

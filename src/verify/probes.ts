@@ -8,7 +8,7 @@ import { allTests, leafCount } from "../model/tree.ts";
 import { seededRandom } from "../random.ts";
 import { EXTREMES } from "./operands.ts";
 import { type Domain, type Readings, readingsOf, type Words } from "./readings.ts";
-import { pastRules, ROUNDS, type RowMaker, ruleProbes } from "./rules.ts";
+import { pastRules, type RowMaker, ruleProbes } from "./rules.ts";
 import { type Solver, solverFor } from "./solve.ts";
 import { withLinearCuts } from "./sums.ts";
 
@@ -67,7 +67,7 @@ export function freeReadings(readings: readonly Readings[], tests: readonly Test
   return free.map((choices) => [...choices]);
 }
 
-/** How many rows `probeRows` gives with no limit, if every node can be reached. */
+/** How many rows `probeRows` gives for the trees with no limit, if every node can be reached. */
 export function probeCount(source: Model, domains: readonly Domain[] = [], words: Words = []): number {
   const model = withLinearCuts(source);
   const readings = readingsByInput(model, domains, words);
@@ -78,9 +78,7 @@ export function probeCount(source: Model, domains: readonly Domain[] = [], words
     const pinned = isSum(model.features[feature]) ? PINNED_ROWS * operands.length : 0;
     return 2 * SOLUTIONS + extremes + pinned;
   });
-  const rowsFor = (tests: readonly Test[]): number => tests.reduce((sum, test) => sum + rows[test.feature], 0);
-  const forRules = ROUNDS * rowsFor(allTests({ rules: model.rules, trees: [] }));
-  return forRules + leafCount(model) + rowsFor(allTests({ trees: model.trees }));
+  return allTests({ trees: model.trees }).reduce((sum, test) => sum + rows[test.feature], leafCount(model));
 }
 
 /**

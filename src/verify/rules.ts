@@ -10,9 +10,13 @@ import type { Readings } from "./readings.ts";
 /** Makes a row in a region, or nothing if the inputs cannot hold one. */
 export type RowMaker = (region: Region) => number[] | undefined;
 
-/** The times that each condition is probed, each from another row, and the draws that a row may take. */
-export const ROUNDS = 6;
+/** The draws that a row may take. */
 const DRAWS = 12;
+
+/** The times that a condition is probed, each from another row. One round of a formula's already starts from several. */
+function roundsFor({ inputs }: Model, { feature }: Test): number {
+  return feature < inputs.length ? 6 : 1;
+}
 
 /** The features of a probe, in which a reading may be a code for missing. */
 export function probeFeatures(model: Model, readings: readonly Readings[]): (probe: readonly number[]) => Row {
@@ -54,7 +58,7 @@ export function* ruleProbes(
     });
     for (const [place, { test }] of conditions.entries()) {
       const region = ruleRegion({ conditions: conditions.toSpliced(place, 1) }, features);
-      for (let round = 0; region && round < ROUNDS; round++) yield { test, region, make };
+      for (let round = 0; region && round < roundsFor(model, test); round++) yield { test, region, make };
     }
   }
 }

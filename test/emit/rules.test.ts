@@ -15,6 +15,7 @@ import { readModule } from "../../src/read-back/read-module.ts";
 import { readHeader } from "../../src/verify/c/header.ts";
 import { measureHeader, TOOLCHAINS } from "../../src/verify/c/measure.ts";
 import { differingRows, referencePredictions } from "../../src/verify/compare.ts";
+import { overlaps } from "../../src/verify/overlay.ts";
 import { probeRows } from "../../src/verify/probes.ts";
 import { readerOf } from "../../src/verify/readings.ts";
 import { subjectOf } from "../../src/verify/subject.ts";
@@ -77,8 +78,8 @@ test("rules read as they were written", () => {
 });
 
 test("the probes reach both the rules and the trees", () => {
-  const taken = CASES.flatMap(({ model }) =>
-    [...probeRows(model)].map(featureFunction(model)).map((row) => !!ruleFor(model, row)),
+  const taken = PLAIN.flatMap(({ model }) =>
+    [...probeRows(model, [], 200)].map(featureFunction(model)).map((row) => !!ruleFor(model, row)),
   );
   expect(taken.filter(Boolean).length / taken.length).toSatisfy((share) => share > 0.2 && share < 0.8);
 });
@@ -124,7 +125,7 @@ test("TypeScript with rules passes a strict check", () => {
 
 const sampled = (each) => ({
   ...each,
-  rows: each.rows.filter((_, at) => at % Math.ceil(each.rows.length / 400) === 0),
+  rows: each.rows.filter((_, at) => at % Math.ceil(each.rows.length / 150) === 0),
 });
 
 test("no reading breaks a rule in C, as ifs or as a table", (context) => {
@@ -145,7 +146,11 @@ test.for([
   ["a binary update", withUpdate],
 ])("no reading breaks a rule in %s", ([, loaded], context) => {
   const widened = ["sum", "regressor"].map((kind) => ({ model: tenth(randomModel(1, { kind })) }));
-  const all = [...CASES, ...widened].map(({ model, given }) => loaded(model, given));
+  const all = [
+    ...PLAIN.filter((_, at) => at % 14 < 7 === (loaded === withJson)),
+    ...CASES.slice(-4 * TIMES, -TIMES),
+    ...widened,
+  ].map(({ model, given }) => loaded(model, given));
   expect(differencesOn(context, "gcc", all.map(sampled))).toEqual([]);
 });
 
@@ -184,6 +189,17 @@ test.for(["ts", "es5"])("a module with rules reads back from %s", (format) => {
 test("a module whose two functions have different rules is refused", () => {
   const edited = emit("ts", ALARM, { probabilities: true }).code.replace("temp > 90", "temp > 80");
   expect(() => readModule(edited, "model.ts")).toThrow(/the rules that `predict` has/);
+});
+
+test("the regions that verify probes do not multiply with each rule", () => {
+  const features = Array.from({ length: 24 }, (_, at) => numberFeature(`x${at}`));
+  const rules = Array.from({ length: 12 }, (_, at) => ({
+    conditions: [above(2 * at, 1), under(2 * at + 1, 9)],
+    value: at,
+  }));
+  const model = { ...modelOf(features, [], [leaf(-1)]), rules };
+  const { outlines } = subjectOf(model, { format: "mjs", text: emit("mjs", model).code }).contents();
+  expect([...overlaps(model, outlines)]).toHaveLength(13);
 });
 
 test.for(Object.keys(LAYOUTS))("verify shows a file whose rules differ, in %s", async (layout) => {

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { printHeader, unitFor } from "../../src/emit/c/header.ts";
 import { packTable } from "../../src/emit/c/table/pack.ts";
+import { columnsInTrees } from "../../src/emit/program/sums.ts";
 import { simplify } from "../../src/model/simplify.ts";
-import { featuresRead } from "../../src/model/tree.ts";
 import { decodeAnswers, encodeRows, serveFunction } from "../../src/verify/c/driver.ts";
 import { readHeader } from "../../src/verify/c/header.ts";
 import { FILE_PORTS } from "../../src/verify/c/run.ts";
@@ -28,7 +28,7 @@ export function headerFor(model, { table = false, rows = undefined, ...given } =
   const options = optionsFor(model, { name: `m${++headers}`, ...given });
   const unit = unitFor(simplify(model, options.probabilities), options);
   const header = readHeader(
-    printHeader(unit, table && featuresRead(unit.program.model).length > 0 ? packTable(unit) : undefined),
+    printHeader(unit, table && columnsInTrees(unit.program.model).length > 0 ? packTable(unit) : undefined),
     model,
   );
   return { ...header, rows: rows ?? [...probeRows(model, header.domains)] };

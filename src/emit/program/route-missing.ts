@@ -11,14 +11,17 @@ export interface Oriented<Question> {
   readonly side: Side;
 }
 
+export function canBeMissing({ missing, type }: TypedInput): boolean {
+  return missing.length > 0 || !type.range;
+}
+
 /** Where no reading is missing, the condition holds on the `preferred` side. */
 export function orientComparison(
   { threshold, missing }: NumberTest,
   input: TypedInput,
   preferred: Side = "left",
 ): Oriented<Pick<Comparison, "kind" | "operator" | "threshold" | "excluded">> {
-  const canBeMissing = input.missing.length > 0 || !input.type.range;
-  const side = !canBeMissing ? preferred : missing === "left" ? "right" : "left";
+  const side = !canBeMissing(input) ? preferred : missing === "left" ? "right" : "left";
   const excluded = input.missing.filter((value) => value <= threshold === (side === "left"));
   return { side, question: { kind: "compare", operator: side === "left" ? "<=" : ">", threshold, excluded } };
 }

@@ -1,15 +1,25 @@
 // Lowering a model's rules to conjunctions, which come before its trees.
 
 import { floatReading, nextUp, stepFloat } from "../../maths.ts";
-import type { Feature, Model, NumberTest, RuleCondition, Test } from "../../model/model.ts";
+import {
+  type Feature,
+  type Model,
+  type NumberTest,
+  type RuleCondition,
+  type Side,
+  type Test,
+  UNSEEN,
+} from "../../model/model.ts";
 import { narrow } from "../../model/region.ts";
 import { ruleRegion, strictLimit } from "../../model/rules.ts";
 import { treeDepth } from "../../model/tree.ts";
 import type { Clause, RuleBranch } from "./program.ts";
-import { orientComparison, orientMembership } from "./route-missing.ts";
+import { canBeMissing, orientComparison, orientMembership } from "./route-missing.ts";
 import { type Scalar, TYPES } from "./scalars.ts";
 import { sendsAllLeft } from "./thresholds.ts";
 import type { Lowering } from "./trees.ts";
+
+const opposite = (side: Side): Side => (side === "left" ? "right" : "left");
 
 function isStrict(test: Test): boolean {
   return test.kind === "number" && strictLimit(test.threshold) !== undefined;
@@ -22,6 +32,27 @@ function boundOver({ threshold }: NumberTest, type: Scalar): number | undefined 
   return Number.isFinite(bound) ? bound + 0 : undefined;
 }
 
+/**
+ * The same rule, in conditions that show which imply others: all of a category's are their intersection, and a number
+ * that is never missing has no side for that.
+ */
+function normalised({ features, signature }: Lowering, conditions: readonly RuleCondition[]): RuleCondition[] {
+  const region = ruleRegion({ conditions }, features);
+  return conditions.map(({ test, side }) => {
+    const range = region?.get(test.feature);
+    if (test.kind === "number" || range?.kind !== "category") {
+      const missing =
+        canBeMissing(signature.inputs[test.feature]) || test.kind !== "number" ? test.missing : opposite(side);
+      return { test: { ...test, missing }, side };
+    }
+    const categories = range.codes.filter((code) => code !== UNSEEN);
+    const [missing, unseen] = [range.missing, range.codes.includes(UNSEEN)].map(
+      (held): Side => (held ? "left" : "right"),
+    );
+    return { test: { ...test, categories, missing, unseen }, side: "left" };
+  });
+}
+
 /** The places of the conditions that the others do not imply. Undefined if no reading meets them all. */
 function neededConditions(features: readonly Feature[], conditions: readonly RuleCondition[]): number[] | undefined {
   if (!ruleRegion({ conditions }, features)) return undefined;
@@ -30,7 +61,7 @@ function neededConditions(features: readonly Feature[], conditions: readonly Rul
     const others = needed.filter((other) => other !== place);
     const alike = others.map((other) => conditions[other]).filter((other) => other.test.feature === test.feature);
     const region = ruleRegion({ conditions: alike }, features);
-    if (region && !narrow(region, features, test, side === "left" ? "right" : "left")) needed = others;
+    if (region && !narrow(region, features, test, opposite(side))) needed = others;
   }
   return needed;
 }
@@ -53,7 +84,8 @@ function clauseOf({ signature, features }: Lowering, { test, side }: RuleConditi
 export function lowerRules(lowering: Lowering, model: Model, source: Model, type: Scalar): RuleBranch[] {
   const { labels, rules = [] } = model;
   const written = source.rules ?? [];
-  return rules.flatMap(({ conditions, value }, at) => {
+  return rules.flatMap(({ conditions: given, value }, at) => {
+    const conditions = normalised(lowering, given);
     const clauses = neededConditions(lowering.features, conditions)?.map((place) =>
       clauseOf(lowering, conditions[place], isStrict(written[at].conditions[place].test)),
     );
