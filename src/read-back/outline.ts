@@ -32,7 +32,7 @@ export interface Routine {
   /** The code of the first statement, where that only converts a Float32Array. */
   readonly guard?: string;
   /** Where its statements go on after its rules, and what the code there can see. */
-  readonly afterRules?: { readonly at: number; readonly place: Place };
+  readonly afterRules?: { readonly block: Syntax.Statement; readonly at: number; readonly place: Place };
 }
 
 export interface Outline {

@@ -68,6 +68,9 @@ export function readRules(
       const value =
         only && !more && ts.isReturnStatement(only) && only.expression ? answerIn(only.expression) : undefined;
       if (value === undefined) throw misread(statement.thenStatement, "a return of the rule's answer");
+      // A rule that always holds leaves a tree of one leaf.
+      if (valueIn(statement.expression) === true)
+        return { rules, rest: { ...routine, afterRules: { block: only, at: 0, place } } };
       rules.push({ conditions: conditionsIn(module, place, statement.expression), value });
     }
   }
@@ -75,7 +78,7 @@ export function readRules(
   const called =
     last && !more && ts.isReturnStatement(last) && last.expression && calledBy(module, last.expression, parameter);
   if (!called || !/FromTrees(_\d+)?$/.test(called[0]))
-    return { rules, rest: { ...routine, afterRules: { at, place } } };
+    return { rules, rest: { ...routine, afterRules: { block: body, at, place } } };
   claim(module, called[0], last);
   return { rules, rest: called[1] };
 }

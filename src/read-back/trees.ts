@@ -55,7 +55,7 @@ export function claim({ visited }: Module, name: string, node: Syntax.Node): voi
 
 /** Of the caller's `variables`, a function sees only those that are stored, whose names have a dot. */
 function startOf({ parameter, body, guard, afterRules }: Routine, variables: Place["variables"] = new Map()): Rest {
-  if (afterRules) return { block: body, ...afterRules };
+  if (afterRules) return afterRules;
   const stored = new Map([...variables].filter(([name]) => name?.includes(".")));
   return { block: body, at: guard ? 1 : 0, place: { parameter, variables: stored } };
 }

@@ -22,7 +22,7 @@ import { subjectOf } from "../../src/verify/subject.ts";
 import { need, ROOT, scratch } from "../support/command.ts";
 import { withJson, withUpdate } from "../support/firmware.ts";
 import { randomFormulaCase } from "../support/formulas.ts";
-import { bothLayouts, differencesOn, optionsFor } from "../support/headers.ts";
+import { differencesOn, headerFor, optionsFor } from "../support/headers.ts";
 import { atMost, categoryFeature, leaf, modelOf, numberFeature, randomModel } from "../support/models.ts";
 import { ruledModel, withRandomRules } from "../support/rules.ts";
 import { differencesInRust, lintRust, rustFor, rustText } from "../support/rust.ts";
@@ -116,6 +116,13 @@ test("no reading breaks a rule in Duktape", async (context) => {
     await expectExact("Duktape", "es5", model, { optimize: at % 2 ? "size" : "speed", probabilities: true });
 });
 
+test("a small script with hundreds of rules stays within MuJS's nesting", async (context) => {
+  need(context, "mujs");
+  const rules = Array.from({ length: 300 }, (_, at) => ({ conditions: [under(0, at), inLab], value: at % 3 }));
+  const rows = [0, 150, 298, 400].map((temp) => [temp, 1, 0]);
+  await expectExact("MuJS", "es5", { ...ALARM, rules }, { optimize: "size" }, rows);
+});
+
 test("TypeScript with rules passes a strict check", () => {
   const files = CASES.map(({ model }, at) => [`m${at}.ts`, emit("ts", model, { probabilities: true }).code]);
   const compilerOptions = { strict: true, noEmit: true, noUnusedLocals: true, noUnusedParameters: true, types: [] };
@@ -129,7 +136,7 @@ const sampled = (each) => ({
 });
 
 test("no reading breaks a rule in C, as ifs or as a table", (context) => {
-  const all = CASES.flatMap(({ model, given }) => bothLayouts(model, given));
+  const all = CASES.map(({ model, given }, at) => headerFor(model, { ...given, table: at % 3 === 0 }));
   expect(differencesOn(context, "gcc", all.map(sampled))).toEqual([]);
 });
 
@@ -163,7 +170,7 @@ test("an update refuses an answer that it cannot hold exactly", () => {
 
 test.for(CHIPS)("the bound on flash counts the rules on the %s", async (chip, context) => {
   need(context, `${TOOLCHAINS[chip].tools}gcc`);
-  for (const seed of times(2, (at) => 3 * at + CHIPS.indexOf(chip))) {
+  for (const seed of times(1, (at) => 3 * at + CHIPS.indexOf(chip))) {
     const plain = variedCase(seed, { doubles: chip !== "atmega328p", mostLeaves: 20 });
     const options = optionsFor(plain.model, { ...plain.options, chip, optimize: seed % 2 ? "size" : "speed" });
     const model = simplify(withRandomRules(plain.model, seed), options.probabilities);

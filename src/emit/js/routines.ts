@@ -105,16 +105,17 @@ function readsInPlace({ model, dialect }: Scope, feature: number): boolean {
   return dialect === "module" && model.inputs[feature]?.kind === "boolean";
 }
 
-function printRules(body: Body, rules: readonly RuleBranch[], { returns }: Routine): void {
-  const { scope, pieces } = body;
+function rulesCode(body: Body, rules: readonly RuleBranch[], { returns }: Routine): Code {
+  const { scope } = body;
   const readingOf = (feature: number): Code =>
     readsInPlace(scope, feature) ? readInput(scope, feature) : operandCode(body, feature);
-  for (const rule of rules) {
+  const branches = rules.map((rule) => {
     const condition = conjunctionCode(scope, rule.clauses, readingOf);
     const value = expressionCode(body, returns === "probabilities" ? rule.probabilities : rule.prediction);
-    if (scope.dialect === "es5-size") pieces.push(code`${condition}?${value}:`);
-    else pieces.push(code`  /* Rule ${rule.number} */\n  if (${condition}) return ${value};\n`);
-  }
+    const note = scope.dialect !== "es5-size" && code`  /* Rule ${rule.number} */\n`;
+    return code`${note}  if (${condition}) return ${value};\n`;
+  });
+  return join(branches, "");
 }
 
 /** A function that is `alone` computes the features that it tests. Otherwise the `first` of several computes them for all. */
@@ -137,14 +138,14 @@ function printBody(
   inputs.push(...ruled.filter((feature) => !computed.includes(feature) && !readsInPlace(scope, feature)));
   const formulas = role === "alone" && computed.length > 0 ? formulaSteps(scope, [...ruled, ...routine.reads]) : [];
   const readAhead = [...new Set([...inputs, ...formulas])].sort((a, b) => a - b);
-  const opening = bodyOf([
+  const declarations = bodyOf([
     ...(role === "first" ? computeAll(scope) : []),
     ...readAhead.map((feature) => featureDeclaration(scope, feature)),
   ]);
   const pieces: Code[] = [];
   const [assigned, hoisted] = [new Set<Code>(), new Set<Code>()];
   const body = { scope, labels, pieces, readAhead, assigned, hoisted, call };
-  printRules(body, rules, routine);
+  const opening = code`${declarations}${rulesCode(body, rules, routine)}`;
   printStatements(body, routine.body, code`  `);
   if (dialect !== "es5-size") return code`${opening}${join(pieces, "")}`;
   return code`${opening}${join([...hoisted], "")}${assigned.size > 0 && code`var ${join([...assigned], ",")};`}return ${join(pieces, "")}`;
