@@ -66,9 +66,18 @@ const TYPE_NAMES: Partial<Record<Reading["form"], string>> = {
   boolean: "boolean",
 };
 
-/** The key in `Object.prototype.hasOwnProperty.call(input, key) ? input[key] : null`, or in a linter's shorter form. */
+/**
+ * The key in `typeof input[key] === "function" ? null : input[key]`, in
+ * `Object.prototype.hasOwnProperty.call(input, key) ? input[key] : null`, or in a linter's shorter form of that.
+ */
 function ownKey(node: Syntax.Node, parameter: string): Value | undefined {
   if (!ts.isConditionalExpression(node)) return undefined;
+  const { left, operator, right } = binary(node.condition) ?? {};
+  if (left && right && ts.isTypeOfExpression(left) && operator === "===" && valueIn(right) === "function") {
+    const key = keyIn(left.expression, parameter);
+    const fits = key !== "__proto__" && valueIn(node.whenTrue) === null && keyIn(node.whenFalse, parameter) === key;
+    return fits ? key : undefined;
+  }
   const key = keyIn(node.whenTrue, parameter);
   const asks = bare(node.condition);
   if (!ts.isCallExpression(asks) || asks.arguments.length !== 2 || valueIn(node.whenFalse) !== null) return undefined;

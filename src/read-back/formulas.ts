@@ -118,15 +118,30 @@ function formulaColumn(module: Module, place: Place, name: string, node: Syntax.
   return computedColumn(module.columns, name, { formula, precision });
 }
 
-export function declare(module: Module, place: Place, statement: Syntax.VariableStatement): Place {
+interface Binding {
+  readonly name: Syntax.Node;
+  readonly initializer?: Syntax.Node;
+}
+
+/** The variables that `statement` declares. ES5 declares some at the top of a function, and assigns to them later. */
+export function bindingsIn({ outline }: Module, statement: Syntax.Statement): readonly Binding[] | undefined {
+  if (ts.isVariableStatement(statement)) return statement.declarationList.declarations;
+  if (outline.dialect !== "es5" || !ts.isExpressionStatement(statement)) return undefined;
+  const parts = binary(statement.expression);
+  if (parts?.operator !== "=" || !ts.isIdentifier(parts.left)) return undefined;
+  return [{ name: parts.left, initializer: parts.right }];
+}
+
+export function declare(module: Module, place: Place, bindings: readonly Binding[]): Place {
   const variables = new Map(place.variables);
   const quantised = new Map(place.quantised);
   const inner = { ...place, variables, quantised };
-  for (const declaration of statement.declarationList.declarations) {
+  for (const declaration of bindings) {
     const name = newName(module.outline, declaration.name);
     if (name === place.parameter || variables.has(name) || quantised.has(name))
       throw misread(declaration.name, "a name not yet in use");
-    const value = bare(declaration.initializer ?? declaration.name);
+    if (!declaration.initializer) continue;
+    const value = bare(declaration.initializer);
     const channel = channelIn(module, inner, value);
     if (channel) {
       quantised.set(name, channel);
@@ -149,7 +164,7 @@ function storedBy(module: Module, { parameter, body }: Routine): Place["variable
   const stored = new Map<string | undefined, Reading>();
   for (const statement of body.statements) {
     if (ts.isVariableStatement(statement)) {
-      place = declare(module, place, statement);
+      place = declare(module, place, statement.declarationList.declarations);
       continue;
     }
     const parts = ts.isExpressionStatement(statement) ? binary(statement.expression) : undefined;

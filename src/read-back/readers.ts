@@ -41,12 +41,12 @@ export function firstGenerated<Meaning>(
   throw misread(furthest, AS_GENERATED);
 }
 
-/** The values that a reader's first statement compares with, besides null and undefined. */
+/** The values that a reader's first `if` compares with, besides null and undefined. */
 export function missingValuesIn({ body }: Routine): Label[] {
-  const nodes = new Set(tokensOf(body.statements.slice(0, 1)).map(({ node }) => node));
+  const nodes = new Set(tokensOf(body.statements.filter(ts.isIfStatement).slice(0, 1)).map(({ node }) => node));
   return [...nodes].flatMap((node) => {
     const parts = binary(node);
-    return (parts?.operator === "===" ? valueIn(parts.right) : undefined) ?? [];
+    return (parts?.operator === "===" && nameOf(parts.left) ? valueIn(parts.right) : undefined) ?? [];
   });
 }
 
@@ -56,6 +56,9 @@ export function readerOf(routine: Routine, { dialect }: Outline): Reader {
   return firstGenerated<Reader>(routine, [
     [{ form: "text", missing }, categoryReader(name, false, missing, dialect)],
     [{ form: "whole", missing }, categoryReader(name, true, missing, dialect)],
+    // Version 0.1.0 tested for NaN as only the smallest script does now.
+    [{ form: "text", missing }, categoryReader(name, false, missing, "es5-size")],
+    [{ form: "whole", missing }, categoryReader(name, true, missing, "es5-size")],
     [{ form: "number", missing }, numberReader(name, missing, dialect)],
     [{ form: "boolean", missing: [] }, booleanReader(name, dialect)],
   ]);

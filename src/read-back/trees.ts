@@ -4,7 +4,7 @@ import type { ts as Syntax } from "ts-morph";
 import type { Leaf, Tree } from "../model/model.ts";
 import { buildTree, type PendingSplit } from "../model/tree.ts";
 import { type Module, type Place, questionOf } from "./conditions.ts";
-import { declare, storedAt } from "./formulas.ts";
+import { bindingsIn, declare, storedAt } from "./formulas.ts";
 import type { Routine } from "./outline.ts";
 import { linearLeafIn } from "./sums.ts";
 import { bare, call, misread, nameOf, numberIn, statementsOf, ts } from "./syntax.ts";
@@ -71,6 +71,12 @@ function forkOf(module: Module, statement: Syntax.IfStatement, after: Rest): Pen
     : { kind: "split", test, left: no, right: yes };
 }
 
+/** `void input;` */
+function onlyMentions(statement: Syntax.Statement, parameter: string): boolean {
+  const value = ts.isExpressionStatement(statement) && statement.expression;
+  return value && ts.isVoidExpression(value) && nameOf(value.expression) === parameter;
+}
+
 function nodeAt(module: Module, rest: Rest, { expected, read }: LeafReader): Leaf | PendingSplit<Rest> {
   let { block, at, place, trampolined } = rest;
   for (;;) {
@@ -78,8 +84,10 @@ function nodeAt(module: Module, rest: Rest, { expected, read }: LeafReader): Lea
     const statement = statements[at++];
     if (!statement) throw misread(statements.at(-1) ?? block, "this branch to end with a return");
     if (ts.isIfStatement(statement)) return forkOf(module, statement, { block, at, place, trampolined });
-    if (ts.isVariableStatement(statement)) {
-      place = declare(module, place, statement);
+    if (onlyMentions(statement, place.parameter)) continue;
+    const bindings = bindingsIn(module, statement);
+    if (bindings) {
+      place = declare(module, place, bindings);
       continue;
     }
     const stored = storedAt(module, statement, place.parameter);

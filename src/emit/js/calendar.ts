@@ -1,10 +1,10 @@
 // The functions that generated JavaScript reads a timestamp and its parts with, by the arithmetic of src/calendar.ts.
 
 import { DAY, type DatePart, TIME_RANGE } from "../../calendar.ts";
-import { type Code, code, join } from "../code.ts";
-import { ABSENT } from "./helpers.ts";
+import { type Code, code, join, trusted } from "../code.ts";
+import { ABSENT, IS_NAN } from "./helpers.ts";
 import { numberLiteral, textLiteral } from "./literals.ts";
-import { bodyOf, type FunctionDeclaration, keyword, parameter, type Scope } from "./scope.ts";
+import { bodyOf, type FunctionDeclaration, hoistVariables, keyword, parameter, type Scope } from "./scope.ts";
 
 /** MuJS allows 16 character classes in one pattern. */
 export const ISO: string = String.raw`^\d{4}(-\d\d){2}([T ]\d\d(:\d\d){1,2}([.,]\d+)? ?(Z|UTC|[+-][\d:]{2,5})?)?$`;
@@ -30,36 +30,37 @@ export function timestampReader(scope: Scope, name: Code, missing: readonly stri
   const iso = scope.once(code`isoTime`, (own) => ({
     name: own,
     type: code`RegExp`,
-    maker: code`new RegExp`,
-    value: textLiteral(ISO, dialect),
+    // The minifier knows no regular expression literal.
+    ...(dialect === "es5-size"
+      ? { maker: code`new RegExp`, value: textLiteral(ISO, dialect) }
+      : { value: trusted(`/${ISO}/`) }),
   }));
   const digits = scope.once(code`twoDigits`, digitReader);
   const at = (place: number): Code => code`${digits}(value, ${place})`;
-  const tests = [
-    ...ABSENT,
-    code`value !== value`,
-    ...missing.map((each) => code`value === ${textLiteral(each, dialect)}`),
-  ];
+  const tests = [...ABSENT, IS_NAN[dialect], ...missing.map((each) => code`value === ${textLiteral(each, dialect)}`)];
   return {
     name,
     doc: code`Whole seconds from 1970, or NaN when missing. Text is read as it is written, whatever its zone, and a Date in UTC.`,
     parameters: [parameter(code`value`, code`string | Date | null | undefined`)],
     returns: code`number`,
-    body: bodyOf([
-      code`if (${join(tests, " || ")}) return NaN;`,
-      code`${dialect === "module" ? "let" : "var"} seconds = typeof value === "object" ? Math.floor(value.getTime() / 1000) : NaN;`,
-      code`if (typeof value !== "object") {`,
-      code`  ${keyword(scope)} written = ${iso}.test(value);`,
-      code`  ${keyword(scope)} year = written ? 100 * ${at(0)} + ${at(2)} : 0;`,
-      code`  ${keyword(scope)} month = written ? ${at(5)} : 0;`,
-      code`  ${keyword(scope)} second = written && value.charAt(16) === ":" ? ${at(17)} : 0;`,
-      code`  ${keyword(scope)} midnight = month >= 1 && month <= 12 && ${at(8)} >= 1 ? Date.UTC(year, month - 1, ${at(8)}) : NaN;`,
-      code`  ${keyword(scope)} exists = midnight < Date.UTC(year, month, 1) && ${at(11)} < 24 && ${at(14)} < 60 && second <= 60;`,
-      code`  if (!exists) throw new Error("not a timestamp such as 2024-03-05T14:30:00: ".concat(value));`,
-      code`  if (year >= 1000) seconds = midnight / 1000 + 3600 * ${at(11)} + 60 * ${at(14)} + Math.min(second, 59);`,
-      code`}`,
-      returnInRange(scope, "NaN"),
-    ]),
+    body: hoistVariables(
+      scope,
+      bodyOf([
+        code`if (${join(tests, " || ")}) return NaN;`,
+        code`${dialect === "module" ? "let" : "var"} seconds = typeof value === "object" ? Math.floor(value.getTime() / 1000) : NaN;`,
+        code`if (typeof value !== "object") {`,
+        code`  ${keyword(scope)} written = ${iso}.test(value);`,
+        code`  ${keyword(scope)} year = written ? 100 * ${at(0)} + ${at(2)} : 0;`,
+        code`  ${keyword(scope)} month = written ? ${at(5)} : 0;`,
+        code`  ${keyword(scope)} second = written && value.charAt(16) === ":" ? ${at(17)} : 0;`,
+        code`  ${keyword(scope)} midnight = month >= 1 && month <= 12 && ${at(8)} >= 1 ? Date.UTC(year, month - 1, ${at(8)}) : NaN;`,
+        code`  ${keyword(scope)} exists = midnight < Date.UTC(year, month, 1) && ${at(11)} < 24 && ${at(14)} < 60 && second <= 60;`,
+        code`  if (!exists) throw new Error("not a timestamp such as 2024-03-05T14:30:00: ".concat(value));`,
+        code`  if (year >= 1000) seconds = midnight / 1000 + 3600 * ${at(11)} + 60 * ${at(14)} + Math.min(second, 59);`,
+        code`}`,
+        returnInRange(scope, "NaN"),
+      ]),
+    ),
   };
 }
 

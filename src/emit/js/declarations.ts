@@ -109,7 +109,7 @@ function withInputStep(
   }
   if (scope.input !== "text") return entries;
   const constant = inputsRead(model).length === 0 && !model.ensemble;
-  const row = constant ? code`_row` : scope.name(code`row`);
+  const row = constant ? scope.parameter.name : scope.name(code`row`);
   const step = !constant && code`  const ${scope.parameter.name} = ${declareRowParser(scope, model)}(${row});\n`;
   return entries.map((entry) => ({
     ...entry,

@@ -7,7 +7,7 @@ import type { Model } from "../../model/model.ts";
 import { allTests } from "../../model/tree.ts";
 import { type Code, code } from "../code.ts";
 import { fround } from "./helpers.ts";
-import { bodyOf, type FunctionDeclaration, parameter, type Scope } from "./scope.ts";
+import { bodyOf, type FunctionDeclaration, hoistVariables, parameter, type Scope } from "./scope.ts";
 
 /** Whether some float gets another prediction by its exact value than by its decimal. */
 export function floatsNeedDecimals(model: Model): boolean {
@@ -32,16 +32,19 @@ export function decimalFinder(name: Code, { dialect }: Pick<Scope, "dialect">, r
     doc: code`The shortest decimal that rounds to a 32-bit float, which is the reading that the float stands for.`,
     parameters: [parameter(code`x`, code`number`)],
     returns: code`number`,
-    body: bodyOf([
-      code`${constant} size = Math.abs(x);`,
-      code`for (${variable} scale = 1; scale <= 1e12 && size < 16777216; scale *= 10) {`,
-      code`  ${constant} near = Math.round(size * scale) / scale;`,
-      code`  if (${round}(near) === size) return x < 0 ? -near : near;`,
-      code`}`,
-      code`${variable} digits = 1;`,
-      code`while (digits < 9 && ${round}(Number(x.toPrecision(digits))) !== x) digits++;`,
-      code`return Number(x.toPrecision(digits));`,
-    ]),
+    body: hoistVariables(
+      { dialect },
+      bodyOf([
+        code`${constant} size = Math.abs(x);`,
+        code`for (${variable} scale = 1; scale <= 1e12 && size < 16777216; scale *= 10) {`,
+        code`  ${constant} near = Math.round(size * scale) / scale;`,
+        code`  if (${round}(near) === size) return x < 0 ? -near : near;`,
+        code`}`,
+        code`${variable} digits = 1;`,
+        code`while (digits < 9 && ${round}(Number(x.toPrecision(digits))) !== x) digits++;`,
+        code`return Number(x.toPrecision(digits));`,
+      ]),
+    ),
   };
 }
 
@@ -56,11 +59,14 @@ export function arrayConverter(
     name,
     parameters: [parameter(code`floats`, code`Float32Array`)],
     returns: code`number[]`,
-    body: bodyOf([
-      code`${list}.length = floats.length;`,
-      code`for (${modern ? "let" : "var"} at = 0; at < floats.length; at++) ${list}[at] = ${decimal}(floats[at]${modern && " ?? NaN"});`,
-      code`return ${list};`,
-    ]),
+    body: hoistVariables(
+      { dialect },
+      bodyOf([
+        code`${list}.length = floats.length;`,
+        code`for (${modern ? "let" : "var"} at = 0; at < floats.length; at++) ${list}[at] = ${decimal}(floats[at]${modern && " ?? NaN"});`,
+        code`return ${list};`,
+      ]),
+    ),
   };
 }
 

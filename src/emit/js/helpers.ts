@@ -13,6 +13,13 @@ function isOneOf(values: readonly Label[], dialect: Dialect): Code[] {
 
 export const ABSENT: readonly Code[] = [code`value === null`, code`value === undefined`];
 
+/** Whether `value` is NaN. ES5 has no `Number.isNaN`, and its `isNaN` holds for text too. */
+export const IS_NAN: Readonly<Record<Dialect, Code>> = {
+  module: code`Number.isNaN(value)`,
+  es5: code`(typeof value === "number" && !(value <= Infinity))`,
+  "es5-size": code`value !== value`,
+};
+
 /** The function that turns each of the `missing` numbers into NaN. */
 export function numberReader(name: Code, missing: readonly Label[], dialect: Dialect): FunctionDeclaration {
   return {
@@ -34,7 +41,7 @@ export function categoryReader(
   missing: readonly Label[],
   dialect: Dialect,
 ): FunctionDeclaration {
-  const absent = join([...ABSENT, code`value !== value`, ...isOneOf(missing, dialect)], " || ");
+  const absent = join([...ABSENT, IS_NAN[dialect], ...isOneOf(missing, dialect)], " || ");
   // Not `+value`, which in MuJS is NaN for a negative number's text.
   const spelled = whole
     ? code`return typeof value === "string" && String(parseInt(value, 10)) === value ? parseInt(value, 10) : value;`

@@ -76,6 +76,8 @@ export function readInput(scope: Scope, index: number, operand = false): Code {
   if (!reader) return scope.dialect !== "module" ? value : operand ? code`(${value} ?? NaN)` : code`${value} ?? NaN`;
   if (scope.input === "array" || input.kind !== "category" || !isInherited(input.name))
     return code`${reader}(${value})`;
+  // What an object inherits is a function, but for its prototype.
+  if (input.name !== "__proto__") return code`${reader}(typeof ${value} === "function" ? null : ${value})`;
   const key = textLiteral(input.name, scope.dialect);
   return code`${reader}(Object.prototype.hasOwnProperty.call(${scope.parameter.name}, ${key}) ? ${value} : null)`;
 }

@@ -7,8 +7,8 @@ import { type Code, code, join, trusted } from "../code.ts";
 /** `es5-size` is ES5 in the fewest bytes. */
 export type Dialect = "module" | "es5" | "es5-size";
 
-/** What could end a line, a comment or an HTML script element, or hide text from a reviewer. */
-const UNSAFE = /[\u007f-\u009f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]|<(?=[/!])|(?<=\*)\//g;
+/** What could end a line, a comment or an HTML script element, hide text from a reviewer, or pass for a placeholder. */
+const UNSAFE = /[\u007f-\u009f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]|<(?=[/!])|(?<=\*)\/|\$(?=\{)/g;
 
 /** A string literal that is also safe inside a comment. In ES5 it is ASCII: small engines differ on encodings. */
 export function textLiteral(text: string, dialect: Dialect): Code {
@@ -16,10 +16,23 @@ export function textLiteral(text: string, dialect: Dialect): Code {
   return trusted(dialect === "module" ? literal : literal.replace(/[^ -~]/g, escapeUnits));
 }
 
-/** Text for a comment, escaped as in a string. */
+/** Text for a comment, escaped as in a string. So is any space but the plain one. */
 export function commentText(text: string, dialect: Dialect): Code {
-  return trusted(textLiteral(text, dialect).slice(1, -1));
+  return trusted(
+    textLiteral(text, dialect)
+      .slice(1, -1)
+      .replace(/[^\S ]|\u180e/g, escapeUnits),
+  );
 }
+
+/** Numbers such as 0.707 and 3.142, whose plain numerals a linter takes for a mistyped constant of `Math`. */
+const NEAR_CONSTANTS: ReadonlySet<number> = new Set(
+  [Math.E, Math.LN10, Math.LN2, Math.LOG10E, Math.LOG2E, Math.PI, Math.SQRT1_2, Math.SQRT2].flatMap((constant) =>
+    Array.from({ length: 14 }, (_, at) =>
+      [String(constant).slice(0, at + 5), constant.toFixed(at + 3)].map(Number),
+    ).flat(),
+  ),
+);
 
 /** Numerals that come out exact even from a reader that scales up to 15 digits by a power of ten, as MuJS does. */
 const SHORT = /^-?(\d{1,15}|(?=.*\.)[\d.]{3,16}|\d(\.\d{1,8})?e-(\d|1[0-4]))$/;
@@ -53,16 +66,32 @@ function shortNumber(value: number, dialect: Dialect): string {
   const numeral = String(value);
   const [mantissa, exponent = "0"] = String(Math.abs(value)).split("e-");
   const [whole, fraction = ""] = mantissa.split(".");
-  if (espruinoReading(whole, fraction, Number(exponent)) === Math.abs(value)) {
+  const suspect = dialect === "es5" && NEAR_CONSTANTS.has(Math.abs(value));
+  if (!suspect && espruinoReading(whole, fraction, Number(exponent)) === Math.abs(value)) {
     return dialect === "es5" ? numeral : numeral.replace(/\b0\./, ".");
   }
   const places = fraction.length + Number(exponent);
   return `(${Math.sign(value) * Number(whole + fraction)} / ${places < 3 ? "1".padEnd(places + 1, "0") : `1e${places}`})`;
 }
 
+/** The shortest numeral, respelled where a linter would take it for a mistake. Each spelling is the same double. */
+function moduleNumber(value: number): string {
+  if (NEAR_CONSTANTS.has(Math.abs(value))) return value.toExponential();
+  const shortest = String(value);
+  if (shortest.length < 16) return shortest;
+  // A float such as 599.58331298828125 is halfway between two shortest numerals, and linters differ on which is right.
+  const mantissa = value.toExponential();
+  const digits = mantissa.replace(/e.*|\D/g, "").length;
+  // Ties round to an even digit, but for 2^-24, whose even numeral is another double's.
+  if (value.toExponential(digits - 1) === mantissa && Math.abs(value) !== 1 / 0x1000000) return shortest;
+  // Biome takes no numeral of more than 17 digits.
+  return digits < 17 ? value.toPrecision(digits + 1) : numberExpression(value, "es5");
+}
+
 function numberExpression(value: number, dialect: Dialect): string {
   if (Object.is(value, -0)) return "-0";
-  if (dialect === "module" || value === (value | 0) || !Number.isFinite(value)) return String(value);
+  if (dialect === "module") return moduleNumber(value);
+  if (value === (value | 0) || !Number.isFinite(value)) return String(value);
   if (SHORT.test(String(value))) return shortNumber(value, dialect);
   const head = Number(value.toPrecision(9));
   const tail = Number((value - head).toPrecision(9));

@@ -29,6 +29,10 @@ function print(structure: StatementStructures): Code {
 
 function printType({ doc, exported, ...declaration }: TypeDeclaration): Code {
   const shared = { isExported: exported, docs: doc ? [doc] : [] };
+  // An interface with no member would take any value but null and undefined.
+  if ("properties" in declaration && declaration.properties.length === 0) {
+    return printType({ name: declaration.name, doc, exported, type: code`object` });
+  }
   return "type" in declaration
     ? print({ kind: StructureKind.TypeAlias, ...shared, ...declaration })
     : print({ kind: StructureKind.Interface, ...shared, ...declaration });

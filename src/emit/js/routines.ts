@@ -9,7 +9,7 @@ import { conjunctionCode, printCondition } from "./conditions.ts";
 import { computeAll, featureDeclaration, formulaSteps, storedFeature } from "./formulas.ts";
 import { readInput } from "./inputs.ts";
 import { numberLiteral, valueLiteral } from "./literals.ts";
-import { bodyOf, type FunctionDeclaration, type Parameter, type Scope } from "./scope.ts";
+import { bodyOf, type FunctionDeclaration, hoistVariables, type Scope, unused } from "./scope.ts";
 import { needsTrampoline, trampoline } from "./stack.ts";
 import { linearCode, quantisedDeclaration, ruleComment, sumCode } from "./sums.ts";
 
@@ -147,7 +147,7 @@ function printBody(
   const body = { scope, labels, pieces, readAhead, assigned, hoisted, call };
   const opening = code`${declarations}${rulesCode(body, rules, routine)}`;
   printStatements(body, routine.body, code`  `);
-  if (dialect !== "es5-size") return code`${opening}${join(pieces, "")}`;
+  if (dialect !== "es5-size") return code`${opening}${hoistVariables(scope, join(pieces, ""))}`;
   return code`${opening}${join([...hoisted], "")}${assigned.size > 0 && code`var ${join([...assigned], ",")};`}return ${join(pieces, "")}`;
 }
 
@@ -187,28 +187,18 @@ export function printTree(
       if (!runner) return code`${part}(${scope.parameter.name})`;
       return caller === root ? code`${runner}(${part}, ${scope.parameter.name})` : part;
     };
-  // A lone leaf reads no input, and a leading underscore is how TypeScript is told so.
-  const parameterOf = (routine: Routine, calls: boolean): Parameter => {
-    const reads = [...routine.reads].some((feature) => role === "alone" || !scope.computed.includes(feature));
-    const ruled = routine === root && ruleReads(rules).length > 0;
-    return reads || ruled || calls || scope.dialect !== "module"
-      ? scope.parameter
-      : { ...scope.parameter, name: code`_input` };
-  };
+  const readsInput = (routine: Routine): boolean =>
+    (routine === root && ruleReads(rules).length > 0) ||
+    [...routine.reads].some((feature) => role === "alone" || !scope.computed.includes(feature));
   const returns = returnType(scope, root);
   const role = scope.model.ensemble ? "other" : parts.length > 0 ? "first" : "alone";
   const functions: FunctionDeclaration[] = [];
   for (const { name: own, routine } of named) {
     const known = named.length;
-    const body = printBody(
-      scope,
-      routine,
-      routine === root ? rules : [],
-      routine === root ? role : "other",
-      labels,
-      callFrom(routine),
-    );
-    functions.push({ name: own, parameters: [parameterOf(routine, named.length > known)], returns, body });
+    const body = printBody(scope, routine, routine === root ? rules : [], routine === root ? role : "other", labels, callFrom(routine));
+    const passesOn = named.length > known && (!runner || routine === root);
+    const opening = passesOn || readsInput(routine) ? [] : unused(scope, scope.parameter.name);
+    functions.push({ name: own, parameters: [scope.parameter], returns, body: code`${bodyOf(opening)}${body}` });
   }
   for (const part of functions.slice(1)) scope.internals.push(part);
   return functions[0];

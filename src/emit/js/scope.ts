@@ -74,9 +74,13 @@ export interface Scope {
 const RESERVED = `arguments await break case catch class const continue debugger default delete do else enum eval export
   extends false finally for function if implements import in instanceof interface let new null package private protected
   public return static super switch this throw true try typeof var void while with yield undefined NaN Infinity Math
-  Number Object Set String parseInt Date RegExp Error Float32Array JSON Map Reflect exports module of input predict probabilities labels features`.split(
-  /\s+/,
-);
+  Number Object Set String parseInt Date RegExp Error Float32Array JSON Map Reflect exports module of input predict probabilities labels features
+  AggregateError Array ArrayBuffer Atomics BigInt BigInt64Array BigUint64Array Boolean DataView EvalError
+  FinalizationRegistry Float16Array Float64Array Function Int8Array Int16Array Int32Array Intl Iterator Promise Proxy
+  RangeError ReferenceError SharedArrayBuffer Symbol SyntaxError Temporal TypeError URIError Uint8Array Uint8ClampedArray
+  Uint16Array Uint32Array WeakMap WeakRef WeakSet constructor decodeURI decodeURIComponent encodeURI encodeURIComponent
+  escape globalThis hasOwnProperty isFinite isNaN isPrototypeOf parseFloat propertyIsEnumerable toLocaleString toString
+  unescape valueOf`.split(/\s+/);
 
 /** a to z, aa to zz, and so on. */
 function letters(count: number): Code {
@@ -140,6 +144,22 @@ export function openScope(
 /** The word that declares a variable which is never assigned again. */
 export function keyword({ dialect }: Pick<Scope, "dialect">): "const" | "var" {
   return dialect === "module" ? "const" : "var";
+}
+
+/** A `var` belongs to its whole function, so in ES5 those of loops and inner blocks are declared once, at the top of `body`. */
+export function hoistVariables({ dialect }: Pick<Scope, "dialect">, body: Code): Code {
+  if (dialect !== "es5") return body;
+  const inner = new Set(Array.from(body.matchAll(/^(?: {3,}| +for \()var (\w+) = /gm), ([, name]) => name));
+  if (inner.size === 0) return body;
+  const assigning = body.replace(/^( +(?:for \()?)var (\w+) = /gm, (all, margin, name) =>
+    inner.has(name) ? `${margin}${name} = ` : all,
+  );
+  return trusted(`  var ${[...inner].join(", ")};\n${assigning}`);
+}
+
+/** The statement that tells type checkers and linters that a parameter is unused by design. */
+export function unused({ dialect }: Pick<Scope, "dialect">, name: Code): Code[] {
+  return dialect === "es5-size" ? [] : [code`void ${name};`];
 }
 
 /** Lines as the body of a function. */

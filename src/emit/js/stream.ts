@@ -3,16 +3,17 @@
 import { featuresNeeded } from "../../model/features.ts";
 import type { Stream } from "../../model/model.ts";
 import { channelFeatures, type StreamModel } from "../../model/stream/read.ts";
-import { block, type Code, code, indent, join, lines } from "../code.ts";
+import { SHORT } from "../../model/stream/statistics.ts";
+import { type Code, code, indent, join, lines } from "../code.ts";
 import { distinctIdentifiers } from "../identifiers.ts";
 import { stateVariables } from "../program/stream.ts";
-import { clampExpression, cSyntax, type Spelling, streamSteps } from "../stream-steps.ts";
+import { cSyntax, type Spelling, streamSteps } from "../stream-steps.ts";
 import type { EmitOptions } from "../target.ts";
 import { floatConverter, floatsNeedDecimals, isFloatArray } from "./float-arrays.ts";
 import { featureDeclaration } from "./formulas.ts";
 import { fround } from "./helpers.ts";
 import { numberLiteral, textLiteral } from "./literals.ts";
-import { bodyOf, type FunctionDeclaration, keyword, parameter, type Scope } from "./scope.ts";
+import { bodyOf, type FunctionDeclaration, hoistVariables, keyword, parameter, type Scope, unused } from "./scope.ts";
 
 const cast: Spelling["cast"] = (_, value) => value;
 const NUMBER = code`number`;
@@ -22,7 +23,7 @@ function clampName(scope: Scope): Code {
     name,
     parameters: [parameter(code`x`, NUMBER)],
     returns: NUMBER,
-    body: bodyOf([code`return ${clampExpression(cast)};`]),
+    body: bodyOf([code`return Math.max(${SHORT[0]}, Math.min(${SHORT[1]}, x));`]),
   }));
 }
 
@@ -84,7 +85,8 @@ export function streamFunction(
     input === "array" &&
     floatsNeedDecimals({ ...model, inputs: stream.inputs, features: stream.features, rules: undefined, trees: [] });
   const debounces = labels.length > 0;
-  const push = block(code`push: function (${channels.length === 0 && "_"}sample)`, [
+  const push = lines([
+    ...(channels.length === 0 ? unused(scope, code`sample`) : []),
     converts &&
       channels.length > 0 &&
       code`if (${isFloatArray(scope, code`sample`)}) sample = ${floatConverter(scope)}(sample);`,
@@ -101,6 +103,8 @@ export function streamFunction(
         ]
       : [code`return ${predict}(statistics);`]),
   ]);
+  const head = dialect === "module" ? code`(sample) =>` : code`function (sample)`;
+  const method = code`push: ${head} {\n${hoistVariables(scope, indent(push))}\n}`;
   // The call gives these variables the type of a label, with no annotation that JavaScript would refuse.
   const first = code`${predict}(statistics)`;
   const body = lines([
@@ -111,7 +115,7 @@ export function streamFunction(
     )} };`,
     debounces && code`${variable} streak = 0;`,
     debounces && code`${variable} previous = ${first};\n${variable} settled = previous;`,
-    code`return {\n${indent(push)}\n};`,
+    code`return {\n${indent(method)}\n};`,
   ]);
   return {
     name: code`createStream`,

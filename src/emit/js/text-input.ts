@@ -30,7 +30,7 @@ import {
 import { type Code, code, join, trusted } from "../code.ts";
 import { returnInRange } from "./calendar.ts";
 import { listLiteral, plainName, textLiteral } from "./literals.ts";
-import { bodyOf, type FunctionDeclaration, parameter, type Scope } from "./scope.ts";
+import { bodyOf, type FunctionDeclaration, parameter, type Scope, unused } from "./scope.ts";
 
 function pattern(expression: RegExp): Code {
   return trusted(String(expression));
@@ -123,7 +123,7 @@ export const CELL_READERS: Readonly<
       code`if (own !== "" && own !== unit) ${refusal(code`has another unit than the model`)}`,
       code`if (!/\\d/.test(digits) && signs === "" && (own === "" ? dash : /\\p{Sc}|^[A-Z]{3}$/u.test(own))) return 0;`,
       code`if (!${pattern(SIGNS)}.test(signs)) ${refusal(code`is not a number`)}`,
-      code`const bare = /[-(]/.test(signs) ? "-" + digits : digits;`,
+      code`const bare = /[-(]/.test(signs) ? \`-\${digits}\` : digits;`,
       code`const number = ${reader("numberCell")}({ [column]: bare }, column, codes, mark, grouped);`,
       code`if (unit === "%" && own === "" && number && Math.abs(number) < 1) ${refusal(code`may be a fraction of 1 or of 100`)}`,
       code`return number;`,
@@ -252,7 +252,7 @@ export function declareRowParser(scope: Scope, model: Model): Code {
     name,
     parameters: [parameter(code`row`, code`Input`)],
     returns: code`Reading`,
-    body: bodyOf([code`return {`, ...fields, code`};`]),
+    body: bodyOf([...(fields.length === 0 ? unused(scope, code`row`) : []), code`return {`, ...fields, code`};`]),
   });
   return name;
 }

@@ -48,7 +48,7 @@ function unionOf(input: Input): Label[] | undefined {
 
 function union(values: readonly Label[]): Code {
   return join(
-    values.map((value) => valueLiteral(value, "module")),
+    values.map((value) => (typeof value === "number" ? code`${value}` : valueLiteral(value, "module"))),
     " | ",
   );
 }
