@@ -16,7 +16,7 @@ export interface BuiltModel {
   readonly target: string;
   /** False when nothing that the model rests on had changed. */
   readonly trained: boolean;
-  /** Under `check`, `changed` marks the files that a build would write. */
+  /** Under `check`, `changed` marks the files that are stale. */
   readonly files: readonly Written[];
   readonly notices: readonly string[];
   readonly score?: HeldOutScore;

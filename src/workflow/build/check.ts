@@ -20,12 +20,23 @@ export interface Staleness {
   readonly difference?: DiffResult;
 }
 
-function faultOf({ name, text }: FileToWrite): string | undefined {
+/** Strings and numbers keep their spelling, and keys their order: a device takes a digest of firmware JSON's tokens. */
+function jsonTokens(text: string): string | undefined {
+  return text.match(/"[^"\\]*(?:\\.[^"\\]*)*"|[\w.+-]+|[^ \t\r\n]/g)?.join(" ");
+}
+
+/** Whether a formatter, or git's line endings, could have made `found` of `text`. */
+async function sameButForFormatting(name: string, found: string, text: string): Promise<boolean> {
+  if (found.replaceAll("\r\n", "\n") === text) return true;
+  if (/\.[cm]?[jt]s$/i.test(name)) return (await import("../../read-back/same-code.ts")).sameCode(found, text);
+  return text.startsWith("{") && jsonTokens(found) === jsonTokens(text);
+}
+
+async function faultOf({ name, text }: FileToWrite): Promise<string | undefined> {
   if (!existsSync(name)) return "is missing";
   if (typeof text !== "string") return readFileSync(name).equals(text) ? undefined : "differs";
   const found = readFileSync(name, "utf8");
-  if (found === text) return undefined;
-  if (found.replaceAll("\r\n", "\n") === text) return "has CRLF line endings";
+  if (found === text || (await sameButForFormatting(name, found, text))) return undefined;
   const lines = found.split(/\r?\n/);
   const wanted = text.split("\n");
   const at = wanted.findIndex((line, index) => line !== lines[index]);
@@ -73,7 +84,7 @@ export async function checkRendered(
   entry: ModelEntry,
   rendered: RenderedModel,
 ): Promise<{ files: Written[]; stale?: Staleness }> {
-  const checked = rendered.files.map((file) => ({ ...file, fault: faultOf(file) }));
+  const checked = await Promise.all(rendered.files.map(async (file) => ({ ...file, fault: await faultOf(file) })));
   const files = checked.map(({ name, text, fault }) => ({ name, bytes: Buffer.byteLength(text), changed: !!fault }));
   const stale = checked.filter(({ fault }) => fault);
   if (stale.length === 0) return { files };
