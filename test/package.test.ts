@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT, scratch } from "./support/command.ts";
@@ -40,4 +40,12 @@ test("the packed tarball installs as the README says, and does the main job by c
   });
   expect([checked.stdout, checked.status]).toEqual(["", 0]);
   expect(run(process.execPath, ["program.js"])).toBe("rain true\n");
+
+  // No bundler is installed here, so the plugin's types may name none.
+  writeFileSync(
+    join(beside, "app/bundle.ts"),
+    'import espalier from "espalier/plugin";\nespalier.vite({ check: true });\n',
+  );
+  expect(run(join(ROOT, "node_modules/.bin/tsc"), strict.with(-1, "bundle.ts"))).toBe("");
+  expect(run(process.execPath, ["-p", 'require("espalier/plugin").default.rollup().name'])).toBe("espalier\n");
 });

@@ -1,7 +1,7 @@
 // The bundler plugin, through unplugin: runs `build` before Vite, Rollup, esbuild or webpack reads a file.
 
 import { resolve } from "node:path";
-import { createUnplugin, type UnpluginInstance, type UnpluginOptions } from "unplugin";
+import { createUnplugin, type UnpluginOptions } from "unplugin";
 import { EspalierError } from "../error.ts";
 import { build, describeScore } from "../workflow/build/build.ts";
 import { configInputs, LIST_MS } from "../workflow/build/config.ts";
@@ -29,6 +29,7 @@ function hooks(options: BuildOptions = {}): UnpluginOptions {
   checkOptions(buildOptions, options);
   let root = process.cwd();
   let serving = false;
+  let polls = false;
   let inputs: readonly string[] = [];
   let running: Promise<unknown> = Promise.resolve();
   let listing: NodeJS.Timeout | undefined;
@@ -36,13 +37,13 @@ function hooks(options: BuildOptions = {}): UnpluginOptions {
   const stopListing = (): void => clearInterval(listing);
 
   /**
-   * Where there are wildcards, the bundler also watches a list of the files that they match, which is kept up to date.
-   * It cannot watch their folders, since one of those may hold its own output.
+   * The bundler also watches a list of the inputs, which is kept up to date. A watcher of events loses a file that is
+   * deleted, and no bundler can watch the folders of wildcards, since one of those may hold its own output.
    */
   const filesToWatch = (config: string): string[] => {
     stopListing();
     const { files, wildcards } = configInputs(config);
-    if (!wildcards) return files;
+    if (polls && !wildcards) return files;
     listing = setInterval(() => writeInputList(config, configInputs(config).files), LIST_MS).unref();
     return [...files, writeInputList(config, files)];
   };
@@ -89,6 +90,7 @@ function hooks(options: BuildOptions = {}): UnpluginOptions {
     esbuild: {
       setup(bundler) {
         root = bundler.initialOptions.absWorkingDir ?? root;
+        polls = true;
         bundler.onStart(async () => {
           // esbuild does not tell a plugin whether it is watching.
           const error = await run(true);
@@ -116,7 +118,13 @@ function hooks(options: BuildOptions = {}): UnpluginOptions {
   };
 }
 
-type Plugins = Pick<UnpluginInstance<BuildOptions | undefined, false>, "vite" | "rollup" | "esbuild" | "webpack">;
+/** What each bundler asks of a plugin. No bundler's own types are named, since a project has only one installed. */
+interface Plugins {
+  vite(options?: BuildOptions): { name: string };
+  rollup(options?: BuildOptions): { name: string };
+  esbuild(options?: BuildOptions): { name: string; setup(build: unknown): void | Promise<void> };
+  webpack(options?: BuildOptions): { apply(compiler: unknown): void };
+}
 
 const { vite, rollup, esbuild, webpack }: Plugins = createUnplugin<BuildOptions | undefined, false>(hooks);
 

@@ -1,4 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
+import { basename } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { promisify } from "node:util";
 import { runInNewContext } from "node:vm";
 import * as esbuild from "esbuild";
@@ -7,6 +9,7 @@ import * as vite from "vite";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import webpack from "webpack";
 import espalier from "../../src/plugin/index.ts";
+import { scratch } from "../support/command.ts";
 import { project, ROOM_MODEL, roomTable } from "../support/project.ts";
 
 const warnings = vi.spyOn(console, "warn").mockImplementation(() => {});
@@ -120,9 +123,24 @@ describe.each(Object.entries(BUNDLERS))("%s", (_name, { bundle, watch }) => {
     const site = app();
     site.write("room.csv", "a,b\n1,2\n");
     onTestFinished(await watch(site));
-    await new Promise((resolve) => setTimeout(resolve, 300));
+    await pause(300);
     await changeUntil(site, roomTable(40), () => expect(answerOf(site)).toBe("occupied"));
     await changeUntil(site, roomTable(60), () => expect(answerOf(site)).toBe("empty"));
+  });
+
+  test("while watching, follows a table that is deleted and written again", async () => {
+    const site = app();
+    onTestFinished(await watch(site));
+    await changeUntil(site, roomTable(60), () => expect(answerOf(site)).toBe("empty"));
+    for (const [gap, threshold, answer] of [
+      [1000, 40, "occupied"],
+      [0, 60, "empty"],
+    ]) {
+      rmSync(site.path("room.csv"));
+      if (gap) await pause(gap);
+      site.write("room.csv", roomTable(threshold));
+      await eventually(() => expect(answerOf(site)).toBe(answer));
+    }
   });
 
   test("while watching, follows the files that a wildcard matches", async () => {
@@ -146,4 +164,17 @@ test("Vite's dev server builds at its start and when a table changes or is added
   await changeUntil(site, roomTable(60), async () => expect(await served()).toContain("59.5"));
   for (const name of ["a.csv", "b.csv"]) site.write(name, roomTable(80));
   await eventually(async () => expect(await served()).toContain("79.5"));
+});
+
+test("Vite's dev server follows a table outside its root that is deleted and written again", async () => {
+  const table = `../${basename(scratch({ "room.csv": roomTable(40) }))}/room.csv`;
+  const site = app(table);
+  const server = await vite.createServer({ ...viteConfig(site), server: { middlewareMode: true, ws: false } });
+  onTestFinished(() => server.close());
+  await eventually(() => expect(site.read("src/room.js")).toContain("39.5"));
+  await pause(300);
+  rmSync(site.path(table));
+  await pause(1000);
+  site.write(table, roomTable(60));
+  await eventually(() => expect(site.read("src/room.js")).toContain("59.5"));
 });

@@ -89,9 +89,22 @@ export function writeStamps(config: Config, stamps: Stamps): void {
   writeCache(stampsPath(config), [...stamps]);
 }
 
-/** Writes the list of a config file's inputs, if it has changed, and returns the list's path. */
+/** What tells a file from one that takes its place. */
+function identity(path: string): string {
+  try {
+    const { ino, birthtimeMs } = statSync(path);
+    return `${ino} ${birthtimeMs}`;
+  } catch {
+    return "absent";
+  }
+}
+
+/** Writes the list of a config file's inputs, if one has come, gone or been replaced, and returns the list's path. */
 export function writeInputList(config: string, inputs: readonly string[]): string {
   const path = `${stampsPath({ path: config })}.inputs`;
-  writeCache(path, inputs);
+  writeCache(
+    path,
+    inputs.map((input) => [input, identity(input)]),
+  );
   return path;
 }
