@@ -49,6 +49,5 @@ test("every module and script passes `biome check`, with the manual's settings",
   const cwd = scratch({ ...Object.fromEntries(files), "biome.json": config });
   const words = ["check", "--error-on-warnings", "--colors=off", "src"];
   const { stdout, stderr, status } = spawnSync(join(ROOT, "node_modules/.bin/biome"), words, { cwd, encoding: "utf8" });
-  expect([stderr, status]).toEqual(["", 0]);
-  expect(stdout).toContain(`Checked ${files.length} files`);
+  expect([stdout + stderr, status]).toEqual([expect.stringMatching(`^Checked ${files.length} files.*\n$`), 0]);
 });
