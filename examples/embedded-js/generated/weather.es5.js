@@ -4,8 +4,9 @@ var labels = ["drizzle", "fog", "rain", "snow", "sun"];
 
 /** Predicts `weather` in at most 3 comparisons. */
 function predict(input) {
+  var temp_min;
   if (input.precipitation > 0.2) {
-    var temp_min = input.temp_min;
+    temp_min = input.temp_min;
     if (temp_min <= 0.9 && temp_min !== null) {
       if (input.wind > 3.75) {
         return "snow";

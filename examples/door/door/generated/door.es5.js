@@ -76,8 +76,9 @@ function createStream(repeats) {
 
 /** Predicts `label` in at most 2 comparisons. */
 function predictWindow(input) {
+  var mean_gyroX_dps;
   if (input["range(gyroX[dps])"] > 640) {
-    var mean_gyroX_dps = input["mean(gyroX[dps])"];
+    mean_gyroX_dps = input["mean(gyroX[dps])"];
     if (mean_gyroX_dps > -4096 && mean_gyroX_dps !== null) {
       return "close";
     }
@@ -94,7 +95,7 @@ function door_fround(x) {
 }
 
 function door_clamp(x) {
-  return (x < -32768 ? -32768 : x > 32767 ? 32767 : x);
+  return Math.max(-32768, Math.min(32767, x));
 }
 
 /** A sample as a 16-bit whole number. One that is missing repeats the last. */
