@@ -6,6 +6,7 @@ import { type BinnedColumn, MISSING_BIN } from "../columns/packed-bins.ts";
 import { type PreprocessedData, routeMissingAsImputed } from "../columns/preprocess.ts";
 import { chooseThreshold } from "../columns/training-data.ts";
 import { TIE_TOLERANCE } from "../criteria/criterion.ts";
+import { constrainSteps } from "../monotone/boosted.ts";
 import { EMPTY, SkewHeaps } from "../tree/heap.ts";
 import { type PackedTree, Packer } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
@@ -270,13 +271,17 @@ export class BoostTreeBuilder {
 
   private pack(root: BoostNode, margins: Float64Array, params: BoostTreeParams): PackedTree {
     const { packer } = this;
+    const { constraints, leafScale, l1, l2 } = params;
+    const stepOf = ({ gradient, hessian }: BoostNode): number =>
+      (-leafScale * softThreshold(gradient, l1)) / (hessian + l2);
+    const pooled =
+      constraints &&
+      constrainSteps(root, constraints, (node) => node.children ?? { step: stepOf(node), weight: node.hessian + l2 });
     const pending = [{ node: root, parent: -1 }];
     for (let next = pending.pop(); next; next = pending.pop()) {
       const { node, parent } = next;
-      const { children, gradient, hessian } = node;
-      const value = children
-        ? 0
-        : Math.round((-params.leafScale * softThreshold(gradient, params.l1)) / (hessian + params.l2)) + 0;
+      const { children } = node;
+      const value = children ? 0 : Math.round(pooled?.get(node) ?? stepOf(node)) + 0;
       const statistics = { weight: node.cover / 1000, rows: node.end - node.start, mean: value };
       const index = packer.add(statistics, parent, children?.test, children && node.gain * params.gainScale);
       if (children) pending.push({ node: children.right, parent: index }, { node: children.left, parent: -1 });

@@ -103,6 +103,7 @@ function* boostRounds(task: BoostTask, initial: InitialMargins): Generator<Packe
     minLeaf: params.minLeaf,
     minHessian: minHessian(train.length),
     gainByChance,
+    constraints: params.constraints,
     maxDepth: params.maxDepth,
     maxLeaves: params.maxLeaves,
     minSplit: params.minSplit,

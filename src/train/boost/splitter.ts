@@ -1,6 +1,7 @@
 // Split finding for boosting: scans a histogram for the split with the best second-order gain, with L1 and L2
 // regularisation, as XGBoost and LightGBM do.
 
+import type { Constraints } from "../../model/monotone.ts";
 import { MAX_BINS } from "../columns/bins.ts";
 import { type BinnedColumn, MISSING_BIN } from "../columns/packed-bins.ts";
 import {
@@ -38,6 +39,7 @@ export interface Regularisation {
   readonly minHessian: number;
   /** The gain of a split that is independent of the target, or 0. Each category past two is penalised by this much. */
   readonly gainByChance: number;
+  readonly constraints: Constraints | undefined;
 }
 
 /** A node, and the best split found for the node so far. */
@@ -82,7 +84,8 @@ export function structureScore(gradient: number, hessian: number, { l1, l2 }: Re
 
 /**
  * Tries a split after each of `bins` bins from offset `first`. The bin at `missingOffset` goes left too, unless that is
- * -1. Returns the index of the last bin on the left if a split beat the node's best, and otherwise -1.
+ * -1. Returns the index of the last bin on the left if a split beat the node's best, and otherwise -1. The right
+ * side's value may not be lower if `direction` is 1, nor higher if it is -1.
  */
 function scan(
   node: NodeSplitInfo,
@@ -90,6 +93,7 @@ function scan(
   bins: number,
   missingOffset: number,
   penalty: number,
+  direction: number,
   regularisation: Regularisation,
 ): number {
   const { l2, minLeaf, minHessian } = regularisation;
@@ -110,6 +114,7 @@ function scan(
     const bound = leftGradient * leftGradient * rightHessian + rightGradient * rightGradient * leftHessian;
     if (bound <= toBeat * leftHessian * rightHessian || sums[offset | 1] === 0) continue;
     if (leftHessian - l2 < minHessian || rightHessian - l2 < minHessian) continue;
+    if (direction * (rightGradient * leftHessian - leftGradient * rightHessian) > 0) continue;
     if (minLeaf > 1) {
       const rows = rowsUpTo[bin] + (missingOffset < 0 ? 0 : binRows[MISSING_BIN]);
       if (rows < minLeaf || node.end - node.start - rows < minLeaf) continue;
@@ -153,8 +158,11 @@ function splitNumeric(node: NodeSplitInfo, binned: BinnedColumn, first: number, 
   if (sparse) reorder(first, bins);
   for (let at = 0, rows = 0; at < bins && regularisation.minLeaf > 1; at++)
     rowsUpTo[at] = rows += binRows[sparse ? order[at] : at];
-  const missingRight = scan(node, sparse ? ORDERED : first, bins, -1, 0, regularisation);
-  const missingLeft = hasMissing ? scan(node, sparse ? ORDERED : first, bins, missing, 0, regularisation) : -1;
+  const direction = regularisation.constraints?.directions[binned.feature] ?? 0;
+  const missingRight = scan(node, sparse ? ORDERED : first, bins, -1, 0, direction, regularisation);
+  const missingLeft = hasMissing
+    ? scan(node, sparse ? ORDERED : first, bins, missing, 0, direction, regularisation)
+    : -1;
   const low = missingLeft < 0 ? missingRight : missingLeft;
   if (low < 0) return;
   node.binned = binned;
@@ -187,7 +195,7 @@ function splitCategorical(
   }
   reorder(first, size);
   for (let at = 0, rows = 0; at < size; at++) rowsUpTo[at] = rows += binRows[order[at]];
-  const low = scan(node, ORDERED, size - 1, -1, (size - 2) * regularisation.gainByChance, regularisation);
+  const low = scan(node, ORDERED, size - 1, -1, (size - 2) * regularisation.gainByChance, 0, regularisation);
   if (low < 0) return;
   node.binned = binned;
   node.bins = order.slice(0, size);

@@ -4,6 +4,7 @@ import { EspalierError } from "../../error.ts";
 import type { Tree } from "../../model/model.ts";
 import { streamWith } from "../../model/stream/read.ts";
 import { counted, figureText } from "../../text.ts";
+import { constrainLeaves } from "../monotone/leaves.ts";
 import { type FittedTrees, modelOf, type Plan, type TrainingContext } from "../plan.ts";
 import { pruneTree, sortSplitsByAlpha } from "../prune/cost-complexity.ts";
 import { shrinkLeaves } from "../prune/shrinkage.ts";
@@ -35,17 +36,18 @@ export function nothingFits(context: TrainingContext, smallest: FittedTrees, max
   );
 }
 
-/** The tree itself if it fits. Otherwise the tree with as many splits as fit, by highest effective alpha. */
+/**
+ * The tree itself if it fits. Otherwise the tree with as many splits as fit, by highest effective alpha. Monotone
+ * constraints change leaves, and so bytes, and are imposed before each tree is measured.
+ */
 export function pruneToBytes(context: TrainingContext, tree: Tree, { maxBytes, params }: Plan): Tree {
-  if (maxBytes === Infinity) return tree;
+  if (maxBytes === Infinity) return constrainLeaves(tree, params);
   const splits = sortSplitsByAlpha(tree);
   const keepSplits = (count: number): Tree => {
     const kept = new Set(splits.slice(0, count));
-    if (count === splits.length) return tree;
-    return shrinkLeaves(
-      pruneTree(tree, (index) => kept.has(index), params.decision),
-      params,
-    );
+    if (count === splits.length) return constrainLeaves(tree, params);
+    const pruned = pruneTree(tree, (index) => kept.has(index), params.decision);
+    return constrainLeaves(shrinkLeaves(pruned, params), params);
   };
   const smallest = { trees: [keepSplits(0)] };
   if (!fitsBytes(context, smallest, maxBytes)) throw nothingFits(context, smallest, maxBytes);

@@ -3,6 +3,7 @@
 import type { RankedColumn } from "../columns/training-data.ts";
 import { type Criterion, type NodeStats, type SortedColumn, TIE_TOLERANCE } from "../criteria/criterion.ts";
 import { xLog2x } from "../criteria/entropy.ts";
+import { DirectedScanner } from "../monotone/directed-scan.ts";
 import type { TreeParams } from "../tree/params.ts";
 import { type CategoryRun, findCategoryRuns, listCategoryOrders } from "./category-orders.ts";
 import { HistogramBuilder } from "./histogram.ts";
@@ -31,11 +32,20 @@ export interface SplitterParams {
   /** Whether a categorical feature is scored with a branch per category, and split one category at a time. */
   readonly multiway: boolean;
   readonly gainRatio: boolean;
+  /** By feature, under monotone constraints. */
+  readonly directions?: readonly number[];
 }
 
 export function splitterParams(params: TreeParams): SplitterParams {
   const { minLeaf, chargeSets, categories, criterion } = params;
-  return { minLeaf, chargeSets, multiway: categories === "multiway", gainRatio: criterion === "gain-ratio" };
+  const directions = params.constraints?.directions;
+  return {
+    minLeaf,
+    chargeSets,
+    multiway: categories === "multiway",
+    gainRatio: criterion === "gain-ratio",
+    directions,
+  };
 }
 
 /** The position of the first item whose rank is `rank`, which must be the highest possible rank; or else the end. */
@@ -56,6 +66,7 @@ export class Splitter {
   private readonly columns: readonly RankedColumn[];
   private readonly criterion: Criterion;
   private readonly reordered: SortedColumn;
+  private readonly directed: DirectedScanner;
   private node: NodeStats = { weight: 0, rows: 0, impurity: 0 };
 
   /** `capacity` is the most rows that a node will have. */
@@ -63,6 +74,7 @@ export class Splitter {
     this.columns = columns;
     this.criterion = criterion;
     this.params = params;
+    this.directed = new DirectedScanner(criterion);
     this.histogramBuilder = new HistogramBuilder(criterion, params.minLeaf > 1);
     const items = new Int32Array(capacity);
     this.reordered = { items, start: 0, end: 0, ranks: items, pairs: criterion.pairs };
@@ -132,12 +144,15 @@ export class Splitter {
     minScore: number,
     missingLeft: boolean,
   ): SplitRecord | undefined {
-    let at = this.scan(sorted, minScore, sorted.start, stop);
+    // With missing values on the left, the others are in descending order.
+    const direction = this.params.directions?.[feature] ?? 0;
+    const order = missingLeft ? 0 - direction : direction;
+    let at = this.scan(sorted, minScore, sorted.start, stop, feature, order);
     if (at < 0) return undefined;
     const { gain } = this.criterion;
     // If no split gains anything, taking the first would remove one row at a time, so take a split from the middle.
     if (gain <= this.scoreToBeat(0))
-      at = Math.max(at, this.scan(sorted, -Infinity, (sorted.start + stop - 1) >> 1, stop));
+      at = Math.max(at, this.scan(sorted, -Infinity, (sorted.start + stop - 1) >> 1, stop, feature, order));
     const before = sorted.ranks[sorted.items[at]];
     const after = sorted.ranks[sorted.items[at + 1]];
     const low = Math.min(before, after);
@@ -225,8 +240,15 @@ export class Splitter {
     return reordered;
   }
 
-  /** Scans the splits after items `from..stop` that leave `minLeaf` rows on each side. */
-  private scan(sorted: SortedColumn, minScore: number, from = sorted.start, stop = sorted.end): number {
+  /** Scans the splits after items `from..stop` that leave `minLeaf` rows on each side, and go in `direction`. */
+  private scan(
+    sorted: SortedColumn,
+    minScore: number,
+    from = sorted.start,
+    stop = sorted.end,
+    feature = 0,
+    direction = 0,
+  ): number {
     const { minLeaf } = this.params;
     const { rowCounts } = this.histogramBuilder;
     const { items, start, end } = sorted;
@@ -236,7 +258,18 @@ export class Splitter {
       for (let rows = rowCounts[items[first]]; rows < minLeaf && first < last; rows += rowCounts[items[first]]) first++;
       for (let rows = rowCounts[items[last]]; rows < minLeaf && last > start; rows += rowCounts[items[last]]) last--;
     }
-    return this.criterion.scan(sorted, Math.max(first, from), Math.min(last, stop), minScore);
+    first = Math.max(first, from);
+    last = Math.min(last, stop);
+    if (direction === 0) return this.criterion.scan(sorted, first, last, minScore);
+    return this.directed.scan(
+      sorted,
+      first,
+      last,
+      minScore,
+      this.node,
+      direction,
+      this.columns[feature].distinctValues.length,
+    );
   }
 
   private splitInformation({ items, start, pairs }: SortedColumn, last: number): number {

@@ -26,6 +26,7 @@ import {
   totalBelow,
 } from "../ensemble/fixed-point.ts";
 import { createScorer } from "../ensemble/scorer.ts";
+import { constrainWholeLeaves } from "../monotone/leaves.ts";
 import type { FittedTrees } from "../plan.ts";
 import { estimateGrowWork, type Fitted, type Plan, type TrainingContext } from "../plan.ts";
 import { UNPRUNED } from "../prune/alphas.ts";
@@ -145,7 +146,10 @@ function createNodeFactory(classes: number, { leafTotal }: ForestParams): NodeFa
 function assemble(classes: number, forest: ForestParams, grown: readonly ForestTree[], alpha: number): FittedTrees {
   const factory = createNodeFactory(classes, forest);
   const trees = grown.map(({ tree, effectiveAlphas }) =>
-    unpack(tree, factory, (index) => effectiveAlphas[index] > alpha),
+    constrainWholeLeaves(
+      unpack(tree, factory, (index) => effectiveAlphas[index] > alpha),
+      forest.params.constraints,
+    ),
   );
   return { trees, ensemble: createEnsemble(classes, forest, grown) };
 }
@@ -261,7 +265,7 @@ export async function learnForest(
   const unpruned: Tree[] = [];
   const factory = createNodeFactory(data.classes, forest);
   const unpackUnpruned = ({ tree }: ForestTree, number: number): void => {
-    if (!sized) unpruned[number] = unpack(tree, factory);
+    if (!sized) unpruned[number] = constrainWholeLeaves(unpack(tree, factory), plan.params.constraints);
   };
   const [grown, foldSets] = await Promise.all([
     growTrees(context, forest, { train: rows, validation }, count, outOfBag, unpackUnpruned),
@@ -280,11 +284,13 @@ export async function learnForest(
   const { alpha, count: kept = maxTrees } = size?.chosen ?? {};
   const fitted = size?.chosen.build() ?? { trees: unpruned, ensemble: createEnsemble(data.classes, forest, grown) };
   const grownForest = { forest, grown, validation, count: kept, alpha };
+  // Out-of-bag rows are scored before leaves are pooled, which is not the score of a monotone forest.
+  const oobScore = reports && !plan.params.constraints ? describeOobScore(context, plan, grownForest) : [];
   return {
     ...fitted,
     sizes: size?.sizes,
     importances:
       reports && sized ? measureOobImportance(context, plan, grownForest, featuresTested(fitted)) : undefined,
-    notices: [...sizingNotices(plan, folds), ...(reports ? describeOobScore(context, plan, grownForest) : [])],
+    notices: [...sizingNotices(plan, folds), ...oobScore],
   };
 }

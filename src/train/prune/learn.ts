@@ -5,6 +5,7 @@ import type { Tree } from "../../model/model.ts";
 import { growPacked, growTree } from "../cart/builder.ts";
 import { refitTree } from "../cart/refit.ts";
 import type { TrainingData } from "../columns/training-data.ts";
+import { constrainLeaves } from "../monotone/leaves.ts";
 import { estimateGrowWork, type Fitted, type Plan, type TrainingContext } from "../plan.ts";
 import type { TreeParams } from "../tree/params.ts";
 import { countLeaves } from "../tree/subtrees.ts";
@@ -84,7 +85,7 @@ async function pruneByCrossValidation(
   return { trees: [tree], shrinkage, sizes: { metric: tuning.metric, points }, notices: [] };
 }
 
-export async function learnGreedy(context: TrainingContext, rows: Int32Array, plan: Plan): Promise<Fitted> {
+async function growPruned(context: TrainingContext, rows: Int32Array, plan: Plan): Promise<Fitted> {
   const { data, splitting, pool } = context;
   const { prune, params } = plan;
   if (prune === "none" || typeof prune === "number") {
@@ -104,4 +105,9 @@ export async function learnGreedy(context: TrainingContext, rows: Int32Array, pl
   const task = { data, fold: folds[0], params };
   const tree = await pool.run("pruneOnHoldout", task, estimateGrowWork(data, rows, params));
   return { trees: [pruneRedundantSplits(refitTree(tree, data, rows, params), params.decision)], notices: [] };
+}
+
+export async function learnGreedy(context: TrainingContext, rows: Int32Array, plan: Plan): Promise<Fitted> {
+  const fitted = await growPruned(context, rows, plan);
+  return { ...fitted, trees: [constrainLeaves(fitted.trees[0], plan.params)] };
 }

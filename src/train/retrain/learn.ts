@@ -9,6 +9,7 @@ import { fitsBudget } from "../budget/fits.ts";
 import { computeRootStats, createRefitData } from "../cart/refit.ts";
 import { applyClassWeights } from "../columns/preprocess.ts";
 import { createRowLoss } from "../criteria/loss.ts";
+import { constrainLeaves } from "../monotone/leaves.ts";
 import {
   type Fitted,
   type FittedTrees,
@@ -146,11 +147,11 @@ export async function learnFromOld(
 ): Promise<Fitted> {
   const { params } = plan;
   const fits = (tree: Tree): boolean => {
-    const rounded = roundConstantLeaves(tree);
+    const rounded = roundConstantLeaves(constrainLeaves(tree, params));
     return rounded !== undefined && fitsBudget(context, { trees: [rounded] }, plan);
   };
   const result = (found: Tree, sums?: Fitted["sums"]): Fitted => {
-    const trees = [dropCertainShares(roundConstantLeaves(found) ?? found)];
+    const trees = [dropCertainShares(constrainLeaves(roundConstantLeaves(found) ?? found, params))];
     const model = modelOf(context, { trees, sums });
     const hasTerms =
       featuresTested(model).some((feature) => isSum(model.features[feature])) || linearLeaves(model).length > 0;
@@ -184,7 +185,7 @@ export async function learnFromOld(
     learnGreedy,
     plan,
   );
-  const best = [regrown, adjusted, kept].find(fits);
+  const best = [regrown, adjusted, kept].map((tree) => constrainLeaves(tree, params)).find(fits);
   if (!best) return { ...learned, notices: ["The old tree does not fit the budget, so a new one was trained."] };
   const replaced = countLeavesToReplace(from.tree);
   const replacement = await tryReplacement(

@@ -29,6 +29,11 @@ const MIN_PENALTY_SHARE = 0.7;
 const SUM_RATE = 0.85;
 const PLAIN_SUM_RATE = 0.6;
 
+/** The mean or median, or the second label's share. */
+function estimateOf({ stats: { counts, weight, mean, median = 0 } }: LeafStats): number {
+  return counts ? counts[1] / weight : (mean ?? median);
+}
+
 export class SubtreeBuilder {
   /** The cost of one leaf, in units of loss. */
   leafPenalty = 0.5;
@@ -37,7 +42,7 @@ export class SubtreeBuilder {
   maxFitRows = 1024;
   readonly proposer: SplitProposer;
   private readonly workspace: SearchWorkspace;
-  private readonly params: Pick<TreeParams, "maxDepth" | "minSplit" | "minLeaf" | "decision">;
+  private readonly params: Pick<TreeParams, "maxDepth" | "minSplit" | "minLeaf" | "decision" | "constraints">;
   private readonly giniShare: number;
   private readonly random: Random;
   /** For classification always Gini, which the search's loss is blended from. */
@@ -46,8 +51,8 @@ export class SubtreeBuilder {
 
   constructor(workspace: SearchWorkspace, params: TreeParams, giniShare: number, random: Random) {
     this.workspace = workspace;
-    const { maxDepth, minSplit, minLeaf, decision } = params;
-    this.params = { maxDepth, minSplit, minLeaf, decision };
+    const { maxDepth, minSplit, minLeaf, decision, constraints } = params;
+    this.params = { maxDepth, minSplit, minLeaf, decision, constraints };
     this.giniShare = giniShare;
     this.random = random;
     this.criterion = createCriterion(workspace.data.classes > 0 ? "gini" : params.criterion, workspace.data);
@@ -76,6 +81,13 @@ export class SubtreeBuilder {
     return loss > this.leafPenalty && range.depth < maxDepth && stats.rows >= Math.max(minSplit, 2 * minLeaf);
   }
 
+  /** Whether the two sides are in the direction of the test's feature, or one has only its missing values. */
+  private followsDirection({ feature, low }: RankTest, left: Subtree, right: Subtree): boolean {
+    const direction = this.params.constraints?.directions[feature];
+    if (!direction || low < 0 || low + 1 >= this.workspace.data.columns[feature].distinctValues.length) return true;
+    return direction * (estimateOf(right.asLeaf) - estimateOf(left.asLeaf)) >= 0;
+  }
+
   /** The split of `left` and `right`, or a leaf if the split does not pay for itself. */
   join(asLeaf: LeafStats, test: RankTest, left: Subtree, right: Subtree): Subtree {
     const pays =
@@ -85,7 +97,9 @@ export class SubtreeBuilder {
     const gainsEnough =
       minTotalGain === 0 ||
       (splitStatistics(asLeaf.stats, left.asLeaf.stats, right.asLeaf.stats).gain ?? 0) >= minTotalGain;
-    return pays && gainsEnough ? splitNode(asLeaf, test, left, right) : leafNode(asLeaf);
+    return pays && gainsEnough && this.followsDirection(test, left, right)
+      ? splitNode(asLeaf, test, left, right)
+      : leafNode(asLeaf);
   }
 
   /** A greedy subtree. Its root's test is `first`, if given. */

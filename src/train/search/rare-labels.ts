@@ -6,6 +6,7 @@ import { pruneToBytes } from "../budget/bytes.ts";
 import { TreeBuilder } from "../cart/builder.ts";
 import { refitTree, routeRows } from "../cart/refit.ts";
 import { preprocess } from "../columns/preprocess.ts";
+import { constrainLeaves } from "../monotone/leaves.ts";
 import type { Plan, TrainingContext } from "../plan.ts";
 import { protectLabels } from "../prune/rare-labels.ts";
 import { shrinkLeaves } from "../prune/shrinkage.ts";
@@ -48,7 +49,10 @@ export function restoreLabels(
   return labels.reduce((current, label) => {
     const predicted = current.nodes.some((node) => node.kind === "leaf" && node.value === label);
     if (predicted || countLeaves(current) >= plan.params.maxLeaves) return current;
-    const next = shrinkLeaves(growLabel(context, rows, plan, current, label), plan.params);
+    const next = constrainLeaves(
+      shrinkLeaves(growLabel(context, rows, plan, current, label), plan.params),
+      plan.params,
+    );
     return countLeaves(next) <= plan.params.maxLeaves && pruneToBytes(context, next, plan) === next ? next : current;
   }, tree);
 }

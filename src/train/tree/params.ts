@@ -1,5 +1,6 @@
 // The hyperparameters of one tree.
 
+import type { Constraints } from "../../model/monotone.ts";
 import type { CriterionName } from "../criteria/create.ts";
 import type { DecisionThreshold } from "./leaves.ts";
 
@@ -21,6 +22,7 @@ export interface TreeParams {
   /** Whether a category split is penalised for the gain that the best of many sets has by chance. */
   readonly chargeSets: boolean;
   readonly decision?: DecisionThreshold;
+  readonly constraints?: Constraints;
   /** How many rows a parent's prediction counts as in its child's. Validation chooses it, after growth. */
   readonly shrinkage?: number;
 }

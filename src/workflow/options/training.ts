@@ -41,6 +41,17 @@ function onlyInStage(stage: keyof TrainingStages, reason: string, remedy = "Leav
   return onlyIf("stages", (stages) => stages[stage], `does nothing here: ${reason}`, remedy);
 }
 
+const MONOTONE_CONFLICTS = [
+  onlyIf(
+    "classes",
+    (classes) => classes <= 2,
+    "is for a value or for two labels",
+    "For labels that are ordered numbers, give --task regression.",
+  ),
+  notWith("window", { reason: "a window's statistics may rise or fall with a sample" }),
+  onlyIf("takesSamples", (takes) => !takes, "does not apply to a stream"),
+];
+
 export const growingOptions = {
   criterion: choice(CRITERION_NAMES, "what a split makes less (default: gini, or mse for a value)", {
     tunable: true,
@@ -78,6 +89,16 @@ export const growingOptions = {
     "COL=A,B",
     "the only thresholds that a column may have; may repeat",
   ),
+  monotone: option(
+    v.record(v.string(), v.picklist(["up", "down"])),
+    "COL=up|down",
+    "the value, or the probability of the --positive or second label, may only rise or only fall with a column; may repeat",
+    {
+      applies: MONOTONE_CONFLICTS.map((conflict) =>
+        byValue((columns: object) => Object.keys(columns).length > 0 && conflict),
+      ),
+    },
+  ),
   seed: option(wholeNumber(0, 0x7fffffff), "N", "the seed of folds, searches and samples", { default: 0 }),
 };
 
@@ -89,6 +110,7 @@ const TERMS_CONFLICTS = [
   }),
   notWith("window", { reason: "a stream's trees test its statistics alone" }),
   onlyIf("takesSamples", (takes) => !takes, "does not apply to a stream"),
+  notWith("monotone", { reason: "a sum or a linear leaf may rise or fall with a column" }),
   notWith("effort", { ...SEARCH_FINDS, values: [0] }),
   notWith("criterion", { ...SEARCH_FINDS, values: ["gain-ratio"] }),
   notWith("categories", { ...SEARCH_FINDS, values: ["multiway"] }),

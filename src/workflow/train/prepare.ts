@@ -13,6 +13,7 @@ import type { ThresholdGrid } from "../../train/columns/training-data.ts";
 import type { Plan } from "../../train/plan.ts";
 import type { Derived } from "./derive.ts";
 import { settledBy } from "./inputs.ts";
+import { carryDirections } from "./monotone.ts";
 import { type CheckedOptions, checkedOptions, settingsOf, type TrainOptions } from "./options.ts";
 import type { Definition } from "./parse-formula.ts";
 import type { WrittenRule } from "./parse-rule.ts";
@@ -123,12 +124,13 @@ export async function prepareTraining(source: Table, given: TrainOptions): Promi
   const selection = listed ? { ...selected, dataset: listed.dataset } : selected;
   const derived = windowed ? { dataset: selection.dataset, ...NOTHING_DERIVED } : rows.derived;
 
+  const directions = old && carryDirections(old, selection.dataset, options);
   const grids = thresholdGrids(selection.dataset, options);
-  const start = earlier && retraining?.startFrom(earlier, table, selection, derived.computed, grids, settings);
+  const start = earlier && retraining?.startFrom(earlier, table, selection, derived.computed, grids, { ...settings, ...directions });
   const { dataset } = start ?? selection;
   return {
-    options,
-    settings,
+    options: { ...options, ...directions },
+    settings: { ...settings, ...directions },
     reading: conventionsOf(table, rows.selection.dataset),
     selection,
     derived,

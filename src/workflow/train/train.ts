@@ -34,6 +34,7 @@ import { fitAndScore } from "./fit-and-score.ts";
 import { describePoint, gridPoints } from "./grid.ts";
 import { describeInputs, describeLabels, trimmed } from "./inputs.ts";
 import { checkLimit, checkScore } from "./min-score.ts";
+import { constraintsOf, proveDirections } from "./monotone.ts";
 import { type CheckedOptions, type TrainOptions, trainOptions } from "./options.ts";
 import { planOf, reportedScoring, taskOf, withStateLimit } from "./plan.ts";
 import { type Prepared, prepareTraining } from "./prepare.ts";
@@ -93,8 +94,8 @@ function choiceNotices({ schema }: TrainingContext, { grid, decision }: Tuned, o
 }
 
 /** Scripts name a positive label whatever the metric, so an unused `--positive` gets a notice and is not refused. */
-function positiveNotices({ positive }: CheckedOptions, { metric }: Scoring): string[] {
-  if (positive === undefined || heedsPositive(metric)) return [];
+function positiveNotices({ positive, monotone }: CheckedOptions, { metric }: Scoring): string[] {
+  if (positive === undefined || monotone || heedsPositive(metric)) return [];
   return [`--positive changes nothing here: ${metricTitle(metric)} is the same for either label.`];
 }
 
@@ -131,14 +132,14 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   checkTable(source);
   const prepared = await prepareTraining(source, given);
   const { options, settings, reading, selection, derived, stream, dataset, offered, grids, old } = prepared;
-  const plans = planGrid(prepared);
+  const unconstrained = planGrid(prepared);
   const scoring = reportedScoring(dataset, options);
   if (options.minScore !== undefined) checkLimit(options.minScore, scoring.metric);
   const held = typeof given.test === "string" && given.test !== "none" ? await readTable(given.test) : given.test;
   const test = typeof held === "object" ? withConventions(held, dataset.target.name, reading) : held;
 
   // Textbook mode holds out no rows, and computes nothing but the tree.
-  const holdsOut = options.test !== "none" || validates(plans);
+  const holdsOut = options.test !== "none" || validates(unconstrained);
   const data = prepareData(offered, grids, derived.ranked);
   const { splitting, notices: dependence } = chooseSplitting(
     data,
@@ -147,8 +148,10 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   );
   const plain = await createContext(prepared, data, splitting, given, stream ? undefined : reading?.na);
   const ruled =
-    prepared.rules.length > 0 ? (await import("./ruled-context.ts")).ruledContext(plain, prepared, plans) : undefined;
+    prepared.rules.length > 0 ? (await import("./ruled-context.ts")).ruledContext(plain, prepared, unconstrained) : undefined;
   const context = ruled?.context ?? plain;
+  const constraints = constraintsOf(context.schema, options, old);
+  const plans = unconstrained.map((plan) => ({ ...plan, params: { ...plan.params, constraints } }));
   // Where `--cv` has nothing to choose, the flag can only be asking for a cross-validated score.
   const crossed = options.cv !== undefined && !tunes(plans);
   const { tuned, score, notices } = await fitAndScore(
@@ -198,6 +201,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
       ...(dates?.noticesWithDateGain(selection, offered, context, model, plans[0]) ?? selection.notices),
       ...prepared.notices,
       ...(ruled?.notices ?? []),
+      ...proveDirections(model, constraints, options),
       ...positiveNotices(options, scoring),
       ...(holdsOut && !stream
         ? findLeaks({ ...offered, columns: offered.columns.slice(0, selection.inputs.length) })

@@ -1,16 +1,18 @@
 // Backfitting: a sum of trees in which each tree in turn is regrown, pruned or refitted on what the others leave.
 // It lowers the loss, plus penalties on the leaves, plus the bytes at a given worth.
 
+import type { Test } from "../../../model/model.ts";
 import { type Random, seededRandom } from "../../../random.ts";
 import { MAX_BINS } from "../../columns/bins.ts";
 import { type BinnedColumn, binColumns } from "../../columns/packed-bins.ts";
-import { type PreprocessedData, preprocess } from "../../columns/preprocess.ts";
+import { type PreprocessedData, preprocess, routeMissingAsImputed } from "../../columns/preprocess.ts";
 import { allRows } from "../../columns/training-data.ts";
+import { constrainSteps } from "../../monotone/boosted.ts";
 import { type BoostTask, drawGroups, drawRows, estimateGainByChance, minHessian } from "../rounds.ts";
 import { type Regularisation, softThreshold, structureScore } from "../splitter.ts";
 import type { Prices } from "./prices.ts";
 import { Residuals } from "./residuals.ts";
-import { type BinTest, PricedSplitter, type SplitRequest } from "./splitter.ts";
+import { type BinTest, createTest, PricedSplitter, type SplitRequest } from "./splitter.ts";
 
 export interface BackfitTask extends BoostTask {
   /** Whether every tree serves all the labels. Otherwise a tree has one output. */
@@ -78,6 +80,7 @@ export class Backfitter {
   private readonly trimmed: Int32Array;
   /** Per output of a tree, each position's gradient and hessian. */
   private readonly pairs: readonly Float64Array[];
+  private readonly tests: Map<BinTest, Test> = new Map();
 
   constructor(task: BackfitTask) {
     const { train, params } = task;
@@ -91,6 +94,7 @@ export class Backfitter {
       minLeaf: params.minLeaf,
       minHessian: minHessian(train.length),
       gainByChance: 0,
+      constraints: params.constraints,
     };
     this.random = seededRandom(task.seed);
     this.all = allRows(train.length);
@@ -98,6 +102,13 @@ export class Backfitter {
     this.trimmed = new Int32Array(train.length);
     this.pairs = Array.from({ length: task.shared ? task.data.classes : 1 }, () => new Float64Array(2 * train.length));
     this.splitter = new PricedSplitter(this.columns, this.all, this.pairs.length, this.regularisation, task.prices);
+  }
+
+  /** The same test on values. */
+  testOf(onBins: BinTest): Test {
+    const test = this.tests.get(onBins) ?? routeMissingAsImputed(this.data, createTest(onBins));
+    this.tests.set(onBins, test);
+    return test;
   }
 
   private fillGradients({ output }: FitTree): void {
@@ -220,15 +231,24 @@ export class Backfitter {
     return nodes.sort((a, b) => a.gain / this.priceOf(a) - b.gain / this.priceOf(b));
   }
 
-  /** Gives each leaf its best value, as `adjust` changes it. */
+  /** Gives each leaf its best value, as `adjust` changes it. `adjust` must keep values in order. */
   private setLeaves(tree: FitTree, adjust?: (value: number) => number): void {
-    const { l1, l2 } = this.regularisation;
+    const { l1, l2, constraints } = this.regularisation;
     const leaves = listNodes(tree.root).filter(({ split }) => !split);
     tree.values = tree.values.map((before, output) => {
       const values = new Float64Array(before.length);
-      for (const { totals, first, last } of leaves) {
-        const value = -softThreshold(totals[2 * output], l1) / (totals[2 * output + 1] + l2);
-        values.fill(adjust ? adjust(value) : value, first, last);
+      const weightOf = ({ totals }: FitNode): number => totals[2 * output + 1] + l2;
+      const stepOf = (node: FitNode): number => -softThreshold(node.totals[2 * output], l1) / weightOf(node);
+      const pooled =
+        constraints &&
+        constrainSteps(tree.root, constraints, (node) =>
+          node.split
+            ? { ...node.split, test: this.testOf(node.split.test) }
+            : { step: stepOf(node), weight: weightOf(node) },
+        );
+      for (const leaf of leaves) {
+        const value = pooled?.get(leaf) ?? stepOf(leaf);
+        values.fill(adjust ? adjust(value) : value, leaf.first, leaf.last);
       }
       const changes = values.map((value, at) => value - before[at]);
       this.residuals.add(tree.output + output, tree.leafOf, changes);

@@ -1,18 +1,13 @@
 // Turns a backfitted sum of trees into a model whose leaves are small whole numbers.
 
-import type { Ensemble, Leaf, Test, Tree } from "../../../model/model.ts";
+import type { Ensemble, Leaf, Tree } from "../../../model/model.ts";
 import { buildTree } from "../../../model/tree.ts";
-import { MISSING_BIN } from "../../columns/packed-bins.ts";
-import { routeMissingAsImputed } from "../../columns/preprocess.ts";
 import { decimalExponent, roundTo } from "../../columns/rounding.ts";
-import { allRows } from "../../columns/training-data.ts";
 import type { FittedTrees } from "../../plan.ts";
 import type { DecisionThreshold } from "../../tree/leaves.ts";
-import { createCategoryTest, createNumberTest } from "../builder.ts";
 import { marginThreshold } from "../objective.ts";
 import { type BackfitTask, type Backfitter, type FitNode, type FitTree, listNodes } from "./backfitter.ts";
 import { powerOfTwoAbove } from "./residuals.ts";
-import type { BinTest } from "./splitter.ts";
 
 /** The range of a signed byte's leaves, and of two bytes'. */
 export const BYTE_RANGE = 254;
@@ -89,20 +84,8 @@ function roundValues(fit: Backfitter): Rounding {
   return best;
 }
 
-function createTest({ binned, sides }: BinTest): Test {
-  const left = allRows(sides.length).filter((bin) => sides[bin] === 0);
-  if (binned.column.kind === "category") return createCategoryTest(binned, left);
-  const missing = sides[MISSING_BIN] ? "right" : "left";
-  const high = left.length - Number(missing === "left");
-  return createNumberTest({ low: high - 1, high, missing }, binned, false);
-}
-
-function createTree(
-  { data, residuals: { unit } }: Backfitter,
-  { root, output }: FitTree,
-  tests: Map<BinTest, Test>,
-  createLeaf: (entry: number) => Leaf,
-): Tree {
+function createTree(fit: Backfitter, { root, output }: FitTree, createLeaf: (entry: number) => Leaf): Tree {
+  const { unit } = fit.residuals;
   // Hessians in thousandths, rounded so that children add up to their parent.
   const covers = new Map<FitNode | undefined, number>();
   for (const node of listNodes(root).reverse()) {
@@ -117,8 +100,7 @@ function createTree(
       const { split, rows } = node;
       const weight = (covers.get(node) as number) / 1000;
       if (!split) return { ...createLeaf(node.first), statistics: { weight, rows } };
-      const test = tests.get(split.test) ?? routeMissingAsImputed(data, createTest(split.test));
-      tests.set(split.test, test);
+      const test = fit.testOf(split.test);
       const exact = node.gain * unit * unit;
       const gain = exact > 0 ? roundTo(exact, decimalExponent(exact) - 2) : 0;
       return { kind: "split", test, left: split.left, right: split.right, statistics: { weight, rows, gain } };
@@ -130,11 +112,10 @@ function createTree(
 export function quantise(fit: Backfitter, { data: { classes }, shared, params, train }: BackfitTask): FittedTrees {
   const { values, step } = classes > 0 ? roundMargins(fit, shared) : roundValues(fit);
   const base = [...fit.residuals.base];
-  const tests = new Map<BinTest, Test>();
   const trees = fit.trees.map((tree, at) => {
     const outputs = values[at];
     const marginsOf = (entry: number): number[] => outputs.map((each) => each[entry]);
-    if (shared) return createTree(fit, tree, tests, (entry) => createSharesLeaf(marginsOf(entry), 1 / step));
+    if (shared) return createTree(fit, tree, (entry) => createSharesLeaf(marginsOf(entry), 1 / step));
     // Each tree is centred on 0, and the base takes the difference.
     const middle = middleOf(outputs[0]);
     base[tree.output] += middle;
@@ -142,7 +123,7 @@ export function quantise(fit: Backfitter, { data: { classes }, shared, params, t
     // Leaves that are already whole steps apart all round alike, so the base can take that too.
     base[tree.output] +=
       wholes.reduce((sum, whole, entry) => sum + outputs[0][entry] - middle - whole * step, 0) / wholes.length;
-    return createTree(fit, tree, tests, (entry) => ({ kind: "leaf", value: wholes[entry] }));
+    return createTree(fit, tree, (entry) => ({ kind: "leaf", value: wholes[entry] }));
   });
   if (trees.length === 0) {
     const statistics = { weight: train.length, rows: train.length };

@@ -1,8 +1,11 @@
 // Split finding under a byte budget: the split whose gain, summed over a tree's outputs, most exceeds the worth of its
 // bytes. A test that some split already makes takes fewer bytes.
 
+import type { Test } from "../../../model/model.ts";
 import { MAX_BINS } from "../../columns/bins.ts";
 import { type BinnedColumn, MISSING_BIN } from "../../columns/packed-bins.ts";
+import { allRows } from "../../columns/training-data.ts";
+import { createCategoryTest, createNumberTest } from "../builder.ts";
 import { BUILT, buildHistogram, HISTOGRAM_SIZE, type NodePositions, saveHistogram } from "../histograms.ts";
 import { type Regularisation, structureScore } from "../splitter.ts";
 import type { Prices } from "./prices.ts";
@@ -19,6 +22,14 @@ export interface BinTest {
 /** A node's rows, and per output the sum of their gradients and then of their hessians. */
 export interface SplitRequest extends NodePositions {
   readonly totals: Float64Array;
+}
+
+export function createTest({ binned, sides }: BinTest): Test {
+  const left = allRows(sides.length).filter((bin) => sides[bin] === 0);
+  if (binned.column.kind === "category") return createCategoryTest(binned, left);
+  const missing = sides[MISSING_BIN] ? "right" : "left";
+  const high = left.length - Number(missing === "left");
+  return createNumberTest({ low: high - 1, high, missing }, binned, false);
 }
 
 interface Found {
@@ -70,8 +81,11 @@ export class PricedSplitter {
     }
   }
 
-  /** Fills `gains` for the first `size` bins of `order`. A split that leaves too little on a side gains -Infinity. */
-  private scan(node: SplitRequest, first: number, size: number, missingLeft: boolean): void {
+  /**
+   * Fills `gains` for the first `size` bins of `order`. A split that leaves too little on a side, or goes
+   * against `direction`, gains -Infinity.
+   */
+  private scan(node: SplitRequest, first: number, size: number, missingLeft: boolean, direction = 0): void {
     const { order, gains, hessians, counts, regularisation } = this;
     const { l1, l2, minLeaf, minHessian } = regularisation;
     gains.fill(0, 0, size);
@@ -93,6 +107,11 @@ export class PricedSplitter {
           scoreSide(leftGradient, leftHessian + l2, l1) +
           scoreSide(gradient - leftGradient, hessian - leftHessian + l2, l1) -
           whole;
+        if (
+          direction !== 0 &&
+          direction * ((gradient - leftGradient) * (leftHessian + l2) - leftGradient * (hessian - leftHessian + l2)) > 0
+        )
+          gains[at] = -Infinity;
       }
     }
     for (let at = 0, rows = missingLeft ? counts[MISSING_BIN] : 0; at < size; at++) {
@@ -109,7 +128,7 @@ export class PricedSplitter {
     const hasMissing = this.histograms[0][first + 2 * MISSING_BIN + 1] > 0;
     let found = best;
     for (let side = 0; side <= Number(hasMissing); side++) {
-      this.scan(node, first, size, side === 1);
+      this.scan(node, first, size, side === 1, this.regularisation.constraints?.directions[binned.feature]);
       const keyOf = (bin: number): number => bin + MAX_BINS * (hasMissing ? side : Number(bin >= median));
       let [profit, key] = [found.profit, -1];
       for (let at = 0; at < size; at++) {
