@@ -15,7 +15,7 @@ const GROWING = [
   ...["maxDepth", "maxLeaves", "rule"],
 ];
 const BUDGETS = ["maxDepth", "maxLeaves", "maxBytes"];
-const UNSUITED = ["from", "grid", "maxColumns"];
+const UNSUITED = ["from", "grid", "maxColumns", "monotone"];
 
 function refuse(problem: string, remedy?: string): never {
   throw new EspalierError(`there is no pruning picture: ${problem}.`, { remedy });

@@ -75,6 +75,7 @@ const VALUES = {
   missing: ["impute"],
   step: [{ a: 37, b: 37 }],
   cuts: [{ a: [11], b: [11] }],
+  monotone: [{ a: "down", b: "down" }],
   seed: [1, 2, 3],
   maxDepth: [0],
   maxLeaves: [1],
