@@ -50,6 +50,10 @@ export function featureAt({ codes }: FlatTree, index: number): number {
   return codes[index] >> 2;
 }
 
+export function sendsMissingLeft({ codes, thresholds, sets }: FlatTree, index: number): boolean {
+  return codes[index] & IN_SETS ? sets[thresholds[index]].missing === "left" : (codes[index] & MISSING_LEFT) !== 0;
+}
+
 export function testAt({ codes, thresholds, sets }: FlatTree, index: number): Test {
   const code = codes[index];
   if (code & IN_SETS) return sets[thresholds[index]];

@@ -156,24 +156,41 @@ test("--positive names the label that rises, and a retrain keeps what was meant"
     expect(breaksIn(await trainOn(drawn(4, true), { from: model, positive }))).toBe(0);
 });
 
-test.each(["mse", "mae"])("the best split in the direction is taken over a better one against it, by %s", async (criterion) => {
-  const columns = { x: [1, 2, 3, 4, 5, 6], y: [9, 0, 0, 0, 4, 4] };
-  const model = await trainOn(columns, { ...TEXTBOOK, task: "regression", criterion, maxDepth: 1, monotone: { x: "up" } });
-  expect(model.trees[0].nodes[0].test.threshold).toBe(4.5);
-});
+test.each(["mse", "mae"])(
+  "the best split in the direction is taken over a better one against it, by %s",
+  async (criterion) => {
+    const columns = { x: [1, 2, 3, 4, 5, 6], y: [9, 0, 0, 0, 4, 4] };
+    const model = await trainOn(columns, {
+      ...TEXTBOOK,
+      task: "regression",
+      criterion,
+      maxDepth: 1,
+      monotone: { x: "up" },
+    });
+    expect(model.trees[0].nodes[0].test.threshold).toBe(4.5);
+  },
+);
 
 test("leaves on either side of a threshold are free where no reading passes between them", async () => {
   const rows = product([[0, 1], [0, 1], LEVELS]);
-  const columns = { x: rows.map(([x]) => x), z: rows.map(([, z]) => z), y: rows.map(([x, z]) => [0, 10, 8, 13][2 * x + z]) };
+  const columns = {
+    x: rows.map(([x]) => x),
+    z: rows.map(([, z]) => z),
+    y: rows.map(([x, z]) => [0, 10, 8, 13][2 * x + z]),
+  };
   const model = await trainOn(columns, { ...TEXTBOOK, task: "regression", monotone: { x: "up" } });
-  expect(leavesOf(model).map(({ value }) => value).sort((a, b) => a - b)).toEqual([0, 8, 10, 13]);
+  expect(
+    leavesOf(model)
+      .map(({ value }) => value)
+      .sort((a, b) => a - b),
+  ).toEqual([0, 8, 10, 13]);
 });
 
 test("a date's direction reaches the time that is elapsed since it", async () => {
   const columns = drawColumns(1, 200, (random) => {
     const days = 1 + Math.floor(random() * 28);
     const start = `2020-01-${String(days).padStart(2, "0")}`;
-    return { start, end: `2020-03-0${1 + Math.floor(random() * 9)}`, y: days % 7 - days + random() };
+    return { start, end: `2020-03-0${1 + Math.floor(random() * 9)}`, y: (days % 7) - days + random() };
   });
   const model = await trainOn(columns, { ...TEXTBOOK, derive: ["took=end-start"], monotone: { start: "down" } });
   const values = leavesOf(model).map(({ value }) => value);

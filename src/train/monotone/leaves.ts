@@ -14,10 +14,12 @@ const PARTS = 10_000;
 const TWO_LABELS = { labels: [0, 1] };
 
 function byNode({ nodes }: Tree, amountOf: (leaf: Leaf) => number): Float64Array {
-  return new Float64Array(nodes.length).map((_, index) => {
+  const amounts = new Float64Array(nodes.length);
+  for (let index = 0; index < nodes.length; index++) {
     const node = nodes[index];
-    return node.kind === "leaf" ? amountOf(node) : 0;
-  });
+    if (node.kind === "leaf") amounts[index] = amountOf(node);
+  }
+  return amounts;
 }
 
 const weightOf = (leaf: Leaf): number => trainedStatistics(leaf).weight;
@@ -35,7 +37,8 @@ function replaceLeaves(tree: Tree, replace: (leaf: Leaf, index: number) => Leaf)
     if (left.kind === "split" || right.kind === "split") continue;
     if (left.value !== right.value || left.shares?.[1] !== right.shares?.[1]) continue;
     const { gain: _gain, ...statistics } = trainedStatistics(node);
-    nodes[index] = { ...left, statistics };
+    const { value, shares } = left;
+    nodes[index] = shares ? { kind: "leaf", value, shares, statistics } : { kind: "leaf", value, statistics };
   }
   return buildTree(0, (index) => nodes[index], tree.output);
 }

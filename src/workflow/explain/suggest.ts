@@ -12,6 +12,7 @@ import type { MetricName } from "../../metrics/metric.ts";
 import { isComputed } from "../../model/features.ts";
 import { formulaText } from "../../model/formula.ts";
 import type { Feature, Model } from "../../model/model.ts";
+import { featureSlopes } from "../../model/monotone.ts";
 import { isSum } from "../../model/sums.ts";
 import { linearLeaves } from "../../model/tree.ts";
 import { prepareData } from "../../train/columns/training-data.ts";
@@ -127,8 +128,13 @@ export function explainSuggestions(model: Model, table: Table, options: ExplainO
   const dateNames = [...selection.dates, ...(selection.leftOutDates?.names ?? [])].filter(isPrintable);
   const timestamps = readableDates(selection.table, dateNames).map((column) => takeColumn(column, sample));
   const readable = timestamps.map(({ name }) => name);
+  // Training would refuse most formulas over a column that has a direction.
+  const slopes = model.features.flatMap(({ name }, feature) =>
+    Object.hasOwn(recorded.monotone ?? {}, name) ? [featureSlopes(model.features, feature)] : [],
+  );
+  const isFree = (feature: number): boolean => offered[feature] && slopes.every((each) => each[feature] === 0);
   const operands = {
-    numbers: model.features.filter((each, feature) => offered[feature] && isOperand(each)).map(({ name }) => name),
+    numbers: model.features.filter((each, feature) => isFree(feature) && isOperand(each)).map(({ name }) => name),
     timestamps,
     dates: readable.filter(
       (name) => !Object.keys(DATE_PARTS).some((part) => taken.has(`${name}_${part}`.toLowerCase())),

@@ -40,12 +40,9 @@ def measure(kind, table):
     signs = [{"up": 1, "down": -1}.get(table["monotone"].get(name), 0) for name in x.columns]
     x.columns = [f"c{place}" for place in range(x.shape[1])]
     cut = len(fit)
-    times = []
-    while len(times) < 3 and sum(times) < 1:
-        start = time.process_time()
-        model = estimator(kind, regression, signs).fit(x[:cut], y[:cut])
-        times.append(time.process_time() - start)
-    return {"seconds": min(times), "score": 100 * model.score(x[cut:], y[cut:])}
+    start = time.process_time()
+    model = estimator(kind, regression, signs).fit(x[:cut], y[:cut])
+    return {"seconds": time.process_time() - start, "score": 100 * model.score(x[cut:], y[cut:])}
 
 
 asked = request()

@@ -13,54 +13,53 @@ const DIRECTIONS = {
   power_plant: { AT: "down", V: "down" },
 };
 
+/** A quarter of a small table is too few rows to tell two models apart, so each table is split this many ways. */
+const SEEDS = [1, 2, 3, 4, 5];
+
 const KINDS = {
+  boost: { ensemble: "boost", trees: 100, prune: "none" },
   pruned: {},
   full: { prune: "none" },
   search: { maxLeaves: 16 },
-  boost: { ensemble: "boost", trees: 100, prune: "none" },
   forest: { ensemble: "forest", trees: 30, prune: "none" },
 };
 
 async function measure({ fit, test, target, task, monotone }, options) {
   const table = await readTable(fit);
-  const times = [];
-  let model;
-  while (times.length < 3 && mean([0, ...times]) < 1) {
-    const start = process.cpuUsage();
-    model = await train(table, { target, task, monotone, test: "none", threads: 1, ...options });
-    const { user, system } = process.cpuUsage(start);
-    times.push((user + system) / 1e6);
-  }
+  const start = process.cpuUsage();
+  const model = await train(table, { target, task, monotone, test: "none", threads: 1, ...options });
+  const { user, system } = process.cpuUsage(start);
   const { accuracy, r2 } = evaluate(model, await readTable(test));
-  return { score: 100 * (accuracy ?? r2), seconds: Math.min(...times) };
+  return { score: 100 * (accuracy ?? r2), seconds: (user + system) / 1e6 };
+}
+
+/** The mean score over the splits, and the least time. */
+const combine = (results) => ({
+  score: mean(results.map(({ score }) => score)),
+  seconds: Math.min(...results.map(({ seconds }) => seconds)),
+});
+
+async function compare(name, splits, kind) {
+  const theirs = combine(peer("monotone.py", { kind, tables: splits }));
+  const results = [];
+  for (const split of splits) results.push(await measure(split, KINDS[kind]));
+  const { score, seconds } = combine(results);
+  return { table: name, score, peer: theirs.score, seconds, "speed-up": theirs.seconds / seconds };
 }
 
 export async function run({ tables }) {
   const chosen = tables
     .filter(({ name }) => name in DIRECTIONS)
-    .map((table) => ({ ...table, ...splitTable(table, 1), monotone: DIRECTIONS[table.name] }));
-  for (const [kind, options] of chosen.length > 0 ? Object.entries(KINDS) : []) {
+    .map((table) => SEEDS.map((seed) => ({ ...table, ...splitTable(table, seed), monotone: DIRECTIONS[table.name] })));
+  for (const kind of chosen.length > 0 ? Object.keys(KINDS) : []) {
     const records = [];
-    for (const [at, theirs] of peer("monotone.py", { kind, tables: chosen }).entries()) {
-      const { score, seconds } = await measure(chosen[at], options);
-      records.push({
-        table: chosen[at].name,
-        score,
-        peer: theirs.score,
-        seconds,
-        "speed-up": theirs.seconds / seconds,
-      });
-    }
-    const over = (average, figure) => [figure, average(records.map((record) => record[figure]))];
-    const means = [
-      over(mean, "score"),
-      over(mean, "peer"),
-      over(geometricMean, "seconds"),
-      over(geometricMean, "speed-up"),
-    ];
-    show(`--monotone, ${kind} (means of times are geometric)`, [
-      ...records,
-      { table: "mean", ...Object.fromEntries(means) },
+    for (const splits of chosen) records.push(await compare(splits[0].name, splits, kind));
+    const over = (average, figures) =>
+      figures.map((figure) => [figure, average(records.map((record) => record[figure]))]);
+    const means = Object.fromEntries([
+      ...over(mean, ["score", "peer"]),
+      ...over(geometricMean, ["seconds", "speed-up"]),
     ]);
+    show(`--monotone, ${kind} (means of times are geometric)`, [...records, { table: "mean", ...means }]);
   }
 }
