@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { predictRow, predictWithProbabilities } from "../../src/model/evaluate.ts";
 import { featureFunction } from "../../src/model/features.ts";
 import { formatModel, parseModel } from "../../src/model/file.ts";
-import { createConstraints, isMonotone } from "../../src/model/monotone.ts";
+import { createConstraints, isMonotone, obeysDirections } from "../../src/model/monotone.ts";
 import { simplify } from "../../src/model/simplify.ts";
 import { leafCount } from "../../src/model/tree.ts";
 import { fitIsotonic, orderLeaves } from "../../src/train/monotone/isotonic.ts";
@@ -144,6 +144,15 @@ test.each([false, true])("a retrain keeps the directions, or imposes new ones, w
   const fresh = await trainOn(next, { monotone, test: "none" });
   expect(simplify(await trainOn(next, { from: fresh }), true).trees).toEqual(simplify(fresh, true).trees);
 });
+
+test.each([{ probabilities: true }, { ensemble: "forest", trees: 3 }, { ensemble: "boost", trees: 3 }])(
+  "the proof fails for a model that was trained freely with %j",
+  async (options) => {
+    const model = await trainOn(drawn(1, true), { ...QUICK, ...options });
+    expect(breaksIn(model)).toBeGreaterThan(0);
+    expect(obeysDirections(model, [1, -1, 0, 0])).toBe(false);
+  },
+);
 
 test("--positive names the label that rises, and a retrain keeps what was meant", async () => {
   const columns = drawn(3, true);

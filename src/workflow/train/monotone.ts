@@ -28,6 +28,7 @@ export function carryDirections(old: Model, { columns }: Dataset, given: Asked):
   const kept = Object.entries(was.monotone)
     .filter(([name]) => columns.some((column) => column.name === name))
     .map(([name, direction]) => [name, flips ? OPPOSITE[direction] : direction]);
+  if (!given.monotone && kept.length === 0) return {};
   return { monotone: given.monotone ?? Object.fromEntries(kept), ...(positive !== undefined && { positive }) };
 }
 

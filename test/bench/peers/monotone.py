@@ -10,15 +10,17 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from xgboost import XGBClassifier, XGBRegressor
 
+BOOSTED = ("boost", "stopped")
+
 
 def estimator(kind, regression, signs):
-    if kind == "boost":
+    if kind in BOOSTED:
         boosted = XGBRegressor if regression else XGBClassifier
         return boosted(n_estimators=100, n_jobs=1, enable_categorical=True, monotone_constraints=tuple(signs))
     if kind == "forest":
         if regression:
-            return RandomForestRegressor(30, random_state=0, monotonic_cst=signs, max_features=(len(signs) + 1) // 2)
-        return RandomForestClassifier(30, random_state=0, monotonic_cst=signs)
+            return RandomForestRegressor(10, random_state=0, monotonic_cst=signs, max_features=(len(signs) + 1) // 2)
+        return RandomForestClassifier(10, random_state=0, monotonic_cst=signs)
     tree = (DecisionTreeRegressor if regression else DecisionTreeClassifier)(random_state=0, monotonic_cst=signs)
     if kind == "pruned":
         return GridSearchCV(tree, {"max_leaf_nodes": [8, 32, 128, 512, None]}, cv=5)
@@ -31,7 +33,7 @@ def measure(kind, table):
     y = x.pop(table["target"])
     regression = table["task"] == "regression"
     y = y.to_numpy(dtype=float) if regression else pd.factorize(y, sort=True)[0]
-    if kind == "boost":
+    if kind in BOOSTED:
         x = x.astype({name: "category" for name in x.select_dtypes(exclude="number").columns})
     else:
         # scikit-learn's constraints take no missing values.

@@ -18,10 +18,11 @@ const SEEDS = [1, 2, 3, 4, 5];
 
 const KINDS = {
   boost: { ensemble: "boost", trees: 100, prune: "none" },
+  stopped: { ensemble: "boost" },
   pruned: {},
   full: { prune: "none" },
   search: { maxLeaves: 16 },
-  forest: { ensemble: "forest", trees: 30, prune: "none" },
+  forest: { ensemble: "forest", trees: 10, prune: "none" },
 };
 
 async function measure({ fit, test, target, task, monotone }, options) {

@@ -129,7 +129,7 @@ const REFUSED = {
   grid: [...IN_TREE, "effort", "minSplit", "from"],
   forest: IN_FOREST,
   boost: IN_BOOSTING,
-  auto: [...ENSEMBLE, "criterion", "categories", "prune", "path", "from", "window"],
+  auto: [...ENSEMBLE, "criterion", "categories", "prune", "path", "from", "window", "monotone"],
   holdout: [...IN_TREE, "effort", "ensemble"],
   alpha: [...IN_TREE, "effort", "ensemble"],
   textbook: [...IN_TREE, "terms", "cv", "split", "metric"],
