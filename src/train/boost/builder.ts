@@ -6,7 +6,7 @@ import { type BinnedColumn, MISSING_BIN } from "../columns/packed-bins.ts";
 import { type PreprocessedData, routeMissingAsImputed } from "../columns/preprocess.ts";
 import { chooseThreshold } from "../columns/training-data.ts";
 import { TIE_TOLERANCE } from "../criteria/criterion.ts";
-import { constrainSteps } from "../monotone/boosted.ts";
+import { poolLeaves } from "../monotone/growing.ts";
 import { EMPTY, SkewHeaps } from "../tree/heap.ts";
 import { type PackedTree, Packer } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
@@ -276,7 +276,7 @@ export class BoostTreeBuilder {
       (-leafScale * softThreshold(gradient, l1)) / (hessian + l2);
     const pooled =
       constraints &&
-      constrainSteps(root, constraints, (node) => node.children ?? { step: stepOf(node), weight: node.hessian + l2 });
+      poolLeaves(root, constraints, (node) => node.children ?? { value: stepOf(node), weight: node.hessian + l2 });
     const pending = [{ node: root, parent: -1 }];
     for (let next = pending.pop(); next; next = pending.pop()) {
       const { node, parent } = next;

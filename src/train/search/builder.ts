@@ -9,6 +9,7 @@ import { buffers, type RowRange, rowCount } from "./buffers.ts";
 import { addLinearTerms } from "./linear-leaf.ts";
 import {
   computeLeafStats,
+  estimateOf,
   extraTerms,
   type LeafStats,
   leafNode,
@@ -28,11 +29,6 @@ const MIN_PENALTY_SHARE = 0.7;
 /** How often a step of refinement tries a sum, and not a plain test: at a sum, and at a plain test. */
 const SUM_RATE = 0.85;
 const PLAIN_SUM_RATE = 0.6;
-
-/** The mean or median, or the second label's share. */
-function estimateOf({ stats: { counts, weight, mean, median = 0 } }: LeafStats): number {
-  return counts ? counts[1] / weight : (mean ?? median);
-}
 
 export class SubtreeBuilder {
   /** The cost of one leaf, in units of loss. */

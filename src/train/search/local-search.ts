@@ -15,6 +15,7 @@ import { MAX_SEARCH_DEPTH, type RowRange } from "./buffers.ts";
 import { SubtreeBuilder } from "./builder.ts";
 import { toModelTree, toRankTests } from "./convert.ts";
 import { pruneWhile, type RankTest, type Subtree, type SubtreeTests, sizeOf, splitNode } from "./nodes.ts";
+import { createPoolingLoss } from "./pooling-loss.ts";
 import { SearchWorkspace } from "./workspace.ts";
 
 /**
@@ -34,6 +35,9 @@ const CHANCE_ROWS = 12;
 
 /** The least price of a term, as a share of the least price of a leaf. */
 const TERM_SHARE = 0.8;
+
+/** The steps that pooling a tree takes, for each leaf. */
+const POOLING_STEPS = 150;
 
 export interface SearchTask {
   readonly data: TrainingData;
@@ -65,6 +69,7 @@ class LocalSearch {
   private readonly workspace: SearchWorkspace;
   private readonly random: Random;
   private readonly builder: SubtreeBuilder;
+  private readonly poolingLoss: ((root: Subtree) => number) | undefined;
 
   constructor(task: SearchTask, workspace: SearchWorkspace, start: SubtreeTests) {
     const { params, seeds, giniShare } = task;
@@ -72,6 +77,8 @@ class LocalSearch {
     this.workspace = workspace;
     this.random = seededRandom(...seeds);
     this.builder = new SubtreeBuilder(workspace, params, giniShare, this.random);
+    this.poolingLoss =
+      params.constraints && createPoolingLoss(workspace.data.columns, params.constraints, giniShare, params.decision);
     this.builder.leafPenalty = this.builder.termPenalty = 0;
     this.best = this.current = this.pruneToBudget(this.builder.refit(start, workspace.root));
     this.updateMinPenalty();
@@ -83,6 +90,14 @@ class LocalSearch {
     // Its linear leaves were fitted before terms had a price.
     if (task.space?.deviation)
       this.best = this.current = this.pruneToBudget(this.builder.refit(this.current, workspace.root));
+  }
+
+  /** The loss that monotone constraints add to a whole tree, with `subtree` in it. */
+  private constraintLoss(subtree: Subtree, inTree?: (subtree: Subtree) => Subtree): number {
+    if (!this.poolingLoss) return 0;
+    const root = inTree?.(subtree) ?? subtree;
+    this.workspace.steps += POOLING_STEPS * root.leaves;
+    return this.poolingLoss(root);
   }
 
   /** The share of the budget that a tree takes. */
@@ -138,9 +153,9 @@ class LocalSearch {
     return builder.refit({ split: { test, left, right } }, range, asLeaf);
   }
 
-  private tryMove(subtree: Subtree, range: RowRange): Subtree {
+  private tryMove(subtree: Subtree, range: RowRange, inTree: (subtree: Subtree) => Subtree): Subtree {
     const { builder } = this;
-    const toBeat = builder.cost(subtree);
+    const toBeat = builder.cost(subtree) + this.constraintLoss(subtree, inTree);
     let proposal = this.proposeMove(subtree, range);
     for (let pass = 0; pass < MAX_REFINEMENTS && proposal.split; pass++) {
       const before = builder.cost(proposal);
@@ -149,13 +164,16 @@ class LocalSearch {
       const gain = before - builder.cost(proposal);
       if (gain <= 0 || before - 3 * gain > toBeat) break;
     }
-    return builder.cost(proposal) <= toBeat ? proposal : subtree;
+    const cost = builder.cost(proposal);
+    return cost <= toBeat && cost + this.constraintLoss(proposal, inTree) <= toBeat ? proposal : subtree;
   }
 
   private accept(current: Subtree): void {
     const { maxLeaves } = this.task.params;
-    const cost = ({ loss, leaves, terms }: Subtree): number =>
-      loss + this.minPenalty * (Math.min(leaves, maxLeaves) + TERM_SHARE * terms);
+    const cost = (root: Subtree): number =>
+      root.loss +
+      this.constraintLoss(root) +
+      this.minPenalty * (Math.min(root.leaves, maxLeaves) + TERM_SHARE * root.terms);
     this.current = current;
     if (cost(current) >= cost(this.best) || current.leaves > maxLeaves + 8) return;
     const withinBudget = this.pruneToBudget(current);
@@ -178,7 +196,7 @@ class LocalSearch {
     this.adjustPenalty();
     if (workspace.steps >= this.task.steps) return subtree;
     if (!builder.maySplit(subtree.asLeaf, range)) return builder.refit(subtree, range, subtree.asLeaf);
-    const moved = this.tryMove(subtree, range);
+    const moved = this.tryMove(subtree, range, inTree);
     if (moved !== subtree) this.accept(inTree(moved));
     const { asLeaf, split } = moved;
     if (!split) return moved;
@@ -191,7 +209,10 @@ class LocalSearch {
   run(): void {
     const { builder, workspace } = this;
     while (workspace.steps < this.task.steps && this.current.asLeaf.loss > 0) {
-      this.accept(builder.refine(this.current, workspace.root, this.current.asLeaf));
+      const refined = builder.refine(this.current, workspace.root, this.current.asLeaf);
+      // Refinement does not see what constraints cost, so under them it may do harm.
+      const cost = (root: Subtree): number => builder.cost(root) + this.constraintLoss(root);
+      if (!this.poolingLoss || cost(refined) <= cost(this.current)) this.accept(refined);
       this.accept(this.sweep(this.current, workspace.root, (root) => root));
       this.updateMinPenalty();
     }

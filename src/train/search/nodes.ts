@@ -82,6 +82,11 @@ export function computeLeafStats(stats: NodeStats, giniShare: number, decision?:
   return { stats, loss, labelLosses, linear: undefined };
 }
 
+/** The mean or median, or the second label's share. */
+export function estimateOf({ stats: { counts, weight, mean, median = 0 } }: LeafStats): number {
+  return counts ? counts[1] / weight : (mean ?? median);
+}
+
 export function leafNode(asLeaf: LeafStats): Subtree {
   return { asLeaf, split: undefined, loss: asLeaf.loss, leaves: 1, terms: asLeaf.linear?.terms.length ?? 0 };
 }

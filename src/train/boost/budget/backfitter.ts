@@ -7,7 +7,7 @@ import { MAX_BINS } from "../../columns/bins.ts";
 import { type BinnedColumn, binColumns } from "../../columns/packed-bins.ts";
 import { type PreprocessedData, preprocess, routeMissingAsImputed } from "../../columns/preprocess.ts";
 import { allRows } from "../../columns/training-data.ts";
-import { constrainSteps } from "../../monotone/boosted.ts";
+import { poolLeaves } from "../../monotone/growing.ts";
 import { type BoostTask, drawGroups, drawRows, estimateGainByChance, minHessian } from "../rounds.ts";
 import { type Regularisation, softThreshold, structureScore } from "../splitter.ts";
 import type { Prices } from "./prices.ts";
@@ -241,10 +241,10 @@ export class Backfitter {
       const stepOf = (node: FitNode): number => -softThreshold(node.totals[2 * output], l1) / weightOf(node);
       const pooled =
         constraints &&
-        constrainSteps(tree.root, constraints, (node) =>
+        poolLeaves(tree.root, constraints, (node) =>
           node.split
             ? { ...node.split, test: this.testOf(node.split.test) }
-            : { step: stepOf(node), weight: weightOf(node) },
+            : { value: stepOf(node), weight: weightOf(node) },
         );
       for (const leaf of leaves) {
         const value = pooled?.get(leaf) ?? stepOf(leaf);
