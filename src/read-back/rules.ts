@@ -3,7 +3,7 @@
 import type { ts as Syntax } from "ts-morph";
 import type { Rule, RuleCondition } from "../model/model.ts";
 import { comparison, type Module, type Place, type Question, questionOf } from "./conditions.ts";
-import { declare, storedAt } from "./formulas.ts";
+import { bindingsIn, declare, storedAt } from "./formulas.ts";
 import type { Routine } from "./outline.ts";
 import { bare, binary, misread, nameOf, statementsOf, ts, valueIn } from "./syntax.ts";
 import { calledBy, claim } from "./trees.ts";
@@ -60,8 +60,9 @@ export function readRules(
   let place: Place = { parameter, variables: new Map() };
   for (const statement of body.statements.slice(guard ? 1 : 0, at)) {
     const stored = storedAt(module, statement, parameter);
+    const bindings = stored ? undefined : bindingsIn(module, statement);
     if (stored) place = { ...place, variables: new Map([...place.variables, ...stored]) };
-    else if (ts.isVariableStatement(statement)) place = declare(module, place, statement);
+    else if (bindings) place = declare(module, place, bindings);
     else {
       if (!ts.isIfStatement(statement) || statement.elseStatement) throw misread(statement, "a rule");
       const [only, more] = statementsOf(statement.thenStatement);

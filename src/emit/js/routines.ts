@@ -195,7 +195,14 @@ export function printTree(
   const functions: FunctionDeclaration[] = [];
   for (const { name: own, routine } of named) {
     const known = named.length;
-    const body = printBody(scope, routine, routine === root ? rules : [], routine === root ? role : "other", labels, callFrom(routine));
+    const body = printBody(
+      scope,
+      routine,
+      routine === root ? rules : [],
+      routine === root ? role : "other",
+      labels,
+      callFrom(routine),
+    );
     const passesOn = named.length > known && (!runner || routine === root);
     const opening = passesOn || readsInput(routine) ? [] : unused(scope, scope.parameter.name);
     functions.push({ name: own, parameters: [scope.parameter], returns, body: code`${bodyOf(opening)}${body}` });

@@ -126,7 +126,9 @@ export async function prepareTraining(source: Table, given: TrainOptions): Promi
 
   const directions = old && carryDirections(old, selection.dataset, options);
   const grids = thresholdGrids(selection.dataset, options);
-  const start = earlier && retraining?.startFrom(earlier, table, selection, derived.computed, grids, { ...settings, ...directions });
+  const start =
+    earlier &&
+    retraining?.startFrom(earlier, table, selection, derived.computed, grids, { ...settings, ...directions });
   const { dataset } = start ?? selection;
   return {
     options: { ...options, ...directions },

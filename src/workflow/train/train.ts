@@ -148,7 +148,9 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   );
   const plain = await createContext(prepared, data, splitting, given, stream ? undefined : reading?.na);
   const ruled =
-    prepared.rules.length > 0 ? (await import("./ruled-context.ts")).ruledContext(plain, prepared, unconstrained) : undefined;
+    prepared.rules.length > 0
+      ? (await import("./ruled-context.ts")).ruledContext(plain, prepared, unconstrained)
+      : undefined;
   const context = ruled?.context ?? plain;
   const constraints = constraintsOf(context.schema, options, old);
   const plans = unconstrained.map((plan) => ({ ...plan, params: { ...plan.params, constraints } }));
