@@ -13,8 +13,8 @@ import { mean, SCRATCH } from "./harness.mjs";
 export async function measureOnChip(header, rows, chip) {
   const { ports, double } = BOARDS[chip];
   const { count, bytes } = encodeRows(header, rows, double);
-  const { flash } = await measureHeader(header, chip);
-  if (chip === "atmega328p" && flash > 0x8000) return { flash };
+  const { flash, stack, ram } = await measureHeader(header, chip);
+  if (chip === "atmega328p" && (flash > 0x8000 || stack + ram > 0x800)) return { flash };
   writeFileSync(join(SCRATCH, "model.h"), header.text);
   const source = `${ports}#include "model.h"
 __attribute__((noinline, noclone)) __typeof__(model_predict(0)) timed(const ${header.api.inputType} *input) { return model_predict(input); }

@@ -10,24 +10,15 @@ import { importModel } from "../../../dist/workflow/import.js";
 import { m2cgenHeader, measureOnChip } from "../cycles.mjs";
 import { peer, SCRATCH, show } from "../harness.mjs";
 
-// emlearn 0.23's best mode for each figure, recorded in a separate run: [flash, cycles] on the M0, then on AVR.
 const CASES = [
-  { name: "shuttle, depth 4", table: "shuttle", type: "i16", seed: 0, depth: 4, emlearn: [332, 217, 328, 430] },
-  { name: "shuttle, full", table: "shuttle", type: "i16", seed: 0, emlearn: [500, 231, 498, 441] },
-  {
-    name: "shuttle, vote",
-    table: "shuttle",
-    type: "i16",
-    seed: 0,
-    depth: 8,
-    trees: 10,
-    emlearn: [6204, 523, 5160, 1111],
-  },
-  { name: "wdbc, depth 4", table: "wdbc", type: "f32", seed: 22, depth: 4, emlearn: [376, 122, 284, 164] },
-  { name: "wdbc, full", table: "wdbc", type: "f32", seed: 22, emlearn: [488, 129, 388, 172] },
+  { name: "shuttle, depth 4", table: "shuttle", type: "i16", seed: 0, depth: 4 },
+  { name: "shuttle, full", table: "shuttle", type: "i16", seed: 0 },
+  { name: "shuttle, vote", table: "shuttle", type: "i16", seed: 0, depth: 8, trees: 10 },
+  { name: "wdbc, depth 4", table: "wdbc", type: "f32", seed: 22, depth: 4 },
+  { name: "wdbc, full", table: "wdbc", type: "f32", seed: 22 },
 ];
 
-/** scikit-learn's forest averages shares. emlearn's, and so the one compared here, counts votes. */
+/** scikit-learn's forest averages shares. The one compiled here counts votes, as is usual on a small chip. */
 function voting(model) {
   const { ensemble, trees } = model;
   return ensemble
@@ -43,7 +34,7 @@ export async function run({ tables }) {
   if (cases.length === 0) return;
   const fitted = peer("devices.py", cases);
   const results = { "cortex-m0": [], atmega328p: [] };
-  for (const [at, { name, file, type, emlearn }] of cases.entries()) {
+  for (const [at, { name, file, type }] of cases.entries()) {
     const model = voting(await importModel(file));
     const rows = fitted[at].rows.map((row) => row.map(floatReading));
     const headerOf = async (options) => {
@@ -51,11 +42,10 @@ export async function run({ tables }) {
       return readHeader(text, model);
     };
     const rival = m2cgenHeader(fitted[at].m2cgen, await headerOf({ type: "f64" }));
-    for (const [index, chip] of Object.keys(results).entries()) {
+    for (const chip of Object.keys(results)) {
       const size = await measureOnChip(await headerOf({ type, optimize: "size" }), rows, chip);
       const speed = await measureOnChip(await headerOf({ type, optimize: "speed" }), rows, chip);
       const m2cgen = await measureOnChip(rival, rows.slice(0, 200), chip);
-      const [flash, cycles] = emlearn.slice(2 * index);
       const declared = model.features.map(() => ({ type }));
       const bound = (optimize) =>
         target.bytes(simplify(model, false), { name, input: "array", probabilities: false, declared, optimize, chip });
@@ -68,9 +58,8 @@ export async function run({ tables }) {
         bounds: `${bound("size")}, ${bound("speed")}`,
         wrong: size.wrong + speed.wrong,
         m2cgen: both(m2cgen),
-        "emlearn (recorded)": `${flash} / ${cycles}`,
-        "times smaller": flash / size.flash,
-        "times faster": cycles / speed.cycles,
+        "times smaller": m2cgen.flash / size.flash,
+        "times faster": m2cgen.cycles ? m2cgen.cycles / speed.cycles : "",
       });
     }
   }
