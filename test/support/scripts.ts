@@ -2,6 +2,7 @@ import { generate } from "../../src/index.ts";
 import { chain, setModels, variants } from "../emit/js/support.ts";
 import { randomFormulaModel } from "./formulas.ts";
 import { atMost, categoryFeature, leaf, MODEL_KINDS, modelOf, numberFeature, oneOf, randomModel } from "./models.ts";
+import { ruledModel, withRandomRules } from "./rules.ts";
 import { randomStreamCase } from "./streams.ts";
 import { randomSumCase } from "./sums.ts";
 
@@ -35,6 +36,7 @@ function* models(count) {
     });
     yield* [random, ...variants(random).slice(-1)];
     yield randomFormulaModel(seed, { cuts: 4 });
+    yield seed % 3 ? ruledModel(seed) : withRandomRules(randomFormulaModel(seed, { cuts: 2 }), seed);
     yield randomSumCase(5 * seed, { leaves: 4 }).model;
     yield randomStreamCase(seed, { statistics: 6 }).model;
   }
