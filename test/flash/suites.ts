@@ -20,14 +20,14 @@ const terms = (mostLeaves) => (seed) =>
 const varied = (mostLeaves) => (seed, doubles) => variedCase(seed, { doubles, mostLeaves, coded: seed % 3 === 0 });
 const coded = (seed, doubles) => variedCase(seed, { doubles, coded: true });
 
-/** The seeds of varied models that need the highest prices, and whether each has codes. */
+/** The seeds of varied models that need the highest prices, whether each has codes, and its most leaves. */
 const COSTLY = {
   size: [[3091, true], [6181, true], [5023], [5033], [5047]],
-  speed: [[299, true], [10063, true], [5048], [11, true]],
+  speed: [[299, true], [10063, true], [5048], [11, true], ...[58, 233, 318, 436, 893].map((seed) => [seed, false, 20])],
 };
 const costly = (cases) => (at, doubles) => {
-  const [seed, coded = false] = cases[at % 1000];
-  return variedCase(seed, { doubles, coded, mostLeaves: cases === COSTLY.size ? 300 : 60 });
+  const [seed, coded = false, mostLeaves = cases === COSTLY.size ? 300 : 60] = cases[at % 1000];
+  return variedCase(seed, { doubles, coded, mostLeaves });
 };
 const variedTerms = (seed, doubles) =>
   withOptions(randomSumCase(seed, { kind: kindOf(SUM_KINDS, seed, doubles), leaves: 2 + (seed % 11) }));

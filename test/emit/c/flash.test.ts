@@ -105,7 +105,7 @@ describe.for(CHIPS)("on the %s", (chip) => {
     }
   });
 
-  // The models that have needed the highest prices: many codes, many totals, and a vote between two labels.
+  // The models that have needed the highest prices: many codes, many totals, and votes of small trees.
   test.for([
     [299, { coded: true, mostLeaves: 60 }, "speed"],
     [3091, { coded: true }, "size"],
@@ -115,6 +115,8 @@ describe.for(CHIPS)("on the %s", (chip) => {
     [5033, {}, "size"],
     [5047, {}, "size"],
     [5048, { mostLeaves: 60 }, "speed"],
+    [58, { mostLeaves: 20 }, "speed"],
+    [436, { mostLeaves: 20 }, "speed"],
   ])("the bound covers the costly case %d", async ([seed, kind, optimize], context) => {
     need(context, `${TOOLCHAINS[chip].tools}gcc`);
     const { model, options } = variedCase(seed, { doubles: chip !== "atmega328p", ...kind });

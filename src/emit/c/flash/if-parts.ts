@@ -223,6 +223,7 @@ export function countIfs(unit: Unit, count: Count): void {
       countTree(tree);
       count("call tree");
       count(`add ${kindOf(body.totals.type)}`, tree.kind !== "call");
+      count("add vote", tree.kind === "vote" && tree.decisive === undefined);
       count("stop vote", tree.kind === "vote" && tree.decisive !== undefined);
     }
   }

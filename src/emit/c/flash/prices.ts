@@ -160,6 +160,7 @@ export const PART_BYTES = {
   "float code past 2048": [47.1, 13.4, 5.5],
   "ensemble of ifs": [0, 0.5, 0],
   "call tree": [0, 0, 6.9],
+  "add vote": [5.5, 16.6, 3.5],
   "stop vote": [18.2, 51.6, 41.2],
   "far add": [22.1, 2.7, 15.1],
   "add short": [14.7, 8.4, 10.4],
