@@ -151,12 +151,13 @@ class RegionWalker {
 /**
  * Visits each pair of leaves where some reading passes from `lower` to `upper` as one constrained feature moves in its
  * direction: each leaf's region is moved just past its bound on that feature, and sent down the tree again. Given each
- * subtree's `least` amount, it visits only the pairs that are out of order.
+ * subtree's `least` amount, it visits only the pairs that are out of order. During a visit, `ranges` holds the readings
+ * that have just arrived in `upper` as `feature` moved.
  */
 export function visitNeighbours(
   tree: Tree,
   { directions, ranges: whole }: Constraints,
-  visit: (lower: number, upper: number) => void,
+  visit: (lower: number, upper: number, feature: number, ranges: readonly Range[]) => void,
   least?: Float64Array,
 ): void {
   const flat = flatten(tree);
@@ -164,7 +165,8 @@ export function visitNeighbours(
   const constrained = [...directions.keys()].filter((feature) => directions[feature] !== 0);
   const [regions, neighbours] = [new RegionWalker(flat, ranges), new RegionWalker(flat, ranges)];
   let lower = 0;
-  const visitUpper = (upper: number): void => visit(lower, upper);
+  let moved = 0;
+  const visitUpper = (upper: number): void => visit(lower, upper, moved, ranges);
   regions.walk(0, (leaf) => {
     lower = leaf;
     for (const feature of constrained) {
@@ -174,6 +176,7 @@ export function visitNeighbours(
       if (!hasValues(range) || !Number.isFinite(bound)) continue;
       const above = rises ? bound : nextDown(bound);
       ranges[feature] = { kind: "number", above, atMost: rises ? nextUp(bound) : bound, missing: false };
+      moved = feature;
       neighbours.walk(regions.findFork(feature, bound), visitUpper, least, least?.[lower]);
       ranges[feature] = range;
     }
@@ -193,16 +196,22 @@ export function isMonotone(tree: Tree, constraints: Constraints, amountOf: (leaf
   return breaks === 0;
 }
 
+/** The numbers of a leaf with which the model's answer, and its second label's probability, can only rise. */
+export function leafAmounts(model: Model): ((leaf: Leaf) => number)[] {
+  const combine = model.ensemble?.combine;
+  const hasShares = combine ? combine === "shares" : model.labels.length > 0;
+  const amounts: ((leaf: Leaf) => number)[] = combine === "shares" ? [] : [({ value }) => value];
+  // Shares that add up to the same total in every leaf need only one of them proved.
+  if (hasShares) amounts.push((leaf) => leafProbabilities(model, leaf)[1]);
+  return amounts;
+}
+
 /**
  * Whether the trees' answers and probabilities obey `directions`, for every reading in which the feature that moves is
  * not missing. Each tree is proved alone, since sums, rounding and links keep order. The leaves must be constant.
  */
 export function obeysDirections(model: Model, directions: readonly number[]): boolean {
   const constraints = createConstraints(model.features, directions);
-  const combine = model.ensemble?.combine;
-  const hasShares = combine ? combine === "shares" : model.labels.length > 0;
-  const amounts: ((leaf: Leaf) => number)[] = combine === "shares" ? [] : [({ value }) => value];
-  // Shares that add up to the same total in every leaf need only one of them proved.
-  if (hasShares) amounts.push((leaf) => leafProbabilities(model, leaf)[1]);
+  const amounts = leafAmounts(model);
   return model.trees.every((tree) => amounts.every((amountOf) => isMonotone(tree, constraints, amountOf)));
 }

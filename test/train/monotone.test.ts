@@ -5,8 +5,10 @@ import { formatModel, parseModel } from "../../src/model/file.ts";
 import { createConstraints, isMonotone, obeysDirections } from "../../src/model/monotone.ts";
 import { simplify } from "../../src/model/simplify.ts";
 import { leafCount } from "../../src/model/tree.ts";
+import { findReversal } from "../../src/review/rule-directions.ts";
 import { fitIsotonic, orderLeaves } from "../../src/train/monotone/isotonic.ts";
 import { atMost, categoryFeature, leaf, modelOf, numberFeature, oneOf, seeded } from "../support/models.ts";
+import { withRandomRules } from "../support/rules.ts";
 import { drawColumns, leavesOf, TEXTBOOK, trainOn } from "../support/tables.ts";
 
 const LEVELS = [0, 1, 2, 3, 4, 5];
@@ -220,4 +222,67 @@ test.each([
   [{ target: "kind" }, "two labels"],
 ])("%j is refused", async (options, message) => {
   await expect(trainOn(drawn(1, false, 60), { monotone, ...options })).rejects.toThrow(message);
+});
+
+describe("with rules", () => {
+  const tests = [0, 1, 2].flatMap((feature) =>
+    [0, 2, 4].map((at) => ({ kind: "number", feature, threshold: at + 0.5 })),
+  );
+
+  test.each([
+    [false, {}],
+    [true, { probabilities: true }],
+    [false, { ensemble: "boost", trees: 3 }],
+    [true, { ensemble: "boost", trees: 3 }],
+    [true, { ensemble: "forest", trees: 3 }],
+  ])("the proof passes no rule that breaks a direction, with labels %s and %j", async (labelled, options) => {
+    const trees = await trainOn(drawn(5, labelled), { ...QUICK, ...options, monotone });
+    const constraints = createConstraints(trees.features, [1, -1, 0, 0]);
+    const verdicts = Array.from({ length: 24 }, (_, seed) => {
+      const model = withRandomRules(trees, seed, tests);
+      const [proved, obeys] = [findReversal(model, constraints) === undefined, breaksIn(model) === 0];
+      // For an ensemble the proof rests on a bound.
+      if (proved || !options.ensemble) expect(proved, `seed ${seed}`).toBe(obeys);
+      return proved;
+    });
+    expect(new Set(verdicts).size).toBe(2);
+  });
+
+  test.each([{}, { ensemble: "forest", trees: 3 }, { ensemble: "boost", trees: 3 }])(
+    "a rule may give the highest answer at the top of a column and the lowest at its bottom, with %j",
+    async (options) => {
+      for (const [labelled, rule] of [
+        [true, ["a > 4 and kind == p -> yes", "b > 4 -> no"]],
+        [false, ["a > 4 -> 100", "b > 4 -> -100"]],
+      ])
+        expect(breaksIn(await trainOn(drawn(6, labelled), { ...QUICK, ...options, monotone, rule }))).toBe(0);
+    },
+  );
+
+  test.each([
+    [
+      true,
+      {},
+      ["a > 4 and kind == p -> no"],
+      /goes against --monotone for "a". Where kind is "p": once a > 4, the rule .* gives no/,
+    ],
+    [
+      false,
+      {},
+      ["a > 4 -> 100", "a > 3 -> 200"],
+      /a > 4, the rule \(a > 4 -> 100\) gives 100, and just below that .* 200/,
+    ],
+    [false, { ensemble: "boost", trees: 3 }, ["b > 4 -> 50"], /may go against --monotone for "b"/],
+  ])("with labels %s and %j, %j is refused", async (labelled, options, rule, message) => {
+    await expect(trainOn(drawn(6, labelled), { ...QUICK, ...options, monotone, rule })).rejects.toThrow(message);
+  });
+});
+
+test("`up` is towards the second label in sorted order, though a retrain keeps another order", async () => {
+  const columns = drawn(1, true);
+  const free = await trainOn({ ...columns, y: columns.y.map((y) => (y === "yes" ? "no" : "yes")) }, QUICK);
+  const model = await trainOn(columns, { from: { ...free, labels: ["yes", "no"] }, monotone });
+  expect(model.labels).toEqual(["yes", "no"]);
+  expect(leafCount(model)).toBeGreaterThan(2);
+  expect(breaksIn(model, [-1, 1])).toBe(0);
 });

@@ -2,6 +2,7 @@
 
 import type { Dataset } from "../../data/dataset.ts";
 import { EspalierError, quote, suggest } from "../../error.ts";
+import { compareLabels } from "../../metrics/classes.ts";
 import type { Feature, Label, Model } from "../../model/model.ts";
 import { type Constraints, createConstraints, featureSlopes, obeysDirections } from "../../model/monotone.ts";
 import { isSum } from "../../model/sums.ts";
@@ -14,9 +15,9 @@ type Asked = Pick<CheckedOptions, "monotone" | "positive">;
 
 const OPPOSITE = { up: "down", down: "up" } as const;
 
-/** The label whose probability `up` raises. It is not the rarer by default, since that could change in a retrain. */
+/** The label whose probability `up` raises. Its default cannot change in a retrain, as the rarer or the order could. */
 function risingLabel(labels: readonly Label[], { positive }: Asked): Label {
-  return positive === undefined ? labels[1] : findLabel(labels, positive);
+  return positive === undefined ? labels.toSorted(compareLabels)[1] : findLabel(labels, positive);
 }
 
 /** The old model's constraints on the columns that are still features, unless new ones are given. */

@@ -168,6 +168,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const computing = isStream(whole) ? withStatistics(whole, kept) : whole;
   const keeping = old && (await import("./interface.ts"));
   const model = keeping?.withDeclaredTypes(computing, given) ?? computing;
+  if (ruled && constraints) (await import("./monotone-rules.ts")).checkRuleDirections(model, constraints);
   const lastScore = score ? undefined : (old?.training?.score ?? old?.training?.lastScore);
   const plan = plans[tuned.grid?.best ?? 0];
   const { params } = plan;
