@@ -5,10 +5,10 @@ import type { Column, Dataset } from "../../data/dataset.ts";
 import type { Selection } from "../../data/select.ts";
 import { shellWord, type Table } from "../../data/table.ts";
 import { dateOrderOf, timestampsOf } from "../../data/timestamps.ts";
+import { columnsRead } from "../../emit/program/sums.ts";
 import { EspalierError } from "../../error.ts";
 import { metricTitle, scoreText } from "../../metrics/wording.ts";
 import type { Model } from "../../model/model.ts";
-import { featuresRead } from "../../model/tree.ts";
 import { prepareData } from "../../train/columns/training-data.ts";
 import type { Plan, TrainingContext } from "../../train/plan.ts";
 import { foldsWithin, sampleRows, takeDataset } from "../../train/suggest/sample.ts";
@@ -54,7 +54,7 @@ export function noticesWithDateGain(
   const folds = foldsWithin(sample, crossFolds(data, sample, splitting, FOLDS, plan.seed));
   if (dates.length === 0 || folds.length < FOLDS) return notices;
 
-  const columns = featuresRead(model).map((feature) => dataset.columns[feature]);
+  const columns = columnsRead(model).map((feature) => dataset.columns[feature]);
   const without = prepareData(takeDataset({ ...dataset, columns }, sample));
   const before = validateColumns(without, folds, plan);
   const scoreWith = (kept: readonly Column[]): Candidate => {

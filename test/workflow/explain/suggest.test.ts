@@ -107,6 +107,15 @@ describe("the note on a date that is left out", () => {
     );
   });
 
+  test("is made for a tree that tests a sum", async () => {
+    const columns = drawColumns(1, 240, (random) => {
+      const [a, b] = [random(), random()];
+      return { at: iso(1e3 * random()), a, b, y: a + b > 1 ? "high" : "low" };
+    });
+    const { features, training } = await trainOn(columns, { threads: 1, terms: 2, maxLeaves: 2, effort: 0.02 });
+    expect([features.some(({ terms }) => terms), training.notices[0]]).toEqual([true, PLAIN]);
+  });
+
   test("names the date that helps", async () => {
     const born = drawColumns(7, 600, (random) => ({ born: iso(-1e5 * random()) }));
     expect(await noteFor({ ...born, ...daily() })).toMatch(/--keep born,at\. On a sample, --keep at takes/);
