@@ -231,3 +231,17 @@ test("shuffling a column moves rows into rules and out of them", async () => {
     expect([...predictWith(feature, moved[feature]).values]).toEqual(expected);
   }
 });
+
+test("a threshold for a recall counts the rows that rules answer", async () => {
+  const draw = (seed) =>
+    drawColumns(seed, 1200, (random) => {
+      const [x, z] = [random(), random()];
+      return { x, z, y: random() < x ? "high" : "low" };
+    });
+  // The rule misses a fifth of the label, so the tree must find seven eighths of the rest.
+  const options = { target: "y", rule: ["z > 0.8 -> low"], minLeaf: 30, prune: "none", test: "none", threads: 1 };
+  const model = await train(tableFromColumns(draw(1)), { ...options, threshold: { high: "recall:0.7" } });
+  const fresh = draw(2);
+  const found = answers(model, tableFromColumns(fresh)).filter((_, row) => fresh.y[row] === "high");
+  expect(Math.abs(found.filter((label) => label === "high").length / found.length - 0.7)).toBeLessThan(0.05);
+});

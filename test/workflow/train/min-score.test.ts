@@ -102,3 +102,37 @@ test("a model that retrains from itself records the score of new rows, and bad r
   for (const check of [true, false]) await expect(build({ config, check })).rejects.toThrow(LowScoreError);
   expect(read("m.json")).toBe(good);
 });
+
+test("new rows are found by all their columns, since those that a few call new are the rare ones", async () => {
+  // Most rows repeat a few values of `x`, which gives their label. The rest have an `x` of their own, and any label.
+  const mixed = (seed, count) =>
+    rows(seed, count, 1).map(({ x, z, y }) =>
+      z < 0.8 ? { x: Math.floor(x * 200) / 200, z, y: x < 0.5 ? "low" : "high" } : { x, z, y },
+    );
+  const [was, added] = [mixed(1, 500), mixed(2, 400)];
+  const options = { maxDepth: 1 };
+  const joined = [...was, ...added].sort((a, b) => a.z - b.z);
+  const { score } = (await trainRows(joined, { ...options, from: await trainRows(was, options) })).training;
+  expect(score.value).toBeGreaterThan(0.85);
+});
+
+test("a retrain's score, the gate and the profile are of the model with its rules", async () => {
+  const [was, added] = [rows(1, 300, 0), rows(2, 200, 0)];
+  // The rule is wrong in half of the rows that it answers, which are half of all.
+  const from = await trainRows(was, { rule: ["z > 0.5 -> high"] });
+  const { score, profile } = (await trainRows([...was, ...added], { from })).training;
+  expect(score.rows).toBeLessThanOrEqual(added.length);
+  expect(Math.abs(score.value - 0.75)).toBeLessThan(0.08);
+  expect(profile.inputs.map(({ name }) => name)).toEqual(["x", "z"]);
+  expect(Math.abs(profile.answers.labels[0] / profile.answers.rows - 0.75)).toBeLessThan(0.08);
+  await expect(trainRows([...was, ...added], { from, minScore: 0.9 })).rejects.toThrow(LowScoreError);
+});
+
+test("build takes rules, and its gate judges them too", async () => {
+  const entry = { data: "a.csv", target: "y", rule: ["z > 0.9 -> high"], minScore: 0.85, out: "m.js" };
+  const { config, read, write } = project([entry], { "a.csv": csv(rows(1, 200, 0)) });
+  await build({ config });
+  expect(read("m.js")).toContain('if (z > 0.9) return "high";');
+  write("espalier.config.json", JSON.stringify({ models: [{ ...entry, rule: ["z > 0.2 -> high"] }] }));
+  await expect(build({ config })).rejects.toThrow(LowScoreError);
+});
