@@ -76,6 +76,11 @@ export function floatReading(float: number): number {
   return Number(float.toPrecision(9));
 }
 
+/** Whether `value` is a float that takes many more digits to write as a double. */
+export function isLongFloat(value: number): boolean {
+  return Math.fround(value) === value && Number(value.toPrecision(12)) !== value;
+}
+
 /** The greatest float whose reading is at most `threshold`: on floats, `x <= threshold` becomes `x <= this`. */
 export function floatThreshold(threshold: number): number {
   const nearest = Math.fround(threshold);

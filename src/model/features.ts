@@ -115,3 +115,7 @@ export function spellingPlaces({ spellings }: Pick<BooleanInput, "spellings">): 
 export function missingCodesRead(model: Pick<Model, "inputs" | "features" | "rules" | "trees">): string[] {
   return [...new Set(inputsRead(model).flatMap((input) => model.inputs[input].missingCodes ?? []))];
 }
+
+export function isFloatFormula(feature: Feature): boolean {
+  return isComputed(feature) && feature.precision === "f32";
+}

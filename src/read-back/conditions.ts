@@ -121,11 +121,19 @@ export interface Question {
   readonly passed: Place;
 }
 
+/** A rule on a formula in floats has its number rounded to one. */
+function limitIn(node: Syntax.Node): number | undefined {
+  const rounding = call(node);
+  if (rounding?.name !== "Math.fround") return numberIn(node);
+  const number = numberIn(rounding.argument);
+  return number === undefined ? undefined : Math.fround(number);
+}
+
 /** `node` may be followed by a condition that rules out null. */
 export function comparison(module: Module, place: Place, node: Syntax.Node, followed?: Syntax.Node): Question {
   const guard = followed && binary(followed);
   const { left, operator, right } = binary(node) ?? {};
-  const limit = right && numberIn(right);
+  const limit = right && limitIn(right);
   if (!left || !/^[<>]=?$/.test(operator ?? "") || limit === undefined) {
     throw misread(node, "a column compared with a number or with categories");
   }

@@ -1,7 +1,7 @@
 // Turns a region of the input space into one condition per column, and conditions into text.
 
 import { DATE_PARTS, type DatePart } from "../calendar.ts";
-import { floatReading, nextDown, nextUp } from "../maths.ts";
+import { floatReading, isLongFloat, nextDown, nextUp } from "../maths.ts";
 import { isComputed } from "../model/features.ts";
 import { formulaText, operandNames, operandText } from "../model/formula.ts";
 import { type Feature, type Model, UNSEEN } from "../model/model.ts";
@@ -78,9 +78,8 @@ export function isSpelledOut(feature: Feature): boolean {
 
 /** A rule compares a formula in floats with the float nearest to the number written. This gives that number back. */
 function asWritten(bound: number): number {
-  const isLong = (value: number): boolean => Math.fround(value) === value && Number(value.toPrecision(12)) !== value;
-  if (isLong(bound)) return floatReading(bound);
-  return isLong(nextUp(bound)) ? nextDown(floatReading(nextUp(bound))) : bound;
+  if (isLongFloat(bound)) return floatReading(bound);
+  return isLongFloat(nextUp(bound)) ? nextDown(floatReading(nextUp(bound))) : bound;
 }
 
 /**

@@ -7,6 +7,7 @@ import { header } from "../../src/emit/c/header.ts";
 import { firmware } from "../../src/emit/firmware/json.ts";
 import { python } from "../../src/emit/python/module.ts";
 import { CHIPS } from "../../src/emit/target.ts";
+import { tableFromColumns, train } from "../../src/index.ts";
 import { nextDown } from "../../src/maths.ts";
 import { predictRow, ruleFor } from "../../src/model/evaluate.ts";
 import { featureFunction } from "../../src/model/features.ts";
@@ -231,4 +232,26 @@ test.for(Object.keys(LAYOUTS))("verify shows a file whose rules differ, in %s", 
       expect.soft(anyOf(cases, shows), `${name}, of ${model.trees.length}`).toBe(true);
     }
   }
+});
+
+test("a rule on a formula in floats shows the number that was written, and is exact", async () => {
+  const table = tableFromColumns({ x: [1.5, 2.5, 3.5, 4.5], y: ["a", "a", "b", "b"] });
+  const rule = ["half >= 17.3 -> a", "half <= 0.1 -> b"];
+  const model = await train(table, {
+    target: "y",
+    derive: ["half=x/2"],
+    rule,
+    prune: "none",
+    test: "none",
+    threads: 1,
+  });
+  const text = emit("mjs", model).code;
+  expect(text).toMatch(/half >= Math.fround\(17.3\)[\s\S]*half <= Math.fround\(0.1\)/);
+  expect(rustText(model)).toContain("input.half >= 17.3 {");
+  const { predict } = load("cjs", model, {});
+  expect([34.599995, 34.6, 0.2, 0.20000002].map((x) => predict({ x }))).toEqual(["b", "a", "b", "a"]);
+  const thresholds = ({ rules }) => rules.map(({ conditions }) => conditions[0].test.threshold);
+  expect(thresholds(readModule(text, "model.mjs"))).toEqual(thresholds(model));
+  const [outline] = subjectOf(model, { format: "mjs", text }).contents().outlines;
+  expect(outline.test.threshold).toBe(thresholds(model)[0]);
 });

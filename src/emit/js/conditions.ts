@@ -1,5 +1,7 @@
 // Conditions as JavaScript. program/route-missing.ts has turned each so that a missing number must fail it.
 
+import { floatReading, isLongFloat } from "../../maths.ts";
+import { isFloatFormula } from "../../model/features.ts";
 import type { CategoryFeature } from "../../model/model.ts";
 import { type Code, code, join } from "../code.ts";
 import { fingerprint } from "../identifiers.ts";
@@ -26,7 +28,9 @@ function comparison(scope: Scope, condition: Comparison): PrintedCondition {
   const { feature, operator, threshold, present } = condition;
   const { dialect } = scope;
   const [written, limit] = asWritten(condition);
-  const compared = code`${written} ${numberLiteral(limit, dialect)}`;
+  const rounded = dialect === "module" && isFloatFormula(scope.model.features[feature]) && isLongFloat(limit);
+  const number = numberLiteral(rounded ? floatReading(limit) : limit, dialect);
+  const compared = rounded ? code`${written} Math.fround(${number})` : code`${written} ${number}`;
   // In ES5 a missing number may be null, which compares as 0 does, so it needs ruling out only where 0 passes.
   const repeats = mayBeNull(scope, feature) && !present && (operator === "<=" ? threshold >= 0 : threshold < 0);
   const notNull = dialect === "es5-size" ? "!= null" : "!== null";

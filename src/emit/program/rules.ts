@@ -1,6 +1,7 @@
 // Lowering a model's rules to conjunctions, which come before its trees.
 
-import { floatReading, nextUp, stepFloat } from "../../maths.ts";
+import { floatReading, isLongFloat, nextUp, stepFloat } from "../../maths.ts";
+import { isFloatFormula } from "../../model/features.ts";
 import {
   type Feature,
   type Model,
@@ -21,8 +22,11 @@ import type { Lowering } from "./trees.ts";
 
 const opposite = (side: Side): Side => (side === "left" ? "right" : "left");
 
-function isStrict(test: Test): boolean {
-  return test.kind === "number" && strictLimit(test.threshold) !== undefined;
+/** Whether it was written with `<` or `>=`. For a formula in floats, the limit is then the number as a float. */
+function isStrict({ features }: Model, test: Test): boolean {
+  if (test.kind !== "number") return false;
+  const limit = nextUp(test.threshold);
+  return strictLimit(test.threshold) !== undefined || (isFloatFormula(features[test.feature]) && isLongFloat(limit));
 }
 
 /** The least value of the type that is over the threshold, unless that is its greatest, which linters query. */
@@ -87,7 +91,7 @@ export function lowerRules(lowering: Lowering, model: Model, source: Model, type
   return rules.flatMap(({ conditions: given, value }, at) => {
     const conditions = normalised(lowering, given);
     const clauses = neededConditions(lowering.features, conditions)?.map((place) =>
-      clauseOf(lowering, conditions[place], isStrict(written[at].conditions[place].test)),
+      clauseOf(lowering, conditions[place], isStrict(source, written[at].conditions[place].test)),
     );
     if (!clauses || clauses.includes(false)) return [];
     const prediction: RuleBranch["prediction"] =

@@ -89,8 +89,9 @@ function comparison({ tokens, inputs, names }: Scope, input: number, from: numbe
     const called = helper && list[at + 1] === "(";
     if (!called && !/^[<>]=?$/.test(list[at])) continue;
     const start = called ? tokens.find([","], at + 2, to) + 1 : at + 1;
-    const written = Number(tokens.constant(start, tokens.find(["&&", "||"], start, to)));
-    const limit = names.floats?.has(input) ? Math.fround(written) : written;
+    const rounded = list.slice(start, start + 3).join("") === "Math.fround";
+    const written = Number(tokens.constant(rounded ? start + 3 : start, tokens.find(["&&", "||"], start, to)));
+    const limit = rounded || names.floats?.has(input) ? Math.fround(written) : written;
     const strict = list[at] === "<" || list[at] === ">=";
     return compared(strict ? nextDown(limit) : limit, called ? helper === "above" : list[at][0] === ">");
   }
