@@ -244,4 +244,7 @@ test("a threshold for a recall counts the rows that rules answer", async () => {
   const fresh = draw(2);
   const found = answers(model, tableFromColumns(fresh)).filter((_, row) => fresh.y[row] === "high");
   expect(Math.abs(found.filter((label) => label === "high").length / found.length - 0.7)).toBeLessThan(0.05);
+  await expect(train(tableFromColumns(draw(1)), { ...options, threshold: { high: "recall:0.9" } })).rejects.toThrow(
+    /cannot reach a recall of 0.9: the rules give another answer to/,
+  );
 });
