@@ -103,17 +103,16 @@ test("a model that retrains from itself records the score of new rows, and bad r
   expect(read("m.json")).toBe(good);
 });
 
-test("new rows are found by all their columns, since those that a few call new are the rare ones", async () => {
-  // Most rows repeat a few values of `x`, which gives their label. The rest have an `x` of their own, and any label.
+test("a retrain is not scored on only those new rows whose values are rare", async () => {
+  // A fifth of the rows have one of a few values of `x`, so in `x` alone such a new row equals an old one.
   const mixed = (seed, count) =>
-    rows(seed, count, 1).map(({ x, z, y }) =>
-      z < 0.8 ? { x: Math.floor(x * 200) / 200, z, y: x < 0.5 ? "low" : "high" } : { x, z, y },
-    );
-  const [was, added] = [mixed(1, 500), mixed(2, 400)];
-  const options = { maxDepth: 1 };
-  const joined = [...was, ...added].sort((a, b) => a.z - b.z);
-  const { score } = (await trainRows(joined, { ...options, from: await trainRows(was, options) })).training;
-  expect(score.value).toBeGreaterThan(0.85);
+    rows(seed, count).map((row) => (row.z < 0.2 ? { ...row, x: Math.round(row.x * 9) / 9 } : row));
+  const scoreOf = async (was, added) =>
+    (await trainRows([...was, ...added], { from: await trainRows(was, { maxDepth: 1 }) })).training.score;
+  for (const seed of [1, 2, 3])
+    expect((await scoreOf(mixed(seed, 250), mixed(10 + seed, 150))).rows).toBeGreaterThan(145);
+  const alone = [mixed(1, 250), mixed(11, 150)].map((part) => part.map(({ x, y }) => ({ x, y })));
+  expect(await scoreOf(...alone)).toBeUndefined();
 });
 
 test("a retrain's score, the gate and the profile are of the model with its rules", async () => {
