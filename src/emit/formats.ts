@@ -5,8 +5,7 @@ import type { ModuleKind } from "./js/module.ts";
 import type { Emitted, Target } from "./target.ts";
 
 /** The output options that only some formats heed. `text` is `--input text`. */
-export const SETTINGS = ["name", "input", "text", "probabilities", "type", "sentinel", "optimize", "chip"] as const;
-export type Setting = (typeof SETTINGS)[number];
+export type Setting = "name" | "input" | "text" | "probabilities" | "type" | "sentinel" | "optimize" | "chip";
 
 export interface Format {
   readonly ending: string;
@@ -32,7 +31,11 @@ const formats = {
   cjs: { ending: ".cjs", settings: MODULE, typed: true, load: moduleOf("commonjs") },
   es5: { ending: ".es5.js", settings: [...CALLING, "optimize"], load: async () => (await import("./js/es5.ts")).es5 },
   py: { ending: ".py", settings: [...CALLING, "type"], load: async () => (await import("./python/module.ts")).python },
-  c: { ending: ".h", settings: SETTINGS, load: async () => (await import("./c/header.ts")).header },
+  c: {
+    ending: ".h",
+    settings: [...CALLING, "name", "type", "sentinel", "optimize", "chip"],
+    load: async () => (await import("./c/header.ts")).header,
+  },
   rust: {
     ending: ".rs",
     settings: [...CALLING, "type", "sentinel"],

@@ -93,3 +93,7 @@ test.each([
   expect(readdirSync(cwd).sort()).toEqual(["m.json", "mine.d.ts"]);
   expect(readFileSync(join(cwd, "m.json"), "utf8")).toBe(formatModel(model));
 });
+
+test("text input is refused for a header alone, which cannot take it", async () => {
+  await expect(generate(model, { format: "c", input: "text" })).rejects.toThrow(/--input text applies to none/);
+});
