@@ -119,7 +119,10 @@ export function explainSuggestions(model: Model, table: Table, options: ExplainO
 
   const find = columnFinder(table);
   const selected = new Set(selection.inputs.flatMap(({ kind, name }) => (kind === "timestamp" ? [] : name)));
-  const offered = model.features.map((each) => isComputed(each) || selected.has(find(each.name)?.name ?? ""));
+  // A formula that a rule spelled out is not offered to the trees, and has no name for `--derive` to use.
+  const offered = model.features.map((each) =>
+    isComputed(each) ? each.name !== formulaText(each.formula) : selected.has(find(each.name)?.name ?? ""),
+  );
   const columns = featureColumns(model, takeRows(selection.table, Uint32Array.from(sample)))
     .filter((_, feature) => offered[feature])
     .map(trainable);

@@ -29,6 +29,12 @@ describe("explain --suggest", () => {
     expect(await flagsFor(loans(), { derive: [suggestions[0].value] })).toEqual([]);
   });
 
+  test("finds a quotient that only a rule computes", async () => {
+    expect(await flagsFor(loans(), { rule: ["debt / income > 15 -> late"] })).toEqual([
+      "--derive 'debt_per_income=debt / income'",
+    ]);
+  });
+
   test("takes no name that a column has, and reads no ignored column", async () => {
     const columns = loans((random) => ({ Debt_Per_Income: random() }));
     expect(await flagsFor(columns)).toEqual(["--derive 'debt_per_income_2=debt / income'"]);
