@@ -3,7 +3,8 @@
 import { EspalierError, LowScoreError } from "../../error.ts";
 import { METRICS, type MetricName } from "../../metrics/metric.ts";
 import { metricTitle, scoreText } from "../../metrics/wording.ts";
-import type { Training } from "../../model/model.ts";
+import type { HeldOutScore, Model, Training } from "../../model/model.ts";
+import { describeRules } from "../../review/rules.ts";
 import { counted } from "../../text.ts";
 
 /** A mean over folds may fall short of a limit that it equals, by rounding alone. */
@@ -17,6 +18,16 @@ export function checkLimit(limit: number, metric: MetricName): void {
   throw new EspalierError(`--min-score ${limit} is out of range: ${metricTitle(metric)} ${range}.`, {
     remedy: higher ? "Write 85% as 0.85. --metric names another metric." : "Give the largest error that may pass.",
   });
+}
+
+/** The score that `old` last recorded. It does not stand for a `model` with other rules, which the data has not vetted. */
+export function lastScoreOf(old: Model, model: Model): HeldOutScore | undefined {
+  const [before, after] = [old, model].map((each) =>
+    describeRules(each)
+      .map(({ text }) => text)
+      .join("\n"),
+  );
+  return before === after ? (old.training?.score ?? old.training?.lastScore) : undefined;
 }
 
 /** Judges this run's score or, where a retrain has none, the last that was recorded. */

@@ -33,7 +33,7 @@ import { budgetedOptions } from "../options/output.ts";
 import { fitAndScore } from "./fit-and-score.ts";
 import { describePoint, gridPoints } from "./grid.ts";
 import { describeInputs, describeLabels, trimmed } from "./inputs.ts";
-import { checkLimit, checkScore } from "./min-score.ts";
+import { checkLimit, checkScore, lastScoreOf } from "./min-score.ts";
 import { constraintsOf, proveDirections } from "./monotone.ts";
 import { type CheckedOptions, type TrainOptions, trainOptions } from "./options.ts";
 import { planOf, reportedScoring, taskOf, withStateLimit } from "./plan.ts";
@@ -169,7 +169,7 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const keeping = old && (await import("./interface.ts"));
   const model = keeping?.withDeclaredTypes(computing, given) ?? computing;
   if (ruled && constraints) (await import("./monotone-rules.ts")).checkRuleDirections(model, constraints);
-  const lastScore = score ? undefined : (old?.training?.score ?? old?.training?.lastScore);
+  const lastScore = score ? undefined : old && lastScoreOf(old, model);
   const plan = plans[tuned.grid?.best ?? 0];
   const { params } = plan;
   const { decision = params.decision } = tuned;

@@ -127,6 +127,15 @@ test("a retrain's score, the gate and the profile are of the model with its rule
   await expect(trainRows([...was, ...added], { from, minScore: 0.9 })).rejects.toThrow(LowScoreError);
 });
 
+test("the last score does not pass a model with other rules", async () => {
+  const was = rows(1, 200, 0);
+  const from = await trainRows(was, { rule: ["z > 0.9 -> high"] });
+  expect((await trainRows(was, { from, minScore: 0.85 })).training.lastScore).toEqual(from.training.score);
+  await expect(trainRows(was, { from, minScore: 0.85, rule: ["z > 0.1 -> high"] })).rejects.toThrow(
+    /no accuracy to judge/,
+  );
+});
+
 test("build takes rules, and its gate judges them too", async () => {
   const entry = { data: "a.csv", target: "y", rule: ["z > 0.9 -> high"], minScore: 0.85, out: "m.js" };
   const { config, read, write } = project([entry], { "a.csv": csv(rows(1, 200, 0)) });
