@@ -125,14 +125,15 @@ function importanceTable({ importances, metric }: Explanation, style: Style): st
   const head = ["column"];
   const scale = metric ?? "";
   if (metric) head.push(`${metricTitle(metric)} lost when shuffled`);
-  if (importances[0]?.impurity !== undefined) head.push("share of what training gained");
+  if (importances[0]?.impurity !== undefined) head.push("impurity importance");
   if (importances.length === 0 || head.length === 1) return undefined;
   const rows = importances.map(({ column, permutation, impurity }) => [
     style.code(featureText(column)),
     ...(permutation ? [`${scoreText(scale, permutation.loss)} ± ${scoreText(scale, permutation.spread)}`] : []),
     ...(impurity === undefined ? [] : [percentText(impurity)]),
   ]);
-  const shuffling = "Shuffling a column's values shows how much the answers depend on it, which need not be a cause.";
+  const shuffling =
+    "Shuffling a column's values shows how much the predictions depend on it, which need not be a cause.";
   return [style.table(head, rows, 1), ...(metric ? [[shuffling, ...metricMeanings([metric])].join("\n")] : [])].join(
     "\n\n",
   );

@@ -11,6 +11,14 @@ function flagFor(name: string, option: Option): Flag {
   );
 }
 
+/** Lists the flags of the options `names` first in the help of `command`. Call it after `addFlags`. */
+export function listFirst(command: Command, names: readonly string[]): void {
+  const common = names.flatMap((name) => command.options.filter((flag) => flag.long === flagOf(name)));
+  for (const flag of common) flag.helpGroup("Common options:");
+  // Commander orders the groups by their first flags, and has no call that moves a flag.
+  Object.assign(command, { options: [...new Set([...common, ...command.options])] });
+}
+
 /** Gives `command` a flag for each option, under `heading` in its help. */
 export function addFlags(command: Command, heading: string, declarations: Declarations): void {
   for (const [name, option] of Object.entries(declarations)) {

@@ -1,7 +1,7 @@
 // Lists the commands, and loads only the command that is run.
 
 import { createRequire } from "node:module";
-import type { Command } from "commander";
+import type { Command, Help } from "commander";
 
 // Importing a CommonJS package starts a lexer that takes as long as the rest of `--help`.
 const commander: typeof import("commander") = createRequire(import.meta.url)("commander");
@@ -14,15 +14,25 @@ interface CommandModule {
 const SUMMARIES: Readonly<Record<string, string>> = {
   train: "train a pruned tree on a table, score it, and write it out",
   generate: "write a saved model as code",
-  predict: "answer every row of a table, as CSV",
+  predict: "predict every row of a table, as CSV",
   evaluate: "score a model on a table",
-  explain: "show a model's rules, or the reasons for one answer",
-  report: "draw a model as one page, or as single pictures",
-  diff: "show which inputs two models answer differently",
+  explain: "show a model's rules, or the reasons for one prediction",
+  report: "write an HTML or PDF report on a model, or single charts",
+  diff: "show the inputs on which two models' predictions differ",
   verify: "run generated files and compare them with their model",
   import: "compile a model that another library trained",
-  build: "make what espalier.config.json lists",
+  build: "train and generate the models in espalier.config.json",
 };
+
+const FLAG_WIDTH = 24;
+
+/** A flag that lists many choices gets a line of its own, so that it does not widen the column for all the others. */
+function formatItem(term: string, width: number, description: string, help: Help): string {
+  const { formatItem: format } = commander.Help.prototype;
+  const narrow = Math.min(width, FLAG_WIDTH);
+  if (help.displayWidth(term) <= narrow) return format.call(help, term, narrow, description, help);
+  return `  ${term}\n${format.call(help, "", narrow, description, help)}`;
+}
 
 /** The exit code for an error that commander has printed already, or nothing for any other. */
 export function usageExit(error: unknown): number | undefined {
@@ -35,6 +45,7 @@ export async function createProgram(version: string, words: readonly string[]): 
   const program = new commander.Command("espalier")
     .description("Train a pruned decision tree on a table, and compile it to a standalone predictor.")
     .version(version)
+    .configureHelp({ formatItem })
     .exitOverride()
     .addHelpText(
       "after",

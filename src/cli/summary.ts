@@ -12,31 +12,31 @@ function taskLine(
   { task, target, labels, rows = 0, features, computed = [], window }: Summary,
   taskGiven: boolean,
 ): string {
-  const kind = task === "regression" ? "a value" : counted(labels.length, "class", "classes");
+  const kind = task === "regression" ? task : `classification, ${counted(labels.length, "class", "classes")}`;
   const numeric = labels.every((label) => Number.isFinite(Number(label)));
   const other = task === "regression" ? "classification" : "regression";
-  const hint = taskGiven ? "" : numeric ? ` (--task ${other} overrides)` : ` (--task ${task})`;
+  const hint = numeric && !taskGiven ? `; --task ${other} overrides` : "";
   const source = window
     ? `${counted(rows, "window")} of ${counted(window, "sample")}`
     : `${counted(rows, "row")} of ${counted(features.length - computed.length, "column")}${computed.length > 0 ? ` and ${counted(computed.length, "computed feature")}` : ""}`;
-  return `Predicting ${nameText(target)} as ${kind}${hint}, from ${source}.`;
+  return `Predicting ${nameText(target)} (${kind}${hint}) from ${source}.`;
 }
 
 function rarerRows({ rarer }: NonNullable<Summary["score"]>): string[][] {
   if (!rarer) return [];
   const { label, rows, found, falsePositives } = rarer;
-  if (rows === 0) return [["finds", `not measured: no held-out row is ${nameText(label)}`]];
-  const share = `${figureText(found)} of ${counted(rows, "held-out row")} of ${nameText(label)} (${percentText(found / rows)})`;
-  return [["finds", `${share}, with ${counted(falsePositives, "false positive")}`]];
+  if (rows === 0) return [["recall", `not measured: no held-out row is ${nameText(label)}`]];
+  const share = `${figureText(found)} of ${counted(rows, "held-out row")} of class ${nameText(label)} (${percentText(found / rows)})`;
+  return [["recall", `${share}, with ${counted(falsePositives, "false positive")}`]];
 }
 
 function scoreRows({ score, lastScore, task }: Summary): string[][] {
   if (!score) return [["score", lastScore ? `not measured; ${scoreLine({ lastScore })}` : "not measured"]];
   const text = (value: number): string => scoreText(score.metric, value);
-  const held = { random: "", blocks: ", in blocks", latest: ", the latest in time", groups: ", by group" }[score.split];
+  const held = { random: "", blocks: ", in blocks", latest: ", the most recent", groups: ", by group" }[score.split];
   const source = {
     holdout: `on ${counted(score.rows, "held-out row")}${held}`,
-    "cross-validation": `± ${text(score.spread ?? 0)} over folds that each hold out their rows${held}`,
+    "cross-validation": `± ${text(score.spread ?? 0)} over cross-validation folds${held}`,
     file: `on the ${counted(score.rows, "row")} of the test table`,
   }[score.method];
   return [
@@ -45,7 +45,10 @@ function scoreRows({ score, lastScore, task }: Summary): string[][] {
       `${text(score.value)} ${source}`,
     ],
     ...(score.greedy === undefined ? [] : [["greedy tree", `${text(score.greedy)} in the same budget`]]),
-    ["guessing", `${text(score.guessing)} by always giving the ${task === "regression" ? "mean" : "commonest label"}`],
+    [
+      "baseline",
+      `${text(score.guessing)} by always predicting the ${task === "regression" ? "mean" : "most frequent class"}`,
+    ],
     ...rarerRows(score),
   ];
 }
@@ -75,8 +78,8 @@ function sizeRows({
       ? [
           ["state", counted(stateBytes, "byte")],
           [
-            "answers",
-            `once in ${counted(hop ?? 0, "sample")}, and up to ${counted(latency, "sample")} late after a change`,
+            "predicts",
+            `every ${counted(hop ?? 0, "sample")}, and up to ${counted(latency, "sample")} late after a change`,
           ],
         ]
       : []),

@@ -43,7 +43,7 @@ export function damaged(problem: string): EspalierError {
 }
 
 export function unsupported(what: string, remedy?: string): EspalierError {
-  return new EspalierError(`cannot import ${what}: espalier could not give the same answers.`, { remedy });
+  return new EspalierError(`cannot import ${what}: espalier could not give the same predictions.`, { remedy });
 }
 
 export function parse<Schema extends v.GenericSchema>(schema: Schema, input: unknown): v.InferOutput<Schema> {

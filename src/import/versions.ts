@@ -17,6 +17,6 @@ export function versionNotices(library: SourceModel["library"], version = ""): s
   const at = found.findIndex((part, place) => part !== tested[place]);
   if (at < 0 || found[at] < tested[at]) return [];
   return [
-    `${library} ${found.join(".")} saved this model, and the newest that espalier was tested with is ${tested.join(".")}. Compare their answers on some rows.`,
+    `${library} ${found.join(".")} saved this model, and the newest that espalier was tested with is ${tested.join(".")}. Compare their predictions on some rows.`,
   ];
 }

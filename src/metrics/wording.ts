@@ -37,20 +37,20 @@ export function scoreLine({ score, lastScore }: { score?: Scored; lastScore?: Sc
   if (!shown) return "score not measured";
   const { metric, value, guessing, rows } = shown;
   const source = score ? `on ${counted(rows, "held-out row")}` : "when last measured";
-  return `${metricTitle(metric)} ${scoreText(metric, value)} ${source}, against ${scoreText(metric, guessing)} by guessing`;
+  return `${metricTitle(metric)} ${scoreText(metric, value)} ${source}, against a baseline of ${scoreText(metric, guessing)}`;
 }
 
 const MEANINGS: Readonly<Record<string, string>> = {
-  "balanced-accuracy": "the share of each label's rows that are answered rightly, averaged over the labels",
-  precision: "how often the model is right when it gives a label",
-  recall: "the share of a label's rows that the model finds",
+  "balanced-accuracy": "the share of each class's rows that are predicted correctly, averaged over the classes",
+  precision: "how often the model is right when it predicts a class",
+  recall: "the share of a class's rows that the model finds",
   f1: "high only when precision and recall both are: 1 is perfect",
-  "f1-weighted": "each label's F1, averaged by its number of rows: 1 is perfect",
+  "f1-weighted": "each class's F1, weighted by its number of rows: 1 is perfect",
   auc: "how well the probabilities rank the rows: 1 is perfect, and 0.5 is chance",
   "log-loss": "how far the probabilities are from the truth: 0 is perfect",
   r2: "the share of the variation that the model explains: 1 is perfect, and 0 is no better than the mean",
   rmse: "the typical error, with large errors counting for more",
-  mae: "how far off the answers are on average",
+  mae: "how far off the predictions are on average",
 };
 
 /** A sentence for each of `metrics` whose name does not say what it is. */

@@ -106,7 +106,7 @@ export function importanceSection({ importances, metric, model, data }: PageFact
   const head = [
     model.stream ? "Statistic" : "Column",
     `Loss of ${metricTitle(metric)} when shuffled`,
-    ...(mostGain > 0 ? ["Share of what training gained"] : []),
+    ...(mostGain > 0 ? ["Impurity importance"] : []),
   ];
   return markup`<p>Shuffling a ${column}'s values among the ${unitOf(model)}s shows how much the answers depend on it. That tells what the model
     leans on, and not what causes ${named(model.target)}.${unread > 0 && ` It never reads the other ${unread > 1 ? counted(unread, column) : column}.`}

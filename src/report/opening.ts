@@ -95,7 +95,7 @@ export function opening(facts: PageFacts): Markup {
   const read = model.stream ? sampleInputsFor(model.stream, featuresRead(model)) : inputsRead(model);
   const figures = [
     [scoreText(score.metric, score.value), `${metricTitle(score.metric)} on ${score.rows}`],
-    [scoreText(score.metric, score.guessing), `${metricTitle(score.metric)} of always guessing`],
+    [scoreText(score.metric, score.guessing), `baseline ${metricTitle(score.metric)}, from always guessing`],
     [
       figureText(leafCount(model) + (model.ensemble ? 0 : (model.rules?.length ?? 0))),
       model.ensemble ? `leaves in ${counted(model.trees.length, "tree")}` : "rules in all",
@@ -103,7 +103,7 @@ export function opening(facts: PageFacts): Markup {
     [`${read.length} of ${(model.stream ?? model).inputs.length}`, "columns are read"],
   ];
   const flatters = markup`<p class="warning"><strong>${trainedShareText(model, evaluation.trainedShare ?? 0, evaluation.rows)}.</strong>
-    A model does better on ${unitOf(model)}s that it has seen, so the counts and pictures below flatter it.
+    A model does better on ${unitOf(model)}s that it has seen, so the counts and pictures below are optimistic.
     ${model.training?.score ? "The held-out score above is the one to expect." : `Only new ${model.stream ? "recordings" : "rows"} can show how good it is.`}</p>`;
   return markup`<p class="summary">${whatSentence(facts)} ${scoreSentence(score, model)} ${warningSentence(facts)}</p>
     <ul class="figures">${figures.map(([figure, meaning]) => markup`<li><b>${figure}</b> ${meaning}</li>`)}</ul>

@@ -35,7 +35,7 @@ const PICTURES: Record<PictureName, { draw(facts: PictureFacts): Picture[] | Pro
   confusion: { draw: confusionPictures, needs: "it needs a classifier" },
   roc: { draw: rocPictures, needs: TWO_LABELS },
   threshold: { draw: thresholdPictures, needs: TWO_LABELS },
-  fit: { draw: fitPictures, needs: "it needs a model that predicts a value" },
+  fit: { draw: fitPictures, needs: "it needs a regression model" },
   sizes: { draw: sizePictures, needs: "it needs a model whose size was chosen by validation" },
   recording: { draw: recordingPictures, needs: "it needs a model that was trained with --window" },
   importance: {

@@ -57,7 +57,7 @@ export function trainedShareNotices(model: Model, share: number | null, rows: nu
   const notice =
     share === null
       ? `This table has too few ${unitOf(model)}s or columns to tell whether the model was trained on it.`
-      : `${trainedShareText(model, share, rows)}, so scores on it flatter the model.`;
+      : `${trainedShareText(model, share, rows)}, so scores on it are optimistic.`;
   if (!score) return [notice];
   return [
     `${notice} On held-out ${unitOf(model)}s, its ${metricTitle(score.metric)} was ${scoreText(score.metric, score.value)}.`,

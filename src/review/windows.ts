@@ -45,5 +45,5 @@ export function windowOf(model: Model, wanted = featuresRead(model)): { window?:
 }
 
 export function windowText({ length, hop }: Pick<Stream, "length" | "hop">): string {
-  return `A window is the last ${counted(length, "sample")}, and there is an answer every ${hop === 1 ? "sample" : counted(hop, "sample")}.`;
+  return `A window is the last ${counted(length, "sample")}, and there is a prediction every ${hop === 1 ? "sample" : counted(hop, "sample")}.`;
 }

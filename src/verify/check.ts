@@ -29,7 +29,7 @@ export interface Answer {
   /** Null when the file gave neither one of the model's labels nor a number. */
   readonly prediction: Label | null;
   readonly probabilities?: readonly number[];
-  /** Whether a stream gave no answer at this sample. */
+  /** Whether a stream gave no prediction at this sample. */
   readonly pending?: true;
 }
 

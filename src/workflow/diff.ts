@@ -103,7 +103,7 @@ function comparedTable(table: Table, sides: readonly Predictor[], { target, weig
 function comparedWindows(sides: readonly Predictor[], samples: Table, settings: DiffSettings): ComparedTable {
   const models = sides.map(({ model }) => model);
   const refusal = (reason: string): EspalierError =>
-    new EspalierError(`--data needs two models that answer at the same samples, and ${reason}.`, {
+    new EspalierError(`--data needs two models that predict at the same samples, and ${reason}.`, {
       remedy: "Leave out --data, and score each model with `espalier evaluate`.",
     });
   const [change] = windowChanges(models[0], models[1]);

@@ -53,7 +53,7 @@ export function scorableRows(
   const unknownLabels = data.target.labels.slice(model.labels.length).map(String);
   if (unknownLabels.length > 0) {
     const named = nameList(unknownLabels, quote);
-    notices.push(`The model never answers ${counted(unknownLabels.length, "label")} that this table has: ${named}.`);
+    notices.push(`The model never predicts ${counted(unknownLabels.length, "label")} that this table has: ${named}.`);
   }
   return { data, notices };
 }

@@ -38,7 +38,7 @@ interface Output {
 /** The endings that other commands write. */
 const OTHER_COMMANDS: readonly (readonly [ending: RegExp, made: string, command: string])[] = [
   [/\.(html|pdf|svg|png|dot)$/i, "reports and pictures are drawn", "report"],
-  [/\.csv$/i, "answers are written", "predict"],
+  [/\.csv$/i, "predictions are written", "predict"],
 ];
 
 function formatAt(path: string, options: OutputOptions): FormatName {
@@ -50,7 +50,7 @@ function formatAt(path: string, options: OutputOptions): FormatName {
     const remedy = `Write a model file such as model.json, then run \`espalier ${command} model.json DATA --out ${shellWord(path)}\`.`;
     throw new EspalierError(`${made} by \`espalier ${command}\`.`, { file: path, remedy });
   }
-  throw new EspalierError("this ending names no format.", {
+  throw new EspalierError("this file extension is not a known format.", {
     file: path,
     remedy: `End the name with one of ${listEndings(FORMAT_NAMES)}, or give --format.`,
   });

@@ -9,5 +9,5 @@ export function hasOnlyLabels({ task, ensemble, training, trees }: Model): boole
 
 /** For results that rest on probabilities in part. */
 export function probabilityNotices(model: Model): string[] {
-  return hasOnlyLabels(model) ? ["This model holds only labels, so each of its answers counts as certain."] : [];
+  return hasOnlyLabels(model) ? ["This model holds only labels, so each of its predictions counts as certain."] : [];
 }

@@ -43,7 +43,7 @@ function formatOf(path: string): ReportFormat {
   const format = REPORT_FORMATS.find((each) => each === (OTHER_ENDINGS[ending] ?? ending));
   if (format) return format;
   const remedy = "End the name with .html, .pdf, .svg, .png or .dot, or give --format.";
-  throw new EspalierError("this ending names no kind of report.", { file: path, remedy });
+  throw new EspalierError("this file extension is not a report format.", { file: path, remedy });
 }
 
 /** The last picture that a word names. With none, a .pdf is the page, and a picture named after `sources` is the tree. */

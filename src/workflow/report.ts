@@ -43,7 +43,7 @@ export async function planReports(
   const reports = plans.map(({ content }) => content);
   checkApplicable(reportOptions, options, { reports });
   if (reports.includes("shap") && options.row === undefined)
-    throw new EspalierError("a shap picture explains one answer.", { remedy: "Say which, as in --row 1." });
+    throw new EspalierError("a shap picture explains one prediction.", { remedy: "Say which, as in --row 1." });
   if (plans.some(needsBrowser)) (await import("../report/browser.ts")).findBrowser();
   return plans;
 }

@@ -74,7 +74,7 @@ interface VerifyContext {
 async function readSource(file: string, options: VerifyOptions): Promise<Source> {
   const format = options.format ?? (/\.d\.[cm]?ts$/.test(file) ? undefined : formatOf(file));
   if (!format || format === "model") {
-    throw new EspalierError("this ending names no kind of generated predictor.", {
+    throw new EspalierError("this file extension is not that of a generated predictor.", {
       file,
       remedy: `${format ? "Compare two model files with `espalier diff`" : "Name a generated file"}, or give --format.`,
     });

@@ -44,13 +44,16 @@ function boundText(bound: number): string {
 }
 
 /** For each link, what of a value moves no further than its score does. */
-const VALUE_SCORES: Partial<Record<Link, string>> = { exp: "a value's logarithm", square: "a value's square root" };
+const VALUE_SCORES: Partial<Record<Link, string>> = {
+  exp: "a prediction's logarithm",
+  square: "a prediction's square root",
+};
 /** The most that a probability moves when no score moves by more than 1. */
 const STEEPEST_SLOPES: Partial<Record<Link, number>> = { sigmoid: 1 / 4, softmax: 1 / 2 };
 
 export function describeWholeNumbers({ task, ensemble }: Model, { bound, data }: WholeNumbersSummary): string {
   const link = ensemble?.link ?? "identity";
-  const answer = task === "regression" ? "a value" : "a probability";
+  const answer = task === "regression" ? "a prediction" : "a probability";
   const slope = STEEPEST_SLOPES[link];
   const moves = slope
     ? `a margin moves by at most ${boundText(bound)}, and ${answer} by at most ${boundText(slope * bound)}`

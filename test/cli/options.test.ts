@@ -39,3 +39,13 @@ async function optionsPage() {
 test("the options page lists the flags as they are declared", async () => {
   await expect(await optionsPage()).toMatchFileSnapshot("../../docs/options.md");
 });
+
+test("train's help lists the common flags first, each flag once, and wraps beside a narrow column", async () => {
+  const [train] = (await createProgram("0", ["train"])).commands;
+  const help = train.configureHelp({ ...train.configureHelp(), helpWidth: 80 }).helpInformation();
+  expect(help.match(/^\w[\w ]*:$/gm).slice(0, 3)).toEqual(["Arguments:", "Common options:", "Columns:"]);
+  const listed = help.match(/(?<=^ {2})--[\w-]+/gm);
+  expect(listed.slice(0, 2)).toEqual(["--target", "--out"]);
+  expect(listed.toSorted()).toEqual(train.options.map((flag) => flag.long).toSorted());
+  expect(help.split("\n").filter((line) => line.length > 80 && !/^ {2}\S+ <\S+>$/.test(line))).toEqual([]);
+});

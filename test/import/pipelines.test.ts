@@ -39,7 +39,7 @@ test.for([
     },
   ],
 ])("the sample shows up %s", async ([, kind, edit]) => {
-  await expect(importEdited(kind, edit)).rejects.toThrow(/does not give the library's own answer for \d+ of/);
+  await expect(importEdited(kind, edit)).rejects.toThrow(/does not give the library's own prediction for \d+ of/);
 });
 
 test("the sample leaves no trace in the model", async () => {

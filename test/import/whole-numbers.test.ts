@@ -168,7 +168,7 @@ test("a value of any size gives the same answers in every format", async (contex
 
 test("a stated bound is rounded up, and is of what the link takes", () => {
   const said = (task, link) => describeWholeNumbers({ task, ensemble: { link } }, { bound: 0.01201 });
-  expect(said("regression", "exp")).toBe("In whole numbers, a value's logarithm moves by at most 0.013.");
+  expect(said("regression", "exp")).toBe("In whole numbers, a prediction's logarithm moves by at most 0.013.");
   expect(said("classification", "sigmoid")).toBe(
     "In whole numbers, a margin moves by at most 0.013, and a probability by at most 0.0031.",
   );

@@ -99,11 +99,11 @@ test("the command picks pictures by name, replaces its own files, and writes all
 });
 
 test.each([
-  [["r.jpg"], {}, "names no kind of report"],
+  [["r.jpg"], {}, "is not a report format"],
   [["r.html"], { picture: "roc" }, "--picture applies only"],
   [["r.svg"], { type: "i16" }, "--type applies only"],
   [["sizes.svg"], {}, "no sizes picture"],
-  [["shap.svg"], {}, "explains one answer"],
+  [["shap.svg"], {}, "explains one prediction"],
   [["tree.svg"], { row: 1 }, "--row applies only to a shap picture"],
   [["pruning.svg"], {}, "does not record how it was trained"],
 ])("%s with %o is refused", async (paths, options, message) => {

@@ -122,7 +122,7 @@ test("a model that is no better than guessing suggests nothing", async () => {
 test("notes lose their advice and keep their facts, and a model without impurities refuses them", async () => {
   const notices = [
     "Left out \"no. --a\", which holds ids. To use it, give --keep 'no. --a'.",
-    "It is 0.5. --min-leaf sets a floor.",
+    "It is 0.5. --min-leaf sets a minimum.",
   ];
   const model = { ...churn, training: { rows: 9, settings: {}, ranges: [[0, 99]], notices } };
   expect(section(await report(model, customers), "method")).toMatch(

@@ -54,7 +54,7 @@ test.for([
 test("a stream differs from a model of rows with the same trees", async () => {
   const result = await diff({ ...shaking(), stream: undefined }, shaking());
   expect(result).toMatchObject({ equivalent: false, failed: true, compared: "interface" });
-  expect(differenceText(result)).toContain("answers for windows of 4 samples, not single rows");
+  expect(differenceText(result)).toContain("predicts for windows of 4 samples, not single rows");
 });
 
 test("a statistic is never missing, so the side for that changes nothing", async () => {

@@ -138,9 +138,9 @@ test.each([
   ['room == "lab -> low', /not closed/],
   ['room == "" -> low', /read as a missing value/],
   ["time > 5 -> low", /holds timestamps/],
-  ["a > 5 and a < 5 -> low", /no reading can meet/],
+  ["a > 5 and a < 5 -> low", /no input can meet/],
   ["a > 5 (b may be missing) -> low", /no condition is about "b"/],
-  ["b > 0 -> low", /answer every row/],
+  ["b > 0 -> low", /cover every row/],
 ])("%s is refused", async (rule, message) => {
   await expect(trainWith([rule])).rejects.toThrow(message);
 });

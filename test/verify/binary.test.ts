@@ -21,15 +21,15 @@ const written = async (each, format, options = {}) => (await generate(each, { fo
 const update = async (each, options?) => (await written(each, "binary", options)).toString("latin1");
 
 test.for([
-  [model, { type: "y=i16" }, 'interface.inputs[1].type, of "y", is "i16", and the image has "f32"'],
-  [model, { type: "u8", sentinel: 255 }, 'interface.inputs[0].type, of "x", is "u8", and the image has "f32"'],
-  [model, { probabilities: true }, "interface.probabilities is true, and the image has false"],
+  [model, { type: "y=i16" }, 'interface.inputs[1].type, of "y", is "i16", and the firmware has "f32"'],
+  [model, { type: "u8", sentinel: 255 }, 'interface.inputs[0].type, of "x", is "u8", and the firmware has "f32"'],
+  [model, { probabilities: true }, "interface.probabilities is true, and the firmware has false"],
   [
     treeOf(["blue", "red", "tan"]),
     {},
-    'interface.inputs[2].categories[2], of "colour", is "tan", and the image has none',
+    'interface.inputs[2].categories[2], of "colour", is "tan", and the firmware has none',
   ],
-  [treeOf(["blue", "red"], ["low", "top"]), {}, 'interface.labels[1] is "top", and the image has "high"'],
+  [treeOf(["blue", "red"], ["low", "top"]), {}, 'interface.labels[1] is "top", and the firmware has "high"'],
   [model, { type: "i16", sentinel: 77 }, expect.stringContaining("other --type or --sentinel")],
   [{ ...model, ensemble: voting }, {}, "it is an ensemble, and the image takes only a single tree"],
   [model, {}, undefined],

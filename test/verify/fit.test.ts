@@ -22,12 +22,12 @@ const [json, header] = [firmware, reader].map(
 );
 
 test.for([
-  ['"i16"', '"u8"', 'interface.inputs[1].type, of "humidity", is "u8", and the image has "i16"'],
-  [',"sentinel":-1', "", 'interface.inputs[1].sentinel, of "humidity", is absent, and the image has -1'],
-  ['"store"', '"store","yard"', 'interface.inputs[2].categories[4], of "room", is "yard", and the image has none'],
-  ['"temp"', '"heat"', 'interface.inputs[0].name is "heat", and the image has "temp"'],
-  ['"damp"', '"dry"', 'interface.labels[1] is "dry", and the image has "damp"'],
-  ["true", "false", "interface.probabilities is false, and the image has true"],
+  ['"i16"', '"u8"', 'interface.inputs[1].type, of "humidity", is "u8", and the firmware has "i16"'],
+  [',"sentinel":-1', "", 'interface.inputs[1].sentinel, of "humidity", is absent, and the firmware has -1'],
+  ['"store"', '"store","yard"', 'interface.inputs[2].categories[4], of "room", is "yard", and the firmware has none'],
+  ['"temp"', '"heat"', 'interface.inputs[0].name is "heat", and the firmware has "temp"'],
+  ['"damp"', '"dry"', 'interface.labels[1] is "dry", and the firmware has "damp"'],
+  ["true", "false", "interface.probabilities is false, and the firmware has true"],
   ['"hall"', '"Hall"', "interface differs in the spelling of a name, or in the order of its keys"],
   ['"version": 1', '"version": 2', "version is 2, and the image takes no sums or linear leaves"],
   ['"fixed"', '"f32"', 'arithmetic is "f32", and the image sums only in fixed point'],
@@ -42,7 +42,7 @@ test("a reader lists its interface whole, whatever the names", () => {
   expect(listedInterface(header(awkward))).toEqual(JSON.parse(json(awkward)).interface);
   const recased = { ...model, ...withInputs(features.with(1, categoryFeature("colour", ["blue", "Red"]))) };
   expect(misfit(json(recased), header(model))).toBe(
-    'interface.inputs[1].categories[1], of "colour", is "Red", and the image has "red"',
+    'interface.inputs[1].categories[1], of "colour", is "Red", and the firmware has "red"',
   );
 });
 

@@ -160,6 +160,6 @@ test("--chip counts the code that keeps the totals", async (context) => {
 test("the command counts samples and windows, and refuses --vectors", async () => {
   const { cwd } = await generated(gesture, ["m.mjs"]);
   const run = (...flags) => espalier(cwd, ["verify", "m.json", "m.mjs", "--rows", "500", ...flags]);
-  expect(run().stdout).toMatch(/the same answers on [\d,]+ samples and [\d,]+ windows/);
+  expect(run().stdout).toMatch(/the same predictions on [\d,]+ samples and [\d,]+ windows/);
   expect(run("--vectors", "v.json")).toMatchObject({ status: 2, stderr: expect.stringMatching(/--vectors.*--window/) });
 });

@@ -91,7 +91,7 @@ describe("--copy", () => {
   test.each([
     ["id,x\na,1\n", "idd", 'there is no column "idd" for --copy.\nDid you mean "id"?'],
     ['{"x":1}\n', "id", 'there is no column "id" for --copy'],
-    ["prediction,x\na,1\n", "all", "the answers have a column of this name too"],
+    ["prediction,x\na,1\n", "all", "the predictions have a column of this name too"],
   ])("%j with %s is refused", async (content, copy, message) => {
     await expect(answers(content, [copy])).rejects.toThrow(message);
   });

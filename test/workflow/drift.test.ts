@@ -80,14 +80,14 @@ test("a few rows are enough where training had no such values", () => {
 
 test("predict and evaluate tell of a shift in the labels, or in the values", async () => {
   const notices = noticesOf(IN_DAYS);
-  expect(notices[1]).toMatch(/^The answers have drifted: \d% of them are "yes", against 2\d% in training\.$/);
+  expect(notices[1]).toMatch(/^The predictions have drifted: \d% of them are "yes", against 2\d% in training\.$/);
   expect(evaluate(MODEL, tableFromRecords(IN_DAYS)).notices).toEqual(expect.arrayContaining(notices));
   const model = await trainOn(
     draw(500, 1).map((row) => ({ ...row, churn: 1.5 * row.months })),
     { maxDepth: 4 },
   );
   expect(noticesOf(LATER, model)).toEqual([]);
-  expect(noticesOf(IN_DAYS, model)[1]).toMatch(/^The answers have drifted: 9\d% of values are above/);
+  expect(noticesOf(IN_DAYS, model)[1]).toMatch(/^The predictions have drifted: 9\d% of values are above/);
 });
 
 test("a forest that learnt noise by heart does not take new rows for drift", async () => {

@@ -42,7 +42,7 @@ test("a column's own type and sentinel win over those for all, however they are 
 });
 
 test.each([
-  [["a.txt"], {}, /a.txt: this ending names no format/],
+  [["a.txt"], {}, /a.txt: this file extension is not a known format/],
   [["a.ts", "a.json"], { type: "i16" }, /--type applies to none/],
   [["a.json"], { probabilities: true }, /--probabilities applies to none/],
   [["a.h"], { type: "int" }, /--type takes one of/],

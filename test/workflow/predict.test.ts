@@ -63,7 +63,7 @@ test("refuses a stray word, and probabilities of a value", () => {
     stderr: expect.stringContaining('standard input, line 3, column "x"'),
   });
   expect(run("x\n1\n", "--probabilities", modelOf(FEATURES, [], [leaf(1.5)])).stderr).toContain(
-    "--probabilities is for classes",
+    "--probabilities is for classification",
   );
 });
 

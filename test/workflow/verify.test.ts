@@ -262,7 +262,7 @@ test.each([
   [["m.json"], {}, /espalier diff/],
   [["m.es5.js"], { chip: "cortex-m0" }, /--chip measures C/],
   [["m.es5.js"], { vectors: "v.h" }, /are for a header/],
-  [["m.es5.js"], { vectors: "v.txt" }, /names no format/],
+  [["m.es5.js"], { vectors: "v.txt" }, /is not a known format/],
   [["m.es5.js"], { vectors: "m.es5.js" }, /is an input too/],
 ])("%j with %j is bad usage", async (names, { vectors, ...options }, message) => {
   const { cwd } = await generated(stump(1), ["m.es5.js"]);

@@ -9,7 +9,7 @@ import { explainOptions } from "../../workflow/options/explain.ts";
 import { readingOptions } from "../../workflow/options/reading.ts";
 import { notWith } from "../../workflow/options/requirements.ts";
 import { describeExplanation } from "../explanation.ts";
-import { addFlags } from "../flags.ts";
+import { addFlags, listFirst } from "../flags.ts";
 import { jsonOption, print, printJson, printNotices } from "../print.ts";
 import { optionalTable } from "../table-flags.ts";
 
@@ -23,6 +23,7 @@ export function define(command: Command): void {
   command.argument("<model>", "a model file or a generated module, on disk or as REV:path");
   addFlags(command, "Explaining", { ...dataOption, ...explainOptions, ...printOptions });
   addFlags(command, "Reading", readingOptions);
+  listFirst(command, ["data", "row", "rules"]);
   command.action(async (path: string, flags) => {
     const printing = pickOptions(printOptions, flags);
     checkOptions(printOptions, printing);

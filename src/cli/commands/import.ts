@@ -17,7 +17,7 @@ import { describeWritten, requireOut } from "../written.ts";
 
 const dataOption = {
   data: requiring(
-    repeated("DATA", "a table on which to count the answers that --whole-numbers changes; may repeat"),
+    repeated("DATA", "a table on which to count the predictions that --whole-numbers changes; may repeat"),
     onlyWith("wholeNumbers"),
   ),
 };
@@ -47,7 +47,7 @@ export function define(command: Command): void {
     const { task, labels } = model;
     const [trees, features] = [model.trees.length, model.features.map((feature) => feature.name)];
     printNotices(notices);
-    const predicted = task === "regression" ? "a value" : `one of ${counted(labels.length, "label")}`;
+    const predicted = task === "regression" ? "a number" : `one of ${counted(labels.length, "class", "classes")}`;
     const size = `${counted(trees, "tree")}, ${counted(leaves, "leaf", "leaves")}`;
     await writeAndConfirm(model, out, output, (files) =>
       printConfirmed(() => {

@@ -9,7 +9,7 @@ import { checkOptions } from "../../workflow/options/check.ts";
 import { answerFileOptions, type PredictOptions, predictOptions } from "../../workflow/options/predict.ts";
 import { type ReadingOptions, readingOptions } from "../../workflow/options/reading.ts";
 import { type Predictions, predictChunks } from "../../workflow/predict.ts";
-import { addFlags } from "../flags.ts";
+import { addFlags, listFirst } from "../flags.ts";
 import { jsonOption, print, printConfirmed, printJson, printNotices } from "../print.ts";
 import { describeWritten } from "../written.ts";
 
@@ -42,8 +42,9 @@ export function define(command: Command): void {
   command
     .argument("<model>", "a model file or a generated module, on disk or as REV:path")
     .argument("<data...>", "the table's files, or - for standard input");
-  addFlags(command, "Reading", readingOptions);
   addFlags(command, "Output", { ...predictOptions, ...answerFileOptions, ...jsonOption });
+  addFlags(command, "Reading", readingOptions);
+  listFirst(command, ["out", "copy", "probabilities"]);
   command.action(async (path: string, data: string[], flags: PredictFlags) => {
     const { copy, probabilities, recording, out, force, json, ...reading } = flags;
     checkOptions(answerFileOptions, { out, force });

@@ -9,7 +9,7 @@ import { forceOption, outOption } from "../../workflow/options/output.ts";
 import { readingOptions } from "../../workflow/options/reading.ts";
 import { reportOptions } from "../../workflow/options/report.ts";
 import { planReports, renderReports } from "../../workflow/report.ts";
-import { addFlags } from "../flags.ts";
+import { addFlags, listFirst } from "../flags.ts";
 import { jsonOption, print, printConfirmed, printJson, printNotices } from "../print.ts";
 import { describeWritten, requireOut } from "../written.ts";
 
@@ -19,6 +19,7 @@ export function define(command: Command): void {
     .argument("<data...>", "a table that has the model's target");
   addFlags(command, "Report", { ...outOption, ...reportOptions, ...forceOption, ...jsonOption });
   addFlags(command, "Reading", readingOptions);
+  listFirst(command, ["out", "title"]);
   command.action(async (path: string, data: string[], flags) => {
     const out = requireOut(flags.out, "report.html");
     const options = pickOptions(reportOptions, flags);

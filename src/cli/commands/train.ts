@@ -17,7 +17,7 @@ import {
 import { type TrainFilesOptions, trainFiles } from "../../workflow/train/files.ts";
 import { partNotices } from "../../workflow/train/notices.ts";
 import { summarise } from "../../workflow/train/summary.ts";
-import { addFlags } from "../flags.ts";
+import { addFlags, listFirst } from "../flags.ts";
 import { jsonOption, print, printConfirmed, printJson, printNotices } from "../print.ts";
 import { withProgress } from "../progress.ts";
 import { describeSummary } from "../summary.ts";
@@ -30,14 +30,26 @@ export function define(command: Command): void {
   );
   addFlags(command, "Columns", columnOptions);
   addFlags(command, "Output", { ...outOption, ...outputOptions, ...jsonOption });
-  addFlags(command, "The budget", budgetOptions);
-  addFlags(command, "Growing", growingOptions);
+  addFlags(command, "Size limits", budgetOptions);
+  addFlags(command, "Tree growth", growingOptions);
   addFlags(command, "Pruning and scoring", scoringOptions);
   addFlags(command, "Ensembles", ensembleOptions);
   addFlags(command, "Recordings", streamOptions);
   addFlags(command, "Rules", ruleOptions);
   addFlags(command, "Retraining", retrainingOptions);
   addFlags(command, "Reading", readingOptions);
+  listFirst(command, [
+    "target",
+    "out",
+    "ignore",
+    "categorical",
+    "maxDepth",
+    "maxLeaves",
+    "maxBytes",
+    "ensemble",
+    "window",
+    "test",
+  ]);
   command.action(async (data: string[], { json, ...options }: TrainFilesOptions & { json?: boolean }) => {
     const model = await withProgress((onProgress) => trainFiles(data, { ...options, onProgress }));
     const summary = summarise(model);

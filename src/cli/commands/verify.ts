@@ -16,7 +16,7 @@ import {
   type Verification,
   verifyAndConfirm,
 } from "../../workflow/verify.ts";
-import { addFlags } from "../flags.ts";
+import { addFlags, listFirst } from "../flags.ts";
 import { jsonOption, print, printConfirmed, printJson, printNotices } from "../print.ts";
 import { optionalTable } from "../table-flags.ts";
 import { describeWritten } from "../written.ts";
@@ -33,8 +33,8 @@ function programOutput(message: string): string {
 }
 
 function predictionText({ prediction, probabilities, pending }: Answer): string {
-  if (pending) return "no answer at this sample";
-  const text = typeof prediction === "string" ? quoted(prediction) : String(prediction ?? "no valid answer");
+  if (pending) return "no prediction at this sample";
+  const text = typeof prediction === "string" ? quoted(prediction) : String(prediction ?? "no valid prediction");
   return probabilities ? `${text}, with probabilities ${probabilities.map((p) => +p.toPrecision(7)).join(", ")}` : text;
 }
 
@@ -60,7 +60,7 @@ function runText(run: Run, { rows, samples }: FileCheck): string {
   const cases = samples ? `${counted(samples, "sample")} and ${counted(rows, "window")}` : counted(rows, "row");
   switch (run.status) {
     case "same":
-      return `the same answers${run.probabilities ? " and probabilities" : ""} on ${cases}`;
+      return `the same predictions${run.probabilities ? " and probabilities" : ""} on ${cases}`;
     case "differs":
       return `differs on ${figureText(run.differing)} of ${cases}\n${differenceText(run.first, samples !== undefined)}`;
     case "failed":
@@ -90,11 +90,11 @@ function fileText(check: FileCheck): string {
     message && programOutput(message).trim(),
     ...runLines(check),
     size && `${size.chip}: ${sizeText(size)}`,
-    sampledFrom && `The made rows are a sample of ${counted(sampledFrom, "row")}; --rows sets its size.`,
+    sampledFrom && `The generated rows are a sample of ${counted(sampledFrom, "row")}; --rows sets its size.`,
     firstUnheld &&
       `Left out: ${counted(unheldRows, "row")} of the data that the input types cannot hold. The first is row ${firstUnheld.dataRow}: ${cellText(firstUnheld.column, firstUnheld.value)}.`,
     roundedRows &&
-      `Rounding to floats changes the answer to ${counted(roundedRows, "row")} of the data. The first is row ${firstRounded}. Generate with --type f64 to keep it.`,
+      `Rounding to floats changes the prediction for ${counted(roundedRows, "row")} of the data. The first is row ${firstRounded}. Generate with --type f64 to keep it.`,
   ];
   return `${file}: ${status}\n${indented(lines.filter(Boolean).join("\n"))}`;
 }
@@ -110,6 +110,7 @@ export function define(command: Command): void {
     .argument("<file...>", "files generated from it; their code is run");
   addFlags(command, "Checking", { ...dataOption, ...verifyOptions, ...jsonOption });
   addFlags(command, "Reading", readingOptions);
+  listFirst(command, ["data", "chip"]);
   command.action(async (path: string, files: string[], flags) => {
     const model = await loadWholeModel(path);
     const data = await optionalTable(flags);

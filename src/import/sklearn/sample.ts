@@ -40,7 +40,7 @@ export function checkSample(model: Model, saved: Export, sample: Sample, probabi
   if (differing === 0) return;
   const versions = librariesOf(saved).map((each) => each.join(" "));
   throw new EspalierError(
-    `the converted model does not give the library's own answer for ${differing} of the ${sample.rows.length} rows in the export.`,
+    `the converted model does not give the library's own prediction for ${differing} of the ${sample.rows.length} rows in the export.`,
     {
       remedy: `Export it again with this release's export_sklearn.py, from rows whose missing values are NaN. If it still differs, espalier does not follow this model in ${versions.join(" and ")}.`,
     },

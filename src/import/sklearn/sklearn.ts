@@ -79,6 +79,6 @@ export function readSklearn(content: unknown): SourceModel {
   checkSample(model, saved, sample, !ownProbabilities);
   return {
     ...source,
-    notices: [`It gives the library's own answers for the ${sample.rows.length} rows in the export.`],
+    notices: [`It gives the library's own predictions for the ${sample.rows.length} rows in the export.`],
   };
 }

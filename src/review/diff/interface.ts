@@ -161,8 +161,9 @@ function labelType([label]: readonly Label[]): string {
 
 function predictionChanges(before: Model, after: Model): InterfaceChange[] {
   if (before.task !== after.task) {
-    const now = after.task === "regression" ? "a value, not a label" : "a label, not a value";
-    return [{ kind: "task", text: `the answer is now ${now}`, ...BREAKING }];
+    const now =
+      after.task === "regression" ? "a number (regression), not a class" : "a class, not a number (regression)";
+    return [{ kind: "task", text: `the prediction is now ${now}`, ...BREAKING }];
   }
   const keyOf = labelKeys([before, after]);
   const [was, now] = [before, after].map(

@@ -26,7 +26,7 @@ export function windowChanges({ stream: was }: Model, { stream: now }: Model): I
     if (!stream) return [];
     const forms = ["single rows", `windows of ${counted(stream.length, "sample")}`];
     const [from, to] = now ? forms : forms.toReversed();
-    return [breaking("input-form", `the model now answers for ${to}, not ${from}`)];
+    return [breaking("input-form", `the model now predicts for ${to}, not ${from}`)];
   }
   return (["length", "hop"] as const)
     .filter((size) => was[size] !== now[size])

@@ -31,16 +31,18 @@ function headline(difference: ModelDifference): string {
   if (compared === "interface") return "The models differ in what their trees are given, so no rules are compared.";
   if (compared === "rows") return `${reason}, so the models were compared only on the ${unit}s of the data.`;
   if (equivalent === null && unit === "row") {
-    return `The models are not proved equivalent: ${counted(totalChanges, "rule")} may change an answer, though no reading was found that does.`;
+    return `The models are not proved equivalent: ${counted(totalChanges, "rule")} may change a prediction, though no input was found that does.`;
   }
   if (totalChanges > 0) {
     const rules =
-      totalChanges === 1 ? "1 rule changes its answer" : `${figureText(totalChanges)} rules change their answers`;
+      totalChanges === 1
+        ? "1 rule changes its prediction"
+        : `${figureText(totalChanges)} rules change their predictions`;
     return `${rules}${tolerance ? ` by more than ${tolerance}` : ""}.`;
   }
   if (probabilities?.totalChanges) return "No label changes, but probabilities do.";
-  if (!equivalent) return "No rule changes its answer, but the change of interface affects callers.";
-  return `The models are equivalent: every input gets the same answer${tolerance ? `, to within ${tolerance}` : ""}.`;
+  if (!equivalent) return "No rule changes its prediction, but the change of interface affects callers.";
+  return `The models are equivalent: every input gets the same prediction${tolerance ? `, to within ${tolerance}` : ""}.`;
 }
 
 /** Whole sentences that hold none of the user's text. */

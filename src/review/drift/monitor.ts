@@ -105,6 +105,6 @@ export class DriftMonitor {
     if (rest.length > 0) notices.push(`Also drifted: ${rest.join(", ")}.`);
     // An ensemble may learn its training rows by heart, and so answer any new rows differently, with no drift at all.
     const answers = ensemble && drifted.length === 0 ? undefined : this.answerShift(training);
-    return answers ? [...notices, `The answers have drifted: ${answers}.`] : notices;
+    return answers ? [...notices, `The predictions have drifted: ${answers}.`] : notices;
   }
 }

@@ -53,7 +53,7 @@ export function prepareData(
 ): TrainingData {
   const { rows, target, weights } = dataset;
   if (target.labels.length === 0 && target.values.some((value) => Math.abs(value) > MAX_TARGET)) {
-    throw new EspalierError(`a value is beyond the limit of ${MAX_TARGET}.`, {
+    throw new EspalierError(`a target value is beyond the limit of ${MAX_TARGET}.`, {
       column: target.name,
       remedy: "Give it in a larger unit.",
     });

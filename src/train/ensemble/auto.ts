@@ -114,7 +114,7 @@ export async function learnAnyKind(
   const learnKind = (kind: Kind): Promise<Fitted> => learn(context, rows, planFor(plan, kind));
   const folds = createFewFolds(context, rows, plan);
   if (folds.length === 0)
-    return withNotice(await learnKind("tree"), "There is too little to validate on, so the model is one tree.");
+    return withNotice(await learnKind("tree"), "There is too little data to validate on, so the model is one tree.");
 
   const quick = { ...plan, effort: TRIAL.effort * plan.effort, folds: Math.min(plan.folds, TRIAL.folds) };
   const tryKind = async (kind: Kind): Promise<Trial | undefined> => {

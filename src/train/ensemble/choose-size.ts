@@ -42,7 +42,7 @@ export function fixesTreeCount({ prune, ensemble }: Plan): boolean {
 export function sizingNotices({ prune }: Plan, folds: readonly Fold[]): string[] {
   return prune === "none" || folds.length > 0
     ? []
-    : ["There is too little to validate on, so the ensemble is not pruned."];
+    : ["There is too little data to validate on, so the ensemble is not pruned."];
 }
 
 /** The candidates whose error is near the least, smallest first. */

@@ -15,7 +15,7 @@ function nextStep({ ensemble, trees }: Model, params: TreeParams, { metric }: He
   const counts = trees[0].nodes[0].statistics?.counts ?? [];
   const unbalanced = Math.max(...counts) > 2 * Math.min(...counts) && counts.length > 0;
   if (unbalanced && !params.classWeight && !params.decision && !METRICS[metric as MetricName].needsProbabilities)
-    return "Try --class-weight balanced, which makes rare labels count for more.";
+    return "Try --class-weight balanced, which gives rare classes more weight.";
   if (ensemble) return "Try other columns: these say little about the target.";
   if (overfits) return "Try a smaller tree, with --max-leaves or --min-leaf.";
   return "Try --ensemble boost: if that does no better, these columns say little about the target.";
@@ -31,12 +31,12 @@ function checkScore(model: Model, params: TreeParams, score: HeldOutScore): stri
   const overfits = sign * (fitted - value) > 0.1 * scale;
   if (sign * (value - guessing) <= 0.01 * (sign > 0 ? 1 - guessing : guessing)) {
     notices.push(
-      `The model is no better than guessing: its held-out ${metricTitle(metric)} is ${text(value)}, against ${text(guessing)}. ${nextStep(model, params, score, overfits)}`,
+      `The model is no better than the baseline: its held-out ${metricTitle(metric)} is ${text(value)}, against ${text(guessing)}. ${nextStep(model, params, score, overfits)}`,
     );
   }
   if (overfits) {
     notices.push(
-      `The model scores ${text(fitted)} on the rows that it was fitted to, but ${text(value)} on others. Expect the second.`,
+      `The model scores ${text(fitted)} on its training rows, but ${text(value)} on held-out rows: it overfits, so expect the held-out score.`,
     );
   }
   return notices;
@@ -56,14 +56,14 @@ function checkLeaves({ rules = [], trees, ensemble, labels }: Model, { classWeig
   }
   if (smallLeaves > 0) {
     notices.push(
-      `${counted(smallLeaves, "leaf", "leaves")} of ${figureText(leaves)} ${smallLeaves === 1 ? "rests" : "rest"} on fewer than ${SMALL_LEAF_ROWS} rows. --min-leaf sets a floor.`,
+      `${counted(smallLeaves, "leaf", "leaves")} of ${figureText(leaves)} ${smallLeaves === 1 ? "rests" : "rest"} on fewer than ${SMALL_LEAF_ROWS} rows. --min-leaf sets a minimum.`,
     );
   }
   const never = labels.filter((_, label) => !predicted[label]).map((label) => quote(String(label)));
   if (never.length > 0) {
     const list = never.length > 6 ? counted(never.length, "of the labels", "of the labels") : never.join(" or ");
-    const remedy = classWeight || decision ? "" : " --class-weight balanced makes rare labels count for more.";
-    notices.push(`The tree never answers ${list}.${remedy}`);
+    const remedy = classWeight || decision ? "" : " --class-weight balanced gives rare classes more weight.";
+    notices.push(`The tree never predicts ${list}.${remedy}`);
   }
   return notices;
 }

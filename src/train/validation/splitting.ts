@@ -63,7 +63,7 @@ export function chooseSplitting(data: TrainingData, dataset: Dataset, asked?: "r
     const found = `There are too few recordings to hold out whole ones, so windows are held out in blocks, ${counted(dataset.gap, "window")} from those trained on.`;
     return {
       splitting: { kind: "blocks", byClass: true, gap: dataset.gap },
-      notices: [`${found} Expect less of a new recording.`],
+      notices: [`${found} Expect a lower score on a new recording.`],
     };
   }
   const copies = findCopies(data, dataset);
@@ -71,7 +71,7 @@ export function chooseSplitting(data: TrainingData, dataset: Dataset, asked?: "r
   if (looksLikeLog(data)) {
     return {
       splitting: { kind: "blocks", byClass: sortedByTarget(data), copies },
-      notices: [`Neighbouring rows are alike, as in a log, so rows are held out in blocks. ${OVERRIDE}`],
+      notices: [`Neighbouring rows are alike, as in a time series, so rows are held out in blocks. ${OVERRIDE}`],
     };
   }
   if (!copies) return { splitting: { kind: "random" }, notices: [] };

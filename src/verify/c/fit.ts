@@ -41,7 +41,7 @@ export function interfaceDifference(
       update === undefined ? "absent" : shown(update),
       image === undefined ? "none" : shown(image),
     ];
-    return `${path}${owner} is ${given}, and the image has ${wanted}`;
+    return `${path}${owner} is ${given}, and the firmware has ${wanted}`;
   }
   const within = update.name !== undefined && same(update.name, image.name) ? `, of ${shown(update)},` : owner;
   for (const key of new Set([...Object.keys(update), ...Object.keys(image)])) {

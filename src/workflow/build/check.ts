@@ -68,7 +68,7 @@ async function explain(files: readonly FileToWrite[], model: Model, entry: Model
       const difference = await differenceFrom(name, model, entry);
       if (!difference.equivalent) return { text: differenceText(difference), difference };
       same = {
-        text: "No answer changes. What differs is probabilities, statistics or the form of the code.",
+        text: "No prediction changes. What differs is probabilities, statistics or the form of the code.",
         difference,
       };
     } catch (error) {

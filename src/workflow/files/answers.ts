@@ -21,7 +21,7 @@ export async function writeAnswers(
 ): Promise<void> {
   if (!/\.csv$/i.test(name)) {
     const remedy = "End the name with .csv, which any spreadsheet opens.";
-    throw new EspalierError("answers are written as CSV.", { file: name, remedy });
+    throw new EspalierError("predictions are written as CSV.", { file: name, remedy });
   }
   await checkWritable([name], { force, ours: ANSWERS }, inputs);
   async function* text(): AsyncIterable<string> {

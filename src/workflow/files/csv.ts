@@ -30,7 +30,7 @@ function headerOf({ rows, copied = [], labels = [] }: Predictions): string {
   const column = names.find((name) => before.includes(name) || after.includes(name));
   if (column === undefined) return `${[...before, ...names, ...after].map(csvCell)}\n`;
   const remedy = "Rename it in the table, or list only other columns in --copy.";
-  throw new EspalierError("the answers have a column of this name too.", { column, remedy });
+  throw new EspalierError("the predictions have a column of this name too.", { column, remedy });
 }
 
 /** Predictions as CSV text, with the header before the first chunk. */

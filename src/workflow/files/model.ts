@@ -50,10 +50,13 @@ export async function loadModel(path: string): Promise<Model> {
 /** For a command that needs every input with its type and categories. A module holds only what its rules use. */
 export async function loadWholeModel(path: string): Promise<Model> {
   if (!isModule(path)) return loadModel(path);
-  throw new EspalierError("a generated module holds a model's answers, and not all of its inputs and their types.", {
-    file: path,
-    remedy: "Give the model file, which `--out NAME.json` writes.",
-  });
+  throw new EspalierError(
+    "a generated module holds a model's decision logic, and not all of its inputs and their types.",
+    {
+      file: path,
+      remedy: "Give the model file, which `--out NAME.json` writes.",
+    },
+  );
 }
 
 /** The model in the text of a model file. `path` is for messages. */

@@ -14,7 +14,7 @@ const { force: _force, ...writing } = outputOptions;
 /** What the config file may say of one model: the `train` command's arguments. */
 export const modelOptions = {
   data: option(paths, "a path or a list of paths", "the table: one file, or several with the same columns"),
-  out: option(paths, "a path or a list of paths", "the files to write, each in the format that its ending names"),
+  out: option(paths, "a path or a list of paths", "the files to write, whose extensions set their formats"),
   ...columnOptions,
   ...readingOptions,
   ...trainingOptions,

@@ -12,22 +12,22 @@ export const diffOptions = {
   target: option(
     v.string(),
     "COL",
-    "the column of the data that holds the true answers (default: the models' target)",
+    "the column of the data that holds the true labels or values (default: the models' target)",
     {
       applies: [needsData],
     },
   ),
   weight: requiring(columnOptions.weight, needsData),
-  tolerance: option(numberFrom(0), "AMOUNT", "the most that a value may move without counting as a change", {
+  tolerance: option(numberFrom(0), "AMOUNT", "the largest difference in a regression prediction that is not a change", {
     applies: [onlyFor("regression")],
   }),
-  failAbove: option(numberFrom(0, 1), "SHARE", "fail only when more than this share of the data's rows change", {
+  failAbove: option(numberFrom(0, 1), "FRACTION", "fail only when more than this fraction of the data's rows change", {
     applies: [needsData],
   }),
   maxRules: option(
     v.union([wholeNumber(0), v.picklist(["all"])]),
     "N|all",
-    `the most rules to list (default: ${RULES_SHOWN} in text and markdown, otherwise all)`,
+    `the maximum number of rules to list (default: ${RULES_SHOWN} in text and markdown, otherwise all)`,
   ),
 };
 

@@ -10,7 +10,7 @@ export const labelSchema: v.GenericSchema<string | number | boolean> = v.union([
 const ofTwoLabels = onlyIf(
   "classes",
   (classes) => classes === 2,
-  (classes) => `picks one of two labels, and ${classes === 0 ? "this model predicts a value" : `there are ${classes}`}`,
+  (classes) => `picks one of two classes, and ${classes === 0 ? "this is a regression model" : `there are ${classes}`}`,
 );
 
 export const evaluateOptions = {
@@ -19,7 +19,7 @@ export const evaluateOptions = {
   positive: option(
     labelSchema,
     "LABEL",
-    "of two labels, the one that precision, recall and F1 are for (default: the rarer for --metric, or else the second)",
+    "the positive class, for binary precision, recall and F1 (default: the rarer for --metric, or else the second)",
     { applies: [ofTwoLabels] },
   ),
 };

@@ -13,7 +13,7 @@ export const treeOption = {
 };
 
 export const shapOptions = {
-  label: option(labelSchema, "LABEL", "the label that SHAP values are for (default: the predicted one)", {
+  label: option(labelSchema, "LABEL", "the class that SHAP values are for (default: the predicted one)", {
     applies: [onlyFor("classification")],
   }),
 };
@@ -49,7 +49,7 @@ export const explainOptions = {
   row: option(
     v.union([wholeNumber(1), v.pipe(v.string(), v.regex(/.=/))]),
     "N|COL=VALUE",
-    "explain the answer for one row of the data: the Nth, or the one that has this value",
+    "explain the prediction for one row of the data: the Nth, or the one that has this value",
     {
       applies: [needsData, notWith("gains")],
     },

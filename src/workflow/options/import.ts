@@ -24,16 +24,20 @@ function onlyFrom(library: SourceModel["library"]): Requirement {
 export const importOptions = {
   features: option(names, "a,b", "the columns' names, in the order that the model was trained with"),
   labels: option(names, "a,b", "the classes' names, in the order of their codes", {
-    applies: [onlyIf("classes", (classes) => classes > 0, "does not apply: the model predicts a value, not a class")],
+    applies: [onlyIf("classes", (classes) => classes > 0, "does not apply: this is a regression model")],
   }),
   categories: option(categoryNames, "COL=a,b", "a column's categories, in the order of their codes; may repeat", {
     repeats: true,
   }),
   target: option(v.pipe(v.string(), v.nonEmpty()), "COL", "the name of the column that the model predicts"),
   na: repeated("TEXT", "more values that the library took for missing, such as XGBoost's missing=-999; nan for none"),
-  rounds: choice(["best", "all"], "XGBoost: the rounds to keep after early stopping (default: as its saver predicts)", {
-    applies: [onlyFrom("XGBoost")],
-  }),
+  rounds: choice(
+    ["best", "all"],
+    "XGBoost: the rounds to keep after early stopping (default: as the wrapper or Booster that saved it does)",
+    {
+      applies: [onlyFrom("XGBoost")],
+    },
+  ),
   categorical: option(names, "a,b", "LightGBM: the columns that were pandas categories, if the file leaves that open", {
     applies: [onlyFrom("LightGBM")],
   }),

@@ -32,20 +32,20 @@ const notForStreams = onlyIf(
 const needsOut = onlyIf("formats", (formats) => formats.length > 0, "needs --out");
 
 export const outOption = {
-  out: repeated("FILE", "a file to write, in the format that its ending names; may repeat"),
+  out: repeated("FILE", "a file to write, whose extension sets the format; may repeat"),
 };
 
 export const forceOption = { force: toggle("replace files that espalier did not write", { applies: [needsOut] }) };
 
 /** What shapes a generated file. */
 export const codeOptions = {
-  format: choice(FORMAT_NAMES, "the format to write, whatever the file's ending", { applies: [needsOut] }),
+  format: choice(FORMAT_NAMES, "the format to write, whatever the file's extension", { applies: [needsOut] }),
   name: option(v.pipe(v.string(), v.nonEmpty()), "NAME", "the prefix of C names (default: the file's name)", {
     applies: [someFormatUses("name")],
   }),
   input: choice(
     ["object", "array", "text"],
-    "how the predictor takes a reading; text is a record of raw strings, such as a CSV row",
+    "the predictor's input type; text is a record of raw strings, such as a CSV row",
     {
       default: "object",
       applies: [
@@ -55,7 +55,7 @@ export const codeOptions = {
       ],
     },
   ),
-  probabilities: toggle("also generate a function that gives each label's probability", {
+  probabilities: toggle("also generate a function that gives class probabilities", {
     applies: [someFormatUses("probabilities"), onlyFor("classification"), notForStreams],
   }),
   type: option(
@@ -70,7 +70,7 @@ export const codeOptions = {
   sentinel: option(
     perColumn,
     "[COL=]N",
-    "the reading that means missing, for every integer input or for one; may repeat",
+    "the value that means missing, for every integer input or for one; may repeat",
     {
       repeats: true,
       applies: [someFormatUses("sentinel")],

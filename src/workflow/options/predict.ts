@@ -6,7 +6,7 @@ import { recordingOption } from "./reading.ts";
 import { onlyFor, onlyIf, onlyWith } from "./requirements.ts";
 
 export const predictOptions = {
-  copy: option(names, "A,B|all", "columns to carry through to the answers, such as an id"),
+  copy: option(names, "A,B|all", "columns to copy to the output, such as an id"),
   probabilities: toggle("add each class's probability, in sorted order", {
     applies: [
       onlyFor("classification"),
@@ -22,7 +22,7 @@ export const predictOptions = {
 };
 
 export const answerFileOptions = {
-  out: option(v.string(), "FILE", "write the answers to this .csv file, all or nothing, for a spreadsheet to open"),
+  out: option(v.string(), "FILE", "write the predictions to this .csv file, all or nothing, for a spreadsheet to open"),
   force: toggle("replace a file that espalier did not write", { applies: [onlyWith("out")] }),
 };
 

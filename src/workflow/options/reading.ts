@@ -34,12 +34,12 @@ export const readingOptions = {
   delimiter: option(
     v.string(),
     "TEXT",
-    "what parts the cells: a character, tab or space (default: found from the file)",
+    "the field separator: a character, tab or space (default: found from the file)",
     { applies: [onlyDelimited] },
   ),
   decimal: choice(
     [".", ","],
-    "the decimal mark; the other one then sets thousands apart (default: found from the file)",
+    "the decimal mark; the other one is then the thousands separator (default: found from the file)",
   ),
   encoding: option(v.string(), "NAME", "the text's encoding, such as windows-1252 or gbk", {
     default: "utf-8",
@@ -56,12 +56,14 @@ export const readingOptions = {
     applies: [onlyRows],
   }),
   unitsRow: toggle("skip the row under the header", { applies: [onlyRows] }),
-  skipBadLines: toggle("leave out and count the lines that are cut, garbled or no rows", { applies: [onlyText] }),
-  na: repeated("TEXT", "more ways that a missing cell is written, such as -200 or none,unknown"),
+  skipBadLines: toggle("leave out and count the lines that are truncated, garbled or not data", {
+    applies: [onlyText],
+  }),
+  na: repeated("TEXT", "more strings that mean a missing value, such as -200 or none,unknown"),
   threads: option(
     wholeNumber(1, 256),
     "N",
-    "the most threads to use, which never changes a result (default: all cores)",
+    "the maximum number of threads, which never changes a result (default: all cores)",
   ),
 } satisfies DeclarationsOf<Omit<ReadSettings, "verbatim">>;
 
@@ -72,11 +74,11 @@ export const columnOptions = {
   keep: option(
     names,
     "A,B",
-    "columns to use though they look like ids or free text; of a timestamp, its hour, weekday, month and year",
+    "columns to use even if they look like ids or free text; a timestamp gives hour, weekday, month and year features",
   ),
   categorical: option(names, "A,B", "columns to read as categories, exactly as they are spelled"),
-  task: choice(["classification", "regression"], "whether the target is classes or a value (default: found from it)"),
-  weight: option(v.string(), "COL", "the column that holds each row's weight"),
+  task: choice(["classification", "regression"], "the kind of prediction (default: detected from the target)"),
+  weight: option(v.string(), "COL", "the column of sample weights"),
   group: option(v.string(), "COL", "the column whose rows are held out together, such as a patient or a device"),
   derive: repeated("NAME=EXPR", "a feature from a formula, such as 'power=torque*speed'; may repeat"),
 } satisfies DeclarationsOf<ColumnChoices & { derive?: readonly string[] }>;
@@ -84,7 +86,7 @@ export const columnOptions = {
 export const recordingOption = option(
   v.string(),
   "COL",
-  "the column that says which recording a sample is from; each file is one in any case",
+  "the column that says which recording a sample is from; a new file always starts a new one",
   {
     applies: [onlyIf("takesSamples", Boolean, "is for a model that was trained with --window")],
   },

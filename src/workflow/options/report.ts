@@ -40,7 +40,7 @@ export const deviceOptions = {
 };
 
 export const reportOptions = {
-  format: choice(REPORT_FORMATS, "the format to write, whatever the file's ending"),
+  format: choice(REPORT_FORMATS, "the format to write, whatever the file's extension"),
   picture: choice(PICTURE_NAMES, "what an .svg, .png or .pdf file shows (default: the one in the file's name)", {
     applies: [onlyInPicture],
   }),
@@ -49,7 +49,7 @@ export const reportOptions = {
   impurity: toggle("show each node's impurity in training", { applies: [onlyInPageOr("tree", "pruning", "dot")] }),
   row: {
     ...explainOptions.row,
-    help: "the row whose answer a shap picture explains, as for explain",
+    help: "the row whose prediction a shap picture explains, as for explain",
     applies: [onlyInShap],
   },
   label: requiring(shapOptions.label, onlyInShap),

@@ -113,13 +113,11 @@ export function byValue<Value>(choose: (value: Value) => Requirement | false): R
   };
 }
 
-const PREDICTS: Readonly<Record<Model["task"], string>> = { classification: "classes", regression: "a value" };
-
 export function onlyFor(task: Model["task"]): Requirement {
   return (_value, _options, { model }) => {
     if (!model || model.task === task) return undefined;
     return {
-      problem: `is for ${PREDICTS[task]}, and ${quote(model.target)} is read as ${PREDICTS[model.task]}`,
+      problem: `is for ${task}, and ${quote(model.target)} is read as a ${model.task} target`,
       remedy: model.untrained ? `Leave it out, or give --task ${task}.` : undefined,
     };
   };

@@ -45,7 +45,7 @@ const MONOTONE_CONFLICTS = [
   onlyIf(
     "classes",
     (classes) => classes <= 2,
-    "is for a value or for two labels",
+    "is for regression or binary classification",
     "For labels that are ordered numbers, give --task regression.",
   ),
   notWith("window", { reason: "a window's statistics may rise or fall with a sample" }),
@@ -53,25 +53,32 @@ const MONOTONE_CONFLICTS = [
 ];
 
 export const growingOptions = {
-  criterion: choice(CRITERION_NAMES, "what a split makes less (default: gini, or mse for a value)", {
-    tunable: true,
-    applies: [notForBoosting, criterionFitsTask],
-  }),
+  criterion: choice(
+    CRITERION_NAMES,
+    "the impurity measure that splits minimise (default: gini, or mse for regression)",
+    {
+      tunable: true,
+      applies: [notForBoosting, criterionFitsTask],
+    },
+  ),
   minLeaf: option(
     v.union([wholeNumber(1), percentage]),
     "N|P%",
-    "the fewest rows in a leaf, as a number or a share of the table",
+    "the minimum number of rows in a leaf, or a percentage of the table",
     { default: 1, tunable: true },
   ),
-  minSplit: option(wholeNumber(2), "N", "the fewest rows in a node that is split", { default: 2, tunable: true }),
-  minGain: option(numberFrom(0), "X", "the least fall in the whole tree's impurity that a split must give", {
+  minSplit: option(wholeNumber(2), "N", "the minimum number of rows needed to split a node", {
+    default: 2,
+    tunable: true,
+  }),
+  minGain: option(numberFrom(0), "X", "the minimum weighted impurity decrease needed to split a node", {
     default: 0,
     tunable: true,
   }),
   classWeight: option(
     v.union([v.picklist(["balanced", "none"]), v.record(v.string(), numberFrom(1e-9, 1e9))]),
     "balanced|LABEL=W",
-    "make every label weigh the same, or weigh the rows of one; may repeat",
+    "class weights for imbalanced data: balanced, or one class's weight; may repeat",
     { tunable: true, applies: [byValue((weights) => weights !== "none" && onlyFor("classification"))] },
   ),
   categories: choice(CATEGORY_SPLITS, "split categories into two sets, or branch once for each", {
@@ -92,14 +99,14 @@ export const growingOptions = {
   monotone: option(
     v.record(v.string(), v.picklist(["up", "down"])),
     "COL=up|down",
-    "the value, or the probability of the --positive or second label, may only rise or only fall with a column; may repeat",
+    "a monotonic constraint on the predicted value, or on the probability of the --positive or second class; may repeat",
     {
       applies: MONOTONE_CONFLICTS.map((conflict) =>
         byValue((columns: object) => Object.keys(columns).length > 0 && conflict),
       ),
     },
   ),
-  seed: option(wholeNumber(0, 0x7fffffff), "N", "the seed of folds, searches and samples", { default: 0 }),
+  seed: option(wholeNumber(0, 0x7fffffff), "N", "the random seed for folds, searches and sampling", { default: 0 }),
 };
 
 const SEARCH_FINDS = { reason: "only the search finds terms" };
@@ -117,15 +124,14 @@ const TERMS_CONFLICTS = [
 ];
 
 export const budgetOptions = {
-  maxDepth: option(
-    wholeNumber(0),
-    "N",
-    "the most splits on the way to an answer, in each tree (default: none; 6 for boosting)",
-    { tunable: true },
-  ),
-  maxLeaves: option(wholeNumber(1), "N", "the most leaves in a tree", { tunable: true }),
-  maxColumns: option(wholeNumber(1), "N", "the most columns that the model reads", { tunable: true }),
-  maxBytes: option(wholeNumber(1), "N", "the most bytes of each output: of source, or for C of flash on --chip", {
+  maxDepth: option(wholeNumber(0), "N", "the maximum depth of each tree (default: none; 6 for boosting)", {
+    tunable: true,
+  }),
+  maxLeaves: option(wholeNumber(1), "N", "the maximum number of leaves in a tree", { tunable: true }),
+  maxColumns: option(wholeNumber(1), "N", "the maximum number of input columns that the model reads", {
+    tunable: true,
+  }),
+  maxBytes: option(wholeNumber(1), "N", "the maximum size of each output: source bytes, or for C, flash on --chip", {
     applies: [
       onlyIf(
         "countsBytes",
@@ -138,7 +144,7 @@ export const budgetOptions = {
   terms: option(
     wholeNumber(1, MAX_TERMS),
     "N",
-    "the most columns in a split's weighted sum, or in a regression leaf's linear formula",
+    "the maximum number of features in an oblique split (a weighted sum) or a linear regression leaf",
     {
       default: 1,
       applies: TERMS_CONFLICTS.map((conflict) => byValue((terms: number) => terms > 1 && conflict)),
@@ -184,53 +190,57 @@ export const scoringOptions = {
       ],
     },
   ),
-  cv: option(wholeNumber(2, 1000), "K", "the number of folds", {
+  cv: option(wholeNumber(2, 1000), "K", "the number of cross-validation folds", {
     default: 5,
     applies: [onlyInStage("crossValidation", "nothing is cross-validated")],
   }),
   test: option(
     v.union([v.picklist(["none"]), v.pipe(v.number(), v.gtValue(0), v.ltValue(1)), v.string()]),
     "FILE|FRACTION|none",
-    "the rows to score on (default: a fifth, or nested cross-validation under 1,000 rows)",
+    "the test set: a file, or a fraction to hold out (default: a fifth, or nested cross-validation under 1,000 rows)",
     {
       applies: [
         byValue(
           (test) =>
             typeof test === "number" &&
             notWith("from", {
-              reason: "a share of the rows gives no honest score, since the old tree may have seen them",
+              reason: "a held-out fraction gives a biased score, since the old tree may have seen them",
               remedy: "Give --test a file of rows that are new to both trees.",
             }),
         ),
       ],
     },
   ),
-  split: choice(["random", "blocks"], "hold out rows at random, or in runs of neighbours (default: blocks for a log)", {
-    applies: [
-      notWith("group", { reason: "both say which rows are held out", remedy: "Give only one." }),
-      onlyInStage("holdOut", "none of the table's rows are held out"),
-    ],
-  }),
-  metric: choice(METRIC_NAMES, "what to choose by, and to report (default: accuracy, or r2 for a value)", {
+  split: choice(
+    ["random", "blocks"],
+    "hold out rows at random, or in contiguous blocks (default: blocks for a time series)",
+    {
+      applies: [
+        notWith("group", { reason: "both say which rows are held out", remedy: "Give only one." }),
+        onlyInStage("holdOut", "none of the table's rows are held out"),
+      ],
+    },
+  ),
+  metric: choice(METRIC_NAMES, "the metric to tune by and report (default: accuracy, or r2 for regression)", {
     applies: [metricFitsTask, onlyInStage("scoring", "nothing is scored or chosen by a score")],
   }),
   minScore: option(
     v.pipe(v.number(), v.finite()),
     "X",
-    "exit with 1 and write nothing if the score is worse: lower, or for an error higher",
+    "exit with 1 and write nothing if the test score is worse than X (higher, for an error metric)",
     { applies: [unlessGiven("from", notWith("test", { values: ["none"], reason: "there is no score to judge" }))] },
   ),
   positive: evaluateOptions.positive,
   grid: option(
     v.record(v.string(), v.array(v.union([v.number(), v.string()]))),
     "OPTION=A,B",
-    "values of an option to choose among by cross-validation, such as max-depth=3,5,none or max-depth=1..10; may repeat",
+    "grid search: values of an option to cross-validate, such as max-depth=3,5,none or max-depth=1..10; may repeat",
     { applies: [notWith("from", { reason: SEEN_FOLDS, remedy: "Give the options that the grid chose before." })] },
   ),
   threshold: option(
     v.record(v.string(), v.union([numberFrom(0, 1), v.string()])),
     "LABEL=P|METRIC|recall:R",
-    "answer LABEL from probability P up, or from the one that is best for a metric or reaches a recall",
+    "the decision threshold for LABEL: a probability, or tuned for a metric or a minimum recall",
     {
       applies: [
         byValue((thresholds) => Object.keys(thresholds).length > 0 && onlyFor("classification")),
@@ -277,38 +287,38 @@ export const ensembleOptions = {
   trees: option(
     wholeNumber(1, 100_000),
     "N",
-    "the most trees in a forest, or rounds of boosting (default: 100; boosting that validation stops, 1,000)",
+    "the maximum number of trees in a forest, or of boosting rounds (default: 100; 1,000 for boosting with early stopping)",
     { tunable: true, applies: [forEnsembles] },
   ),
-  vote: choice(["soft", "hard"], "whether a forest averages its trees' class shares, or counts their votes", {
+  vote: choice(["soft", "hard"], "whether a forest averages its trees' class probabilities, or counts their votes", {
     default: "soft",
     tunable: true,
     applies: [forForests, onlyFor("classification")],
   }),
-  learningRate: option(fraction, "X", "the share of each boosted tree that is kept", {
+  learningRate: option(fraction, "X", "the factor that scales each boosted tree", {
     default: 0.3,
     tunable: true,
     applies: [forBoosting],
   }),
-  l1: option(numberFrom(0), "X", "boosting's penalty on the size of leaves", {
+  l1: option(numberFrom(0), "X", "L1 regularisation of boosted leaf values", {
     default: 0,
     tunable: true,
     applies: [forBoosting],
   }),
-  l2: option(numberFrom(0), "X", "boosting's penalty on the square of leaves", {
+  l2: option(numberFrom(0), "X", "L2 regularisation of boosted leaf values", {
     default: 1,
     tunable: true,
     applies: [forBoosting],
   }),
-  rowSample: option(fraction, "SHARE", "the share of the rows that each tree is grown on", {
+  rowSample: option(fraction, "FRACTION", "the fraction of the rows that each tree is grown on", {
     default: 1,
     tunable: true,
     applies: [forEnsembles],
   }),
   columnSample: option(
     fraction,
-    "SHARE",
-    "the share of the columns that a forest's split, or a boosted tree, chooses from (default: for a forest the square root of their number, or half for a value; for boosting, 1)",
+    "FRACTION",
+    "the fraction of the features that a forest's split, or a boosted tree, chooses from (default: for a forest the square root of their number, or half for regression; for boosting, 1)",
     { tunable: true, applies: [forEnsembles] },
   ),
 };
@@ -327,7 +337,7 @@ export const streamOptions = {
   hop: option(
     wholeNumber(1, MAX_WINDOW),
     "N",
-    "the samples from one answer to the next: the window, a half or a quarter (default: half)",
+    "the samples between predictions: the window, a half or a quarter (default: half)",
     {
       applies: [onlyWith("window")],
     },
@@ -336,7 +346,7 @@ export const streamOptions = {
   maxRam: option(
     wholeNumber(1),
     "N",
-    "the most bytes of state that the stream keeps in C (default: 48 or more for a pruned tree, by its channels)",
+    "the maximum RAM, in bytes, for the stream's state in C (default: 48 or more for a pruned tree, by its channels)",
     {
       applies: [forWindows, onlyIf("model", ({ stream }) => stream !== undefined, "is for a model of windows")],
     },
@@ -345,13 +355,13 @@ export const streamOptions = {
 
 export const ruleOptions = {
   rule: requiring(
-    repeated("RULE", "an answer that holds whatever the data says, such as 'temp > 90 -> alarm'; may repeat"),
+    repeated("RULE", "a fixed rule that overrides the trees, such as 'temp > 90 -> alarm'; may repeat"),
     notWith("window", { reason: "a rule tests a single row" }),
   ),
 };
 
 export const retrainingOptions = {
-  from: option(v.string(), "OLD", "a model to keep to, wherever the data gives no real evidence against it", {
+  from: option(v.string(), "OLD", "retrain this model, changing only what the data gives real evidence against", {
     applies: [notWith("ensemble")],
   }),
 };

@@ -10,9 +10,9 @@ import { onlyIf, onlyWith } from "./requirements.ts";
 export const verifyOptions = {
   format: choice(
     FORMAT_NAMES.filter((name) => name !== "model"),
-    "the files' format, whatever their endings",
+    "the files' format, whatever their extensions",
   ),
-  rows: option(wholeNumber(1), "N", "about the most rows to make (default: all, or a few seconds' worth)"),
+  rows: option(wholeNumber(1), "N", "about how many test rows to generate (default: all, or a few seconds' worth)"),
   chip: choice(CHIPS, "also measure C's flash and stack, with this chip's cross compiler, and fit --vectors to it", {
     applies: [
       onlyIf(
@@ -22,7 +22,7 @@ export const verifyOptions = {
       ),
     ],
   }),
-  vectors: option(v.string(), "FILE", "write the rows and answers for a self-test, as .h, .js, .json or .csv", {
+  vectors: option(v.string(), "FILE", "write test vectors for a self-test, as .h, .js, .json or .csv", {
     applies: [
       onlyIf(
         "takesSamples",

@@ -95,6 +95,6 @@ export function interfaceNotices(old: Model, model: Model, declared: Declaration
   if (changes.length === 0) return [];
   const more = changes.length > MOST_LISTED ? `; and ${changes.length - MOST_LISTED} more` : "";
   return [
-    `${INTERFACE_CHANGES} ${changes.slice(0, MOST_LISTED).join("; ")}${more}. Callers must be built again, and a device needs a new image to take this model.`,
+    `${INTERFACE_CHANGES} ${changes.slice(0, MOST_LISTED).join("; ")}${more}. Callers must be built again, and a device needs new firmware to take this model.`,
   ];
 }

@@ -45,7 +45,7 @@ export function checkScore({ score, lastScore, notices }: Training, limit: numbe
   const rounded = scoreText(metric, judged.value);
   const value = rounded === scoreText(metric, limit) ? String(judged.value) : rounded;
   throw new LowScoreError(
-    `the ${score ? "held-out" : "last recorded"} ${metricTitle(metric)} is ${value} on ${counted(judged.rows, "row")}, ${sign > 0 ? "below" : "above"} the limit of ${limit} that --min-score sets. Guessing gives ${scoreText(metric, judged.guessing)}.`,
+    `the ${score ? "held-out" : "last recorded"} ${metricTitle(metric)} is ${value} on ${counted(judged.rows, "row")}, ${sign > 0 ? "below" : "above"} the limit of ${limit} that --min-score sets. The baseline is ${scoreText(metric, judged.guessing)}.`,
     judged,
   );
 }

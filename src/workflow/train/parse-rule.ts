@@ -211,7 +211,7 @@ export function parseRule(text: string): WrittenRule {
   );
   const keys = tokens.map(({ key }) => key);
   const arrow = keys.indexOf("->");
-  if (arrow < 0) throw new EspalierError(`--rule ${quote(text)} has no -> before an answer.`, { remedy: EXAMPLE });
+  if (arrow < 0) throw new EspalierError(`--rule ${quote(text)} has no -> before a prediction.`, { remedy: EXAMPLE });
   const reader = (from: number, to: number): Reader =>
     new Reader(text, tokens.slice(from, to), tokens[to]?.at ?? text.length);
   const end = noteStart(keys.slice(0, arrow));
@@ -220,7 +220,7 @@ export function parseRule(text: string): WrittenRule {
     text,
     alternatives: conditions.whole(conditions.alternatives(), "Join conditions with and or with or."),
     mayBeMissing: end < arrow ? note.whole(note.list("a column"), "Put commas between the names.") : [],
-    answer: answer.whole(answer.operand("an answer", new Set(["->"])), "Give each rule a --rule of its own."),
+    answer: answer.whole(answer.operand("a prediction", new Set(["->"])), "Give each rule a --rule of its own."),
     mistake: mistakesIn("--rule", text, 0),
   };
 }

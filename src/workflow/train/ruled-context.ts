@@ -47,7 +47,7 @@ export function ruledContext(
   }
   const places = rulePlaces(rules, dataset.columns, dataset.rows);
   if (!places.includes(-1)) {
-    throw new EspalierError("the rules answer every row, which leaves none to learn from.", {
+    throw new EspalierError("the rules cover every row, which leaves none to learn from.", {
       remedy: "Narrow a --rule, or leave out the last one.",
     });
   }

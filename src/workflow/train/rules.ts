@@ -145,7 +145,11 @@ function valueFor({ target, labels }: Schema, { answer, mistake }: WrittenRule):
   const { text, at } = answer;
   if (labels.length === 0) {
     if (Number.isFinite(Math.fround(numberIn(answer)))) return numberIn(answer);
-    throw mistake(`${quote(target)} is a value, and ${quote(text)} is not a number that fits a float`, undefined, at);
+    throw mistake(
+      `${quote(target)} is a regression target, and ${quote(text)} is not a number that fits a float`,
+      undefined,
+      at,
+    );
   }
   const isBoolean = typeof labels[0] === "boolean" && (TRUE.test(text) || FALSE.test(text));
   const place = placeFinder(labels)(isBoolean ? String(TRUE.test(text)) : text);
@@ -173,11 +177,11 @@ function rulesFor(schema: Schema, written: WrittenRule): Rule[] {
   const regions = alternatives
     .flatMap((all) => all.map(alternativesOf).reduce((some, others) => crossed(some, others, mistake)))
     .flatMap((conditions) => ruleRegion({ conditions }, features) ?? []);
-  if (regions.length === 0) throw mistake("no reading can meet its conditions");
+  if (regions.length === 0) throw mistake("no input can meet its conditions");
   const value = valueFor(schema, written);
   return regions.map((region) => {
     const conditions = [...region].flatMap(([feature, range]) => conditionsFor(feature, features[feature], range));
-    if (conditions.length === 0) throw mistake("every reading meets its conditions");
+    if (conditions.length === 0) throw mistake("every input meets its conditions");
     return { conditions, value };
   });
 }
@@ -189,7 +193,7 @@ export function bindRules(schema: Schema, written: readonly WrittenRule[]): { ru
   for (const each of written) {
     const own = rulesFor(schema, each);
     if (own.every((rule) => isCovered(rule, rules, schema.features)))
-      notices.push(`The rule ${quote(each.text)} never applies: earlier rules answer all that it holds for.`);
+      notices.push(`The rule ${quote(each.text)} never applies: earlier rules cover every input that it matches.`);
     rules.push(...own);
     if (rules.reduce((sum, { conditions }) => sum + conditions.length, 0) > MAX_CONDITIONS)
       throw new EspalierError(`the rules come to more than the limit of ${MAX_CONDITIONS} conditions.`);

@@ -202,7 +202,7 @@ export function prepareWindows(
         ...(others.length > 0 ? [`Left out ${nameList(others, quote)}: a window's samples are numbers.`] : []),
         ...(short > 0 ? [`Left out ${counted(short, "recording")} of fewer samples than a window.`] : []),
         ...(lost.length > 0
-          ? [`No window has ${nameList(lost, quote)}, so the model cannot answer it. Try a shorter --window.`]
+          ? [`No window has ${nameList(lost, quote)}, so the model cannot predict it. Try a shorter --window.`]
           : []),
         ...(unlabelled > 0
           ? [`Left out ${counted(unlabelled, "window")} whose samples mostly have no ${quote(target.name)}.`]

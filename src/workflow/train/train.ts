@@ -88,7 +88,7 @@ function choiceNotices({ schema }: TrainingContext, { grid, decision }: Tuned, o
   }
   if (decision) {
     const label = quote(String(schema.labels[decision.label]));
-    notices.push(`Validation chose to answer ${label} from a probability of ${figureText(decision.share)} up.`);
+    notices.push(`Validation chose to predict ${label} from a probability of ${figureText(decision.share)} up.`);
   }
   return notices;
 }

@@ -33,5 +33,5 @@ async function compareAnswers(table) {
 export async function run({ tables, only }) {
   const results = [];
   for (const table of tables) if (only || TABLES.includes(table.name)) results.push(await compareAnswers(table));
-  show("Rows that differ from the library's own answers", results);
+  show("Rows that differ from the library's own predictions", results);
 }

@@ -76,7 +76,7 @@ test.each([
   ["old.json new.json --fail-above 0.1", "--fail-above needs --data"],
   ["old.json new.json --delimiter tab", "--delimiter needs --data"],
   ["old.json new.json --data rows.csv --target z", 'no column "z"'],
-  ["old.json new.json --tolerance 1", "--tolerance is for a value"],
+  ["old.json new.json --tolerance 1", "--tolerance is for regression"],
   ["old.json new.json --json --format markdown", "--format does not apply with --json"],
   ["old.json new.json --format html", "--format takes"],
   ["old.json forest.json", "Give --data"],

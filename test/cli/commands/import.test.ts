@@ -10,7 +10,7 @@ test("an imported model predicts a table as its library did", () => {
   writeFileSync(join(folder, "rows.csv"), [names, ...rows].join("\n"));
   const run = espalier(folder, "import two.ubj --labels no,yes --out model.json");
   expect(run.stdout).toMatch(
-    /^XGBoost binary:logistic: 3 trees, \d+ leaves, predicting one of 2 labels from 5 columns/,
+    /^XGBoost binary:logistic: 3 trees, \d+ leaves, predicting one of 2 classes from 5 columns/,
   );
   expect(run.stderr).toMatch(/^note: The file does not record XGBoost's missing value[^\n]*\n$/);
   const predicted = espalier(folder, "predict model.json rows.csv").stdout.trim().split("\n").slice(1);

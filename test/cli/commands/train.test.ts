@@ -12,7 +12,7 @@ test("the main job prints an honest summary, and writes the committed example", 
   const { status, stdout, stderr } = espalier(folder, `${TRAIN} --out weather.ts --out weather.json`);
   expect(status).toBe(0);
   expect(stdout).toMatch(
-    /5 classes.*1,461 rows[\s\S]*accuracy +8\d\.\d% on 292 held-out rows, in blocks\s+guessing +43\.8%[\s\S]*<- chosen/,
+    /5 classes.*1,461 rows[\s\S]*accuracy +8\d\.\d% on 292 held-out rows, in blocks\s+baseline +43\.8%[\s\S]*<- chosen/,
   );
   expect(stderr).toMatch(/Left out "date"/);
   for (const file of ["weather.ts", "weather.json"])

@@ -217,7 +217,9 @@ describe("the interface", () => {
 
   test("a change of the answer's type is a difference, though no rule changes", () => {
     expect(compare(room(EMPTY, [7, 8]), room(EMPTY, ["7", "x"]), {})).toMatchObject({ equivalent: false, changes: [] });
-    expect(textsOf(room(EMPTY, [7, 8]), room(leaf(7), []))).toEqual(["the answer is now a value, not a label"]);
+    expect(textsOf(room(EMPTY, [7, 8]), room(leaf(7), []))).toEqual([
+      "the prediction is now a number (regression), not a class",
+    ]);
   });
 
   test("a column that turns into categories gives only rules that some cell can meet", () => {
@@ -242,7 +244,7 @@ describe("on data", () => {
   test("counts what was fixed and broken, and scores the rows that have a target", () => {
     expect(differenceText(compare(lit(350), lit(365), { table: sample }))).toBe(
       [
-        "1 rule changes its answer.",
+        "1 rule changes its prediction.",
         "4 of 6 rows change (66.7%): 2 fixed, 1 broken.",
         "On these rows, accuracy was 40.0% and is now 60.0%.",
         "",
@@ -268,7 +270,7 @@ describe("on data", () => {
       "- `column light is now needed`",
       '- `label "a|<b>" is new`',
       "",
-      "**1 rule changes its answer.**",
+      "**1 rule changes its prediction.**",
       "4 of 6 rows change (66.7%): 0 fixed, 1 broken.",
       "On these rows, accuracy was 40.0% and is now 20.0%.",
       "",

@@ -137,7 +137,7 @@ describe("missing codes", () => {
 
   test("a code that changes an answer is a rule", async () => {
     expect(differenceText(await diff(coded([]), coded(["-999"])))).toBe(
-      "The interface changes:\n  column t now takes -999 for missing\n\n1 rule changes its answer.\n\n  t is -999: a -> b",
+      "The interface changes:\n  column t now takes -999 for missing\n\n1 rule changes its prediction.\n\n  t is -999: a -> b",
     );
   });
 

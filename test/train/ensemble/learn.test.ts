@@ -108,7 +108,7 @@ describe.each(["forest", "boost"])("%s", (ensemble) => {
   test("a table of six rows is learned, without validation", async () => {
     const model = await trainOn({ x: [1, 2, 3, 4, 5, 6], y: [..."aaabbb"] }, { ensemble });
     expect([1, 6].map((x) => predictRow(model, [x]))).toEqual([0, 1]);
-    expect(model.training.notices.join()).toMatch(/too little to validate/);
+    expect(model.training.notices.join()).toMatch(/too little data to validate/);
   });
 
   test("a column of more categories than there are bins is used", async () => {

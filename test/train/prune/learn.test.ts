@@ -71,7 +71,7 @@ test("a rare label that the data can tell apart is not pruned away", async () =>
 test("a rare label that is only noise gets no leaf, and a notice", async () => {
   const model = await trainOn(rare(() => 0.02));
   expect(leafCount(model)).toBe(1);
-  expect(model.training.notices.join("\n")).toMatch(/no better than guessing[\s\S]*never answers "fault"/);
+  expect(model.training.notices.join("\n")).toMatch(/no better than the baseline[\s\S]*never predicts "fault"/);
 });
 
 test("a table too small to validate on is not pruned, and says so", async () => {

@@ -95,5 +95,5 @@ test("there is a score only from rows that the old tree has not seen", async () 
   expect((await retrain(rooms(1))).training.score).toBeUndefined();
   expect((await retrain(rooms(2))).training.score.value).toBeCloseTo(0.93, 1);
   expect((await retrain(rooms(2), { test: tableFromColumns(rooms(3)) })).training.score.value).toBeCloseTo(0.93, 1);
-  await expect(retrain(rooms(2), { test: 0.2 })).rejects.toThrow(/no honest score/);
+  await expect(retrain(rooms(2), { test: 0.2 })).rejects.toThrow(/biased score/);
 });

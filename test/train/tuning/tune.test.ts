@@ -101,8 +101,8 @@ test("weights that would overflow are refused", async () => {
 });
 
 test.each([
-  [{ criterion: "mse" }, /--criterion mse is for a value/],
-  [{ metric: "r2" }, /--metric r2 is for a value/],
+  [{ criterion: "mse" }, /--criterion mse is for regression/],
+  [{ metric: "r2" }, /--metric r2 is for regression/],
   [{ maxDepht: 3 }, /Did you mean "maxDepth"/],
   [{ maxDepth: -1 }, /--max-depth takes at least 0, not -1/],
   [{ trees: 5 }, /--trees needs --ensemble forest or boost/],

@@ -126,7 +126,7 @@ describe("check", () => {
     const { config, write } = project([{ ...ROOM_MODEL, maxDepth: 1, probabilities: true }]);
     await trained(config);
     write("room.csv", `${roomTable(40)}${"90,1,empty\n".repeat(9)}`);
-    expect(await staleText(config)).toMatch(/room\.js differs.*No answer changes/s);
+    expect(await staleText(config)).toMatch(/room\.js differs.*No prediction changes/s);
   });
 
   test.each(["forest", "boost"])("a %s is built, and compared on its rows with no score", async (ensemble) => {

@@ -199,8 +199,8 @@ test.each([
   [tennis, { row: 1, label: "nu" }, 'Did you mean "no"'],
   [tennis, { row: 1, rules: 2 }, "--rules does not apply with --row"],
   [tennis, { criterion: "gini" }, "--criterion needs --gains"],
-  [tennis, { gains: true, criterion: "mse" }, "--criterion mse is for a value"],
-  [tennis, { metric: "r2" }, "--metric r2 is for a value"],
+  [tennis, { gains: true, criterion: "mse" }, "--criterion mse is for regression"],
+  [tennis, { metric: "r2" }, "--metric r2 is for regression"],
 ])("an option that cannot be heeded is refused (%#)", (table, options, message) => {
   expect(() => explain(id3, table, options)).toThrow(message);
 });

@@ -44,7 +44,7 @@ describe("a declaration", () => {
   test("waits for a fact before judging by it", () => {
     expect(check({ size: "small", box: true })).not.toThrow();
     expect(check({ size: "small", box: true }, { model })).toThrow(
-      '--size is for a value, and "y" is read as classes.',
+      '--size is for regression, and "y" is read as a classification target.',
     );
   });
 });
@@ -124,7 +124,10 @@ test.each([
   ['--grid cannot vary "seed"', () => trainOn(columns, { grid: { seed: [1, 2] } })],
   ["--threshold low=f1 does not apply with --from", () => trainOn(columns, { from: model, threshold: { low: "f1" } })],
   ["--threshold a=0.2 does not apply to", () => trainOn(THREE_LABELS, { ensemble: "boost", threshold: { a: 0.2 } })],
-  ["--class-weight is for classes", () => trainOn(columns, { target: "x", task: "regression", classWeight: {} })],
+  [
+    "--class-weight is for classification",
+    () => trainOn(columns, { target: "x", task: "regression", classWeight: {} }),
+  ],
   [
     "--picture applies only to an .svg, .png or .pdf file.",
     () => report(model, table, { format: "dot", picture: "roc" }),

@@ -85,7 +85,7 @@ test("train and build exit with 1, and write no model's files", () => {
 test("build prints the score of a model that it skips too", () => {
   const { folder } = project([{ ...ROOM_MODEL, out: "room.json" }]);
   const [first, second] = [1, 2].map(() => espalier(folder, "build").stdout.split("\n"));
-  expect(first[0]).toMatch(/^state: accuracy [\d.]+% on 200 held-out rows, against 60.0% by guessing$/);
+  expect(first[0]).toMatch(/^state: accuracy [\d.]+% on 200 held-out rows, against a baseline of 60.0%$/);
   expect(second.slice(0, 2)).toEqual([first[0], expect.stringMatching(/^unchanged/)]);
 });
 
