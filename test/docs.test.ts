@@ -75,7 +75,10 @@ test.for(PAGES.filter(scriptOf))("the commands in %s run, in order, from the rep
   const folder = repository();
   GIVEN[page]?.(folder);
   const env = { ...process.env, ...QUICK_NPM, PATH: join(folder, "bin") + delimiter + process.env.PATH };
-  expect(() => execSync(`set -e\n${script}`, { cwd: folder, env, stdio: "pipe" })).not.toThrow();
+  const printed = execSync(`set -e\n${script}`, { cwd: folder, env, stdio: "pipe" }).toString();
+  // Other pages also show output from data that is not here.
+  const shown = page.includes("walkthroughs") ? blocksIn(page, "text") : [];
+  expect(printed.split("\n")).toEqual(expect.arrayContaining(shown.flatMap((block) => block.trimEnd().split("\n"))));
 });
 
 test("no command escapes being run by standing in a block of text", () => {

@@ -66,7 +66,7 @@ test.each([
   ["refund", (value) => value + 50, /: 0% of values are 0, against 9\d% in|outside/],
   ["plan", (value) => `${value} 2`, /: 0% of values are categories that the model knows, against 100% in/],
 ])("names %s alone, after %s", (name, change, words) => {
-  const columns = noticesOf(changed(name, change)).filter((notice) => !notice.startsWith("The answers"));
+  const columns = noticesOf(changed(name, change)).filter((notice) => !notice.startsWith("The predictions"));
   expect(columns).toEqual([expect.stringMatching(words)]);
   expect(columns[0]).toContain(`"${name}" has drifted`);
 });
@@ -122,7 +122,7 @@ test("the command adds up its blocks, so a long sorted file has not drifted", ()
   const folder = scratch({ "m.json": formatModel(MODEL), "sorted.csv": csv(rows), "days.csv": csv(IN_DAYS) });
   expect(espalier(folder, "predict m.json sorted.csv --out answers.csv").stderr).toBe("");
   expect(espalier(folder, "predict m.json days.csv").stderr).toMatch(
-    /^note: "months" has drifted.*\nnote: The answers/,
+    /^note: "months" has drifted.*\nnote: The predictions/,
   );
 });
 

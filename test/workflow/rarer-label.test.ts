@@ -14,7 +14,7 @@ test("the summary counts the rarer label's rows that were found", async () => {
   const test = tableFromColumns({ x: [0.01, 0.02, 0.9, 0.03, 0.8], y: ["fraud", "fraud", "fraud", "ok", "ok"] });
   const model = await train(table, { target: "y", test });
   expect(describeSummary(summarise(model), false)).toContain(
-    "2 of 3 held-out rows of fraud (66.7%), with 1 false positive",
+    "2 of 3 held-out rows of class fraud (66.7%), with 1 false positive",
   );
   const { rarer } = (await train(table, { target: "y" })).training.score;
   expect(rarer.rows).toBe(x.filter((value) => value < 0.2).length);
@@ -36,9 +36,9 @@ test.each([
   [0.5, { maxDepth: 1 }, "--ensemble boost"],
   [0.5, { prune: "none" }, "--max-leaves"],
   [0.5, { ensemble: "boost" }, "other columns"],
-])("no better than guessing, with a share of %f and %o, suggests %s", async (share, options, step) => {
+])("no better than the baseline, with a share of %f and %o, suggests %s", async (share, options, step) => {
   const y = x.map(() => (random() < share ? "p" : "q"));
   const test = tableFromColumns({ x: [0.5, 0.5], y: ["p", "q"] });
   const { training } = await train(tableFromColumns({ x, y }), { target: "y", test, ...options });
-  expect(training.notices.find((notice) => notice.includes("no better than guessing"))).toContain(step);
+  expect(training.notices.find((notice) => notice.includes("no better than the baseline"))).toContain(step);
 });
