@@ -3,7 +3,7 @@
 import { EspalierError, quote } from "../error.ts";
 import { type Cells, fileOf, isBlank, type Table } from "./table.ts";
 
-export const ONE_READING = "the table has one reading to a line";
+export const ONE_READING = "the table is in long format, with one sensor's value on each line";
 export const PIVOT =
   "A row must hold all the readings of one moment. Pivot the table, so that each sensor has a column.";
 

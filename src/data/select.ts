@@ -235,12 +235,12 @@ export function selectDataset(
     const { task } = choices;
     const declared = categorical.has(name);
     if (task === "regression" && declared) {
-      throw new EspalierError("--categorical makes the target labels, but --task regression makes it a number.");
+      throw new EspalierError("--categorical makes the target a class, but --task regression makes it a number.");
     }
     const [plain, formats] = withoutUnits(
       from,
       (each) => each === name && mayBeAmounts(name),
-      () => (task === "regression" ? "" : `, or give --categorical ${shellWord(name)} if the target is labels`),
+      () => (task === "regression" ? "" : `, or give --categorical ${shellWord(name)} if the target holds classes`),
     );
     const [cells, spelled] = [withRole(plain, "target") as Cells, settled.spelled.includes(name)];
     const words = !declared && holdsWords(cells, task) && (spelled || !booleanSpellings(cells));

@@ -93,7 +93,7 @@ export function readTarget(
   const spellings = spelled || task === "regression" ? undefined : booleanSpellings(cells);
   if (spellings) return booleanClasses(table, cells, spellings);
   if (holdsWords(cells, task)) return spelledClasses(table, cells, false);
-  const otherwise = task ? "" : `, or --categorical ${shellWord(name)} if the target is labels`;
+  const otherwise = task ? "" : `, or --categorical ${shellWord(name)} if the target holds classes`;
   const values = numbersOf(table, cells, { otherwise });
   if (task === "regression") return { name, labels: [], values };
   const distinct = distinctNumbers(values, MOST_NUMBER_CLASSES);

@@ -16,14 +16,14 @@ const MEANINGS: Readonly<Record<StatisticKind, string>> = {
   mean_step16: "the mean absolute difference between the means of successive runs of 16 samples",
   rises: "how many samples are greater than the one before",
   turns: "how many times a rise follows a fall, or a fall follows a rise",
-  trend: "the mean of the window's second half less that of its first",
+  trend: "the mean of the window's second half minus that of its first",
   peak: "the greatest sample less the mean",
   dip: "the mean less the least sample",
-  slow_mean: "a moving average of the mean, which goes a quarter of the way to each window's",
+  slow_mean: "an exponential moving average of the mean, with a weight of 1/4 on each new window",
   slow_step:
-    "a moving average of the mean absolute difference between successive samples, which goes a quarter of the way to each window's",
-  mean_change: "the window's mean less its moving average over recent windows",
-  step_change: "the mean absolute difference between successive samples, less its moving average over recent windows",
+    "an exponential moving average of the mean absolute difference between successive samples, with a weight of 1/4 on each new window",
+  mean_change: "the window's mean minus its moving average over recent windows",
+  step_change: "the mean absolute difference between successive samples, minus its moving average over recent windows",
 };
 
 export interface WindowDescription extends Pick<Stream, "length" | "hop"> {

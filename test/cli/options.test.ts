@@ -13,16 +13,23 @@ async function optionsPage() {
     "",
   ];
   const isReading = (flag) => flag.helpGroupHeading === "Reading:";
+  const isTrains = (flag) =>
+    commands[0].options.some((own) => own !== flag && own.flags === flag.flags && own.description === flag.description);
   const sections = commands.flatMap((command) => {
-    const groups = [
-      ...new Set(command.options.filter((flag) => !isReading(flag)).map((flag) => flag.helpGroupHeading)),
+    const flags = command.options.filter((flag) => !isReading(flag));
+    const [own, shared] = [flags.filter((flag) => !isTrains(flag)), flags.filter(isTrains)];
+    const groups = [...new Set(own.map((flag) => flag.helpGroupHeading))];
+    const usage = [
+      `\`espalier ${command.name()} ${command.usage()}\`: ${command.description()}.`,
+      shared.length > 0 && `It shares ${shared.map((flag) => `\`${flag.long}\``).join(", ")} with [train](#train).`,
+      command.options.some(isReading) && "It takes the [reading flags](#reading) too.",
     ];
     return [
       `## ${command.name()}\n`,
-      `\`espalier ${command.name()} ${command.usage()}\`: ${command.description()}.${command.options.some(isReading) ? " It takes the [reading flags](#reading) too." : ""}\n`,
+      `${usage.filter(Boolean).join(" ")}\n`,
       ...groups.flatMap((group) => [
         ...(groups.length > 1 ? [`### ${group.slice(0, -1)}\n`] : []),
-        ...table(command.options.filter((flag) => flag.helpGroupHeading === group)),
+        ...table(own.filter((flag) => flag.helpGroupHeading === group)),
       ]),
     ];
   });
