@@ -145,7 +145,7 @@ export function shapPictures(answer: ExplainedAnswer | undefined, { model }: Rep
   return [
     barPicture(
       `${subject}: ${model.target} is predicted to be ${answered}`,
-      `SHAP values: how far each ${inputNoun(model)} moves the answer from the average`,
+      `SHAP values: how far each ${inputNoun(model)} moves the prediction from the average`,
       `${measure}${fitted(outcome, TICK_SIZE, NAME_WIDTH)}${inPercent ? " (%)" : ""}`,
       bars,
       [

@@ -38,7 +38,7 @@ function curvesPart(facts: ReportFacts): Content {
     return markup`<h3>Finding more, or erring less</h3><p>${rocText} ${thresholdText}</p>
       <div class="pair">${figures([...roc, ...thresholds])}</div>`;
   }
-  const some = roc.length < facts.outcomes.classes && ` These are the ${roc.length} commonest labels.`;
+  const some = roc.length < facts.outcomes.classes && ` These are the ${roc.length} most frequent classes.`;
   return markup`<h3>Each label against the rest</h3><p>${rocText}${some}</p><div class="multiples">${figures(roc)}</div>
     <h3>Moving the threshold</h3><p>${thresholdText}</p><div class="multiples">${figures(thresholds)}</div>`;
 }
@@ -53,7 +53,7 @@ function classAnswers(evaluation: ClassificationEvaluation, facts: ReportFacts):
       each.given > 0 ? percentText(each.precision) : "–",
     ],
   );
-  return markup`<p>On these ${unitOf(facts.model)}s the model is right ${percentText(accuracy)} of the time${byWeight(facts)}. Always answering
+  return markup`<p>On these ${unitOf(facts.model)}s the model is right ${percentText(accuracy)} of the time${byWeight(facts)}. Always predicting
     ${named(guessing.answer)} would be right ${percentText(guessing.accuracy)} of the time.</p>
     <div class="pair">${figures(confusionPictures(facts))}<div>${shortTable(["Label", facts.data.weights ? "Weight" : "Cases", "Recall", "Precision"], rows, "label")}
     <p class="aside">Recall is the share of a label's cases that the model finds. Precision is how often the model is right
@@ -62,7 +62,7 @@ function classAnswers(evaluation: ClassificationEvaluation, facts: ReportFacts):
 
 function valueAnswers({ mae, rmse, r2, guessing }: RegressionEvaluation, facts: ReportFacts): Markup {
   return markup`<p>On these ${unitOf(facts.model)}s the model is off by ${figureText(mae, 3)} on average${byWeight(facts)} (RMSE ${scoreText("rmse", rmse)}, R²
-    ${scoreText("r2", r2)}). Always answering the average, ${figureText(Number(guessing.answer))}, would be off by
+    ${scoreText("r2", r2)}). Always predicting the average, ${figureText(Number(guessing.answer))}, would be off by
     ${figureText(guessing.mae, 3)}.</p><p class="aside">${metricMeanings(["rmse", "r2"]).join(" ")}</p>
     <div class="pair">${figures(fitPictures(facts))}</div>`;
 }
@@ -71,7 +71,7 @@ function recordingPart(facts: ReportFacts): Content {
   if (!facts.excerpt) return undefined;
   const { undrawn } = facts.excerpt;
   return markup`<h3>Along a recording</h3><p>This is the stretch where ${named(facts.model.target)} changes most often, above the
-    channels that the model reads${undrawn > 0 && `, but for ${figureText(undrawn)} more`}. Each answer is drawn from the end of its
+    channels that the model reads${undrawn > 0 && `, but for ${figureText(undrawn)} more`}. Each prediction is drawn from the end of its
     window until the next, so it lags as it would on a device.</p>${figures(recordingPictures(facts))}`;
 }
 
@@ -108,7 +108,7 @@ export function importanceSection({ importances, metric, model, data }: PageFact
     `Loss of ${metricTitle(metric)} when shuffled`,
     ...(mostGain > 0 ? ["Impurity importance"] : []),
   ];
-  return markup`<p>Shuffling a ${column}'s values among the ${unitOf(model)}s shows how much the answers depend on it. That tells what the model
+  return markup`<p>Shuffling a ${column}'s values among the ${unitOf(model)}s shows how much the predictions depend on it. That tells what the model
     leans on, and not what causes ${named(model.target)}.${unread > 0 && ` It never reads the other ${unread > 1 ? counted(unread, column) : column}.`}
     ${samplingNotice(importances, data.rows, unitOf(model))}</p>
     <div class="bars">${shortTable(head, rows, column)}</div>`;
@@ -123,6 +123,6 @@ export function technicalSection({ model, flags, costs, comparisons: { worst, me
     bytes === undefined ? "–" : counted(bytes, "byte"),
   ]);
   return markup`${model.training && markup`<h3>Training settings</h3><p>${settings} ${chosen}</p>`}
-    <h3>What it costs on a device</h3><p>The model compiles to code that needs no library. One answer takes at most
+    <h3>What it costs on a device</h3><p>The model compiles to code that needs no library. One prediction takes at most
     ${counted(worst, "comparison")}${mean > 0 && `, and ${figureText(mean, 3)} on average`}.</p>${table(["Runs on", "Needs", "Size"], rows, 2)}`;
 }

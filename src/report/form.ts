@@ -49,7 +49,7 @@ function field({ model, data }: PageFacts, feature: number): Markup {
 
 export function formSection(facts: PageFacts): Markup {
   const { model } = facts;
-  return markup`<section id="form"><h2>Try it</h2><p>Change a value to see the answer, or clear one to leave it missing. The model runs in your
+  return markup`<section id="form"><h2>Try it</h2><p>Change a value to see the prediction, or clear one to leave it missing. The model runs in your
     browser, and nothing is sent anywhere.</p>
     <div class="trial"><form autocomplete="off">${inputsRead(model).map((feature) => field(facts, feature))}</form>
     <div class="result" aria-live="polite"><p class="aside">Predicted ${named(model.target)}</p><output id="answer"></output>

@@ -53,7 +53,7 @@ function thinLeaves({ model, data, tree, tallies }: ReportFacts): Content {
     thin.length === 0
       ? `None: every rule rests on at least ${FEW_ROWS} ${whose}.`
       : `Rules that rest on fewer than ${FEW_ROWS} ${whose} may be accidents of the data. That is ${figureText(thin.length)} of
-        the ${figureText(leaves.length)}, answering ${percentText(reached)} of the ${unitOf(model)}s.`;
+        the ${figureText(leaves.length)}, covering ${percentText(reached)} of the ${unitOf(model)}s.`;
   return markup`<dt>Thin rules</dt><dd>${text}</dd>`;
 }
 
@@ -98,7 +98,7 @@ export function limitsSection(facts: ReportFacts): Markup {
   const seen = training ? "Seen in training" : "Seen here";
   const head = stream ? ["Statistic", seen, "Windows outside"] : ["Column", seen, "Rows outside", "Rows missing"];
   const extrapolates = facts.model.features.some(isSum) || linearLeaves(facts.model).length > 0;
-  const ranges = markup`<dt>Ranges</dt><dd>The model knows nothing beyond the values that it has seen. Past them it still answers,
+  const ranges = markup`<dt>Ranges</dt><dd>The model knows nothing beyond the values that it has seen. Past them it still predicts,
     ${extrapolates ? "by extending its sums and formulas" : "as it would at the nearest edge"}, and gives no warning.</dd>`;
   return markup`<dl>${weakLabels(facts)}${thinLeaves(facts)}${missingCodes(facts)}${rows.length > 0 && ranges}</dl>
     ${rows.length > 0 && markup`<div class="ranges">${shortTable(head, rows, inputNoun(facts.model))}</div>`}`;

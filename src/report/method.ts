@@ -22,14 +22,16 @@ function kindOf(model: Model): string {
     shares: "Their probabilities are averaged",
     sum: "What each gives is added up",
   };
-  const join = averagesValues(model) ? "Their answers are averaged" : joins[addsUp(model) ? "sum" : ensemble.combine];
+  const join = averagesValues(model)
+    ? "Their predictions are averaged"
+    : joins[addsUp(model) ? "sum" : ensemble.combine];
   return `${counted(trees.length, "decision tree")}. ${join}, to give ${gives}.`;
 }
 
 function testOf({ method, split, rows, metric, value, spread }: HeldOutScore, unit: string): string {
   const picked = {
     random: "at random",
-    blocks: "in runs of neighbours",
+    blocks: "in blocks of consecutive rows",
     latest: "as the latest in time",
     groups: "by whole groups",
   }[split];
@@ -48,7 +50,7 @@ function definition({ name, formula, note }: Definition): Markup {
 function sumsEntry(model: Model): Content {
   const uses = [
     ...(model.features.some(isSum) ? ["Some questions are about a weighted sum of columns."] : []),
-    ...(linearLeaves(model).length > 0 ? ["A rule may answer with a formula, which is kept within two limits."] : []),
+    ...(linearLeaves(model).length > 0 ? ["A rule may predict with a formula, which is kept within two limits."] : []),
   ];
   if (uses.length === 0) return undefined;
   return `${uses.join(" ")} The weights are shown rounded. A column that is missing there counts as a typical value.`;

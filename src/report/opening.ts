@@ -58,7 +58,7 @@ function whatSentence({ model, importances }: PageFacts): Markup {
 }
 
 function scoreSentence({ metric, value, guessing, rows, positive }: Headline, { task }: Model): Markup {
-  const guess = `always giving the ${task === "regression" ? "average" : "commonest answer"}`;
+  const guess = `always giving the ${task === "regression" ? "average" : "most frequent class"}`;
   const [ours, theirs] = [value, guessing].map((score) => scoreText(metric, score));
   if (metric === "accuracy")
     return markup`On ${rows} it is right <strong>${ours}</strong> of the time, against ${theirs} for ${guess}.`;
@@ -79,7 +79,7 @@ function warningSentence(facts: PageFacts): Markup {
     return markup`That is <strong>no better than guessing</strong>, so it should not be relied on.`;
   const where = `In ${evaluation.trainedShare === 1 ? "the training" : "these"} ${unitOf(model)}s`;
   if (evaluation.task === "regression")
-    return markup`${where} its answer is off by ${figureText(evaluation.mae, 3)} on average${byWeight(facts)}.`;
+    return markup`${where} its prediction is off by ${figureText(evaluation.mae, 3)} on average${byWeight(facts)}.`;
   const weakest = evaluation.classes
     .filter(({ support }) => support > 0)
     .reduce((a, b) => (b.recall < a.recall ? b : a));

@@ -100,8 +100,8 @@ export function confusionPictures({ evaluation }: ReportFacts): Picture[] {
   const marginRight = Math.max(2, 330 - marginLeft - side * shown.length);
   const subtitle =
     shown.length < labels.length
-      ? `The ${shown.length} commonest of ${labels.length} labels`
-      : "Right answers are in the outlined cells";
+      ? `The ${shown.length} most frequent of ${labels.length} labels`
+      : "Correct predictions are in the outlined cells";
   const right = ({ truth, answer }: (typeof cells)[number]): boolean => truth === answer;
   const place = { x: "answer", y: "truth" };
   return [
@@ -113,8 +113,8 @@ export function confusionPictures({ evaluation }: ReportFacts): Picture[] {
       marginLeft,
       marginBottom,
       padding: 0,
-      x: axis("The model's answer", { type: "band", tickFormat: nameOf, tickRotate: slanted ? -45 : 0 }),
-      y: axis("The truth", { type: "band", tickFormat: nameOf }),
+      x: axis("Predicted", { type: "band", tickFormat: nameOf, tickRotate: slanted ? -45 : 0 }),
+      y: axis("Actual", { type: "band", tickFormat: nameOf }),
 
       marks: [
         Plot.cell(cells, {
@@ -171,8 +171,8 @@ export function rocPictures(facts: ReportFacts): Picture[] {
       size === LARGE ? `Area ${area}; guessing has 0.5` : `ROC area ${area}`,
       {
         ...size,
-        x: axis("False alarms", SHARES),
-        y: axis("Found", SHARES),
+        x: axis("False positive rate", SHARES),
+        y: axis("Recall", SHARES),
         marks: [
           Plot.gridY(SHARES.ticks, GRID),
           Plot.areaY(curve, { x: "0", y: "1", fill: GREEN, fillOpacity: 0.08 }),
@@ -233,7 +233,7 @@ export function fitPictures({ outcomes, model }: ReportFacts): Picture[] {
         Plot.line(ends, { x: Plot.identity, y: Plot.identity, stroke: INK, strokeWidth: 1, strokeDasharray: "4 4" }),
       ],
     }),
-    picture("How far off the answers are", "Too low on the left, too high on the right", {
+    picture("Prediction errors", "Too low on the left, too high on the right", {
       ...LARGE,
       x: axis("Predicted minus actual", LEVEL_VALUES),
       y: axis(model.stream ? "Windows" : "Rows", { ...VALUES, grid: true }),

@@ -27,7 +27,7 @@ function valueFindings(leaves: readonly OutlineNode[], facts: PageFacts): Conten
   const ranked = leaves.toSorted((a, b) => value(b) - value(a));
   const finding = (leaf: OutlineNode | undefined, side: string): Content =>
     leaf &&
-    markup`Expect a ${side} ${named(facts.model.target)} ${where(leaf, facts)}: the model ${leaf.verdict?.linear && "typically "}answers
+    markup`Expect a ${side} ${named(facts.model.target)} ${where(leaf, facts)}: the model ${leaf.verdict?.linear && "typically "}predicts
       <strong>${figureText(value(leaf))}</strong>, against an average of ${figureText(average)}${byWeight(facts)}.`;
   return [
     finding(
@@ -77,7 +77,7 @@ function labelFindings(leaves: readonly OutlineNode[], facts: PageFacts): Conten
 function columnFinding({ importances, model }: PageFacts): Content {
   const [first] = importances;
   if (importances.length < 2 || (first.permutation?.loss ?? 0) <= 0) return undefined;
-  return markup`The answers depend most on ${named(first.column)}, so that is the ${inputNoun(model)} to record with most care.`;
+  return markup`The predictions depend most on ${named(first.column)}, so that is the ${inputNoun(model)} to record with most care.`;
 }
 
 export function suggestionsSection(facts: PageFacts): Markup {
@@ -97,7 +97,7 @@ export function suggestionsSection(facts: PageFacts): Markup {
   ].filter(Boolean);
   if (findings.length === 0) return markup`<p>No one rule covers enough of these ${unit}s to suggest anything.</p>`;
   const scope = model.ensemble
-    ? "No single rule is quoted, since every answer comes from many trees."
+    ? "No single rule is quoted, since every prediction comes from many trees."
     : `Only rules that cover at least ${FEW_ROWS} ${unit}s and ${100 * LEAST_SUPPORT}% of the table are quoted.`;
   return markup`<ul class="findings">${findings.map((finding) => markup`<li>${finding}</li>`)}</ul>
     <p class="aside">These are patterns, and not causes: changing a value need not change ${named(model.target)}. ${scope}

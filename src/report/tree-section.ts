@@ -81,8 +81,8 @@ function whichTree({ model, tree }: ReportFacts): string {
 }
 
 function roleOf(model: Model): string {
-  if (averagesValues(model)) return "the model's answer is the average of all the trees' answers";
-  if (!addsUp(model)) return "it is only one voice in the answer";
+  if (averagesValues(model)) return "the model's prediction is the average of all the trees' predictions";
+  if (!addsUp(model)) return "it is only one vote in the prediction";
   return `it only adds to ${model.labels.length > 0 ? "a label's score" : "the value"}, or takes from it`;
 }
 
@@ -94,7 +94,7 @@ function givenRulesPart(facts: ReportFacts): Content {
     answer(rule, facts),
     ruleCountText(rule),
   ]);
-  return markup`<h3>Rules that are tried first</h3><p>These were given, and not learned. The first that fits a row gives its answer.</p>
+  return markup`<h3>Rules that are tried first</h3><p>These were given, and not learned. The first that fits a row gives its prediction.</p>
     <div class="rules">${table(["If", "Then", "In this table"], rows, 3)}</div><h3>Where none of them fits</h3>`;
 }
 
@@ -113,9 +113,9 @@ export async function treeSections(facts: ReportFacts): Promise<{ top: Markup; a
   }
   const divided = further.length > 0;
   const top = markup`${givenRulesPart(facts)}<p>${model.ensemble && `This is ${whichTree(facts)}, and ${roleOf(model)}. `}Follow the branch that
-    fits a ${unitOf(model)} at each fork until you reach an answer.
+    fits a ${unitOf(model)} at each fork until you reach a prediction.
     ${divided && `The busiest branches are shown here, and the others go on in ${counted(further.length, "more part")} at the end of this report.`}
-    ${facts.impurities && `Impurity is how mixed the training ${unitOf(model)}s at a branch were: at 0 they all had one answer.`}</p>
+    ${facts.impurities && `Impurity is how mixed the training ${unitOf(model)}s at a branch were: at 0 they all had the same outcome.`}</p>
     <div id="part-1">${divided && markup`<h3>Part 1</h3>`}${await drawPart(parts[0], 1, facts)}</div>`;
   return {
     top,

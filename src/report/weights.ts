@@ -34,7 +34,7 @@ export function weightsEntry({ model, data }: ReportFacts): Content {
   if (!trained && !data.weights) return undefined;
   const effect =
     model.labels.length > 0 &&
-    " The model's probabilities are weighted too, so they are not how often it is right, and a rule may give an answer that is right less than half of the time.";
+    " The model's probabilities are weighted too, so they are not how often it is right, and a rule may give a prediction that is right less than half of the time.";
   const here = data.weights
     ? `On this page, scores, errors and the confusion matrix are by weight. Numbers of ${unit}s, and a rule's share of them, are plain counts.`
     : `In this page's tree, tables and pictures, every ${unit} counts once.`;
@@ -46,7 +46,7 @@ export function thresholdEntry({ training }: Model): Content {
   if (!moved) return undefined;
   const [label, share] = moved;
   const level = typeof share === "number" ? percentText(share) : "a threshold that training chose (see the notes)";
-  return markup`The model does not simply give the likeliest answer. It answers ${named(label)} when, and only when, the
+  return markup`The model does not simply give the likeliest class. It predicts ${named(label)} when, and only when, the
     probability of that reaches ${level}. A low threshold finds more such cases at the price of more false alarms, so a rule
     may be right less than half of the time. A high one does the opposite.`;
 }

@@ -52,7 +52,7 @@ function rangeWarnings(input) {
     // JSON has null for an infinite end.
     const [least, greatest] = [range[0] ?? -Infinity, range[1] ?? Infinity];
     if (least <= value && value <= greatest) return [];
-    return `${name} is ${value}, outside the known range of ${least} to ${greatest}, so the answer may be far off.`;
+    return `${name} is ${value}, outside the known range of ${least} to ${greatest}, so the prediction may be far off.`;
   });
 }
 
@@ -62,9 +62,7 @@ function showCautions(texts) {
 
 function chanceText(chances, chance) {
   const moved = chances.some((other) => other > chance + 1e-6);
-  const reason = moved
-    ? ". Another answer is likelier, but the model's threshold has been moved to give this one."
-    : "";
+  const reason = moved ? ". Another class is likelier, but the model's threshold has been moved to give this one." : "";
   return `with a ${report.probability} of ${Number((100 * chance).toFixed(1))}%${reason}`;
 }
 

@@ -326,7 +326,7 @@ test("the form says that a probability is weighted, and that a threshold was mov
   expect(await page.textContent("#chance")).toMatch(/weighted probability of 40%.*threshold has been moved/);
   const method = await page.innerText("#method");
   expect(method).toMatch(/weighted the rows by their label.*every row counts once/);
-  expect(method).toContain("It answers b when, and only when, the probability of that reaches 30.0%");
+  expect(method).toContain("It predicts b when, and only when, the probability of that reaches 30.0%");
   expect(await page.innerText("body")).not.toMatch(/--[a-z]|flash|bytes/);
   await page.click("summary");
   expect(await page.innerText("#technical")).toMatch(/--class-weight balanced.*flash/s);

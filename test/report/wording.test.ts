@@ -54,7 +54,7 @@ test.each([3, 10])("a forest of %d trees of values shows the target's units", as
   const model = await train(steps, { ...QUICK, ensemble: "forest", trees, prune: "none" });
   const page = await report(model, steps);
   expect(section(page, "tree")).toMatch(/average of all the trees.* 14 off by.* 30 off by/);
-  expect(section(page, "method")).toContain("Their answers are averaged");
+  expect(section(page, "method")).toContain("Their predictions are averaged");
   expect(section(page, "answers")).toContain("R² is the share of the variation");
 });
 
@@ -73,7 +73,7 @@ test("--title heads the page, --impurity is in every node, and values have sugge
   expect(impurities(await report(model, steps, { format: "dot", impurity: true }))).toEqual([64, 0, 0]);
   expect(await report(model, steps, { picture: "tree" })).not.toContain("impurity");
   expect(section(page, "suggestions")).toMatch(
-    /high y where x is over [\d.]+ \(40 rows\): the model answers 30, against an average of 22/,
+    /high y where x is over [\d.]+ \(40 rows\): the model predicts 30, against an average of 22/,
   );
 });
 

@@ -97,7 +97,6 @@ test("nested objects are columns, and lists are text", async () => {
 
 test("a log with one reading to a line is named as such", async () => {
   const log = `entity_id,state\n${each((a, _, y) => `soil,${a}\nfan,${y}`)}`;
-  for (const target of ["fan", "state"])
-    await expect(datasetOf(log, {}, { target })).rejects.toThrow("in long format");
+  for (const target of ["fan", "state"]) await expect(datasetOf(log, {}, { target })).rejects.toThrow("in long format");
   await expect(tableOf(each((a, b) => `soil: ${a}\ntemp: ${b}`))).rejects.toThrow("in long format");
 });
