@@ -101,7 +101,7 @@ export function planVectors(
 ): { write: Writer; source: number; inFlash: boolean } {
   const ending = extname(path).toLowerCase();
   if (!Object.hasOwn(WRITERS, ending)) {
-    throw new EspalierError("this ending names no format for --vectors.", {
+    throw new EspalierError("this file extension is not a known format for --vectors.", {
       file: path,
       remedy: `End the name with one of ${Object.keys(WRITERS).join(", ")}.`,
     });

@@ -219,7 +219,7 @@ test.each([
   [{ derive: ["r=a+b"] }, '"r" opposite directions'],
   [{ terms: 2 }, "--monotone"],
   [{ window: 4 }, "--window"],
-  [{ target: "kind" }, "two labels"],
+  [{ target: "kind" }, "binary classification"],
 ])("%j is refused", async (options, message) => {
   await expect(trainOn(drawn(1, false, 60), { monotone, ...options })).rejects.toThrow(message);
 });
