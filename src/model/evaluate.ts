@@ -30,10 +30,8 @@ export function goesLeft(test: Test, value: number): boolean {
   return low < categories.length && categories[low] === value;
 }
 
-/** Whether a rule holds for the row whose features begin at `start` in `cells`. */
-export function ruleHolds({ conditions }: Rule, cells: Row, start = 0): boolean {
-  for (const { test, side } of conditions)
-    if (goesLeft(test, cells[start + test.feature]) !== (side === "left")) return false;
+export function ruleHolds({ conditions }: Rule, row: Row): boolean {
+  for (const { test, side } of conditions) if (goesLeft(test, row[test.feature]) !== (side === "left")) return false;
   return true;
 }
 
@@ -80,8 +78,8 @@ export function totalsOf(trees: readonly Tree[], ensemble: Ensemble, row: Row): 
   return totals;
 }
 
-function scoresOf(ensemble: Ensemble, totals: readonly number[]): number[] {
-  return totals.map((total) => rounded(ensemble, rounded(ensemble, total * ensemble.multiplier) / ensemble.divisor));
+function scoreOf(ensemble: Ensemble, total: number): number {
+  return rounded(ensemble, rounded(ensemble, total * ensemble.multiplier) / ensemble.divisor);
 }
 
 function linked(link: Link, scores: number[]): number[] {
@@ -107,20 +105,24 @@ function linked(link: Link, scores: number[]): number[] {
 
 /** The value, or the index of the label, that an ensemble's `totals` stand for. */
 export function predictionFromTotals(model: Model, ensemble: Ensemble, totals: readonly number[]): number {
-  const scores = scoresOf(ensemble, totals);
-  if (model.task === "regression") return rounded(ensemble, linked(ensemble.link, scores)[0]);
+  if (model.task === "regression") return rounded(ensemble, linked(ensemble.link, [scoreOf(ensemble, totals[0])])[0]);
   const { threshold } = ensemble;
   if (threshold && totals.length === 1) return totals[0] > threshold.above ? 1 : 0;
   if (threshold && totals[threshold.label] > threshold.above) return threshold.label;
   let best = -1;
-  for (let label = 0; label < scores.length; label++) {
-    if (label !== threshold?.label && (best < 0 || scores[label] > scores[best])) best = label;
+  let highest = 0;
+  for (let label = 0; label < totals.length; label++) {
+    const score = scoreOf(ensemble, totals[label]);
+    if (label === threshold?.label || !(best < 0 || score > highest)) continue;
+    best = label;
+    highest = score;
   }
   return best;
 }
 
 export function probabilitiesFromTotals(model: Model, ensemble: Ensemble, totals: readonly number[]): number[] {
-  const shares = linked(ensemble.link, scoresOf(ensemble, totals));
+  const scores = totals.map((total) => scoreOf(ensemble, total));
+  const shares = linked(ensemble.link, scores);
   return shares.length < model.labels.length ? [1 - shares[0], shares[0]] : shares;
 }
 

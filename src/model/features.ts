@@ -48,10 +48,11 @@ export function featuresNeeded({ features }: Pick<Model, "features">, wanted: re
 }
 
 /** The indices of the inputs that the model's predictions depend on, ascending. */
-export function inputsRead(model: Pick<Model, "features" | "rules" | "trees">): number[] {
-  return featuresNeeded(model, featuresRead(model)).filter(
-    (feature) => operandsOfFeature(model.features[feature]).length === 0,
-  );
+export function inputsRead(
+  model: Pick<Model, "features" | "rules" | "trees">,
+  read: readonly number[] = featuresRead(model),
+): number[] {
+  return featuresNeeded(model, read).filter((feature) => operandsOfFeature(model.features[feature]).length === 0);
 }
 
 /** The model without the sums that no split tests. */

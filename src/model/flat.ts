@@ -14,8 +14,8 @@ export interface FlatTree {
   readonly sets: CategoryTest[];
 }
 
-const MISSING_LEFT = 1;
-const IN_SETS = 2;
+export const MISSING_LEFT = 1;
+export const IN_SETS = 2;
 
 export function blankTree(nodes: number): FlatTree {
   return { rights: new Int32Array(nodes), codes: new Int32Array(nodes), thresholds: new Float64Array(nodes), sets: [] };

@@ -10,6 +10,7 @@ import { Respellings } from "../data/respellings.ts";
 import { type Cells, columnFinder, spelling, type Table } from "../data/table.ts";
 import { quote } from "../error.ts";
 import { predictColumns } from "../model/batch.ts";
+import { compileModel } from "../model/batch-compile.ts";
 import { inputsRead } from "../model/features.ts";
 import { type Label, type Model, UNSEEN } from "../model/model.ts";
 import { isStream, type StreamModel } from "../model/stream/read.ts";
@@ -58,7 +59,8 @@ function predictEncoded(
   const { labels } = model;
   const { values, probabilities } = predictColumns(model, columns, rows, options.probabilities);
   drift.add(columns, values);
-  const predictions = Array.from(values, (value) => (model.task === "regression" ? value : labels[value]));
+  const predictions: Label[] = Array(rows);
+  for (let row = 0; row < rows; row++) predictions[row] = labels.length > 0 ? labels[values[row]] : values[row];
   if (!probabilities) return { predictions };
   // An imported model keeps its source's order of labels.
   const order = [...labels.keys()].sort((a, b) => (labels[a] < labels[b] ? -1 : 1));
@@ -77,7 +79,7 @@ export function predict(model: Model, table: Table, options: PredictOptions = {}
   const target = columnFinder(samples)(model.target);
   const unlabelled = { ...samples, columns: samples.columns.filter((cells) => cells !== target) };
   const read = isStream(model) ? windowsOf(model, unlabelled, options.recording) : samples;
-  const inputs = inputsRead(model);
+  const inputs = inputsRead(model, compileModel(model).read);
   const drift = new DriftMonitor(model, inputs);
   const predictions = predictEncoded(model, featureColumns(model, read, inputs), read.rows, options, drift);
   const notices = drift.notices();
@@ -133,7 +135,7 @@ export async function* predictChunks(
 ): AsyncIterable<Predictions> {
   checkRequest(model, options);
   if (isStream(model)) return yield await predictWindows(model, chunks, options, notices);
-  const read = inputsRead(model);
+  const read = inputsRead(model, compileModel(model).read);
   const unseen: Unseen = new Map();
   const drift = new DriftMonitor(model, read);
   const markChecks = model.inputs.map((input) => (input.kind === "number" ? markChecker(input) : undefined));

@@ -1,7 +1,8 @@
 // Makes the profile that a model keeps of its training rows.
 
 import type { Column } from "../../data/dataset.ts";
-import { predictFilled } from "../../model/batch.ts";
+import { gather } from "../../metrics/outcomes.ts";
+import { type ColumnReader, predictBlocks } from "../../model/batch.ts";
 import { inputsRead } from "../../model/features.ts";
 import { type Cuts, type Distribution, type Input, type Model, type Profile, UNSEEN } from "../../model/model.ts";
 import { ANY_NUMBER, addCategories, addLabels, addNumbers, emptyTally, sampleRows, type Tally } from "./tally.ts";
@@ -65,15 +66,8 @@ function columnDistribution(input: Input, column: Column): Distribution {
 
 function answersOf(model: Model, columns: readonly Column[], rows: number): Profile["answers"] {
   const sample = sampleRows(rows, ANSWER_SAMPLE);
-  const { values } = predictFilled(
-    model,
-    ({ cells, width }, feature, from, to) => {
-      const column = columns[feature].values;
-      for (let at = from; at < to; at++) cells[(at - from) * width + feature] = column[sample[at]];
-    },
-    sample.length,
-    false,
-  );
+  const read: ColumnReader = (feature, from, to) => gather(columns[feature].values, sample.subarray(from, to));
+  const { values } = predictBlocks(model, read, sample.length, false);
   if (model.task === "regression") return { rows: sample.length, ...numberDistribution(values) };
   const labels = model.labels.map(() => 0);
   addLabels(labels, values);

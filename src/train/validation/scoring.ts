@@ -2,7 +2,7 @@
 
 import { METRICS, type Outcomes } from "../../metrics/metric.ts";
 import { gather } from "../../metrics/outcomes.ts";
-import { type BatchPredictions, type BlockFiller, predictFilled } from "../../model/batch.ts";
+import { type BatchPredictions, type ColumnReader, predictBlocks } from "../../model/batch.ts";
 import type { Model } from "../../model/model.ts";
 import { fillFeature, type TrainingData } from "../columns/training-data.ts";
 import type { Scoring } from "../plan.ts";
@@ -25,9 +25,12 @@ export function predictRows(
   rows: Int32Array,
   withProbabilities: boolean,
 ): BatchPredictions {
-  const fill: BlockFiller = (block, feature, from, to) =>
-    fillFeature(block, feature, data.columns[feature], rows.subarray(from, to));
-  return predictFilled(model, fill, rows.length, withProbabilities);
+  const read: ColumnReader = (feature, from, to) => {
+    const cells = new Float64Array(to - from);
+    fillFeature({ cells, width: 1 }, 0, data.columns[feature], rows.subarray(from, to));
+    return cells;
+  };
+  return predictBlocks(model, read, rows.length, withProbabilities);
 }
 
 export function scorePredictions(
