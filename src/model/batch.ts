@@ -125,12 +125,17 @@ export function applyRules({ rules }: Model, { columns, rows }: Block, predictio
   for (let row = 0; row < rows; row++) if (places[row] >= 0) writeRule(rules[places[row]], predictions, from + row);
 }
 
-/** Large trees want many rows to share each node, and small ones few enough to stay in the processor's cache. */
+/** The rows in a block at which starting a node's loop costs little beside its turns. */
+export function rowsToFillTrees(model: Model): number {
+  return Math.min((16 * compileModel(model).trees.rights.length) / model.trees.length, MOST_BLOCK_ROWS);
+}
+
+/** Small trees take no more rows than stay in the processor's cache. */
 function blockRows(model: Model): number {
   const { trees, read, sums } = compileModel(model);
-  const wanted = Math.max(4096, (16 * trees.rights.length) / model.trees.length);
+  const wanted = Math.max(4 * SET_ROWS, rowsToFillTrees(model));
   const room = Math.max(SET_ROWS, BLOCK_CELLS / (read.length + sums.length + trees.base.length));
-  return SET_ROWS * Math.floor(Math.min(wanted, room, MOST_BLOCK_ROWS) / SET_ROWS);
+  return SET_ROWS * Math.floor(Math.min(wanted, room) / SET_ROWS);
 }
 
 /** Gives one feature's readings of the rows `from..to`. */

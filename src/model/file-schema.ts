@@ -1,6 +1,7 @@
 // The shape of a model file, as docs/model-file.md specifies it.
 
 import * as v from "valibot";
+import { quote } from "../error.ts";
 import { DATE_ORDERS } from "../spelling.ts";
 import { type Formula, isFormula } from "./formula.ts";
 import type { Term } from "./model.ts";
@@ -9,6 +10,23 @@ import { MAX_LEAF_UNITS, MAX_LEAF_WEIGHT, MAX_SUM_WEIGHT, MAX_TERMS } from "./su
 
 export const MODEL_SIGNATURE = "espalier-model";
 export const MODEL_VERSION = 2;
+
+export type Fail = (fault: string) => never;
+
+/** `value` as `schema` reads it, or else a failure that names the field at fault. */
+export function shaped<Schema extends v.GenericSchema>(
+  schema: Schema,
+  value: unknown,
+  fail: Fail,
+): v.InferOutput<Schema> {
+  const { success, output, issues } = v.safeParse(schema, value, { abortEarly: true });
+  if (success) return output;
+  const [issue] = issues;
+  const field = quote(v.getDotPath(issue) ?? "");
+  if (issue.expected === "never") return fail(`${field} is not a field of this format`);
+  if (issue.input === undefined) return fail(`${field} is missing`);
+  return fail(`${issue.path ? field : "it"} cannot be ${issue.received.slice(0, 80)}`);
+}
 
 const side = v.picklist(["left", "right"]);
 const finite = v.pipe(v.number(), v.finite());
@@ -50,7 +68,7 @@ const storedRule = v.strictObject({
   label: v.optional(label),
   value: v.optional(v.number()),
 });
-export const storedLabelLeaf = v.strictObject({ label, shares });
+export const storedLabelLeaf = v.strictObject({ label, labels: v.optional(v.array(label)), shares });
 export const storedValueLeaf = v.strictObject({
   value: v.number(),
   linear: v.optional(
@@ -64,19 +82,28 @@ export const storedValueLeaf = v.strictObject({
   ),
 });
 
-function perNode<Item extends v.GenericSchema>(item: Item): v.GenericSchema<v.InferOutput<Item>[] | undefined> {
+function perNode<Item extends v.GenericSchema>(
+  item: Item,
+): v.GenericSchema<(v.InferOutput<Item> | null)[] | undefined> {
   return v.optional(v.array(v.nullable(item)));
+}
+
+/** As `perNode`, of finite numbers from `least`. A forest has millions, so only a faulty list is read by schemas. */
+function numberPerNode(least: number): v.GenericSchema<(number | null)[] | undefined> {
+  const isSound = (list: unknown): boolean =>
+    Array.isArray(list) && list.every((each) => each === null || (Number.isFinite(each) && each >= least));
+  return v.optional(v.lazy((list) => (isSound(list) ? v.any() : perNode(v.pipe(finite, v.minValue(least))))));
 }
 
 /** One tree's statistics, a list per field, with null where a node lacks it. */
 export const storedStatistics = v.strictObject({
-  weight: perNode(amount),
-  rows: perNode(amount),
+  weight: numberPerNode(0),
+  rows: numberPerNode(0),
   counts: perNode(v.array(amount)),
-  mean: perNode(finite),
-  median: perNode(finite),
-  impurity: perNode(finite),
-  gain: perNode(finite),
+  mean: numberPerNode(-Infinity),
+  median: numberPerNode(-Infinity),
+  impurity: numberPerNode(-Infinity),
+  gain: numberPerNode(-Infinity),
 });
 
 const distribution = {
@@ -231,7 +258,7 @@ export const storedModel = v.strictObject({
     }),
   ),
   rules: v.optional(v.array(storedRule)),
-  trees: v.array(v.strictObject({ output: v.number(), nodes: v.array(v.unknown()) })),
+  trees: v.array(v.strictObject({ output: v.number(), nodes: v.custom<unknown[]>(Array.isArray) })),
   training: v.optional(training),
   statistics: v.optional(v.array(storedStatistics)),
 });

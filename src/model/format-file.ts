@@ -31,6 +31,20 @@ function storedLinear({ intercept, terms, low, high, shift }: LinearLeaf): Linea
   return { intercept, terms: storedTerms(terms), low, high, shift };
 }
 
+/** In a model of more labels than this, a leaf in which most have no share lists only the others. */
+const MOST_LABELS_IN_FULL = 8;
+
+/** The fields for a leaf's `shares`, given the quoted `labels`. */
+function sharesText(shares: readonly number[], labels: readonly string[]): string {
+  if (labels.length > MOST_LABELS_IN_FULL) {
+    const some: number[] = [];
+    for (let label = 0; label < shares.length; label++) if (shares[label] !== 0) some.push(label);
+    if (2 * some.length < labels.length)
+      return `"labels": [${some.map((label) => labels[label])}], "shares": [${some.map((label) => shares[label])}]`;
+  }
+  return `"shares": ${JSON.stringify(shares)}`;
+}
+
 /** Writes nodes as `inline` would, from names that are quoted once: a forest has millions. */
 function nodeWriter(model: Model): (node: Node) => string {
   const quoted = (names: readonly Label[]): string[] => names.map((name) => JSON.stringify(name));
@@ -41,7 +55,7 @@ function nodeWriter(model: Model): (node: Node) => string {
     if (node.kind === "leaf") {
       if (node.linear) return inline({ value: node.value, linear: storedLinear(node.linear) });
       if (!labels) return `{ "value": ${node.value} }`;
-      return `{ "label": ${labels[node.value]}${node.shares ? `, "shares": ${JSON.stringify(node.shares)}` : ""} }`;
+      return `{ "label": ${labels[node.value]}${node.shares ? `, ${sharesText(node.shares, labels)}` : ""} }`;
     }
     const { test } = node;
     const { feature, missing } = test;

@@ -172,7 +172,7 @@ function* treeFaults(model: Model): Generator<string> {
 /** Whether every number is whole, and no choice of leaves takes a total past 32 signed bits. */
 function fitsFixedPoint({ trees }: Model, ensemble: Ensemble): boolean {
   const isWhole = (node: Node): boolean =>
-    node.kind === "split" || (Number.isInteger(node.value) && (node.shares ?? []).every(Number.isInteger));
+    node.kind === "split" || (Number.isInteger(node.value) && (node.shares?.every(Number.isInteger) ?? true));
   const whole = ensemble.base.every(Number.isInteger) && trees.every(({ nodes }) => nodes.every(isWhole));
   return whole && totalsBound(trees, ensemble) <= INT32_MAX;
 }

@@ -9,7 +9,7 @@ import type { TableChunk } from "../data/read/files.ts";
 import { Respellings } from "../data/respellings.ts";
 import { type Cells, columnFinder, spelling, type Table } from "../data/table.ts";
 import { quote } from "../error.ts";
-import { predictColumns } from "../model/batch.ts";
+import { predictColumns, rowsToFillTrees } from "../model/batch.ts";
 import { compileModel } from "../model/batch-compile.ts";
 import { inputsRead } from "../model/features.ts";
 import { type Label, type Model, UNSEEN } from "../model/model.ts";
@@ -49,16 +49,47 @@ function checkRequest(model: Model, options: PredictOptions): void {
   });
 }
 
+/** Some rows, with a column for each feature. */
+interface Encoded {
+  readonly columns: readonly Column[];
+  readonly rows: number;
+}
+
+/** Predicts the `parts` together, and gives each its own predictions. */
 function predictEncoded(
   model: Model,
-  columns: readonly Column[],
-  rows: number,
+  parts: readonly Encoded[],
   options: PredictOptions,
   drift: DriftMonitor,
-): Predictions {
-  const { labels } = model;
-  const { values, probabilities } = predictColumns(model, columns, rows, options.probabilities);
-  drift.add(columns, values);
+): Predictions[] {
+  const total = parts.reduce((sum, { rows }) => sum + rows, 0);
+  const joined: { values: Float64Array }[] = [];
+  for (const feature of compileModel(model).read) joined[feature] = { values: joinedColumn(parts, feature, total) };
+  const all = predictColumns(model, joined, total, options.probabilities);
+  const { length } = model.labels;
+  let end = 0;
+  return parts.map(({ columns, rows }) => {
+    const start = end;
+    end += rows;
+    const values = all.values.subarray(start, end);
+    drift.add(columns, values);
+    return labelled(model, values, all.probabilities?.subarray(start * length, end * length));
+  });
+}
+
+function joinedColumn(parts: readonly Encoded[], feature: number, total: number): Float64Array {
+  if (parts.length === 1) return parts[0].columns[feature].values;
+  const values = new Float64Array(total);
+  let at = 0;
+  for (const { columns, rows } of parts) {
+    values.set(columns[feature].values, at);
+    at += rows;
+  }
+  return values;
+}
+
+function labelled({ labels }: Model, values: Float64Array, probabilities: Float64Array | undefined): Predictions {
+  const rows = values.length;
   const predictions: Label[] = Array(rows);
   for (let row = 0; row < rows; row++) predictions[row] = labels.length > 0 ? labels[values[row]] : values[row];
   if (!probabilities) return { predictions };
@@ -81,7 +112,8 @@ export function predict(model: Model, table: Table, options: PredictOptions = {}
   const read = isStream(model) ? windowsOf(model, unlabelled, options.recording) : samples;
   const inputs = inputsRead(model, compileModel(model).read);
   const drift = new DriftMonitor(model, inputs);
-  const predictions = predictEncoded(model, featureColumns(model, read, inputs), read.rows, options, drift);
+  const encoded = { columns: featureColumns(model, read, inputs), rows: read.rows };
+  const [predictions] = predictEncoded(model, [encoded], options, drift);
   const notices = drift.notices();
   const rows = read.windowEnds && Array.from(read.windowEnds, (row) => row + 1);
   const copier = options.copy && new ColumnCopier(options.copy);
@@ -126,6 +158,8 @@ async function predictWindows(
   return copier ? { ...whole, copied: copier.columnsOf(texts, whole.rows) } : whole;
 }
 
+const MOST_GATHERED_CELLS = 1 << 20;
+
 /** Predicts a table a chunk at a time, in constant memory. `notices` is added to after the last chunk. */
 export async function* predictChunks(
   model: Model,
@@ -144,6 +178,14 @@ export async function* predictChunks(
   const copier = options.copy && new ColumnCopier(options.copy);
   const release = (): Predictions[] =>
     held.splice(0).map(([answers, texts]) => (copier ? { copied: copier.columnsOf(texts), ...answers } : answers));
+  // Deep trees are faster on more rows than a chunk has.
+  const gathered: (Encoded & { texts: Texts[] })[] = [];
+  const wanted = model.ensemble ? Math.min(rowsToFillTrees(model), MOST_GATHERED_CELLS / model.features.length) : 0;
+  const predictGathered = (): void => {
+    const parts = gathered.splice(0);
+    for (const [at, answers] of predictEncoded(model, parts, options, drift).entries())
+      held.push([answers, parts[at].texts]);
+  };
   const respellings = new Respellings(categoriesRead(model));
   let awaited = read;
   let last: Table | undefined;
@@ -163,12 +205,14 @@ export async function* predictChunks(
       // A partial list leaves out categories that training saw.
       if (input.kind === "category" && !input.partial) countUnseen(unseen, cells, columns[index]);
     }
-    held.push([predictEncoded(model, columns, chunk.rows, options, drift), texts]);
+    gathered.push({ columns, rows: chunk.rows, texts });
+    if (gathered.reduce((sum, { rows }) => sum + rows, 0) >= wanted) predictGathered();
     awaited = awaited.filter((input) => !present.has(input));
     if (awaited.length === 0 && (!copier || copier.settled)) yield* release();
     last = chunk;
   }
   if (last && awaited.length > 0) featureColumns(model, last, awaited);
+  predictGathered();
   yield* release();
   notices.push(...fewNotices(reading), ...respellings.notices());
   for (const [name, { cells, example }] of unseen) {

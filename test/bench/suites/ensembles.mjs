@@ -15,7 +15,7 @@ async function measure({ fit, test, target, task }, ensemble) {
   };
   const seconds = await fastest(job, { runs: 3 });
   const { accuracy, r2 } = evaluate(model, await readTable(test));
-  // A copy, so that no run finds the trees laid flat by the last.
+  // A copy, so that no run finds the trees laid out by the last.
   const predicting = await fastest(() => predict({ ...model }, table), { runs: 3 });
   return { seconds, predicting, score: 100 * (accuracy ?? r2) };
 }
