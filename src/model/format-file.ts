@@ -92,11 +92,19 @@ function formatRule({ task, labels, features }: Model, { conditions, value }: Ru
 }
 
 function formatStatistics({ nodes }: Tree): string {
-  const names = Object.keys(storedStatistics.entries) as (keyof Statistics)[];
-  const lists = names
-    .filter((name) => nodes.some((node) => node.statistics?.[name] !== undefined))
-    .map((name) => [name, nodes.map((node) => node.statistics?.[name] ?? null)]);
-  return jsonBlock("{", fields(Object.fromEntries(lists)), "}", "    ");
+  // The fields keep the schema's order, and one that no node has is left out.
+  const lists: Record<string, unknown[] | undefined> = {};
+  for (const name of Object.keys(storedStatistics.entries)) lists[name] = undefined;
+  for (let index = 0; index < nodes.length; index++) {
+    const { statistics } = nodes[index];
+    for (const name in statistics) {
+      const value = statistics[name as keyof Statistics];
+      if (value === undefined || !(name in lists)) continue;
+      lists[name] ??= Array(nodes.length).fill(null);
+      lists[name][index] = value;
+    }
+  }
+  return jsonBlock("{", fields(lists), "}", "    ");
 }
 
 /** With its fields in the schema's order, whatever order they were set in. */
