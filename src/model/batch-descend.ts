@@ -1,10 +1,9 @@
 // Takes a block of rows down a model's trees. A split parts all the rows that reach it in one loop over one column,
 // with no branch on a value, so a node is read once a block and not once a row. Where few rows are left, the start of
-// such a loop costs more than its turns, and those rows finish together a level at a time.
+// such a loop costs more than its turns, and those rows finish four at a time.
 
 import type { CompiledTrees } from "./batch-compile.ts";
-import { goesLeft } from "./evaluate.ts";
-import { IN_SETS, MISSING_LEFT } from "./flat.ts";
+import { IN_SETS, MISSING_LEFT, stepBySet } from "./flat.ts";
 import { type CategoryTest, UNSEEN } from "./model.ts";
 
 export const MOST_BLOCK_ROWS = 1 << 15;
@@ -21,10 +20,9 @@ for (let row = 0; row < MOST_BLOCK_ROWS; row++) ROWS[ALL_ROWS + row] = row;
 /** Three numbers to a right child that waits: its node, where its rows start, and their number. */
 const WAITING = new Int32Array(3 * MOST_BLOCK_ROWS);
 
-/** The rows that go a level at a time, and the node that each has reached. */
+/** The rows that go four at a time, and the node that each has reached. */
 const FEW_ROWS = new Int32Array(MOST_BLOCK_ROWS);
 const FEW_NODES = new Int32Array(MOST_BLOCK_ROWS);
-const LIVE = new Int32Array(MOST_BLOCK_ROWS);
 
 /** At `(code + CODE_OFFSET) | 0`, 1 for a category that goes left. That is place 0 for NaN. All 0 between uses. */
 let categorySides = new Uint8Array(256);
@@ -55,8 +53,9 @@ export function sendsSomeMissingLeft(columns: TestColumns, code: number): boolea
   return columns[code] !== columns[code & ~MISSING_LEFT];
 }
 
-export function blankTestColumns(features: number): TestColumns {
-  return Array(4 * features).fill(new Float64Array(0));
+/** A leaf compares the column at code 0, so that is there even with no features. */
+export function blankTestColumns(features: number, rows: number): TestColumns {
+  return Array(4 * features + 1).fill(new Float64Array(rows));
 }
 
 /**
@@ -114,39 +113,58 @@ function partitionBySet(column: Float64Array, test: CategoryTest, from: number, 
   return front;
 }
 
+/** The next node for a `value` at the node `index`, which is not a test of categories. */
+function step(index: number, right: number, threshold: number, value: number): number {
+  return (right + Math.imul((index + 1 - right) | 0, +(value <= threshold))) | 0;
+}
+
 /**
- * Takes the first `count` of `rows` from their `nodes` down to leaves, which it leaves there. They go a level at a
- * time, so that the processor has other rows to work on while one waits for memory.
+ * Takes the first `count` of `rows` from their `nodes` down to leaves, which it leaves there. Four go at once, so that
+ * the processor has other work while one waits for memory.
  */
 export function descendRows(
-  { rights, codes, thresholds, sets }: CompiledTrees,
+  trees: CompiledTrees,
   columns: TestColumns,
   rows: Int32Array,
   nodes: Int32Array,
   count: number,
 ): void {
-  for (let first = 0; first < count; first += MOST_BLOCK_ROWS) {
-    let live = 0;
-    for (let at = first, end = Math.min(count, first + MOST_BLOCK_ROWS); at < end; at++) {
-      LIVE[live] = at;
-      live += +(rights[nodes[at]] !== nodes[at]);
+  const { rights, codes, thresholds } = trees;
+  for (let first = 0, last = (count - 1) | 0; first <= last; first += 4) {
+    const second = Math.min(first + 1, last);
+    const third = Math.min(first + 2, last);
+    const fourth = Math.min(first + 3, last);
+    const rowA = rows[first];
+    const rowB = rows[second];
+    const rowC = rows[third];
+    const rowD = rows[fourth];
+    let a = nodes[first];
+    let b = nodes[second];
+    let c = nodes[third];
+    let d = nodes[fourth];
+    for (;;) {
+      const rightA = rights[a];
+      const rightB = rights[b];
+      const rightC = rights[c];
+      const rightD = rights[d];
+      if (((rightA ^ a) | (rightB ^ b) | (rightC ^ c) | (rightD ^ d)) === 0) break;
+      const codeA = codes[a];
+      const codeB = codes[b];
+      const codeC = codes[c];
+      const codeD = codes[d];
+      const valueA = columns[codeA][rowA];
+      const valueB = columns[codeB][rowB];
+      const valueC = columns[codeC][rowC];
+      const valueD = columns[codeD][rowD];
+      a = codeA & IN_SETS ? stepBySet(trees, a, valueA) : step(a, rightA, thresholds[a], valueA);
+      b = codeB & IN_SETS ? stepBySet(trees, b, valueB) : step(b, rightB, thresholds[b], valueB);
+      c = codeC & IN_SETS ? stepBySet(trees, c, valueC) : step(c, rightC, thresholds[c], valueC);
+      d = codeD & IN_SETS ? stepBySet(trees, d, valueD) : step(d, rightD, thresholds[d], valueD);
     }
-    while (live > 0) {
-      let kept = 0;
-      for (let place = 0; place < live; place++) {
-        const at = LIVE[place];
-        const node = nodes[at];
-        const code = codes[node];
-        const right = rights[node];
-        const value = columns[code][rows[at]];
-        const left = code & IN_SETS ? +goesLeft(sets[thresholds[node]], value) : +(value <= thresholds[node]);
-        const next = (right + ((node + 1 - right) & -left)) | 0;
-        nodes[at] = next;
-        LIVE[kept] = at;
-        kept = (kept + +(rights[next] !== next)) | 0;
-      }
-      live = kept;
-    }
+    nodes[first] = a;
+    nodes[second] = b;
+    nodes[third] = c;
+    nodes[fourth] = d;
   }
 }
 

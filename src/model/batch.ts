@@ -50,7 +50,7 @@ export function setSums(model: Model, block: Block, sums: readonly number[]): vo
 export function blockOf(model: Model, column: (feature: number) => Float64Array, rows: number): Block {
   const { read, sums } = compileModel(model);
   const { length } = model.features;
-  const block = { rows, columns: Array(length).fill(UNREAD), tests: blankTestColumns(length) };
+  const block = { rows, columns: Array(length).fill(UNREAD), tests: blankTestColumns(length, rows) };
   for (const feature of read) setColumn(block, feature, column(feature));
   setSums(model, block, sums);
   return block;

@@ -74,7 +74,7 @@ function step(index: number, right: number, code: number, threshold: number, val
   return (right + ((index + 1 - right) & -left)) | 0;
 }
 
-function stepBySet({ sets, rights, thresholds }: FlatTree, index: number, value: number): number {
+export function stepBySet({ sets, rights, thresholds }: FlatTree, index: number, value: number): number {
   return goesLeft(sets[thresholds[index]], value) ? index + 1 : rights[index];
 }
 
