@@ -96,7 +96,7 @@ function partition(column: Float64Array, threshold: number, from: number, count:
 function partitionBySet(column: Float64Array, test: CategoryTest, from: number, count: number, into: number): number {
   const { categories } = test;
   // The place after the last that is listed stands for all the later categories.
-  const beyond = (categories.at(-1) ?? UNSEEN) + CODE_OFFSET + 1;
+  const beyond = (categories.length > 0 ? categories[categories.length - 1] : UNSEEN) + CODE_OFFSET + 1;
   if (beyond >= categorySides.length) categorySides = new Uint8Array(2 * beyond);
   const sides = categorySides;
   sides[0] = +(test.missing === "left");
