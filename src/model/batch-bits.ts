@@ -1,4 +1,4 @@
-// Boosted trees on bitsets of rows, so that one instruction takes many rows through a split.
+// Boosted trees on bitsets of rows, so that a few instructions take 32 rows through a split.
 //
 // Number a tree's leaves from the left, and let boundary j be the set of rows that reach leaf j or a later one. A split
 // over the leaves from `low` up to `high` has the boundary `middle` between its children, and that is boundary `high`
@@ -16,7 +16,7 @@ const CODE_BITS = 8;
 const MOST_LEAVES = 1 << CODE_BITS;
 const MOST_SETS = 1 << 14;
 
-/** A bitset has a bit for each of this many rows, in words of 32. */
+/** A bitset has a bit for each of this many rows. Its words are a power of two, so `start | word` is `start + word`. */
 export const SET_ROWS = 1024;
 const WORDS = SET_ROWS / 32;
 
@@ -191,18 +191,25 @@ function uniteCategories({ categories, missing, unseen }: CategoryTest, first: n
   for (let at = 0; at < categories.length; at++) unite(SCRATCH, SCRATCH, first + 1 + categories[at] - UNSEEN);
 }
 
+function splitWord(lows: number, middles: number, highs: number, lefts: number, bits: number, word: number): void {
+  const reaching = SETS[lows | word];
+  const boundary = reaching ^ ((reaching ^ SETS[highs | word]) & SETS[lefts | word]);
+  SETS[middles | word] = boundary;
+  SETS[bits | word] ^= boundary;
+}
+
 /** Finds the boundary `middle`, and flips its bit of the codes. `left` is the set of rows that the test sends left. */
-function split(low: number, middle: number, high: number, left: number): void {
+function split(low: number, middle: number, high: number, left: number, words: number): void {
   const lows = Math.imul(low, WORDS);
   const middles = Math.imul(middle, WORDS);
   const highs = Math.imul(high, WORDS);
   const lefts = Math.imul(left, WORDS);
   const bits = Math.imul(CODES + 31 - Math.clz32(middle & -middle), WORDS);
-  for (let word = 0; word < WORDS; word++) {
-    const reaching = SETS[(lows + word) | 0];
-    const boundary = reaching ^ ((reaching ^ SETS[(highs + word) | 0]) & SETS[(lefts + word) | 0]);
-    SETS[(middles + word) | 0] = boundary;
-    SETS[(bits + word) | 0] ^= boundary;
+  for (let word = 0; word < words; word += 4) {
+    splitWord(lows, middles, highs, lefts, bits, word);
+    splitWord(lows, middles, highs, lefts, bits, word | 1);
+    splitWord(lows, middles, highs, lefts, bits, word | 2);
+    splitWord(lows, middles, highs, lefts, bits, word | 3);
   }
 }
 
@@ -222,8 +229,8 @@ function addValues(bytes: number, row: number): void {
 }
 
 /** Transposes the codes' eight bitsets into a byte for each row, and adds the value that it stands for. */
-function addLeafValues(): void {
-  for (let word = 0; word < WORDS; word++) {
+function addLeafValues(words: number): void {
+  for (let word = 0; word < WORDS && word < words; word++) {
     const at = CODES * WORDS + word;
     for (let half = 0; half < 2; half++) {
       const shift = 4 * half;
@@ -252,7 +259,13 @@ function roundTotals(): void {
   for (let row = 0; row < TOTALS.length; row++) TOTALS[row] = Math.fround(TOTALS[row]);
 }
 
-function addTree(trees: CompiledTrees, { splits, values, firsts }: BitTrees, tree: number, columns: TestColumns): void {
+function addTree(
+  trees: CompiledTrees,
+  { splits, values, firsts }: BitTrees,
+  tree: number,
+  columns: TestColumns,
+  words: number,
+): void {
   const { roots, codes, thresholds, sets } = trees;
   // Each tree has one leaf more than it has splits.
   const firstSplit = (roots[tree] - tree) >> 1;
@@ -267,9 +280,9 @@ function addTree(trees: CompiledTrees, { splits, values, firsts }: BitTrees, tre
     if (codes[node] & IN_SETS) uniteCategories(sets[thresholds[node]], firsts[feature]);
     else if (sendsSomeMissingLeft(columns, codes[node])) unite(SCRATCH, splits[at + 4], firsts[feature]);
     else left = splits[at + 4];
-    split(splits[at + 1], splits[at + 2], splits[at + 3], left);
+    split(splits[at + 1], splits[at + 2], splits[at + 3], left, words);
   }
-  addLeafValues();
+  addLeafValues(words);
   if (trees.floats) roundTotals();
 }
 
@@ -287,7 +300,7 @@ export function addTreesByBits(
     for (const bins of bits.bins) fillFeatureSets(bins, columns[4 * bins.feature].subarray(from, from + count));
     for (const [output, own] of bits.outputs.entries()) {
       TOTALS.set(totals[output].subarray(from, from + count));
-      for (const tree of own) addTree(trees, bits, tree, columns);
+      for (const tree of own) addTree(trees, bits, tree, columns, (count + 31) >> 5);
       totals[output].set(TOTALS.subarray(0, count), from);
     }
   }

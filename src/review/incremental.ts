@@ -22,7 +22,7 @@ import { featureAt } from "../model/flat.ts";
 import type { Model } from "../model/model.ts";
 import { linearLeaves } from "../model/tree.ts";
 
-/** Where one tree sends the unchanged rows. But in `leaves`, nodes are counted from its root. */
+/** Where one tree sends the unchanged rows. Nodes are counted from its root, except in `leaves`. */
 interface Routing {
   readonly root: number;
   readonly leaves: Int32Array;
