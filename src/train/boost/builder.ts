@@ -1,8 +1,7 @@
 // Grows one gradient-boosted tree, leaf-wise, from histograms of gradients and hessians with histogram subtraction.
 
 import type { Test } from "../../model/model.ts";
-import { MAX_BINS } from "../columns/bins.ts";
-import { type BinnedColumn, MISSING_BIN } from "../columns/packed-bins.ts";
+import { type BinnedColumn, LANES, MISSING_BIN } from "../columns/packed-bins.ts";
 import { type PreprocessedData, routeMissingAsImputed } from "../columns/preprocess.ts";
 import { chooseThreshold } from "../columns/training-data.ts";
 import { TIE_TOLERANCE } from "../criteria/criterion.ts";
@@ -10,17 +9,9 @@ import { poolLeaves } from "../monotone/growing.ts";
 import { EMPTY, SkewHeaps } from "../tree/heap.ts";
 import { type PackedTree, Packer } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
-import {
-  BUILT,
-  buildHistogram,
-  HISTOGRAM_SIZE,
-  loadParent,
-  SMALL_NODE_ROWS,
-  SUBTRACTED,
-  saveHistogram,
-  subtractHistogram,
-} from "./histograms.ts";
-import { findSplit, NodeSplitInfo, type Regularisation, softThreshold, structureScore } from "./splitter.ts";
+import { SMALL_NODE_ROWS } from "./histograms.ts";
+import { type NodeSplitInfo, type Regularisation, softThreshold, structureScore } from "./splitter.ts";
+import { GrowingNode, NO_SLOT, type Search, type TreeSteps, type WorkspaceSize } from "./steps.ts";
 
 export interface BoostTreeParams extends Regularisation, Pick<TreeParams, "maxDepth" | "maxLeaves" | "minSplit"> {
   readonly minTotalGain: number;
@@ -31,52 +22,33 @@ export interface BoostTreeParams extends Regularisation, Pick<TreeParams, "maxDe
 }
 
 /** A node of the tree being grown. */
-class BoostNode extends NodeSplitInfo {
-  depth = 0;
-  /** One histogram per group of columns, kept while the children may need it for histogram subtraction. */
-  histograms: Float64Array[] | undefined;
+class BoostNode extends GrowingNode {
   children: { readonly test: Test; readonly left: BoostNode; readonly right: BoostNode } | undefined;
   /** The node's hessian in thousandths, rounded so that children add up to their parent. */
   cover = 0;
 }
 
-const BIN_MASK = MAX_BINS - 1;
+const MAX_BATCH = 32;
+/** A batch has about this many histograms at most, so that they stay in the processor's cache. */
+const BATCH_HISTOGRAMS = 128;
+/** Past this many stored histograms, a node's children are both built from their rows. */
+const MAX_STORED_HISTOGRAMS = 16_384;
 
-/** By bin, 1 if the current split sends the bin right. */
-const sides = new Uint8Array(MAX_BINS);
-
-/**
- * Copies a node's positions into `to`: the left child's from the start, the right's from the end. Returns the boundary.
- */
-function partition({ positions, start, end }: NodeSplitInfo, { words, lane }: BinnedColumn, to: Int32Array): number {
-  const shift = 8 * lane;
-  let left = start;
-  let right = end - 1;
-  // Each position is written to both ends and counted at one, so there is no branch to mispredict.
-  let at = start;
-  for (; (end - at) & 3; at++) {
-    const side = sides[(words[positions[at]] >> shift) & BIN_MASK];
-    to[left] = to[right] = positions[at];
-    left += 1 - side;
-    right -= side;
-  }
-  for (; at < end; at += 4) {
-    const a = positions[at];
-    const b = positions[at + 1];
-    const c = positions[at + 2];
-    const d = positions[at + 3];
-    const afterA = sides[(words[a] >> shift) & BIN_MASK];
-    const afterB = afterA + sides[(words[b] >> shift) & BIN_MASK];
-    const afterC = afterB + sides[(words[c] >> shift) & BIN_MASK];
-    const afterD = afterC + sides[(words[d] >> shift) & BIN_MASK];
-    to[left] = to[right] = a;
-    to[(left + 1 - afterA) | 0] = to[(right - afterA) | 0] = b;
-    to[(left + 2 - afterB) | 0] = to[(right - afterB) | 0] = c;
-    to[(left + 3 - afterC) | 0] = to[(right - afterC) | 0] = d;
-    left = (left + 4 - afterD) | 0;
-    right = (right - afterD) | 0;
-  }
-  return left;
+export function sizeWorkspace(
+  rows: number,
+  shards: number,
+  columns: number,
+  { maxDepth, maxLeaves }: Pick<TreeParams, "maxDepth" | "maxLeaves">,
+): WorkspaceSize {
+  const groups = Math.ceil(columns / LANES);
+  // Under a limit on leaves, which node to split next depends on the last split's children.
+  const batch = maxLeaves < Infinity ? 1 : Math.min(Math.ceil(BATCH_HISTOGRAMS / groups), MAX_BATCH);
+  const unsplit = Math.min(
+    maxLeaves < Infinity ? maxLeaves : batch * maxDepth,
+    1 << Math.min(Math.max(maxDepth - 2, 0), 30),
+  );
+  const slots = Math.floor(Math.min(unsplit, rows / (2 * SMALL_NODE_ROWS), MAX_STORED_HISTOGRAMS / groups));
+  return { rows, shards, groups, batch, slots };
 }
 
 export function createNumberTest(
@@ -93,7 +65,10 @@ export function createNumberTest(
   return { kind: "number", feature, threshold, missing: missing ?? (majorityLeft ? "left" : "right") };
 }
 
-export function createCategoryTest({ feature, column, firstRanks }: BinnedColumn, left: Int32Array): Test {
+export function createCategoryTest(
+  { feature, column, firstRanks }: BinnedColumn,
+  left: ArrayLike<number> & Iterable<number>,
+): Test {
   const categories: number[] = [];
   for (const bin of left) if (bin !== MISSING_BIN) categories.push(column.distinctValues[firstRanks[bin]]);
   categories.sort((a, b) => a - b);
@@ -101,164 +76,138 @@ export function createCategoryTest({ feature, column, firstRanks }: BinnedColumn
   return { kind: "category", feature, categories, missing, unseen: "right" };
 }
 
-function addToMargins(margins: Float64Array, { positions, start, end }: NodeSplitInfo, value: number): void {
-  let at = start;
-  for (; (end - at) & 3; at++) margins[positions[at]] += value;
-  for (; at < end; at += 4) {
-    const a = positions[at];
-    const b = positions[at + 1];
-    const c = positions[at + 2];
-    const d = positions[at + 3];
-    margins[a] += value;
-    margins[b] += value;
-    margins[c] += value;
-    margins[d] += value;
+/** Fills in `sides` for a node's split. A category's split is first turned, if need be, to suit its test. */
+function assignSides(node: BoostNode, sides: Uint8Array): void {
+  const { bins, low, gradient, hessian } = node;
+  if (!bins) {
+    sides.fill(0).fill(1, low + 1);
+    sides[MISSING_BIN] = Number(node.missing !== "left");
+    return;
   }
+  // A test lists its left categories. The lighter side goes left, so that unseen categories follow the majority.
+  // The overflow bin's categories cannot be listed, so that bin always goes right.
+  const overflow = bins.indexOf((node.binned as BinnedColumn).overflowBin);
+  if (overflow >= 0 ? overflow <= low : 2 * node.leftHessian > hessian) {
+    bins.reverse();
+    node.low = bins.length - low - 2;
+    node.leftGradient = gradient - node.leftGradient;
+    node.leftHessian = hessian - node.leftHessian;
+  }
+  sides.fill(1);
+  for (let at = 0; at <= node.low; at++) sides[bins[at]] = 0;
 }
 
-/** The sum of the gradients at `positions` if `part` is 0, or of the hessians if `part` is 1. */
-function sumPairs(positions: Int32Array, gradientPairs: Float64Array, part: number): number {
-  let sum = 0;
-  let at = 0;
-  for (; (positions.length - at) & 3; at++) sum += gradientPairs[(positions[at] << 1) | part];
-  for (; at < positions.length; at += 4) {
-    const firstTwo = gradientPairs[(positions[at] << 1) | part] + gradientPairs[(positions[at + 1] << 1) | part];
-    sum += firstTwo + (gradientPairs[(positions[at + 2] << 1) | part] + gradientPairs[(positions[at + 3] << 1) | part]);
-  }
-  return sum;
-}
-
-/** Grows one tree after another on the same rows, reusing its buffers. */
+/** Grows one tree after another on the same rows. It decides what to do, and `steps` does it. */
 export class BoostTreeBuilder {
+  private readonly steps: TreeSteps;
   private readonly imputation: Pick<PreprocessedData, "imputedValues">;
-  /** A node's positions are in one buffer, and its children's in the other. */
-  private readonly buffers: readonly [Int32Array, Int32Array];
-  private readonly freeHistograms: Float64Array[] = [];
+  private readonly params: BoostTreeParams;
+  private readonly freeSlots: number[];
   private readonly packer: Packer = new Packer(128);
 
-  constructor(data: PreprocessedData, rows: number) {
-    this.imputation = { imputedValues: data.imputedValues };
-    this.buffers = [new Int32Array(rows), new Int32Array(rows)];
-  }
-
-  private storeHistogram(node: BoostNode, histogram: number): void {
-    const stored = this.freeHistograms.pop() ?? new Float64Array(HISTOGRAM_SIZE);
-    saveHistogram(histogram, stored);
-    node.histograms?.push(stored);
+  constructor(steps: TreeSteps, imputation: Pick<PreprocessedData, "imputedValues">, params: BoostTreeParams) {
+    const { slots } = steps.workspace.size;
+    this.steps = steps;
+    this.imputation = imputation;
+    this.params = params;
+    this.freeSlots = Array.from({ length: slots }, (_, at) => slots - 1 - at);
   }
 
   private release(node: BoostNode): void {
-    for (const histogram of node.histograms ?? []) this.freeHistograms.push(histogram);
-    node.histograms = undefined;
+    if (node.slot !== NO_SLOT) this.freeSlots.push(node.slot);
+    node.slot = NO_SLOT;
   }
 
-  /** Returns whether a node may be split, and if so readies the node for `findSplit`. */
-  private prepare(node: BoostNode, params: BoostTreeParams): boolean {
-    const rows = node.end - node.start;
-    if (node.depth >= params.maxDepth || rows < Math.max(params.minSplit, 2 * params.minLeaf)) return false;
+  /** Returns whether a node may be split, and if so gives it the score to beat. */
+  private prepare(node: BoostNode): boolean {
+    const { params } = this;
+    if (node.depth >= params.maxDepth || node.rows < Math.max(params.minSplit, 2 * params.minLeaf)) return false;
     if (node.hessian < 2 * params.minHessian) return false;
     node.score = structureScore(node.gradient, node.hessian, params) * (1 + TIE_TOLERANCE) + params.minTotalGain;
-    // Building two small children's histograms is faster than storing and subtracting the parent's.
-    if (node.depth + 1 < params.maxDepth && rows >= 2 * SMALL_NODE_ROWS) node.histograms = [];
     return true;
   }
 
-  /**
-   * Finds the best splits of `built`, from its rows, and of its `sibling`, by subtraction from the `parent` histograms.
-   */
-  private findSplits(
-    groups: readonly (readonly BinnedColumn[])[],
-    gradientPairs: Float64Array,
-    params: BoostTreeParams,
-    built: BoostNode,
-    sibling?: BoostNode,
-    parent?: readonly Float64Array[],
-  ): void {
-    if (sibling && !parent) this.findSplits(groups, gradientPairs, params, sibling);
-    const splitsBuilt = this.prepare(built, params);
-    const splitsSibling = sibling && parent && this.prepare(sibling, params);
-    for (let index = 0; index < groups.length && (splitsBuilt || splitsSibling); index++) {
-      const group = groups[index];
-      buildHistogram(group, gradientPairs, built);
-      if (splitsBuilt) for (const binned of group) findSplit(built, binned, BUILT, params);
-      if (built.histograms) this.storeHistogram(built, BUILT);
-      if (!splitsSibling) continue;
-      loadParent(parent[index]);
-      for (const binned of group) {
-        subtractHistogram(binned, built);
-        findSplit(sibling, binned, SUBTRACTED, params);
-      }
-      if (sibling.histograms) this.storeHistogram(sibling, SUBTRACTED);
-    }
+  /** Building two small children's histograms is faster than storing and subtracting the parent's. */
+  private storesHistograms({ depth, rows }: BoostNode): boolean {
+    return depth + 1 < this.params.maxDepth && rows >= 2 * SMALL_NODE_ROWS;
   }
 
-  private applySplit(node: BoostNode, binned: BinnedColumn): NonNullable<BoostNode["children"]> {
-    const { start, end, low, bins, gradient, hessian } = node;
-    let { leftGradient, leftHessian } = node;
-    let leftBins = bins?.subarray(0, low + 1);
-    if (bins && leftBins) {
-      // A test lists its left categories. The lighter side goes left, so that unseen categories follow the majority.
-      // The overflow bin's categories cannot be listed, so that bin always goes right.
-      if (bins.includes(binned.overflowBin) ? leftBins.includes(binned.overflowBin) : 2 * leftHessian > hessian) {
-        leftBins = bins.subarray(low + 1);
-        leftGradient = gradient - leftGradient;
-        leftHessian = hessian - leftHessian;
-      }
-      sides.fill(1);
-      for (const bin of leftBins) sides[bin] = 0;
-    } else {
-      sides.fill(0).fill(1, low + 1);
-      sides[MISSING_BIN] = Number(node.missing !== "left");
+  /** Plans the search of `built`, from its rows, and of its `sibling`, by subtraction from their `parent`. */
+  private planSearch(searches: Search[], built: BoostNode, sibling?: BoostNode, parent?: BoostNode): void {
+    const slot = parent?.slot ?? NO_SLOT;
+    if (sibling && slot === NO_SLOT) this.planSearch(searches, sibling);
+    const splitsBuilt = this.prepare(built);
+    const splitsSibling = sibling && slot !== NO_SLOT && this.prepare(sibling);
+    if (splitsBuilt && this.storesHistograms(built)) built.slot = this.freeSlots.pop() ?? NO_SLOT;
+    if (parent && splitsSibling && this.storesHistograms(sibling)) {
+      sibling.slot = slot;
+      parent.slot = NO_SLOT;
     }
-    const to = this.buffers[node.depth & 1];
-    const middle = partition(node, binned, to);
-    const left = new BoostNode(to, start, middle, leftGradient, leftHessian);
-    const right = new BoostNode(to, middle, end, gradient - leftGradient, hessian - leftHessian);
+    if (splitsBuilt || splitsSibling)
+      searches.push({ built, sibling: splitsSibling ? sibling : undefined, parent: slot });
+  }
+
+  /** The children of the node at `index` in the batch that was last partitioned. */
+  private createChildren(node: BoostNode, index: number): NonNullable<BoostNode["children"]> {
+    const { bounds, bins, gradient, hessian, leftGradient, leftHessian } = node;
+    const left = new BoostNode(bounds.slice(), 0, leftGradient, leftHessian);
+    const right = new BoostNode(bounds.slice(), 0, gradient - leftGradient, hessian - leftHessian);
+    for (let at = 0; at < bounds.length; at += 2) {
+      left.bounds[at + 1] = right.bounds[at] = this.steps.middle(index, at >> 1);
+      left.rows += right.bounds[at] - bounds[at];
+    }
+    right.rows = node.rows - left.rows;
     left.depth = right.depth = node.depth + 1;
-    const test = leftBins
-      ? createCategoryTest(binned, leftBins)
-      : createNumberTest(node, binned, middle - start > end - middle);
+    const binned = node.binned as BinnedColumn;
+    const test = bins
+      ? createCategoryTest(binned, bins.slice(0, node.low + 1))
+      : createNumberTest(node, binned, left.rows > right.rows);
     return { test: routeMissingAsImputed(this.imputation, test), left, right };
   }
 
-  /** Grows a tree on the rows at `positions`, and adds its leaves to their `margins`. A group's columns share words. */
-  grow(
-    groups: readonly (readonly BinnedColumn[])[],
-    positions: Int32Array,
-    gradientPairs: Float64Array,
-    margins: Float64Array,
-    params: BoostTreeParams,
-  ): PackedTree {
-    const root = new BoostNode(
-      positions,
-      0,
-      positions.length,
-      sumPairs(positions, gradientPairs, 0),
-      sumPairs(positions, gradientPairs, 1),
-    );
+  /** Splits a batch of nodes, adds their children to `nodes`, and finds the children's best splits. */
+  private split(batch: readonly BoostNode[], nodes: BoostNode[]): void {
+    const { steps } = this;
+    for (let index = 0; index < batch.length; index++) assignSides(batch[index], steps.sides[index]);
+    steps.partition(batch);
+    const searches: Search[] = [];
+    for (let index = 0; index < batch.length; index++) {
+      const node = batch[index];
+      node.children = this.createChildren(node, index);
+      const { left, right } = node.children;
+      nodes.push(left, right);
+      if (left.rows < right.rows) this.planSearch(searches, left, right, node);
+      else this.planSearch(searches, right, left, node);
+    }
+    steps.search(searches);
+    for (const node of batch) this.release(node);
+  }
+
+  /** Grows a tree on a root with these bounds and totals, and adds its leaves to the rows' margins. */
+  grow(bounds: number[], rows: number, gradient: number, hessian: number): PackedTree {
+    const { maxLeaves } = this.params;
+    const root = new BoostNode(bounds, rows, gradient, hessian);
     const nodes = [root];
     const pending: BoostNode[] = [];
     const heaps = new SkewHeaps();
-    let queue = EMPTY;
-    this.findSplits(groups, gradientPairs, params, root);
-    for (let queued = 0; (nodes.length + 1) / 2 < params.maxLeaves; ) {
+    const searches: Search[] = [];
+    this.planSearch(searches, root);
+    this.steps.search(searches);
+    for (let queue = EMPTY, queued = 0; (nodes.length + 1) / 2 < maxLeaves; ) {
       for (; queued < nodes.length; queued++) {
         const node = nodes[queued];
-        // Order matters only under a limit on leaves. Otherwise deepest first keeps the fewest histograms alive.
-        if (node.binned) queue = heaps.merge(queue, heaps.add(params.maxLeaves < Infinity ? node.gain : node.depth));
+        if (node.binned && maxLeaves < Infinity) queue = heaps.merge(queue, heaps.add(node.gain));
         if (node.binned) pending.push(node);
         else this.release(node);
       }
-      if (queue === EMPTY) break;
-      const node = pending[queue];
-      queue = heaps.pop(queue);
-      node.children = this.applySplit(node, node.binned as BinnedColumn);
-      const { left, right } = node.children;
-      nodes.push(left, right);
-      if (left.end - left.start < right.end - right.start)
-        this.findSplits(groups, gradientPairs, params, left, right, node.histograms);
-      else this.findSplits(groups, gradientPairs, params, right, left, node.histograms);
-      this.release(node);
+      // Order matters only under a limit on leaves. Otherwise deepest first keeps the fewest histograms alive.
+      if (maxLeaves === Infinity && pending.length > 0)
+        this.split(pending.splice(-this.steps.workspace.size.batch), nodes);
+      else if (queue === EMPTY) break;
+      else {
+        this.split([pending[queue]], nodes);
+        queue = heaps.pop(queue);
+      }
     }
     for (const node of nodes.reverse()) {
       this.release(node);
@@ -266,27 +215,32 @@ export class BoostTreeBuilder {
         ? node.children.left.cover + node.children.right.cover
         : Math.ceil(1000 * node.hessian - 0.5) || 1;
     }
-    return this.pack(root, margins, params);
+    return this.pack(root);
   }
 
-  private pack(root: BoostNode, margins: Float64Array, params: BoostTreeParams): PackedTree {
-    const { packer } = this;
+  private pack(root: BoostNode): PackedTree {
+    const { packer, params } = this;
     const { constraints, leafScale, l1, l2 } = params;
     const stepOf = ({ gradient, hessian }: BoostNode): number =>
       (-leafScale * softThreshold(gradient, l1)) / (hessian + l2);
     const pooled =
       constraints &&
       poolLeaves(root, constraints, (node) => node.children ?? { value: stepOf(node), weight: node.hessian + l2 });
+    const leaves: BoostNode[] = [];
+    const values: number[] = [];
     const pending = [{ node: root, parent: -1 }];
     for (let next = pending.pop(); next; next = pending.pop()) {
       const { node, parent } = next;
       const { children } = node;
       const value = children ? 0 : Math.round(pooled?.get(node) ?? stepOf(node)) + 0;
-      const statistics = { weight: node.cover / 1000, rows: node.end - node.start, mean: value };
+      const statistics = { weight: node.cover / 1000, rows: node.rows, mean: value };
       const index = packer.add(statistics, parent, children?.test, children && node.gain * params.gainScale);
       if (children) pending.push({ node: children.right, parent: index }, { node: children.left, parent: -1 });
-      if (value !== 0) addToMargins(margins, node, value);
+      if (value === 0) continue;
+      leaves.push(node);
+      values.push(value);
     }
+    this.steps.addLeaves(leaves, values);
     return packer.finish();
   }
 }

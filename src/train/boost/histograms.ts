@@ -35,11 +35,12 @@ const order = new Int32Array(MAX_BINS);
 // V8 does not treat an exported binding as a constant, so the splitter takes these tables from an object.
 export const buffers = { sums, order };
 
-/** A node's rows are `positions[start..end)`. A position is an index into the training rows. */
-export interface NodePositions {
+/** A position is an index into the training rows. */
+export interface NodeRows {
   readonly positions: Int32Array;
-  readonly start: number;
-  readonly end: number;
+  /** The start and end of each range of `positions` that the node has. */
+  readonly bounds: readonly number[];
+  readonly rows: number;
 }
 
 /** Adds a row to the two lanes from offset `first`. The row's bins are the two low bytes of `word`. */
@@ -94,7 +95,6 @@ function buildFourLanes(
 
 /** In each lane, a bin's high three bits choose the word of `occupied`. A shift uses only the low five bits. */
 function markOccupied(words: Int32Array, positions: Int32Array, start: number, end: number): void {
-  for (let word = 0; word < occupied.length; word++) occupied[word] = 0;
   for (let at = start; at < end; at++) {
     const word = words[positions[at]];
     occupied[(word >> 5) & 7] |= 1 << word;
@@ -108,20 +108,38 @@ function markOccupied(words: Int32Array, positions: Int32Array, start: number, e
 export function buildHistogram(
   group: readonly BinnedColumn[],
   gradientPairs: Float64Array,
-  { positions, start, end }: NodePositions,
+  { positions, bounds, rows }: NodeRows,
 ): void {
   const { words, lane } = group[group.length - 1];
-  const odd = (end - start) & 1;
   views[0].fill(0);
-  if (end - start < SMALL_NODE_ROWS) markOccupied(words, positions, start, end);
-  (lane < 2 ? buildTwoLanes : buildFourLanes)(words, gradientPairs, positions, start + odd, end);
-  for (let half = 0, position = positions[start]; half < 2 * odd; half++) {
-    addToTwoLanes(
-      words[position] >> (16 * half),
-      TWO_LANES * half,
-      gradientPairs[2 * position],
-      gradientPairs[2 * position + 1],
-    );
+  if (rows < SMALL_NODE_ROWS) for (let word = 0; word < occupied.length; word++) occupied[word] = 0;
+  for (let at = 0; at < bounds.length; at += 2) {
+    const start = bounds[at];
+    const end = bounds[at + 1];
+    const odd = (end - start) & 1;
+    if (rows < SMALL_NODE_ROWS) markOccupied(words, positions, start, end);
+    (lane < 2 ? buildTwoLanes : buildFourLanes)(words, gradientPairs, positions, start + odd, end);
+    for (let half = 0; half < 2 * odd; half++) {
+      const position = positions[start];
+      addToTwoLanes(
+        words[position] >> (16 * half),
+        TWO_LANES * half,
+        gradientPairs[2 * position],
+        gradientPairs[2 * position + 1],
+      );
+    }
+  }
+}
+
+/** Adds a stored histogram of other rows to the `BUILT` one. */
+export function addHistogram(group: readonly BinnedColumn[], other: Float64Array): void {
+  for (const { lane, lastRanks } of group) {
+    for (let bin = -1; bin < lastRanks.length; bin++) {
+      // The missing bin is the last, which -1 wraps to.
+      const offset = (lane * LANE_SIZE + ((bin & BIN_MASK) << 1)) & HISTOGRAM_MASK;
+      sums[offset] += other[offset];
+      sums[offset | 1] += other[offset | 1];
+    }
   }
 }
 
@@ -135,8 +153,8 @@ export function listOccupied(lane: number): number {
   return size;
 }
 
-export function loadParent(parent: Float64Array): void {
-  views[1].set(parent);
+export function loadHistogram(histogram: number, from: Float64Array): void {
+  views[histogram / HISTOGRAM_SIZE].set(from);
 }
 
 function subtractBin(offset: number): void {
@@ -144,10 +162,10 @@ function subtractBin(offset: number): void {
   sums[(offset & HISTOGRAM_MASK) | SUBTRACTED_BIT | 1] -= sums[(offset & HISTOGRAM_MASK) | 1];
 }
 
-/** Histogram subtraction for one column: takes the `built` node's bins from the parent's, which `loadParent` loaded. */
-export function subtractHistogram({ lane, lastRanks }: BinnedColumn, built: NodePositions): void {
+/** Histogram subtraction for one column: takes the `BUILT` bins from the parent's, which are in `SUBTRACTED`. */
+export function subtractHistogram({ lane, lastRanks }: BinnedColumn, builtRows: number): void {
   const first = (lane & (LANES - 1)) * LANE_SIZE;
-  if (built.end - built.start < SMALL_NODE_ROWS) {
+  if (builtRows < SMALL_NODE_ROWS) {
     for (let at = listOccupied(lane) - 1; at >= 0; at--) subtractBin(first + 2 * order[at]);
     return;
   }

@@ -19,9 +19,10 @@ import { countPackedLeaves } from "../tree/packed.ts";
 import { unpack } from "../tree/unpack.ts";
 import type { Fold } from "../validation/folds.ts";
 import { createValidationFolds } from "../validation/folds.ts";
+import type { BoostTask } from "./booster.ts";
 import type { ValidatedBoosting } from "./budget/learn.ts";
 import { marginThreshold } from "./objective.ts";
-import type { BoostResult, BoostTask } from "./rounds.ts";
+import type { BoostResult } from "./rounds.ts";
 
 const DEFAULT_ROUNDS = 100;
 /** The default limit under early stopping. */

@@ -9,6 +9,7 @@ import { countClasses, sumCounts } from "../criteria/criterion.ts";
 import { chooseTargetScale, createScale, type FixedPointScale } from "../ensemble/fixed-point.ts";
 import { brierScore, type ValidationPredictions } from "../ensemble/scorer.ts";
 import type { DecisionThreshold } from "../tree/leaves.ts";
+import { allocate } from "../workers/team.ts";
 
 /** A Newton step of 1 (for regression, of the targets' spread) times the learning rate is at least this many units. */
 const MIN_UNITS_PER_STEP = 30;
@@ -42,37 +43,53 @@ function sigmoid(margin: number): number {
   return (negative * power + (1 - negative)) / (1 + power);
 }
 
-/** Per output, a margin or an exponential by position. */
-type OutputArrays = readonly Float64Array[];
-
 /** The greater of two integers, without a branch. */
 function maxInteger(a: number, b: number): number {
   return (a + b + Math.abs(a - b)) * 0.5;
 }
 
-function updateMaxima(maxima: Float64Array, margins: Float64Array): void {
-  const { length } = maxima;
-  let at = 0;
-  for (; at + 2 <= length; at += 2) {
-    maxima[at] = maxInteger(maxima[at], margins[at]);
-    maxima[at + 1] = maxInteger(maxima[at + 1], margins[at + 1]);
+/** Writes the greatest margin of each row in `from..to`, four rows at a time. */
+function findMaxima({ rows, values, softmax }: MarginArrays, from: number, to: number): void {
+  for (let first = from, last = to - 1; first <= last; first += 4) {
+    const second = Math.min(first + 1, last);
+    const third = Math.min(first + 2, last);
+    const fourth = Math.min(first + 3, last);
+    let a = values[first];
+    let b = values[second];
+    let c = values[third];
+    let d = values[fourth];
+    for (let offset = rows; offset < values.length; offset += rows) {
+      a = maxInteger(a, values[offset + first]);
+      b = maxInteger(b, values[offset + second]);
+      c = maxInteger(c, values[offset + third]);
+      d = maxInteger(d, values[offset + fourth]);
+    }
+    softmax[2 * first] = a;
+    softmax[2 * second] = b;
+    softmax[2 * third] = c;
+    softmax[2 * fourth] = d;
   }
-  if (at < length) maxima[at] = maxInteger(maxima[at], margins[at]);
 }
 
-function addPowers(margins: Float64Array, maxima: Float64Array, powers: Float64Array, sums: Float64Array): void {
-  for (let at = 0, { length } = sums; at < length; at++) {
-    const power = expNegative(maxima[at] - margins[at]);
-    powers[at] = power;
-    sums[at] += power;
+/** Writes the reciprocal of each row's sum of exponentials, two rows at a time. */
+function sumPowers({ rows, values, softmax }: MarginArrays, from: number, to: number): void {
+  for (let first = from, last = to - 1; first <= last; first += 2) {
+    const second = Math.min(first + 1, last);
+    const maximumA = softmax[2 * first];
+    const maximumB = softmax[2 * second];
+    let a = 0;
+    let b = 0;
+    for (let offset = 0; offset < values.length; offset += rows) {
+      a += expNegative(maximumA - values[offset + first]);
+      b += expNegative(maximumB - values[offset + second]);
+    }
+    softmax[2 * first + 1] = 1 / a;
+    softmax[2 * second + 1] = 1 / b;
   }
 }
 
-function softmax(margins: OutputArrays, powers: OutputArrays, maxima: Float64Array, sums: Float64Array): void {
-  maxima.set(margins[0]);
-  sums.fill(0);
-  for (const outputMargins of margins.slice(1)) updateMaxima(maxima, outputMargins);
-  for (const [label, outputMargins] of margins.entries()) addPowers(outputMargins, maxima, powers[label], sums);
+function softmaxAt(softmax: Float64Array, at: number, margin: number): number {
+  return expNegative(softmax[at << 1] - margin) * softmax[(at << 1) | 1];
 }
 
 /** The margins that boosting starts from, and their fixed-point scale. */
@@ -113,61 +130,103 @@ export function marginThreshold(
   return decision.label === 1 ? Math.ceil(units) - 1 : Math.floor(-units) + 0;
 }
 
-/** The margins (raw scores) of a set of rows, as trees are added. */
+/** The margins (raw scores) of a set of rows, as plain data. */
+export interface MarginArrays {
+  readonly rows: number;
+  /** By output, then by position. */
+  readonly values: Float64Array;
+  /** For softmax, two numbers a row: its greatest margin, and 1 over its sum of exp(margin - greatest). */
+  readonly softmax: Float64Array;
+}
+
+export function createMarginArrays(
+  rows: number,
+  classes: number,
+  { base }: InitialMargins,
+  shared: boolean,
+): MarginArrays {
+  const values = allocate(Float64Array, base.length * rows, shared);
+  for (const [output, margin] of base.entries()) values.fill(margin, output * rows, (output + 1) * rows);
+  return { rows, values, softmax: allocate(Float64Array, classes === 0 || classes === 2 ? 0 : 2 * rows, shared) };
+}
+
+/** The totals of some rows are the sums of their gradients, hessians and squared gradients. */
+export const TOTALS_SIZE = 3;
+
+/** The gradients and predictions that margins give, as trees are added. */
 export class Margins {
-  readonly outputs: OutputArrays;
+  /** Per output, the margins by position. */
+  readonly outputs: readonly Float64Array[];
+  readonly usesSoftmax: boolean;
+  private readonly arrays: MarginArrays;
   private readonly classes: number;
   private readonly scale: FixedPointScale;
-  /** For softmax: exp(margin - the row's maximum margin), the maxima, and each row's sum of exponentials. */
-  private readonly powers: OutputArrays;
-  private readonly maxima: Float64Array;
-  private readonly sums: Float64Array;
 
-  constructor(rows: number, classes: number, { scale, base }: InitialMargins) {
-    const usesSoftmax = base.length > 1 || classes === 1;
-    this.outputs = base.map((margin) => new Float64Array(rows).fill(margin));
+  constructor(arrays: MarginArrays, classes: number, scale: FixedPointScale) {
+    const { rows, values, softmax } = arrays;
+    this.outputs = Array.from({ length: classes > 2 ? classes : 1 }, (_, at) =>
+      values.subarray(at * rows, (at + 1) * rows),
+    );
+    this.usesSoftmax = softmax.length > 0;
+    this.arrays = arrays;
     this.classes = classes;
     this.scale = scale;
-    this.powers = usesSoftmax ? base.map(() => new Float64Array(rows)) : [];
-    this.maxima = new Float64Array(usesSoftmax ? rows : 0);
-    this.sums = new Float64Array(usesSoftmax ? rows : 0);
   }
 
-  /** Call after a round, before `fillGradients` or `predict`. */
-  updateProbabilities(): void {
-    if (this.classes > 0) tabulate(this.scale.unit);
-    if (this.powers.length > 0) softmax(this.outputs, this.powers, this.maxima, this.sums);
+  /** Under softmax, call this on every row after a round, before `fillGradients`. */
+  normalise(from: number, to: number): void {
+    tabulate(this.scale.unit);
+    findMaxima(this.arrays, from, to);
+    sumPowers(this.arrays, from, to);
   }
 
   /**
-   * Writes each row's gradient and hessian for one output. Adding and subtracting `hessianOffset` rounds a hessian to a
-   * multiple of the offset's last binary digit, and never to 0, so that sums of hessians are exact.
+   * Writes one output's gradient and hessian for the rows at `positions`, and their `totals`. Adding and subtracting
+   * `hessianOffset` rounds a hessian to a multiple of the offset's last binary digit, and never to 0, so that sums of
+   * hessians are exact.
    */
-  fillGradients(output: number, { targets, weights, hessianOffset }: BoostTargets, gradientPairs: Float64Array): void {
+  fillGradients(
+    output: number,
+    { targets, weights, hessianOffset }: BoostTargets,
+    positions: Int32Array,
+    gradientPairs: Float64Array,
+    totals: Float64Array,
+  ): void {
+    const { classes } = this;
     const margins = this.outputs[output];
-    const { sums } = this;
+    const { softmax } = this.arrays;
     const raisedOffset = hessianOffset * (1 + Number.EPSILON);
-    if (this.classes === 0) {
-      for (let at = 0; at < margins.length; at++) {
-        gradientPairs[at << 1] = weights[at] * (margins[at] - targets[at]);
-        gradientPairs[(at << 1) | 1] = weights[at] + raisedOffset - hessianOffset;
+    if (classes > 0) tabulate(this.scale.unit);
+    let gradients = 0;
+    let hessians = 0;
+    let squares = 0;
+    for (let index = 0; index < positions.length; index++) {
+      const at = positions[index];
+      const margin = margins[at];
+      const target = targets[at];
+      let gradient = weights[at];
+      let hessian = gradient;
+      if (classes === 0) gradient *= margin - target;
+      else if (classes === 2) {
+        const probability = sigmoid(margin);
+        gradient *= probability - target;
+        hessian = hessian * probability * (1 - probability);
+      } else {
+        const probability = softmaxAt(softmax, at, margin);
+        gradient *= probability - Number(target === output);
+        // Every class steps at once, so each takes half a step, as in XGBoost.
+        hessian = 2 * hessian * probability * (1 - probability);
       }
-    } else if (this.classes === 2) {
-      for (let at = 0; at < margins.length; at++) {
-        const probability = sigmoid(margins[at]);
-        const weight = weights[at];
-        gradientPairs[at << 1] = weight * (probability - targets[at]);
-        gradientPairs[(at << 1) | 1] = weight * probability * (1 - probability) + raisedOffset - hessianOffset;
-      }
-    } else {
-      // Every class steps at once, so each takes half a step, as in XGBoost.
-      for (let at = 0, powers = this.powers[output]; at < margins.length; at++) {
-        const probability = powers[at] / sums[at];
-        const weight = weights[at];
-        gradientPairs[at << 1] = weight * (probability - Number(targets[at] === output));
-        gradientPairs[(at << 1) | 1] = 2 * weight * probability * (1 - probability) + raisedOffset - hessianOffset;
-      }
+      hessian = hessian + raisedOffset - hessianOffset;
+      gradientPairs[at << 1] = gradient;
+      gradientPairs[(at << 1) | 1] = hessian;
+      gradients += gradient;
+      hessians += hessian;
+      squares += gradient * gradient;
     }
+    totals[0] = gradients;
+    totals[1] = hessians;
+    totals[2] = squares;
   }
 
   predict(
@@ -175,12 +234,15 @@ export class Margins {
     decision: DecisionThreshold | undefined,
     withProbabilities: boolean,
   ): ValidationPredictions {
-    const { outputs, classes, scale, powers, sums } = this;
+    const { outputs, classes, scale } = this;
+    const { softmax } = this.arrays;
     const [margins] = outputs;
     if (classes === 0) {
       const values = margins.map((margin) => margin * scale.unit);
       return { values, errors: values.map((value, at) => (value - truths[at]) * (value - truths[at])) };
     }
+    tabulate(scale.unit);
+    if (this.usesSoftmax) this.normalise(0, margins.length);
     const values = new Float64Array(margins.length);
     const errors = new Float64Array(margins.length);
     const probabilities = withProbabilities ? new Float64Array(margins.length * classes) : undefined;
@@ -193,8 +255,8 @@ export class Margins {
         rowProbabilities[1] = sigmoid(margins[at]);
       } else {
         for (let label = classes - 1; label >= 0; label--) {
-          rowProbabilities[label] = powers[label][at] / sums[at];
-          if (outputs[label][at] === this.maxima[at]) values[at] = label;
+          rowProbabilities[label] = softmaxAt(softmax, at, outputs[label][at]);
+          if (outputs[label][at] === softmax[at << 1]) values[at] = label;
         }
       }
       errors[at] = brierScore(rowProbabilities, 1, truths[at]);

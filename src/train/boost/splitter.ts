@@ -4,14 +4,7 @@
 import type { Constraints } from "../../model/monotone.ts";
 import { MAX_BINS } from "../columns/bins.ts";
 import { type BinnedColumn, MISSING_BIN } from "../columns/packed-bins.ts";
-import {
-  buffers,
-  HISTOGRAM_SIZE,
-  listOccupied,
-  type NodePositions,
-  SMALL_NODE_ROWS,
-  SUBTRACTED,
-} from "./histograms.ts";
+import { buffers, HISTOGRAM_SIZE, listOccupied, type NodeRows, SMALL_NODE_ROWS, SUBTRACTED } from "./histograms.ts";
 
 const { sums, order } = buffers;
 
@@ -38,12 +31,17 @@ export interface Regularisation {
   readonly minLeaf: number;
   readonly minHessian: number;
   /** The gain of a split that is independent of the target, or 0. Each category past two is penalised by this much. */
-  readonly gainByChance: number;
+  gainByChance: number;
   readonly constraints: Constraints | undefined;
 }
 
+/** As XGBoost's `min_child_weight`, but lower for a table so small that no split would be left. */
+export const minHessian = (rows: number): number => Math.min(1, rows / 200);
+
+const NO_POSITIONS = new Int32Array(0);
+
 /** A node, and the best split found for the node so far. */
-export class NodeSplitInfo implements NodePositions {
+export class NodeSplitInfo implements NodeRows {
   /** The sum of the two sides' structure scores, minus any penalty. Before any split is found, the score to beat. */
   score = Number.NaN;
   gain = Number.NaN;
@@ -55,17 +53,16 @@ export class NodeSplitInfo implements NodePositions {
   high = 0;
   missing: "left" | "right" | undefined;
   /** For a category: the node's bins in scan order. The bins up to index `low` go left. */
-  bins: Int32Array | undefined;
-  readonly positions: Int32Array;
-  readonly start: number;
-  readonly end: number;
-  readonly gradient: number = Number.NaN;
-  readonly hessian: number = Number.NaN;
+  bins: number[] | undefined;
+  positions: Int32Array = NO_POSITIONS;
+  readonly bounds: number[];
+  rows = 0;
+  gradient = Number.NaN;
+  hessian = Number.NaN;
 
-  constructor(positions: Int32Array, start: number, end: number, gradient: number, hessian: number) {
-    this.positions = positions;
-    this.start = start;
-    this.end = end;
+  constructor(bounds: number[], rows: number, gradient: number, hessian: number) {
+    this.bounds = bounds;
+    this.rows = rows;
     this.gradient = gradient;
     this.hessian = hessian;
   }
@@ -117,7 +114,7 @@ function scan(
     if (direction * (rightGradient * leftHessian - leftGradient * rightHessian) > 0) continue;
     if (minLeaf > 1) {
       const rows = rowsUpTo[bin] + (missingOffset < 0 ? 0 : binRows[MISSING_BIN]);
-      if (rows < minLeaf || node.end - node.start - rows < minLeaf) continue;
+      if (rows < minLeaf || node.rows - rows < minLeaf) continue;
     }
     const score =
       structureScore(leftGradient, leftHessian - l2, regularisation) +
@@ -135,9 +132,11 @@ function scan(
   return best;
 }
 
-function countRows({ words, lane }: BinnedColumn, { positions, start, end }: NodeSplitInfo): void {
+function countRows({ words, lane }: BinnedColumn, { positions, bounds }: NodeSplitInfo): void {
   binRows.fill(0);
-  for (let at = start; at < end; at++) binRows[(words[positions[at]] >> (8 * lane)) & BIN_MASK]++;
+  for (let range = 0; range < bounds.length; range += 2)
+    for (let at = bounds[range]; at < bounds[range + 1]; at++)
+      binRows[(words[positions[at]] >> (8 * lane)) & BIN_MASK]++;
 }
 
 /** Copies the first `size` bins of `order` to `ORDERED`. */
@@ -153,7 +152,7 @@ function splitNumeric(node: NodeSplitInfo, binned: BinnedColumn, first: number, 
   const binCount = binned.lastRanks.length;
   const missing = first + 2 * MISSING_BIN;
   const hasMissing = sums[missing + 1] > 0;
-  const sparse = first < SUBTRACTED && node.end - node.start < Math.min(SMALL_NODE_ROWS, binCount);
+  const sparse = first < SUBTRACTED && node.rows < Math.min(SMALL_NODE_ROWS, binCount);
   const bins = sparse ? listOccupied(binned.lane) - Number(hasMissing) : binCount;
   if (sparse) reorder(first, bins);
   for (let at = 0, rows = 0; at < bins && regularisation.minLeaf > 1; at++)
@@ -198,7 +197,8 @@ function splitCategorical(
   const low = scan(node, ORDERED, size - 1, -1, (size - 2) * regularisation.gainByChance, 0, regularisation);
   if (low < 0) return;
   node.binned = binned;
-  node.bins = order.slice(0, size);
+  node.bins = [];
+  for (let at = 0; at < size; at++) node.bins.push(order[at]);
   node.low = low;
 }
 

@@ -2,13 +2,16 @@
 
 import type { Tinypool } from "tinypool";
 import { startThreads } from "../../threads.ts";
-import runJob, { type JobName, type JobResult, type JobTask } from "./jobs.ts";
+import runJob, { type Helpers, type JobName, type JobResult, type JobTask, TEAM_JOBS } from "./jobs.ts";
 
 /** With less pending work than this, in rows times columns, starting threads costs more than it saves. */
 const MIN_WORK_FOR_NEW_WORKERS = 2_500_000;
 
 /** Workers that have run before have compiled their code, so much less work pays for them. */
 const MIN_WORK_FOR_IDLE_WORKERS = 250_000;
+
+/** The most threads that are started for the sake of one job. */
+const MAX_NEW_TEAM = 8;
 
 /** Workers are kept this long after a run, for a program that trains one model after another. */
 const IDLE_MILLISECONDS = 2000;
@@ -55,8 +58,8 @@ export class WorkerPool {
     if (this.closed) throw new Error("the worker pool is closed");
     this.planned += work;
     const result = await new Promise<JobResult<Name>>((resolve, reject) => {
-      const start = (workers?: Tinypool): Promise<JobResult<Name>> =>
-        workers ? workers.run({ name, task }) : runJob({ name, task });
+      const start = async (workers?: Tinypool): Promise<JobResult<Name>> =>
+        workers ? workers.run({ name, task }) : runJob({ name, task }, await this.findHelpers(name));
       this.queue.push((workers) => start(workers).then(resolve, reject));
       if (!this.dispatching) this.dispatch().catch(reject);
     });
@@ -65,18 +68,32 @@ export class WorkerPool {
     return result;
   }
 
+  /** Starts workers for `jobs` jobs at once, if the pending work pays for them. */
+  private async startWorkers(jobs: number): Promise<void> {
+    const { threads } = this;
+    const reusable = idlePool?.threads === threads;
+    const minWork = reusable ? MIN_WORK_FOR_IDLE_WORKERS : MIN_WORK_FOR_NEW_WORKERS;
+    if (threads > 1 && this.planned - this.done > minWork)
+      this.workers ??= reusable
+        ? takeIdlePool()
+        : await startThreads("train/workers/jobs.js", Math.min(threads, jobs) - 1, threads - 1);
+  }
+
+  /** The last job in the queue has the workers' help, each as soon as it has finished its own jobs. */
+  private async findHelpers(name: JobName): Promise<Helpers | undefined> {
+    if (this.queue.length > 0 || !TEAM_JOBS.includes(name)) return undefined;
+    await this.startWorkers(MAX_NEW_TEAM);
+    const { workers, threads } = this;
+    return workers && { count: threads - 1, run: (name, task) => workers.run({ name, task }) };
+  }
+
   private async dispatch(): Promise<void> {
     const { queue, threads } = this;
     this.dispatching = true;
     while (queue.length > 0) {
       // Yield, so that workers' results arrive, and jobs that were requested together are all queued before one starts.
       await new Promise(setImmediate);
-      const reusable = idlePool?.threads === threads;
-      const minWork = reusable ? MIN_WORK_FOR_IDLE_WORKERS : MIN_WORK_FOR_NEW_WORKERS;
-      if (threads > 1 && queue.length > 1 && this.planned - this.done > minWork)
-        this.workers ??= reusable
-          ? takeIdlePool()
-          : await startThreads("train/workers/jobs.js", Math.min(threads, queue.length) - 1, threads - 1);
+      if (queue.length > 1) await this.startWorkers(queue.length);
       // This thread cannot dispatch while it runs a job, so each worker gets a second job while the queue is long.
       while (this.workers && queue.length > 1 && this.inFlight < (threads - 1) * (queue.length > threads ? 2 : 1)) {
         this.inFlight++;

@@ -30,7 +30,7 @@ function drawData(seed, distinct, weighted) {
   return { columns, data: prepareData({ rows: ROWS, columns, target, weights }) };
 }
 
-function growBoosted(data, params) {
+async function growBoosted(data, params) {
   const settings = {
     learningRate: 1,
     l1: 0,
@@ -41,7 +41,7 @@ function growBoosted(data, params) {
     maxNodes: Infinity,
     rounds: 1,
   };
-  return boostTrees({ data, train: allRows(ROWS), features: [0, 1, 2], params, ...settings }).trees[0];
+  return (await boostTrees({ data, train: allRows(ROWS), features: [0, 1, 2], params, ...settings })).trees[0];
 }
 
 /** The rows in each leaf, in no order. */
@@ -55,11 +55,11 @@ function groupByLeaf(tree, columns) {
   return { leaves, groups: leaves.map((leaf) => leaves.indexOf(leaf)) };
 }
 
-test("where every value has a bin, a boosted tree without penalties is CART's", () => {
+test("where every value has a bin, a boosted tree without penalties is CART's", async () => {
   for (const seed of SEEDS) {
     const { columns, data } = drawData(seed, seed % 3 ? 16 : 200, false);
     const params = { ...textbookParams(0), maxDepth: 5, minSplit: 40, minLeaf: seed % 2 ? 10 : 2 };
-    const packed = growBoosted(data, params);
+    const packed = await growBoosted(data, params);
     const tree = unpack(packed, compactStatistics());
     const expected = growTree(data, allRows(ROWS), params);
     expect(groupByLeaf(tree, columns).groups).toEqual(groupByLeaf(expected, columns).groups);
@@ -71,10 +71,10 @@ test("where every value has a bin, a boosted tree without penalties is CART's", 
   }
 });
 
-test("where values share bins, tests send rows where growing did", () => {
+test("where values share bins, tests send rows where growing did", async () => {
   for (const seed of SEEDS) {
     const { columns, data } = drawData(seed, 1e6, true);
-    const packed = growBoosted(data, textbookParams(0));
+    const packed = await growBoosted(data, textbookParams(0));
     const tree = unpack(packed, compactStatistics());
     const { leaves } = groupByLeaf(tree, columns);
     expect([...findLeaves(packed, data, allRows(ROWS))]).toEqual(leaves);

@@ -8,8 +8,9 @@ import { type BinnedColumn, binColumns } from "../../columns/packed-bins.ts";
 import { type PreprocessedData, preprocess, routeMissingAsImputed } from "../../columns/preprocess.ts";
 import { allRows } from "../../columns/training-data.ts";
 import { poolLeaves } from "../../monotone/growing.ts";
-import { type BoostTask, drawGroups, drawRows, estimateGainByChance, minHessian } from "../rounds.ts";
-import { type Regularisation, softThreshold, structureScore } from "../splitter.ts";
+import type { BoostTask } from "../booster.ts";
+import { drawGroups, drawRows } from "../sampling.ts";
+import { minHessian, type Regularisation, softThreshold, structureScore } from "../splitter.ts";
 import type { Prices } from "./prices.ts";
 import { Residuals } from "./residuals.ts";
 import { type BinTest, createTest, PricedSplitter, type SplitRequest } from "./splitter.ts";
@@ -62,6 +63,16 @@ export function listNodes(node: FitNode, nodes: FitNode[] = []): FitNode[] {
 
 function hasTwoLeaves({ split }: FitNode): boolean {
   return split !== undefined && !split.left.split && !split.right.split;
+}
+
+function estimateGainByChance(gradientPairs: Float64Array): number {
+  let squares = 0;
+  let hessian = 0;
+  for (let at = 0; at < gradientPairs.length; at += 2) {
+    squares += gradientPairs[at] * gradientPairs[at];
+    hessian += gradientPairs[at + 1];
+  }
+  return squares / hessian;
 }
 
 export class Backfitter {

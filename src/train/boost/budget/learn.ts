@@ -17,7 +17,7 @@ import {
 } from "../../plan.ts";
 import { createFewFolds, type Fold } from "../../validation/folds.ts";
 import { scoreRows } from "../../validation/scoring.ts";
-import type { BoostTask } from "../rounds.ts";
+import type { BoostTask } from "../booster.ts";
 import type { PathTask } from "./path.ts";
 import { growSampleTrees, measurePrices } from "./prices.ts";
 

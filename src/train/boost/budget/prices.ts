@@ -9,7 +9,7 @@ import { countBytes } from "../../budget/bytes.ts";
 import { compactStatistics } from "../../ensemble/compact-nodes.ts";
 import { estimateGrowWork, type TrainingContext } from "../../plan.ts";
 import { unpack } from "../../tree/unpack.ts";
-import type { BoostTask } from "../rounds.ts";
+import type { BoostTask } from "../booster.ts";
 import { BYTE_RANGE, createEnsemble, createSharesLeaf } from "./quantise.ts";
 
 export interface Prices {

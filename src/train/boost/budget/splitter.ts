@@ -6,9 +6,16 @@ import { MAX_BINS } from "../../columns/bins.ts";
 import { type BinnedColumn, MISSING_BIN } from "../../columns/packed-bins.ts";
 import { allRows } from "../../columns/training-data.ts";
 import { createCategoryTest, createNumberTest } from "../builder.ts";
-import { BUILT, buildHistogram, HISTOGRAM_SIZE, type NodePositions, saveHistogram } from "../histograms.ts";
+import { BUILT, buildHistogram, HISTOGRAM_SIZE, saveHistogram } from "../histograms.ts";
 import { type Regularisation, structureScore } from "../splitter.ts";
 import type { Prices } from "./prices.ts";
+
+/** A node's rows are `positions[start..end)`. */
+interface NodePositions {
+  readonly positions: Int32Array;
+  readonly start: number;
+  readonly end: number;
+}
 
 /** A test on one column's bins. Equal tests are one object. */
 export interface BinTest {
@@ -205,7 +212,11 @@ export class PricedSplitter {
     let best = none;
     for (const group of groups) {
       for (const [output, histogram] of histograms.entries()) {
-        buildHistogram(group, pairs[output], node);
+        buildHistogram(group, pairs[output], {
+          positions: node.positions,
+          bounds: [node.start, node.end],
+          rows: node.end - node.start,
+        });
         saveHistogram(BUILT, histogram);
       }
       const [sums] = histograms;
