@@ -17,8 +17,8 @@ import {
   type InitialMargins,
   type MarginArrays,
   Margins,
-  TOTALS_SIZE,
 } from "./objective.ts";
+import { addTotals, TOTALS_SIZE } from "./row-passes.ts";
 import { drawGroups, drawRows, sampleSize } from "./sampling.ts";
 import { minHessian } from "./splitter.ts";
 import { createWorkspace, TREE_STEPS, TreeSteps, type Workspace } from "./steps.ts";
@@ -42,7 +42,7 @@ const FILL_GRADIENTS = TREE_STEPS;
 const NORMALISE = TREE_STEPS + 1;
 const GROW_OUTPUT = TREE_STEPS + 2;
 
-/** The rows in one item of `NORMALISE`. */
+/** The rows that softmax and gradients are computed for at once. */
 const BLOCK_ROWS = 512;
 
 const ROWS_PER_SHARD = 32_768;
@@ -186,6 +186,7 @@ export class Booster {
   private readonly steps: TreeSteps;
   private readonly builder: BoostTreeBuilder;
   private readonly totals: Float64Array;
+  private readonly shardTotals: Float64Array = new Float64Array(TOTALS_SIZE);
   private readonly sampled: number;
   /** The root's range of `sample` in each shard. */
   private readonly bounds: number[];
@@ -229,17 +230,28 @@ export class Booster {
   }
 
   readonly perform: Perform = (step, item) => {
-    const { sample, targets, workspace } = this.state;
+    const { sample, workspace } = this.state;
     if (step === NORMALISE) this.margins.normalise(item * BLOCK_ROWS, Math.min((item + 1) * BLOCK_ROWS, sample.length));
     else if (step === GROW_OUTPUT) this.growTree(item);
     else {
       if (workspace) this.selectTree(0);
-      if (step !== FILL_GRADIENTS) return this.steps.perform(step, item);
-      const positions = sample.subarray(this.bounds[2 * item], this.bounds[2 * item + 1]);
-      const totals = this.totals.subarray(item * TOTALS_SIZE);
-      this.margins.fillGradients(this.output, targets, positions, this.steps.workspace.gradientPairs, totals);
+      if (step === FILL_GRADIENTS) this.fillGradients(item);
+      else this.steps.perform(step, item);
     }
   };
+
+  /** Writes and totals a shard's gradients, a block at a time, while the block is in the processor's cache. */
+  private fillGradients(shard: number): void {
+    const { sample, targets } = this.state;
+    const { gradientPairs } = this.steps.workspace;
+    this.shardTotals.fill(0);
+    for (let start = this.bounds[2 * shard], last = this.bounds[2 * shard + 1]; start < last; start += BLOCK_ROWS) {
+      const end = Math.min(start + BLOCK_ROWS, last);
+      this.margins.fillGradients(this.output, targets, sample[start], sample[end - 1] + 1, gradientPairs);
+      addTotals(gradientPairs, sample, start, end, this.shardTotals);
+    }
+    this.totals.set(this.shardTotals, shard * TOTALS_SIZE);
+  }
 
   /** Readies this thread for the round's tree for `output`. */
   private selectTree(output: number): void {

@@ -39,7 +39,7 @@ function expNegative(units: number): number {
 
 function sigmoid(margin: number): number {
   const power = expNegative(Math.abs(margin));
-  const negative = Number(margin < 0);
+  const negative = +(margin < 0);
   return (negative * power + (1 - negative)) / (1 + power);
 }
 
@@ -150,8 +150,58 @@ export function createMarginArrays(
   return { rows, values, softmax: allocate(Float64Array, classes === 0 || classes === 2 ? 0 : 2 * rows, shared) };
 }
 
-/** The totals of some rows are the sums of their gradients, hessians and squared gradients. */
-export const TOTALS_SIZE = 3;
+// Each objective's loop takes two rows a turn. Adding and subtracting `hessianOffset` rounds a hessian to a multiple of
+// the offset's last binary digit, and never to 0, so that sums of hessians are exact.
+
+function fillSquaredError(margins: Float64Array, { targets, weights, hessianOffset }: BoostTargets, from: number, to: number, pairs: Float64Array): void {
+  const raisedOffset = hessianOffset * (1 + Number.EPSILON);
+  for (let a = from, last = to - 1; a <= last; a += 2) {
+    const b = Math.min(a + 1, last);
+const weightA = weights[a];
+const weightB = weights[b];
+const gradientA = weightA * (margins[a] - targets[a]);
+const gradientB = weightB * (margins[b] - targets[b]);
+pairs[a << 1] = gradientA;
+pairs[(a << 1) | 1] = weightA + raisedOffset - hessianOffset;
+pairs[b << 1] = gradientB;
+pairs[(b << 1) | 1] = weightB + raisedOffset - hessianOffset;
+  }
+}
+
+function fillLogistic(margins: Float64Array, { targets, weights, hessianOffset }: BoostTargets, from: number, to: number, pairs: Float64Array): void {
+  const raisedOffset = hessianOffset * (1 + Number.EPSILON);
+  for (let a = from, last = to - 1; a <= last; a += 2) {
+    const b = Math.min(a + 1, last);
+const probabilityA = sigmoid(margins[a]);
+const probabilityB = sigmoid(margins[b]);
+const weightA = weights[a];
+const weightB = weights[b];
+const gradientA = weightA * (probabilityA - targets[a]);
+const gradientB = weightB * (probabilityB - targets[b]);
+pairs[a << 1] = gradientA;
+pairs[(a << 1) | 1] = weightA * probabilityA * (1 - probabilityA) + raisedOffset - hessianOffset;
+pairs[b << 1] = gradientB;
+pairs[(b << 1) | 1] = weightB * probabilityB * (1 - probabilityB) + raisedOffset - hessianOffset;
+  }
+}
+
+/** Every class steps at once, so each takes half a step, as in XGBoost. */
+function fillSoftmax(margins: Float64Array, softmax: Float64Array, output: number, { targets, weights, hessianOffset }: BoostTargets, from: number, to: number, pairs: Float64Array): void {
+  const raisedOffset = hessianOffset * (1 + Number.EPSILON);
+  for (let a = from, last = to - 1; a <= last; a += 2) {
+    const b = Math.min(a + 1, last);
+const probabilityA = softmaxAt(softmax, a, margins[a]);
+const probabilityB = softmaxAt(softmax, b, margins[b]);
+const weightA = weights[a];
+const weightB = weights[b];
+const gradientA = weightA * (probabilityA - +(targets[a] === output));
+const gradientB = weightB * (probabilityB - +(targets[b] === output));
+pairs[a << 1] = gradientA;
+pairs[(a << 1) | 1] = 2 * weightA * probabilityA * (1 - probabilityA) + raisedOffset - hessianOffset;
+pairs[b << 1] = gradientB;
+pairs[(b << 1) | 1] = 2 * weightB * probabilityB * (1 - probabilityB) + raisedOffset - hessianOffset;
+  }
+}
 
 /** The gradients and predictions that margins give, as trees are added. */
 export class Margins {
@@ -180,53 +230,13 @@ export class Margins {
     sumPowers(this.arrays, from, to);
   }
 
-  /**
-   * Writes one output's gradient and hessian for the rows at `positions`, and their `totals`. Adding and subtracting
-   * `hessianOffset` rounds a hessian to a multiple of the offset's last binary digit, and never to 0, so that sums of
-   * hessians are exact.
-   */
-  fillGradients(
-    output: number,
-    { targets, weights, hessianOffset }: BoostTargets,
-    positions: Int32Array,
-    gradientPairs: Float64Array,
-    totals: Float64Array,
-  ): void {
-    const { classes } = this;
+  /** Writes one output's gradient and hessian for the rows in `from..to`. */
+  fillGradients(output: number, targets: BoostTargets, from: number, to: number, gradientPairs: Float64Array): void {
     const margins = this.outputs[output];
-    const { softmax } = this.arrays;
-    const raisedOffset = hessianOffset * (1 + Number.EPSILON);
-    if (classes > 0) tabulate(this.scale.unit);
-    let gradients = 0;
-    let hessians = 0;
-    let squares = 0;
-    for (let index = 0; index < positions.length; index++) {
-      const at = positions[index];
-      const margin = margins[at];
-      const target = targets[at];
-      let gradient = weights[at];
-      let hessian = gradient;
-      if (classes === 0) gradient *= margin - target;
-      else if (classes === 2) {
-        const probability = sigmoid(margin);
-        gradient *= probability - target;
-        hessian = hessian * probability * (1 - probability);
-      } else {
-        const probability = softmaxAt(softmax, at, margin);
-        gradient *= probability - Number(target === output);
-        // Every class steps at once, so each takes half a step, as in XGBoost.
-        hessian = 2 * hessian * probability * (1 - probability);
-      }
-      hessian = hessian + raisedOffset - hessianOffset;
-      gradientPairs[at << 1] = gradient;
-      gradientPairs[(at << 1) | 1] = hessian;
-      gradients += gradient;
-      hessians += hessian;
-      squares += gradient * gradient;
-    }
-    totals[0] = gradients;
-    totals[1] = hessians;
-    totals[2] = squares;
+    if (this.classes > 0) tabulate(this.scale.unit);
+    if (this.classes === 0) fillSquaredError(margins, targets, from, to, gradientPairs);
+    else if (this.classes === 2) fillLogistic(margins, targets, from, to, gradientPairs);
+    else fillSoftmax(margins, this.arrays.softmax, output, targets, from, to, gradientPairs);
   }
 
   predict(

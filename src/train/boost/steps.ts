@@ -17,7 +17,7 @@ import {
   saveHistogram,
   subtractHistogram,
 } from "./histograms.ts";
-import { addToMargins, partition } from "./partition.ts";
+import { addToMargins, partition } from "./row-passes.ts";
 import { findSplit, NodeSplitInfo, type Regularisation } from "./splitter.ts";
 
 /** Columns that share words. */

@@ -1,4 +1,4 @@
-// Passes over one range of a node's rows: partitioning them between its children, and adding a leaf's value.
+// Passes over one range of a node's rows: summing their gradients, partitioning them, and adding a leaf's value.
 
 import { MAX_BINS } from "../columns/bins.ts";
 import type { BinnedColumn } from "../columns/packed-bins.ts";
@@ -69,4 +69,32 @@ export function addToMargins(
     margins[c] += value;
     margins[d] += value;
   }
+}
+
+export const TOTALS_SIZE = 3;
+
+/** Adds to `totals` the sums of some rows' gradients, hessians and squared gradients. */
+export function addTotals(pairs: Float64Array, positions: Int32Array, start: number, end: number, totals: Float64Array): void {
+  let gradient = 0;
+  let hessian = 0;
+  let squares = 0;
+  let at = start;
+  for (; (end - at) & 3; at++) {
+    const a = positions[at] << 1;
+    gradient += pairs[a];
+    hessian += pairs[a | 1];
+    squares += pairs[a] * pairs[a];
+  }
+  for (; at < end; at += 4) {
+    const a = positions[at] << 1;
+    const b = positions[at + 1] << 1;
+    const c = positions[at + 2] << 1;
+    const d = positions[at + 3] << 1;
+    gradient += pairs[a] + pairs[b] + (pairs[c] + pairs[d]);
+    hessian += pairs[a | 1] + pairs[b | 1] + (pairs[c | 1] + pairs[d | 1]);
+    squares += pairs[a] * pairs[a] + pairs[b] * pairs[b] + (pairs[c] * pairs[c] + pairs[d] * pairs[d]);
+  }
+  totals[0] += gradient;
+  totals[1] += hessian;
+  totals[2] += squares;
 }
