@@ -112,7 +112,7 @@ export function createBoostState(
   const { targets, weights, hessianOffset } = gatherBoostTargets(preprocessed, train, initial.scale);
   const outputs = initial.base.length;
   const shards = countShards(train.length, outputs);
-  const size = sizeWorkspace(train.length, shards, binned.length, task.params);
+  const size = sizeWorkspace(train.length, shards, binned, task.params);
   return {
     task,
     classes: data.classes,
@@ -195,8 +195,7 @@ export class Booster {
 
   constructor(state: BoostState, team: Team) {
     const { task, classes, initial, binned, sample, validation } = state;
-    const workspace =
-      state.workspace ?? createWorkspace(sizeWorkspace(sample.length, 1, binned.length, task.params), false);
+    const workspace = state.workspace ?? createWorkspace(sizeWorkspace(sample.length, 1, binned, task.params), false);
     const { shards } = workspace.size;
     this.state = state;
     this.team = team;

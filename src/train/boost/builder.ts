@@ -37,10 +37,13 @@ const MAX_STORED_HISTOGRAMS = 16_384;
 export function sizeWorkspace(
   rows: number,
   shards: number,
-  columns: number,
+  binned: readonly BinnedColumn[],
   { maxDepth, maxLeaves }: Pick<TreeParams, "maxDepth" | "maxLeaves">,
 ): WorkspaceSize {
-  const groups = Math.ceil(columns / LANES);
+  const groups = Math.ceil(binned.length / LANES);
+  // Threads must exchange either a node's rows or its shards' histograms, whichever is smaller.
+  const bins = binned.reduce((sum, { lastRanks }) => sum + lastRanks.length, 0);
+  const byShardRows = shards > 1 ? shards * Math.max(bins, 2 * SMALL_NODE_ROWS) : Infinity;
   // Under a limit on leaves, which node to split next depends on the last split's children.
   const batch = maxLeaves < Infinity ? 1 : Math.min(Math.ceil(BATCH_HISTOGRAMS / groups), MAX_BATCH);
   const unsplit = Math.min(
@@ -48,7 +51,7 @@ export function sizeWorkspace(
     1 << Math.min(Math.max(maxDepth - 2, 0), 30),
   );
   const slots = Math.floor(Math.min(unsplit, rows / (2 * SMALL_NODE_ROWS), MAX_STORED_HISTOGRAMS / groups));
-  return { rows, shards, groups, batch, slots };
+  return { rows, shards, groups, byShardRows, batch, slots };
 }
 
 export function createNumberTest(

@@ -131,18 +131,6 @@ export function buildHistogram(
   }
 }
 
-/** Adds a stored histogram of other rows to the `BUILT` one. */
-export function addHistogram(group: readonly BinnedColumn[], other: Float64Array): void {
-  for (const { lane, lastRanks } of group) {
-    for (let bin = -1; bin < lastRanks.length; bin++) {
-      // The missing bin is the last, which -1 wraps to.
-      const offset = (lane * LANE_SIZE + ((bin & BIN_MASK) << 1)) & HISTOGRAM_MASK;
-      sums[offset] += other[offset];
-      sums[offset | 1] += other[offset | 1];
-    }
-  }
-}
-
 /** Lists in `order` the non-empty bins of the small node that was last built, ascending. Returns their number. */
 export function listOccupied(lane: number): number {
   let size = 0;
@@ -151,10 +139,6 @@ export function listOccupied(lane: number): number {
       order[size++ & BIN_MASK] = first + 31 - Math.clz32(bits & ~((bits - 1) | 0));
   }
   return size;
-}
-
-export function loadHistogram(histogram: number, from: Float64Array): void {
-  views[histogram / HISTOGRAM_SIZE].set(from);
 }
 
 function subtractBin(offset: number): void {
@@ -173,6 +157,56 @@ export function subtractHistogram({ lane, lastRanks }: BinnedColumn, builtRows: 
   for (let offset = first, end = first + 2 * lastRanks.length; offset < end; offset += 2) subtractBin(offset);
 }
 
-export function saveHistogram(histogram: number, into: Float64Array): void {
-  into.set(views[histogram / HISTOGRAM_SIZE]);
+// A stored histogram holds only the bins that its columns have, and the rest of it is arbitrary. Memory that passes
+// between threads is slow, and many columns have few bins.
+
+/** Whether copying the whole histogram is faster than a loop over the group's bins. */
+function isDense(group: readonly BinnedColumn[]): boolean {
+  let bins = 0;
+  for (const { lastRanks } of group) bins += lastRanks.length;
+  return bins > 2 * MAX_BINS;
+}
+
+/** The offset of a lane's bin. The missing bin is the last, which -1 wraps to. */
+function offsetOf(lane: number, bin: number): number {
+  return (lane * LANE_SIZE + ((bin & BIN_MASK) << 1)) & HISTOGRAM_MASK;
+}
+
+export function saveHistogram(group: readonly BinnedColumn[], histogram: number, into: Float64Array): void {
+  if (isDense(group)) {
+    into.set(views[histogram / HISTOGRAM_SIZE]);
+    return;
+  }
+  for (const { lane, lastRanks } of group) {
+    for (let bin = -1, bins = lastRanks.length; bin < bins; bin++) {
+      const offset = offsetOf(lane, bin);
+      into[offset] = sums[(histogram & SUBTRACTED_BIT) | offset];
+      into[offset | 1] = sums[(histogram & SUBTRACTED_BIT) | offset | 1];
+    }
+  }
+}
+
+export function loadHistogram(group: readonly BinnedColumn[], histogram: number, from: Float64Array): void {
+  if (isDense(group)) {
+    views[histogram / HISTOGRAM_SIZE].set(from);
+    return;
+  }
+  for (const { lane, lastRanks } of group) {
+    for (let bin = -1, bins = lastRanks.length; bin < bins; bin++) {
+      const offset = offsetOf(lane, bin);
+      sums[(histogram & SUBTRACTED_BIT) | offset] = from[offset];
+      sums[(histogram & SUBTRACTED_BIT) | offset | 1] = from[offset | 1];
+    }
+  }
+}
+
+/** Adds a stored histogram of other rows to the `BUILT` one. */
+export function addHistogram(group: readonly BinnedColumn[], other: Float64Array): void {
+  for (const { lane, lastRanks } of group) {
+    for (let bin = -1, bins = lastRanks.length; bin < bins; bin++) {
+      const offset = offsetOf(lane, bin);
+      sums[offset] += other[offset];
+      sums[offset | 1] += other[offset | 1];
+    }
+  }
 }

@@ -153,53 +153,73 @@ export function createMarginArrays(
 // Each objective's loop takes two rows a turn. Adding and subtracting `hessianOffset` rounds a hessian to a multiple of
 // the offset's last binary digit, and never to 0, so that sums of hessians are exact.
 
-function fillSquaredError(margins: Float64Array, { targets, weights, hessianOffset }: BoostTargets, from: number, to: number, pairs: Float64Array): void {
+function fillSquaredError(
+  margins: Float64Array,
+  { targets, weights, hessianOffset }: BoostTargets,
+  from: number,
+  to: number,
+  pairs: Float64Array,
+): void {
   const raisedOffset = hessianOffset * (1 + Number.EPSILON);
   for (let a = from, last = to - 1; a <= last; a += 2) {
     const b = Math.min(a + 1, last);
-const weightA = weights[a];
-const weightB = weights[b];
-const gradientA = weightA * (margins[a] - targets[a]);
-const gradientB = weightB * (margins[b] - targets[b]);
-pairs[a << 1] = gradientA;
-pairs[(a << 1) | 1] = weightA + raisedOffset - hessianOffset;
-pairs[b << 1] = gradientB;
-pairs[(b << 1) | 1] = weightB + raisedOffset - hessianOffset;
+    const weightA = weights[a];
+    const weightB = weights[b];
+    const gradientA = weightA * (margins[a] - targets[a]);
+    const gradientB = weightB * (margins[b] - targets[b]);
+    pairs[a << 1] = gradientA;
+    pairs[(a << 1) | 1] = weightA + raisedOffset - hessianOffset;
+    pairs[b << 1] = gradientB;
+    pairs[(b << 1) | 1] = weightB + raisedOffset - hessianOffset;
   }
 }
 
-function fillLogistic(margins: Float64Array, { targets, weights, hessianOffset }: BoostTargets, from: number, to: number, pairs: Float64Array): void {
+function fillLogistic(
+  margins: Float64Array,
+  { targets, weights, hessianOffset }: BoostTargets,
+  from: number,
+  to: number,
+  pairs: Float64Array,
+): void {
   const raisedOffset = hessianOffset * (1 + Number.EPSILON);
   for (let a = from, last = to - 1; a <= last; a += 2) {
     const b = Math.min(a + 1, last);
-const probabilityA = sigmoid(margins[a]);
-const probabilityB = sigmoid(margins[b]);
-const weightA = weights[a];
-const weightB = weights[b];
-const gradientA = weightA * (probabilityA - targets[a]);
-const gradientB = weightB * (probabilityB - targets[b]);
-pairs[a << 1] = gradientA;
-pairs[(a << 1) | 1] = weightA * probabilityA * (1 - probabilityA) + raisedOffset - hessianOffset;
-pairs[b << 1] = gradientB;
-pairs[(b << 1) | 1] = weightB * probabilityB * (1 - probabilityB) + raisedOffset - hessianOffset;
+    const probabilityA = sigmoid(margins[a]);
+    const probabilityB = sigmoid(margins[b]);
+    const weightA = weights[a];
+    const weightB = weights[b];
+    const gradientA = weightA * (probabilityA - targets[a]);
+    const gradientB = weightB * (probabilityB - targets[b]);
+    pairs[a << 1] = gradientA;
+    pairs[(a << 1) | 1] = weightA * probabilityA * (1 - probabilityA) + raisedOffset - hessianOffset;
+    pairs[b << 1] = gradientB;
+    pairs[(b << 1) | 1] = weightB * probabilityB * (1 - probabilityB) + raisedOffset - hessianOffset;
   }
 }
 
 /** Every class steps at once, so each takes half a step, as in XGBoost. */
-function fillSoftmax(margins: Float64Array, softmax: Float64Array, output: number, { targets, weights, hessianOffset }: BoostTargets, from: number, to: number, pairs: Float64Array): void {
+function fillSoftmax(
+  margins: Float64Array,
+  softmax: Float64Array,
+  output: number,
+  { targets, weights, hessianOffset }: BoostTargets,
+  from: number,
+  to: number,
+  pairs: Float64Array,
+): void {
   const raisedOffset = hessianOffset * (1 + Number.EPSILON);
   for (let a = from, last = to - 1; a <= last; a += 2) {
     const b = Math.min(a + 1, last);
-const probabilityA = softmaxAt(softmax, a, margins[a]);
-const probabilityB = softmaxAt(softmax, b, margins[b]);
-const weightA = weights[a];
-const weightB = weights[b];
-const gradientA = weightA * (probabilityA - +(targets[a] === output));
-const gradientB = weightB * (probabilityB - +(targets[b] === output));
-pairs[a << 1] = gradientA;
-pairs[(a << 1) | 1] = 2 * weightA * probabilityA * (1 - probabilityA) + raisedOffset - hessianOffset;
-pairs[b << 1] = gradientB;
-pairs[(b << 1) | 1] = 2 * weightB * probabilityB * (1 - probabilityB) + raisedOffset - hessianOffset;
+    const probabilityA = softmaxAt(softmax, a, margins[a]);
+    const probabilityB = softmaxAt(softmax, b, margins[b]);
+    const weightA = weights[a];
+    const weightB = weights[b];
+    const gradientA = weightA * (probabilityA - +(targets[a] === output));
+    const gradientB = weightB * (probabilityB - +(targets[b] === output));
+    pairs[a << 1] = gradientA;
+    pairs[(a << 1) | 1] = 2 * weightA * probabilityA * (1 - probabilityA) + raisedOffset - hessianOffset;
+    pairs[b << 1] = gradientB;
+    pairs[(b << 1) | 1] = 2 * weightB * probabilityB * (1 - probabilityB) + raisedOffset - hessianOffset;
   }
 }
 

@@ -74,7 +74,13 @@ export function addToMargins(
 export const TOTALS_SIZE = 3;
 
 /** Adds to `totals` the sums of some rows' gradients, hessians and squared gradients. */
-export function addTotals(pairs: Float64Array, positions: Int32Array, start: number, end: number, totals: Float64Array): void {
+export function addTotals(
+  pairs: Float64Array,
+  positions: Int32Array,
+  start: number,
+  end: number,
+  totals: Float64Array,
+): void {
   let gradient = 0;
   let hessian = 0;
   let squares = 0;

@@ -33,10 +33,6 @@ export const TREE_STEPS = 4;
 /** A node has no slot if its histograms are not stored. */
 export const NO_SLOT = -1;
 
-/** With few groups to share out, a node of this many rows a shard has its histograms built shard by shard. */
-const MIN_SHARD_ROWS = 2500;
-const FEW_GROUPS = 8;
-
 /** A search skips the splits that score under this share of one found already. The rest include every tie. */
 const CONTENDING = 1 - 1e-9;
 
@@ -79,6 +75,8 @@ export interface WorkspaceSize {
   readonly rows: number;
   readonly shards: number;
   readonly groups: number;
+  /** A node of this many rows has its histograms built shard by shard, and otherwise group by group. */
+  readonly byShardRows: number;
   /** The most nodes that are split at once. */
   readonly batch: number;
   /** The most nodes whose histograms are stored at once. */
@@ -107,13 +105,10 @@ export interface Workspace {
 /** Each node of a batch has two children, and each child may be listed with an empty place for a sibling. */
 const capacityOf = ({ batch }: WorkspaceSize): number => 4 * batch;
 
-const buildsByShard = ({ shards, groups }: WorkspaceSize, rows: number): boolean =>
-  shards > 1 && groups < FEW_GROUPS && rows >= shards * MIN_SHARD_ROWS;
-
 export function createWorkspace(size: WorkspaceSize, shared: boolean): Workspace {
   const { rows, shards, groups, batch, slots } = size;
   const capacity = capacityOf(size);
-  const shardSlots = buildsByShard(size, rows) ? Math.min(2 * batch * shards, Math.ceil(rows / MIN_SHARD_ROWS)) : 0;
+  const shardSlots = shards * Math.min(2 * batch, Math.floor(rows / size.byShardRows));
   return {
     size,
     gradientPairs: allocate(Float64Array, 2 * rows, shared),
@@ -204,7 +199,7 @@ export class TreeSteps {
     let shardSlot = size.slots;
     for (let index = 0; index < searches.length; index++) {
       const { built, sibling, parent } = searches[index];
-      const byShard = buildsByShard(size, built.rows);
+      const byShard = built.rows >= size.byShardRows;
       this.list(2 * index, built, byShard ? shardSlot : NO_SLOT, 0);
       this.list(2 * index + 1, sibling ?? built, sibling ? parent : NO_SLOT, 0);
       if (byShard) shardSlot += size.shards;
@@ -302,7 +297,7 @@ export class TreeSteps {
     const part = { positions, bounds: bounds.slice(2 * shard, 2 * shard + 2), rows };
     for (let group = 0; group < this.groups.length; group++) {
       buildHistogram(this.groups[group], this.workspace.gradientPairs, part);
-      saveHistogram(BUILT, this.histogram(first + shard, group));
+      saveHistogram(this.groups[group], BUILT, this.histogram(first + shard, group));
     }
   }
 
@@ -318,13 +313,13 @@ export class TreeSteps {
     const first = this.field(index, SOURCE);
     if (first === NO_SLOT) buildHistogram(columns, gradientPairs, built);
     else {
-      loadHistogram(BUILT, this.histogram(first, group));
+      loadHistogram(columns, BUILT, this.histogram(first, group));
       for (let shard = 1; shard < size.shards; shard++) addHistogram(columns, this.histogram(first + shard, group));
     }
     if (!Number.isNaN(this.field(index, TO_BEAT))) this.searchNode(index, group, built, BUILT);
     const parent = this.field(index + 1, SOURCE);
     if (parent === NO_SLOT) return;
-    loadHistogram(SUBTRACTED, this.histogram(parent, group));
+    loadHistogram(columns, SUBTRACTED, this.histogram(parent, group));
     for (const binned of columns) subtractHistogram(binned, built.rows);
     this.searchNode(index + 1, group, this.load(index + 1, this.sibling), SUBTRACTED);
   }
@@ -333,7 +328,7 @@ export class TreeSteps {
     const { splits, orders } = this.workspace;
     const columns = this.groups[group];
     const slot = this.field(index, SLOT);
-    if (slot !== NO_SLOT) saveHistogram(histogram, this.histogram(slot, group));
+    if (slot !== NO_SLOT) saveHistogram(columns, histogram, this.histogram(slot, group));
     node.score = Math.max(this.field(index, TO_BEAT), this.bestScores[index] * CONTENDING);
     node.binned = undefined;
     for (const binned of columns) findSplit(node, binned, histogram, this.regularisation);

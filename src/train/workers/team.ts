@@ -17,8 +17,8 @@ const DISMISSED = -1;
 /** In `UNFINISHED`: a helper's item threw. The count stays negative whatever else finishes. */
 const FAILED = -(2 ** 30);
 
-/** A thread polls about as long as it would take to sleep and be woken, and then sleeps. */
-const POLLS = 10_000;
+/** A thread polls for about a tenth of a millisecond, which covers most gaps between steps, and then sleeps. */
+const POLLS = 25_000;
 
 /** A helper that takes this long over an item is taken to have died. */
 const TIMEOUT_MILLISECONDS = 30_000;

@@ -217,7 +217,7 @@ export class PricedSplitter {
           bounds: [node.start, node.end],
           rows: node.end - node.start,
         });
-        saveHistogram(BUILT, histogram);
+        saveHistogram(group, BUILT, histogram);
       }
       const [sums] = histograms;
       for (const binned of group) {
