@@ -45,7 +45,8 @@ const GROW_OUTPUT = TREE_STEPS + 2;
 /** The rows that softmax and gradients are computed for at once. */
 const BLOCK_ROWS = 512;
 
-const ROWS_PER_SHARD = 32_768;
+/** Past two shards, the fewest rows in each. A shard's gradients should fit the processor's cache. */
+const ROWS_PER_SHARD = 16_384;
 const MIN_ROWS_TO_SHARD = 2000;
 const MAX_SHARDS = 8;
 

@@ -6,7 +6,6 @@ import { type BinnedColumn, LANES, MISSING_BIN } from "../columns/packed-bins.ts
 
 /** A bin is a gradient sum, then a hessian sum. Hessians add exactly, so an empty bin's is 0 after any subtraction. */
 const LANE_SIZE = 2 * MAX_BINS;
-const TWO_LANES = 2 * LANE_SIZE;
 export const HISTOGRAM_SIZE = LANES * LANE_SIZE;
 
 /** Offsets in `sums`: the histogram built from a node's rows, and the parent's histogram minus that one. */
@@ -15,9 +14,8 @@ export const SUBTRACTED = HISTOGRAM_SIZE;
 /** A copy for the loops: see `buffers`. */
 const SUBTRACTED_BIT = SUBTRACTED;
 
-// Masks that bound an index: a bin, and a bin's even offset in a lane and in a histogram.
+// Masks that bound an index: a bin, and a bin's even offset in a histogram.
 const BIN_MASK = MAX_BINS - 1;
-const LANE_MASK = LANE_SIZE - 2;
 const HISTOGRAM_MASK = HISTOGRAM_SIZE - 2;
 
 /** The two histograms, then room for the splitter, up to a power of two. */
@@ -43,55 +41,97 @@ export interface NodeRows {
   readonly rows: number;
 }
 
-/** Adds a row to the two lanes from offset `first`. The row's bins are the two low bytes of `word`. */
-function addToTwoLanes(word: number, first: number, gradient: number, hessian: number): void {
-  const a = ((word & BIN_MASK) << 1) | first;
-  const b = ((word >> 7) & LANE_MASK) | first | LANE_SIZE;
-  sums[a] += gradient;
-  sums[a | 1] += hessian;
-  sums[b] += gradient;
-  sums[b | 1] += hessian;
+// A row's bins are the bytes of its word. V8 inlines these two functions four times over only while their bytecode is
+// short, so they take the table as a parameter, and spell out their masks and each lane's offset.
+
+function addToTwoLanes(table: Float64Array, word: number, gradient: number, hessian: number): void {
+  const a = (word << 1) & 0x1fe;
+  const b = ((word >> 7) & 0x1fe) | 0x200;
+  table[a] += gradient;
+  table[a | 1] += hessian;
+  table[b] += gradient;
+  table[b | 1] += hessian;
 }
 
-// These two loops take only two rows per iteration, since with more V8 would stop inlining.
+function addToFourLanes(table: Float64Array, word: number, gradient: number, hessian: number): void {
+  const a = (word << 1) & 0x1fe;
+  const b = ((word >> 7) & 0x1fe) | 0x200;
+  const c = ((word >> 15) & 0x1fe) | 0x400;
+  const d = ((word >> 23) & 0x1fe) | 0x600;
+  table[a] += gradient;
+  table[a | 1] += hessian;
+  table[b] += gradient;
+  table[b | 1] += hessian;
+  table[c] += gradient;
+  table[c | 1] += hessian;
+  table[d] += gradient;
+  table[d | 1] += hessian;
+}
 
 function buildTwoLanes(
   words: Int32Array,
-  gradientPairs: Float64Array,
+  pairs: Float64Array,
   positions: Int32Array,
   start: number,
   end: number,
 ): void {
-  for (let at = start; at < end; at += 2) {
+  for (let at = start; at < end; at += 4) {
     const a = positions[at];
     const b = positions[at + 1];
-    addToTwoLanes(words[a], 0, gradientPairs[a << 1], gradientPairs[(a << 1) | 1]);
-    addToTwoLanes(words[b], 0, gradientPairs[b << 1], gradientPairs[(b << 1) | 1]);
+    const c = positions[at + 2];
+    const d = positions[at + 3];
+    const wordA = words[a];
+    const wordB = words[b];
+    const wordC = words[c];
+    const wordD = words[d];
+    const gradientA = pairs[a << 1];
+    const hessianA = pairs[(a << 1) | 1];
+    const gradientB = pairs[b << 1];
+    const hessianB = pairs[(b << 1) | 1];
+    const gradientC = pairs[c << 1];
+    const hessianC = pairs[(c << 1) | 1];
+    const gradientD = pairs[d << 1];
+    const hessianD = pairs[(d << 1) | 1];
+    addToTwoLanes(sums, wordA, gradientA, hessianA);
+    addToTwoLanes(sums, wordB, gradientB, hessianB);
+    addToTwoLanes(sums, wordC, gradientC, hessianC);
+    addToTwoLanes(sums, wordD, gradientD, hessianD);
   }
 }
 
 function buildFourLanes(
   words: Int32Array,
-  gradientPairs: Float64Array,
+  pairs: Float64Array,
   positions: Int32Array,
   start: number,
   end: number,
 ): void {
-  for (let at = start; at < end; at += 2) {
+  for (let at = start; at < end; at += 4) {
     const a = positions[at];
     const b = positions[at + 1];
+    const c = positions[at + 2];
+    const d = positions[at + 3];
     const wordA = words[a];
     const wordB = words[b];
-    const gradientA = gradientPairs[a << 1];
-    const gradientB = gradientPairs[b << 1];
-    const hessianA = gradientPairs[(a << 1) | 1];
-    const hessianB = gradientPairs[(b << 1) | 1];
-    addToTwoLanes(wordA, 0, gradientA, hessianA);
-    addToTwoLanes(wordA >> 16, TWO_LANES, gradientA, hessianA);
-    addToTwoLanes(wordB, 0, gradientB, hessianB);
-    addToTwoLanes(wordB >> 16, TWO_LANES, gradientB, hessianB);
+    const wordC = words[c];
+    const wordD = words[d];
+    const gradientA = pairs[a << 1];
+    const hessianA = pairs[(a << 1) | 1];
+    const gradientB = pairs[b << 1];
+    const hessianB = pairs[(b << 1) | 1];
+    const gradientC = pairs[c << 1];
+    const hessianC = pairs[(c << 1) | 1];
+    const gradientD = pairs[d << 1];
+    const hessianD = pairs[(d << 1) | 1];
+    addToFourLanes(sums, wordA, gradientA, hessianA);
+    addToFourLanes(sums, wordB, gradientB, hessianB);
+    addToFourLanes(sums, wordC, gradientC, hessianC);
+    addToFourLanes(sums, wordD, gradientD, hessianD);
   }
 }
+
+/** By a group's last lane. A call through a table is not inlined, which leaves V8's allowance to the loop. */
+const BUILDERS = [buildTwoLanes, buildTwoLanes, buildFourLanes, buildFourLanes];
 
 /** In each lane, a bin's high three bits choose the word of `occupied`. A shift uses only the low five bits. */
 function markOccupied(words: Int32Array, positions: Int32Array, start: number, end: number): void {
@@ -116,17 +156,12 @@ export function buildHistogram(
   for (let at = 0; at < bounds.length; at += 2) {
     const start = bounds[at];
     const end = bounds[at + 1];
-    const odd = (end - start) & 1;
+    const whole = start + ((end - start) & ~3);
     if (rows < SMALL_NODE_ROWS) markOccupied(words, positions, start, end);
-    (lane < 2 ? buildTwoLanes : buildFourLanes)(words, gradientPairs, positions, start + odd, end);
-    for (let half = 0; half < 2 * odd; half++) {
-      const position = positions[start];
-      addToTwoLanes(
-        words[position] >> (16 * half),
-        TWO_LANES * half,
-        gradientPairs[2 * position],
-        gradientPairs[2 * position + 1],
-      );
+    BUILDERS[lane](words, gradientPairs, positions, start, whole);
+    for (let rest = whole; rest < end; rest++) {
+      const position = positions[rest];
+      addToFourLanes(sums, words[position], gradientPairs[position << 1], gradientPairs[(position << 1) | 1]);
     }
   }
 }

@@ -23,17 +23,22 @@ export function countRanks({ ranks, distinctValues }: RankedColumn, rows: Int32A
   return rowCounts;
 }
 
-function listOccupiedRanks(rowCounts: Int32Array): number[] {
-  const ranks: number[] = [];
-  for (let rank = 0; rank < rowCounts.length - 1; rank++) if (rowCounts[rank] > 0) ranks.push(rank);
-  return ranks;
+function writeOccupiedRanks(rowCounts: Int32Array, ranks: Int32Array): number {
+  let size = 0;
+  for (let rank = 0; rank < ranks.length; rank++) if (rowCounts[rank] > 0) ranks[size++] = rank;
+  return size;
+}
+
+function listOccupiedRanks(rowCounts: Int32Array): Int32Array {
+  const ranks = new Int32Array(rowCounts.length - 1);
+  return ranks.subarray(0, writeOccupiedRanks(rowCounts, ranks));
 }
 
 /**
  * Per bin, the position in `ranks` of the bin's last rank. Each bin takes an equal share of the rows that remain, so a
  * very common value uses up only one bin.
  */
-function findQuantileEnds(rowCounts: Int32Array, ranks: readonly number[], rows: number, maxBins: number): number[] {
+function findQuantileEnds(rowCounts: Int32Array, ranks: Int32Array, rows: number, maxBins: number): number[] {
   const ends: number[] = [];
   for (let at = 0, rowsLeft = rows; at < ranks.length; ) {
     const binsLeft = maxBins - ends.length;
@@ -46,7 +51,7 @@ function findQuantileEnds(rowCounts: Int32Array, ranks: readonly number[], rows:
   return ends;
 }
 
-function assignBins(rankToBin: Uint8Array, ranks: readonly number[], ends: readonly number[]): Uint8Array {
+function assignBins(rankToBin: Uint8Array, ranks: Int32Array, ends: readonly number[]): Uint8Array {
   for (let at = 0, bin = 0; at < ranks.length; at++) {
     rankToBin[ranks[at]] = bin;
     if (at === ends[bin] && bin < ends.length - 1) bin++;
