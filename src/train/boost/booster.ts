@@ -20,6 +20,7 @@ import {
 } from "./objective.ts";
 import { addTotals, TOTALS_SIZE } from "./row-passes.ts";
 import { drawGroups, drawRows, sampleSize } from "./sampling.ts";
+import { arrangeInShards, BLOCK_ROWS, countShards, findShardBounds, MAX_SHARDS } from "./shards.ts";
 import { minHessian } from "./splitter.ts";
 import { createWorkspace, TREE_STEPS, TreeSteps, type Workspace } from "./steps.ts";
 
@@ -42,22 +43,6 @@ const FILL_GRADIENTS = TREE_STEPS;
 const NORMALISE = TREE_STEPS + 1;
 const GROW_OUTPUT = TREE_STEPS + 2;
 
-/** The rows that softmax and gradients are computed for at once. */
-const BLOCK_ROWS = 512;
-
-/** Past two shards, the fewest rows in each. A shard's gradients should fit the processor's cache. */
-const ROWS_PER_SHARD = 16_384;
-const MIN_ROWS_TO_SHARD = 2000;
-const MAX_SHARDS = 8;
-
-/** With one output, a power of two, so that the usual numbers of threads divide it. */
-function countShards(rows: number, outputs: number): number {
-  if (outputs > 1 || rows < MIN_ROWS_TO_SHARD) return 1;
-  let shards = 2;
-  while (shards < MAX_SHARDS && 2 * shards * ROWS_PER_SHARD <= rows) shards *= 2;
-  return shards;
-}
-
 /** The most threads that a model's steps can keep busy. */
 export function countUsefulThreads({ train, features }: BoostTask, outputs: number): number {
   if (outputs > 1) return outputs;
@@ -73,7 +58,7 @@ export interface BoostState {
   readonly binned: readonly BinnedColumn[];
   readonly targets: BoostTargets;
   readonly margins: MarginArrays;
-  /** The positions of the round's sampled rows, and then of the others. */
+  /** The positions of the round's sampled rows, shard by shard, and then of the others. */
   readonly sample: Int32Array;
   /** The training rows' values, if some rows are left out of each round. */
   readonly block: RowBlock | undefined;
@@ -126,7 +111,7 @@ export function createBoostState(
       hessianOffset,
     },
     margins: createMarginArrays(train.length, data.classes, initial, shared),
-    sample: shared ? share(allRows(train.length)) : allRows(train.length),
+    sample: allocate(Int32Array, train.length, shared),
     block: task.rowSample < 1 ? buildRowBlock(data, train, task.features, shared) : undefined,
     validation: validation && {
       block: buildRowBlock(data, validation, task.features, shared),
@@ -212,16 +197,16 @@ export class Booster {
     this.builder = new BoostTreeBuilder(this.steps, state.imputation, this.params);
     this.totals = state.totals ?? new Float64Array(TOTALS_SIZE);
     this.sampled = sampleSize(sample.length, task.rowSample);
-    this.bounds = Array.from({ length: 2 * shards }, (_, at) => ((((at + 1) >> 1) * this.sampled) / shards) | 0);
+    this.bounds = findShardBounds(this.sampled, shards);
   }
 
   /** On the leader: adds one tree for each output. Returns the number of nodes in all rounds so far. */
   boostRound(round: number): number {
     const { task, sample, nodes } = this.state;
     this.state.round[0] = round;
-    if (this.sampled < sample.length) {
+    if (round === 0 || this.sampled < sample.length) {
       const [sampled, others] = drawRows(allRows(sample.length), task.rowSample, seededRandom(task.seed, round));
-      sample.set(sampled);
+      arrangeInShards(sampled, this.bounds.length / 2, sample);
       sample.set(others, sampled.length);
     }
     if (this.margins.usesSoftmax) this.team.run(NORMALISE, Math.ceil(sample.length / BLOCK_ROWS), this.perform);

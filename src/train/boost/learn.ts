@@ -31,6 +31,8 @@ const DEFAULT_DEPTH = 6;
 
 /** A round takes about this share of the time of one full tree. */
 const ROUND_WORK = 0.2;
+/** A row's gradients and partitioning take as long as this many more columns would. */
+const ROW_WORK = 6;
 
 function createTask({ data }: TrainingContext, train: Int32Array, plan: Plan, features: readonly number[]): BoostTask {
   const { params, seed } = plan;
@@ -54,6 +56,7 @@ function createTask({ data }: TrainingContext, train: Int32Array, plan: Plan, fe
 function estimateWork({ data, train, params }: BoostTask, rounds: number): number {
   return (
     estimateGrowWork(data, train, params) *
+    (1 + ROW_WORK / Math.max(data.columns.length, 1)) *
     ROUND_WORK *
     Math.min(rounds, DEFAULT_ROUNDS) *
     (data.classes > 2 ? data.classes : 1)
