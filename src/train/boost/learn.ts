@@ -56,7 +56,6 @@ function createTask({ data }: TrainingContext, train: Int32Array, plan: Plan, fe
 function estimateWork({ data, train, params }: BoostTask, rounds: number): number {
   return (
     estimateGrowWork(data, train, params) *
-    (1 + ROW_WORK / Math.max(data.columns.length, 1)) *
     ROUND_WORK *
     Math.min(rounds, DEFAULT_ROUNDS) *
     (data.classes > 2 ? data.classes : 1)
@@ -64,7 +63,9 @@ function estimateWork({ data, train, params }: BoostTask, rounds: number): numbe
 }
 
 function runBoosting({ pool }: TrainingContext, task: BoostTask, rounds: number): Promise<BoostResult> {
-  return pool.run("boostTrees", { ...task, rounds }, estimateWork(task, rounds));
+  // Validation's estimate leaves this out, since it often stops after few rounds.
+  const withRowWork = 1 + ROW_WORK / Math.max(task.data.columns.length, 1);
+  return pool.run("boostTrees", { ...task, rounds }, estimateWork(task, rounds) * withRowWork);
 }
 
 function assemble({ data, params }: BoostTask, boosted: BoostResult, rounds: number): FittedTrees {

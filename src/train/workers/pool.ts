@@ -7,6 +7,9 @@ import runJob, { type Helpers, type JobName, type JobResult, type JobTask, TEAM_
 /** With less pending work than this, in rows times columns, starting threads costs more than it saves. */
 const MIN_WORK_FOR_NEW_WORKERS = 2_500_000;
 
+/** A helper must also compile all of a job's code, and holds the job up meanwhile. */
+const MIN_WORK_FOR_NEW_HELPERS = 5_000_000;
+
 /** Workers that have run before have compiled their code, so much less work pays for them. */
 const MIN_WORK_FOR_IDLE_WORKERS = 250_000;
 
@@ -69,10 +72,10 @@ export class WorkerPool {
   }
 
   /** Starts workers for `jobs` jobs at once, if the pending work pays for them. */
-  private async startWorkers(jobs: number): Promise<void> {
+  private async startWorkers(jobs: number, minWorkForNew: number): Promise<void> {
     const { threads } = this;
     const reusable = idlePool?.threads === threads;
-    const minWork = reusable ? MIN_WORK_FOR_IDLE_WORKERS : MIN_WORK_FOR_NEW_WORKERS;
+    const minWork = reusable ? MIN_WORK_FOR_IDLE_WORKERS : minWorkForNew;
     if (threads > 1 && this.planned - this.done > minWork)
       this.workers ??= reusable
         ? takeIdlePool()
@@ -82,7 +85,7 @@ export class WorkerPool {
   /** The last job in the queue has the workers' help, each as soon as it has finished its own jobs. */
   private async findHelpers(name: JobName): Promise<Helpers | undefined> {
     if (this.queue.length > 0 || !TEAM_JOBS.includes(name)) return undefined;
-    await this.startWorkers(MAX_NEW_TEAM);
+    await this.startWorkers(MAX_NEW_TEAM, MIN_WORK_FOR_NEW_HELPERS);
     const { workers, threads } = this;
     return workers && { count: threads - 1, run: (name, task) => workers.run({ name, task }) };
   }
@@ -93,7 +96,7 @@ export class WorkerPool {
     while (queue.length > 0) {
       // Yield, so that workers' results arrive, and jobs that were requested together are all queued before one starts.
       await new Promise(setImmediate);
-      if (queue.length > 1) await this.startWorkers(queue.length);
+      if (queue.length > 1) await this.startWorkers(queue.length, MIN_WORK_FOR_NEW_WORKERS);
       // This thread cannot dispatch while it runs a job, so each worker gets a second job while the queue is long.
       while (this.workers && queue.length > 1 && this.inFlight < (threads - 1) * (queue.length > threads ? 2 : 1)) {
         this.inFlight++;
