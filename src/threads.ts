@@ -1,12 +1,14 @@
 // Starts a pool of worker threads, for the reader and the trainer alike.
 
 import type { Tinypool } from "tinypool";
+import { packageFile } from "./package.ts";
 
-/** `entry` is the path under `dist` of a module whose default export runs one task. */
-export async function startThreads(entry: string, minThreads: number, maxThreads: number): Promise<Tinypool> {
+/** `entry` is the export of `start/worker.ts` that runs each task. */
+export async function startThreads(entry: "read" | "train", minThreads: number, maxThreads: number): Promise<Tinypool> {
   const { Tinypool } = await import("tinypool");
   return new Tinypool({
-    filename: new URL(`../dist/${entry}`, import.meta.url).href,
+    filename: packageFile("dist/worker.cjs").href,
+    name: entry,
     minThreads,
     maxThreads,
     concurrentTasksPerWorker: 2,

@@ -1,15 +1,8 @@
-#!/usr/bin/env node
-
 // The command's entry point: runs the command line, and turns an error into a message and an exit code.
 
-import module from "node:module";
+import { packageVersion } from "../package.ts";
 import { exitWithOutput } from "./print.ts";
 import { createProgram, usageExit } from "./program.ts";
-
-// From Node 22, this spares parsing ts-morph again on every run.
-(module as { enableCompileCache?: () => unknown }).enableCompileCache?.();
-
-const { version } = module.createRequire(import.meta.url)("../../package.json");
 
 /** A user's mistake, or a refusal from the system: the message is enough, and a stack trace would not help. */
 function isExpected(error: unknown): error is Error {
@@ -25,14 +18,16 @@ function fail(error: unknown): void {
   process.exitCode = lowScore ? 1 : 2;
 }
 
-exitWithOutput(fail);
-
-const words = process.argv.slice(2);
-const program = await createProgram(version, words.slice(0, 2));
-try {
-  await program.parseAsync();
-} catch (error) {
-  fail(error);
-  const advice = process.exitCode === 2 && (await import("./unquoted.ts")).quotingAdvice(program, words);
-  if (advice) console.error(advice);
+async function run(words: readonly string[]): Promise<void> {
+  const program = await createProgram(packageVersion(), words.slice(0, 2));
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    fail(error);
+    const advice = process.exitCode === 2 && (await import("./unquoted.ts")).quotingAdvice(program, words);
+    if (advice) console.error(advice);
+  }
 }
+
+exitWithOutput(fail);
+run(process.argv.slice(2)).catch(fail);

@@ -1,15 +1,24 @@
 // Lists the commands, and loads only the command that is run.
 
-import { createRequire } from "node:module";
-import type { Command, Help } from "commander";
-
-// Importing a CommonJS package starts a lexer that takes as long as the rest of `--help`.
-const commander: typeof import("commander") = createRequire(import.meta.url)("commander");
+import { Command, CommanderError, Help } from "commander";
 
 /** What each file in `commands/` exports: a function that gives the command its arguments, flags and an action. */
 interface CommandModule {
   define(command: Command): void;
 }
+
+const MODULES: Readonly<Record<string, () => Promise<CommandModule>>> = {
+  train: () => import("./commands/train.ts"),
+  generate: () => import("./commands/generate.ts"),
+  predict: () => import("./commands/predict.ts"),
+  evaluate: () => import("./commands/evaluate.ts"),
+  explain: () => import("./commands/explain.ts"),
+  report: () => import("./commands/report.ts"),
+  diff: () => import("./commands/diff.ts"),
+  verify: () => import("./commands/verify.ts"),
+  import: () => import("./commands/import.ts"),
+  build: () => import("./commands/build.ts"),
+};
 
 const SUMMARIES: Readonly<Record<string, string>> = {
   train: "train a pruned tree on a table, score it, and write it out",
@@ -28,7 +37,7 @@ const FLAG_WIDTH = 24;
 
 /** A flag that lists many choices gets a line of its own, so that it does not widen the column for all the others. */
 function formatItem(term: string, width: number, description: string, help: Help): string {
-  const { formatItem: format } = commander.Help.prototype;
+  const { formatItem: format } = Help.prototype;
   const narrow = Math.min(width, FLAG_WIDTH);
   if (help.displayWidth(term) <= narrow) return format.call(help, term, narrow, description, help);
   return `  ${term}\n${format.call(help, "", narrow, description, help)}`;
@@ -36,13 +45,13 @@ function formatItem(term: string, width: number, description: string, help: Help
 
 /** The exit code for an error that commander has printed already, or nothing for any other. */
 export function usageExit(error: unknown): number | undefined {
-  if (!(error instanceof commander.CommanderError)) return undefined;
+  if (!(error instanceof CommanderError)) return undefined;
   return error.exitCode === 0 ? 0 : 2;
 }
 
 /** The command line. Only the commands that `words` names are loaded, which keeps start-up short. */
 export async function createProgram(version: string, words: readonly string[]): Promise<Command> {
-  const program = new commander.Command("espalier")
+  const program = new Command("espalier")
     .description("Train a pruned decision tree on a table, and compile it to a standalone predictor.")
     .version(version)
     .configureHelp({ formatItem })
@@ -53,7 +62,7 @@ export async function createProgram(version: string, words: readonly string[]): 
     );
   for (const [name, summary] of Object.entries(SUMMARIES)) {
     const command = program.command(name).description(summary);
-    if (words.includes(name)) ((await import(`./commands/${name}.js`)) as CommandModule).define(command);
+    if (words.includes(name)) (await MODULES[name]()).define(command);
   }
   return program;
 }

@@ -1,9 +1,11 @@
-// The bundler plugin, through unplugin: runs `build` before Vite, Rollup, esbuild or webpack reads a file.
+// The bundler plugin: runs `build` before Vite, Rollup, esbuild or webpack reads a file.
 
 import { resolve } from "node:path";
-import { createUnplugin, type UnpluginOptions } from "unplugin";
+import type { Plugin as EsbuildPlugin } from "esbuild";
+import type { Plugin as RollupPlugin } from "rollup";
+import type { Plugin as VitePlugin } from "vite";
+import type { WebpackPluginInstance } from "webpack";
 import { EspalierError } from "../error.ts";
-import { build, describeScore } from "../workflow/build/build.ts";
 import { configInputs, LIST_MS } from "../workflow/build/config.ts";
 import { writeInputList } from "../workflow/build/stamps.ts";
 import { type BuildOptions, buildOptions, CONFIG_FILE } from "../workflow/options/build.ts";
@@ -12,6 +14,8 @@ import { checkOptions } from "../workflow/options/check.ts";
 const NAME = "espalier";
 
 async function buildAndTell(options: BuildOptions): Promise<void> {
+  // The CommonJS copy of this file can load the library only in this way.
+  const { build, describeScore } = await import("../workflow/build/build.ts");
   const { stale, models } = await build(options);
   if (stale) {
     const texts = models.flatMap((model) => model.stale?.text ?? []);
@@ -24,8 +28,15 @@ async function buildAndTell(options: BuildOptions): Promise<void> {
   }
 }
 
+interface Hooks {
+  rollup: RollupPlugin;
+  vite: VitePlugin;
+  esbuild: EsbuildPlugin;
+  webpack: WebpackPluginInstance;
+}
+
 /** The build must end before the bundler resolves its first import, and each bundler has its own hook for that. */
-function hooks(options: BuildOptions = {}): UnpluginOptions {
+function hooks(options: BuildOptions = {}): Hooks {
   checkOptions(buildOptions, options);
   let root = process.cwd();
   let serving = false;
@@ -69,9 +80,9 @@ function hooks(options: BuildOptions = {}): UnpluginOptions {
   }
 
   return {
-    name: NAME,
-    rollup: { buildStart, closeWatcher: stopListing },
+    rollup: { name: NAME, buildStart, closeWatcher: stopListing },
     vite: {
+      name: NAME,
       configResolved(config) {
         root = config.root;
         serving = config.command === "serve";
@@ -88,6 +99,7 @@ function hooks(options: BuildOptions = {}): UnpluginOptions {
       },
     },
     esbuild: {
+      name: NAME,
       setup(bundler) {
         root = bundler.initialOptions.absWorkingDir ?? root;
         polls = true;
@@ -101,19 +113,21 @@ function hooks(options: BuildOptions = {}): UnpluginOptions {
         bundler.onLoad({ filter: /./ }, () => ({ watchFiles: [...inputs] }));
       },
     },
-    webpack(compiler) {
-      root = compiler.context;
-      let error: Error | undefined;
-      for (const hook of [compiler.hooks.run, compiler.hooks.watchRun]) {
-        hook.tapPromise(NAME, async () => {
-          error = await run(hook === compiler.hooks.watchRun);
+    webpack: {
+      apply(compiler) {
+        root = compiler.context;
+        let error: Error | undefined;
+        for (const hook of [compiler.hooks.run, compiler.hooks.watchRun]) {
+          hook.tapPromise(NAME, async () => {
+            error = await run(hook === compiler.hooks.watchRun);
+          });
+        }
+        compiler.hooks.watchClose.tap(NAME, stopListing);
+        compiler.hooks.thisCompilation.tap(NAME, (compilation) => {
+          compilation.fileDependencies.addAll(inputs);
+          if (error) compilation.errors.push(new compiler.webpack.WebpackError(`${NAME}: ${error.message}`));
         });
-      }
-      compiler.hooks.watchClose.tap(NAME, stopListing);
-      compiler.hooks.thisCompilation.tap(NAME, (compilation) => {
-        compilation.fileDependencies.addAll(inputs);
-        if (error) compilation.errors.push(new compiler.webpack.WebpackError(`${NAME}: ${error.message}`));
-      });
+      },
     },
   };
 }
@@ -126,9 +140,12 @@ interface Plugins {
   webpack(options?: BuildOptions): { apply(compiler: unknown): void };
 }
 
-const { vite, rollup, esbuild, webpack }: Plugins = createUnplugin<BuildOptions | undefined, false>(hooks);
-
 /** Runs `espalier build` before the bundler reads a file. Call the function named for the bundler. */
-const espalier: Plugins = { vite, rollup, esbuild, webpack };
+const espalier: Plugins = {
+  vite: (options) => hooks(options).vite,
+  rollup: (options) => hooks(options).rollup,
+  esbuild: (options) => hooks(options).esbuild,
+  webpack: (options) => hooks(options).webpack,
+};
 
 export default espalier;

@@ -2,6 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
+import { packageFile } from "../package.ts";
 import type { PageFacts } from "./facts.ts";
 import { answersSection, importanceSection, sizeSection, technicalSection } from "./findings.ts";
 import { formData, formSection } from "./form.ts";
@@ -14,7 +15,7 @@ import { suggestionsSection } from "./suggestions.ts";
 import { rulesSection, treeSections } from "./tree-section.ts";
 
 function template(name: string): Promise<string> {
-  return readFile(new URL(`../../templates/report/${name}`, import.meta.url), "utf8");
+  return readFile(packageFile(`templates/report/${name}`), "utf8");
 }
 
 /** The whole report as one file. Its security policy lets it run its own script, and load nothing. */

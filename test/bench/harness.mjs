@@ -5,7 +5,7 @@ import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import Table from "cli-table3";
 
-export const CLI = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+export const CLI = fileURLToPath(new URL("../../dist/espalier.cjs", import.meta.url));
 
 /** A Python that has the peers in environment.yml. */
 export const PYTHON = process.env.ESPALIER_PYTHON ?? "python3";

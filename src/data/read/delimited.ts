@@ -52,7 +52,7 @@ async function* parseAll(
         yield [block, parseBlock(block, layout)];
         continue;
       }
-      pool ??= await startThreads("data/read/worker.js", threads, threads);
+      pool ??= await startThreads("read", threads, threads);
       const bytes = new Uint8Array(block);
       ahead.push(pool.run({ bytes, layout }, { transferList: [bytes.buffer] }).then((result) => [block, result]));
       // Ending the pool rejects the blocks that nobody is left to wait for.

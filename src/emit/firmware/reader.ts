@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { spellingPlaces } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
+import { packageFile } from "../../package.ts";
 import { type Api, access, type Field, usesBool } from "../c/api.ts";
 import { declarations } from "../c/declarations.ts";
 import { computationCode, entryCode } from "../c/formulas.ts";
@@ -17,7 +18,7 @@ import { hasTerms, totalFunctions } from "./terms.ts";
 import { floatKey } from "./words.ts";
 
 export function template(name: string): Code {
-  return trusted(readFileSync(new URL(`../../../templates/${name}`, import.meta.url), "utf8").trimEnd());
+  return trusted(readFileSync(packageFile(`templates/${name}`), "utf8").trimEnd());
 }
 
 function needsDoubles(addsFloats: boolean): Code {

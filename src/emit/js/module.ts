@@ -6,7 +6,7 @@ import type { Model } from "../../model/model.ts";
 import { type Code, code, join, trusted } from "../code.ts";
 import { BANNER, type EmitOptions, type Emitted, type Target } from "../target.ts";
 import { declare, exportedNames, initialiser } from "./declarations.ts";
-import { loadMorph } from "./morph.ts";
+import { printStructure, StructureKind, VariableDeclarationKind } from "./printer.ts";
 import type { ConstantDeclaration, Declaration, FunctionDeclaration } from "./scope.ts";
 import { declareTypes, type TypeDeclaration } from "./types.ts";
 
@@ -18,8 +18,6 @@ interface Style {
   readonly typed: boolean;
   readonly ambient?: boolean;
 }
-
-const { printStructure, StructureKind, VariableDeclarationKind } = loadMorph();
 
 const HEADING = code`// ${BANNER}\n`;
 

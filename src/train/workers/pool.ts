@@ -79,7 +79,7 @@ export class WorkerPool {
     if (threads > 1 && this.planned - this.done > minWork)
       this.workers ??= reusable
         ? takeIdlePool()
-        : await startThreads("train/workers/jobs.js", Math.min(threads, jobs) - 1, threads - 1);
+        : await startThreads("train", Math.min(threads, jobs) - 1, threads - 1);
   }
 
   /** The last job in the queue has the workers' help, each as soon as it has finished its own jobs. */

@@ -6,6 +6,7 @@ import { closeSync, existsSync, mkdirSync, openSync, readFileSync, readSync, sta
 import { basename, dirname, join, relative } from "node:path";
 import { expandPaths, patternOf } from "../../data/read/wildcards.ts";
 import type { Training } from "../../model/model.ts";
+import { packageVersion } from "../../package.ts";
 import type { FileToWrite, Written } from "../files/write.ts";
 import { type Config, locate, type ModelEntry } from "./config.ts";
 
@@ -38,7 +39,7 @@ function fileDigest(path: string): string | undefined {
 
 /** Stands for espalier's version, the model's options and its inputs' names and content; undefined if one is unreadable. */
 export function inputDigest({ spelling, inputs }: ModelEntry): string | undefined {
-  const { version } = JSON.parse(readFileSync(new URL("../../../package.json", import.meta.url), "utf8"));
+  const version = packageVersion();
   const files = inputs.flatMap((input) => {
     // A name is taken from where the wildcards start or the given folder ends, to be the same from any folder.
     const start = patternOf(input)?.folder.length ?? input.length;

@@ -1,51 +1,73 @@
-// The whole process, from a CSV file to a JavaScript file, in textbook mode at depth 8.
+// The whole command, cold and with no flags, from a CSV file to a JavaScript module.
 
 import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { CLI, fastest, geometricMean, PEER_ENVIRONMENT, PYTHON, SCRATCH, show, timeCommand } from "../harness.mjs";
+import { CLI, fastest, geometricMean, PEER_ENVIRONMENT, PYTHON, SCRATCH, show } from "../harness.mjs";
 import { generatedTable } from "../rows.mjs";
 
 const PIPELINE = fileURLToPath(new URL("../peers/pipeline.py", import.meta.url));
 
-const node = (...words) => execFileSync(process.execPath, words, { encoding: "utf8", stdio: "pipe" });
-const trainWords = ({ path, target, task }) => [
-  CLI,
-  "train",
-  path,
-  "--target",
-  target,
-  "--task",
-  task,
-  "--out",
-  join(SCRATCH, "ours.js"),
+/** Sizes from 150 to 245,000 rows, of labels and of numbers, with categories and missing cells among them. */
+const TABLES = [
+  "iris",
+  "penguins",
+  "german_credit",
+  "concrete",
+  "segment",
+  "abalone",
+  "spambase",
+  "pendigits",
+  "magic",
+  "california_housing",
+  "adult",
+  "skin",
 ];
 
-async function compare(table) {
-  const words = [...trainWords(table), ..."--max-depth 8 --effort 0 --prune none --test none".split(" ")];
-  const ours = await fastest(() => node(...words), { runs: 3, budget: 2 });
-  const theirWords = [PIPELINE, table.path, table.target, table.task, join(SCRATCH, "theirs.js")];
-  const theirs = await fastest(() => execFileSync(PYTHON, theirWords, { env: PEER_ENVIRONMENT }), {
-    runs: 3,
-    budget: 2,
-  });
-  return { table: table.name, rows: table.rows, seconds: ours, "peer seconds": theirs, times: theirs / ours };
+const node = (...words) => execFileSync(process.execPath, words, { cwd: SCRATCH, stdio: "pipe" });
+
+async function compare({ name, path, rows, target, task }) {
+  // --task only where the target's labels are numerals, so that both sides solve the same problem.
+  const guessed = JSON.parse(node(CLI, "train", path, "--target", target, "--json")).task;
+  const words = [CLI, "train", path, "--target", target, ...(guessed === task ? [] : ["--task", task])];
+  const ours = await fastest(
+    () => {
+      for (const file of ["ours.js", "ours.d.ts"]) rmSync(join(SCRATCH, file), { force: true });
+      node(...words, "--out", "ours.js");
+    },
+    { runs: 3, budget: 2 },
+  );
+  const script = (cores) => () =>
+    execFileSync(PYTHON, [PIPELINE, path, target, cores, join(SCRATCH, "theirs.js"), task], {
+      env: PEER_ENVIRONMENT,
+      stdio: "pipe",
+    });
+  const [one, two] = [
+    await fastest(script("1"), { runs: 3, budget: 3 }),
+    await fastest(script("2"), { runs: 3, budget: 3 }),
+  ];
+  return {
+    table: name,
+    rows,
+    seconds: ours,
+    "peer, one core": one,
+    "peer, two": two,
+    times: Math.min(one, two) / ours,
+  };
 }
 
 export async function run({ tables, only }) {
-  const generated = [1000, 10_000, 100_000, 1_000_000]
-    .filter((rows) => !only || only.includes(`generated-${rows}`))
-    .map((rows) => generatedTable(rows));
+  const chosen = tables.filter(({ name }) => only || TABLES.includes(name));
+  if (!only || only.includes("generated-50000")) chosen.push(generatedTable(50_000));
   const records = [];
-  for (const table of [...tables, ...generated]) records.push(await compare(table));
+  for (const table of chosen.sort((a, b) => a.rows - b.rows)) records.push(await compare(table));
   show("CSV to JavaScript, beside pandas, scikit-learn and m2cgen", records);
-  console.log("Geometric mean:", geometricMean(records.map(({ times }) => times)).toFixed(2));
+  console.log("Geometric mean:", geometricMean(records.map(({ times }) => times)).toFixed(1));
 
   const [empty, help] = [
     await fastest(() => node("-e", ""), { runs: 20 }),
     await fastest(() => node(CLI, "--help"), { runs: 20 }),
   ];
   show("Start-up", [{ "empty script ms": 1000 * empty, "--help ms": 1000 * help, times: help / empty }]);
-  for (const table of generated.slice(-1))
-    show("With no flags", [{ table: table.name, ...timeCommand(trainWords(table).slice(1)) }]);
 }

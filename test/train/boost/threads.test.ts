@@ -8,7 +8,7 @@ import { ROWS, STATS_PER_NODE, VALUE } from "../../../src/train/tree/packed.ts";
 import { textbookParams } from "../../../src/train/tree/params.ts";
 
 const SIZE = 4000;
-const workers = await startThreads("train/workers/jobs.js", 2, 2);
+const workers = await startThreads("train", 2, 2);
 const helpers = { count: 2, run: (name, task) => workers.run({ name, task }) };
 afterAll(() => workers.destroy());
 
