@@ -47,5 +47,12 @@ test("the packed tarball installs as the README says, and does the main job by c
     'import espalier from "espalier/plugin";\nespalier.vite({ check: true });\n',
   );
   expect(run(join(ROOT, "node_modules/.bin/tsc"), strict.with(-1, "bundle.ts"))).toBe("");
-  expect(run(process.execPath, ["-p", 'require("espalier/plugin").default.rollup().name'])).toBe("espalier\n");
+
+  // From Node 21 to 22.11, `require` loads no ES module.
+  const models = [{ data: `../espalier/${TABLE}`, target: "weather", maxDepth: 2, out: ["built.ts"] }];
+  writeFileSync(join(beside, "app/espalier.config.json"), JSON.stringify({ models }));
+  const start = 'require("espalier/plugin").default.rollup().buildStart.call({ meta: {}, addWatchFile() {} })';
+  const oldRequire = process.features.require_module ? ["--no-experimental-require-module"] : [];
+  run(process.execPath, [...oldRequire, "-e", start]);
+  expect(readFileSync(join(beside, "app/built.ts"), "utf8")).toContain("export function predict");
 });

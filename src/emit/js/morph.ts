@@ -1,4 +1,4 @@
-// Loading ts-morph, which takes longer than most trees take to train, so only code that needs it asks for it.
+// Loading the whole of ts-morph, which takes longer than most trees take to train, so only code that needs it asks for it.
 
 import { createRequire } from "node:module";
 

@@ -78,19 +78,24 @@ export function lowerRedundantAlphas(tree: PackedTree, effectiveAlphas: Float64A
   return lowered;
 }
 
+/** How many of `alphas`, which descend, prune a split with this effective alpha. */
+export function countPruning(alphas: readonly number[], effectiveAlpha: number): number {
+  let low = 0;
+  for (let high = alphas.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (effectiveAlpha > alphas[middle]) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
 /** The number of leaves after pruning at each of `alphas`, which descend. */
 export function countLeavesAt(effectiveAlphas: Float64Array, alphas: readonly number[]): number[] {
   // Per alpha, the splits that it is the first to keep.
   const added = new Int32Array(alphas.length + 1);
   for (let index = 0; index < effectiveAlphas.length; index++) {
     if (effectiveAlphas[index] === LEAF_ALPHA) continue;
-    let low = 0;
-    for (let high = alphas.length; low < high; ) {
-      const middle = (low + high) >> 1;
-      if (effectiveAlphas[index] > alphas[middle]) high = middle;
-      else low = middle + 1;
-    }
-    added[low]++;
+    added[countPruning(alphas, effectiveAlphas[index])]++;
   }
   let leaves = 1;
   return alphas.map((_, at) => {

@@ -7,13 +7,14 @@ import type { TrainingData } from "../columns/training-data.ts";
 import type { Scoring } from "../plan.ts";
 import { estimateGrowWork, type Plan, type TrainingContext } from "../plan.ts";
 import { findLeaves } from "../tree/find-leaves.ts";
-import { countsAt, findParents, type PackedTree, predictionAt, STATS_PER_NODE, WEIGHT } from "../tree/packed.ts";
+import { findParents, type PackedTree } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
 import type { Fold } from "../validation/folds.ts";
 import type { Candidate } from "../validation/model-selection.ts";
 import { gatherTruths, scorePredictions } from "../validation/scoring.ts";
 import { UNPRUNED } from "./alphas.ts";
 import { computeEffectiveAlphas, countLeavesAt } from "./cost-complexity.ts";
+import { listNewLeaves, PathPredictions } from "./path-predictions.ts";
 import { chooseShrinkage, listShrinkages, shrinkPacked } from "./shrinkage.ts";
 
 /** How one fold's tree scored at one alpha. */
@@ -41,74 +42,6 @@ export function toAlphaCandidates(
     const results = byFold.map((path) => path[at]);
     return { results, scores: results.map(({ score }) => score) };
   });
-}
-
-/** Each validation row's leaf and prediction as alpha rises. Rows only move up, so one pass scores the whole path. */
-class PruningPathScorer {
-  readonly values: Float64Array;
-  readonly probabilities: Float64Array | undefined;
-  readonly predicted: number[];
-  readonly truePositives: number[];
-  private readonly truths: Float64Array;
-  private readonly tree: PackedTree;
-  private readonly effectiveAlphas: Float64Array;
-  private readonly parents: Int32Array;
-  private readonly nodes: Int32Array;
-  /** By row, the effective alpha of the split above the row's leaf. The row moves up when alpha reaches that value. */
-  private readonly nextAlphas: Float64Array;
-
-  constructor(
-    tree: PackedTree,
-    effectiveAlphas: Float64Array,
-    leaves: Int32Array,
-    truths: Float64Array,
-    withProbabilities: boolean,
-  ) {
-    this.values = new Float64Array(leaves.length).fill(Number.NaN);
-    this.predicted = new Array(tree.classes).fill(0);
-    this.truePositives = new Array(tree.classes).fill(0);
-    this.truths = truths;
-    this.probabilities = withProbabilities ? new Float64Array(leaves.length * tree.classes) : undefined;
-    this.tree = tree;
-    this.effectiveAlphas = effectiveAlphas;
-    this.parents = findParents(tree);
-    this.nodes = leaves.slice();
-    this.nextAlphas = new Float64Array(leaves.length).fill(-Infinity);
-  }
-
-  private setPrediction(at: number, prediction: number): void {
-    const previous = this.values[at];
-    this.values[at] = prediction;
-    if (this.tree.classes === 0) return;
-    this.predicted[prediction]++;
-    this.truePositives[prediction] += Number(prediction === this.truths[at]);
-    if (Number.isNaN(previous)) return;
-    this.predicted[previous]--;
-    this.truePositives[previous] -= Number(previous === this.truths[at]);
-  }
-
-  /** Moves each row up to its leaf in the tree pruned at `alpha`. Returns whether any prediction may have changed. */
-  pruneTo(alpha: number): boolean {
-    const { tree, effectiveAlphas, parents, nodes, nextAlphas, probabilities } = this;
-    let changed = false;
-    for (let at = 0; at < nodes.length; at++) {
-      if (nextAlphas[at] > alpha) continue;
-      let index = nodes[at];
-      while (index > 0 && effectiveAlphas[parents[index]] <= alpha) index = parents[index];
-      nodes[at] = index;
-      nextAlphas[at] = index > 0 ? effectiveAlphas[parents[index]] : Infinity;
-      const prediction = predictionAt(tree, index);
-      if (prediction === this.values[at] && !probabilities) continue;
-      this.setPrediction(at, prediction);
-      const weight = tree.nodeStats[index * STATS_PER_NODE + WEIGHT];
-      probabilities?.set(
-        countsAt(tree, index).map((count) => count / weight),
-        at * tree.classes,
-      );
-      changed = true;
-    }
-    return changed;
-  }
 }
 
 /** A fold's tree with the shrinkage that suits its validation rows, and the leaves that those rows reach. */
@@ -140,23 +73,24 @@ export function scorePruningPath(
   effectiveAlphas: Float64Array = computeEffectiveAlphas(tree),
 ): AlphaResult[] {
   const truths = gatherTruths(data, rows, scoring);
-  const scorer = new PruningPathScorer(
-    tree,
-    effectiveAlphas,
-    leaves,
-    truths.truths,
-    METRICS[scoring.metric].needsProbabilities,
-  );
+  const { needsProbabilities } = METRICS[scoring.metric];
+  const path = new PathPredictions(tree, leaves, truths.truths, needsProbabilities);
+  const newLeaves = listNewLeaves(tree, effectiveAlphas, alphas);
+  // Plain accuracy follows from the counts, with no pass over the rows.
+  const score =
+    scoring.metric === "accuracy" && !truths.weights
+      ? () => path.truePositives.reduce((sum, count) => sum + count) / rows.length
+      : () => scorePredictions(truths, path, scoring);
   const results: AlphaResult[] = [];
   const sizes = countLeavesAt(effectiveAlphas, alphas);
   for (let at = alphas.length - 1; at >= 0; at--) {
-    const unchanged = scorer.pruneTo(alphas[at]) ? undefined : results.at(-1);
+    const unchanged = path.prune(newLeaves[at]) ? undefined : results.at(-1);
     results.push({
-      score: unchanged?.score ?? scorePredictions(truths, scorer, scoring),
+      score: unchanged?.score ?? score(),
       leaves: sizes[at],
       shrinkage,
-      predicted: unchanged?.predicted ?? [...scorer.predicted],
-      truePositives: unchanged?.truePositives ?? [...scorer.truePositives],
+      predicted: unchanged?.predicted ?? [...path.predicted],
+      truePositives: unchanged?.truePositives ?? [...path.truePositives],
     });
   }
   return results.reverse();
