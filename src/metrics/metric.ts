@@ -69,10 +69,14 @@ export function meanTruth(outcomes: Pick<Outcomes, "truths" | "weights">): numbe
   return truths[0] + meanOver(outcomes, (row) => truths[row] - truths[0]);
 }
 
-function rSquared(outcomes: Outcomes): number {
+export function truthVariance(outcomes: Pick<Outcomes, "truths" | "weights">): number {
   const { truths } = outcomes;
   const centre = meanTruth(outcomes);
-  const variance = meanOver(outcomes, (row) => (truths[row] - centre) * (truths[row] - centre));
+  return meanOver(outcomes, (row) => (truths[row] - centre) * (truths[row] - centre));
+}
+
+function rSquared(outcomes: Outcomes): number {
+  const { variance = truthVariance(outcomes) } = outcomes;
   const error = squaredError(outcomes);
   return variance === 0 ? Number(error === 0) : 1 - error / variance;
 }

@@ -11,6 +11,8 @@ export interface Outcomes {
   readonly weights?: Float64Array;
   /** Of two labels, the one that precision, recall and F1 describe. The second, unless given. */
   readonly positive?: number;
+  /** The `truthVariance`, from a caller that scores the same rows many times. */
+  readonly variance?: number;
 }
 
 /** The weighted mean of `term` over the rows. */

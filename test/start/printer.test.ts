@@ -10,7 +10,10 @@ import { ROOT, scratch } from "../support/command.ts";
 test("the built printer prints as the whole of ts-morph does, whatever the names and types", () => {
   const pieces = ["a", "é", "温", "😀", "1", " ", '"', "[", "]", "//", "/*", "*/", "\n", "`", ",", "\\u0061"];
   const text = fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 5 }).map((each) => each.join(""));
-  const members = fc.array(fc.record({ name: text, type: text, hasQuestionToken: fc.boolean() }), { minLength: 1, maxLength: 3 });
+  const members = fc.array(fc.record({ name: text, type: text, hasQuestionToken: fc.boolean() }), {
+    minLength: 1,
+    maxLength: 3,
+  });
   const property = fc.property(text, members, (name, members) => {
     const { Interface, TypeAlias, VariableStatement } = whole.StructureKind;
     for (const structure of [

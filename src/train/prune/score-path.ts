@@ -1,6 +1,6 @@
 // Scores a pruning path: one tree is grown per fold, and scored at every alpha and every depth limit in question.
 
-import { METRICS } from "../../metrics/metric.ts";
+import { METRICS, truthVariance } from "../../metrics/metric.ts";
 import { growPacked } from "../cart/builder.ts";
 import { applyClassWeights } from "../columns/preprocess.ts";
 import type { TrainingData } from "../columns/training-data.ts";
@@ -72,7 +72,8 @@ export function scorePruningPath(
   scoring: Scoring,
   effectiveAlphas: Float64Array = computeEffectiveAlphas(tree),
 ): AlphaResult[] {
-  const truths = gatherTruths(data, rows, scoring);
+  const gathered = gatherTruths(data, rows, scoring);
+  const truths = { ...gathered, variance: scoring.metric === "r2" ? truthVariance(gathered) : undefined };
   const { needsProbabilities } = METRICS[scoring.metric];
   const path = new PathPredictions(tree, leaves, truths.truths, needsProbabilities);
   const newLeaves = listNewLeaves(tree, effectiveAlphas, alphas);

@@ -25,19 +25,22 @@ const TABLES = [
   "skin",
 ];
 
-const node = (...words) => execFileSync(process.execPath, words, { cwd: SCRATCH, stdio: "pipe" });
+/** Given extra certificates, Node reads them before any script starts, which is the machine's cost and not a program's. */
+const ENVIRONMENT = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, TMPDIR: SCRATCH };
+
+const node = (words, more = {}) =>
+  execFileSync(process.execPath, words, { cwd: SCRATCH, env: { ...ENVIRONMENT, ...more }, stdio: "pipe" });
 
 async function compare({ name, path, rows, target, task }) {
-  // --task only where the target's labels are numerals, so that both sides solve the same problem.
-  const guessed = JSON.parse(node(CLI, "train", path, "--target", target, "--json")).task;
-  const words = [CLI, "train", path, "--target", target, ...(guessed === task ? [] : ["--task", task])];
-  const ours = await fastest(
-    () => {
-      for (const file of ["ours.js", "ours.d.ts"]) rmSync(join(SCRATCH, file), { force: true });
-      node(...words, "--out", "ours.js");
-    },
-    { runs: 3, budget: 2 },
-  );
+  const plain = [CLI, "train", path, "--target", target];
+  // --task is given only where espalier would guess another, so that both sides solve the same problem.
+  const words = JSON.parse(node([...plain, "--json"])).task === task ? plain : [...plain, "--task", task];
+  const command = (environment) => () => {
+    for (const file of ["ours.js", "ours.d.ts"]) rmSync(join(SCRATCH, file), { force: true });
+    node([...words, "--out", "ours.js"], environment);
+  };
+  const uncached = await fastest(command({ NODE_DISABLE_COMPILE_CACHE: "1" }), { runs: 3, budget: 1 });
+  const ours = await fastest(command(), { runs: 3, budget: 3 });
   const script = (cores) => () =>
     execFileSync(PYTHON, [PIPELINE, path, target, cores, join(SCRATCH, "theirs.js"), task], {
       env: PEER_ENVIRONMENT,
@@ -51,6 +54,7 @@ async function compare({ name, path, rows, target, task }) {
     table: name,
     rows,
     seconds: ours,
+    "no code cache": uncached,
     "peer, one core": one,
     "peer, two": two,
     times: Math.min(one, two) / ours,
@@ -66,8 +70,8 @@ export async function run({ tables, only }) {
   console.log("Geometric mean:", geometricMean(records.map(({ times }) => times)).toFixed(1));
 
   const [empty, help] = [
-    await fastest(() => node("-e", ""), { runs: 20 }),
-    await fastest(() => node(CLI, "--help"), { runs: 20 }),
+    await fastest(() => node(["-e", ""]), { runs: 20 }),
+    await fastest(() => node([CLI, "--help"]), { runs: 20 }),
   ];
   show("Start-up", [{ "empty script ms": 1000 * empty, "--help ms": 1000 * help, times: help / empty }]);
 }
