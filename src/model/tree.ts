@@ -70,10 +70,15 @@ export function leafCount(model: Pick<Model, "trees">): number {
 }
 
 /** The indices of the features that some rule or split tests, ascending. */
-export function featuresTested(model: Pick<Model, "rules" | "trees">): number[] {
+export function featuresTested(model: Pick<Model, "rules" | "trees"> & Partial<Pick<Model, "features">>): number[] {
   const tested = new Set(model.rules?.flatMap(({ conditions }) => conditions.map(({ test }) => test.feature)));
-  for (const tree of model.trees) {
-    for (const node of tree.nodes) if (node.kind === "split") tested.add(node.test.feature);
+  const all = model.features?.length ?? Infinity;
+  // A forest has millions of nodes, and its first few usually test every feature.
+  for (const { nodes } of model.trees) {
+    for (let index = 0; index < nodes.length && tested.size < all; index++) {
+      const node = nodes[index];
+      if (node.kind === "split") tested.add(node.test.feature);
+    }
   }
   return [...tested].sort((a, b) => a - b);
 }
@@ -88,12 +93,15 @@ export function allTests({ rules = [], trees }: Pick<Model, "rules" | "trees">):
 
 /** Only a single tree can have any, so only the first is searched. */
 export function linearLeaves({ trees }: Pick<Model, "trees">): LinearLeaf[] {
-  return trees.slice(0, 1).flatMap((tree) => leavesOf(tree).flatMap(({ linear }) => linear ?? []));
+  const found: LinearLeaf[] = [];
+  for (const node of trees[0]?.nodes ?? []) if (node.kind === "leaf" && node.linear) found.push(node.linear);
+  return found;
 }
 
 /** The indices of the features that are tested or that some linear leaf has a term for, ascending. */
 export function featuresRead(model: Pick<Model, "features" | "rules" | "trees">): number[] {
   const tested = featuresTested(model);
+  if (tested.length === model.features.length) return tested;
   const names = new Set(linearLeaves(model).flatMap(({ terms }) => terms.map(({ name }) => name)));
   if (names.size === 0) return tested;
   return model.features.flatMap(({ name }, feature) => (names.has(name) || tested.includes(feature) ? feature : []));

@@ -28,8 +28,9 @@ function pack({ inputs }: Model, { names, chance, below, digests }: Sample): Dig
   const named = new Set(names);
   const mask = new Array<number>(Math.ceil(inputs.length / 6)).fill(0);
   for (const [at, { name }] of inputs.entries()) mask[Math.floor(at / 6)] |= Number(named.has(name)) << (at % 6);
-  const text = (digits: readonly number[]): string => digits.map((digit) => BASE64[digit & 63]).join("");
-  return { inputs: text(mask), chance, below, rows: text(digests.flatMap((each) => [each >> 12, each >> 6, each])) };
+  const digit = (bits: number): string => BASE64[bits & 63];
+  const rows = digests.map((each) => digit(each >> 12) + digit(each >> 6) + digit(each)).join("");
+  return { inputs: mask.map(digit).join(""), chance, below, rows };
 }
 
 export function samplesOf({ inputs, training }: Model): Sample[] {
@@ -41,23 +42,27 @@ export function samplesOf({ inputs, training }: Model): Sample[] {
   }));
 }
 
-/** The least distinct hashes, ascending, each with its number of rows. */
-function leastHashes(hashes: Uint32Array, count: number): { hash: number; rows: number }[] {
-  const found = new Map<number, { hash: number; rows: number }>();
-  const ascending = (): ReturnType<typeof leastHashes> => [...found.values()].sort((a, b) => a.hash - b.hash);
-  let bound = Infinity;
+function hashesBelow(hashes: Uint32Array, bound: number): Uint32Array {
+  const below = new Uint32Array(hashes.length);
+  let size = 0;
   for (let row = 0; row < hashes.length; row++) {
-    const hash = hashes[row];
-    if (hash >= bound) continue;
-    const entry = found.get(hash);
-    if (entry) entry.rows++;
-    else if (found.set(hash, { hash, rows: 1 }).size > 2 * count) {
-      const dropped = ascending().slice(count);
-      for (const each of dropped) found.delete(each.hash);
-      bound = dropped[0].hash;
-    }
+    below[size] = hashes[row];
+    size += Number(hashes[row] < bound);
   }
-  return ascending().slice(0, count);
+  return below.subarray(0, size);
+}
+
+/** The least distinct hashes, ascending, each with its number of rows. Hashes are uniform, so few need sorting. */
+function leastHashes(hashes: Uint32Array, count: number): { hash: number; rows: number }[] {
+  for (let share = (1.2 * count) / hashes.length; ; share *= 2) {
+    const sorted = hashesBelow(hashes, share * 2 ** 32).sort();
+    const least: ReturnType<typeof leastHashes> = [];
+    for (let start = 0, end = 0; start < sorted.length && least.length < count; start = end) {
+      while (end < sorted.length && sorted[end] === sorted[start]) end++;
+      least.push({ hash: sorted[start], rows: end - start });
+    }
+    if (least.length === count || share >= 1) return least;
+  }
 }
 
 /** A new row matches a training row as often as a training row matches another: the Good-Turing estimate. */
@@ -78,7 +83,7 @@ function sampleRows(names: readonly string[], hashes: Uint32Array): Sample {
 }
 
 function distinctBelow(digests: readonly number[], below: number): number[] {
-  return [...new Set(digests)].filter((digest) => digest < below).sort((a, b) => a - b);
+  return digests.toSorted((a, b) => a - b).filter((digest, at, all) => digest < below && digest !== all[at + 1]);
 }
 
 /** The sample of both tables' rows. Chance matches grow with the number of rows. */

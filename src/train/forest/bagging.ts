@@ -1,12 +1,12 @@
 // Bagging for a random forest: grows each tree on a bootstrap sample, and routes its out-of-bag rows to their leaves.
 
-import { descend, type RowBlock } from "../../model/flat.ts";
 import { type Random, seededRandom } from "../../random.ts";
 import { TreeBuilder } from "../cart/builder.ts";
 import { type PreprocessedData, preprocess } from "../columns/preprocess.ts";
 import { allRows, type TrainingData } from "../columns/training-data.ts";
 import type { FixedPointScale } from "../ensemble/fixed-point.ts";
 import { computeEffectiveAlphas } from "../prune/cost-complexity.ts";
+import { findLeaves } from "../tree/find-leaves.ts";
 import { apportion } from "../tree/leaves.ts";
 import { isSplit, type PackedTree, rootImpurity, STATS_PER_NODE, VALUE, WEIGHT } from "../tree/packed.ts";
 import type { TreeParams } from "../tree/params.ts";
@@ -31,8 +31,6 @@ export interface ForestTask extends ForestParams {
   readonly data: TrainingData;
   readonly train: Int32Array;
   readonly validation: Int32Array;
-  /** The values of the `validation` rows. */
-  readonly block: RowBlock;
   /** Whether a tree skips the `validation` rows that are in its bootstrap sample. */
   readonly outOfBag: boolean;
   /** The trees to grow, by their numbers in the forest. */
@@ -140,8 +138,7 @@ export function growForestTrees(task: ForestTask): ForestTree[] {
     const positions = task.outOfBag
       ? allPositions.slice(0, listOutOfBag(validation, weights, allPositions))
       : allPositions;
-    const leaves = new Int32Array(positions.length);
-    descend(tree, task.block, positions, leaves);
+    const leaves = findLeaves(tree, data, positions.map((position) => validation[position]));
     const effectiveAlphas = task.prunable ? computeEffectiveAlphas(tree) : new Float64Array(0);
     for (let index = 0, impurity = rootImpurity(tree) || 1; index < effectiveAlphas.length; index++)
       effectiveAlphas[index] /= impurity;

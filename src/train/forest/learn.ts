@@ -6,7 +6,7 @@ import type { Ensemble, Tree } from "../../model/model.ts";
 import { featuresTested } from "../../model/tree.ts";
 import { seededRandom, shuffle } from "../../random.ts";
 import { applyClassWeights } from "../columns/preprocess.ts";
-import { allRows, buildRowBlock } from "../columns/training-data.ts";
+import { allRows } from "../columns/training-data.ts";
 import { sumCounts } from "../criteria/criterion.ts";
 import {
   chooseEnsembleSize,
@@ -90,7 +90,6 @@ async function growTrees(
   // A regression tree goes on splitting where a classification tree would be pure.
   const columns = forest.maxFeatures * (data.classes > 0 ? 1 : 2);
   const work = (estimateGrowWork(data, train, forest.params) * columns) / Math.max(data.columns.length, 1);
-  const block = buildRowBlock(data, validation, forest.features, true);
   const trees: ForestTree[][] = [];
   let next = 0;
   let nodes = 0;
@@ -99,7 +98,7 @@ async function growTrees(
     while (next * TREES_PER_JOB < count) {
       const job = next++;
       const [from, to] = [job * TREES_PER_JOB, Math.min(count, (job + 1) * TREES_PER_JOB)];
-      const task = { ...forest, data, train, validation, block, outOfBag, from, to };
+      const task = { ...forest, data, train, validation, outOfBag, from, to };
       trees[job] = await pool.run("growForestTrees", task, work * (to - from));
       for (const { tree } of trees[job]) nodes += tree.rights.length;
       checkNodeLimit(nodes);

@@ -45,11 +45,12 @@ function hashRows(columns: readonly Float64Array[], rows: number): Float64Array 
 
 /** Per row, the first row with the same hash. */
 function findFirsts(hashes: Float64Array): Int32Array {
-  const slots = new Int32Array(4 << (31 - Math.clz32(hashes.length))).fill(-1);
+  const shift = Math.clz32(hashes.length) - 1;
+  const slots = new Int32Array(1 << (32 - shift)).fill(-1);
   const mask = slots.length - 1;
   const firsts = new Int32Array(hashes.length);
   for (let row = 0; row < hashes.length; row++) {
-    let slot = hashes[row] & mask;
+    let slot = Math.imul(hashes[row], 0x9e3779b1) >>> shift;
     while (slots[slot] >= 0 && hashes[slots[slot]] !== hashes[row]) slot = (slot + 1) & mask;
     if (slots[slot] < 0) slots[slot] = row;
     firsts[row] = slots[slot];
@@ -57,13 +58,10 @@ function findFirsts(hashes: Float64Array): Int32Array {
   return firsts;
 }
 
-function countEqualPairs(keys: Float64Array): number {
+function countEqualPairs(firsts: Int32Array): number {
+  const counts = new Int32Array(firsts.length);
   let pairs = 0;
-  keys.sort();
-  for (let at = 1, run = 0; at < keys.length; at++) {
-    run = keys[at] === keys[at - 1] ? run + 1 : 0;
-    pairs += run;
-  }
+  for (let row = 0; row < firsts.length; row++) pairs += counts[firsts[row]]++;
   return pairs;
 }
 
@@ -74,20 +72,22 @@ function countEqualPairs(keys: Float64Array): number {
 function isMatchRarerThan(limit: number, { columns }: TrainingData, distinct: readonly number[]): boolean {
   const random = seededRandom(distinct.length);
   const sample = distinct.filter(() => random() * distinct.length < SAMPLED_ROWS);
-  const parents: { ranks: Float64Array; pairs: number }[] = [];
+  const parents: { firsts: Int32Array; pairs: number }[] = [];
+  const keys = new Float64Array(sample.length);
   let chance = 1;
   for (const column of columns.toSorted((a, b) => b.distinctValues.length - a.distinctValues.length)) {
-    const ranks = Float64Array.from(sample, (row) => column.ranks[row]);
-    const pairs = countEqualPairs(ranks.slice());
+    for (let at = 0; at < keys.length; at++) keys[at] = column.ranks[sample[at]];
+    const firsts = findFirsts(keys);
+    const pairs = countEqualPairs(firsts);
     // A row counts as a pair with itself, or a column that alone tells the rows apart would seem never to repeat.
     const alone = (2 * pairs + sample.length) / (sample.length * sample.length);
     const given = parents.slice(-MAX_PARENTS).map((parent) => {
-      const both = countEqualPairs(ranks.map((rank, at) => rank * 2 ** 26 + parent.ranks[at]));
-      return (both + alone) / (parent.pairs + 1);
+      for (let at = 0; at < keys.length; at++) keys[at] = firsts[at] * keys.length + parent.firsts[at];
+      return (countEqualPairs(findFirsts(keys)) + alone) / (parent.pairs + 1);
     });
     chance *= Math.max(alone, ...given);
     if (chance < limit) return true;
-    parents.push({ ranks, pairs });
+    parents.push({ firsts, pairs });
   }
   return false;
 }
