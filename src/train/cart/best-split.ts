@@ -17,7 +17,8 @@ function chooseByGainRatio(splits: readonly SplitRecord[]): SplitRecord | undefi
 }
 
 function isConstant({ ranks, items, start, end }: SortedColumn): boolean {
-  return ranks[items[start]] === ranks[items[end - 1]];
+  const last = items[end - 1];
+  return last < 0 ? ~last === 0 : ranks[items[start]] === ranks[last];
 }
 
 /** One step of a Fisher-Yates shuffle: takes one of `features[at..end)` at random, and leaves the others after `at`. */

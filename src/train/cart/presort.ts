@@ -229,17 +229,17 @@ export class PresortedIndex {
     return to;
   }
 
-  /** No scan reads the rows of missing numbers, so one such row is a placeholder for all, and only the others move. */
+  /** No scan reads the rows of missing numbers, so one such row stands for all, and only the others move. */
   private partitionWithMissing(feature: number, parent: NodeRange, middle: number, partitioner: Partitioner): void {
     const { lists } = this;
     const sorted = this.sortColumn(feature, parent);
     const firstMissing = findFirstOfRank(sorted, this.columns[feature].distinctValues.length);
-    const placeholder = lists[sorted.end - 1];
+    const placeholder = lists[firstMissing];
     const to = this.listOffsets[feature] + this.stride - this.listShift(parent);
     const right =
       partitioner.partition(lists, sorted.start, firstMissing, to + parent.start, to + middle) - to - middle;
-    fill(lists, placeholder, to + parent.start + (firstMissing - sorted.start - right), to + middle);
-    fill(lists, placeholder, to + middle + right, to + parent.end);
+    endWithMissing(lists, placeholder, to + parent.start, firstMissing - sorted.start - right, to + middle);
+    endWithMissing(lists, placeholder, to + middle, right, to + parent.end);
   }
 
   /** Passes the parent's presorted lists and histograms to its children. Call after `partitionRows`. */
@@ -284,8 +284,9 @@ function flagRows(rows: Int32Array, tableRows: number): Uint8Array {
   return flags;
 }
 
-/** For a short range, a loop is faster than a call into the engine. */
-function fill(lists: Int32Array, row: number, start: number, end: number): void {
-  if (end - start > 16) lists.fill(row, start, end);
-  else for (let at = start; at < end; at++) lists[at] = row;
+/** Marks the rest of a list, after its `present` rows, as missing. See `SortedColumn`. */
+function endWithMissing(lists: Int32Array, placeholder: number, start: number, present: number, end: number): void {
+  if (start + present === end) return;
+  lists[end - 1] = ~present;
+  lists[start + present] = placeholder;
 }

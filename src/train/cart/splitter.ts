@@ -48,8 +48,9 @@ export function splitterParams(params: TreeParams): SplitterParams {
   };
 }
 
-/** The position of the first item whose rank is `rank`, which must be the highest possible rank; or else the end. */
+/** The position of the first item whose rank is `rank`, which must be the missing rank; or else the end. */
 export function findFirstOfRank({ items, start, end, ranks }: SortedColumn, rank: number): number {
+  if (items[end - 1] < 0) return start + ~items[end - 1];
   let low = ranks[items[end - 1]] === rank ? start : end;
   let high = end;
   while (low < high) {

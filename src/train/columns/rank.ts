@@ -27,6 +27,36 @@ export function sharedCopy(values: Float64Array): Float64Array {
   return copy;
 }
 
+const MAX_SLAB_BYTES = 1 << 22;
+
+/** Cuts arrays from a few shared buffers, since each buffer is slow to make, and again to send with every job. */
+class SharedSlabs {
+  private slab = new SharedArrayBuffer(0);
+  private used = 0;
+
+  /** Makes room in `slab`, and returns its offset. */
+  private reserve(bytes: number): number {
+    if (this.used + bytes > this.slab.byteLength) {
+      this.slab = new SharedArrayBuffer(Math.max(bytes, Math.min(4 * (this.slab.byteLength + bytes), MAX_SLAB_BYTES)));
+      this.used = 0;
+    }
+    this.used += bytes;
+    return this.used - bytes;
+  }
+
+  ints(length: number): Int32Array {
+    const offset = this.reserve(8 * Math.ceil(length / 2));
+    return new Int32Array(this.slab, offset, length);
+  }
+
+  copy(values: Float64Array): Float64Array {
+    const offset = this.reserve(values.byteLength);
+    const copy = new Float64Array(this.slab, offset, values.length);
+    copy.set(values);
+    return copy;
+  }
+}
+
 const SLOT_BITS = 15;
 const MISSING_SLOT = 1 << SLOT_BITS;
 const SLOT_MASK = MISSING_SLOT - 1;
@@ -113,6 +143,7 @@ function isConstant(values: Float64Array): boolean {
 /** Ranks one column after another, reusing its buffers. */
 export class Ranker {
   private readonly sorter: RadixSorter = new RadixSorter(0);
+  private readonly shared: SharedSlabs = new SharedSlabs();
   /** Values in the order of the rows or slots that are being sorted. */
   private sorted: Float64Array = new Float64Array(0);
 
@@ -126,15 +157,15 @@ export class Ranker {
 
   rank(values: Float64Array): Ranking {
     if (isConstant(values)) {
-      if (this.zeros?.length !== values.length) this.zeros = sharedInts(values.length);
+      if (this.zeros?.length !== values.length) this.zeros = this.shared.ints(values.length);
       return {
         ranks: this.zeros,
-        distinctValues: sharedCopy(values.subarray(0, 1)),
+        distinctValues: this.shared.copy(values.subarray(0, 1)),
         missingCount: 0,
         order: undefined,
       };
     }
-    const ranks = sharedInts(values.length);
+    const ranks = this.shared.ints(values.length);
     return this.rankByHashing(values, ranks) ?? this.rankBySorting(values, ranks);
   }
 
@@ -159,12 +190,12 @@ export class Ranker {
     if (!hashed) return undefined;
     for (let rank = 0; rank < count; rank++) slotRanks[takenSlots[rank]] = rank;
     slotRanks[MISSING_SLOT] = count;
-    return { ranks, distinctValues: sharedCopy(sorted), missingCount: slotsToRanks(ranks), order: undefined };
+    return { ranks, distinctValues: this.shared.copy(sorted), missingCount: slotsToRanks(ranks), order: undefined };
   }
 
   private rankBySorting(values: Float64Array, ranks: Int32Array): Ranking {
     const sorted = this.reserve(values.length);
-    const order = sharedInts(values.length);
+    const order = this.shared.ints(values.length);
     const present = listPresent(values, order);
     if (present === values.length) sorted.set(values);
     else for (let at = 0; at < present; at++) sorted[at] = values[order[at]];
@@ -173,7 +204,7 @@ export class Ranker {
     for (const row of order.subarray(present).reverse()) ranks[row] = count;
     return {
       ranks,
-      distinctValues: sharedCopy(sorted.subarray(0, count)),
+      distinctValues: this.shared.copy(sorted.subarray(0, count)),
       missingCount: values.length - present,
       order,
     };

@@ -8,6 +8,9 @@ export type WeightTargetPairs = Float64Array | Uint8Array;
 /**
  * A node's rows in the order of one column: `items[start..end)`. An item is either a row, or a histogram bin that sums
  * the rows of one rank (and of one class, if there is a bin per class). Criteria scan rows and bins alike.
+ *
+ * No scan reads past the first missing number, so the items after it may be stale. The last is then negative: the
+ * bitwise complement of the number of items that are not missing.
  */
 export interface SortedColumn {
   items: Int32Array;

@@ -26,18 +26,25 @@ const MAX_PARENTS = 20;
 const double = new Float64Array(1);
 const doubleBits = new Int32Array(double.buffer);
 
+/** Mixes a column into the two halves of each row's hash. */
+function hashColumn(values: Float64Array, low: Int32Array, high: Int32Array): void {
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
+    const lowBits = low[row];
+    const highBits = high[row];
+    double[0] = value + 0;
+    if (Number.isNaN(value)) double[0] = Infinity;
+    const mixed = Math.imul(lowBits ^ doubleBits[1] ^ (highBits >>> 13), 0x9e3779b1);
+    high[row] = (Math.imul(highBits ^ doubleBits[0] ^ (mixed >>> 15), 0x85ebca6b) + mixed) | 0;
+    low[row] = mixed ^ (mixed >>> 16);
+  }
+}
+
 /** Per row, a 53-bit hash of the row's values in `columns`. */
 function hashRows(columns: readonly Float64Array[], rows: number): Float64Array {
   const low = new Int32Array(rows);
   const high = new Int32Array(rows);
-  for (const values of columns) {
-    for (let row = 0; row < rows; row++) {
-      double[0] = Number.isNaN(values[row]) ? Infinity : values[row] + 0;
-      const mixed = Math.imul(low[row] ^ doubleBits[1] ^ (high[row] >>> 13), 0x9e3779b1);
-      high[row] = Math.imul(high[row] ^ doubleBits[0] ^ (mixed >>> 15), 0x85ebca6b) + mixed;
-      low[row] = mixed ^ (mixed >>> 16);
-    }
-  }
+  for (const values of columns) hashColumn(values, low, high);
   const hashes = new Float64Array(rows);
   for (let row = 0; row < rows; row++) hashes[row] = (high[row] >>> 11) * 0x100000000 + (low[row] >>> 0);
   return hashes;
