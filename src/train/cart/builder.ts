@@ -15,6 +15,9 @@ import { Partitioner } from "./partition.ts";
 import { type NodeRange, PresortedIndex } from "./presort.ts";
 import { type SplitRecord, Splitter, splitterParams } from "./splitter.ts";
 
+/** With fewer classes, visiting them all at each node is faster than listing those that it has. */
+const MIN_SPARSE_CLASSES = 24;
+
 /** The features that a tree may read, and how many of them each node draws at random to choose its split from. */
 export interface FeatureSampling {
   readonly features?: readonly number[];
@@ -63,6 +66,8 @@ export class TreeBuilder {
   private readonly imputation: Pick<PreprocessedData, "imputedValues">;
   private readonly maxDepth: number;
   private readonly minRowsToSplit: number;
+  /** A node with fewer rows than this has few of the classes. */
+  private readonly sparseBelow: number;
   private readonly activeFeatures: readonly number[];
   private readonly criterion: Criterion;
   private readonly splitter: Splitter;
@@ -90,6 +95,7 @@ export class TreeBuilder {
     this.imputation = { imputedValues: data.imputedValues };
     this.maxDepth = Math.min(params.maxDepth, rows) | 0;
     this.minRowsToSplit = Math.min(Math.ceil(Math.max(params.minSplit, 2 * params.minLeaf)), rows + 1) | 0;
+    this.sparseBelow = data.classes >= MIN_SPARSE_CLASSES ? data.classes : 0;
     this.activeFeatures = (features ?? [...columns.keys()]).filter((feature) => varies(columns[feature]));
     const sampled = Math.min(maxFeatures, this.activeFeatures.length);
     this.criterion = createCriterion(params.criterion, data);
@@ -111,6 +117,8 @@ export class TreeBuilder {
   /** The statistics of `start..end`. Integer class counts are the `parent`'s minus the `sibling`'s, with no pass. */
   private computeStats(start: number, end: number, parent?: NodeStats, sibling?: NodeStats): NodeStats {
     const { criterion } = this;
+    if (end - start < this.sparseBelow && criterion.computeSparseStats)
+      return criterion.computeSparseStats(this.presorted.lists, start, end);
     const siblingCounts = sibling?.counts;
     if (!parent?.counts || !siblingCounts || !this.integerWeights || !criterion.statsFromCounts)
       return criterion.computeStats(this.presorted.lists, start, end);

@@ -27,6 +27,8 @@ export interface NodeStats extends Statistics {
   readonly rows: number;
   /** Exactly 0 when all rows have the same target. */
   readonly impurity: number;
+  /** From `computeSparseStats`: the classes that the node's rows have, ascending. */
+  readonly labels?: readonly number[];
 }
 
 /** The decrease in weight times impurity from `node` to its children. */
@@ -58,6 +60,8 @@ export interface Criterion {
   /** The gain of the split that `scan` last found: the decrease in weight times impurity. */
   readonly gain: number;
   computeStats(rows: Int32Array, start: number, end: number): NodeStats;
+  /** The same with `labels`, in time that follows the rows and not the classes. No model may hold such statistics. */
+  computeSparseStats?(rows: Int32Array, start: number, end: number): NodeStats;
   /** For classification, when the class counts are already known. */
   statsFromCounts?(counts: number[], rows: number): NodeStats;
   /** Makes `rows[start..end)` the current node, to which later scans apply. */
@@ -129,12 +133,35 @@ function addClassCounts({ targets, weights }: Targets, rows: Int32Array, start: 
   }
 }
 
-/** The weight of each class in `rows[start..end)`. */
-export function countClasses(data: Targets, rows: Int32Array, start: number, end: number): number[] {
+/** By number of classes. Copying an array is several times as fast as filling one. */
+const zeros: number[][] = [];
+
+export function zeroCounts(classes: number): number[] {
+  zeros[classes] ??= Array.from({ length: classes }, () => 0);
+  return zeros[classes].slice();
+}
+
+/** A bit per class. All zero between calls. */
+const labelBits = new Int32Array(MAX_CLASSES >> 5);
+
+/** The classes of `rows[start..end)`, ascending. */
+export function listLabels({ classes, targets }: Targets, rows: Int32Array, start: number, end: number): number[] {
+  const labels: number[] = [];
+  for (let at = start; at < end; at++) labelBits[targets[rows[at]] >> 5] |= 1 << targets[rows[at]];
+  for (let word = 0; word << 5 < classes; word++) {
+    for (let bits = labelBits[word]; bits !== 0; bits &= bits - 1) labels.push(32 * word + 31 - Math.clz32(bits & -bits));
+    labelBits[word] = 0;
+  }
+  return labels;
+}
+
+/** The weight of each class in `rows[start..end)`. `labels`, if given, are all the classes that those rows have. */
+export function countClasses(data: Targets, rows: Int32Array, start: number, end: number, labels?: readonly number[]): number[] {
   const { classes } = data;
   addClassCounts(data, rows, start, end);
-  const counts = new Array<number>(classes);
-  for (let label = 0; label < classes; label++) {
+  const counts = labels ? zeroCounts(classes) : new Array<number>(classes);
+  for (let at = 0, { length } = labels ?? counts; at < length; at++) {
+    const label = labels ? labels[at] : at;
     counts[label] = classCounts[label];
     classCounts[label] = 0;
   }

@@ -4,6 +4,7 @@ import {
   type Criterion,
   countClasses,
   createPairs,
+  listLabels,
   MAX_CLASSES,
   type NodeStats,
   type SortedColumn,
@@ -34,8 +35,8 @@ const CHUNK = 64;
 const CHUNK_MASK = CHUNK - 1;
 /** Rounds an index in a chunk down to a multiple of four. */
 const QUAD_MASK = CHUNK - 4;
-const weights = new Float64Array(CHUNK);
-const labels = new Int32Array(CHUNK);
+const chunkWeights = new Float64Array(CHUNK);
+const chunkLabels = new Int32Array(CHUNK);
 
 function loadChunk({ items, pairs }: SortedColumn, from: number, count: number): void {
   for (let at = 0, last = count - 1; at < count; at += 4) {
@@ -43,14 +44,14 @@ function loadChunk({ items, pairs }: SortedColumn, from: number, count: number):
     const b = items[(from + Math.min(at | 1, last)) | 0] << 1;
     const c = items[(from + Math.min(at | 2, last)) | 0] << 1;
     const d = items[(from + Math.min(at | 3, last)) | 0] << 1;
-    weights[at & QUAD_MASK] = pairs[a];
-    weights[(at & QUAD_MASK) | 1] = pairs[b];
-    weights[(at & QUAD_MASK) | 2] = pairs[c];
-    weights[(at & QUAD_MASK) | 3] = pairs[d];
-    labels[at & QUAD_MASK] = pairs[a | 1];
-    labels[(at & QUAD_MASK) | 1] = pairs[b | 1];
-    labels[(at & QUAD_MASK) | 2] = pairs[c | 1];
-    labels[(at & QUAD_MASK) | 3] = pairs[d | 1];
+    chunkWeights[at & QUAD_MASK] = pairs[a];
+    chunkWeights[(at & QUAD_MASK) | 1] = pairs[b];
+    chunkWeights[(at & QUAD_MASK) | 2] = pairs[c];
+    chunkWeights[(at & QUAD_MASK) | 3] = pairs[d];
+    chunkLabels[at & QUAD_MASK] = pairs[a | 1];
+    chunkLabels[(at & QUAD_MASK) | 1] = pairs[b | 1];
+    chunkLabels[(at & QUAD_MASK) | 2] = pairs[c | 1];
+    chunkLabels[(at & QUAD_MASK) | 3] = pairs[d | 1];
   }
 }
 
@@ -106,16 +107,24 @@ export class Gini implements Criterion {
     return computeGiniStats(countClasses(this.data, rows, start, end), end - start);
   }
 
+  computeSparseStats(rows: Int32Array, start: number, end: number): NodeStats {
+    const labels = listLabels(this.data, rows, start, end);
+    const counts = countClasses(this.data, rows, start, end, labels);
+    const { weight, impurity } = computeGiniStats(labels.map((label) => counts[label]), end - start);
+    return { weight, rows: end - start, counts, impurity, labels };
+  }
+
   statsFromCounts(counts: number[], rows: number): NodeStats {
     return computeGiniStats(counts, rows);
   }
 
-  startNode({ counts = [], weight, rows, impurity }: NodeStats): void {
+  startNode({ counts = [], labels, weight, rows, impurity }: NodeStats): void {
     this.total = weight;
     this.tie = TIE_TOLERANCE * weight * impurity;
     this.chance = (impurity * weight) / rows;
     this.presentCount = 0;
-    for (let label = 0; label < counts.length; label++) {
+    for (let at = 0, { length } = labels ?? counts; at < length; at++) {
+      const label = labels ? labels[at] : at;
       this.presentLabels[this.presentCount] = label;
       this.counts[this.presentCount] = counts[label];
       if (counts[label] > 0) this.presentCount++;
@@ -156,8 +165,8 @@ export class Gini implements Criterion {
       const size = Math.min(skippableWeight > minSkipWeight ? 4 : CHUNK, last - at);
       loadChunk(sorted, at, size);
       for (let position = 0; position < size; position++, at++) {
-        const weight = weights[position & CHUNK_MASK];
-        const label = labels[position & CHUNK_MASK] & LABEL_MASK;
+        const weight = chunkWeights[position & CHUNK_MASK];
+        const label = chunkLabels[position & CHUNK_MASK] & LABEL_MASK;
         const count = leftCounts[label];
         leftCounts[label] = count + weight;
         leftSquares += weight * (2 * count + weight);

@@ -2,7 +2,7 @@
 
 import type { Leaf } from "../../model/model.ts";
 import { decimalExponent, roundTo } from "../columns/rounding.ts";
-import { countsAt, GAIN, ROWS, STATS_PER_NODE, VALUE, WEIGHT } from "../tree/packed.ts";
+import { countsAt, GAIN, type PackedTree, ROWS, STATS_PER_NODE, VALUE, WEIGHT } from "../tree/packed.ts";
 import type { NodeFactory } from "../tree/unpack.ts";
 
 /**
@@ -24,6 +24,13 @@ export function compactStatistics(withShares = false): NodeFactory {
   // A direct-mapped cache: by the hash of a key, the last leaf with that hash, and the leaf's key.
   const leaves = new Array<Leaf | undefined>(CACHE_SIZE).fill(undefined);
   const leafKeys = new Int32Array(CACHE_SIZE);
+  // By label, the `shares` of all the leaves that have no other.
+  const pureShares: number[][] = [];
+  const sharesAt = (tree: PackedTree, index: number, label: number, pure: boolean): number[] => {
+    if (!pure) return countsAt(tree, index);
+    pureShares[label] ??= countsAt(tree, index);
+    return pureShares[label];
+  };
   return {
     leaf(tree, index) {
       const { nodeStats, countOffsets } = tree;
@@ -39,7 +46,7 @@ export function compactStatistics(withShares = false): NodeFactory {
       if (cached) return cached;
       const statistics = { weight, rows };
       const leaf: Leaf = withShares
-        ? { kind: "leaf", value, shares: countsAt(tree, index), statistics }
+        ? { kind: "leaf", value, shares: sharesAt(tree, index, value, pure), statistics }
         : { kind: "leaf", value, statistics };
       if (internable) leaves[slot] = leaf;
       if (internable) leafKeys[slot] = key;

@@ -29,13 +29,14 @@ export function apportion(counts: readonly number[], weight: number, total: numb
   return parts;
 }
 
-/** The first of the commonest labels, unless a decision threshold overrides that choice. */
-export function chooseLabel(counts: readonly number[], weight: number, decision?: DecisionThreshold): number {
+/** The first of the commonest labels, unless a decision threshold overrides that. `labels` are those with a count. */
+export function chooseLabel(counts: readonly number[], weight: number, decision?: DecisionThreshold, labels?: readonly number[]): number {
   // Sums of fractional weights that should tie do so only up to rounding error.
   const tolerance = weight * 1e-12;
   if (decision && counts[decision.label] + tolerance >= decision.share * weight) return decision.label;
   let best = -1;
-  for (let label = 0; label < counts.length; label++) {
+  for (let at = 0, { length } = labels ?? counts; at < length; at++) {
+    const label = labels ? labels[at] : at;
     if (label !== decision?.label && (best < 0 || counts[label] > counts[best] + tolerance)) best = label;
   }
   return Math.max(best, 0);

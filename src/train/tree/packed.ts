@@ -3,6 +3,8 @@
 
 import { blankTree, type FlatTree, featureAt, setNode } from "../../model/flat.ts";
 import type { Node, Statistics, Test, Tree } from "../../model/model.ts";
+import type { NodeStats } from "../criteria/criterion.ts";
+import { zeroCounts } from "../criteria/criterion.ts";
 import { chooseLabel, type DecisionThreshold, roundMean, roundMedian } from "./leaves.ts";
 
 export interface PackedTree extends FlatTree {
@@ -33,7 +35,7 @@ export function countPackedLeaves({ rights }: FlatTree): number {
   return (rights.length + 1) / 2;
 }
 
-function enlarge<Numbers extends Int32Array | Float64Array>(numbers: Numbers): Numbers {
+export function enlarge<Numbers extends Int32Array | Float64Array>(numbers: Numbers): Numbers {
   const larger = new (numbers.constructor as new (length: number) => Numbers)(4 * numbers.length);
   larger.set(numbers);
   return larger;
@@ -65,11 +67,13 @@ export class Packer {
     this.countOffsets = enlarge(this.countOffsets);
   }
 
-  private addCounts(classCounts: readonly number[], start: number): number {
-    while (start + 2 * classCounts.length > this.counts.length) this.counts = enlarge(this.counts);
+  private addCounts(classCounts: readonly number[], labels: readonly number[] | undefined, start: number): number {
+    const { length } = labels ?? classCounts;
+    while (start + 2 * length > this.counts.length) this.counts = enlarge(this.counts);
     const { counts } = this;
     let end = start;
-    for (let label = 0; label < classCounts.length; label++) {
+    for (let at = 0; at < length; at++) {
+      const label = labels ? labels[at] : at;
       if (classCounts[label] === 0) continue;
       counts[end++] = label;
       counts[end++] = classCounts[label];
@@ -78,9 +82,9 @@ export class Packer {
   }
 
   /** Adds a node, which is the right child of `parent` unless `parent` is -1. Returns the node's index. */
-  add(statistics: Statistics, parent: number, test?: Test, gain = 0): number {
+  add(statistics: Statistics & Pick<NodeStats, "labels">, parent: number, test?: Test, gain = 0): number {
     if (this.size === this.tests.rights.length) this.enlargeNodes();
-    const { weight, rows = 0, impurity = 0, counts } = statistics;
+    const { weight, rows = 0, impurity = 0, counts, labels } = statistics;
     const { tests, nodeStats, countOffsets } = this;
     const index = this.size++;
     const at = index * STATS_PER_NODE;
@@ -92,9 +96,9 @@ export class Packer {
     nodeStats[at + ROWS] = rows;
     nodeStats[at + GAIN] = gain;
     nodeStats[at + IMPURITY] = impurity;
-    if (counts) nodeStats[at + VALUE] = chooseLabel(counts, weight, this.decision);
+    if (counts) nodeStats[at + VALUE] = chooseLabel(counts, weight, this.decision, this.decision ? undefined : labels);
     else nodeStats[at + VALUE] = (this.medians ? statistics.median : statistics.mean) as number;
-    if (counts) countOffsets[index + 1] = this.addCounts(counts, countOffsets[index]);
+    if (counts) countOffsets[index + 1] = this.addCounts(counts, labels, countOffsets[index]);
     return index;
   }
 
@@ -176,11 +180,7 @@ export function predictionAt({ nodeStats, classes, medians }: PackedTree, index:
 
 /** A node's class counts, one for every label. */
 export function countsAt({ countOffsets, counts, classes }: PackedTree, index: number): number[] {
-  const classCounts: number[] = [];
-  for (let label = 0, at = countOffsets[index], end = countOffsets[index + 1]; label < classes; label++) {
-    const present = at < end && counts[at] === label;
-    classCounts.push(present ? counts[at + 1] : 0);
-    if (present) at += 2;
-  }
+  const classCounts = zeroCounts(classes);
+  for (let at = countOffsets[index]; at < countOffsets[index + 1]; at += 2) classCounts[counts[at] | 0] = counts[at + 1];
   return classCounts;
 }
