@@ -1,7 +1,7 @@
 // A region that a walk down one tree narrows in place and then restores, for walks too long to make a `Region` a step.
 
 import { type FlatTree, featureAt, sendsMissingLeft } from "./flat.ts";
-import { type CategoryTest, UNSEEN } from "./model.ts";
+import { UNSEEN } from "./model.ts";
 import type { Range } from "./region.ts";
 
 export const LEFT = 1;
@@ -26,33 +26,42 @@ function cellsOf(range: Range): number[] {
   return toWords(range.codes, false, range.missing, (((range.codes.at(-1) ?? UNSEEN) + 2) >> 5) + 1);
 }
 
+function missingSide(tree: FlatTree, index: number): number {
+  return RIGHT - Number(sendsMissingLeft(tree, index));
+}
+
 export class Box {
-  /** How many changes there have been, for `restore`. */
-  changes = 0;
   private readonly tree: FlatTree;
-  /** Each feature's range, from its offset to the next feature's. */
-  private readonly cells: number[] = [];
-  private readonly offsets: number[] = [0];
-  private readonly isNumber: boolean[];
+  /** Each feature's range, end to end. */
+  private readonly cells: Float64Array;
+  /** By node, the first cell of its feature. For a test of categories, the bitwise complement of that. */
+  private readonly firstCells: Int32Array;
   /** For each of the tree's `sets`, the words of the readings that go left. */
   private readonly leftWords: number[][];
-  /** By change, a cell and what it held before. */
-  private readonly changedCells: number[] = [];
-  private readonly oldValues: number[] = [];
+  /** By change, a cell and then what it held before. */
+  private log: Float64Array = new Float64Array(256);
+  /** The length of the log, for `restore`. */
+  changes = 0;
 
   constructor(tree: FlatTree, ranges: readonly Range[]) {
-    const { cells, offsets } = this;
-    this.tree = tree;
-    this.isNumber = ranges.map(({ kind }) => kind === "number");
+    const cells: number[] = [];
+    const offsets = [0];
     for (const range of ranges) offsets.push(cells.push(...cellsOf(range)));
-    this.leftWords = tree.sets.map(({ feature, categories, unseen, missing }: CategoryTest) =>
+    this.tree = tree;
+    this.cells = new Float64Array(cells);
+    this.firstCells = new Int32Array(tree.rights.length);
+    for (let index = 0; index < tree.rights.length; index++) {
+      const feature = featureAt(tree, index);
+      this.firstCells[index] = ranges[feature].kind === "number" ? offsets[feature] : ~offsets[feature];
+    }
+    this.leftWords = tree.sets.map(({ feature, categories, unseen, missing }) =>
       toWords(categories, unseen === "left", missing === "left", offsets[feature + 1] - offsets[feature]),
     );
   }
 
   /** Whether the box has numbers on both sides of the threshold of the split at `index`. */
   straddles(index: number): boolean {
-    const at = this.offsets[featureAt(this.tree, index)];
+    const at = this.firstCells[index];
     const threshold = this.tree.thresholds[index];
     return this.cells[at + ABOVE] < threshold && threshold < this.cells[at + AT_MOST];
   }
@@ -60,51 +69,58 @@ export class Box {
   /** The sides of the split at `index` that some reading in the box goes to. */
   sidesReached(index: number): number {
     const { tree, cells } = this;
-    const feature = featureAt(tree, index);
-    const at = this.offsets[feature];
+    const at = this.firstCells[index];
+    if (at < 0) return this.sidesOfSet(index, ~at);
     const threshold = tree.thresholds[index];
-    if (this.isNumber[feature]) {
-      const above = cells[at + ABOVE];
-      const atMost = cells[at + AT_MOST];
-      const sides = above < atMost ? Number(above < threshold) * LEFT + Number(atMost > threshold) * RIGHT : 0;
-      return sides | (cells[at + MISSING] * (RIGHT - Number(sendsMissingLeft(tree, index))));
-    }
-    const words = this.leftWords[threshold | 0];
+    const above = cells[at + ABOVE];
+    const atMost = cells[at + AT_MOST];
+    const sides = (Number(above < threshold) * LEFT + Number(atMost > threshold) * RIGHT) & -Number(above < atMost);
+    return sides | (-(cells[at + MISSING] | 0) & missingSide(tree, index));
+  }
+
+  private sidesOfSet(index: number, at: number): number {
+    const words = this.leftWords[this.tree.thresholds[index] | 0];
     let sides = 0;
     for (let word = 0; word < words.length; word++) {
-      if (cells[at + word] & words[word]) sides |= LEFT;
-      if (cells[at + word] & ~words[word]) sides |= RIGHT;
+      if (this.cells[at + word] & words[word]) sides |= LEFT;
+      if (this.cells[at + word] & ~words[word]) sides |= RIGHT;
     }
     return sides;
   }
 
   private set(cell: number, value: number): void {
-    this.changedCells[this.changes] = cell;
-    this.oldValues[this.changes++] = this.cells[cell];
-    this.cells[cell] = value;
+    if (this.changes === this.log.length) this.log = Float64Array.from([...this.log, ...this.log]);
+    const { cells, log, changes } = this;
+    log[changes] = cell;
+    log[changes + 1] = cells[cell];
+    cells[cell] = value;
+    this.changes = changes + 2;
   }
 
   /** Keeps the readings that the split at `index` sends to `side`. */
   narrow(index: number, side: number): void {
     const { tree, cells } = this;
-    const feature = featureAt(tree, index);
-    const at = this.offsets[feature];
-    const threshold = tree.thresholds[index];
-    if (this.isNumber[feature]) {
-      if (side === LEFT) this.set(at + AT_MOST, Math.min(cells[at + AT_MOST], threshold));
-      else this.set(at + ABOVE, Math.max(cells[at + ABOVE], threshold));
-      if (cells[at + MISSING] > 0 && sendsMissingLeft(tree, index) !== (side === LEFT)) this.set(at + MISSING, 0);
+    const at = this.firstCells[index];
+    if (at < 0) {
+      this.narrowSet(index, ~at, side);
       return;
     }
-    const words = this.leftWords[threshold | 0];
-    for (let word = 0; word < words.length; word++)
-      this.set(at + word, cells[at + word] & (side === LEFT ? words[word] : ~words[word]));
+    const threshold = tree.thresholds[index];
+    if (side === LEFT ? threshold < cells[at + AT_MOST] : threshold > cells[at + ABOVE])
+      this.set(at + (side === LEFT ? AT_MOST : ABOVE), threshold);
+    if (-(cells[at + MISSING] | 0) & (missingSide(tree, index) ^ side)) this.set(at + MISSING, 0);
   }
 
-  /** Goes back to when there had been so many `changes`. */
+  private narrowSet(index: number, at: number, side: number): void {
+    const words = this.leftWords[this.tree.thresholds[index] | 0];
+    for (let word = 0; word < words.length; word++)
+      this.set(at + word, this.cells[at + word] & (side === LEFT ? words[word] : ~words[word]));
+  }
+
+  /** Goes back to when `changes` had this value. */
   restore(changes: number): void {
-    const { cells, changedCells, oldValues } = this;
-    for (let at = this.changes - 1; at >= changes; at--) cells[changedCells[at]] = oldValues[at];
+    const { cells, log } = this;
+    for (let at = this.changes - 2; at >= changes; at -= 2) cells[log[at] | 0] = log[at + 1];
     this.changes = changes;
   }
 }

@@ -103,6 +103,13 @@ export function sampledInputs(model: Model): Record<"all" | "narrow" | "rest", s
   return { all, narrow, rest };
 }
 
+function withoutCopies(hashes: Uint32Array, copies: Int32Array): Uint32Array {
+  const kept = new Uint32Array(hashes.length);
+  let size = 0;
+  for (let row = 0; row < hashes.length; row++) if (copies[row] === row) kept[size++] = hashes[row];
+  return kept.subarray(0, size);
+}
+
 /**
  * One sample over all the inputs, and one over those that the model reads, for a later table that lacks the others.
  * A list of categories that was cut cannot spell its rows, and takes no part. The rows that `old` saw count too.
@@ -112,7 +119,7 @@ export function sampleDigests(model: Model, data: Dataset, copies?: Int32Array, 
   const { all, narrow, rest } = sampledInputs(model);
   const usable = new Set(all);
   const hashes = hashRows(data, narrow);
-  const originals = (each: Uint32Array): Uint32Array => (copies ? each.filter((_, row) => copies[row] === row) : each);
+  const originals = (each: Uint32Array): Uint32Array => (copies ? withoutCopies(each, copies) : each);
   const samples = [sampleRows(narrow, originals(hashes))];
   if (rest.length > 0) samples.unshift(sampleRows(all, originals(hashRows(data, rest, hashes))));
   const key = ({ names }: Sample): string => JSON.stringify(names.toSorted());

@@ -28,7 +28,7 @@ function addNumbers(hashes: Uint32Array, values: Float64Array, seed: number): vo
   for (let row = 0; row < values.length; row++) {
     const value = values[row];
     float[0] = value + 0;
-    if (!Number.isNaN(value)) hashes[row] += mix(floatBits[0] ^ seed);
+    if (!Number.isNaN(value)) hashes[row] = ((hashes[row] | 0) + mix(floatBits[0] ^ seed)) | 0;
   }
 }
 

@@ -69,6 +69,46 @@ describe("on random trees", () => {
     expect(new Set(verdicts).size).toBe(2);
   });
 
+  test("pooling gives what rescanning every link at each step does", () => {
+    for (let seed = 0; seed < 30; seed++) {
+      const [tree] = randomTreeModel(seed, 9).trees;
+      const random = seeded(seed);
+      const [values, weights] = [0, 1].map(() => Float64Array.from(tree.nodes, () => random()));
+      const order = orderLeaves(tree, constraints);
+      const lowersOf = (link) => (link < 0 ? [] : [order.lowers[link], ...lowersOf(order.nextLinks[link])]);
+      const total = (block, amount) => block.reduce((sum, at) => sum + amount(at), 0);
+      const meanOf = (block) => total(block, (at) => weights[at] * values[at]) / total(block, (at) => weights[at]);
+      const blocks = [];
+      for (const leaf of order.leaves) {
+        for (let block = [leaf]; ; ) {
+          for (const at of block) blocks[at] = block;
+          const below = block.flatMap((at) => lowersOf(order.firstLinks[at])).map((at) => blocks[at]);
+          const highest = below.reduce((best, each) => (meanOf(each) > meanOf(best) ? each : best), block);
+          if (highest === block) break;
+          block = [...block, ...highest];
+        }
+      }
+      const pooled = fitIsotonic(order, values, weights);
+      for (const at of order.leaves) expect(pooled[at]).toBeCloseTo(meanOf(blocks[at]), 9);
+    }
+  });
+
+  test("the proof tells apart each of many categories", () => {
+    const many = [
+      numberFeature("a"),
+      categoryFeature(
+        "kind",
+        Array.from({ length: 70 }, (_, code) => `k${code}`),
+      ),
+    ];
+    const holds = (low, high) => {
+      const root = atMost(0, 0, oneOf(1, [low], leaf(2), leaf(0)), oneOf(1, [high], leaf(2), leaf(1)));
+      return isMonotone(modelOf(many, [], [root]).trees[0], createConstraints(many, [1, 0]), ({ value }) => value);
+    };
+    const codes = [0, 29, 30, 32, 61, 62, 69];
+    for (const [low, high] of product([codes, codes])) expect(holds(low, high), `${low} ${high}`).toBe(low === high);
+  });
+
   test("pooling leaves no break, and keeps the weighted mean", () => {
     for (let seed = 0; seed < 30; seed++) {
       const model = randomTreeModel(seed, 7);

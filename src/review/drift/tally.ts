@@ -35,7 +35,30 @@ export function sampleRows(rows: number, size: number): Int32Array {
   return sample;
 }
 
-/** With a `sample`, each of its rows counts for its share of all. The loop never branches on a value. */
+/** A range and then three cuts. In a typed array they are doubles, whatever kind of array they came in. */
+const bounds = new Float64Array(5);
+
+/** The rows that are present, zero, outside the range, and beyond each cut. The loop never branches on a value. */
+function countNumbers(values: Float64Array, sample: Int32Array | undefined, rows: number): number[] {
+  let present = 0;
+  let zeros = 0;
+  let outside = 0;
+  let belowLow = 0;
+  let aboveMedian = 0;
+  let aboveHigh = 0;
+  for (let at = 0; at < rows; at++) {
+    const value = values[sample ? sample[at] : at];
+    present = (present + +(value <= Infinity)) | 0;
+    zeros = (zeros + +(value === 0)) | 0;
+    outside = (outside + +(value < bounds[0]) + +(value > bounds[1])) | 0;
+    belowLow = (belowLow + +(value < bounds[2])) | 0;
+    aboveMedian = (aboveMedian + +(value > bounds[3])) | 0;
+    aboveHigh = (aboveHigh + +(value > bounds[4])) | 0;
+  }
+  return [present, zeros, outside, belowLow, aboveMedian, aboveHigh];
+}
+
+/** With a `sample`, each of its rows counts for its share of all. */
 export function addNumbers(
   tally: Tally,
   values: Float64Array,
@@ -46,21 +69,8 @@ export function addNumbers(
   const [least, most] = range;
   const [low, median, high] = cuts;
   const rows = (sample ?? values).length;
-  let present = 0;
-  let zeros = 0;
-  let outside = 0;
-  let belowLow = 0;
-  let aboveMedian = 0;
-  let aboveHigh = 0;
-  for (let at = 0; at < rows; at++) {
-    const value = values[sample ? sample[at] : at];
-    present += +(value <= Infinity);
-    zeros += +(value === 0);
-    outside += +(value < least) + +(value > most);
-    belowLow += +(value < low);
-    aboveMedian += +(value > median);
-    aboveHigh += +(value > high);
-  }
+  bounds.set([least, most, low, median, high]);
+  const [present, zeros, outside, belowLow, aboveMedian, aboveHigh] = countNumbers(values, sample, rows);
   // Exact for a sample whose size is a power of two, so no count ever passes its total.
   const weight = sample ? values.length / rows : 1;
   tally.missing += weight * (rows - present);

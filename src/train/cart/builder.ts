@@ -66,7 +66,7 @@ export class TreeBuilder {
   private readonly imputation: Pick<PreprocessedData, "imputedValues">;
   private readonly maxDepth: number;
   private readonly minRowsToSplit: number;
-  /** A node with fewer rows than this has few of the classes. */
+  /** A node with fewer rows than this lists its classes. */
   private readonly sparseBelow: number;
   private readonly activeFeatures: readonly number[];
   private readonly criterion: Criterion;
@@ -95,7 +95,7 @@ export class TreeBuilder {
     this.imputation = { imputedValues: data.imputedValues };
     this.maxDepth = Math.min(params.maxDepth, rows) | 0;
     this.minRowsToSplit = Math.min(Math.ceil(Math.max(params.minSplit, 2 * params.minLeaf)), rows + 1) | 0;
-    this.sparseBelow = data.classes >= MIN_SPARSE_CLASSES ? data.classes : 0;
+    this.sparseBelow = data.classes >= MIN_SPARSE_CLASSES ? 4 * data.classes : 0;
     this.activeFeatures = (features ?? [...columns.keys()]).filter((feature) => varies(columns[feature]));
     const sampled = Math.min(maxFeatures, this.activeFeatures.length);
     this.criterion = createCriterion(params.criterion, data);

@@ -149,14 +149,21 @@ export function listLabels({ classes, targets }: Targets, rows: Int32Array, star
   const labels: number[] = [];
   for (let at = start; at < end; at++) labelBits[targets[rows[at]] >> 5] |= 1 << targets[rows[at]];
   for (let word = 0; word << 5 < classes; word++) {
-    for (let bits = labelBits[word]; bits !== 0; bits &= bits - 1) labels.push(32 * word + 31 - Math.clz32(bits & -bits));
+    for (let bits = labelBits[word]; bits !== 0; bits &= bits - 1)
+      labels.push(32 * word + 31 - Math.clz32(bits & -bits));
     labelBits[word] = 0;
   }
   return labels;
 }
 
 /** The weight of each class in `rows[start..end)`. `labels`, if given, are all the classes that those rows have. */
-export function countClasses(data: Targets, rows: Int32Array, start: number, end: number, labels?: readonly number[]): number[] {
+export function countClasses(
+  data: Targets,
+  rows: Int32Array,
+  start: number,
+  end: number,
+  labels?: readonly number[],
+): number[] {
   const { classes } = data;
   addClassCounts(data, rows, start, end);
   const counts = labels ? zeroCounts(classes) : new Array<number>(classes);

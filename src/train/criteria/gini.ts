@@ -110,7 +110,10 @@ export class Gini implements Criterion {
   computeSparseStats(rows: Int32Array, start: number, end: number): NodeStats {
     const labels = listLabels(this.data, rows, start, end);
     const counts = countClasses(this.data, rows, start, end, labels);
-    const { weight, impurity } = computeGiniStats(labels.map((label) => counts[label]), end - start);
+    const { weight, impurity } = computeGiniStats(
+      labels.map((label) => counts[label]),
+      end - start,
+    );
     return { weight, rows: end - start, counts, impurity, labels };
   }
 

@@ -120,6 +120,12 @@ function listOutOfBag(validation: Int32Array, weights: Float64Array, positions: 
   return size;
 }
 
+function rowsAt(rows: Int32Array, positions: Int32Array): Int32Array {
+  const picked = new Int32Array(positions.length);
+  for (let at = 0; at < positions.length; at++) picked[at] = rows[positions[at]];
+  return picked;
+}
+
 /** A job. Each tree has its own stream of random numbers, so a tree is the same in whichever job it is grown. */
 export function growForestTrees(task: ForestTask): ForestTree[] {
   const { data, train, validation, features, maxFeatures } = task;
@@ -138,7 +144,7 @@ export function growForestTrees(task: ForestTask): ForestTree[] {
     const positions = task.outOfBag
       ? allPositions.slice(0, listOutOfBag(validation, weights, allPositions))
       : allPositions;
-    const leaves = findLeaves(tree, data, positions.map((position) => validation[position]));
+    const leaves = findLeaves(tree, data, rowsAt(validation, positions));
     const effectiveAlphas = task.prunable ? computeEffectiveAlphas(tree) : new Float64Array(0);
     for (let index = 0, impurity = rootImpurity(tree) || 1; index < effectiveAlphas.length; index++)
       effectiveAlphas[index] /= impurity;

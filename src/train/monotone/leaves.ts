@@ -33,14 +33,21 @@ function replaceLeaves(tree: Tree, replace: (leaf: Leaf, index: number) => Leaf)
       nodes[index] = replace(node, index);
       continue;
     }
-    const [left, right] = [nodes[node.left], nodes[node.right]];
+    const left = nodes[node.left];
+    const right = nodes[node.right];
     if (left.kind === "split" || right.kind === "split") continue;
     if (left.value !== right.value || left.shares?.[1] !== right.shares?.[1]) continue;
-    const { gain: _gain, ...statistics } = trainedStatistics(node);
-    const { value, shares } = left;
-    nodes[index] = shares ? { kind: "leaf", value, shares, statistics } : { kind: "leaf", value, statistics };
+    nodes[index] = left;
   }
-  return buildTree(0, (index) => nodes[index], tree.output);
+  // Most merged splits are merged again into their parents, so only those that remain are given statistics.
+  const nodeAt = (index: number): Node => {
+    const node = nodes[index];
+    if (node.kind === "split" || tree.nodes[index].kind === "leaf") return node;
+    const { gain: _gain, ...statistics } = trainedStatistics(tree.nodes[index]);
+    const { value, shares } = node;
+    return shares ? { kind: "leaf", value, shares, statistics } : { kind: "leaf", value, statistics };
+  };
+  return buildTree(0, nodeAt, tree.output);
 }
 
 /** A single tree whose values, or whose labels and probabilities, obey. It is the same object if they did already. */

@@ -30,7 +30,12 @@ export function apportion(counts: readonly number[], weight: number, total: numb
 }
 
 /** The first of the commonest labels, unless a decision threshold overrides that. `labels` are those with a count. */
-export function chooseLabel(counts: readonly number[], weight: number, decision?: DecisionThreshold, labels?: readonly number[]): number {
+export function chooseLabel(
+  counts: readonly number[],
+  weight: number,
+  decision?: DecisionThreshold,
+  labels?: readonly number[],
+): number {
   // Sums of fractional weights that should tie do so only up to rounding error.
   const tolerance = weight * 1e-12;
   if (decision && counts[decision.label] + tolerance >= decision.share * weight) return decision.label;

@@ -181,6 +181,7 @@ export function predictionAt({ nodeStats, classes, medians }: PackedTree, index:
 /** A node's class counts, one for every label. */
 export function countsAt({ countOffsets, counts, classes }: PackedTree, index: number): number[] {
   const classCounts = zeroCounts(classes);
-  for (let at = countOffsets[index]; at < countOffsets[index + 1]; at += 2) classCounts[counts[at] | 0] = counts[at + 1];
+  for (let at = countOffsets[index]; at < countOffsets[index + 1]; at += 2)
+    classCounts[counts[at] | 0] = counts[at + 1];
   return classCounts;
 }

@@ -65,6 +65,12 @@ function findFirsts(hashes: Float64Array): Int32Array {
   return firsts;
 }
 
+function countRepeats(firsts: Int32Array): number {
+  let repeats = 0;
+  for (let row = 0; row < firsts.length; row++) repeats += Number(firsts[row] !== row);
+  return repeats;
+}
+
 function countEqualPairs(firsts: Int32Array): number {
   const counts = new Int32Array(firsts.length);
   let pairs = 0;
@@ -102,6 +108,7 @@ function isMatchRarerThan(limit: number, { columns }: TrainingData, distinct: re
 function searchCopies(data: TrainingData, { columns, target, rows }: Dataset): Int32Array | undefined {
   if (data.columns.some(({ distinctValues }) => distinctValues.length > (1 - MIN_COPY_SHARE) * rows)) return undefined;
   const firsts = findFirsts(hashRows([...columns.map(({ values }) => values), target.values], rows));
+  if (countRepeats(firsts) <= MIN_COPY_SHARE * rows) return undefined;
   const counts = new Int32Array(rows);
   for (let row = 0; row < rows; row++) counts[firsts[row]]++;
   const distinct: number[] = [];

@@ -20,7 +20,11 @@ function expectBestSplits({ nodes }, data, rows, params, allColumns) {
     const nodeRows = rowsByNode[index];
     const stats = criterion.computeStats(nodeRows, 0, nodeRows.length);
     expect([node.statistics.rows, node.statistics.counts]).toEqual([nodeRows.length, stats.counts]);
-    if (node.kind === "leaf") return;
+    expect(node.statistics.impurity).toBeCloseTo(stats.impurity, 9);
+    if (node.kind === "leaf") {
+      if (stats.counts) expect(node.value).toBe(stats.counts.indexOf(Math.max(...stats.counts)));
+      return;
+    }
     splitter.startNode(stats, nodeRows, 0, nodeRows.length);
     const gains = (allColumns ? [...data.columns.keys()] : [node.test.feature]).map((feature) => {
       const sorted = splitter.histogramBuilder.radixSort(data.columns[feature], nodeRows, 0, nodeRows.length);
@@ -31,7 +35,7 @@ function expectBestSplits({ nodes }, data, rows, params, allColumns) {
   });
 }
 
-test.each([0, 2, 4])(
+test.each([0, 2, 4, 40])(
   "with %i classes, a node's inherited lists and histograms give the split that its own rows do",
   (classes) => {
     for (const limits of [{}, { minLeaf: 4 }, { maxLeaves: 90 }]) {

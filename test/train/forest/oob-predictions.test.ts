@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { leafIndex } from "../../../src/model/evaluate.ts";
 import { seededRandom } from "../../../src/random.ts";
-import { allRows, buildRowBlock, prepareData } from "../../../src/train/columns/training-data.ts";
+import { allRows, prepareData } from "../../../src/train/columns/training-data.ts";
 import { compactStatistics } from "../../../src/train/ensemble/compact-nodes.ts";
 import { createScale } from "../../../src/train/ensemble/fixed-point.ts";
 import { growForestTrees } from "../../../src/train/forest/bagging.ts";
@@ -32,13 +32,11 @@ test.each([0, 3])(
       leafTotal: 100,
       prunable: true,
     };
-    const block = buildRowBlock(data, rows, features);
     const grown = growForestTrees({
       ...forest,
       data,
       train: rows,
       validation: rows,
-      block,
       outOfBag: true,
       from: 0,
       to: 25,
