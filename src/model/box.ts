@@ -32,6 +32,9 @@ function missingSide(tree: FlatTree, index: number): number {
 
 export class Box {
   private readonly tree: FlatTree;
+  private readonly whole: readonly Range[];
+  /** By feature, its first cell. */
+  private readonly offsets = [0];
   /** Each feature's range, end to end. */
   private readonly cells: Float64Array;
   /** By node, the first cell of its feature. For a test of categories, the bitwise complement of that. */
@@ -45,9 +48,10 @@ export class Box {
 
   constructor(tree: FlatTree, ranges: readonly Range[]) {
     const cells: number[] = [];
-    const offsets = [0];
+    const { offsets } = this;
     for (const range of ranges) offsets.push(cells.push(...cellsOf(range)));
     this.tree = tree;
+    this.whole = ranges;
     this.cells = new Float64Array(cells);
     this.firstCells = new Int32Array(tree.rights.length);
     for (let index = 0; index < tree.rights.length; index++) {
@@ -57,6 +61,17 @@ export class Box {
     this.leftWords = tree.sets.map(({ feature, categories, unseen, missing }) =>
       toWords(categories, unseen === "left", missing === "left", offsets[feature + 1] - offsets[feature]),
     );
+  }
+
+  /** Each feature's range, as it is now. */
+  ranges(): Range[] {
+    return this.whole.map((range, feature) => {
+      const cells = this.cells.subarray(this.offsets[feature]);
+      if (range.kind === "number")
+        return { ...range, above: cells[ABOVE], atMost: cells[AT_MOST], missing: cells[MISSING] !== 0 };
+      const has = (bit: number): boolean => (cells[bit >> 5] & (1 << bit)) !== 0;
+      return { ...range, codes: range.codes.filter((code) => has(code + 2)), missing: has(0) };
+    });
   }
 
   /** Whether the box has numbers on both sides of the threshold of the split at `index`. */

@@ -6,7 +6,8 @@ import { type FlatTree, featureAt } from "./flat.ts";
 import type { Range } from "./region.ts";
 
 export interface PairVisitor {
-  visit(lower: number, upper: number): void;
+  /** The readings pass across the threshold of `split`, with their other features in `box`. */
+  visit(lower: number, upper: number, split: number, box: Box): void;
   /** Whether no pair of leaves under these two nodes need be visited. */
   skips?(lower: number, upper: number): boolean;
 }
@@ -52,7 +53,7 @@ function visitAcross(tree: FlatTree, box: Box, split: number, rises: boolean, vi
         else upper++;
         continue;
       }
-      visitor.visit(lower, upper);
+      visitor.visit(lower, upper, split, box);
     }
     if (size === 0) break;
     size -= 4;

@@ -3,9 +3,11 @@
 
 import { nextDown, nextUp } from "../maths.ts";
 import { predictWithProbabilities } from "../model/evaluate.ts";
-import type { Leaf, Model, Tree } from "../model/model.ts";
-import { type Constraints, leafAmounts, visitNeighbours } from "../model/monotone.ts";
-import { type NumberRange, nodeRegions, type Range, type Region } from "../model/region.ts";
+import { flatten } from "../model/flat.ts";
+import type { Leaf, Model, NumberTest, Split, Tree } from "../model/model.ts";
+import { type Constraints, leafAmounts } from "../model/monotone.ts";
+import { visitNeighbours } from "../model/neighbours.ts";
+import { nodeRegions, type Range, type Region } from "../model/region.ts";
 import { withoutRules } from "../model/rules.ts";
 import { withRulesGrafted } from "./diff/graft.ts";
 
@@ -55,25 +57,21 @@ function extremeAnswer(
   return { place, ...predictWithProbabilities({ ...withoutRules(model), trees }, []) };
 }
 
-/** `arrived` holds the readings that have just passed from `from` to `to`, as `feature` moved in its direction. */
+/** Readings pass from `from` to `to` as `feature` crosses `threshold` in its direction, with the others in `ranges`. */
 function reversalAt(
   model: Model,
   from: number,
   to: number,
-  feature: number,
+  { feature, threshold }: NumberTest,
   rises: boolean,
-  arrived: readonly Range[],
+  ranges: readonly Range[],
 ): Reversal | undefined {
-  const range = arrived[feature] as NumberRange;
-  const threshold = rises ? range.above : range.atMost;
-  const region = new Map(arrived.entries());
-  const end = new Map(region);
-  const start = new Map(region).set(feature, {
-    ...range,
-    above: rises ? nextDown(threshold) : threshold,
-    atMost: rises ? threshold : nextUp(threshold),
-  });
+  const region = new Map(ranges.entries());
   region.delete(feature);
+  const sides = [threshold, nextUp(threshold)].map((atMost) =>
+    new Map(region).set(feature, { kind: "number", above: nextDown(atMost), atMost, missing: false }),
+  );
+  const [start, end] = rises ? sides : sides.reverse();
   for (const amountOf of leafAmounts(model)) {
     const [before, after] = [
       extremeAnswer(model, from, start, amountOf, 1),
@@ -99,9 +97,13 @@ export function findReversal(model: Model, constraints: Constraints): Reversal |
   if (places.rules) return "too many rules";
   const [tree] = places.trees;
   let found: Reversal | undefined;
-  visitNeighbours(tree, constraints, (lower, upper, feature, ranges) => {
-    const [from, to] = [lower, upper].map((leaf) => (tree.nodes[leaf] as Leaf).value);
-    if (from !== to) found ??= reversalAt(model, from, to, feature, constraints.directions[feature] > 0, ranges);
+  const { ranges, directions } = constraints;
+  visitNeighbours(flatten(tree), ranges, directions, {
+    visit(lower, upper, split, box) {
+      const [from, to] = [lower, upper].map((leaf) => (tree.nodes[leaf] as Leaf).value);
+      const test = (tree.nodes[split] as Split).test as NumberTest;
+      if (from !== to) found ??= reversalAt(model, from, to, test, directions[test.feature] > 0, box.ranges());
+    },
   });
   return found;
 }
