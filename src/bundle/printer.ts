@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { slice } from "./slice.mjs";
+import { slice } from "./slice.ts";
 
 const EXPORTS = ["printStructure", "StructureKind", "VariableDeclarationKind"];
 
@@ -13,7 +13,7 @@ export const MORPH = createRequire(import.meta.url).resolve("ts-morph");
 export const MORPH_COMMON = createRequire(MORPH).resolve("@ts-morph/common");
 
 /** The module's source. Whatever belongs to the compiler is taken from the installed ts-morph, when it is first used. */
-export function printerSource() {
+export function printerSource(): string {
   const morph = slice(readFileSync(MORPH, "utf8"), EXPORTS, ["common"]);
   const shared = morph.uses.filter((name) => !COMPILER.includes(name));
   const common = slice(readFileSync(MORPH_COMMON, "utf8"), shared, ["ts__namespace"]);
