@@ -5,11 +5,12 @@ import { printHeader, unitFor } from "../../src/emit/c/header.ts";
 import { packTable } from "../../src/emit/c/table/pack.ts";
 import { columnsInTrees } from "../../src/emit/program/sums.ts";
 import { simplify } from "../../src/model/simplify.ts";
-import { decodeAnswers, encodeRows, serveFunction } from "../../src/verify/c/driver.ts";
+import { serveFunction } from "../../src/verify/c/driver.ts";
 import { readHeader } from "../../src/verify/c/header.ts";
 import { FILE_PORTS } from "../../src/verify/c/run.ts";
 import { differingRows, referencePredictions } from "../../src/verify/compare.ts";
 import { probeRows } from "../../src/verify/probes.ts";
+import { decodeAnswers, encodeRows } from "../../src/verify/wire.ts";
 import { BOARDS, buildFirmware, runFirmware } from "./chips.mjs";
 import { need, scratch } from "./command.ts";
 

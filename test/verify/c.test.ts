@@ -1,12 +1,13 @@
 import { basename } from "node:path";
 import { describe, expect, test } from "vitest";
 import { withInputs } from "../../src/model/features.ts";
-import { encodeRows, serveFunction } from "../../src/verify/c/driver.ts";
+import { serveFunction } from "../../src/verify/c/driver.ts";
 import { readHeader } from "../../src/verify/c/header.ts";
 import { measureHeader } from "../../src/verify/c/measure.ts";
 import { selfTest } from "../../src/verify/c/self-test.ts";
 import { differingRows, referencePredictions } from "../../src/verify/compare.ts";
 import { RunFailure } from "../../src/verify/programs.ts";
+import { encodeRows } from "../../src/verify/wire.ts";
 import { BOARDS, buildFirmware, runFirmware } from "../support/chips.mjs";
 import { need, scratch } from "../support/command.ts";
 import { bothLayouts, headerFor, STRICT } from "../support/headers.ts";

@@ -5,7 +5,7 @@ import { declarations } from "../../emit/c/declarations.ts";
 import { windowDeclaration } from "../../emit/c/stream.ts";
 import { typeName } from "../../emit/c/syntax.ts";
 import { trusted } from "../../emit/code.ts";
-import { type Scalar, TYPES } from "../../emit/program/scalars.ts";
+import { TYPES } from "../../emit/program/scalars.ts";
 import { typedSignature } from "../../emit/program/signature.ts";
 import { wholeModel, windowOptions } from "../../emit/program/stream.ts";
 import { type Declared, SCALAR_TYPES } from "../../emit/target.ts";
@@ -16,23 +16,18 @@ import { isStream, type StreamModel } from "../../model/stream/read.ts";
 import { bare, checkDeclared, domainOf, mismatch, windowModels } from "../interface.ts";
 import { RunFailure } from "../programs.ts";
 import { type Domain, windowDomains } from "../readings.ts";
+import type { Wire, WireField } from "../wire.ts";
 
-export interface HeaderField extends Field {
-  /** For a boolean that is declared as a category: the codes of false and of true. */
-  readonly places?: readonly number[];
-}
+export type HeaderField = Field & WireField;
 
 type Interface = Pick<Model, "inputs" | "labels" | "labelSpellings">;
 
 /** A header as it stands, with what it says of how to call it. */
-export interface Header {
+export interface Header extends Wire {
   readonly text: string;
   readonly model: Model;
   readonly api: Omit<Api, "fields"> & { readonly fields: readonly HeaderField[] };
   readonly domains: readonly Domain[];
-  readonly probabilities: boolean;
-  /** The type of a regressor's value. */
-  readonly real?: Scalar;
   /** For a stream, whose `api` is that of a sample: the header as a predictor of a window's whole numbers. */
   readonly window?: Header;
 }

@@ -3,10 +3,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Row } from "../../model/model.ts";
-import type { TargetPredictions } from "../compare.ts";
 import type { Case } from "../readings.ts";
 import type { Runner } from "../runner.ts";
-import { decodeAnswers, encodeRows, serveFunction } from "./driver.ts";
+import { decodeAnswers, encodeRows, type Protocol } from "../wire.ts";
+import { serveFunction } from "./driver.ts";
 import type { Header } from "./header.ts";
 
 const HOST_COMPILERS = ["gcc", "clang"] as const;
@@ -17,13 +17,6 @@ export const FILE_PORTS = `#include <stdio.h>
 static FILE *rows, *answers;
 static void get(void *to, size_t bytes) { if (fread(to, bytes, 1, rows) != 1) exit(1); }
 static void put(const void *from, size_t bytes) { if (fwrite(from, bytes, 1, answers) != 1) exit(1); }`;
-
-/** How cases reach a header. `serve` defines `NAME_serve`, which is called `count` times. */
-export interface Protocol {
-  readonly serve: string;
-  encode(cases: readonly Case[]): { count: number; bytes: Buffer };
-  decode(cases: readonly Case[], bytes: Buffer): TargetPredictions;
-}
 
 /** Compiles the header as it stands, once for each compiler, and runs it on cases from its domains. */
 export function hostRunner(header: Header, { serve, encode, decode }: Protocol): Runner {

@@ -7,7 +7,7 @@ import { BANNER } from "../../emit/target.ts";
 import { predictRow } from "../../model/evaluate.ts";
 import { featureFunction } from "../../model/features.ts";
 import type { Row } from "../../model/model.ts";
-import { storedValue } from "./driver.ts";
+import { storedValue } from "../wire.ts";
 import type { Header, HeaderField } from "./header.ts";
 
 function constant(field: HeaderField, reading: number): Code {

@@ -3,11 +3,8 @@
 import { access } from "../../emit/c/api.ts";
 import { typeName } from "../../emit/c/syntax.ts";
 import { TYPES } from "../../emit/program/scalars.ts";
-import { NO_ANSWER, type TargetPredictions } from "../compare.ts";
-import type { Case } from "../readings.ts";
 import type { Runner } from "../runner.ts";
-import { recordingsIn } from "../stream/reference.ts";
-import { answerReader, encodeSendings, type Wire } from "./driver.ts";
+import { decodeSamples, encodeRecordings } from "../wire.ts";
 import type { Header } from "./header.ts";
 import { hostRunner } from "./run.ts";
 
@@ -32,26 +29,6 @@ function serveRecording({ api, real }: Header): string {
     put(&wide, sizeof wide);
   }
 }`;
-}
-
-/** Each recording as its length, its repeats and its samples. In every other sample, a NaN has its sign bit set. */
-export function encodeRecordings(header: Wire, samples: readonly Case[]): { count: number; bytes: Buffer } {
-  const parts = recordingsIn(samples).map(({ start, end }) => {
-    const rows = samples.slice(start, end).map(({ row }) => row);
-    const sent = rows.map((_, index) => ({ index, again: index % 2 === 1 }));
-    const heading = Buffer.from(Uint32Array.of(rows.length, samples[start].repeats ?? 1).buffer);
-    return Buffer.concat([heading, encodeSendings(header, rows, sent)]);
-  });
-  return { count: parts.length, bytes: Buffer.concat(parts) };
-}
-
-export function decodeSamples(header: Wire, samples: readonly Case[], bytes: Buffer): TargetPredictions {
-  const { width, answerAt } = answerReader(header, bytes);
-  const values = new Float64Array(samples.length).map((_, sample) => {
-    const at = sample * (1 + width);
-    return bytes[at] ? answerAt(at + 1) : NO_ANSWER;
-  });
-  return { values, floats: width === 4 };
 }
 
 export function pushRunner(header: Header): Runner {

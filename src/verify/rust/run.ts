@@ -4,10 +4,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Api, access, type Field } from "../../emit/rust/api.ts";
 import { typeName } from "../../emit/rust/syntax.ts";
-import { decodeAnswers, encodeRows, type Wire } from "../c/driver.ts";
-import type { Protocol } from "../c/run.ts";
-import { decodeSamples, encodeRecordings } from "../c/stream.ts";
 import type { Runner } from "../runner.ts";
+import { decodeAnswers, decodeSamples, encodeRecordings, encodeRows, type Protocol, type Wire } from "../wire.ts";
 import type { RustModule } from "./module.ts";
 
 /** How a program takes rows and gives answers. Its `main` calls each `serve` with the two files. */

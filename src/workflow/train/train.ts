@@ -10,21 +10,15 @@ import { metricTitle } from "../../metrics/wording.ts";
 import { withInputs, withoutUnusedSums } from "../../model/features.ts";
 import type { Model, Training } from "../../model/model.ts";
 import { isStream, withStatistics } from "../../model/stream/read.ts";
-import { isSum } from "../../model/sums.ts";
 import { featuresRead } from "../../model/tree.ts";
-import { profileOf } from "../../review/drift/profile.ts";
-import { sampleDigests } from "../../review/row-digests.ts";
-import { unusualValues } from "../../review/unusual-values.ts";
 import { figureText } from "../../text.ts";
-import { prepareData, rangeOf, type TrainingData } from "../../train/columns/training-data.ts";
+import { prepareData, type TrainingData } from "../../train/columns/training-data.ts";
 import { modelOf, type Plan, type Scoring, type TrainingContext, withRules } from "../../train/plan.ts";
 import type { Tuned } from "../../train/tuning/tune.ts";
 import { weaknesses } from "../../train/tuning/warnings.ts";
-import { findCopies } from "../../train/validation/copies.ts";
 import type { Splitting } from "../../train/validation/folds.ts";
 import { chooseSplitting } from "../../train/validation/splitting.ts";
 import { WorkerPool } from "../../train/workers/pool.ts";
-import { withComputedColumns } from "../features.ts";
 import { readTable } from "../files/table.ts";
 import { checkTable, pathList } from "../options/arguments.ts";
 import { checkApplicable } from "../options/check.ts";
@@ -38,6 +32,7 @@ import { constraintsOf, proveDirections } from "./monotone.ts";
 import { type CheckedOptions, type TrainOptions, trainOptions } from "./options.ts";
 import { planOf, reportedScoring, taskOf, withStateLimit } from "./plan.ts";
 import { type Prepared, prepareTraining } from "./prepare.ts";
+import { recordData } from "./record.ts";
 import { trainingStages, tunes, validates } from "./stages.ts";
 
 export type { Progress } from "../../train/workers/pool.ts";
@@ -131,7 +126,7 @@ async function pathOf(
 export async function train(source: Table, given: TrainOptions = {}): Promise<Model> {
   checkTable(source);
   const prepared = await prepareTraining(source, given);
-  const { options, settings, reading, selection, derived, stream, dataset, offered, grids, old } = prepared;
+  const { options, reading, selection, derived, stream, dataset, offered, grids, old } = prepared;
   const unconstrained = planGrid(prepared);
   const scoring = reportedScoring(dataset, options);
   if (options.minScore !== undefined) checkLimit(options.minScore, scoring.metric);
@@ -173,24 +168,9 @@ export async function train(source: Table, given: TrainOptions = {}): Promise<Mo
   const plan = plans[tuned.grid?.best ?? 0];
   const { params } = plan;
   const { decision = params.decision } = tuned;
-  const digests = sampleDigests(model, dataset, findCopies(data, dataset), old);
   const dates = selection.leftOutDates && holdsOut && !old ? await import("./left-out-dates.ts") : undefined;
-  const columns = withComputedColumns(dataset.columns, tuned.sums ?? [], dataset.rows);
-  const { missing } = unusualValues(whole, columns);
   const training: Training = {
-    rows: data.rows,
-    settings,
-    ...(reading && { reading }),
-    ranges: kept.map((feature) => {
-      const own = whole.features[feature];
-      const index = isSum(own) ? columns.findIndex(({ name }) => name === own.name) : feature;
-      const column = columns[index];
-      return rangeOf(column, offered.columns[index] === column ? data.columns[index] : undefined);
-    }),
-    ...(missing.length > 0 && { missing }),
-    // A recording is often of one activity, so its windows are compared with the ranges alone.
-    ...(!stream && { profile: profileOf(model, fitted, columns, dataset.rows) }),
-    ...(digests.length > 0 && { digests }),
+    ...recordData(prepared, data, { fitted, whole, kept, model, sums: tuned.sums ?? [] }),
     ...(score && { score }),
     ...(lastScore && { lastScore }),
     ...(tuned.sizes && { sizes: tuned.sizes }),
