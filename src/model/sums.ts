@@ -71,7 +71,7 @@ export function sumUnits(terms: readonly Term[]): (total: number) => number {
 }
 
 /** The greatest magnitude that a total can have. */
-export function totalBound(terms: readonly Term[]): number {
+function totalBound(terms: readonly Term[]): number {
   return terms.reduce((bound, { weight }) => bound - TERM_RANGE[0] * Math.abs(weight), 0);
 }
 

@@ -50,7 +50,7 @@ export function heldAs(value: number, domain: Domain, codes: readonly number[] =
 }
 
 /** The last reading at or under `threshold`, the next and the one before, as far as the domain has them. */
-export function around(threshold: number, domain: Domain): number[] {
+function around(threshold: number, domain: Domain): number[] {
   if (domain === "f64") return [threshold, nextUp(threshold), nextDown(threshold)];
   if (domain === "f32") {
     const float = floatThreshold(threshold);

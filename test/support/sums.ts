@@ -10,7 +10,7 @@ import { atMost, categoryFeature, leaf, oneOf, seeded, treeOf } from "./models.t
 export const SUM_KINDS = ["float", "double", "whole", "mixed"];
 
 /** A classifier; a regressor with constant leaves; one with linear leaves; boosted trees that test sums. */
-export const SUM_SHAPES = ["classifier", "regressor", "linear", "ensemble"];
+const SUM_SHAPES = ["classifier", "regressor", "linear", "ensemble"];
 
 const BOOSTED = { combine: "sum", arithmetic: "fixed", base: [0], multiplier: 1, divisor: 1, link: "identity" };
 

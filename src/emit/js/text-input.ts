@@ -62,7 +62,7 @@ function underscored(text: Code): Code {
 export type CellReader = "textCell" | "amountCell" | `${Input["kind"]}Cell`;
 
 /** Each reader's declaration, given its name, that of `textCell`, whether the model is imported, and a way to name any other. */
-export const CELL_READERS: Readonly<
+const CELL_READERS: Readonly<
   Record<
     CellReader,
     (name: Code, text: Code, imported: boolean, reader: (wanted: CellReader) => Code) => FunctionDeclaration

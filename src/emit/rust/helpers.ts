@@ -5,7 +5,7 @@ import { SHORT } from "../../model/stream/statistics.ts";
 import { LEAF_FRACTION_BITS, TERM_RANGE } from "../../model/sums.ts";
 import { type Code, code } from "../code.ts";
 import type { Program } from "../program/program.ts";
-import { type Scalar, TYPES } from "../program/scalars.ts";
+import { TYPES } from "../program/scalars.ts";
 import { SHORT_SHIFT } from "../program/sums.ts";
 import { linkSeries } from "../program/totals.ts";
 import { literal, typeName } from "./syntax.ts";
@@ -177,10 +177,6 @@ fn quantise_sample(x: f32, shift: i32, centre: i32, last: i16) -> i16 {
     if x.is_finite() { ${call("clamp")}(${call("scale")}(x, shift) - centre) } else { last }
 }`,
   };
-}
-
-export function floatName(type: Scalar): Float {
-  return type === TYPES.f32 ? "f32" : "f64";
 }
 
 export function helperDefinitions(program: Program, call: Call): Definitions<Helper> {

@@ -101,7 +101,7 @@ function divisorOf(kind: StatisticKind, { length }: Shape): number {
 }
 
 /** The greatest magnitude that a statistic's formula can give. */
-export function boundOf(kind: StatisticKind, shape: Shape): number {
+function boundOf(kind: StatisticKind, shape: Shape): number {
   const { measures } = STATISTICS[kind];
   return measures === "count" ? shape.length : divisorOf(kind, shape) * (measures === "level" ? 32_768 : 65_535);
 }

@@ -36,7 +36,7 @@ export function chain(depth, missing) {
   return modelOf([numberFeature("x")], ["even", "odd"], [root]);
 }
 
-export const AWKWARD = [
+const AWKWARD = [
   ...['say "hi"', "line\nbreak", "*/", "2nd", "class", "__proto__", "a-b", "a_b", "constructor", "toString", ""],
   ...["input", "NaN", "category", "totals", "tree1", "Number", "back\\slash", "`$&", "</script>", "\u2028", "温度"],
 ];

@@ -16,7 +16,7 @@ function isCoded({ input, missing, sentinel }: Field): boolean {
   return input.kind === "boolean" || missing.some((value) => value !== sentinel);
 }
 
-export function countTable({ program }: Unit, table: Table, count: Count): void {
+function countTable({ program }: Unit, table: Table, count: Count): void {
   const { arrays, offsets, slots, codeShift, tested } = table;
   const groups = tested.sums && !tested.columns ? [] : table.groups;
   countTableTerms(table, count);
