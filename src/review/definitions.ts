@@ -1,10 +1,17 @@
 // What a model's computed features stand for, in words.
 
 import { featuresNeeded, isComputed } from "../model/features.ts";
-import { type Formula, foldFormula, formulaText, type TimeFunction } from "../model/formula.ts";
-import type { Model } from "../model/model.ts";
+import {
+  type Formula,
+  foldFormula,
+  formulaName,
+  formulaText,
+  operandNames,
+  type TimeFunction,
+} from "../model/formula.ts";
+import type { Feature, Model } from "../model/model.ts";
 import { channelsRead } from "../model/stream/read.ts";
-import { featuresRead } from "../model/tree.ts";
+import { featuresRead, featuresTested } from "../model/tree.ts";
 import { harmless, nameText } from "../text.ts";
 
 export interface Definition {
@@ -40,6 +47,19 @@ export function formulasOf(model: Model, wanted = featuresRead(model)): { formul
     .map((feature) => (stream ?? model).features[feature])
     .filter(isComputed);
   return computed.length > 0 ? { formulas: computed.map(({ name, formula }) => definitionOf(name, formula)) } : {};
+}
+
+/** The formulas that rules spell out and nothing else reads. A part of a kept date that no tree tests looks the same. */
+export function formulasOfRules({ features, rules, trees }: Model): Set<Feature> {
+  const operands = new Set(features.filter(isComputed).flatMap(({ formula }) => operandNames(formula)));
+  const split = new Set(featuresTested({ trees }));
+  return new Set(
+    featuresTested({ rules, trees: [] })
+      .filter((feature) => !split.has(feature))
+      .map((feature) => features[feature])
+      .filter(isComputed)
+      .filter(({ name, formula }) => !operands.has(name) && name === formulaName(formula)),
+  );
 }
 
 /** Such as `power = torque * speed`. */

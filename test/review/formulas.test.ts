@@ -3,6 +3,8 @@ import { describeExplanation } from "../../src/cli/explanation.ts";
 import { datesPhrase } from "../../src/report/phrases.ts";
 import { evaluate } from "../../src/workflow/evaluate.ts";
 import { explain } from "../../src/workflow/explain/explain.ts";
+import { tableFromColumns } from "../../src/workflow/files/table.ts";
+import { train } from "../../src/workflow/train/train.ts";
 import { shifts } from "../support/shifts.ts";
 
 const { model, table } = shifts;
@@ -24,6 +26,23 @@ test("a row shows its operands, and a timestamp as a date", () => {
   expect(input).toEqual({ ts_weekday: 5, power: 6 });
   expect(operands).toEqual({ ts: "2024-03-08T09:30:00", torque: 2, speed: 3 });
   expect(shap.values).not.toHaveProperty("ts");
+});
+
+test("gains leave out a formula that only a rule spells out, but not a part of a kept date", async () => {
+  const days = Array.from({ length: 28 }, (_, at) => at + 1);
+  const rows = tableFromColumns({
+    ts: days.map((day) => `2024-02-${String(day).padStart(2, "0")}`),
+    a: days.map((day) => day % 5),
+    b: days.map((day) => day % 3),
+    y: days.map((day) => (day % 5 > 2 ? "high" : "low")),
+  });
+  const listed = async (options) => {
+    const rule = ["a * b > 6 -> high", "weekday(ts) > 6 -> low"];
+    const ruled = await train(rows, { target: "y", rule, threads: 1, test: "none", ...options });
+    return explain(ruled, rows, { gains: true }).gains.map(({ name }) => name);
+  };
+  expect((await listed({})).sort()).toEqual(["a", "b"]);
+  expect(await listed({ keep: ["ts"] })).toContain("ts_weekday");
 });
 
 test("gains are of the computed features, and never of a timestamp", () => {

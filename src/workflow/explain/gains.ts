@@ -5,11 +5,13 @@ import { joinSpellings } from "../../data/categories.ts";
 import { withMissingCodes } from "../../data/conventions.ts";
 import { selectDataset } from "../../data/select.ts";
 import { columnFinder, listedNames, type Table } from "../../data/table.ts";
-import { featuresNeeded } from "../../model/features.ts";
-import type { Model } from "../../model/model.ts";
+import { featuresNeeded, isComputed } from "../../model/features.ts";
+import { operandNames } from "../../model/formula.ts";
+import type { Feature, Model } from "../../model/model.ts";
 import { isSum } from "../../model/sums.ts";
 import { featuresRead, featuresTested } from "../../model/tree.ts";
-import { type Definition, formulasOf } from "../../review/definitions.ts";
+import { datePartOf } from "../../review/conditions.ts";
+import { type Definition, formulasOf, formulasOfRules } from "../../review/definitions.ts";
 import { sumsOf } from "../../review/sums.ts";
 import { type WindowDescription, windowOf } from "../../review/windows.ts";
 import { roughly } from "../../spelling.ts";
@@ -45,7 +47,8 @@ export function explainGains(model: Model, table: Table, options: ExplainOptions
   const { target, task, inputs, features, labels } = model;
   const { weight } = options;
   const textbook = textbookParams(labels.length);
-  const settings: ExplainOptions & { categorical?: readonly string[] } = model.training?.settings ?? {};
+  const settings: ExplainOptions & { categorical?: readonly string[]; keep?: readonly string[] } =
+    model.training?.settings ?? {};
   const { criterion = settings.criterion ?? textbook.criterion, categories = settings.categories } = options;
 
   const find = columnFinder(table);
@@ -85,8 +88,13 @@ export function explainGains(model: Model, table: Table, options: ExplainOptions
     inputs.flatMap(({ kind, name }) => (kind === "timestamp" ? (find(name)?.name ?? []) : [])),
   );
   const tested = new Set(featuresTested({ trees: model.trees.slice(0, 1) }));
+  const kept = new Set(listedNames(find, settings.keep ?? []).map(find));
+  const isKeptPart = (feature: Feature): boolean =>
+    isComputed(feature) && !!datePartOf(feature) && kept.has(find(operandNames(feature.formula)[0]));
+  const rulesOwn = formulasOfRules(model);
   const computable = [...features.keys()]
     .slice(inputs.length)
+    .filter((feature) => !rulesOwn.has(features[feature]) || isKeptPart(features[feature]))
     .filter((feature) => !isSum(features[feature]) || tested.has(feature))
     .filter((feature) => featuresNeeded(model, [feature]).every((each) => !inputs[each] || find(inputs[each].name)));
   const computed =

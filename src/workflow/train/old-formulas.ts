@@ -7,9 +7,10 @@ import { columnFinder, shellWord, type Table } from "../../data/table.ts";
 import { identifier } from "../../emit/identifiers.ts";
 import { EspalierError, quote } from "../../error.ts";
 import { isComputed } from "../../model/features.ts";
-import { formulaName, formulaText, operandNames } from "../../model/formula.ts";
+import { formulaText, operandNames } from "../../model/formula.ts";
 import type { ComputedFeature, Model, Training } from "../../model/model.ts";
 import { featuresTested } from "../../model/tree.ts";
+import { formulasOfRules } from "../../review/definitions.ts";
 import { describeRules } from "../../review/rules.ts";
 import { NUMERAL } from "../../spelling.ts";
 import { counted, nameList } from "../../text.ts";
@@ -70,14 +71,14 @@ export function carryOver(old: Model, table: Table, given: CheckedOptions): Carr
   const operands = new Set(computed.flatMap(({ formula }) => operandNames(formula)));
   const was = old.training?.settings;
   const ruled = new Set(featuresTested({ rules: old.rules, trees: [] }).map((feature) => old.features[feature].name));
-  const split = new Set(featuresTested({ trees: old.trees }).map((feature) => old.features[feature].name));
   // A formula that a rule spelled out comes back with the rule.
-  const isRulesOwn = ({ name, formula }: ComputedFeature): boolean =>
-    ruled.has(name) && !split.has(name) && !operands.has(name) && name === formulaName(formula);
+  const rulesOwn = formulasOfRules(old);
   const rules = given.rule ? [] : describeRules(old).map(({ text }) => text);
   const keptDates = was
     ? columnsIn(was.keep).filter((name) => computed.some((feature) => dateOf(feature) === name))
-    : computed.flatMap((feature) => (operands.has(feature.name) || isRulesOwn(feature) ? [] : (dateOf(feature) ?? [])));
+    : computed.flatMap((feature) =>
+        operands.has(feature.name) || rulesOwn.has(feature) ? [] : (dateOf(feature) ?? []),
+      );
   const ignored = [was?.ignore, was?.weight, was?.group]
     .flatMap(columnsIn)
     .filter((name) => operands.has(name) || ruled.has(name));
@@ -100,7 +101,7 @@ export function carryOver(old: Model, table: Table, given: CheckedOptions): Carr
   const available = new Set(table.columns.map(({ name }) => name).filter((name) => !columnsIn(target).includes(name)));
   const derived = given.derive
     ? []
-    : computed.filter((feature) => !isRulesOwn(feature) && !keptDates.includes(dateOf(feature) as string));
+    : computed.filter((feature) => !rulesOwn.has(feature) && !keptDates.includes(dateOf(feature) as string));
   const formulas: ComputedFeature[] = [];
   for (const feature of derived) {
     const { name, formula } = feature;
