@@ -1,6 +1,7 @@
 // Feature selection for a limit on columns: sort by impurity importance, then swap columns while validation improves.
 
 import { featuresNeeded } from "../../model/features.ts";
+import type { Tree } from "../../model/model.ts";
 import { sampleInputsFor } from "../../model/stream/read.ts";
 import { growPacked } from "../cart/builder.ts";
 import { sharedInts } from "../columns/rank.ts";
@@ -103,11 +104,16 @@ async function selectInputs(context: TrainingContext, rows: Int32Array, plan: Pl
 }
 
 /** The features that a learner may test, as ascending indices. A stream's statistics also cost flash and RAM. */
-export async function selectColumns(context: TrainingContext, rows: Int32Array, plan: Plan): Promise<number[]> {
+export async function selectColumns(
+  context: TrainingContext,
+  rows: Int32Array,
+  plan: Plan,
+  roomFor?: Tree,
+): Promise<number[]> {
   const features = await selectInputs(context, rows, plan);
   const { stream } = context.schema;
   if (!stream || Math.min(plan.maxBytes, plan.maxRam) === Infinity) return features;
-  return (await import("./statistics.ts")).selectStatistics(context, stream, rows, plan, features);
+  return (await import("./statistics.ts")).selectStatistics(context, stream, rows, plan, features, roomFor);
 }
 
 /** The context with every column but `features` made constant, so that no learner reads the other columns. */

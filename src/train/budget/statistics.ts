@@ -3,7 +3,7 @@
 import { EspalierError } from "../../error.ts";
 import type { Stream, Tree } from "../../model/model.ts";
 import { unitsOf } from "../../model/stream/statistics.ts";
-import { buildTree } from "../../model/tree.ts";
+import { buildTree, featuresTested } from "../../model/tree.ts";
 import { counted } from "../../text.ts";
 import { estimateGrowWork, type Plan, type TrainingContext } from "../plan.ts";
 import { sumGainsByFeature } from "../tree/packed.ts";
@@ -79,20 +79,27 @@ function checkRam(context: TrainingContext, offered: readonly number[], maxRam: 
   });
 }
 
-/** Those of the `offered` statistics, ascending, whose state fits `maxRam` and whose code leaves room for trees. */
+/**
+ * Those of the `offered` statistics, ascending, whose state fits `maxRam` and whose code leaves room for trees: a fixed
+ * share of the bytes, or only what `roomFor` takes if that is less.
+ */
 export async function selectStatistics(
   context: TrainingContext,
   stream: Stream,
   rows: Int32Array,
   plan: Plan,
   offered: readonly number[],
+  roomFor?: Tree,
 ): Promise<number[]> {
   const { maxBytes, maxRam, ensemble } = plan;
   checkRam(context, offered, maxRam);
   const codeBytes = (features: readonly number[]): number =>
     countBytes(context, { trees: [treeTesting(stream, features)] });
   const share = CODE_SHARE[ensemble ? "ensemble" : "tree"];
-  const allowed = share * maxBytes + (1 - share) * codeBytes([]);
+  const treeBytes = roomFor
+    ? countBytes(context, { trees: [roomFor] }) - codeBytes(featuresTested({ trees: [roomFor] }))
+    : Infinity;
+  const allowed = Math.max(share * maxBytes + (1 - share) * codeBytes([]), maxBytes - Math.max(0, treeBytes));
   // Without any statistic there is no tree to leave room for, so a single one need only fit RAM.
   const fits = (features: readonly number[]): boolean =>
     countRam(context, features) <= maxRam && (features.length <= 1 || codeBytes(features) <= allowed);

@@ -179,3 +179,12 @@ test.each([
 ])("%j is refused", async (options, message) => {
   await expect(trainOn(recorded(1), options)).rejects.toThrow(message);
 });
+
+test("bytes that a small tree leaves unused go to more statistics", async () => {
+  // No one statistic tells the three labels apart, and the code of two takes over three quarters of these bytes.
+  const table = await readTable(join(import.meta.dirname, "../../../examples/door/recordings/{label}[0-9]*.csv"));
+  const budget = { format: "c", maxBytes: 1024, chip: "atmega328p" };
+  const model = await train(table, { target: "label", window: 32, ...budget, effort: 0, test: "none", threads: 1 });
+  expect(summarise(model).reads).toHaveLength(2);
+  expect(evaluate(model, table).accuracy).toBe(1);
+});
