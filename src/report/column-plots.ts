@@ -6,6 +6,7 @@ import { type Importance, samplingNotice } from "../review/importance.ts";
 import type { ShapScale } from "../review/shap.ts";
 import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText, signedText } from "../text.ts";
+import { columnAmount, targetAmount } from "./amounts.ts";
 import type { ReportFacts } from "./facts.ts";
 import { fitted, GREEN, INK, type Picture, RUST, textWidth } from "./look.ts";
 import { inputNoun } from "./phrases.ts";
@@ -113,7 +114,11 @@ export function shapPictures(answer: ExplainedAnswer | undefined, { model }: Rep
   const names = fittedApart(columns, TICK_SIZE, NAME_WIDTH);
   const effects = columns.map((column, place) => {
     const value = input[column] ?? "missing";
-    const text = fitted(typeof value === "number" ? figureText(value, 6) : String(value), TICK_SIZE, 140);
+    const text = fitted(
+      typeof value === "number" ? columnAmount(figureText(value, 6), column, model) : String(value),
+      TICK_SIZE,
+      140,
+    );
     return { name: `${names[place]} = ${text}`, effect: shap.values[column] };
   });
   if (rest.length > 0) {
@@ -139,7 +144,7 @@ export function shapPictures(answer: ExplainedAnswer | undefined, { model }: Rep
   const end = (place: number): number => bars[place].to;
 
   const subject = lastSample ? `The window that ends at row ${figureText(lastSample)}` : `Row ${figureText(row)}`;
-  const answered = model.task === "regression" ? figureText(Number(prediction), 6) : prediction;
+  const answered = model.task === "regression" ? targetAmount(figureText(Number(prediction), 6), model) : prediction;
   const outcome = shap.label === undefined ? model.target : `${model.target} = ${shap.label}`;
   const measure = shap.scale === "value" ? "" : `${shap.scale[0].toUpperCase()}${shap.scale.slice(1)} of `;
   return [

@@ -6,6 +6,7 @@ import type { ClassificationEvaluation, RegressionEvaluation } from "../review/e
 import { samplingNotice } from "../review/importance.ts";
 import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText } from "../text.ts";
+import { targetAmount } from "./amounts.ts";
 import type { PageFacts, ReportFacts } from "./facts.ts";
 import { gainsPart } from "./gains.ts";
 import { type Picture, svg } from "./look.ts";
@@ -61,9 +62,10 @@ function classAnswers(evaluation: ClassificationEvaluation, facts: ReportFacts):
 }
 
 function valueAnswers({ mae, rmse, r2, guessing }: RegressionEvaluation, facts: ReportFacts): Markup {
-  return markup`<p>On these ${unitOf(facts.model)}s the model is off by ${figureText(mae, 3)} on average${byWeight(facts)} (RMSE ${scoreText("rmse", rmse)}, R²
-    ${scoreText("r2", r2)}). Always predicting the average, ${figureText(Number(guessing.answer))}, would be off by
-    ${figureText(guessing.mae, 3)}.</p><p class="aside">${metricMeanings(["rmse", "r2"]).join(" ")}</p>
+  const amount = (figure: string): string => targetAmount(figure, facts.model);
+  return markup`<p>On these ${unitOf(facts.model)}s the model is off by ${amount(figureText(mae, 3))} on average${byWeight(facts)} (RMSE ${amount(scoreText("rmse", rmse))}, R²
+    ${scoreText("r2", r2)}). Always predicting the average, ${amount(figureText(Number(guessing.answer)))}, would be off by
+    ${amount(figureText(guessing.mae, 3))}.</p><p class="aside">${metricMeanings(["rmse", "r2"]).join(" ")}</p>
     <div class="pair">${figures(fitPictures(facts))}</div>`;
 }
 

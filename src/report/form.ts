@@ -10,6 +10,7 @@ import { featuresTested } from "../model/tree.ts";
 import { isSumCondition } from "../review/conditions.ts";
 import { timestampText } from "../review/definitions.ts";
 import { ruleCountText } from "../review/rules.ts";
+import { targetAmount } from "./amounts.ts";
 import type { PageFacts } from "./facts.ts";
 import { knownRange } from "./limits.ts";
 import { type Markup, markup, named } from "./markup.ts";
@@ -70,11 +71,11 @@ interface Branch {
 }
 
 /** Adds a chain of branches from the root for each rule, and gives the place of each chain's end. */
-function addRuleBranches(branches: Branch[], { givenRules }: PageFacts): number[] {
+function addRuleBranches(branches: Branch[], { givenRules, model }: PageFacts): number[] {
   return givenRules.map((rule, place) => {
     let parent = 0;
     for (const condition of rule.conditions)
-      parent = branches.push({ parent, column: condition.column, phrase: phrase(condition, 5) }) - 1;
+      parent = branches.push({ parent, column: condition.column, phrase: phrase(condition, model, 5) }) - 1;
     return branches.push({ parent, evidence: `This is given rule ${place + 1}: ${ruleCountText(rule)}` }) - 1;
   });
 }
@@ -127,7 +128,7 @@ export async function formData(facts: PageFacts): Promise<string> {
       parent,
       column: condition?.column,
       sum: isSumCondition(condition) || undefined,
-      phrase: condition && phrase(condition, 5),
+      phrase: condition && phrase(condition, model, 5),
       evidence: verdict && `${says}: ${evidencePhrase(branch, verdict, facts)}`,
     };
   });
@@ -142,7 +143,8 @@ export async function formData(facts: PageFacts): Promise<string> {
     checks.push(`[${JSON.stringify(model.features[feature].name)}, ${await module(presenceCheck(model, feature))}]`);
   }
   const probability = trainingWeights(model) ? "weighted probability" : "probability";
-  const script = `const report = ${JSON.stringify({ fields, branches, probability })};
+  const [before, after] = targetAmount("\n", model).split("\n");
+  const script = `const report = ${JSON.stringify({ fields, branches, probability, unit: { before, after } })};
 report.parseRow = ${rowParser(model)};
 report.predictor = ${await module(model)};
 report.finder = ${await module(branchFinder(facts, ruleEnds))};

@@ -10,6 +10,7 @@ import { columnsRead } from "../review/sums.ts";
 import { rangeOf } from "../review/trained-share.ts";
 import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText } from "../text.ts";
+import { columnAmount } from "./amounts.ts";
 import type { ReportFacts } from "./facts.ts";
 import { shortTable } from "./findings.ts";
 import { type Content, listed, type Markup, markup, named } from "./markup.ts";
@@ -74,7 +75,11 @@ function rangeRow(facts: ReportFacts, feature: number): Content[] {
     else if (column.kind === "category" ? value === UNSEEN : value < least || value > greatest) outside++;
   }
   const part = datePartOf(model.features[feature]);
-  const ends = range && (part ? datesPhrase(part, ...range) : range.map((end) => figureText(end, 6)).join(" to "));
+  const ends =
+    range &&
+    (part
+      ? datesPhrase(part, ...range)
+      : range.map((end) => columnAmount(figureText(end, 6), column.name, model)).join(" to "));
   const numbers = ends ?? "no value";
   const input = model.inputs.at(feature);
   // A category that a cut list leaves out cannot be told from a new one.

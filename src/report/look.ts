@@ -31,6 +31,7 @@ function ems(character: string): number {
   if (character > "\u1100" && character !== "…") return 1.05;
   if (/[ijl.,:;'|! ]/.test(character)) return 0.33;
   if (/[mwMW%@…]/.test(character)) return 0.98;
+  if (/[\d\p{Sc}]/u.test(character)) return 0.7;
   return /\p{Lu}/u.test(character) ? 0.74 : 0.63;
 }
 

@@ -10,6 +10,7 @@ import { formulasOf } from "../review/definitions.ts";
 import { roughShareText, trainedShareText } from "../review/trained-share.ts";
 import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText } from "../text.ts";
+import { targetAmount } from "./amounts.ts";
 import type { PageFacts } from "./facts.ts";
 import { listed, type Markup, markup, named } from "./markup.ts";
 import { inputNoun } from "./phrases.ts";
@@ -79,7 +80,7 @@ function warningSentence(facts: PageFacts): Markup {
     return markup`That is <strong>no better than guessing</strong>, so it should not be relied on.`;
   const where = `In ${evaluation.trainedShare === 1 ? "the training" : "these"} ${unitOf(model)}s`;
   if (evaluation.task === "regression")
-    return markup`${where} its prediction is off by ${figureText(evaluation.mae, 3)} on average${byWeight(facts)}.`;
+    return markup`${where} its prediction is off by ${targetAmount(figureText(evaluation.mae, 3), model)} on average${byWeight(facts)}.`;
   const weakest = evaluation.classes
     .filter(({ support }) => support > 0)
     .reduce((a, b) => (b.recall < a.recall ? b : a));

@@ -7,6 +7,7 @@ import type { Coverage, LeafPrediction, OutlineNode } from "../review/outline.ts
 import { limitsText } from "../review/sums.ts";
 import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText, signedText } from "../text.ts";
+import { targetAmount, thresholdAmount } from "./amounts.ts";
 import type { ReportFacts } from "./facts.ts";
 import { GREEN, labelColour } from "./look.ts";
 import type { CollapsedSubtree } from "./parts.ts";
@@ -46,7 +47,7 @@ export function datesPhrase(part: DatePart, least: number, greatest: number): st
 }
 
 /** What follows "COLUMN is", for a value that is present. It names about `most` categories. */
-export function phrase(condition: ColumnCondition, most = Infinity): string {
+export function phrase(condition: ColumnCondition, model: Model, most = Infinity): string {
   if (condition.kind === "missing") return "missing";
   if (condition.kind === "category") return categoriesPhrase(condition, most);
   if (condition.kind === "values") return condition.values.join(" or ");
@@ -55,10 +56,11 @@ export function phrase(condition: ColumnCondition, most = Infinity): string {
     return datesPhrase(part, Math.floor(above ?? -Infinity) + 1, Math.floor(atMost ?? Infinity));
   }
   const { low, high } = limitsOf(condition);
-  if (low && low.value === high?.value) return String(low.value);
+  const amount = (value: number): string => thresholdAmount(value, condition.column, model);
+  if (low && low.value === high?.value) return amount(low.value);
   const bounds = [
-    ...(low ? [`${low.included ? "at least" : "over"} ${low.value}`] : []),
-    ...(high ? [`${high.included ? "up to" : "under"} ${high.value}`] : []),
+    ...(low ? [`${low.included ? "at least" : "over"} ${amount(low.value)}`] : []),
+    ...(high ? [`${high.included ? "up to" : "under"} ${amount(high.value)}`] : []),
   ];
   return bounds.join(", ") || "any value";
 }
@@ -78,7 +80,7 @@ function otherValues(condition: ColumnCondition, { gaps, strangers }: ReportFact
 export function fullPhrase(condition: ColumnCondition, facts: ReportFacts, most?: number): string {
   const others = otherValues(condition, facts);
   const leads = condition.kind === "category" && condition.except && others.includes(OR_MISSING);
-  const [main, rest] = [phrase(condition, most), others.filter((other) => !leads || other !== OR_MISSING)];
+  const [main, rest] = [phrase(condition, facts.model, most), others.filter((other) => !leads || other !== OR_MISSING)];
   return [leads ? `missing, or ${main}` : main, ...rest].join(", ");
 }
 
@@ -87,7 +89,7 @@ export function forkPhrases(condition: ColumnCondition, takesRest: boolean, fact
   if (condition.kind === "category" && takesRest)
     return ["any other value", ...otherValues({ ...condition, except: true }, facts)];
   if (condition.kind === "category" && condition.except) return [fullPhrase(condition, facts)];
-  return [phrase(condition), ...otherValues(condition, facts)];
+  return [phrase(condition, facts.model), ...otherValues(condition, facts)];
 }
 
 /** A sum or a leaf's formula, cut before each sign so that it can be set on several lines. */
@@ -97,8 +99,9 @@ export function termsOf(text: string): string[] {
 
 export function answerPhrase({ answer, linear, adds = 0, to }: LeafPrediction, { model }: ReportFacts): string {
   if (linear) return `${linear.formula}, ${limitsText(linear)}`;
-  if (answer === undefined) return to === undefined ? signedText(adds) : `${signedText(adds)} to ${to}`;
-  return model.task === "regression" ? figureText(Number(answer), 6) : String(answer);
+  if (answer === undefined)
+    return to === undefined ? targetAmount(signedText(adds), model) : `${signedText(adds)} to ${to}`;
+  return model.task === "regression" ? targetAmount(figureText(Number(answer), 6), model) : String(answer);
 }
 
 /** Such as `93.2% right · 412 rows`. */
@@ -110,7 +113,7 @@ export function evidencePhrase(
   const unit = unitOf(facts.model);
   if (rows === 0) return `no ${unit}s here`;
   if (confidence !== undefined) return `${percentText(confidence)} right${byWeight(facts)} · ${counted(rows, unit)}`;
-  return `${error === undefined ? "" : `off by ${figureText(error, 3)}${byWeight(facts)} · `}${counted(rows, unit)}`;
+  return `${error === undefined ? "" : `off by ${targetAmount(figureText(error, 3), facts.model)}${byWeight(facts)} · `}${counted(rows, unit)}`;
 }
 
 /** A branch's impurity as a list of one, if it was asked for. */

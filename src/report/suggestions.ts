@@ -3,6 +3,7 @@
 import { type LeafRule, type OutlineNode, rankedLeaves, rulesOf } from "../review/outline.ts";
 import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText } from "../text.ts";
+import { targetAmount } from "./amounts.ts";
 import type { PageFacts } from "./facts.ts";
 import { gainsOf, gainsSentence } from "./gains.ts";
 import { FEW_ROWS } from "./limits.ts";
@@ -28,7 +29,7 @@ function valueFindings(leaves: readonly OutlineNode[], facts: PageFacts): Conten
   const finding = (leaf: OutlineNode | undefined, side: string): Content =>
     leaf &&
     markup`Expect a ${side} ${named(facts.model.target)} ${where(leaf, facts)}: the model ${leaf.verdict?.linear && "typically "}predicts
-      <strong>${figureText(value(leaf))}</strong>, against an average of ${figureText(average)}${byWeight(facts)}.`;
+      <strong>${targetAmount(figureText(value(leaf)), facts.model)}</strong>, against an average of ${targetAmount(figureText(average), facts.model)}${byWeight(facts)}.`;
   return [
     finding(
       ranked.find((leaf) => value(leaf) > average),

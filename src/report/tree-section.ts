@@ -6,6 +6,7 @@ import { conditionsAt, type LeafPrediction, rankedLeaves, rulesOf } from "../rev
 import { ruleCountText } from "../review/rules.ts";
 import { unitOf } from "../review/windows.ts";
 import { counted, figureText, percentText } from "../text.ts";
+import { targetAmount } from "./amounts.ts";
 import { addsUp, averagesValues } from "./ensembles.ts";
 import type { ReportFacts } from "./facts.ts";
 import { svg } from "./look.ts";
@@ -133,7 +134,11 @@ export function rulesSection(facts: ReportFacts): Markup {
   const rows = main.map((rule) => {
     const { conditions, support = 0, confidence, error } = rule;
     const figure =
-      confidence !== undefined ? percentText(confidence) : error === undefined ? "–" : figureText(error, 3);
+      confidence !== undefined
+        ? percentText(confidence)
+        : error === undefined
+          ? "–"
+          : targetAmount(figureText(error, 3), facts.model);
     const cells = [clauses(conditions, facts), answer(rule, facts), bar(support, percentText(support))];
     return [...cells, ...quality.map((title) => markup`<span data-title="${title}">${figure}</span>`)];
   });
@@ -141,7 +146,9 @@ export function rulesSection(facts: ReportFacts): Markup {
     all.length > main.length
       ? `These ${main.length} of its ${figureText(all.length)} rules cover ${percentText(covered)} of the ${unit}s.`
       : "These are all of them.";
-  const cut = main.some(({ conditions }) => conditions.some((each) => phrase(each) !== phrase(each, MOST_CATEGORIES)));
+  const cut = main.some(({ conditions }) =>
+    conditions.some((each) => phrase(each, facts.model) !== phrase(each, facts.model, MOST_CATEGORIES)),
+  );
   return markup`<p>Each way through ${facts.model.ensemble ? whichTree(facts) : "the tree"} is a rule, and every ${unit} ${facts.model.rules && "that no given rule fits "}meets exactly one. ${scope}
     ${cut && "Long lists are shortened here; the tree shows where every value goes."}</p>
     <div class="rules">${table(["If", "Then", `Share of ${unit}s`, ...quality], rows, 2)}</div>`;

@@ -83,6 +83,12 @@ function readForm() {
   return { input: Object.fromEntries(entries), refusals };
 }
 
+function amountText(value) {
+  const { before, after } = report.unit;
+  const figure = value.toLocaleString("en-US", { maximumSignificantDigits: 10 });
+  return figure.replace(/^-?/, (sign) => sign + before) + after;
+}
+
 function answer() {
   const { branches, predictor, finder } = report;
   const { input, refusals } = readForm();
@@ -94,10 +100,7 @@ function answer() {
   const prediction = predictor.predict(input);
   const chances = predictor.probabilities?.(input);
   const chance = chances?.[predictor.labels.indexOf(prediction)];
-  show(
-    "answer",
-    chance === undefined ? prediction.toLocaleString("en-US", { maximumSignificantDigits: 10 }) : prediction,
-  );
+  show("answer", chance === undefined ? amountText(prediction) : prediction);
   show("chance", chance === undefined ? "" : chanceText(chances, chance));
 
   const leaf = branches[finder.predict(input)];

@@ -58,6 +58,26 @@ test.each([3, 10])("a forest of %d trees of values shows the target's units", as
   expect(section(page, "answers")).toContain("R² is the share of the variation");
 });
 
+test.each([
+  [(x) => `$${x}`, "up to $40,000", "-$14,000 off by $0"],
+  [(x) => `${x} kg`, "up to 40,000 kg", "-14,000 kg off by 0 kg"],
+  [(x) => x, "up to 40,000", "-14,000 off by 0"],
+])("thresholds and leaves are grouped alike, and keep their unit (%#)", async (spell, threshold, answer) => {
+  const rows = tableFromColumns({
+    x: range(80).map((at) => spell(at < 40 ? 39_000 + (at % 8) : 41_000 + (at % 8))),
+    y: range(80).map((at) => spell(at < 40 ? -14_000 : 30_000 + (at % 8))),
+  });
+  const page = await report(await train(rows, { ...QUICK, maxLeaves: 2, prune: "none" }), rows);
+  for (const text of [`x is ${threshold}`, answer]) expect(section(page, "tree")).toContain(text);
+});
+
+test("a threshold keeps every digit, and a year is not grouped", async () => {
+  const tree = atMost(0, 2013, leaf(0), atMost(1, -12345.678, leaf(0), leaf(1)));
+  const model = modelOf([numberFeature("year"), numberFeature("x")], ["a", "b"], [tree]);
+  const page = await report(model, tableFromColumns({ year: [2012, 2015], x: [1, 2], y: ["a", "b"] }));
+  expect(section(page, "tree")).toMatch(/up to 2013 .*up to -12,345\.678 /);
+});
+
 test("boosted trees of values are still added up", async () => {
   const page = await report(await train(steps, { ...QUICK, ensemble: "boost", trees: 10, prune: "none" }), steps);
   expect(section(page, "tree")).toMatch(/only adds to the value.* \+\d/);
