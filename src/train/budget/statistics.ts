@@ -96,10 +96,9 @@ export async function selectStatistics(
   const codeBytes = (features: readonly number[]): number =>
     countBytes(context, { trees: [treeTesting(stream, features)] });
   const share = CODE_SHARE[ensemble ? "ensemble" : "tree"];
-  const treeBytes = roomFor
-    ? countBytes(context, { trees: [roomFor] }) - codeBytes(featuresTested({ trees: [roomFor] }))
-    : Infinity;
-  const allowed = Math.max(share * maxBytes + (1 - share) * codeBytes([]), maxBytes - Math.max(0, treeBytes));
+  const bytesBeside = (tree: Tree): number =>
+    maxBytes - Math.max(0, countBytes(context, { trees: [tree] }) - codeBytes(featuresTested({ trees: [tree] })));
+  const allowed = Math.max(share * maxBytes + (1 - share) * codeBytes([]), roomFor ? bytesBeside(roomFor) : 0);
   // Without any statistic there is no tree to leave room for, so a single one need only fit RAM.
   const fits = (features: readonly number[]): boolean =>
     countRam(context, features) <= maxRam && (features.length <= 1 || codeBytes(features) <= allowed);
