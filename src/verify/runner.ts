@@ -1,4 +1,4 @@
-// What verify needs in order to run a generated file.
+// What verify needs in order to run a generated file, and to measure it.
 
 import type { TargetPredictions } from "./compare.ts";
 import type { Folder } from "./programs.ts";
@@ -6,6 +6,13 @@ import type { Case } from "./readings.ts";
 
 /** What a generated file answers in one engine or compiler, or undefined when that is not installed. */
 export type Ask = (engine: string) => Promise<TargetPredictions | undefined>;
+
+/** What a file takes on a chip, in bytes. `ram` is static RAM. */
+export interface Footprint {
+  readonly flash: number;
+  readonly stack: number;
+  readonly ram: number;
+}
 
 /** The way to run one generated file. */
 export interface Runner {

@@ -10,7 +10,7 @@ import { binaryReaderFor, loadedBinaryReader, measureBinaryReader } from "./c/bi
 import { loadedReader, measureReader, readerFor } from "./c/firmware.ts";
 import { firmwareOutlines } from "./c/firmware-outline.ts";
 import { type Header, readHeader } from "./c/header.ts";
-import { type Footprint, measureHeader } from "./c/measure.ts";
+import { measureHeader } from "./c/measure.ts";
 import { headerOutlines } from "./c/outline.ts";
 import { headerRunner } from "./c/run.ts";
 import { pushRunner } from "./c/stream.ts";
@@ -21,7 +21,7 @@ import { Tokens } from "./outline/tokens.ts";
 import { withBraces } from "./python/outline.ts";
 import { pythonRunner } from "./python/run.ts";
 import { type Domain, windowDomains } from "./readings.ts";
-import type { Runner } from "./runner.ts";
+import type { Footprint, Runner } from "./runner.ts";
 import { readRustModule } from "./rust/module.ts";
 import { respelled, rustOutlines } from "./rust/outline.ts";
 import { recordingProtocol, rowProtocol, rustRunner } from "./rust/run.ts";

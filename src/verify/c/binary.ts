@@ -9,10 +9,10 @@ import { EspalierError } from "../../error.ts";
 import type { Model } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
 import { RunFailure } from "../programs.ts";
+import type { Footprint } from "../runner.ts";
 import { entriesOf, measureEntries, optionsFor, ownOptions, readerOptions, withLoadedModel } from "./firmware.ts";
 import { interfaceDifference, listedInterface } from "./fit.ts";
 import type { Header } from "./header.ts";
-import type { Footprint } from "./measure.ts";
 
 /** Beyond so many inputs, changing one at a time would take seconds. */
 const MOST_VARIED = 100;

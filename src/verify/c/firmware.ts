@@ -13,8 +13,9 @@ import { operandNames } from "../../model/formula.ts";
 import type { Input, Model } from "../../model/model.ts";
 import { simplify } from "../../model/simplify.ts";
 import { RunFailure } from "../programs.ts";
+import type { Footprint } from "../runner.ts";
 import { type Header, readHeader } from "./header.ts";
-import { type Footprint, measureSource } from "./measure.ts";
+import { measureSource } from "./measure.ts";
 
 const INPUT = v.object({
   name: v.optional(v.string()),

@@ -3,6 +3,7 @@
 import { typeName } from "../../emit/c/syntax.ts";
 import type { Chip } from "../../emit/target.ts";
 import { inFolder } from "../programs.ts";
+import type { Footprint } from "../runner.ts";
 import type { Header } from "./header.ts";
 import { stackBound } from "./stack.ts";
 
@@ -30,13 +31,6 @@ export const TOOLCHAINS: Readonly<Record<Chip, Toolchain>> = {
     returnAddress: 2,
   },
 };
-
-/** In bytes. `ram` is static RAM. */
-export interface Footprint {
-  readonly flash: number;
-  readonly stack: number;
-  readonly ram: number;
-}
 
 /** The total size of some sections, from what `size -A` prints of one file. */
 function sectionBytes(report: string, names: RegExp): number {
