@@ -144,7 +144,7 @@ function filesInFolder(folder: string): DataFile[] {
 }
 
 /** The files that a data path stands for, of which there is at least one. */
-export function dataFiles(path: string): DataFile[] {
+function dataFiles(path: string): DataFile[] {
   const pattern = patternOf(path);
   if (!pattern) return isFolder(path) ? filesInFolder(path) : [{ path, captures: [] }];
   const files = matchingFiles(pattern);
