@@ -2,45 +2,59 @@
 
 import type { NodeStats, SortedColumn } from "../criteria/criterion.ts";
 
-/** The items of one category, or of the missing values: `items[start..end)` of a sorted column. */
-export interface CategoryRun {
-  readonly rank: number;
-  readonly start: number;
-  end: number;
-}
-
 /** With more than two classes no single order is sure to give the best set, so up to this size every set is tried. */
 const MAX_ENUMERATED_CATEGORIES = 10;
 
 /** With more categories, one order is tried for each of this many of the node's commonest classes. */
 const MAX_CLASS_ORDERS = 16;
 
-export function findCategoryRuns({ items, start, end, ranks }: SortedColumn): CategoryRun[] {
-  let run: CategoryRun = { rank: ranks[items[start]], start, end };
-  const runs = [run];
-  for (let at = start + 1; at < end; at++) {
-    if (ranks[items[at]] === run.rank) continue;
-    run.end = at;
-    run = { rank: ranks[items[at]], start: at, end };
-    runs.push(run);
+/** Up to this many categories, insertion sort is faster than the engine's sort. */
+const MAX_INSERTION_SORT = 32;
+
+/** A run is the items of one category, or of the missing values, from its start to the next run's. */
+export const runStarts = new Int32Array((1 << 16) + 1);
+const runKeys = new Float64Array(1 << 16);
+
+/** Fills `runStarts`, and returns the number of runs. */
+export function findCategoryRuns({ items, start, end, ranks }: SortedColumn): number {
+  let runs = 0;
+  for (let at = start, last = -1; at < end; at++) {
+    const rank = ranks[items[at]];
+    runStarts[runs] = at;
+    runs += Number(rank !== last);
+    last = rank;
   }
+  runStarts[runs] = end;
   return runs;
 }
 
-/** Sorts the runs by their proportion of `label` or, without a label, by their mean target. */
-function orderBy({ items, pairs }: SortedColumn, runs: readonly CategoryRun[], label?: number): CategoryRun[] {
-  const keyed = runs.map((run) => {
+function listRuns(runs: number): number[] {
+  const order = new Array<number>(runs);
+  for (let run = 0; run < runs; run++) order[run] = run;
+  return order;
+}
+
+/** Sorts the runs stably by their proportion of `label` or, without a label, by their mean target. */
+function orderBy({ items, pairs }: SortedColumn, runs: number, label?: number): number[] {
+  for (let run = 0; run < runs; run++) {
     let weight = 0;
     let sum = 0;
-    for (let at = run.start; at < run.end; at++) {
+    for (let at = runStarts[run], end = runStarts[run + 1]; at < end; at++) {
       const pair = 2 * items[at];
       weight += pairs[pair];
       if (label === undefined) sum += pairs[pair + 1];
       else if (pairs[pair + 1] === label) sum += pairs[pair];
     }
-    return { run, key: sum / weight };
-  });
-  return keyed.sort((a, b) => a.key - b.key).map(({ run }) => run);
+    runKeys[run] = sum / weight;
+  }
+  const order = listRuns(runs);
+  if (runs > MAX_INSERTION_SORT) return order.sort((a, b) => runKeys[a] - runKeys[b]);
+  for (let run = 1; run < runs; run++) {
+    let at = run;
+    for (; at > 0 && runKeys[order[at - 1]] > runKeys[run]; at--) order[at] = order[at - 1];
+    order[at] = run;
+  }
+  return order;
 }
 
 /**
@@ -49,19 +63,20 @@ function orderBy({ items, pairs }: SortedColumn, runs: readonly CategoryRun[], l
  */
 export function listCategoryOrders(
   sorted: SortedColumn,
-  runs: CategoryRun[],
+  runs: number,
   node: NodeStats,
   binsPerRank: number,
-): CategoryRun[][] {
-  if (runs.length === 2) return [runs];
+): number[][] {
+  if (runs === 2) return [listRuns(runs)];
   if (binsPerRank === 1) return [orderBy(sorted, runs)];
   const counts = node.counts ?? [];
   const labels = [...counts.keys()].filter((label) => counts[label] > 0);
   if (labels.length === 2) return [orderBy(sorted, runs, labels[0])];
-  if (runs.length <= MAX_ENUMERATED_CATEGORIES) {
-    return Array.from({ length: (1 << (runs.length - 1)) - 1 }, (_, set) => [
-      ...runs.filter((_run, at) => ((set + 1) >> at) & 1),
-      ...runs.filter((_run, at) => !(((set + 1) >> at) & 1)),
+  if (runs <= MAX_ENUMERATED_CATEGORIES) {
+    const all = listRuns(runs);
+    return Array.from({ length: (1 << (runs - 1)) - 1 }, (_, set) => [
+      ...all.filter((run) => ((set + 1) >> run) & 1),
+      ...all.filter((run) => !(((set + 1) >> run) & 1)),
     ]);
   }
   if (binsPerRank === 0) return [orderBy(sorted, runs)];

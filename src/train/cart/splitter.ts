@@ -5,7 +5,7 @@ import { type Criterion, type NodeStats, type SortedColumn, TIE_TOLERANCE } from
 import { xLog2x } from "../criteria/entropy.ts";
 import { DirectedScanner } from "../monotone/directed-scan.ts";
 import type { TreeParams } from "../tree/params.ts";
-import { type CategoryRun, findCategoryRuns, listCategoryOrders } from "./category-orders.ts";
+import { findCategoryRuns, listCategoryOrders, runStarts } from "./category-orders.ts";
 import { HistogramBuilder } from "./histogram.ts";
 
 /** A candidate split of a node, in ranks. */
@@ -177,7 +177,7 @@ export class Splitter {
 
   private splitCategorical(feature: number, sorted: SortedColumn, minScore: number): SplitRecord | undefined {
     const runs = findCategoryRuns(sorted);
-    const penalty = this.chancePenalty(runs.length);
+    const penalty = this.chancePenalty(runs);
     let best: SplitRecord | undefined;
     for (const order of listCategoryOrders(sorted, runs, this.node, this.criterion.binsPerRank)) {
       const reordered = this.reorder(sorted, order);
@@ -185,8 +185,12 @@ export class Splitter {
       if (at < 0) continue;
       const { gain } = this.criterion;
       const last = reordered.ranks[reordered.items[at]];
-      const ranks = order.map((run) => run.rank);
-      const others = ranks.splice(ranks.indexOf(last) + 1);
+      const sets: [number[], number[]] = [[], []];
+      for (let place = 0, side = 0; place < runs; place++) {
+        const rank = sorted.ranks[sorted.items[runStarts[order[place]]]];
+        sets[side].push(rank);
+        if (rank === last) side = 1;
+      }
       const splitInformation = this.splitInformation(reordered, at);
       best = {
         feature,
@@ -195,7 +199,7 @@ export class Splitter {
         low: 0,
         high: 0,
         missingLeft: false,
-        sets: [ranks, others],
+        sets,
         splitInformation,
       };
     }
@@ -205,18 +209,18 @@ export class Splitter {
   private splitMultiway(feature: number, sorted: SortedColumn, minScore: number): SplitRecord | undefined {
     const { node, params } = this;
     const runs = findCategoryRuns(sorted);
-    const isBranch = (run: CategoryRun): boolean =>
-      Math.min(run.end - run.start, node.rows - run.end + run.start) >= params.minLeaf;
-    const first = runs.find(isBranch);
+    let first = -1;
     let gain = node.weight * node.impurity;
     let bits = xLog2x(node.weight);
-    for (const run of runs) {
-      const { weight, impurity } = this.criterion.computeStats(sorted.items, run.start, run.end);
+    for (let run = 0; run < runs; run++) {
+      const { weight, rows, impurity } = this.criterion.computeStats(sorted.items, runStarts[run], runStarts[run + 1]);
+      if (first < 0 && Math.min(rows, node.rows - rows) >= params.minLeaf)
+        first = sorted.ranks[sorted.items[runStarts[run]]];
       gain -= weight * impurity;
       bits -= xLog2x(weight);
     }
-    const score = gain - this.chancePenalty(runs.length);
-    if (!first || !(score > minScore)) return undefined;
+    const score = gain - this.chancePenalty(runs);
+    if (first < 0 || !(score > minScore)) return undefined;
     return {
       feature,
       gain,
@@ -224,17 +228,20 @@ export class Splitter {
       low: 0,
       high: 0,
       missingLeft: false,
-      sets: [[first.rank], []],
+      sets: [[first], []],
       splitInformation: bits / node.weight,
     };
   }
 
-  /** The sorted column with its `parts` in the order given. */
-  private reorder(sorted: SortedColumn, parts: readonly Pick<CategoryRun, "start" | "end">[]): SortedColumn {
+  /** The sorted column with its runs in the `order` given. */
+  private reorder(sorted: SortedColumn, order: readonly number[]): SortedColumn {
     const { reordered } = this;
     const { items } = reordered;
     let size = 0;
-    for (const { start, end } of parts) for (let at = start; at < end; at++) items[size++] = sorted.items[at];
+    for (let place = 0; place < order.length; place++) {
+      const run = order[place];
+      for (let at = runStarts[run], end = runStarts[run + 1]; at < end; at++) items[size++] = sorted.items[at];
+    }
     reordered.end = size;
     reordered.ranks = sorted.ranks;
     reordered.pairs = sorted.pairs;
