@@ -1,6 +1,7 @@
-// Compact model nodes for ensembles: few statistics, and small equal leaves interned as one object.
+// Compact model nodes for ensembles: few statistics, and equal tests and small leaves interned as one object.
 
-import type { Leaf } from "../../model/model.ts";
+import { IN_SETS, testAt } from "../../model/flat.ts";
+import type { Leaf, Test } from "../../model/model.ts";
 import { decimalExponent, roundTo } from "../columns/rounding.ts";
 import { countsAt, GAIN, type PackedTree, ROWS, STATS_PER_NODE, VALUE, WEIGHT } from "../tree/packed.ts";
 import type { NodeFactory } from "../tree/unpack.ts";
@@ -14,6 +15,29 @@ const CACHE_SIZE = 1 << 15;
 /** V8 stores a small integer inside its object, but boxes a double, even a double that is a whole number. */
 function asSmallInteger(value: number): number {
   return (value | 0) === value ? value | 0 : value;
+}
+
+const double = new Float64Array(1);
+const doubleBits = new Int32Array(double.buffer);
+
+/** `testAt`, through a direct-mapped cache. An ensemble tests each column at the same few thresholds again and again. */
+function internTests(): NodeFactory["test"] {
+  const tests = new Array<Test | undefined>(CACHE_SIZE).fill(undefined);
+  // Two numbers to a slot: the test's code and its threshold.
+  const keys = new Float64Array(2 * CACHE_SIZE).fill(Number.NaN);
+  return (tree, index) => {
+    const code = tree.codes[index];
+    if (code & IN_SETS) return testAt(tree, index);
+    const threshold = tree.thresholds[index];
+    double[0] = threshold;
+    const slot = Math.imul((Math.imul(doubleBits[0] + code, 0x85ebca6b) ^ doubleBits[1]) + code, 0x9e3779b1) >>> 17;
+    if (keys[2 * slot] !== code || keys[2 * slot + 1] !== threshold) {
+      keys[2 * slot] = code;
+      keys[2 * slot + 1] = threshold;
+      tests[slot] = testAt(tree, index);
+    }
+    return tests[slot] as Test;
+  };
 }
 
 /**
@@ -52,6 +76,7 @@ export function compactStatistics(withShares = false): NodeFactory {
       if (internable) leafKeys[slot] = key;
       return leaf;
     },
+    test: internTests(),
     split({ nodeStats }, index) {
       const gain = nodeStats[index * STATS_PER_NODE + GAIN];
       return {

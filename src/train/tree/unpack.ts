@@ -1,13 +1,14 @@
 // Converts a packed tree to the model's objects, pruning it on the way.
 
 import { testAt } from "../../model/flat.ts";
-import type { Leaf, Node, Statistics, Tree } from "../../model/model.ts";
+import type { Leaf, Node, Statistics, Test, Tree } from "../../model/model.ts";
 import { createLeaf, type DecisionThreshold } from "./leaves.ts";
 import { countsAt, GAIN, IMPURITY, type PackedTree, ROWS, STATS_PER_NODE, VALUE, WEIGHT } from "./packed.ts";
 
-/** Makes the model's leaves, and the statistics of its splits, from packed nodes. */
+/** Makes the model's leaves, and the tests and statistics of its splits, from packed nodes. */
 export interface NodeFactory {
   leaf(tree: PackedTree, index: number): Leaf;
+  test(tree: PackedTree, index: number): Test;
   split(tree: PackedTree, index: number): Statistics;
 }
 
@@ -34,6 +35,7 @@ function statisticsAt(tree: PackedTree, index: number, gain?: number): Statistic
 export function fullStatistics(decision?: DecisionThreshold): NodeFactory {
   return {
     leaf: (tree, index) => createLeaf(statisticsAt(tree, index), decision),
+    test: testAt,
     split: (tree, index) => statisticsAt(tree, index, tree.nodeStats[index * STATS_PER_NODE + GAIN]),
   };
 }
@@ -51,7 +53,7 @@ export function unpack(tree: PackedTree, factory: NodeFactory, keeps?: (index: n
     if (rights[index] > index && (!keeps || keeps(index))) {
       const statistics = factory.split(tree, index);
       pending.push(index, nodes.length);
-      nodes.push({ kind: "split", test: testAt(tree, index++), left: nodes.length + 1, right: 0, statistics });
+      nodes.push({ kind: "split", test: factory.test(tree, index++), left: nodes.length + 1, right: 0, statistics });
       continue;
     }
     nodes.push(factory.leaf(tree, index));
