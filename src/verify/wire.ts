@@ -58,14 +58,16 @@ export function encodeRows(wire: Wire, rows: readonly Row[], double = 8): { coun
 }
 
 function encodeSendings({ api }: Wire, rows: readonly Row[], sent: readonly Sending[], double = 8): Buffer {
-  const widths = api.fields.map(({ type }) => (type === TYPES.f64 ? double : type.bytes));
+  // The fields were made by spreading: see "Hot loops" in docs/architecture.md.
+  const fields = api.fields.map(({ type, members, sentinel, places }) => ({ type, members, sentinel, places }));
+  const widths = fields.map(({ type }) => (type === TYPES.f64 ? double : type.bytes));
   const bytes = Buffer.alloc(sent.length * widths.reduce((sum, width) => sum + width, 0));
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let at = 0;
   for (const { index, again } of sent) {
     const row = rows[index];
     for (let feature = 0; feature < widths.length; at += widths[feature++]) {
-      const input = api.fields[feature];
+      const input = fields[feature];
       const { range } = input.type;
       const width = widths[feature];
       // A float that holds a category's code may say that it is missing in either way.
