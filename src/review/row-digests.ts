@@ -42,27 +42,24 @@ export function samplesOf({ inputs, training }: Model): Sample[] {
   }));
 }
 
-function hashesBelow(hashes: Uint32Array, bound: number): Uint32Array {
-  const below = new Uint32Array(hashes.length);
-  let size = 0;
+/** Counts the hashes from `low` to below `high`. A key is the hash as a signed integer, which V8 does not box. */
+function countHashes(hashes: Uint32Array, low: number, high: number, counts: Map<number, number>): void {
   for (let row = 0; row < hashes.length; row++) {
-    below[size] = hashes[row];
-    size += Number(hashes[row] < bound);
+    const hash = hashes[row];
+    if (hash < high && hash >= low) counts.set(hash | 0, (counts.get(hash | 0) ?? 0) + 1);
   }
-  return below.subarray(0, size);
 }
 
-/** The least distinct hashes, ascending, each with its number of rows. Hashes are uniform, so few need sorting. */
+/** The least distinct hashes, ascending, each with its number of rows. Hashes are uniform, so few need counting. */
 function leastHashes(hashes: Uint32Array, count: number): { hash: number; rows: number }[] {
-  for (let share = (1.2 * count) / hashes.length; ; share *= 2) {
-    const sorted = hashesBelow(hashes, share * 2 ** 32).sort();
-    const least: ReturnType<typeof leastHashes> = [];
-    for (let start = 0, end = 0; start < sorted.length && least.length < count; start = end) {
-      while (end < sorted.length && sorted[end] === sorted[start]) end++;
-      least.push({ hash: sorted[start], rows: end - start });
-    }
-    if (least.length === count || share >= 1) return least;
+  const counts = new Map<number, number>();
+  for (let low = 0, high = ((1.2 * count) / hashes.length) * 2 ** 32; counts.size < count && low < 2 ** 32; ) {
+    countHashes(hashes, low, high, counts);
+    low = high;
+    high *= (1.2 * count) / (counts.size + 1);
   }
+  const least = Uint32Array.from(counts.keys()).sort().subarray(0, count);
+  return Array.from(least, (hash) => ({ hash, rows: counts.get(hash | 0) as number }));
 }
 
 /** A new row matches a training row as often as a training row matches another: the Good-Turing estimate. */
