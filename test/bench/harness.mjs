@@ -17,6 +17,9 @@ export const PEER_ENVIRONMENT = { ...process.env, OPENBLAS_CORETYPE: undefined, 
 export const SCRATCH = mkdtempSync(join(tmpdir(), "espalier-bench-"));
 process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
 
+/** Given extra certificates, Node reads them before any script starts, which is the machine's cost and not a program's. */
+export const ENVIRONMENT = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, TMPDIR: SCRATCH };
+
 /** The CSV files in `folder`, whose target is their last column. A `tables.json` beside it may give their tasks. */
 export function listTables(folder, only) {
   const index = join(folder, "../tables.json");
@@ -59,8 +62,10 @@ const PRINT_USAGE =
 /** Runs espalier once in the scratch folder, and gives its time, the CPU time of all its threads, and its peak memory. */
 export function timeCommand(words) {
   const start = performance.now();
-  const options = { cwd: SCRATCH, encoding: "utf8", stdio: ["ignore", "ignore", "pipe"] };
-  const { status, stderr } = spawnSync(process.execPath, ["--import", PRINT_USAGE, CLI, ...words], options);
+  const options = { cwd: SCRATCH, env: ENVIRONMENT, encoding: "utf8", stdio: ["ignore", "ignore", "pipe"] };
+  const command = [process.execPath, "--import", PRINT_USAGE, CLI, ...words];
+  // On Linux a process inherits its parent's peak memory, so a small shell is the parent.
+  const { status, stderr } = spawnSync("sh", ["-c", '"$@"; exit $?', "sh", ...command], options);
   if (status !== 0) throw new Error(stderr);
   const seconds = (performance.now() - start) / 1000;
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stderr.trim().split("\n").at(-1));

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { CLI, fastest, geometricMean, PEER_ENVIRONMENT, PYTHON, SCRATCH, show } from "../harness.mjs";
+import { CLI, ENVIRONMENT, fastest, geometricMean, PEER_ENVIRONMENT, PYTHON, SCRATCH, show } from "../harness.mjs";
 import { generatedTable } from "../rows.mjs";
 
 const PIPELINE = fileURLToPath(new URL("../peers/pipeline.py", import.meta.url));
@@ -24,9 +24,6 @@ const TABLES = [
   "adult",
   "skin",
 ];
-
-/** Given extra certificates, Node reads them before any script starts, which is the machine's cost and not a program's. */
-const ENVIRONMENT = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, TMPDIR: SCRATCH };
 
 const node = (words, more = {}) =>
   execFileSync(process.execPath, words, { cwd: SCRATCH, env: { ...ENVIRONMENT, ...more }, stdio: "pipe" });
