@@ -70,8 +70,9 @@ export function arrayConverter(
   };
 }
 
+/** A plain list has no `buffer`, and so skips an `instanceof` that is slow in Duktape, and that MuJS has no class for. */
 export function isFloatArray({ dialect }: Pick<Scope, "dialect">, input: Code): Code {
-  return code`${dialect !== "module" && code`typeof Float32Array === "function" && `}${input} instanceof Float32Array`;
+  return code`${dialect !== "module" && code`${input}.buffer && `}${input} instanceof Float32Array`;
 }
 
 export function floatGuardCode(scope: Pick<Scope, "dialect">, input: Code, entry: Code, convert: Code): Code {
